@@ -1,0 +1,1 @@
+"""See, decode and correct the discourse structure of dialogue."""

@@ -1,0 +1,1 @@
+"""Comparing graphs: the matcher, and the scores, breakdowns and explanations built on it."""

@@ -1,0 +1,119 @@
+"""The one edge matcher. Pictures, panels and commands all count its marks."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Literal, NamedTuple, get_args
+
+from discviz.model.dialogue import Link
+
+Counting = Literal["links", "rooted"]
+COUNTINGS: tuple[Counting, ...] = get_args(Counting)
+Verdict = Literal["right", "mislabelled", "spurious", "missed"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+ROOT = -1
+"""The source of the links that `rooted` counting adds."""
+ROOT_LABEL = "(root)"
+
+
+class Mark(NamedTuple):
+    """A predicted link, a gold link, or one of each on the same pair of EDUs."""
+
+    source: int
+    target: int
+    gold: str | None
+    predicted: str | None
+    repeat: bool = False
+    """A further label on a pair that an earlier mark has counted."""
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.gold is None:
+            return "spurious"
+        if self.predicted is None:
+            return "missed"
+        return "right" if self.gold == self.predicted else "mislabelled"
+
+    @property
+    def link(self) -> Link:
+        """The predicted link, or the gold one if it was missed."""
+        label = self.gold if self.predicted is None else self.predicted
+        return Link(self.source, self.target, label or "")
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    right: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.right + other.right, self.predicted + other.predicted, self.gold + other.gold
+        )
+
+    @property
+    def precision(self) -> float:
+        return self.right / self.predicted if self.predicted else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.right / self.gold if self.gold else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / (self.predicted + self.gold) if self.right else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Counts over directed pairs (`link`) and over pairs with their label (`labelled`)."""
+
+    link: Counts = Counts()
+    labelled: Counts = Counts()
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.link + other.link, self.labelled + other.labelled)
+
+
+def match(
+    gold: Iterable[Link], predicted: Iterable[Link], size: int, counting: Counting = "links"
+) -> tuple[Mark, ...]:
+    """Pair off two graphs over `size` EDUs. Marks come in the order of their targets."""
+    pairs: defaultdict[tuple[int, int], tuple[set[str], set[str]]]
+    pairs = defaultdict(lambda: (set(), set()))
+    for side, links in enumerate((gold, predicted)):
+        parentless = set(range(size)) if counting == "rooted" else set()
+        for source, target, label in links:
+            pairs[target, source][side].add(label)
+            parentless.discard(target)
+        for target in parentless:
+            pairs[target, ROOT][side].add(ROOT_LABEL)
+    marks = []
+    for (target, source), (wanted, found) in sorted(pairs.items()):
+        labels: list[tuple[str | None, str | None]]
+        if len(wanted) < 2 and len(found) < 2:
+            labels = [(next(iter(wanted), None), next(iter(found), None))]
+        else:
+            labels = [(label, label) for label in sorted(wanted & found)]
+            labels += zip_longest(sorted(wanted - found), sorted(found - wanted))
+        for index, (gold_label, predicted_label) in enumerate(labels):
+            marks.append(Mark(source, target, gold_label, predicted_label, index > 0))
+    return tuple(marks)
+
+
+def tally(marks: Iterable[Mark]) -> Tally:
+    """Micro-averaged counts. Tallies of any partition of the marks sum to the whole."""
+    right = predicted = gold = right_pairs = predicted_pairs = gold_pairs = 0
+    for _, _, gold_label, predicted_label, repeat in marks:
+        in_gold, in_prediction = gold_label is not None, predicted_label is not None
+        gold += in_gold
+        predicted += in_prediction
+        right += gold_label == predicted_label
+        if not repeat:
+            gold_pairs += in_gold
+            predicted_pairs += in_prediction
+            right_pairs += in_gold and in_prediction
+    return Tally(Counts(right_pairs, predicted_pairs, gold_pairs), Counts(right, predicted, gold))

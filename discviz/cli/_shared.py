@@ -1,0 +1,89 @@
+"""Options and output that several commands share."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from discviz.errors import DiscvizError
+from discviz.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from discviz.model.corpus import Corpus
+
+PathArgument = Annotated[
+    Path, typer.Argument(metavar="PATH", help="A corpus: a file, a folder or a zip.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+LayerOption = Annotated[
+    str | None, typer.Option("--layer", help="The Glozz annotator layer; the best by default.")
+]
+DistributionOption = Annotated[
+    Literal["head", "partial", "full"] | None,
+    typer.Option("--distribution", help="How relations on CDUs become links; head by default."),
+]
+CountOption = Annotated[
+    Literal["links", "rooted"],
+    typer.Option("--count", help="rooted adds a root link for each EDU without a parent."),
+]
+DecoderOption = Annotated[
+    str | None,
+    typer.Option("--decoder", metavar="NAME", help="ilp, mst, astar, greedy, local or last."),
+]
+PresetOption = Annotated[
+    str, typer.Option("--preset", metavar="NAME", help="best, paper, or one that you saved.")
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Change one decoder setting; repeatable."),
+]
+ModelOption = Annotated[
+    str, typer.Option("--model", metavar="FILE", help="default, maxent, or a model file.")
+]
+
+
+def warn(message: str) -> None:
+    print(f"discviz: {message}", file=sys.stderr)
+
+
+def emit(as_json: bool, data: Mapping[str, object], text: str) -> None:
+    """Print a command's result, for a program or for a person."""
+    print(json.dumps(data, indent=2) if as_json else text)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """A bar on standard error, where that is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    import rich.console
+    import rich.progress
+
+    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def open_corpus(path: Path, layer: str | None = None) -> Corpus:
+    """Read a corpus or a project, and list what was wrong in it."""
+    from discviz.storage import load
+
+    with progress_bar("Reading") as progress:
+        corpus = load(path, layer=layer, progress=progress)
+    for problem in corpus.problems:
+        warn(str(problem))
+    return corpus
+
+
+def keep_input(output: Path, *inputs: Path) -> None:
+    """Refuse an output that would replace a file that the command has opened."""
+    for path in inputs:
+        if output.exists() and output.resolve().is_relative_to(path.resolve()):
+            raise DiscvizError(f"{output}: belongs to the input; choose another name")

@@ -1,0 +1,1 @@
+"""From local scores to a graph."""

@@ -1,0 +1,61 @@
+"""Reading and writing whole files, with the project's own errors."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from discviz.errors import DiscvizError
+from discviz.limits import MAX_FILE_BYTES
+
+
+@contextmanager
+def naming(path: Path | str) -> Iterator[None]:
+    """Turn a failure of the system or of text decoding into an error that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise DiscvizError(f"{path}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        raise DiscvizError(
+            f"{path}: not UTF-8 text (byte {error.start}); save it as UTF-8"
+        ) from error
+
+
+def read_bytes(path: Path) -> bytes:
+    with naming(path):
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise DiscvizError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    with naming(path):
+        return read_bytes(path).decode("utf-8-sig")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a scratch path for a file or folder, which becomes `path` only if all goes well."""
+    with naming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=".discviz-", dir=path.parent))
+        try:
+            yield scratch / path.name
+            (scratch / path.name).replace(path)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Write the whole file or leave it as it was."""
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())

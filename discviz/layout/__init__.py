@@ -1,0 +1,1 @@
+"""Plain coordinates for the transcript view and the Graphviz view, and figures made of them."""

@@ -1,0 +1,68 @@
+"""What is to be drawn, and how the things in it are named."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from discviz.analysis.matching import Mark
+from discviz.model.dialogue import Dialogue, Link
+from discviz.model.labels import Inventory
+from discviz.structure.distribution import DependencyGraph, Distribution
+
+View = Literal["transcript", "graph"]
+Lane = Literal["gold", "distributed", "prediction"]
+
+
+class Ref(NamedTuple):
+    """A thing in the picture that can be pointed at or selected."""
+
+    kind: Literal["edu", "cdu", "relation", "edge", "predicted", "predicted_cdu"]
+    """An `edge` is in the distributed lane; a `predicted` is any mark, a missed link included."""
+    id: str = ""
+    """For EDUs, CDUs, relations and predicted CDUs."""
+    link: Link | None = None
+    """For edges, and for marks (`Mark.link`)."""
+    prediction: int = 0
+    """Which of the picture's predictions it belongs to."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One lane that is compared with the annotation."""
+
+    title: str = "Prediction"
+    caption: str = ""
+    marks: tuple[Mark, ...] = ()
+    judged: bool = True
+    """False where there is no annotation to compare with: links are then drawn plainly."""
+    message: str = ""
+    """Shown in place of a graph, while there is none or none is possible."""
+    added: frozenset[Link] = frozenset()
+    removed: frozenset[Link] = frozenset()
+    """What the last change of settings did."""
+    sdrs: Dialogue | None = None
+    """The prediction with CDUs, drawn instead of the marks and compared with the gold SDRS."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    dialogue: Dialogue
+    inventory: Inventory
+    distribution: Distribution
+    graph: DependencyGraph
+    """The dialogue's annotation, distributed."""
+    predictions: tuple[Prediction, ...] = ()
+    """None in blind mode; two when systems are compared."""
+    corrected: frozenset[str] = frozenset()
+    """Ids of the units and relations that differ from the annotation as it was opened."""
+
+
+@dataclass(frozen=True)
+class Options:
+    view: View = "transcript"
+    overlay: bool = False
+    lanes: tuple[Lane, ...] = ("gold", "distributed", "prediction")
+    edus: range | None = None
+    """Draw only these EDU positions."""
+    focus: str | None = None
+    """Draw only the links of the unit with this id."""
+    dark: bool = False

@@ -1,0 +1,1 @@
+"""Immutable dialogues, their labels and scores, and edits as pure functions."""

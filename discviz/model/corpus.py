@@ -1,0 +1,47 @@
+"""Dialogues as they were read, with all that is needed to write them back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from discviz.model.dialogue import Dialogue
+from discviz.model.labels import Inventory
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something wrong in a file that did not stop the corpus from opening."""
+
+    file: str
+    message: str
+    skipped: bool = False
+    """Dialogues were left out because of it, so scores cover only part of the corpus."""
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    dialogues: tuple[Dialogue, ...] = field(repr=False)
+    inventory: Inventory = field(repr=False)
+    name: str = ""
+    format: str = ""
+    path: Path | None = None
+    layer: str = ""
+    """The annotator layer that was asked for; empty for the best of each document."""
+    layers: tuple[str, ...] = ()
+    """The annotator layers on offer, best first."""
+    sources: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The bytes that a writer needs to keep what is not modelled, by relative path."""
+    problems: tuple[Problem, ...] = ()
+    record: Mapping[str, object] = field(default_factory=dict)
+    """For predictions: the `distribution`, `model` and `settings` that made them, as JSON values."""
+
+    @property
+    def has_cdus(self) -> bool:
+        return any(dialogue.cdus for dialogue in self.dialogues)
+
+    @property
+    def partly_read(self) -> bool:
+        return any(problem.skipped for problem in self.problems)

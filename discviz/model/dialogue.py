@@ -1,0 +1,176 @@
+"""A dialogue and its SDRS. Any half-finished annotation is a valid value."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from discviz.model.scores import ScoreTable
+
+Features = tuple[tuple[str, str], ...]
+"""Named values in their file's order."""
+
+NOTE = "Comments"
+"""The feature that holds a note, under the name that STAC gives it."""
+
+# Names in `Edu.context`.
+TURN = "Turn"
+ACT = "Act"
+ADDRESSEE = "Addressee"
+RESOURCES = "Resources"
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether a value is one that Glozz fills in when the annotator chose nothing."""
+    text = value.strip().lower()
+    return text in ("", "default", "?") or text.startswith(("please choose", "please write"))
+
+
+def feature(features: Features, name: str) -> str:
+    """The value of a feature; empty if it is absent or a placeholder."""
+    value = next((value for key, value in features if key == name), "")
+    return "" if is_placeholder(value) else value
+
+
+class Token(NamedTuple):
+    """A word with the syntax that its corpus gives it."""
+
+    form: str
+    lemma: str
+    pos: str
+    morphology: str
+    function: str
+    heads_edu: bool
+    """Its syntactic head lies outside the EDU, or it has none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edu:
+    """An elementary discourse unit."""
+
+    id: str
+    speaker: str
+    text: str
+    spans: tuple[tuple[int, int], ...] = ()
+    """Half-open offsets in the source text; several when another EDU is embedded in this one."""
+    features: Features = ()
+    context: Features = ()
+    """What other layers and the enclosing turn say. Shown, never edited."""
+    event: bool = False
+    """A game event, not a player's words."""
+    tokens: tuple[Token, ...] = ()
+    extra: str = ""
+    """The source's fields that are not modelled, as a JSON object, for the writer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cdu:
+    """A complex discourse unit. Members are ids of EDUs, CDUs or, rarely, relations."""
+
+    id: str
+    members: tuple[str, ...]
+    features: Features = ()
+    by_model: bool = False
+    """Accepted from a prediction and not yet confirmed by a person."""
+    extra: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """A labelled link between two units. An end may lie outside the dialogue."""
+
+    id: str
+    source: str
+    target: str
+    label: str
+    """The label's one name, whatever its spelling in the file."""
+    spelling: str = ""
+    """The file's spelling, where it differs from `label`."""
+    features: Features = ()
+    by_model: bool = False
+    """Accepted from a prediction and not yet confirmed by a person."""
+    extra: str = ""
+
+
+class Pin(NamedTuple):
+    """A link between two EDUs, by id, that a decoder must make or must not make."""
+
+    source: str
+    target: str
+    label: str | None = None
+    forbid: bool = False
+
+
+class Link(NamedTuple):
+    """An edge of a dependency graph, between EDU positions."""
+
+    source: int
+    target: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """EDUs in reading order, with the annotation over them."""
+
+    id: str
+    """Unique in its corpus, and the same each time the corpus is read."""
+    edus: tuple[Edu, ...]
+    cdus: tuple[Cdu, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    source_id: str = ""
+    """The id in the file, which need not be unique."""
+    game: str = ""
+    """The group of dialogues that folds and resampling keep together."""
+    document: str = ""
+    """The source document, for formats that spread a corpus over several."""
+    features: Features = ()
+    pins: tuple[Pin, ...] = ()
+    reviewed: bool = False
+    scores: ScoreTable | None = field(default=None, compare=False, repr=False)
+    """Another parser's scores, which are decoded instead of a model's."""
+    extra: str = ""
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        """Each EDU's place in reading order, by id."""
+        return {edu.id: index for index, edu in enumerate(self.edus)}
+
+    @cached_property
+    def cdu_by_id(self) -> dict[str, Cdu]:
+        return {cdu.id: cdu for cdu in self.cdus}
+
+    @cached_property
+    def relation_by_id(self) -> dict[str, Relation]:
+        return {relation.id: relation for relation in self.relations}
+
+    @cached_property
+    def speakers(self) -> tuple[str, ...]:
+        return tuple(edu.speaker for edu in self.edus)
+
+    @cached_property
+    def turns(self) -> tuple[int, ...]:
+        """Each EDU's turn, counted from 0. A turn is a maximal run of EDUs by one speaker."""
+        changes = (before != after for before, after in pairwise(self.speakers))
+        return tuple(accumulate(changes, initial=0)) if self.edus else ()
+
+    @property
+    def monologue(self) -> bool:
+        """Running text with no speakers, to which the turn and chain constraints do not apply."""
+        return not any(self.speakers)
+
+    @property
+    def annotated(self) -> bool:
+        """Whether it can be scored against: it has a person's relation, or needs none."""
+        return len(self.edus) < 2 or any(not relation.by_model for relation in self.relations)
+
+    def relations_of(self, links: Sequence[Link]) -> tuple[Relation, ...]:
+        """The links as relations between this dialogue's EDUs."""
+        return tuple(
+            Relation(f"r{index}", self.edus[source].id, self.edus[target].id, label)
+            for index, (source, target, label) in enumerate(links)
+        )

@@ -1,0 +1,95 @@
+"""Relation labels, their spellings, and the properties that decoders and distribution read."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+from discviz.paths import RESOURCES
+
+SHIPPED_INVENTORIES = ("stac", "minecraft", "annodis")
+
+
+@lru_cache(maxsize=4096)
+def spelling_key(spelling: str) -> str:
+    """What all spellings of one label share. The star stays: `explanation*` is its own label."""
+    return re.sub(r"[\s_\-‐–.]", "", spelling).casefold()
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    name: str
+    short: str = ""
+    """The abbreviation drawn on links."""
+    coordinating: bool = False
+    left_distributive: bool = False
+    right_distributive: bool = False
+    group: str = ""
+    """The coarse class, where the inventory has them."""
+    aliases: tuple[str, ...] = ()
+    definition: str = ""
+    example: str = ""
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """A set of labels, commonest first. One it lacks subordinates and does not distribute."""
+
+    name: str
+    labels: tuple[Label, ...]
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Inventory":
+        """Build one from the JSON form, which `dataclasses.asdict` gives back."""
+        return cls(
+            data["name"],
+            tuple(
+                Label(**{**entry, "aliases": tuple(entry.get("aliases", ()))})
+                for entry in data["labels"]
+            ),
+        )
+
+    @cached_property
+    def _by_key(self) -> dict[str, Label]:
+        return {
+            spelling_key(spelling): label
+            for label in self.labels
+            for spelling in (label.name, *label.aliases)
+        }
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(label.name for label in self.labels)
+
+    @property
+    def commonest(self) -> str:
+        return self.labels[0].name
+
+    def __contains__(self, spelling: str) -> bool:
+        return spelling_key(spelling) in self._by_key
+
+    def __getitem__(self, spelling: str) -> Label:
+        """The label so spelled, or a plain label of that name if there is none."""
+        return self._by_key.get(spelling_key(spelling)) or Label(spelling)
+
+    def short(self, spelling: str) -> str:
+        label = self[spelling]
+        return label.short or label.name
+
+
+@cache
+def shipped_inventory(name: str = "stac") -> Inventory:
+    data = json.loads((RESOURCES / "labels" / f"{name}.json").read_bytes())
+    base = shipped_inventory(data["extends"]).labels if "extends" in data else ()
+    return Inventory(data["name"], base + Inventory.from_data(data).labels)
+
+
+def inventory_for(spellings: Iterable[str]) -> Inventory:
+    """The shipped inventory that knows most of these labels; STAC's in a tie."""
+    distinct = set(spellings)
+    return max(
+        map(shipped_inventory, SHIPPED_INVENTORIES),
+        key=lambda inventory: sum(spelling in inventory for spelling in distinct),
+    )

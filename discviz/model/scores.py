@@ -1,0 +1,61 @@
+"""Local scores for one dialogue: what a model gives and a decoder takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreTable:
+    """One row for each scored pair of EDU positions. A pair with no row scores zero.
+
+    A table is compared and hashed by identity, so that work on it can be cached.
+    """
+
+    size: int
+    """The number of EDUs."""
+    sources: NDArray[np.intp]
+    targets: NDArray[np.intp]
+    attach: NDArray[np.float64]
+    """s_a: the probability of each row's link."""
+    labels: tuple[str, ...]
+    label_scores: NDArray[np.float32]
+    """s_r, rows by labels: the probability of the label, given the link."""
+    root: NDArray[np.float64] | None = None
+    """For each EDU, the probability that it has no parent."""
+    origin: str = ""
+    """Where the scores come from, in words for the user."""
+
+    @cached_property
+    def _rows(self) -> dict[tuple[int, int], int]:
+        pairs = zip(self.sources.tolist(), self.targets.tolist(), strict=True)
+        return {pair: row for row, pair in enumerate(pairs)}
+
+    def row(self, source: int, target: int) -> int | None:
+        return self._rows.get((source, target))
+
+    def attachment(self, source: int, target: int) -> float:
+        row = self.row(source, target)
+        return 0.0 if row is None else float(self.attach[row])
+
+    def ranked_labels(self, source: int, target: int) -> list[tuple[str, float]]:
+        """The pair's labels, likeliest first; none for an unscored pair."""
+        row = self.row(source, target)
+        if row is None:
+            return []
+        scores = self.label_scores[row]
+        return [(self.labels[k], float(scores[k])) for k in np.argsort(-scores, kind="stable")]
+
+    def ranked_parents(self, target: int) -> list[tuple[int, float]]:
+        """The EDU's scored parents, likeliest first."""
+        rows = np.flatnonzero(self.targets == target)
+        rows = rows[np.argsort(-self.attach[rows], kind="stable")]
+        return list(zip(self.sources[rows].tolist(), self.attach[rows].tolist(), strict=True))
+
+    def matrix(self) -> NDArray[np.float64]:
+        """s_a as a dense matrix, sources by targets."""
+        dense = np.zeros((self.size, self.size))
+        dense[self.sources, self.targets] = self.attach
+        return dense

@@ -1,0 +1,1 @@
+"""What follows from an annotation: heads, dependency graphs, the right frontier and checks."""

@@ -1,0 +1,86 @@
+"""From an SDRS to a dependency graph (Perret et al. 2016, section 3)."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Literal, NamedTuple, get_args
+
+from discviz.model.dialogue import Dialogue, Link
+from discviz.model.labels import Inventory
+from discviz.structure.units import Units
+
+Distribution = Literal["head", "partial", "full"]
+DISTRIBUTIONS: tuple[Distribution, ...] = get_args(Distribution)
+
+
+class Origin(NamedTuple):
+    """Where an edge came from."""
+
+    relations: tuple[str, ...]
+    from_cdu: bool
+    """No relation joins the two EDUs themselves with this label."""
+    by_model: bool
+    """All its relations are unconfirmed model links."""
+
+
+DependencyGraph = dict[Link, Origin]
+
+
+def distribute(
+    dialogue: Dialogue, distribution: Distribution, inventory: Inventory
+) -> DependencyGraph:
+    """Replace each CDU at the end of a relation by its head or by all its EDUs."""
+    units = Units(dialogue)
+    position = dialogue.position
+
+    def ends(unit: str, distributive: bool) -> tuple[int, ...]:
+        if distribution == "full" or (distribution == "partial" and distributive):
+            return units.edus(unit)
+        head = units.head(unit)
+        return () if head is None else (head,)
+
+    graph: DependencyGraph = {}
+    for relation in dialogue.relations:
+        from_cdu = relation.source not in position or relation.target not in position
+        if from_cdu:
+            label = inventory[relation.label]
+            sources = ends(relation.source, label.left_distributive)
+            targets = ends(relation.target, label.right_distributive)
+        else:
+            sources, targets = (position[relation.source],), (position[relation.target],)
+        origin = Origin((relation.id,), from_cdu, relation.by_model)
+        for source, target in product(sources, targets):
+            if source != target:
+                link = Link(source, target, relation.label)
+                graph[link] = _merged(graph[link], origin) if link in graph else origin
+    return graph
+
+
+def _merged(first: Origin, second: Origin) -> Origin:
+    return Origin(
+        first.relations + second.relations,
+        first.from_cdu and second.from_cdu,
+        first.by_model and second.by_model,
+    )
+
+
+def confirmed(dialogue: Dialogue) -> Dialogue:
+    """The annotation without the links and CDUs that only a model vouches for."""
+    if not any(r.by_model for r in dialogue.relations) and not any(
+        cdu.by_model for cdu in dialogue.cdus
+    ):
+        return dialogue
+    # A person who links to a proposed CDU, or groups it, relies on it.
+    relations = tuple(relation for relation in dialogue.relations if not relation.by_model)
+    units = Units(dialogue)
+    used = {cdu.id for cdu in dialogue.cdus if not cdu.by_model}
+    used.update(end for relation in relations for end in (relation.source, relation.target))
+    used.update(*(units.inside(unit) for unit in tuple(used)))
+    cdus = tuple(cdu for cdu in dialogue.cdus if cdu.id in used)
+    return replace(dialogue, relations=relations, cdus=cdus)
+
+
+def gold_graph(
+    dialogue: Dialogue, distribution: Distribution, inventory: Inventory
+) -> DependencyGraph:
+    """The graph to score against and to train on: it holds no unconfirmed model link."""
+    return distribute(confirmed(dialogue), distribution, inventory)
