@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from discviz.errors import Cancelled
+
 T = TypeVar("T")
 
 Progress = Callable[[int, int], None]
@@ -19,3 +21,12 @@ def tracked(items: Sequence[T], progress: Progress) -> Iterator[T]:
         progress(done, len(items))
         yield item
     progress(len(items), len(items))
+
+
+def stopped(progress: Progress, done: int = 0, total: int = 0) -> bool:
+    """Report, and say whether the work is to stop; for callers that must not raise."""
+    try:
+        progress(done, total)
+    except Cancelled:
+        return True
+    return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -167,6 +167,9 @@ class Dialogue:
     def annotated(self) -> bool:
         """Whether it can be scored against: it has a person's relation, or needs none."""
         return len(self.edus) < 2 or any(not relation.by_model for relation in self.relations)
+
+    def unannotated(self) -> Dialogue:
+        return replace(self, cdus=(), relations=(), reviewed=False)
 
     def relations_of(self, links: Sequence[Link]) -> tuple[Relation, ...]:
         """The links as relations between this dialogue's EDUs."""
