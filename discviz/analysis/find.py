@@ -1,0 +1,155 @@
+"""Finding dialogues by their words, links, errors and shape."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+from discviz.analysis.matching import Mark, Verdict
+from discviz.errors import DiscvizError
+from discviz.files import read_text
+from discviz.model.dialogue import Dialogue, Link
+from discviz.model.labels import Inventory, spelling_key
+from discviz.structure.distribution import DependencyGraph, distribute
+from discviz.structure.right_frontier import closed_links
+
+
+def parents(links: Iterable[Link]) -> defaultdict[int, set[int]]:
+    """Each EDU's parents."""
+    found = defaultdict(set)
+    for source, target, _ in links:
+        found[target].add(source)
+    return found
+
+
+def _nested(dialogue: Dialogue, *_: object) -> bool:
+    return any(member in dialogue.cdu_by_id for cdu in dialogue.cdus for member in cdu.members)
+
+
+def _several_parents(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
+    return any(len(sources) > 1 for sources in parents(graph).values())
+
+
+def _lozenge(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
+    above = dict(parents(graph))
+    return any(
+        not above.get(left, set()).isdisjoint(above.get(right, ()))
+        for sources in above.values()
+        for left, right in combinations(sources, 2)
+    )
+
+
+def _crossing(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
+    open_ends: list[int] = []
+    spans = {(min(source, target), max(source, target)) for source, target, _ in graph}
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        while open_ends and open_ends[-1] <= start:
+            open_ends.pop()
+        if open_ends and open_ends[-1] < end:
+            return True
+        open_ends.append(end)
+    return False
+
+
+def _off_frontier(dialogue: Dialogue, graph: DependencyGraph, inventory: Inventory) -> bool:
+    # The rule knows nothing of CDUs, so it is fair to the head distribution only.
+    heads = distribute(dialogue, "head", inventory) if dialogue.cdus else graph
+    return bool(closed_links(list(heads), dialogue.speakers, inventory, False))
+
+
+class Shape(NamedTuple):
+    title: str
+    found_in: Callable[[Dialogue, DependencyGraph, Inventory], bool]
+
+
+SHAPES = {
+    "cdu": Shape("CDU", lambda dialogue, *_: bool(dialogue.cdus)),
+    "nested_cdu": Shape("Nested CDU", _nested),
+    "several_parents": Shape("Several parents", _several_parents),
+    "lozenge": Shape("Lozenge", _lozenge),
+    "crossing": Shape("Crossing links", _crossing),
+    "backward": Shape("Backward link", lambda _, graph, __: any(s > t for s, t, _ in graph)),
+    "right_frontier": Shape("Right-frontier violation", _off_frontier),
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    """What a dialogue must have. An empty field asks nothing, and letter case never matters."""
+
+    text: str = ""
+    """Part of an EDU's text, or of the dialogue's id."""
+    speaker: str = ""
+    """Part of a speaker's name."""
+    label: str = ""
+    """A gold link's label; with `verdict`, either label of the link that has the verdict."""
+    verdict: Verdict | None = None
+    shape: str = ""
+    """A key of `SHAPES`."""
+    names: frozenset[str] = frozenset()
+    """Games, documents or dialogues, such as a train, dev or test split."""
+
+    def __bool__(self) -> bool:
+        return self != Query()
+
+    @cached_property
+    def _folded_names(self) -> frozenset[str]:
+        return frozenset(name.casefold() for name in self.names)
+
+    def lists(self, dialogue: Dialogue) -> bool:
+        """Whether `names` lets the dialogue through."""
+        own = (dialogue.id, dialogue.source_id, dialogue.game, dialogue.document)
+        return not self.names or any(name.casefold() in self._folded_names for name in own)
+
+
+def matches(
+    query: Query,
+    dialogue: Dialogue,
+    gold: DependencyGraph,
+    marks: Sequence[Mark],
+    inventory: Inventory,
+) -> bool:
+    """`marks` is read only for a verdict, and `gold` only for a label or a shape."""
+    if not (
+        query.lists(dialogue)
+        and _occurs(query.text, (dialogue.id, *(edu.text for edu in dialogue.edus)))
+        and _occurs(query.speaker, dialogue.speakers)
+    ):
+        return False
+    if query.verdict or query.label:
+        labels: Iterable[str | None] = (link.label for link in gold)
+        if query.verdict:
+            judged = (mark for mark in marks if mark.verdict == query.verdict)
+            labels = (label for mark in judged for label in (mark.gold, mark.predicted))
+        wanted = spelling_key(inventory[query.label].name)
+        if not any(label is not None and wanted in ("", spelling_key(label)) for label in labels):
+            return False
+    return not query.shape or SHAPES[query.shape].found_in(dialogue, gold, inventory)
+
+
+def _occurs(part: str, texts: Iterable[str]) -> bool:
+    part = part.strip().casefold()
+    return not part or any(part in text.casefold() for text in texts)
+
+
+def read_split(path: Path) -> frozenset[str]:
+    """Names of games or dialogues: a JSON list, or text with lines, commas, semicolons or tabs."""
+    text = read_text(path).strip()
+    if text.startswith(("[", "{")):
+        try:
+            listed = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise DiscvizError(f"{path}: not a JSON list of names ({error})") from error
+        if not (isinstance(listed, list) and all(isinstance(n, str | int) for n in listed)):
+            raise DiscvizError(f'{path}: expected one list of names, such as ["pilot01"]')
+        cells = [str(name) for name in listed]
+    else:
+        cells = re.split(r"[\r\n,;\t|]", re.sub(r"(?m)^\s*#[^\r\n]*", "", text))
+    if names := frozenset(filter(None, (cell.strip().strip("\"'") for cell in cells))):
+        return names
+    raise DiscvizError(f"{path}: names no game or dialogue")
