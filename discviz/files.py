@@ -1,6 +1,7 @@
 """Reading and writing whole files, with the project's own errors."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -22,6 +23,11 @@ def naming(path: Path | str) -> Iterator[None]:
         raise DiscvizError(
             f"{path}: not UTF-8 text (byte {error.start}); save it as UTF-8"
         ) from error
+
+
+def file_name(text: str) -> str:
+    """A name from a user's text that stays inside its folder, on any system."""
+    return re.sub(r"[^\w.+@#-]+", "_", text).lstrip(".")[-150:] or "_"
 
 
 def read_bytes(path: Path) -> bytes:
