@@ -1,0 +1,124 @@
+"""How a dialogue differs from the annotation that was opened."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from discviz.model.dialogue import Cdu, Dialogue, Edu, Features, Relation, is_placeholder
+from discviz.project.project import Project
+from discviz.structure.naming import Names
+
+Item = Edu | Cdu | Relation
+_KINDS = {Edu: "EDU", Cdu: "CDU", Relation: "relation"}
+
+
+class Change(NamedTuple):
+    kind: str
+    change: Literal["added", "removed", "changed", "split or merged"]
+    id: str
+    before: str
+    after: str
+    by_model: bool = False
+
+
+def _items(dialogue: Dialogue) -> dict[str, Item]:
+    items: tuple[Item, ...] = (*dialogue.edus, *dialogue.cdus, *dialogue.relations)
+    return {item.id: item for item in items}
+
+
+def _meaning(item: Item) -> Item:
+    """The same for a link that was deleted and then made again."""
+    if isinstance(item, Relation):
+        return replace(item, id="", spelling="", extra="", features=filled(item.features))
+    return item
+
+
+def filled(features: Features) -> Features:
+    return tuple((name, value) for name, value in features if not is_placeholder(value))
+
+
+def corrected_ids(originals: Sequence[Dialogue], dialogue: Dialogue) -> frozenset[str]:
+    """The ids of the units and relations that are new or changed. A new dialogue has none."""
+    if not originals or (len(originals) == 1 and originals[0] is dialogue):
+        return frozenset()
+    opened = {_meaning(item) for original in originals for item in _items(original).values()}
+    return frozenset(id_ for id_, item in _items(dialogue).items() if _meaning(item) not in opened)
+
+
+def changes(
+    originals: Sequence[Dialogue], dialogue: Dialogue, siblings: Sequence[Dialogue] = ()
+) -> Iterator[Change]:
+    """What was corrected. `siblings` hold the rest of the originals, after a split."""
+    names = Names(dialogue)
+    if originals and (siblings or len(originals) > 1):
+        before, after = (", ".join(d.id for d in ds) for ds in (originals, (dialogue, *siblings)))
+        yield Change("dialogue", "split or merged", dialogue.id, before, after)
+    elif not originals:
+        yield Change("dialogue", "added", dialogue.id, "", dialogue.id)
+    elif filled(originals[0].features) != filled(dialogue.features):
+        before, after = (_listed(d.features) for d in (originals[0], dialogue))
+        yield Change("dialogue", "changed", dialogue.id, before, after)
+    opened = {
+        id_: (item, old_names)
+        for original, old_names in zip(originals, map(Names, originals), strict=True)
+        for id_, item in _items(original).items()
+    }
+    corrected = corrected_ids(originals, dialogue)
+    for id_, item in _items(dialogue).items():
+        kind, by_model = _KINDS[type(item)], not isinstance(item, Edu) and item.by_model
+        if id_ in corrected and id_ in opened:
+            before = _described(*opened[id_])
+            yield Change(kind, "changed", id_, before, _described(item, names), by_model)
+        elif id_ in corrected or not (originals or isinstance(item, Edu)):
+            yield Change(kind, "added", id_, "", _described(item, names), by_model)
+    present = [item for each in (dialogue, *siblings) for item in _items(each).values()]
+    kept = {item.id for item in present} | set(map(_meaning, present))
+    for id_, (item, old_names) in opened.items():
+        if id_ not in kept and _meaning(item) not in kept:
+            yield Change(_KINDS[type(item)], "removed", id_, _described(item, old_names), "")
+
+
+def _described(item: Item, names: Names) -> str:
+    text = f"{names.unit(item.id)} {item.text}" if isinstance(item, Edu) else names.full(item.id)
+    notes = _listed(item.features)
+    return f"{text} ({notes})" if notes else text
+
+
+def _listed(features: Features) -> str:
+    return "; ".join(f"{name}: {value}" for name, value in filled(features))
+
+
+def family(project: Project, dialogues: Sequence[Dialogue], row: int) -> slice:
+    """The rows that splits and merges have tied to this one, itself included."""
+
+    def tied(first: int) -> bool:
+        earlier, later = ({d.id for d in project.originals(dialogues[first + k])} for k in (0, 1))
+        return bool(earlier & later)
+
+    start = stop = row
+    while start > 0 and tied(start - 1):
+        start -= 1
+    while stop + 1 < len(dialogues) and tied(stop):
+        stop += 1
+    return slice(start, stop + 1)
+
+
+def change_table(project: Project) -> list[tuple[str, ...]]:
+    """A header, and a row for each correction in the corpus."""
+    header = "dialogue", "state", "kind", "change", "id", "before", "after", "unconfirmed"
+    rows: list[tuple[str, ...]] = [header]
+    dialogues = project.current().dialogues
+    removed = set()
+    for row, dialogue in enumerate(dialogues):
+        if (state := project.state(dialogue)) == "untouched":
+            continue
+        originals = project.originals(dialogue)
+        siblings = [d for d in dialogues[family(project, dialogues, row)] if d is not dialogue]
+        for change in changes(originals, dialogue, siblings):
+            # Each part of a split dialogue misses what was removed from any of them.
+            if change.change == "removed":
+                if (key := (originals[0].id, change)) in removed:
+                    continue
+                removed.add(key)
+            rows.append((dialogue.id, state, *change[:-1], "yes" if change.by_model else ""))
+    return rows

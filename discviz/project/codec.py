@@ -1,0 +1,137 @@
+"""Dialogues and corpora as JSON values. Any change here needs a new `database.FORMAT`."""
+
+import base64
+import hashlib
+import io
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from discviz.model.corpus import Corpus, Problem
+from discviz.model.dialogue import Cdu, Dialogue, Edu, Pin, Relation, Token
+from discviz.model.labels import Inventory
+from discviz.model.scores import ScoreTable
+
+dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+_ARRAYS = ("sources", "targets", "attach", "label_scores", "root")
+
+
+def dialogue_data(dialogue: Dialogue, *, scores: bool = True) -> dict[str, Any]:
+    return {
+        "id": dialogue.id,
+        "source_id": dialogue.source_id,
+        "game": dialogue.game,
+        "document": dialogue.document,
+        "features": dialogue.features,
+        "reviewed": dialogue.reviewed,
+        "extra": dialogue.extra,
+        "edus": [
+            (e.id, e.speaker, e.text, e.spans, e.features, e.context, e.event, e.tokens, e.extra)
+            for e in dialogue.edus
+        ],
+        "cdus": [(c.id, c.members, c.features, c.by_model, c.extra) for c in dialogue.cdus],
+        "relations": [
+            (r.id, r.source, r.target, r.label, r.spelling, r.features, r.by_model, r.extra)
+            for r in dialogue.relations
+        ],
+        "pins": dialogue.pins,
+        "scores": _scores_data(dialogue.scores) if scores and dialogue.scores else None,
+    }
+
+
+def dialogue_from(data: Mapping[str, Any], scores: ScoreTable | None = None) -> Dialogue:
+    return Dialogue(
+        id=data["id"],
+        source_id=data["source_id"],
+        game=data["game"],
+        document=data["document"],
+        features=_pairs(data["features"]),
+        reviewed=data["reviewed"],
+        extra=data["extra"],
+        edus=tuple(map(_edu, data["edus"])),
+        cdus=tuple(
+            Cdu(id_, tuple(members), _pairs(features), by_model, extra)
+            for id_, members, features, by_model, extra in data["cdus"]
+        ),
+        relations=tuple(
+            Relation(id_, source, target, label, spelling, _pairs(features), by_model, extra)
+            for id_, source, target, label, spelling, features, by_model, extra in data["relations"]
+        ),
+        pins=tuple(Pin(*pin) for pin in data["pins"]),
+        scores=_scores_from(data["scores"]) if data["scores"] else scores,
+    )
+
+
+def _edu(row: list[Any]) -> Edu:
+    id_, speaker, text, spans, features, context, event, tokens, extra = row
+    words = tuple(Token(*token) for token in tokens)
+    return Edu(
+        id_, speaker, text, _pairs(spans), _pairs(features), _pairs(context), event, words, extra
+    )
+
+
+def _pairs(rows: list[list[Any]]) -> tuple[Any, ...]:
+    return tuple(map(tuple, rows))
+
+
+def _scores_data(table: ScoreTable) -> dict[str, Any]:
+    data: dict[str, Any] = {"size": table.size, "labels": table.labels, "origin": table.origin}
+    for name in _ARRAYS:
+        if (array := getattr(table, name)) is not None:
+            buffer = io.BytesIO()
+            np.save(buffer, array)
+            data[name] = base64.b64encode(buffer.getvalue()).decode()
+    return data
+
+
+def _scores_from(data: Mapping[str, Any]) -> ScoreTable:
+    arrays = {
+        name: np.load(io.BytesIO(base64.b64decode(data[name]))) for name in _ARRAYS if name in data
+    }
+    return ScoreTable(data["size"], labels=tuple(data["labels"]), origin=data["origin"], **arrays)
+
+
+def header_data(corpus: Corpus) -> dict[str, Any]:
+    """All of a corpus but its dialogues and sources."""
+    return {
+        "name": corpus.name,
+        "format": corpus.format,
+        "path": str(corpus.path.resolve()) if corpus.path else None,
+        "layer": corpus.layer,
+        "layers": corpus.layers,
+        "inventory": asdict(corpus.inventory),
+        "problems": [astuple(problem) for problem in corpus.problems],
+        "record": dict(corpus.record),
+    }
+
+
+def corpus_from(
+    header: Mapping[str, Any], bodies: Iterable[str], sources: Mapping[str, bytes]
+) -> Corpus:
+    return Corpus(
+        dialogues=tuple(dialogue_from(json.loads(body)) for body in bodies),
+        inventory=Inventory.from_data(header["inventory"]),
+        name=header["name"],
+        format=header["format"],
+        path=Path(header["path"]) if header["path"] else None,
+        layer=header["layer"],
+        layers=tuple(header["layers"]),
+        sources=sources,
+        problems=tuple(Problem(*row) for row in header["problems"]),
+        record=header["record"],
+    )
+
+
+def fingerprint(bodies: Iterable[str], sources: Mapping[str, bytes]) -> str:
+    """Equal for two readings of the same data, wherever it lies."""
+    digest = hashlib.sha256()
+    for body in bodies:
+        digest.update(body.encode())
+    for name in sorted(sources):
+        digest.update(sources[name])
+    return digest.hexdigest()

@@ -1,0 +1,223 @@
+"""The SQLite file, its lock, and plain words for what can go wrong with them."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from discviz.errors import DiscvizError
+from discviz.files import atomic, naming
+from discviz.model.corpus import Corpus
+from discviz.project import codec
+
+SUFFIX = ".discviz"
+FORMAT = 1
+_APPLICATION = b"dviz"
+_SCHEMA = f"""
+    PRAGMA application_id = {int.from_bytes(_APPLICATION)};
+    PRAGMA user_version = {FORMAT};
+    CREATE TABLE corpus (header TEXT NOT NULL, fingerprint TEXT NOT NULL);
+    CREATE TABLE source (name TEXT PRIMARY KEY, content BLOB NOT NULL);
+    CREATE TABLE original (slot INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE edited (slot INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE memory (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+"""
+_READ_ONLY = "the file or its folder is read-only"
+_DAMAGED = "the project file is damaged"
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk is full or failing",
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_READONLY_DBMOVED: "the file was moved or deleted while it was open",
+    sqlite3.SQLITE_CANTOPEN: "the folder is read-only or gone",
+    sqlite3.SQLITE_BUSY: "another program is using the file",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: "not a discviz project",
+}
+
+
+class InUse(DiscvizError):
+    """Another window holds the project."""
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn a failure of SQLite or of the system into one line that names the file."""
+    try:
+        with naming(path):
+            yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0)
+        cause = _CAUSES.get(code) or _CAUSES.get(code & 0xFF) or error
+        raise DiscvizError(f"{path}: {cause}") from error
+
+
+@contextmanager
+def decoding(path: Path) -> Iterator[None]:
+    """Around the reading of stored values, which may be anything in a damaged file."""
+    try:
+        with explained(path):
+            yield
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise DiscvizError(f"{path}: {_DAMAGED}") from error
+
+
+def is_project(path: Path) -> bool:
+    """Whether the path is named like a project, or is one under another name."""
+    with suppress(OSError):
+        if path.is_file() and path.suffix.lower() != SUFFIX:
+            with path.open("rb") as file:
+                head = file.read(72)
+            return head.startswith(b"SQLite format 3") and head[68:] == _APPLICATION
+        return path.suffix.lower() == SUFFIX and not path.is_dir()
+    return False
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.with_name(f"{path.name}-{ending}")
+
+
+class Lock:
+    """An open transaction on an empty file: the system ends it however the process ends.
+
+    The project itself stays unlocked, so that commands can read it while a window edits it.
+    """
+
+    def __init__(self, project: Path) -> None:
+        self._path = _beside(project, "lock")
+        with explained(project):
+            project.parent.mkdir(parents=True, exist_ok=True)
+            self._holder = sqlite3.connect(self._path, timeout=0, check_same_thread=False)
+            try:
+                self._holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite3.Error as error:
+                self._holder.close()
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                raise InUse(
+                    f"{project}: open in another discviz window; work there, or close it first"
+                ) from error
+
+    def close(self) -> None:
+        self._holder.close()
+        with suppress(OSError):
+            self._path.unlink()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A corpus made ready to be stored, or to be compared with a stored one."""
+
+    corpus: Corpus
+
+    @cached_property
+    def bodies(self) -> list[str]:
+        return [codec.dumps(codec.dialogue_data(each)) for each in self.corpus.dialogues]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return codec.fingerprint(self.bodies, self.corpus.sources)
+
+
+Slots = Mapping[int, str | None]
+
+
+def create(path: Path, snapshot: Snapshot, slots: Slots, memory: Mapping[str, Any]) -> None:
+    """Write a whole project or leave the path as it was. The caller holds its lock."""
+    corpus = snapshot.corpus
+    with explained(path), atomic(path) as scratch:
+        with closing(sqlite3.connect(scratch)) as connection, connection:
+            connection.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA}")
+            header = codec.dumps(codec.header_data(corpus))
+            connection.execute("INSERT INTO corpus VALUES (?, ?)", (header, snapshot.fingerprint))
+            sources = ((codec.dumps(name), content) for name, content in corpus.sources.items())
+            connection.executemany("INSERT INTO source VALUES (?, ?)", sources)
+            connection.executemany("INSERT INTO original VALUES (?, ?)", enumerate(snapshot.bodies))
+            _update(connection, slots, memory)
+        # SQLite would play a crashed predecessor's journal into the new file.
+        _beside(path, "journal").unlink(missing_ok=True)
+
+
+def _update(connection: sqlite3.Connection, slots: Slots, memory: Mapping[str, Any]) -> None:
+    for slot, body in slots.items():
+        if body is None:
+            connection.execute("DELETE FROM edited WHERE slot = ?", (slot,))
+        else:
+            connection.execute("REPLACE INTO edited VALUES (?, ?)", (slot, body))
+    values = ((key, codec.dumps(value)) for key, value in memory.items())
+    connection.executemany("REPLACE INTO memory VALUES (?, ?)", values)
+
+
+class Database:
+    """An existing project file. One thread at a time may use it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with explained(path):
+            path.stat()
+            # Even a reader opens it for writing, to roll back what a killed process left.
+            self._connection = sqlite3.connect(
+                f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=2, check_same_thread=False
+            )
+        try:
+            with decoding(path):
+                self._check_format()
+                header, self.fingerprint = self._rows("SELECT * FROM corpus")[0]
+                self.header: dict[str, Any] = json.loads(header)
+                self.source = Path(self.header["path"]) if self.header["path"] else None
+                self.layer: str = self.header["layer"]
+                self.has_edits = bool(self._rows("SELECT 1 FROM edited LIMIT 1"))
+        except DiscvizError:
+            self.close()
+            raise
+
+    def corpus(self) -> Corpus:
+        """The corpus as it was opened."""
+        with decoding(self.path):
+            bodies = [body for (body,) in self._rows("SELECT body FROM original ORDER BY slot")]
+            sources = {json.loads(name): data for name, data in self._rows("SELECT * FROM source")}
+            # Writers join these names to the folder of an export.
+            names = map(PureWindowsPath, sources)
+            if any(name.root or ".." in name.parts for name in names):
+                raise ValueError("a source outside its corpus")
+            if codec.fingerprint(bodies, sources) != self.fingerprint:
+                raise ValueError("wrong checksum")
+            return codec.corpus_from(self.header, bodies, sources)
+
+    def slots(self) -> dict[int, str]:
+        with decoding(self.path):
+            return dict(self._rows("SELECT * FROM edited"))
+
+    def memory(self) -> dict[str, Any]:
+        with decoding(self.path):
+            return {key: json.loads(value) for key, value in self._rows("SELECT * FROM memory")}
+
+    def update(self, slots: Slots, memory: Mapping[str, Any]) -> None:
+        """One transaction, on disk when this returns."""
+        with explained(self.path), self._connection:
+            _update(self._connection, slots, memory)
+
+    def relocate(self, corpus: Corpus) -> None:
+        """Note that the same data now lies elsewhere."""
+        header = codec.dumps(codec.header_data(corpus))
+        with explained(self.path), self._connection:
+            self._connection.execute("UPDATE corpus SET header = ?", (header,))
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _rows(self, query: str) -> list[Any]:
+        return self._connection.execute(query).fetchall()
+
+    def _check_format(self) -> None:
+        if self._rows("PRAGMA application_id")[0][0] != int.from_bytes(_APPLICATION):
+            raise DiscvizError(f"{self.path}: not a discviz project")
+        if (found := self._rows("PRAGMA user_version")[0][0]) > FORMAT:
+            raise DiscvizError(
+                f"{self.path}: made by a newer discviz (project format {found}; this one reads "
+                f"{FORMAT}) and left as it is; upgrade discviz to open it"
+            )

@@ -1,0 +1,38 @@
+"""What the things in a dialogue are called in front of a user."""
+
+from itertools import groupby
+
+from discviz.model.dialogue import Dialogue
+from discviz.structure.units import Units
+
+
+class Names:
+    """EDUs are numbered from 1. A CDU is named by the EDUs in it, as in `[3–5, 8]`."""
+
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
+        self._units = Units(dialogue)
+
+    def unit(self, id_: str) -> str:
+        dialogue = self._dialogue
+        if id_ in dialogue.position:
+            return str(dialogue.position[id_] + 1)
+        if id_ in dialogue.cdu_by_id:
+            return f"[{_ranges(self._units.edus(id_))}]"
+        return "(a relation)" if id_ in dialogue.relation_by_id else "(elsewhere)"
+
+    def full(self, id_: str) -> str:
+        """A relation as `2 → [3–4] Result`, a CDU with its own members, or an EDU."""
+        if relation := self._dialogue.relation_by_id.get(id_):
+            return f"{self.unit(relation.source)} → {self.unit(relation.target)} {relation.label}"
+        if cdu := self._dialogue.cdu_by_id.get(id_):
+            return f"[{', '.join(map(self.unit, cdu.members))}]"
+        return self.unit(id_)
+
+
+def _ranges(positions: tuple[int, ...]) -> str:
+    runs = (
+        [position + 1 for _, position in run]
+        for _, run in groupby(enumerate(positions), key=lambda pair: pair[1] - pair[0])
+    )
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
