@@ -1,1 +1,44 @@
-"""From local scores to a graph."""
+"""Decoders: from one dialogue's local scores to a graph, with what is known of its optimality."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from discviz.decoding.clash import impossible
+from discviz.decoding.clock import Clock
+from discviz.decoding.decoders import Task, attempt
+from discviz.decoding.pins import placed
+from discviz.decoding.result import Result
+from discviz.decoding.settings import Settings
+from discviz.errors import DiscvizError
+from discviz.model.dialogue import Dialogue, Pin
+from discviz.model.labels import Inventory
+from discviz.model.scores import ScoreTable
+from discviz.words import counted
+
+
+def decode(
+    dialogue: Dialogue,
+    scores: ScoreTable,
+    settings: Settings,
+    inventory: Inventory,
+    *,
+    pins: Sequence[Pin] = (),
+    cancelled: Callable[[], bool] | None = None,
+) -> Result:
+    """Decode under these pins; `dialogue.pins` are not read. Any thread may call.
+
+    Raises `Cancelled` soon after `cancelled` first returns true.
+    """
+    if scores.size != len(dialogue.edus):
+        raise DiscvizError(
+            f"{dialogue.id}: the scores are for {counted(scores.size, 'EDU')}, "
+            f"but it has {len(dialogue.edus)}"
+        )
+    clock = Clock(cancelled, settings.time_limit)
+    clock.check()
+    task = Task(dialogue, scores, settings, inventory, placed(pins, dialogue) if pins else ())
+    result = attempt(task, clock) or impossible(task, cancelled)
+    if stray := len(set(pins)) - len(task.pins):
+        note = f"Left out {counted(stray, 'pin')} with an end that is no EDU of this dialogue."
+        result = replace(result, message=f"{result.message} {note}".strip())
+    return result

@@ -1,0 +1,68 @@
+"""Which settings shape a result, so that no slider seems dead."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from discviz.decoding import decode
+from discviz.decoding.result import Result
+from discviz.decoding.settings import CONSTRAINTS, SPEC_BY_NAME, Settings, Value, applies, in_force
+from discviz.model.dialogue import Dialogue, Pin
+from discviz.model.labels import Inventory
+from discviz.model.scores import ScoreTable
+
+_SECONDS_PER_TRIAL = 1.0
+_GAIN = 1e-5
+
+
+def binding(
+    dialogue: Dialogue,
+    scores: ScoreTable,
+    settings: Settings,
+    inventory: Inventory,
+    result: Result,
+    *,
+    pins: Sequence[Pin] = (),
+    cancelled: Callable[[], bool] | None = None,
+) -> frozenset[str]:
+    """The constraints whose loosening gives a better graph, and the choices that give another."""
+    if result.status == "impossible":
+        return frozenset(name for name in result.clash if name in SPEC_BY_NAME)
+
+    def trial(changes: dict[str, Value]) -> Result:
+        changed = settings.with_values({**changes, "time_limit": _SECONDS_PER_TRIAL})
+        return decode(dialogue, scores, changed, inventory, pins=pins, cancelled=cancelled)
+
+    found = {"decoder", "time_limit"} if result.status == "limit" else {"decoder"}
+    for changes in _loosenings(settings, len(dialogue.edus)):
+        other = trial(changes)
+        # Among equally good graphs, a solver may well pick another.
+        tied = other.status != "heuristic" and abs(other.objective - result.objective) < _GAIN
+        if other.links != result.links and not tied:
+            found.update(changes)
+    for name in ("objective", "threshold", "scoring", "heuristic"):
+        if applies(name, settings):
+            values: Sequence[Value] = SPEC_BY_NAME[name].choices or (1.0, 0.0)
+            others = (value for value in values if value != getattr(settings, name))
+            if any(trial({name: value}).links != result.links for value in others):
+                found.add(name)
+    return frozenset(found)
+
+
+def _loosenings(settings: Settings, size: int) -> Iterator[dict[str, Value]]:
+    names = in_force(settings)
+    limits = {name: limit for name, limit in settings.link_limits(size).items() if name in names}
+    if limits and size > 1:
+        # One more link. When both limits stand at the same count, both must give way.
+        least = min(limits.values())
+        looser = {"density": (least + 1.5) / (size - 1), "extra_links": least + 2 - size}
+        yield {name: _capped(name, looser[name]) for name in limits if limits[name] == least}
+    for name in names:
+        if name in ("max_out", "max_in"):
+            yield {name: _capped(name, getattr(settings, name) + 1)}
+        elif name not in limits and (name, settings.decoder) != ("right_frontier", "astar"):
+            yield {name: CONSTRAINTS[name]}
+    if settings.decoder == "astar":
+        yield {"right_frontier": "plain" if settings.right_frontier == "threaded" else "threaded"}
+
+
+def _capped(name: str, value: float) -> Value:
+    return value if value <= SPEC_BY_NAME[name].highest else None

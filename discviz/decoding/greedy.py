@@ -1,0 +1,61 @@
+"""Greedy decoding: join the two adjacent units with the best score, keep the head, repeat."""
+
+import heapq
+
+import numpy as np
+
+from discviz.decoding.candidates import Candidates, Indices
+
+
+def greedy_tree(candidates: Candidates) -> Indices | None:
+    """None if forced links rule out all trees."""
+    usable, size = candidates.as_only_parents(), candidates.size
+    if usable is None:
+        return None
+    sources, targets = candidates.sources, candidates.targets
+    link_into: dict[int, int] = {}
+    tree_of = np.arange(size)
+
+    def attach(link: int) -> bool:
+        source, target = sources.item(link), targets.item(link)
+        if target not in link_into and tree_of[source] != target:
+            link_into[target] = link
+            tree_of[tree_of == target] = tree_of[source]
+        return link_into.get(target) == link
+
+    if not all(attach(link) for link in candidates.forced.nonzero()[0].tolist()):
+        return None
+
+    keys = sources[usable] * size + targets[usable]
+    order = np.argsort(keys)
+    keys, by_key = np.append(keys[order], size * size), usable[order]
+    before, after = list(range(-1, size - 1)), list(range(1, size + 1))
+    queue: list[int] = []
+
+    def offer(left: int, right: int) -> None:
+        if left >= 0 and right < size:
+            for key in (left * size + right, right * size + left):
+                if keys[place := keys.searchsorted(key)] == key:
+                    heapq.heappush(queue, by_key.item(place))
+
+    for edu in range(size - 1):
+        offer(edu, edu + 1)
+    heads = set(range(size))
+    while queue:
+        link = heapq.heappop(queue)
+        source, target = sources.item(link), targets.item(link)
+        if source in heads and target in heads and attach(link):
+            heads.remove(target)
+            left, right = before[target], after[target]
+            if left >= 0:
+                after[left] = right
+            if right < size:
+                before[right] = left
+            offer(left, right)
+
+    # Adjacent heads may have no link: the window, a pin or sparse scores can rule it out.
+    unattached = tree_of == np.arange(size)
+    if np.count_nonzero(unattached) > 1:
+        for link in usable[unattached[targets[usable]]].tolist():
+            attach(link)
+    return np.array(list(link_into.values()), dtype=np.intp)

@@ -1,0 +1,108 @@
+"""A valid graph, quickly and with no proof: for time limits, and to prune the exact search."""
+
+import numpy as np
+
+from discviz.decoding.candidates import Floats, Indices
+from discviz.decoding.ilp.problem import Problem
+
+_EXTRAS_TRIED_PER_EDU = 12
+
+
+class _Builder:
+    """A graph that grows link by link and breaks no constraint, except that EDUs lack parents."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.candidates = problem, problem.candidates
+        size = self.candidates.size
+        self.chosen: dict[int, None] = {}
+        self.parents, self.children = [0] * size, [0] * size
+        self.waiting: set[int] = set()
+        """The EDUs that must still get a parent."""
+        self._ancestors = [1 << edu for edu in range(size)]
+        self._may_cycle = bool((self.candidates.sources > self.candidates.targets).any())
+        self._closed_at, self._last_exposed = [size] * size, [0] * size
+
+    def add(self, link: int, *, leave_room: bool = False) -> bool:
+        """Add the link if it fits; with `leave_room`, only if waiting EDUs can still be served."""
+        if link in self.chosen:
+            return True
+        source, target = self.candidates.sources.item(link), self.candidates.targets.item(link)
+        if not (
+            self._within_limits(source, target, leave_room)
+            and not self._ancestors[source] >> target & 1
+            and self._enter_frontier(link, source, target)
+        ):
+            return False
+        self.chosen[link] = None
+        self.parents[target] += 1
+        self.children[source] += 1
+        self.waiting.discard(target)
+        if self._may_cycle:
+            above, bit = self._ancestors[source], 1 << target
+            self._ancestors = [known | above if known & bit else known for known in self._ancestors]
+        return True
+
+    def _within_limits(self, source: int, target: int, leave_room: bool) -> bool:
+        problem, links, children = self.problem, len(self.chosen), self.children[source]
+        if leave_room:
+            # The last resort of a waiting EDU is the one before it.
+            links += len(self.waiting) - (target in self.waiting)
+            children += source + 1 in self.waiting and target != source + 1
+        return (
+            (problem.max_links is None or links < problem.max_links)
+            and (problem.max_out is None or children < problem.max_out)
+            and (problem.max_in is None or self.parents[target] < problem.max_in)
+        )
+
+    def _enter_frontier(self, link: int, source: int, target: int) -> bool:
+        """Record the link unless it is closed, or closes another."""
+        frontier = self.candidates.frontier
+        if frontier is None or source > target:
+            return True
+        exposed = target > frontier[source]
+        closes = slice(source if self.candidates.losses[link] == np.inf else source + 1, target)
+        if exposed and self._closed_at[source] < target:
+            return False
+        if max(self._last_exposed[closes], default=0) > target:
+            return False
+        self._closed_at[closes] = [min(at, target) for at in self._closed_at[closes]]
+        if exposed:
+            self._last_exposed[source] = max(self._last_exposed[source], target)
+        return True
+
+
+def valid_graph(problem: Problem, guide: Floats) -> Indices | None:
+    """A valid graph near `guide`, which has a share for each link. None proves nothing."""
+    wanted = (guide > 0.01).nonzero()[0]
+    wanted = wanted[np.argsort(-guide[wanted].round(3), kind="stable")]
+    forward = problem.candidates.sources[wanted] < problem.candidates.targets[wanted]
+    for first_choices in (wanted, wanted[forward], wanted[:0]):
+        if (graph := _build(problem, first_choices)) is not None:
+            return graph
+    return None
+
+
+def _build(problem: Problem, first_choices: Indices) -> Indices | None:
+    candidates, builder = problem.candidates, _Builder(problem)
+    if not all(builder.add(link) for link in candidates.forced.nonzero()[0].tolist()):
+        return None
+    if problem.rooted:
+        builder.waiting = {edu for edu, parents in enumerate(builder.parents) if not parents}
+        entered = set(candidates.targets[first_choices].tolist())
+        for group in candidates.roots:
+            if not (free := [edu for edu in group if edu in builder.waiting]):
+                return None
+            builder.waiting.remove(min(free, key=entered.__contains__))
+    gains = problem.gains
+    for link in first_choices.tolist():
+        if gains[link] > 0 or candidates.targets[link] in builder.waiting:
+            builder.add(link, leave_room=True)
+    for edu in sorted(builder.waiting):
+        offers = (candidates.targets == edu).nonzero()[0].tolist()
+        if not any(builder.add(link, leave_room=True) for link in offers) and not any(
+            builder.add(link) for link in offers
+        ):
+            return None
+    for link in (gains[: _EXTRAS_TRIED_PER_EDU * candidates.size] > 0).nonzero()[0].tolist():
+        builder.add(link)
+    return np.array(sorted(builder.chosen), dtype=np.intp)

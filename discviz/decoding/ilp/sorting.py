@@ -1,0 +1,111 @@
+"""The shortcut: sorting solves a relaxation, and a few branches mend what it breaks."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import count
+from math import comb, prod
+
+import numpy as np
+
+from discviz.decoding.candidates import Indices, Mask
+from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, cycles, overloaded
+
+_MOST_BRANCHES = 24
+"""Beyond this many, the linear programme is quicker."""
+
+
+def relaxed_optimum(problem: Problem, forced: Mask, free: Mask) -> Indices | None:
+    """The best links if cycles, `max_out` and the right frontier are ignored; None if none do."""
+    candidates = problem.candidates
+    targets, nothing = candidates.targets, len(free)
+    chosen, offered = forced.copy(), free.nonzero()[0]
+    parents = np.bincount(targets[forced], minlength=candidates.size)
+    if problem.max_in is not None:
+        if parents.max() > problem.max_in:
+            return None
+        offered = offered[
+            ranks_among_equals(targets[offered]) < (problem.max_in - parents)[targets[offered]]
+        ]
+    if problem.rooted:
+        best = np.full(candidates.size, nothing)
+        np.minimum.at(best, targets[offered], offered)
+        best[parents > 0] = -1
+        for group in candidates.roots:
+            # Candidates come best first, so this EDU has the least to lose by being the root.
+            best[max(group, key=best.__getitem__)] = -1
+        if best.max() == nothing:
+            return None
+        chosen[best[best >= 0]] = True
+    room = nothing if problem.max_links is None else problem.max_links - np.count_nonzero(chosen)
+    if room < 0:
+        return None
+    if room:
+        offered = offered[: room + candidates.size]
+        extras = offered[(candidates.weights[offered] > problem.threshold) & ~chosen[offered]]
+        chosen[extras[:room]] = True
+    return chosen.nonzero()[0]
+
+
+def branch_and_bound(problem: Problem, relaxed: Indices) -> Indices | None:
+    """The proven optimum, if a few branches from the relaxed optimum reach it."""
+    candidates, tiebreak = problem.candidates, count()
+    queue = [(0.0, 0, relaxed, candidates.forced, ~candidates.forced)]
+    branches = 0
+    while queue:
+        _, _, chosen, forced, free = heapq.heappop(queue)
+        flaws = _flaws(problem, chosen)
+        if flaws is None:
+            return None
+        if not flaws:
+            return chosen if _keeps_frontier(problem, chosen) else None
+        if branches + prod(ways for ways, _ in flaws) > _MOST_BRANCHES:
+            return None
+        for branch in _branches(flaws[0][1], forced, free):
+            branches += 1
+            if (links := relaxed_optimum(problem, *branch)) is not None:
+                bound = candidates.weights[links].sum() - problem.threshold * len(links)
+                heapq.heappush(queue, (-bound, -next(tiebreak), links, *branch))
+    return None
+
+
+def _flaws(problem: Problem, chosen: Indices) -> list[tuple[int, list[int]]] | None:
+    """Sets of links that cannot all stay, each with the ways to mend it. None if far too many."""
+    most = problem.max_out or 0
+    flaws = [
+        (comb(len(links), most), links[: most + 1].tolist())
+        for links in overloaded(problem, chosen)
+    ]
+    for cycle in cycles(problem.candidates, chosen):
+        flaws.append((len(cycle), cycle))
+        if len(flaws) > _MOST_BRANCHES:
+            return None
+    return flaws
+
+
+def _branches(links: list[int], forced: Mask, free: Mask) -> Iterator[tuple[Mask, Mask]]:
+    """Split the graphs that lack one of these links by the first that they lack."""
+    for link in links:
+        if free[link]:
+            free = free.copy()
+            free[link] = False
+            yield forced, free
+            forced = forced.copy()
+            forced[link] = True
+
+
+def _keeps_frontier(problem: Problem, chosen: Indices) -> bool:
+    """Whether the links keep the right frontier with no loss of weight."""
+    candidates = problem.candidates
+    return candidates.frontier is None or not (
+        breaks_frontier(candidates, chosen)
+        or candidates.losses[chosen[candidates.demoted(chosen)]].sum() > TOLERANCE
+    )
+
+
+def ranks_among_equals(values: Indices) -> Indices:
+    """For each value, how many equal ones come before it."""
+    order = np.argsort(values.astype(np.uint16), kind="stable")
+    counts = np.bincount(values)
+    ranks = np.empty_like(values)
+    ranks[order] = np.arange(len(values)) - np.repeat(counts.cumsum() - counts, counts)
+    return ranks

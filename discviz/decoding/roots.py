@@ -1,0 +1,37 @@
+"""Where a graph must have a root, given the links on offer."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def root_groups(size: int, sources: NDArray[np.intp], targets: NDArray[np.intp]) -> list[list[int]]:
+    """Disjoint groups of EDUs, each of which holds one root of any graph with the fewest roots.
+
+    With a model's scores there is one: the first EDU, and the rest of its turn if links may point
+    backwards. Sparse scores can leave more.
+    """
+    forward = sources < targets
+    if size and np.count_nonzero(np.bincount(targets[forward])) == size - 1:
+        # The first EDU reaches all others, so the root is whatever can reach it.
+        sources, targets, last = sources[~forward], targets[~forward], 0
+        while len(over := sources[(targets <= last) & (sources > last)]):
+            last = int(over.max())
+        return [list(range(last + 1))]
+    if forward.all():
+        return [[edu] for edu in np.flatnonzero(np.bincount(targets, minlength=size) == 0).tolist()]
+    return _unentered_components(size, sources, targets)
+
+
+def _unentered_components(
+    size: int, sources: NDArray[np.intp], targets: NDArray[np.intp]
+) -> list[list[int]]:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(sources)), (sources, targets)), shape=(size, size))
+    count, component = connected_components(graph, connection="strong")
+    entered = component[targets][component[sources] != component[targets]]
+    return sorted(
+        np.flatnonzero(component == index).tolist()
+        for index in np.setdiff1d(np.arange(count), entered)
+    )
