@@ -1,0 +1,50 @@
+"""`discviz train`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from discviz.cli._shared import JsonOption, LayerOption, emit, keep_input, open_corpus, progress_bar
+
+
+def command(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Annotated corpora or projects.")
+    ],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help="The model file to write.")
+    ],
+    kind: Annotated[
+        Literal["default", "maxent", "bayes"],
+        typer.Option("--kind", help="default is the strongest; maxent trains much sooner."),
+    ] = "default",
+    folds: Annotated[
+        int | None,
+        typer.Option("--folds", min=2, max=20, help="More folds learn from more, and take longer."),
+    ] = None,
+    credit: Annotated[
+        str, typer.Option("--credit", metavar="TEXT", help="The data's credit, kept in the file.")
+    ] = "",
+    layer: LayerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a model on your own annotation, and score it on held-out games."""
+    from discviz.experiments.training import merged, train_model
+
+    keep_input(output, *paths)
+    corpora = [open_corpus(path, layer) for path in paths]
+    corpus = merged(corpora) if len(corpora) > 1 else corpora[0]
+    with progress_bar("Training") as progress:
+        report = train_model(
+            corpus, output, kind=kind, folds=folds, credit=credit, progress=progress
+        )
+    scores = {
+        distribution: {
+            name: {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
+            for name, counts in (("link", score.link), ("labelled", score.labelled))
+        }
+        for distribution, score in report.scores.items()
+    }
+    data = {"model": str(output), "dialogues": report.dialogues, "folds": report.folds}
+    emit(as_json, {**data, **scores["head"], "held_out": scores}, report.summary)

@@ -1,0 +1,134 @@
+"""Train a model on a corpus, and score it on games that its folds left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from discviz.analysis.matching import Tally, tally
+from discviz.decoding.presets import preset
+from discviz.decoding.settings import Settings
+from discviz.errors import DiscvizError
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue
+from discviz.model.labels import Inventory
+from discviz.pipeline import Parser
+from discviz.progress import Progress, silent
+from discviz.scoring.games import GameIndex, game_of
+from discviz.scoring.models import Model
+from discviz.scoring.stacking import KINDS, Recipe
+from discviz.scoring.training import Selection, fit_model, select
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution, confirmed
+
+
+@dataclass(frozen=True)
+class Report:
+    path: Path
+    summary: str
+    """What was trained on, and the held-out scores, as lines for the user."""
+    dialogues: int
+    folds: int
+    scores: dict[Distribution, Tally]
+    """Held out, with the `best` preset and `links` counting."""
+    baseline: Tally
+    """The `last` decoder on the same dialogues, under `head`."""
+
+
+def parser_of(model: Model, inventory: Inventory) -> Parser:
+    """A parser for a model that has no file."""
+    parser = Parser(inventory, model.name)
+    parser.model = model
+    return parser
+
+
+def evaluate(
+    parser: Parser,
+    dialogues: Sequence[Dialogue],
+    distribution: Distribution,
+    settings: Settings,
+    progress: Progress = silent,
+) -> Tally:
+    # Scores that came with a dialogue would be decoded in place of the model's.
+    own = [replace(dialogue, scores=None) for dialogue in dialogues]
+    cases = parser.cases(own, distribution, settings, progress)
+    return tally(mark for case in cases for mark in case.marks())
+
+
+def with_cdus(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
+    """The dialogues of games that are annotated with CDUs, in which distributions differ."""
+    games = {game_of(dialogue) for dialogue in dialogues if confirmed(dialogue).cdus}
+    return [dialogue for dialogue in dialogues if game_of(dialogue) in games]
+
+
+def merged(corpora: Sequence[Corpus]) -> Corpus:
+    """All the corpora as one. A dialogue that several hold is taken from the richest."""
+    ranked = sorted(corpora, key=lambda corpus: not corpus.has_cdus)
+    dialogues = list(ranked[0].dialogues)
+    for number, corpus in enumerate(ranked[1:], 2):
+        earlier = [dialogue for dialogue in dialogues if dialogue.annotated]
+        index = GameIndex.of(earlier, [0] * len(earlier)) if earlier else None
+        dialogues += [
+            replace(dialogue, id=f"{number}:{dialogue.id}")
+            for dialogue in corpus.dialogues
+            if index is None or index.fold(dialogue) is None
+        ]
+    inventory = max((corpus.inventory for corpus in corpora), key=lambda found: len(found.labels))
+    return Corpus(tuple(dialogues), inventory, " + ".join(corpus.name for corpus in corpora))
+
+
+def _summary(selection: Selection, report: Report) -> str:
+    unit = "game" if selection.by_game else "dialogue"
+    lines = [
+        f"Trained on {report.dialogues:,} dialogues with {selection.links:,} relations, "
+        f"in {report.folds} folds by {unit}."
+    ]
+    if not selection.by_game:
+        lines.append("There were too few games for folds by game, so the scores may flatter.")
+    if selection.left_out:
+        lines.append(f"Left out as repeated or unannotated: {len(selection.left_out):,}.")
+    lines.append("Held-out F1 against the confirmed annotation (best preset, links counting):")
+    rows = {**report.scores, "head, by the last decoder": report.baseline}
+    lines += [
+        f"  {name}: link {score.link.f1:.3f}, labelled {score.labelled.f1:.3f}"
+        for name, score in rows.items()
+    ]
+    return "\n".join([*lines, f"Saved as {report.path}"])
+
+
+def train_model(
+    corpus: Corpus,
+    out: Path,
+    *,
+    kind: str = "default",
+    folds: int | None = None,
+    credit: str = "",
+    progress: Progress = silent,
+) -> Report:
+    """Nothing is written if the work is cancelled."""
+    if kind not in KINDS:
+        raise DiscvizError(f"no kind of model is called {kind!r}; there are {', '.join(KINDS)}")
+    if out.is_dir():
+        raise DiscvizError(f"{out}: is a folder; name a file for the model")
+    try:
+        selection = select(corpus.dialogues)
+    except DiscvizError as error:
+        raise DiscvizError(f"{corpus.path or corpus.name}: {error}") from error
+    recipe = Recipe(kind, folds or Recipe().folds)
+    credit = credit or f"Trained on {corpus.name}; its terms apply."
+    model = fit_model(selection, corpus.inventory, recipe, out.stem, credit, progress)
+
+    def finishing(done: int, total: int) -> None:
+        progress(len(model.folds), len(model.folds))
+
+    parser = parser_of(model, corpus.inventory)
+    scores = {}
+    for distribution in DISTRIBUTIONS:
+        dialogues = (
+            selection.dialogues if distribution == "head" else with_cdus(selection.dialogues)
+        )
+        if dialogues:
+            settings = preset("best", distribution)
+            scores[distribution] = evaluate(parser, dialogues, distribution, settings, finishing)
+    baseline = evaluate(parser, selection.dialogues, "head", Settings("last"), finishing)
+    model.save(out)
+    report = Report(out, "", len(selection.dialogues), len(model.folds), scores, baseline)
+    return replace(report, summary=_summary(selection, report))

@@ -1,0 +1,74 @@
+"""Model files: a zip of NumPy arrays and one JSON manifest. Reading one runs no code."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+FORMAT = "discviz model"
+VERSION = 1
+"""Raised whenever the features change, since weights mean nothing without theirs."""
+MAX_MODEL_BYTES = 2**30
+_MANIFEST = "model.json"
+
+
+def pack(value: object) -> bytes:
+    """Store nested dataclasses, tuples, dictionaries and arrays; equal values give equal bytes."""
+    members: dict[str, bytes] = {}
+    names: dict[int, str] = {}
+
+    def stored(item: Any) -> object:
+        if isinstance(item, np.ndarray):
+            if id(item) not in names:
+                names[id(item)] = f"{len(names)}.npy"
+                np.save(buffer := io.BytesIO(), item, allow_pickle=False)
+                members[names[id(item)]] = buffer.getvalue()
+            return {"array": names[id(item)]}
+        if is_dataclass(item):
+            parts = {field.name: stored(getattr(item, field.name)) for field in fields(item)}
+            return {"record": type(item).__name__, "fields": parts}
+        if isinstance(item, dict):
+            return {"fields": {key: stored(part) for key, part in item.items()}}
+        return list(map(stored, item)) if isinstance(item, tuple) else item
+
+    manifest = json.dumps({"format": FORMAT, "version": VERSION, "model": stored(value)})
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in {_MANIFEST: manifest.encode(), **members}.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+    return buffer.getvalue()
+
+
+class OtherVersion(ValueError):
+    """A sound file, made for other features."""
+
+
+def unpack(content: bytes, records: Iterable[type]) -> object:
+    """Read what `pack` wrote, building none but these dataclasses."""
+    types = {record.__name__: record for record in records}
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+            raise ValueError("too large")
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format"] != FORMAT:
+            raise ValueError("another format")
+        if manifest["version"] != VERSION:
+            raise OtherVersion
+        arrays: dict[str, np.ndarray] = {}
+
+        def built(item: Any) -> object:
+            if not isinstance(item, dict):
+                return tuple(map(built, item)) if isinstance(item, list) else item
+            if name := item.get("array"):
+                if name not in arrays:
+                    arrays[name] = np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+                    if not np.isfinite(arrays[name]).all():
+                        raise ValueError("a weight is not a number")
+                return arrays[name]
+            parts = {key: built(part) for key, part in item["fields"].items()}
+            return types[item["record"]](**parts) if "record" in item else parts
+
+        return built(manifest["model"])

@@ -1,0 +1,49 @@
+"""Array types, and arithmetic that several stages share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Array = NDArray[Any]
+Columns = dict[str, Array]
+"""Features by their readable names."""
+
+TINY = 1e-6
+STEP = " >= "
+
+
+def steps(name: str, counts: Array, levels: Iterable[int]) -> Columns:
+    """A count as yes-or-no features, so that a linear model can bend."""
+    return {f"{name}{STEP}{level}": counts >= level for level in levels}
+
+
+def matrix(columns: Columns) -> Floats:
+    return np.array(list(columns.values()), np.float32).T
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
+def logit(probabilities: Floats) -> Floats:
+    clipped = np.clip(probabilities, TINY, 1 - TINY)
+    return np.log(clipped / (1 - clipped))
+
+
+def softmax(logits: Floats) -> Floats:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+
+def sum_by(groups: Ints, values: Floats, size: int) -> Floats:
+    """Sum the rows of a matrix by group; `groups` must be sorted."""
+    sums = np.zeros((size, *values.shape[1:]), values.dtype)
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    if len(starts):
+        sums[groups[starts]] = np.add.reduceat(values, starts)
+    return sums

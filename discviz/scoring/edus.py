@@ -1,0 +1,229 @@
+"""What a model reads in each EDU: its terms, and yes-or-no cues."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, pairwise
+
+import numpy as np
+
+from discviz.model.dialogue import Dialogue, Edu
+from discviz.scoring import lexicon
+from discviz.scoring.arrays import Floats, Ints, steps
+from discviz.scoring.words import Players, words_of
+
+_WORD_CUES = {
+    f"{place} {name}": words
+    for place, classes in (
+        ("has", lexicon.ANYWHERE),
+        ("opens with", lexicon.OPENING),
+        ("ends with", lexicon.CLOSING),
+    )
+    for name, words in classes.items()
+}
+_TEXT_CUES = (*_WORD_CUES, "opens with a capital", "has a subject", "has a verb", "names a player")
+_COLUMN = {name: column for column, name in enumerate(_TEXT_CUES)}
+
+
+def _columns_by_word(place: str) -> dict[str, list[int]]:
+    columns: dict[str, list[int]] = {}
+    for name, words in _WORD_CUES.items():
+        for word in words if name.startswith(place) else ():
+            columns.setdefault(word, []).append(_COLUMN[name])
+    return columns
+
+
+_ANYWHERE, _OPENING, _CLOSING = map(_columns_by_word, ("has", "opens with", "ends with"))
+_RESOURCE_BIT = {
+    word: 1 << bit for bit, words in enumerate(lexicon.RESOURCES.values()) for word in words
+}
+_FACES = frozenset(("<smile>", "<wink>", "<frown>", "<laugh>"))
+
+MOODS = (
+    "a statement",
+    "a call to all",
+    "an open question",
+    "a question",
+    "a refusal",
+    "an assent",
+    "a reaction",
+    "a bid",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Edus:
+    """The EDUs of several dialogues, end to end. Every array has one row for each."""
+
+    dialogue: Ints
+    position: Ints
+    speaker: Ints
+    """Numbered from 0 in each dialogue."""
+    turn: Ints
+    sentence: Ints
+    previous: Ints
+    """The row of the speaker's last EDU before this one, or -1."""
+    named: Ints
+    """The other speaker that the EDU names, or -1."""
+    mood: Ints
+    resources: Ints
+    """One bit for each kind."""
+    content: np.ndarray
+    """A Bloom filter of content words, to count shared words without comparing them."""
+    likeness: Ints
+    """Hashes of the first word, the subject and the tense; 0 for none."""
+    extent: Ints
+    """Where the EDU starts and ends in its source; two zeros if that is unknown."""
+    monologue: np.ndarray
+    cue_names: tuple[str, ...]
+    cues: Floats
+    terms: list[list[str]]
+    term_hashes: Ints
+    """The hashes of all rows' terms, end to end."""
+    term_rows: Ints
+
+    def __len__(self) -> int:
+        return len(self.dialogue)
+
+    def cue(self, name: str) -> Floats:
+        return self.cues[:, self.cue_names.index(name)]
+
+
+@lru_cache(maxsize=1 << 17)
+def term_hash(term: str) -> int:
+    return zlib.crc32(term.encode(errors="replace"))
+
+
+@lru_cache(maxsize=1 << 15)
+def _pieces(word: str) -> list[str]:
+    """Character n-grams, which survive the misspellings of chat."""
+    edged = f"_{word}_"
+    return [f"letters {edged[k : k + 4]}" for k in range(len(edged) - 3)] if word.isalpha() else []
+
+
+def _grammar(edu: Edu, words: list[str], syntax: bool) -> tuple[str, str, list[str]]:
+    """The subject, the tense, and terms for the rest of the syntax."""
+    if not (syntax and edu.tokens):
+        return next((lexicon.SUBJECTS[w] for w in words if w in lexicon.SUBJECTS), ""), "", []
+    subject = next((t.lemma.lower() for t in edu.tokens if t.function.startswith("nsubj")), "")
+    verbs = [token for token in edu.tokens if token.pos in ("VERB", "AUX")]
+    verbs.sort(key=lambda verb: ("VerbForm=Fin" not in verb.morphology, not verb.heads_edu))
+    forms = (part for verb in verbs[:1] for part in verb.morphology.split("|"))
+    tense = " ".join(part for part in forms if part.startswith(("Tense", "VerbForm")))
+    terms = [f"first tag {edu.tokens[0].pos}", f"tense {tense or 'none'}"]
+    for head in [token for token in edu.tokens if token.heads_edu and token.pos != "PUNCT"][:1]:
+        terms += [f"head {head.lemma}", f"head tag {head.pos}", f"head function {head.function}"]
+    return subject, tense or ("untensed" if verbs else ""), terms
+
+
+def _terms(words: list[str]) -> list[str]:
+    plain = ["<resource>" if word in _RESOURCE_BIT else word for word in words]
+    return [
+        *(f"word {word}" for word in plain),
+        *(f"words {a} {b}" for a, b in pairwise(["^", *plain, "$"])),
+        f"opening {' '.join(plain[:2])}",
+        *((f"whole {' '.join(plain)}",) if len(plain) < 4 else ()),
+        *chain.from_iterable(map(_pieces, plain)),
+    ]
+
+
+def _moods(has: dict[str, np.ndarray], length: Ints) -> Ints:
+    """Each EDU's index in `MOODS`: the first that fits."""
+    asks = has["has a question mark"] | has["opens with an auxiliary"] & has["has second person"]
+    tests = (
+        has["has 'anyone'"],
+        has["opens with a question word"] | asks & has["has a question word"],
+        asks,
+        has["has a refusal"] | has["has an apology"] | has["has a negation"] & (length < 5),
+        has["has an agreement"] | has["has 'ok'"] | has["has thanks"],
+        (length < 2) & ~has["has a resource"],
+        has["has a resource"] | has["has a verb of exchange"],
+    )
+    return np.select(tests, range(1, len(MOODS)), 0)
+
+
+def read_edus(dialogues: Sequence[Dialogue], syntax: bool = False) -> Edus:
+    """Only speakers and text are read, and tokens and offsets if `syntax` is set."""
+    size = sum(len(dialogue.edus) for dialogue in dialogues)
+    flags = np.zeros((size, len(_TEXT_CUES)), bool)
+    content = np.zeros((size, 8), np.uint64)
+    facts: list[tuple[int, ...]] = []
+    terms: list[list[str]] = []
+    for number, dialogue in enumerate(dialogues):
+        speakers = {name: k for k, name in enumerate(dict.fromkeys(dialogue.speakers))}
+        players, monologue = Players(speakers), dialogue.monologue
+        latest: dict[str, int] = {}
+        sentence = 0
+        for position, edu in enumerate(dialogue.edus):
+            row, speaker, named = len(facts), speakers[edu.speaker], -1
+            words = words_of(edu.text)
+            resources = bloom = 0
+            for k, word in enumerate(words):
+                if (player := players.named(word)) not in (None, speaker):
+                    named, words[k] = player, "<player>"
+                elif word[0].isalnum() and word not in lexicon.FUNCTION_WORDS:
+                    resources |= _RESOURCE_BIT.get(word, 0)
+                    bloom |= 1 << term_hash(word[:5]) % 512
+            content[row] = np.frombuffer(bloom.to_bytes(64, "little"), "<u8")
+            subject, tense, grammar = _grammar(edu, words, syntax)
+            spoken = [word for word in words if word not in _FACES] or [""]
+            flags[
+                row,
+                [
+                    *chain.from_iterable(_ANYWHERE.get(word, ()) for word in words),
+                    *_OPENING.get(spoken[0], ()),
+                    *_CLOSING.get(spoken[-1], ()),
+                ],
+            ] = True
+            flags[row, -4:] = edu.text.lstrip()[:1].isupper(), subject, tense, named >= 0
+            terms.append([*dict.fromkeys(_terms(words)), f"subject {subject or 'none'}", *grammar])
+            spans = edu.spans if syntax and edu.spans else ((0, 0),)
+            facts.append(
+                (
+                    *(number, position, speaker, dialogue.turns[position], sentence),
+                    *(latest.get(edu.speaker, -1), named, resources, monologue),
+                    sum(word[0].isalnum() for word in words),
+                    *(
+                        term_hash(spoken[0]),
+                        term_hash(subject),
+                        term_hash(tense),
+                        spans[0][0],
+                        spans[-1][1],
+                    ),
+                )
+            )
+            latest[edu.speaker] = row
+            sentence += spoken[-1] in (".", "?", "!")
+    table = np.array(facts, np.int64).reshape(size, 15)
+    owner, places, who, turn, sentences, previous, called, goods, alone, length = table.T[:10]
+    has = dict(zip(_TEXT_CUES, flags.T, strict=True))
+    mood = _moods(has, length)
+    opens = places == 0
+    opens_turn = opens | (turn != np.roll(turn, 1))
+    cues = {
+        **has,
+        **{f"is {name}": mood == index for index, name in enumerate(MOODS)},
+        **steps("length", length, (1, 2, 3, 5, 8, 13)),
+        **steps("kinds of resource", np.bitwise_count(goods), (2, 3)),
+        **steps("position", places, (1, 2, 3, 6, 15)),
+        "ends the dialogue": np.roll(opens, -1),
+        "opens its turn": opens_turn,
+        "ends its turn": np.roll(opens_turn, -1),
+        "opens its sentence": opens | (sentences != np.roll(sentences, 1)),
+        "is by the first speaker": who == 0,
+        "is its speaker's first": previous < 0,
+        "is its speaker's last": ~np.isin(np.arange(size), previous),
+        "is embedded": ~opens & (table[:, 14] < np.roll(table[:, 14], 1)),
+    }
+    return Edus(
+        *(owner, places, who, turn, sentences, previous, called, mood, goods, content),
+        likeness=table[:, 10:13],
+        extent=table[:, 13:],
+        monologue=alone > 0,
+        cue_names=tuple(cues),
+        cues=np.column_stack(list(cues.values())).astype(np.float32),
+        terms=terms,
+        term_hashes=np.fromiter(map(term_hash, chain.from_iterable(terms)), np.int64),
+        term_rows=np.repeat(np.arange(size), [len(row) for row in terms]),
+    )

@@ -1,0 +1,65 @@
+"""Boosted trees and neural networks as plain arrays, run with NumPy alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from discviz.scoring.arrays import Array, Floats
+
+MAX_LEAVES = 32
+_CELLS = 1 << 16
+"""Trees times rows in one step: few enough to stay in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Trees whose tests are all made at once, with no walk from node to node.
+
+    A test that sends a row right rules out the leaves on its left, which are the bits of `masks`.
+    The row ends in the leftmost leaf that is not ruled out.
+    """
+
+    features: Array
+    """Tests by trees."""
+    thresholds: Floats
+    masks: Array
+    leaves: Floats
+    """Trees by leaves, left to right."""
+    bias: Floats
+
+    def logits(self, table: Floats) -> Floats:
+        trees = np.arange(len(self.leaves))[:, None]
+        sums = np.empty((len(table), 1))
+        step = max(_CELLS // len(trees), 1)
+        for start in range(0, len(table), step):
+            columns = np.ascontiguousarray(table[start : start + step].T)
+            out = np.zeros((len(trees), columns.shape[1]), np.uint32)
+            for feature, limit, mask in zip(
+                self.features, self.thresholds, self.masks, strict=True
+            ):
+                out |= (columns[feature] > limit[:, None]) * mask[:, None]
+            leaf = np.bitwise_count(out & ~(out + 1))
+            sums[start : start + step, 0] = self.leaves[trees, leaf].sum(axis=0, dtype=float)
+        return sums + self.bias
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers with rectifiers between them. One layer alone is a log-linear model."""
+
+    weights: tuple[Floats, ...]
+    biases: tuple[Floats, ...]
+
+    def logits(self, table: Floats) -> Floats:
+        # In double precision, so that a score does not depend on what is scored with it.
+        values = table.astype(float)
+        for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            values = (np.maximum(values, 0) if layer else values) @ weights.astype(float) + bias
+        return values
+
+
+Learner = Forest | Network
+
+
+def mean_logits(learners: list[Learner], table: Floats) -> Floats:
+    return np.mean([learner.logits(table) for learner in learners], axis=0)  # type: ignore[no-any-return]

@@ -1,0 +1,103 @@
+"""Log-linear models over features that are crossed with a context.
+
+A word of an EDU is looked up once, however many pairs the EDU is in.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from discviz.scoring.arrays import STEP, Floats, Ints, sum_by
+from discviz.scoring.edus import Edus
+
+
+class Terms:
+    """The known terms of each EDU: a sparse matrix of ones, with a column for each term."""
+
+    def __init__(self, edus: Edus, vocabulary: Ints) -> None:
+        columns = np.searchsorted(vocabulary, edus.term_hashes)
+        self._known = np.append(vocabulary, -1)[columns] == edus.term_hashes
+        self._edus = edus
+        self.rows, self.columns = edus.term_rows[self._known], columns[self._known]
+        self.shape = (len(edus), len(vocabulary))
+        # Long EDUs would otherwise outweigh short ones, which are the surer.
+        self.values = (np.bincount(edus.term_rows)[self.rows] / 5) ** -0.5
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        return sum_by(self.rows, weights[self.columns] * self.values[:, None], self.shape[0])
+
+    def of(self, row: int) -> Iterator[tuple[str, int, float]]:
+        """The name, column and value of each known term of one EDU."""
+        known = self._known[self._edus.term_rows == row]
+        terms = (term.split(" ", 1) for term in np.array(self._edus.terms[row])[known])
+        names = (f"{kind} “{text}”" for kind, text in terms)
+        return zip(
+            names, self.columns[self.rows == row], self.values[self.rows == row], strict=True
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Example k has the features of `table[rows[k]]`, with weights of their own in each context."""
+
+    title: str
+    table: Floats | Terms
+    names: Sequence[str]
+    rows: Ints
+    context: Ints
+    contexts: int
+    scale: float = 1.0
+    """Smaller for features that are to be regularised more."""
+
+    @property
+    def width(self) -> int:
+        return self.table.shape[1] * self.contexts
+
+
+def plain_block(table: Floats | Terms) -> Block:
+    """A block with one example for each row and no context."""
+    rows = np.arange(table.shape[0])
+    return Block("", table, (), rows, np.zeros_like(rows), 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    weights: Floats
+    """The blocks' features, each in each context, by outputs."""
+    bias: Floats
+
+    def _split(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, Floats]]:
+        ends = np.cumsum([block.width for block in blocks])
+        if ends[-1] != len(self.weights):
+            raise ValueError("the weights do not fit the features")
+        return zip(blocks, np.split(self.weights, ends[:-1]), strict=True)
+
+    def logits(self, blocks: Sequence[Block]) -> Floats:
+        outputs = len(self.bias)
+        total = np.tile(self.bias.astype(float), (len(blocks[0].rows), 1))
+        for block, weights in self._split(blocks):
+            shape = (block.contexts, outputs)
+            weights = weights.reshape(-1, shape[0] * outputs)
+            sums = block.table @ (
+                weights if isinstance(block.table, Terms) else weights.astype(float)
+            )
+            total += sums.reshape(-1, *shape)[block.rows, block.context]
+        return total
+
+    def contributions(self, blocks: Sequence[Block], output: int) -> dict[str, float]:
+        """What each feature of the first example adds to one output, over all its contexts."""
+        sums: defaultdict[str, float] = defaultdict(float)
+        for block, weights in self._split(blocks):
+            row = block.rows[0]
+            own = weights[block.context[0] :: block.contexts, output].astype(float)
+            if isinstance(block.table, Terms):
+                present = list(block.table.of(row))
+            else:
+                values = block.table[row]
+                present = [(block.names[k], int(k), values[k]) for k in np.flatnonzero(values)]
+            for name, column, value in present:
+                # A count is told once, not step by step.
+                sums[f"{block.title} {name.partition(STEP)[0]}".strip()] += value * own[column]
+        return {name: float(total) for name, total in sums.items()}

@@ -1,0 +1,230 @@
+"""A cross-fitted model: no dialogue is scored by weights that were trained on it."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from discviz.errors import DiscvizError
+from discviz.files import naming, read_bytes, write_bytes
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue, Edu
+from discviz.model.scores import ScoreTable
+from discviz.paths import RESOURCES
+from discviz.progress import Progress, silent
+from discviz.scoring import archive
+from discviz.scoring.arrays import Ints, sigmoid, softmax
+from discviz.scoring.edus import read_edus
+from discviz.scoring.games import GameIndex
+from discviz.scoring.language import Language
+from discviz.scoring.learners import Forest, Network
+from discviz.scoring.linear import Linear, Terms
+from discviz.scoring.maxent import pair_blocks
+from discviz.scoring.pairs import read_pairs
+from discviz.scoring.weights import Pass, Weights, mean_weights
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+
+SHIPPED = ("default", "maxent")
+SUFFIX = ".dvmodel"
+_BATCH_EDUS = 600
+_WEIGHTY = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Any thread may call its methods."""
+
+    name: str
+    credit: str
+    """Where the training data came from, and on what terms."""
+    labels: tuple[str, ...]
+    language: Language
+    reach: int
+    """Pairs further apart than this many EDUs are not scored."""
+    syntax: bool
+    """It was trained with tokens, and reads them where a dialogue has them."""
+    vocabulary: Ints
+    games: GameIndex
+    folds: tuple[Weights, ...]
+    fingerprint: str = ""
+    """A digest of the file that it was read from."""
+
+    @cached_property
+    def _mean(self) -> Weights:
+        return mean_weights(self.folds)
+
+    def _weights(self, fold: int | None) -> Weights:
+        return self._mean if fold is None else self.folds[fold]
+
+    def trained_on(self, dialogue: Dialogue) -> bool:
+        """Whether the dialogue comes from one of the training games."""
+        return self.games.fold(dialogue) is not None
+
+    def score(self, dialogue: Dialogue, distribution: Distribution = "head") -> ScoreTable:
+        return self.score_many([dialogue], distribution)[0]
+
+    def score_many(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> list[ScoreTable]:
+        tables: dict[int, ScoreTable] = {}
+        for fold, batch in self._batches(dialogues):
+            progress(len(tables), len(dialogues))
+            scored = self._score([dialogues[index] for index in batch], fold, distribution)
+            tables.update(zip(batch, scored, strict=True))
+        progress(len(tables), len(dialogues))
+        return [tables[index] for index in range(len(dialogues))]
+
+    def _batches(self, dialogues: Sequence[Dialogue]) -> Iterator[tuple[int | None, list[int]]]:
+        waiting: defaultdict[int | None, list[int]] = defaultdict(list)
+        sizes: defaultdict[int | None, int] = defaultdict(int)
+        for index, dialogue in enumerate(dialogues):
+            fold = self.games.fold(dialogue)
+            waiting[fold].append(index)
+            sizes[fold] += len(dialogue.edus)
+            if sizes[fold] >= _BATCH_EDUS:
+                sizes[fold] = 0
+                yield fold, waiting.pop(fold)
+        yield from waiting.items()
+
+    def _score(
+        self, dialogues: Sequence[Dialogue], fold: int | None, distribution: Distribution
+    ) -> Iterator[ScoreTable]:
+        weights = self._weights(fold)
+        edus = read_edus(dialogues, self.syntax)
+        terms = Terms(edus, self.vocabulary)
+        edus = weights.read(edus, terms)
+        pairs = read_pairs(edus, self.reach)
+        local = weights.local_scores(edus, pairs, terms)
+        scores = weights.rescored(edus, pairs, local, distribution)
+        attach, labels = sigmoid(scores.attach), softmax(scores.labels).astype(np.float32)
+        ends = np.searchsorted(edus.dialogue[pairs.target], np.arange(len(dialogues) + 1))
+        for dialogue, start, end in zip(dialogues, ends, ends[1:], strict=False):
+            rows = np.arange(start, end)
+            is_root = pairs.source[rows] == pairs.target[rows]
+            links = rows[~is_root]
+            yield ScoreTable(
+                len(dialogue.edus),
+                edus.position[pairs.source[links]],
+                edus.position[pairs.target[links]],
+                attach[links],
+                self.labels,
+                labels[links],
+                attach[rows[is_root]],
+                self._origin(fold),
+            )
+
+    def _origin(self, fold: int | None) -> str:
+        if fold is None:
+            return f"Model “{self.name}”, new dialogue: the mean of its {len(self.folds)} folds"
+        return (
+            f"Model “{self.name}”, held out: fold {fold + 1} of {len(self.folds)}, "
+            "which was trained without this game"
+        )
+
+    def mismatch(self, corpus: Corpus) -> str | None:
+        """A sentence, if the corpus is in another language or uses other labels."""
+        faults = []
+        if not self.language.fits(corpus.dialogues):
+            faults.append("was trained on another language")
+        used = dict.fromkeys(r.label for d in corpus.dialogues for r in d.relations)
+        if unknown := [
+            label for label in used if label in corpus.inventory and label not in self.labels
+        ]:
+            faults.append(f"does not know {_some(unknown)}")
+        elif foreign := [label for label in self.labels if label not in corpus.inventory]:
+            faults.append(f"predicts labels that this corpus lacks ({_some(foreign)})")
+        if not faults:
+            return None
+        return (
+            f"The model “{self.name}” {' and '.join(faults)}; "
+            "a model trained on this corpus will do better."
+        )
+
+    def weighty_features(
+        self,
+        dialogue: Dialogue,
+        distribution: Distribution,
+        source: int,
+        target: int,
+        label: str | None = None,
+    ) -> list[tuple[str, float]]:
+        """What most raises or lowers the log-odds of a link, or of its label; weightiest first."""
+        weights = self._weights(self.games.fold(dialogue))
+        edus = read_edus([dialogue], self.syntax)
+        terms = Terms(edus, self.vocabulary)
+        edus = weights.read(edus, terms)
+        pairs = read_pairs(edus, self.reach)
+        rows = np.flatnonzero((pairs.source == source) & (pairs.target == target))
+        if not len(rows) or (label is not None and label not in self.labels):
+            return []
+        local = weights.local_scores(edus, pairs, terms)
+        both = [s.only(rows) for s in (local, weights.rescored(edus, pairs, local, distribution))]
+        blocks = pair_blocks(edus, pairs.only(rows), terms, labelling=label is not None)
+        if label is None:
+            found = weights.attach.contributions(blocks, 0)
+            before, after = (scores.attach[0] for scores in both)
+        else:
+            output = self.labels.index(label)
+            found = weights.label.contributions(blocks, output)
+            before, after = (np.log(softmax(scores.labels)[0, output]) for scores in both)
+        found["the links around it, in a later pass"] = float(after - before)
+        ranked = sorted(found.items(), key=lambda item: -abs(item[1]))
+        return [item for item in ranked[:_WEIGHTY] if item[1]]
+
+    def save(self, path: Path) -> None:
+        write_bytes(path, archive.pack(replace(self, fingerprint="")))
+
+
+def _some(labels: Sequence[str]) -> str:
+    return ", ".join(labels[:3]) + (f" and {len(labels) - 3} more" if len(labels) > 3 else "")
+
+
+def _try_out(model: Model) -> None:
+    """Run every stage of every fold, so that a damaged file fails now and not during work."""
+    probe = Dialogue("", tuple(Edu(str(k), who, "ok?") for k, who in enumerate("ABB")))
+    for fold in model.folds:
+        if fold.passes.keys() != model.folds[0].passes.keys():
+            raise ValueError("the folds differ")
+    for number, fold in enumerate(model.folds):
+        for distribution in filter(fold.passes.__contains__, DISTRIBUTIONS):
+            (table,) = model._score([probe], number, distribution)
+            if table.label_scores.shape[1] != len(model.labels):
+                raise ValueError("the labels do not fit the weights")
+    model.games.fold(probe)
+
+
+@lru_cache(maxsize=4)
+def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
+    content = read_bytes(path)
+    records = (Model, Language, GameIndex, Weights, Pass, Linear, Forest, Network)
+    try:
+        model = archive.unpack(content, records)
+        if not isinstance(model, Model):
+            raise TypeError("not a model")
+        _try_out(model)
+    except archive.OtherVersion as error:
+        raise DiscvizError(f"{path}: made by another version of discviz; train it again") from error
+    except (
+        *(BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
+        *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
+    ) as error:
+        raise DiscvizError(f"{path}: not a discviz model, or a damaged one") from error
+    return replace(model, fingerprint=sha256(content).hexdigest()[:16])
+
+
+def load_model(name_or_path: str | Path = "default") -> Model:
+    """A shipped model by name, or a model file. A file is read again only if it has changed."""
+    shipped = name_or_path in SHIPPED
+    path = RESOURCES / "models" / f"{name_or_path}{SUFFIX}" if shipped else Path(name_or_path)
+    with naming(path):
+        status = path.stat()
+    return _read_model(path.absolute(), (status.st_mtime_ns, status.st_size))

@@ -1,0 +1,154 @@
+"""The pairs of EDUs that are scored, and what a model reads in each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from discviz.scoring.arrays import Array, Columns, Flags, Floats, Ints, matrix, steps
+from discviz.scoring.edus import Edus
+
+BACKWARD_REACH = 4
+"""The longest backward link that is scored in a dialogue, where it must stay in one turn."""
+
+SETTINGS = 6
+"""Root; backward; next, or later, by one speaker; next, or later, by another."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Rows of `Edus`, by target and then source. A pair (j, j) stands for "j has no parent"."""
+
+    source: Ints
+    target: Ints
+    setting: Ints
+    """One of the `SETTINGS`, counted from 0."""
+    voice: Ints
+    """1 if one speaker says both EDUs, else 0."""
+    feature_names: tuple[str, ...]
+    features: Floats
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def only(self, rows: Ints | Flags) -> "Pairs":
+        return Pairs(
+            *(array[rows] for array in (self.source, self.target, self.setting, self.voice)),
+            self.feature_names,
+            self.features[rows],
+        )
+
+
+def _candidates(edus: Edus, reach: int) -> tuple[Ints, Ints]:
+    reach = min(reach, int(edus.position.max(initial=0)))
+    offsets = np.arange(-reach, reach + 1)
+    target = np.arange(len(edus))[:, None]
+    source = target + offsets
+    inside = source.clip(0, len(edus) - 1)
+    backward = (edus.turn[inside] == edus.turn[target]) & (
+        (offsets <= BACKWARD_REACH) | edus.monologue[target]
+    )
+    allowed = (source == inside) & (edus.dialogue[inside] == edus.dialogue[target])
+    allowed &= (offsets <= 0) | backward
+    return source[allowed], np.nonzero(allowed)[0]
+
+
+class Between:
+    """Sums over the EDUs that lie strictly between the two ends of each pair."""
+
+    def __init__(self, edus: Edus, source: Ints, target: Ints) -> None:
+        self._edus = edus
+        self._low, self._high = np.minimum(source, target), np.maximum(source, target)
+        # Sorted by speaker, one speaker's EDUs between two rows are one run.
+        keys = edus.speaker * len(edus) + np.arange(len(edus))
+        self._order = np.argsort(keys)
+        self._runs = [
+            (
+                np.searchsorted(keys[self._order], base + self._low, "right"),
+                np.searchsorted(keys[self._order], base + self._high),
+            )
+            for base in (edus.speaker[source] * len(edus), edus.speaker[target] * len(edus))
+        ]
+
+    def __call__(self, values: Array) -> list[Array]:
+        """By anybody, by the source's speaker, and by the target's speaker."""
+        totals = np.concatenate([[0], np.cumsum(values)])
+        by_speaker = np.concatenate([[0], np.cumsum(values[self._order])])
+        sums = [totals[self._high] - totals[self._low + 1]]
+        sums += [by_speaker[end] - by_speaker[start] for start, end in self._runs]
+        return [np.maximum(total, 0) for total in sums]
+
+
+def _features(edus: Edus, i: Ints, j: Ints) -> Columns:
+    between = Between(edus, i, j)
+    speaker, named = edus.speaker, edus.named
+    same = speaker[i] == speaker[j]
+    columns: Columns = {
+        "same speaker": same,
+        "same turn": edus.turn[i] == edus.turn[j],
+        "same sentence": edus.sentence[i] == edus.sentence[j],
+        "points backwards": i > j,
+        **steps("distance", abs(j - i), (1, 2, 3, 4, 5, 6, 8, 11, 16)),
+        **steps("turns apart", edus.turn[j] - edus.turn[i], (2, 3, 4, 6)),
+        **steps("sentences apart", abs(edus.sentence[j] - edus.sentence[i]), (2, 3)),
+    }
+    asks = (edus.mood >= 1) & (edus.mood <= 3)
+    for name, values, levels in (
+        ("EDUs", np.ones(len(edus), np.int64), (1, 2, 3)),
+        ("turns", edus.cue("opens its turn") > 0, (1, 2)),
+        ("questions", asks, (1, 2)),
+        ("calls to all", edus.mood == 1, (1,)),
+        ("answers", (edus.mood == 4) | (edus.mood == 5), (1,)),
+        ("bids", edus.resources > 0, (1,)),
+    ):
+        anybody, by_source, by_target = between(values)
+        columns |= steps(f"{name} between by the source's speaker", by_source, levels)
+        columns |= steps(f"{name} between by the target's speaker", by_target, levels)
+        by_others = anybody - by_source - by_target * ~same
+        columns |= steps(f"{name} between by others", by_others, levels)
+    shared = np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1)
+    goods = edus.resources[i], edus.resources[j]
+    alike = (edus.likeness[i] == edus.likeness[j]) & (edus.likeness[j] != 0)
+    (start_i, end_i), (start_j, end_j) = edus.extent[i].T, edus.extent[j].T
+    before = edus.position[i] > 0
+    return columns | {
+        **steps("shared words", shared, (1, 2, 3)),
+        "the target adds no word": (shared > 0)
+        & (shared == np.bitwise_count(edus.content).sum(axis=1)[j]),
+        "a shared resource": goods[0] & goods[1] > 0,
+        "the same resources": (goods[0] == goods[1]) & (goods[0] > 0),
+        "the target adds a resource": (goods[0] > 0) & (goods[1] & ~goods[0] > 0),
+        "same first word": alike[:, 0],
+        "same subject": alike[:, 1],
+        "same tense": alike[:, 2],
+        "same mood": edus.mood[i] == edus.mood[j],
+        "the target names the source's speaker": named[j] == speaker[i],
+        "the source names the target's speaker": named[i] == speaker[j],
+        "the target names somebody else": (named[j] >= 0) & (named[j] != speaker[i]),
+        "the source names somebody else": (named[i] >= 0) & (named[i] != speaker[j]),
+        "the source follows the target's speaker": before & (speaker[i - 1] == speaker[j]),
+        "the source's speaker follows the target": (np.roll(edus.position, -1)[j] > 0)
+        & (np.roll(speaker, -1)[j] == speaker[i]),
+        "the target's speaker spoke before the source's last": edus.previous[j] < edus.previous[i],
+        "the target is embedded in the source": (start_i < start_j) & (end_j < end_i),
+        "the source is embedded in the target": (start_j < start_i) & (end_i < end_j),
+    }
+
+
+def read_pairs(edus: Edus, reach: int) -> Pairs:
+    """All pairs at most `reach` EDUs apart that keep the turn constraint."""
+    source, target = _candidates(edus, reach)
+    same = edus.speaker[source] == edus.speaker[target]
+    distance = target - source
+    setting = np.select(
+        [distance == 0, distance < 0, same & (distance == 1), same, distance == 1], range(5), 5
+    )
+    columns = _features(edus, source, target)
+    features = matrix(columns) * (distance != 0)[:, None]
+    return Pairs(
+        source,
+        target,
+        setting,
+        same.astype(np.int64),
+        tuple(columns),
+        np.ascontiguousarray(features),
+    )

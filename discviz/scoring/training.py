@@ -1,0 +1,104 @@
+"""Train a cross-fitted model on annotated dialogues."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from discviz.errors import DiscvizError
+from discviz.model.dialogue import Dialogue
+from discviz.model.labels import Inventory
+from discviz.progress import Progress, silent
+from discviz.scoring.examples import read_examples
+from discviz.scoring.games import GameIndex, assign_folds, bare_text, game_of, joined_games
+from discviz.scoring.language import Language
+from discviz.scoring.models import Model
+from discviz.scoring.stacking import FoldTrainer, Recipe, frequent_terms
+
+FEWEST_LINKS = 50
+FEWEST_GAMES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The dialogues that a model learns from."""
+
+    dialogues: list[Dialogue]
+    left_out: list[Dialogue]
+    """Unannotated ones and duplicates. They are recognised with their games all the same."""
+    group: dict[str, str]
+    """For each game, one name for all the games that must share its fold."""
+    by_game: bool = True
+    """False if the games were too few, so that each dialogue counts as one."""
+
+    @property
+    def groups(self) -> list[str]:
+        return [self.group[game_of(dialogue)] for dialogue in self.dialogues]
+
+    @property
+    def links(self) -> int:
+        return sum(not r.by_model for dialogue in self.dialogues for r in dialogue.relations)
+
+
+def _distinct(dialogues: Sequence[Dialogue]) -> Selection:
+    first: dict[str, Dialogue] = {}
+    left_out = []
+    for dialogue in dialogues:
+        usable = dialogue.annotated and dialogue.edus
+        if not usable or first.setdefault(bare_text(dialogue), dialogue) is not dialogue:
+            left_out.append(dialogue)
+    return Selection(list(first.values()), left_out, joined_games(dialogues))
+
+
+def select(dialogues: Sequence[Dialogue]) -> Selection:
+    """Drop what is unannotated or repeated, and refuse what is too little to learn from."""
+
+    def linked_games(selection: Selection) -> int:
+        return len(
+            {g for g, d in zip(selection.groups, selection.dialogues, strict=True) if d.relations}
+        )
+
+    selection = _distinct(dialogues)
+    if linked_games(selection) < FEWEST_GAMES:
+        selection = replace(_distinct([replace(d, game=d.id) for d in dialogues]), by_game=False)
+    if selection.links < FEWEST_LINKS or linked_games(selection) < FEWEST_GAMES:
+        raise DiscvizError(
+            f"too little data to train on: {selection.links} relations in "
+            f"{linked_games(selection)} dialogues, and at least {FEWEST_LINKS} in {FEWEST_GAMES} "
+            "are needed (unconfirmed model links and repeated dialogues do not count)"
+        )
+    return selection
+
+
+def fit_model(
+    selection: Selection,
+    inventory: Inventory,
+    recipe: Recipe,
+    name: str,
+    credit: str = "",
+    progress: Progress = silent,
+) -> Model:
+    dialogues, groups = selection.dialogues, selection.groups
+    progress(0, 0)
+    syntax = all(edu.tokens for dialogue in dialogues for edu in dialogue.edus)
+    examples = read_examples(dialogues, groups, inventory, recipe.reach, syntax)
+    vocabulary = frequent_terms(examples, np.ones(len(examples.edus), bool))
+    linked = {group for group, d in zip(groups, dialogues, strict=True) if d.relations}
+    sizes = [len(dialogue.relations) for dialogue in dialogues]
+    folds = assign_folds(groups, sizes, min(recipe.folds, len(linked)))
+    count = int(folds.max()) + 1
+    weights = []
+    for fold in range(count):
+        training = folds[examples.edus.dialogue] != fold
+        trainer = FoldTrainer(
+            examples, vocabulary, training, recipe, lambda: progress(len(weights), count)
+        )
+        weights.append(trainer.weights())
+    progress(count, count)
+    fold_of = dict(zip(groups, folds.tolist(), strict=True))
+    known = [d for d in (*dialogues, *selection.left_out) if selection.group[game_of(d)] in fold_of]
+    games = GameIndex.of(known, [fold_of[selection.group[game_of(d)]] for d in known])
+    return Model(
+        *(name, credit, examples.labels, Language.of(dialogues), recipe.reach, syntax),
+        *(vocabulary, games, tuple(weights)),
+    )

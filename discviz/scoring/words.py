@@ -1,0 +1,57 @@
+"""From an EDU's text to words, and from words to the names of players."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from discviz.scoring.lexicon import KNOWN
+
+MAX_CHARACTERS = 600
+"""Of a longer EDU only both ends are read."""
+
+_TOKEN = re.compile(
+    r"(?P<wink>;-?[)dp]+(?!\w)|:-?p\b)"
+    r"|(?P<smile>[:=]-?(?:[)\]]+|d+\b)|\^_*\^|\bxd\b|<3)"
+    r"|(?P<frown>[:=]['-]?(?:[(/\\|]+|[so]\b)|-_+-|>[._]?<)"
+    r"|(?P<laugh>\b(?:a?(?:h[ae]+){2,}h?|heh|hah?|lo+l\w*|lmao|rofl)\b)"
+    r"|(?P<number>\b\d+\b)"
+    r"|\w+(?:'(?:t|s|m|d|ll|ve|re)\b)?|\.\.|[^\w\s]"
+)
+# Treebanks write "do n't" and "wheat ?"; the model must read them as it reads the chat log.
+_CLITIC = re.compile(r" (?=(?:n't|'s|'m|'d|'ll|'ve|'re)\b)")
+_STRETCH = re.compile(r"(.)\1{2,}")
+
+
+def words_of(text: str) -> list[str]:
+    """Lower-case words and marks, with one word for all numbers and each kind of smiley."""
+    if len(text) > MAX_CHARACTERS:
+        text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
+    text = _STRETCH.sub(r"\1\1", _CLITIC.sub("", text.lower().replace("’", "'")))
+    return [f"<{m.lastgroup}>" if m.lastgroup else m[0] for m in _TOKEN.finditer(text)]
+
+
+@lru_cache(maxsize=1 << 16)
+def _calls(word: str, name: str) -> bool:
+    """Whether the word is the name, its start, a longer form or its consonants."""
+    if name.startswith(word):
+        return len(word) > 1 or word == name
+    if len(name) > 2 and word.startswith(name[:5]):
+        return True
+    letters = iter(name)
+    return len(word) > 1 and not set(word) & set("aeiou") and all(c in letters for c in word)
+
+
+class Players:
+    """Finds the speakers that a word may name."""
+
+    def __init__(self, speakers: Iterable[str]) -> None:
+        self._by_initial: dict[str, list[tuple[str, int]]] = {}
+        for number, speaker in enumerate(speakers):
+            if name := re.sub(r"\W", "", speaker.lower()):
+                self._by_initial.setdefault(name[0], []).append((name, number))
+
+    def named(self, word: str) -> int | None:
+        if word in KNOWN:
+            return None
+        names = self._by_initial.get(word[0], ())
+        return next((number for name, number in names if _calls(word, name)), None)
