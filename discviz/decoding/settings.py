@@ -35,6 +35,15 @@ class Spec:
     decoders: tuple[str, ...] = ("ilp",)
     """The decoders that read it."""
 
+    def stops(self) -> tuple[Value, ...]:
+        """The values that a control offers, in order. No limit comes last."""
+        if self.kind in ("choice", "switch"):
+            return self.choices or (False, True)
+        steps = range(round((self.maximum - self.minimum) / self.step) + 1)
+        kind = int if self.kind == "int" else float
+        numbers = tuple(kind(round(self.minimum + step * self.step, 6)) for step in steps)
+        return (*numbers, None) if self.may_be_none else numbers
+
     def parse(self, text: str) -> Value:
         """The value that a user means by this text."""
         word = text.strip().lower()

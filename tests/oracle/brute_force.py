@@ -1,0 +1,48 @@
+"""The best valid graph, by trying every link with every label."""
+
+from itertools import product
+
+from tests.oracle import checker
+
+
+def brute_force(dialogue, table, settings, inventory, pins=(), roots=1):
+    """The best graph's worth; None if no graph is valid."""
+    n = len(dialogue.edus)
+    needed = checker.required(dialogue, settings, pins)
+    forbidden = checker.pinned(dialogue, pins, forbid=True)
+    is_ilp = settings.decoder == "ilp"
+
+    def options(i, j):
+        """Each way to treat the pair, as (worth, links), best first."""
+        wanted = {label for h, k, label in needed if (h, k) == (i, j)}
+        if not wanted and not table.attachment(i, j):
+            return [(0, [])]
+        free = [name for name in inventory.names if (i, j, name) not in forbidden]
+        scored = [name for name, score in table.ranked_labels(i, j) if score and name in free]
+        labels = wanted - {None} or scored or (free[:1] if wanted else [])
+        ways = [(checker.link_worth(table, settings, i, j, k), [(i, j, k)]) for k in labels]
+        return sorted(ways if wanted else [*ways, (0, [])], key=lambda way: -way[0])
+
+    choices = [options(i, j) for j, i in product(range(n), repeat=2)]
+    best = None
+
+    def extend(done, links, total):
+        nonlocal best
+        # Nothing is skipped but what the best of every remaining choice could not save.
+        hope = total + sum(ways[0][0] for ways in choices[done:] if ways)
+        if best is not None and hope <= best:
+            return
+        orphans = done // n - len({j for _, j, _ in links if j < done // n})
+        if orphans > roots and (settings.single_root or not is_ilp):
+            return
+        if done < len(choices):
+            for gain, added in choices[done]:
+                grown = links + added
+                if not (added and checker.excesses(dialogue, grown, settings, inventory, pins)):
+                    extend(done + 1, grown, total + gain)
+        elif not checker.faults(dialogue, table, links, settings, inventory, pins, roots):
+            found = checker.worth(dialogue, table, links, settings)
+            best = found if best is None else max(best, found)
+
+    extend(0, [], 0)
+    return best

@@ -1,0 +1,108 @@
+"""What makes a graph valid and what it is worth, straight from the definitions."""
+
+from collections import Counter
+from fractions import Fraction
+from math import log
+
+import networkx as nx
+
+TREE_DECODERS = ("mst", "astar", "greedy")
+
+
+def is_closed(link, links, speakers, inventory, threaded):
+    i, j, _ = link
+    if threaded and speakers[i] not in speakers[i + 1 : j]:
+        return False
+    return any(
+        i < k < j and (h < i or (h == i and inventory[label].coordinating))
+        for h, k, label in links
+    )
+
+
+def pinned(dialogue, pins, forbid):
+    return [
+        (dialogue.position[pin.source], dialogue.position[pin.target], pin.label)
+        for pin in pins
+        if pin.forbid == forbid
+    ]
+
+
+def required(dialogue, settings, pins):
+    """Links that must be there, as (source, target, label or None)."""
+    turns = dialogue.turns
+    chained = settings.decoder == "ilp" and settings.chain and any(dialogue.speakers)
+    chain = [(i, i + 1, None) for i in range(len(turns) - 1) if turns[i] == turns[i + 1]]
+    return pinned(dialogue, pins, forbid=False) + (chain if chained else [])
+
+
+def excesses(dialogue, links, settings, inventory, pins=()):
+    """The rules that these links break, and that no further link could mend."""
+    n, turns, decoder = len(dialogue.edus), dialogue.turns, settings.decoder
+    pairs = [(i, j) for i, j, _ in links]
+    most_out = max(Counter(i for i, _ in pairs).values(), default=0)
+    most_in = max(Counter(j for _, j in pairs).values(), default=0)
+    frontier = settings.right_frontier if decoder in ("ilp", "astar") else "off"
+    broken = {
+        "one label": len(set(pairs)) < len(pairs),
+        "acyclic": any(i >= j for i, j in pairs)
+        and not nx.is_directed_acyclic_graph(nx.DiGraph(pairs)),
+        "turn": settings.turn and any(i > j and turns[i] != turns[j] for i, j in pairs),
+        "window": settings.window and any(abs(i - j) > settings.window for i, j in pairs),
+        "tree": decoder in TREE_DECODERS and most_in > 1,
+        "forward": decoder == "astar" and any(i > j for i, j in pairs),
+        "right_frontier": (frontier != "off" or decoder == "astar")
+        and any(
+            is_closed(link, links, dialogue.speakers, inventory, frontier == "threaded")
+            for link in links
+        ),
+        "forbidden": any(has(links, *link) for link in pinned(dialogue, pins, forbid=True)),
+    }
+    if decoder == "ilp" and pairs:
+        density, extra = settings.density, settings.extra_links
+        broken |= {
+            "density": density is not None and len(pairs) > Fraction(str(density)) * (n - 1),
+            "extra_links": extra is not None and len(pairs) > n - 1 + extra,
+            "max_out": settings.max_out is not None and most_out > settings.max_out,
+            "max_in": settings.max_in is not None and most_in > settings.max_in,
+        }
+    return {name for name, is_broken in broken.items() if is_broken}
+
+
+def has(links, source, target, label):
+    return any((i, j) == (source, target) and label in (None, k) for i, j, k in links)
+
+
+def count_roots(dialogue, links):
+    return len(dialogue.edus) - len({j for _, j, _ in links})
+
+
+def faults(dialogue, table, links, settings, inventory, pins=(), roots=1):
+    """All the rules that a finished graph breaks."""
+    found = excesses(dialogue, links, settings, inventory, pins)
+    needed = required(dialogue, settings, pins)
+    if not all(has(links, *link) for link in needed):
+        found.add("required")
+    exempt = {(i, j) for i, j, _ in needed}
+    if any(table.attachment(i, j) == 0 and (i, j) not in exempt for i, j, _ in links):
+        found.add("zero score")
+    rooted = settings.single_root or settings.decoder != "ilp"
+    if rooted and dialogue.edus and count_roots(dialogue, links) != roots:
+        found.add("single_root")
+    return found
+
+
+def link_worth(table, settings, source, target, label):
+    attach = table.attachment(source, target)
+    labelled = dict(table.ranked_labels(source, target)).get(label, 0)
+    if settings.decoder == "ilp":
+        return attach + labelled if settings.objective == "paper" else attach - settings.threshold
+    # A forced link may have no score. It is in every tree, so any finite cost will do.
+    return log(attach or 1e-30) + (log(labelled or 1e-30) if settings.scoring == "joint" else 0)
+
+
+def worth(dialogue, table, links, settings):
+    total = sum(link_worth(table, settings, *link) for link in links)
+    if settings.decoder == "mst" and table.root is not None:
+        roots = set(range(len(dialogue.edus))) - {j for _, j, _ in links}
+        total += sum(log(table.root[edu]) for edu in roots)
+    return total
