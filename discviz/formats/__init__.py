@@ -1,1 +1,6 @@
-"""Reading and writing corpora."""
+"""Reading and writing corpora: one module a format."""
+
+from discviz.formats.loading import load
+from discviz.formats.saving import FORMATS, save
+
+__all__ = ["FORMATS", "load", "save"]

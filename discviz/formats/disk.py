@@ -1,0 +1,142 @@
+"""The files at a path, whether it is one file, a folder or a zip. Nothing is unpacked to disk."""
+
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from discviz.errors import DiscvizError
+from discviz.files import naming, read_bytes
+from discviz.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES
+
+# What zipfile raises for damaged, encrypted and oddly compressed archives.
+_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+)
+
+
+@dataclass(frozen=True)
+class Files:
+    """Files by absolute path. A member of a zip has the zip's path before its own."""
+
+    root: Path
+    paths: list[Path]
+    read: Callable[[Path], bytes] = read_bytes
+    zipped: bool = False
+
+    def text(self, path: Path) -> str:
+        with naming(path):
+            return self.read(path).decode("utf-8-sig")
+
+    def with_suffix(self, *suffixes: str) -> list[Path]:
+        return [path for path in self.paths if path.suffix.lower() in suffixes]
+
+    def beside(self, folder: Path) -> list[Path]:
+        """The files directly in a folder, which need not be among those that were asked for."""
+        if self.zipped:
+            return [path for path in self.paths if path.parent == folder]
+        try:
+            return sorted(path for path in folder.iterdir() if not is_litter(path.name))
+        except OSError:
+            return []
+
+
+def is_litter(name: str) -> bool:
+    """Whether the system or an editor, not a person, put this file or folder there."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def walk(folder: Path) -> list[Path]:
+    """All files below a folder, in order. Linked folders are followed, each once."""
+    found: list[Path] = []
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not is_litter(name))
+        base = Path(parent)
+        found += (base / name for name in sorted(names) if not is_litter(name))
+        _check_count(folder, len(found) + len(seen))
+    return found
+
+
+def _check_count(path: Path, count: int) -> None:
+    if count > MAX_FILES:
+        raise DiscvizError(f"{path}: holds more than the limit of {MAX_FILES:,} files")
+
+
+@contextmanager
+def files_at(path: Path) -> Iterator[Files]:
+    # Not resolved: a linked file belongs to the layer that holds the link.
+    root = Path(os.path.normpath(path.absolute()))
+    with naming(path):
+        path.stat()
+        is_folder = path.is_dir()
+        if is_folder:
+            os.scandir(path).close()
+        elif not path.is_file():
+            raise DiscvizError(f"{path}: neither a file nor a folder")
+    if is_folder:
+        yield Files(root, walk(root))
+    elif root.suffix.lower() == ".zip":
+        with _unzipping(root):
+            archive = zipfile.ZipFile(root)
+        with archive:
+            yield _zipped(root, archive)
+    else:
+        yield Files(root, [root])
+
+
+@contextmanager
+def _unzipping(path: Path) -> Iterator[None]:
+    with naming(path):
+        try:
+            yield
+        except _ZIP_ERRORS as error:
+            raise DiscvizError(f"{path}: a damaged or encrypted zip ({error})") from error
+
+
+def _members(root: Path, infos: Iterable[zipfile.ZipInfo]) -> dict[Path, zipfile.ZipInfo]:
+    members = {}
+    for info in infos:
+        parts = [part for part in info.filename.replace("\\", "/").split("/") if part != "."]
+        if parts and parts[-1] and not any(map(is_litter, parts)):
+            members[root.joinpath(*parts)] = info
+    return members
+
+
+def _zipped(root: Path, archive: zipfile.ZipFile) -> Files:
+    _check_count(root, len(archive.filelist))
+    if sum(info.file_size for info in archive.filelist) > MAX_UNPACKED_BYTES:
+        raise DiscvizError(
+            f"{root}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB"
+        )
+    members = _members(root, archive.filelist)
+
+    def read(path: Path, follow: bool = True) -> bytes:
+        info = members[path]
+        if info.file_size > MAX_FILE_BYTES:
+            raise DiscvizError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        with _unzipping(path), archive.open(info) as file:
+            content = file.read(info.file_size + 1)
+        if follow and info.external_attr >> 28 == 0o12:
+            # A symbolic link, as STAC's layers have to their text.
+            target = Path(os.path.normpath(path.parent / content.decode(errors="replace")))
+            if target not in members:
+                raise DiscvizError(f"{path}: a link to a file that is not in the zip")
+            return read(target, follow=False)
+        return content
+
+    return Files(root, sorted(members), read, zipped=True)

@@ -1,0 +1,227 @@
+"""DISRPT: tokens and EDU starts in `.conllu`, and relations between token ranges in `.rels`."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from discviz.formats.disk import Files
+from discviz.formats.names import stac_game
+from discviz.formats.reading import Fault, Reading, check_size, shown
+from discviz.model.dialogue import Dialogue, Edu, Features, Relation, Token
+from discviz.progress import Progress, tracked
+
+Ranges = tuple[tuple[int, int], ...]
+"""A unit's tokens, as half-open ranges counted from 0 in its document."""
+
+_COMMENT = re.compile(r"#\s*(newdoc[ _]id|speaker)\s*=\s*(.*?)\s*$")
+_RANGE = re.compile(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*")
+_NEEDED = ("doc", "unit1_toks", "unit2_toks", "dir")
+
+
+class _Word(NamedTuple):
+    columns: list[str]
+    speaker: str
+    head: int
+    """The place of its syntactic head in the document; -1 for none."""
+
+
+@dataclass
+class _Text:
+    words: list[_Word] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+
+
+class _Row(NamedTuple):
+    line: int
+    source: Ranges
+    target: Ranges
+    label: str
+    features: Features
+
+
+@dataclass
+class _Rels:
+    rows: list[_Row] = field(default_factory=list)
+    words: dict[Ranges, str] = field(default_factory=dict)
+
+
+def _lines(text: str) -> list[str]:
+    # Not `splitlines`: tokens may hold Unicode's other separators.
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def _read_conllu(text: str, name: str) -> dict[str, _Text]:
+    documents: defaultdict[str, _Text] = defaultdict(_Text)
+    speaker, sentence = "", 0
+    for number, line in enumerate(_lines(text), 1):
+        if comment := _COMMENT.match(line):
+            name, speaker = (name, comment[2]) if comment[1] == "speaker" else (comment[2], "")
+        elif line.strip() and not line.startswith("#"):
+            columns = line.rstrip().split("\t")
+            if len(columns) != 10:
+                raise Fault(f"line {number}: {len(columns)} tab-separated columns, not 10")
+            # Contractions (1-2) and empty nodes (1.1) are not counted.
+            if columns[0].isdecimal():
+                document = documents[name]
+                place = len(document.words)
+                if columns[0] == "1":
+                    sentence = place
+                if not place or "Seg=B-seg" in columns[9] or "BeginSeg=Yes" in columns[9]:
+                    document.starts.append(place)
+                head = int(columns[6]) if columns[6].isdecimal() and len(columns[6]) < 9 else 0
+                document.words.append(_Word(columns, speaker, sentence + head - 1 if head else -1))
+    if not documents:
+        raise Fault("holds no tokens")
+    return documents
+
+
+def _ranges(cell: str, line: int) -> Ranges:
+    found = [_RANGE.fullmatch(part) for part in cell.split(",")]
+    ranges = sorted((int(m[1]) - 1, int(m[2] or m[1])) for m in found if m)
+    if len(ranges) < len(found) or not all(0 <= start < end for start, end in ranges):
+        raise Fault(f"line {line}: {shown(cell)} is not a range of tokens")
+    return tuple(ranges)
+
+
+def _read_rels(text: str) -> dict[str, _Rels]:
+    documents: defaultdict[str, _Rels] = defaultdict(_Rels)
+    header: list[str] = []
+    for number, line in enumerate(_lines(text), 1):
+        cells = [cell.strip() for cell in line.split("\t")]
+        names = [cell.lower() for cell in cells]
+        if all(name in names for name in _NEEDED):
+            header = names
+        elif header and any(cells):
+            row = dict(zip(header, cells, strict=False))
+            if len(row) < len(set(header) - {""}) + ("" in header):
+                raise Fault(f"line {number}: {len(cells)} tab-separated columns, not {len(header)}")
+            if row["dir"] not in ("1>2", "1<2"):
+                raise Fault(f"line {number}: dir is {shown(row['dir'])}, not 1>2 or 1<2")
+            document = documents[row["doc"]]
+            ends = [_ranges(row[f"unit{n}_toks"], number) for n in "12"]
+            for n, end in zip("12", ends, strict=True):
+                document.words[end] = row.get(f"unit{n}_txt", "").replace(" <*> ", " ")
+            source, target = ends if row["dir"] == "1>2" else ends[::-1]
+            label = row.get("orig_label") or row.get("label", "")
+            features = tuple(
+                (name, row[name])
+                for name in ("rel_type", "label")
+                if row.get(name, label) not in (label, "none")
+            )
+            document.rows.append(_Row(number, source, target, label, features))
+    if not header:
+        raise Fault(
+            f"not a DISRPT table: no line has the tab-separated columns {', '.join(_NEEDED)}"
+        )
+    return documents
+
+
+def _edus(name: str, text: _Text, rels: _Rels) -> dict[Ranges, Edu]:
+    """The units that relations name, and each segment that none of them covers."""
+    words = text.words
+    for row in rels.rows:
+        if (last := max(end for _, end in (*row.source, *row.target))) > len(words):
+            raise Fault(f"line {row.line}: token {last} is past the document's {len(words)} tokens")
+    check_size(len(rels.words))
+    covered = bytearray(len(words))
+    for start, end in {piece for unit in rels.words for piece in unit}:
+        covered[start:end] = b"\1" * (end - start)
+    segments = pairwise([*text.starts, len(words)])
+    units = sorted(
+        [*rels.words, *((piece,) for piece in segments if 1 not in covered[slice(*piece)])]
+    )
+    check_size(len(units))
+    # Spans count characters in the tokens joined by spaces.
+    offsets = list(accumulate((len(word.columns[1]) + 1 for word in words), initial=0))
+    edus = {}
+    for index, unit in enumerate(units):
+        places = dict.fromkeys(place for piece in unit for place in range(*piece))
+        tokens = tuple(
+            Token(columns[1], columns[2], columns[3], columns[5], columns[7], head not in places)
+            for columns, _, head in map(words.__getitem__, places)
+        )
+        edus[unit] = Edu(
+            f"{name}:{index}",
+            words[unit[0][0]].speaker,
+            " ".join(token.form for token in tokens),
+            tuple((offsets[start], offsets[end] - 1) for start, end in unit),
+            tokens=tokens,
+        )
+    return edus
+
+
+def _dialogue(name: str, text: _Text | None, rels: _Rels) -> Dialogue:
+    if text:
+        edus = _edus(name, text, rels)
+    else:
+        units = enumerate(sorted(rels.words))
+        edus = {unit: Edu(f"{name}:{index}", "", rels.words[unit]) for index, unit in units}
+    relations = tuple(
+        Relation(
+            f"{name}:r{index}",
+            edus[row.source].id,
+            edus[row.target].id,
+            row.label,
+            features=row.features,
+        )
+        for index, row in enumerate(rels.rows)
+    )
+    game = stac_game(name) or name
+    return Dialogue(name, tuple(edus.values()), (), relations, name, game, document=name)
+
+
+def _partners(files: Files, path: Path, suffix: str) -> list[Path]:
+    """The files of the other kind in the same folder, the namesake first."""
+    others = (other for other in files.beside(path.parent) if other.suffix.lower() == suffix)
+    return sorted(others, key=lambda other: other.stem != path.stem)
+
+
+def units_of_work(files: Files) -> list[Path]:
+    """One path for each set of documents: its `.rels`, or a `.conllu` that has none."""
+    paths = []
+    for path in files.with_suffix(".rels", ".conllu"):
+        namesakes = [p for p in _partners(files, path, ".rels") if p.stem == path.stem]
+        paths.append(namesakes[0] if namesakes else path)
+    return list(dict.fromkeys(paths))
+
+
+def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
+    reading.format = "disrpt"
+    rels: dict[str, _Rels] = {}
+    texts: dict[str, _Text] = {}
+    if path.suffix.lower() == ".conllu":
+        texts = _read_conllu(files.text(path), path.stem)
+    else:
+        rels = _read_rels(files.text(path))
+        for other in _partners(files, path, ".conllu"):
+            content = files.text(other)
+            if other.stem != path.stem and not (rels and all(f"= {n}" in content for n in rels)):
+                continue
+            if (
+                other.stem != path.stem
+                and other in files.paths
+                and other not in units_of_work(files)
+            ):
+                reading.note(path, f"not read: its documents are those of {other.stem}")
+                return
+            try:
+                texts = _read_conllu(content, other.stem)
+            except Fault as error:
+                raise Fault(f"{other.name}: {error}") from error
+            if other.stem != path.stem:
+                texts = {name: text for name, text in texts.items() if name in rels}
+            break
+        else:
+            reading.note(
+                path,
+                f"{path.stem}.conllu is missing, so there are no speakers, no syntax "
+                "and no EDUs but the linked ones",
+            )
+    for name in tracked(list(dict.fromkeys([*texts, *rels])), progress):
+        with reading.part(path, f"document {name}"):
+            if texts and name not in texts:
+                raise Fault(f"line {rels[name].rows[0].line}: it is not in the .conllu file")
+            reading.add(path, _dialogue(name, texts.get(name), rels.get(name) or _Rels()))

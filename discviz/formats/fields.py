@@ -1,0 +1,129 @@
+"""The fields of JSON objects: reading them strictly, and writing back the ones not modelled."""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from discviz.formats.reading import EVENT_SPEAKERS, Fault, shown
+from discviz.model.dialogue import NOTE, Edu, Features, feature
+
+Json = dict[str, Any]
+
+# Keys of `extra` that describe the source's object and are not fields of it.
+_RAW = "discviz:raw"
+_ABSENT = "discviz:absent"
+
+
+def as_text(value: object, what: str) -> str:
+    """A string, or a number that stands for one: 3.0 and 3 are both "3"."""
+    if isinstance(value, str):
+        # Half of a surrogate pair, left by cutting an emoji, can be neither stored nor shown.
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if value is None:
+        return ""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise Fault(f"{what} is {shown(value)}, not text")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def as_index(value: object, what: str, size: int) -> int:
+    """An EDU's position, counted from 0."""
+    if type(value) is not int:
+        text = as_text(value, what).strip() if isinstance(value, str | float) else ""
+        if not (text.removeprefix("-").isdecimal() and len(text) < 20):
+            raise Fault(f"{what} is {shown(value)}, not the position of an EDU")
+        value = int(text)
+    if not 0 <= value < size:
+        raise Fault(f"{what} is {shown(value)}, but the EDUs are numbered 0 to {size - 1}")
+    return value
+
+
+class Fields:
+    """One object of a file. Fields that are taken are modelled; `extra` gives the rest."""
+
+    def __init__(self, data: object, place: str = "") -> None:
+        self.place = f"{place}: " if place else ""
+        if not isinstance(data, dict):
+            raise Fault(f"{self.place}{shown(data)} is not an object")
+        self.left: Json = dict(data)
+
+    def _take(self, key: str, required: bool) -> Any:
+        if key in self.left:
+            return self.left.pop(key)
+        if required:
+            raise Fault(f'{self.place}"{key}" is missing')
+        self.left[_ABSENT] = [*self.left.get(_ABSENT, ()), key]
+        return None
+
+    def remember(self, key: str, value: object) -> None:
+        """Keep the form that a modelled value had in the file."""
+        self.left[_RAW] = {**self.left.get(_RAW, {}), key: value}
+
+    def text(self, key: str, required: bool = True) -> str:
+        present = key in self.left
+        value = self._take(key, required)
+        if present and not isinstance(value, str):
+            self.remember(key, value)
+        return as_text(value, f'{self.place}"{key}"')
+
+    def index(self, key: str, size: int) -> int:
+        return as_index(self._take(key, True), f'{self.place}"{key}"', size)
+
+    def items(self, key: str, required: bool = True) -> list[Any]:
+        value = self._take(key, required)
+        if not isinstance(value, list) and (required or value is not None):
+            raise Fault(f'{self.place}"{key}" is {shown(value)}, not a list')
+        return value or []
+
+    def flag(self, key: str) -> bool:
+        return self.left.get(key) is True and self.left.pop(key)
+
+    def note(self) -> Features:
+        note = self.left.get("note")
+        if isinstance(note, str) and feature(((NOTE, note),), NOTE):
+            return ((NOTE, self.text("note")),)
+        return ()
+
+    def extra(self) -> str:
+        return json.dumps(self.left) if self.left else ""
+
+
+def read_edu(fields: Fields, id_: str, context: Features = ()) -> Edu:
+    speaker, text = fields.text("speaker", required=False), fields.text("text")
+    event = speaker in EVENT_SPEAKERS or fields.flag("event")
+    return Edu(id_, speaker, text, (), fields.note(), context, event, (), fields.extra())
+
+
+def edu_fields(edu: Edu) -> Json:
+    event = {"event": True} if edu.event and edu.speaker not in EVENT_SPEAKERS else {}
+    return {"speaker": edu.speaker, "text": edu.text, **event}
+
+
+def raw(extra: str, key: str, default: object = None) -> Any:
+    """The form that a modelled value had in the file."""
+    return json.loads(extra).get(_RAW, {}).get(key, default) if _RAW in extra else default
+
+
+def has_unknown(extra: str, but: Collection[str] = ()) -> bool:
+    return bool(extra) and not json.loads(extra).keys() <= {_RAW, _ABSENT, *but}
+
+
+def written(
+    known: Mapping[str, Any], extra: str, features: Features = (), by_model: bool = False
+) -> Json:
+    """An object with the modelled fields, in the form they came in, and then all the others."""
+    data = dict(known)
+    if note := features and feature(features, NOTE):
+        data["note"] = note
+    if by_model:
+        data["by_model"] = True
+    if not extra:
+        return data
+    others = json.loads(extra)
+    for key, value in others.pop(_RAW, {}).items():
+        if isinstance(data.get(key), str) and as_text(value, key) == data[key]:
+            data[key] = value
+    for key in others.pop(_ABSENT, ()):
+        if not data.get(key):
+            data.pop(key, None)
+    return data | {key: value for key, value in others.items() if key not in data}

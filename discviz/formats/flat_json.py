@@ -1,0 +1,53 @@
+"""One dialogue in flat JSON (Shi and Huang 2019): EDUs, and relations between their positions."""
+
+from collections.abc import Iterator
+
+from discviz.formats.fields import Fields, Json, edu_fields, read_edu, written
+from discviz.formats.inventory import Speller
+from discviz.model.dialogue import Cdu, Dialogue, Edu, Relation
+from discviz.model.labels import Inventory
+from discviz.structure.distribution import Distribution, distribute
+
+ID = "id"
+
+
+def read(fields: Fields, id_: str) -> tuple[list[Edu], list[Cdu], list[Relation]]:
+    """Ids start with the dialogue's, so that two dialogues can be merged."""
+    edus = [
+        read_edu(Fields(entry, f"EDU {index}"), f"{id_}:{index}")
+        for index, entry in enumerate(fields.items("edus"))
+    ]
+    relations = []
+    for index, entry in enumerate(fields.items("relations", required=False)):
+        own = Fields(entry, f"relation {index}")
+        source, target = edus[own.index("x", len(edus))], edus[own.index("y", len(edus))]
+        label = own.text("type", required=False)
+        marks = own.note(), own.flag("by_model"), own.extra()
+        relations.append(Relation(f"{id_}:r{index}", source.id, target.id, label, "", *marks))
+    return edus, [], relations
+
+
+def flattened(
+    dialogue: Dialogue, distribution: Distribution, inventory: Inventory
+) -> Iterator[tuple[int, int, Relation, bool]]:
+    """Each link's ends, the relation that it came from, and whether it is only a model's."""
+    if dialogue.cdus:
+        for link, origin in distribute(dialogue, distribution, inventory).items():
+            relation = dialogue.relation_by_id[origin.relations[0]]
+            yield link.source, link.target, relation, origin.by_model
+        return
+    # Not distributed, which would drop the file's own repeats and loops.
+    position = dialogue.position
+    for one in dialogue.relations:
+        if one.source in position and one.target in position:
+            yield position[one.source], position[one.target], one, one.by_model
+
+
+def write(dialogue: Dialogue, distribution: Distribution, spell: Speller) -> Json:
+    return {
+        "edus": [written(edu_fields(edu), edu.extra, edu.features) for edu in dialogue.edus],
+        "relations": [
+            written({"x": x, "y": y, "type": spell(one)}, one.extra, one.features, by_model)
+            for x, y, one, by_model in flattened(dialogue, distribution, spell.inventory)
+        ],
+    }

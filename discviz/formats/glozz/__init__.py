@@ -1,0 +1,1 @@
+"""Glozz: a text (`.ac`) and its stand-off annotation (`.aa`), alone or in STAC's layout."""

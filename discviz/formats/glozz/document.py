@@ -1,0 +1,210 @@
+"""From one pair of Glozz files to its dialogues."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from lxml import etree
+
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element, Span
+from discviz.formats.reading import EVENT_SPEAKERS, Fault
+from discviz.model.dialogue import (
+    ACT,
+    ADDRESSEE,
+    TURN,
+    Cdu,
+    Dialogue,
+    Edu,
+    Features,
+    Relation,
+    is_placeholder,
+)
+
+ACT_TYPES = {"Offer", "Counteroffer", "Accept", "Refusal", "Other", "Strategic_comment"}
+_EDU_TYPES = {"segment", "nonplayersegment", "edu", "ude", *map(str.lower, ACT_TYPES)}
+_OTHER_SCHEMAS = ("several_resources", "bargaining_block")
+_TURN_HEAD = re.compile(r"\s*([\d.]+) : (.+?) : ")
+_ACT_UNITS = etree.XPath(
+    "unit[characterisation/type[.!='paragraph' and .!='Turn' and .!='Resource' and .!='Dialogue']]"
+)
+
+
+def read_acts(root: Element) -> dict[str, Features]:
+    """What a `units` layer says of each EDU, by id."""
+    found: list[Element] = _ACT_UNITS(root)  # type: ignore[assignment]
+    return {unit.id: _act(unit) for element in found for unit in markup.annotations(element)[:1]}
+
+
+def _act(unit: Annotation) -> Features:
+    act = () if unit.type.endswith("Segment") else ((ACT, unit.type),)
+    return _filled((*act, *unit.features))
+
+
+def _filled(features: Iterable[tuple[str, str]]) -> Features:
+    return tuple([pair for pair in features if not is_placeholder(pair[1])])
+
+
+def _unmarked(annotation: Annotation) -> tuple[Features, bool]:
+    """The features without the model's mark, and whether it was there."""
+    features = tuple([pair for pair in annotation.features if pair[0] != BY_MODEL])
+    return features, (BY_MODEL, "true") in annotation.features
+
+
+class Document:
+    """A text and its annotations, sorted by what they stand for."""
+
+    def __init__(self, root: Element, text: str) -> None:
+        self.root = root
+        self.text = text
+        self.notices: list[str] = []
+        self.by_id: dict[str, Annotation] = {}
+        roles: defaultdict[str, list[Annotation]] = defaultdict(list)
+        for annotation in markup.annotations(root):
+            role = self._role(annotation)
+            if role and annotation.kind == "unit":
+                self._check_span(annotation, role)
+            first = self.by_id.setdefault(annotation.id, annotation)
+            if first is not annotation and role in ("edu", "cdu", "relation", "dialogue"):
+                raise Fault(f"{annotation.place}: line {first.element.sourceline} has this id too")
+            roles[role].append(annotation)
+        self.edus, self.bounds, self.turns = (
+            sorted(units, key=lambda unit: unit.offsets)
+            for units in (roles["edu"], roles["dialogue"], roles["turn"] or roles["paragraph"])
+        )
+        self._turn_starts = [turn.offsets[0] for turn in self.turns]
+        # Anaphora between resources, and the like, are kept for the writer but are not discourse.
+        other = {annotation.id for annotation in roles[""]}
+        self.cdus, self.relations = (
+            [
+                one
+                for one in roles[role]
+                if not (one.references and other.issuperset(one.references))
+            ]
+            for role in ("cdu", "relation")
+        )
+
+    @staticmethod
+    def _role(annotation: Annotation) -> str:
+        name = annotation.type.lower()
+        if annotation.kind == "relation":
+            if len(annotation.references) != 2:
+                raise Fault(f"{annotation.place}: it has {len(annotation.references)} ends, not 2")
+            return "" if name == "anaphora" else "relation"
+        if annotation.kind == "schema":
+            unused = name == "default" and not annotation.references
+            return "" if unused or name in _OTHER_SCHEMAS else "cdu"
+        if name in ("paragraph", "turn", "nonplayerturn", "dialogue"):
+            return name.removeprefix("nonplayer")
+        is_edu = name in _EDU_TYPES or any(key == ADDRESSEE for key, _ in annotation.features)
+        return "edu" if is_edu else ""
+
+    def _check_span(self, unit: Annotation, role: str) -> None:
+        if len(unit.offsets) != 2:
+            raise Fault(f"{unit.place}: it needs one start and one end")
+        start, end = unit.offsets
+        if role == "edu" and not 0 <= start <= end <= len(self.text):
+            raise Fault(
+                f"{unit.place}: the offsets {start}-{end} do not fit the text, "
+                f"which has {len(self.text)} characters"
+            )
+
+    def turn_at(self, offset: int) -> Annotation | None:
+        index = bisect_right(self._turn_starts, offset) - 1
+        return self.turns[index] if index >= 0 and offset <= self.turns[index].offsets[1] else None
+
+    def _voice(self, turn: Annotation | None) -> tuple[str, Features]:
+        """A turn's speaker, and what else it says."""
+        if turn is None:
+            return "", ()
+        features = dict(turn.features)
+        if "Emitter" in features:
+            speaker, number = features.pop("Emitter"), features.pop("Identifier", "")
+        else:
+            head = _TURN_HEAD.match(self.text, turn.offsets[0], turn.offsets[0] + 200)
+            number, speaker = head.groups() if head else ("", "")
+        return speaker, _filled(((TURN, number), *features.items()))
+
+    def trimmed(self, start: int, end: int) -> Span:
+        """The span without the blanks that annotators select by accident."""
+        words = self.text[start:end].rstrip()
+        end = start + len(words)
+        return end - len(words.lstrip()), end
+
+    def _edu(self, unit: Annotation, acts: Mapping[str, Features]) -> Edu:
+        start, end = self.trimmed(*unit.offsets)
+        speaker, context = self._voice(self.turn_at(start))
+        words = self.text[start:end]
+        own = dict(unit.features)
+        speaker = speaker or own.get("Speaker", "")
+        return Edu(
+            unit.id,
+            speaker,
+            own.get(WORDS, words),
+            ((start, end),),
+            tuple([pair for pair in unit.features if pair[0] != WORDS]),
+            context + (acts.get(unit.id) or (_act(unit) if unit.type in ACT_TYPES else ())),
+            unit.type.lower().startswith("nonplayer") or speaker in EVENT_SPEAKERS,
+        )
+
+    def _homes(self) -> dict[str, int]:
+        """The dialogue of each EDU, CDU and relation, as an index into `bounds`."""
+        starts = [bound.offsets[0] for bound in self.bounds]
+        home = {
+            unit.id: max(bisect_right(starts, self.trimmed(*unit.offsets)[0]) - 1, 0)
+            for unit in self.edus
+        }
+        first = min(home.values())
+        waiting: defaultdict[str, list[Annotation]] = defaultdict(list)
+        placed = []
+        # A link across dialogues goes with its source, and a CDU with its first member.
+        for one in (*self.cdus, *self.relations):
+            for id_ in one.references:
+                if id_ not in self.by_id:
+                    self.notices.append(f"{one.place}: {id_} does not exist")
+                elif id_ not in home:
+                    waiting[id_].append(one)
+                elif one.id not in home:
+                    home[one.id] = home[id_]
+                    placed.append(one.id)
+        for id_ in placed:
+            for one in waiting[id_]:
+                if one.id not in home:
+                    home[one.id] = home[id_]
+                    placed.append(one.id)
+        for one in self.cdus:
+            # An empty CDU has only the links that touch it to go by.
+            users = (home[user.id] for user in waiting[one.id] if user.id in home)
+            home.setdefault(one.id, next(users, first))
+        return defaultdict(lambda: first, home)
+
+    def dialogues(self, name: str, game: str, acts: Mapping[str, Features]) -> list[Dialogue]:
+        """Those that hold an EDU, in the text's order."""
+        if not self.edus:
+            return []
+        home = self._homes()
+        edus: defaultdict[int, list[Edu]] = defaultdict(list)
+        cdus: defaultdict[int, list[Cdu]] = defaultdict(list)
+        relations: defaultdict[int, list[Relation]] = defaultdict(list)
+        for unit in self.edus:
+            edus[home[unit.id]].append(self._edu(unit, acts))
+        for one in self.cdus:
+            cdus[home[one.id]].append(Cdu(one.id, tuple(one.references), *_unmarked(one)))
+        for one in self.relations:
+            source, target = one.references
+            relation = Relation(one.id, source, target, one.type, "", *_unmarked(one))
+            relations[home[one.id]].append(relation)
+        return [
+            Dialogue(
+                name if len(edus) == 1 else f"{name}_{number}",
+                tuple(edus[index]),
+                tuple(cdus[index]),
+                tuple(relations[index]),
+                source_id=self.bounds[index].id if self.bounds else "",
+                game=game,
+                document=name,
+                features=tuple(self.bounds[index].features) if self.bounds else (),
+            )
+            for number, index in enumerate(sorted(edus), 1)
+        ]

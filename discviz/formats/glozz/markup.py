@@ -1,0 +1,170 @@
+"""Glozz's XML, element by element."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from discviz.formats.reading import Fault, shown
+from discviz.model.dialogue import Features
+
+Element = etree._Element
+Span = tuple[int, int]
+
+BY_MODEL = "By_model"
+"""The feature that marks a link or a CDU as a model's."""
+WORDS = "EDU_text"
+"""The feature that holds an EDU's words, where they are not simply the text of its span."""
+
+_REFERENCES = ("term", "embedded-unit", "embedded-schema", "embedded-relation")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(slots=True)
+class Annotation:
+    """A unit, a relation or a schema."""
+
+    element: Element
+    kind: str
+    id: str
+    type: str = ""
+    features: list[tuple[str, str]] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)
+
+    @property
+    def place(self) -> str:
+        return f"line {self.element.sourceline}, {self.kind} {self.id}"
+
+
+def parse(content: bytes, root_tag: str = "annotations") -> Element:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, collect_ids=False)
+    try:
+        root = etree.fromstring(content.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise Fault(f"not well-formed XML: {error.msg}") from error
+    if root.tag != root_tag:
+        raise Fault(f"not a Glozz file: it starts with <{root.tag}>, not <{root_tag}>")
+    if b"<!ENTITY" in content and next(root.iter(etree.Entity), None) is not None:
+        raise Fault("uses XML entities, which are not expanded")
+    return root
+
+
+def annotations(root: Element) -> list[Annotation]:
+    """All of them, in the file's order. One flat pass is several times quicker than searching."""
+    found = []
+    current = Annotation(root, "", "")
+    tags = ("unit", "relation", "schema", "type", "feature", "singlePosition", *_REFERENCES)
+    for element in root.iter(*tags):
+        tag = element.tag
+        if tag == "feature":
+            current.features.append((element.get("name", ""), element.text or ""))
+        elif tag == "singlePosition":
+            try:
+                current.offsets.append(int(element.get("index", "")))
+            except ValueError:
+                index = shown(element.get("index"))
+                raise Fault(f"{current.place}: the offset {index} is not a number") from None
+        elif tag == "type":
+            current.type = (element.text or "").strip()
+        elif tag in _REFERENCES:
+            current.references.append(element.get("id", ""))
+        else:
+            current = Annotation(element, tag, element.get("id", ""))
+            found.append(current)
+    return found
+
+
+def hashcode(text: bytes) -> str:
+    product = 1
+    for byte in text:
+        product = product * byte % 99_999_999
+    return f"{len(text)}-{product}"
+
+
+def stated_hashcode(root: Element) -> str:
+    metadata = root.find("metadata")
+    return "" if metadata is None else metadata.get("corpusHashcode", "")
+
+
+def child(parent: Element, path: str) -> Element:
+    """The element at this path, made if it is absent."""
+    for tag in path.split("/"):
+        found = parent.find(tag)
+        parent = add(parent, tag) if found is None else found
+    return parent
+
+
+def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -> Element:
+    """Append an element on a line of its own, as Glozz writes them."""
+    element = etree.SubElement(parent, tag, {k: legal(v) for k, v in attributes.items()})
+    element.text = legal(text) if text else None
+    element.tail = "\n"
+    parent.text = parent.text or "\n"
+    return element
+
+
+def legal(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)
+
+
+def new_annotation(root: Element, kind: str, id_: str) -> Element:
+    """Glozz rebuilds an id from the author and the date, so the three must agree."""
+    author, _, date = id_.rpartition("_")
+    element = add(root, kind, id=id_)
+    metadata = add(element, "metadata")
+    add(metadata, "author", author)
+    add(metadata, "creation-date", date)
+    add(metadata, "lastModifier", "n/a")
+    add(metadata, "lastModificationDate", "0")
+    characterisation = add(element, "characterisation")
+    add(characterisation, "type")
+    add(characterisation, "featureSet")
+    add(element, "positioning")
+    return element
+
+
+def set_type(element: Element, name: str) -> None:
+    child(element, "characterisation/type").text = legal(name)
+
+
+def set_features(element: Element, features: Features) -> None:
+    parent = child(element, "characterisation/featureSet")
+    del parent[:]
+    for name, value in features:
+        add(parent, "feature", value, name=name)
+
+
+def set_span(element: Element, span: Span) -> None:
+    for end, offset in zip(("start", "end"), span, strict=True):
+        child(element, f"positioning/{end}/singlePosition").set("index", str(offset))
+
+
+def set_references(element: Element, references: Iterable[tuple[str, str]]) -> None:
+    """Replace a relation's ends or a schema's members, given as (tag, id)."""
+    parent = child(element, "positioning")
+    del parent[:]
+    for tag, id_ in references:
+        add(parent, tag, id=id_)
+
+
+def read_record(root: Element) -> Mapping[str, object]:
+    """The prediction record, which stands before the root where Glozz ignores it."""
+    for node in root.itersiblings(preceding=True):
+        if getattr(node, "target", "") == "discviz":
+            try:
+                return dict(json.loads(node.text or ""))
+            except (ValueError, TypeError, RecursionError) as error:
+                raise Fault("the <?discviz?> record is not a JSON object") from error
+    return {}
+
+
+def serialise(root: Element, record: Mapping[str, object] | None = None) -> bytes:
+    lines = [b'<?xml version="1.0" encoding="UTF-8" standalone="no"?>']
+    if record:
+        lines.append(b"<?discviz %b?>" % json.dumps(record).replace(">", r"\u003e").encode())
+    comments = root.itersiblings(etree.Comment, preceding=True)
+    lines += (etree.tostring(node, encoding="utf-8") for node in [*reversed([*comments]), root])
+    return b"\n".join(lines) + b"\n"

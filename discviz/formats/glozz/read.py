@@ -1,0 +1,204 @@
+"""Finding Glozz documents in STAC's layout or any other, and reading the chosen layer."""
+
+import codecs
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from discviz.errors import DiscvizError
+from discviz.files import naming
+from discviz.formats.disk import Files, walk
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.document import Document, read_acts
+from discviz.formats.names import Namer, stac_game
+from discviz.formats.reading import Fault, Reading
+from discviz.model.dialogue import Features
+from discviz.progress import Progress, tracked
+
+_STAGES = ("discourse", "unannotated", "units")
+_METALS = ("GOLD", "SILVER", "BRONZE")
+
+
+class Place(NamedTuple):
+    """Where a file stands in STAC's layout. Outside it, `home` is just the file's folder."""
+
+    home: Path
+    stage: str = ""
+    layer: str = ""
+
+
+def _place(folder: Path) -> Place:
+    if folder.parent.name.lower() in ("discourse", "units"):
+        return Place(folder.parent.parent, folder.parent.name.lower(), folder.name)
+    if folder.name.lower() == "unannotated":
+        return Place(folder.parent, "unannotated", "unannotated")
+    return Place(folder)
+
+
+def _rank(layer: str) -> tuple[int, bool, str]:
+    metal = _METALS.index(layer.upper()) if layer.upper() in _METALS else len(_METALS)
+    return metal, layer == "unannotated", layer.lower()
+
+
+def _in_context(files: Files) -> list[Path]:
+    """The files asked for, and the rest of their game or their neighbours if they are a part."""
+    if files.zipped:
+        return files.paths
+    folder = files.root.parent if files.paths == [files.root] else files.root
+    if _place(folder).stage:
+        return walk(_place(folder).home)
+    if folder.name.lower() in _STAGES and any(_place(p.parent).stage for p in files.paths):
+        return walk(folder.parent)
+    # Minecraft keeps `dev_aa` beside `dev_ac`.
+    twins = {folder.parent / re.sub("a[ac]$", end, folder.name) for end in ("aa", "ac")}
+    near = (path for twin in sorted({folder, *twins}) for path in files.beside(twin))
+    return list(dict.fromkeys([*files.paths, *near]))
+
+
+class _Finder:
+    """The files of each document."""
+
+    def __init__(self, files: Files) -> None:
+        self.place = cache(_place)
+        self.versions: defaultdict[tuple[Path, str], dict[Path, Place]] = defaultdict(dict)
+        self._texts: defaultdict[str, list[Path]] = defaultdict(list)
+        self.models: dict[Path, Path] = {}
+        for path in _in_context(files):
+            suffix = path.suffix.lower()
+            if suffix == ".aa":
+                place = self.place(path.parent)
+                self.versions[place.home, path.stem][path] = place
+            elif suffix == ".ac":
+                self._texts[path.stem.lower()].append(path)
+            elif suffix == ".aam":
+                self.models.setdefault(path.parent, path)
+
+    def texts(self, annotation: Path) -> list[Path]:
+        """The texts that may be this file's: beside it, in its game, or in a sibling folder."""
+        folder, place = annotation.parent, self.place(annotation.parent)
+
+        def distance(text: Path) -> int:
+            other = self.place(text.parent)
+            near = (
+                text.parent == folder,
+                other.home == place.home and other.stage == "unannotated",
+                other.home == place.home,
+                not place.stage and text.parent.parent == folder.parent,
+            )
+            return near.index(True) if any(near) else len(near)
+
+        named = self._texts[annotation.stem.lower()]
+        return sorted((text for text in named if distance(text) < 4), key=distance)
+
+
+def _best(versions: Mapping[Path, Place], among: Iterable[Path], layer: str = "") -> Path | None:
+    def order(path: Path) -> tuple[bool, bool, tuple[int, bool, str]]:
+        place = versions[path]
+        return place.layer != layer, place.stage == "units", _rank(place.layer)
+
+    # A `units` layer is opened for itself only where there is no other.
+    return min(among, key=order, default=None)
+
+
+def read(files: Files, reading: Reading, layer: str | None, progress: Progress) -> None:
+    reading.format = "glozz"
+    finder = _Finder(files)
+    asked = set(files.with_suffix(".aa"))
+    if not asked:
+        # Texts were given: take the best annotation of each.
+        stems = {path.stem for path in files.with_suffix(".ac")}
+        asked = {p for (_, stem), paths in finder.versions.items() if stem in stems for p in paths}
+    if not asked:
+        raise DiscvizError(f"{files.root}: a Glozz text needs its .aa file, which is missing")
+    places = {path: finder.place(path.parent) for path in asked}
+    offered = {p.layer for p in places.values() if p.stage != "units"} - {""}
+    reading.layers = tuple(sorted(offered or {p.layer for p in places.values()} - {""}, key=_rank))
+    if layer:
+        layer = _known_layer(files.root, layer, reading.layers)
+        asked = {path for path in asked if places[path].layer == layer}
+    namer = Namer()
+    for (home, stem), versions in tracked(sorted(finder.versions.items()), progress):
+        if path := _best(versions, asked.intersection(versions)):
+            with reading.part(path):
+                game = stac_game(stem) or (home.name if versions[path].stage else stem)
+                _read_document(files, finder, reading, path, namer(stem), game)
+
+
+def _known_layer(root: Path, layer: str, layers: tuple[str, ...]) -> str:
+    for name in sorted(layers, key=lambda name: name != layer):
+        if name.lower() == layer.lower():
+            return name
+    raise DiscvizError(f"{root}: no layer {layer!r}; it has {', '.join(layers) or 'none'}")
+
+
+def _read_document(
+    files: Files, finder: _Finder, reading: Reading, path: Path, name: str, game: str
+) -> None:
+    content = files.read(path)
+    root = markup.parse(content)
+    text_path, text = _text(files, finder.texts(path), path, markup.stated_hashcode(root))
+    with naming(text_path):
+        document = Document(root, text.decode())
+    acts: dict[str, Features] = {}
+    place = finder.place(path.parent)
+    versions = finder.versions[place.home, path.stem]
+    others = (other for other in versions if versions[other].stage == "units")
+    if units := path if place.stage == "units" else _best(versions, others, place.layer):
+        try:
+            units_content = files.read(units)
+            acts = read_acts(markup.parse(units_content))
+            reading.sources[f"units/{name}.aa"] = units_content
+        except (Fault, DiscvizError) as error:
+            reading.note(units, f"no dialogue acts: {str(error).removeprefix(f'{units}: ')}")
+    dialogues = document.dialogues(name, game, acts)
+    if not dialogues:
+        reading.note(path, "it has no EDU (no unit of type Segment)")
+    size = markup.stated_hashcode(root).partition("-")[0]
+    if size.isdigit() and size != str(len(text)):
+        document.notices.append(
+            f"it was made for a text of {size} bytes, but {text_path.name} has {len(text)}; "
+            "its offsets may have shifted"
+        )
+    for notice in document.notices:
+        reading.note(path, notice)
+    if record := markup.read_record(root):
+        reading.records.append(record)
+    for dialogue in dialogues:
+        with reading.part(path, f"dialogue {dialogue.id}"):
+            reading.add(path, dialogue)
+    reading.sources[f"discourse/{name}.aa"] = content
+    reading.sources[f"text/{name}.ac"] = text
+    model = finder.models.get(place.home) or finder.models.get(place.home.parent)
+    if model and f"models/{game}.aam" not in reading.sources:
+        try:
+            reading.sources[f"models/{game}.aam"] = files.read(model)
+        except DiscvizError as error:
+            reading.note(path, str(error))
+
+
+def _text(files: Files, candidates: list[Path], path: Path, stated: str) -> tuple[Path, bytes]:
+    """The text that the annotation was made on."""
+    found = []
+    for candidate in candidates:
+        try:
+            stored = files.read(candidate)
+        except DiscvizError:
+            # A broken link to the text; the game has other copies.
+            if candidate is candidates[-1] and not found:
+                raise
+            continue
+        # Editors and version control add these, and each shifts the offsets. The hash code tells.
+        bare = stored.removeprefix(codecs.BOM_UTF8)
+        unix = bare.replace(b"\r\n", b"\n")
+        for text in dict.fromkeys((stored, bare, unix, unix.replace(b"\n", b"\r\n"))):
+            if stated.startswith(f"{len(text)}-") and markup.hashcode(text) == stated:
+                return candidate, text
+        # Where links do not work, git leaves a file that holds the link's target.
+        if not (stored.startswith(b"../") and stored.rstrip().endswith(b".ac")):
+            found.append((candidate, stored))
+    if not found:
+        raise Fault(f"its text, {path.stem}.ac, is missing")
+    return found[0]

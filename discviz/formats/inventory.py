@@ -1,0 +1,144 @@
+"""Label inventories from files, and the spellings that a corpus gives its labels."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from discviz.errors import DiscvizError
+from discviz.files import read_bytes, read_text
+from discviz.formats.glozz import markup
+from discviz.formats.imported_scores import relabelled
+from discviz.formats.reading import Fault, shown
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue, Relation
+from discviz.model.labels import (
+    SHIPPED_INVENTORIES,
+    Inventory,
+    Label,
+    inventory_for,
+    shipped_inventory,
+    spelling_key,
+)
+
+_SPELLINGS = "spellings.json"
+"""In `Corpus.sources`: the labels that the files always spell in one other way."""
+
+
+def load_inventory(path: Path) -> Inventory:
+    """Read our JSON form, or the relation types of a Glozz annotation model (`.aam`)."""
+    try:
+        if path.suffix.lower() == ".aam":
+            inventory = _from_model(read_bytes(path), path.stem)
+        else:
+            inventory = _from_json(json.loads(read_text(path)), path.stem)
+        if not inventory.labels:
+            raise Fault("it has no labels")
+        for label in inventory.labels:
+            for spelling in (label.name, *label.aliases):
+                if inventory[spelling] is not label:
+                    raise Fault(f"{spelling} names two labels")
+    except (ValueError, RecursionError) as error:
+        raise DiscvizError(f"{path}: not valid JSON: {error}") from error
+    except Fault as error:
+        raise DiscvizError(f"{path}: {error}") from error
+    return inventory
+
+
+def _from_model(content: bytes, name: str) -> Inventory:
+    """A model gives only names, so labels that are known keep their properties and their order."""
+    types = markup.parse(content, "annotationModel").iterfind("relations/type")
+    names = [one.get("name", "") for one in types if one.get("name", "") not in ("", "Anaphora")]
+    known = inventory_for(names)
+    labels = {spelling_key(known[name].name): known[name] for name in names}
+    rank = {name: index for index, name in enumerate(known.names)}
+    return Inventory(
+        name, tuple(sorted(labels.values(), key=lambda one: rank.get(one.name, len(rank))))
+    )
+
+
+def _from_json(data: Any, name: str) -> Inventory:
+    data = {"labels": data} if isinstance(data, list) else data
+    if not isinstance(data, dict) or not isinstance(data.get("labels"), list):
+        raise Fault('not a label inventory: expected an object with a list of "labels"')
+    own = tuple(_label(entry, number) for number, entry in enumerate(data["labels"], 1))
+    base: tuple[Label, ...] = ()
+    if "extends" in data:
+        if str(data["extends"]).lower() not in SHIPPED_INVENTORIES:
+            raise Fault(f'"extends" must be one of {", ".join(SHIPPED_INVENTORIES)}')
+        base = shipped_inventory(data["extends"].lower()).labels
+    # A label of the user's takes the place of the shipped one of that name.
+    labels = {label.name: label for label in (*base, *own)}
+    return Inventory(str(data.get("name", name)), tuple(labels.values()))
+
+
+def _label(entry: Any, number: int) -> Label:
+    entry = {"name": entry} if isinstance(entry, str) else entry
+    if not isinstance(entry, dict) or not entry.get("name"):
+        raise Fault(f'label {number} has no "name"')
+    kinds = {one.name: type(getattr(Label(""), one.name)) for one in fields(Label)}
+    for key, value in entry.items():
+        if key not in kinds:
+            raise Fault(f"label {number}: {shown(key)} is not one of {', '.join(kinds)}")
+        if key == "aliases" and isinstance(value, list) and all(type(v) is str for v in value):
+            entry[key] = tuple(value)
+        elif type(value) is not kinds[key]:
+            raise Fault(f'label {number}: "{key}" cannot be {shown(value)}')
+    return Label(**entry)
+
+
+def spellings(dialogues: tuple[Dialogue, ...]) -> Counter[str]:
+    """How often each spelling is used by a relation or a table of scores."""
+    counts = Counter(one.spelling or one.label for d in dialogues for one in d.relations)
+    counts.update(label for d in dialogues if d.scores for label in d.scores.labels)
+    return counts
+
+
+def with_inventory(corpus: Corpus, inventory: Inventory) -> Corpus:
+    """The corpus under these labels. An unknown label takes its commonest spelling."""
+    counts = spellings(corpus.dialogues)
+    unknown: dict[str, str] = {}
+    names = {}
+    used = defaultdict(list)
+    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
+        if spelling in inventory:
+            names[spelling] = inventory[spelling].name
+        else:
+            names[spelling] = unknown.setdefault(spelling_key(spelling), spelling)
+        used[names[spelling]].append(spelling)
+
+    def renamed(one: Relation) -> Relation:
+        spelling = one.spelling or one.label
+        name = names[spelling]
+        if name == one.label:
+            return one
+        return replace(one, label=name, spelling="" if spelling == name else spelling)
+
+    def relabel(dialogue: Dialogue) -> Dialogue:
+        scores = dialogue.scores and relabelled(dialogue.scores, names, inventory.commonest)
+        return replace(dialogue, relations=tuple(map(renamed, dialogue.relations)), scores=scores)
+
+    usual = {name: first for name, (first, *others) in used.items() if first != name and not others}
+    sources = (
+        {_SPELLINGS: json.dumps(usual).encode(), **corpus.sources} if usual else corpus.sources
+    )
+    dialogues = tuple(map(relabel, corpus.dialogues))
+    return replace(corpus, dialogues=dialogues, inventory=inventory, sources=sources)
+
+
+class Speller:
+    """Spells a label as it came; a new link's, as the rest of the corpus does."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.inventory = corpus.inventory
+        self._usual: dict[str, str] = json.loads(corpus.sources.get(_SPELLINGS, "{}"))
+
+    def __call__(self, relation: Relation) -> str:
+        label, spelling = relation.label, relation.spelling
+        if spelling and spelling_key(self.inventory[spelling].name) == spelling_key(label):
+            return spelling
+        return self.name(label)
+
+    def name(self, label: str) -> str:
+        return self._usual.get(label, label)

@@ -1,0 +1,161 @@
+"""Files of dialogues in JSON: a list, one a line, or STAC's object around a list."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from discviz.formats import flat_json, imported_scores, stac_json
+from discviz.formats.fields import Fields, Json, as_text, written
+from discviz.formats.inventory import Speller
+from discviz.formats.names import stable_ids, stac_game
+from discviz.formats.reading import Fault, Reading, check_size, shown
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue
+from discviz.progress import Progress, tracked
+from discviz.structure.distribution import Distribution
+
+RECORD = "discviz"
+"""Every dialogue of a prediction has the record here: the file stays a list that can be cut."""
+HEADER = "header.json"
+"""In `Corpus.sources`: the fields that stood around the list of dialogues."""
+
+_BLANK = re.compile(r"\s*")
+
+
+def values(text: str) -> Iterator[Any]:
+    """Each JSON value in a text."""
+    decoder = json.JSONDecoder()
+    position = 0
+    while (blank := _BLANK.match(text, position)) and blank.end() < len(text):
+        try:
+            value, position = decoder.raw_decode(text, blank.end())
+        except json.JSONDecodeError as error:
+            cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+            cause = "the file is cut short" if cut else error.msg.removesuffix(" at")
+            place = f"line {error.lineno}, column {error.colno}"
+            raise Fault(f"{place}: not valid JSON: {cause}") from error
+        except (RecursionError, ValueError) as error:
+            raise Fault("not usable JSON: nested too deeply, or a number is too long") from error
+        yield value
+
+
+def _entries(text: str, reading: Reading) -> list[Any]:
+    entries: list[Any] = []
+    found = list(values(text))
+    reading.format = "jsonl" if len(found) > 1 else "json"
+    for value in found:
+        # Molweni's question-answering files have one more object around the list.
+        if isinstance(value, dict) and isinstance(value.get("data"), dict):
+            value = value["data"]
+        if isinstance(value, dict) and isinstance(value.get("dialogues"), list):
+            entries += value.pop("dialogues")
+            reading.sources[HEADER] = json.dumps(value).encode()
+        else:
+            entries += value if isinstance(value, list) else [value]
+    if not any(isinstance(entry, dict) and "edus" in entry for entry in entries):
+        raise Fault('holds no dialogues: expected objects with "edus"' if found else "is empty")
+    return entries
+
+
+def _name(entry: Any) -> str:
+    value = entry.get("id", entry.get(stac_json.ID)) if isinstance(entry, dict) else None
+    return as_text(value, "id") if type(value) in (str, int, float) else ""
+
+
+def _words(entry: Any) -> Iterable[str]:
+    edus = entry.get("edus") if isinstance(entry, dict) else None
+    edus = edus if isinstance(edus, list) else []
+    return (f"{edu.get('speaker')}: {edu.get('text')}" for edu in edus if isinstance(edu, dict))
+
+
+def read(path: Path, text: str, reading: Reading, progress: Progress) -> None:
+    entries = _entries(text, reading)
+    names = [_name(entry) or "dialogue" for entry in entries]
+    ids = stable_ids(names, lambda i: _words(entries[i]), lambda i: json.dumps(entries[i]))
+    game = stac_game(str(json.loads(reading.sources.get(HEADER, "{}")).get("data_id")))
+    for index, id_ in enumerate(tracked(ids, progress)):
+        with reading.part(path, f"dialogue {index + 1} (id {shown(names[index])})"):
+            _read_dialogue(path, entries[index], id_, game, reading)
+        entries[index] = None
+
+
+def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Reading) -> None:
+    fields = Fields(entry)
+    if isinstance(entry.get("edus"), list):
+        check_size(len(entry["edus"]))
+    by_id = stac_json.claims(entry)
+    source_id = fields.text(stac_json.ID if by_id else flat_json.ID, required=False)
+    edus, cdus, relations = stac_json.read(fields) if by_id else flat_json.read(fields, id_)
+    if isinstance(entry.get(RECORD), dict):
+        reading.records.append(fields.left.pop(RECORD))
+    stated = entry.get("game") if isinstance(entry.get("game"), str) else ""
+    game = as_text(stated, "game") or stac_game(source_id) or file_game or source_id or id_
+    dialogue = Dialogue(
+        id_,
+        tuple(edus),
+        tuple(cdus),
+        tuple(relations),
+        source_id=source_id,
+        game=game,
+        # Ids in STAC's form may start afresh in each dialogue, so those cannot be merged.
+        document=id_ if by_id else game,
+        features=fields.note(),
+        scores=imported_scores.read(entry, len(edus)),
+        extra=fields.extra(),
+    )
+    reading.add(path, dialogue)
+    if by_id:
+        reading.format = "stac-json"
+        for place, missing in stac_json.dangling(dialogue):
+            reading.note(path, f"dialogue {id_}, {place}: {missing} is not in this dialogue")
+
+
+def public_id(corpus: Corpus, dialogue: Dialogue) -> str:
+    """The id for a file: the one it came with, unless that was Glozz's, which says nothing."""
+    from_glozz = f"discourse/{dialogue.document}.aa" in corpus.sources
+    return (
+        dialogue.id
+        if from_glozz or not (dialogue.source_id or dialogue.extra)
+        else dialogue.source_id
+    )
+
+
+def _objects(corpus: Corpus, distribution: Distribution | None) -> Iterator[Json]:
+    """Each dialogue, flat if there is a distribution and in STAC's form if not."""
+    spell = Speller(corpus)
+    for dialogue in corpus.dialogues:
+        id_ = public_id(corpus, dialogue)
+        if distribution:
+            known = {flat_json.ID: id_, **flat_json.write(dialogue, distribution, spell)}
+        else:
+            known = {stac_json.ID: id_, **stac_json.write(dialogue, spell)}
+        if corpus.format == "glozz" and dialogue.game not in (stac_game(id_), id_, ""):
+            known["game"] = dialogue.game
+        data = written(known, dialogue.extra, dialogue.features)
+        came_as = {key: data.pop(key) for key in imported_scores.KEYS if key in data}
+        data |= imported_scores.write(dialogue.scores, came_as)
+        if corpus.record:
+            data[RECORD] = dict(corpus.record)
+        yield data
+
+
+def _dumps(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def flat(corpus: Corpus, distribution: Distribution) -> bytes:
+    return b"[\n%b\n]\n" % b",\n".join(map(_dumps, _objects(corpus, distribution)))
+
+
+def lines(corpus: Corpus, distribution: Distribution) -> bytes:
+    # Escaped, because some readers end a line at Unicode's separators too.
+    return "".join(f"{json.dumps(data)}\n" for data in _objects(corpus, distribution)).encode()
+
+
+def with_cdus(corpus: Corpus, distribution: Distribution) -> bytes:
+    header = json.loads(corpus.sources.get(HEADER, "null"))
+    header = {"data_id": corpus.name} if header is None else header
+    start = _dumps(header | {"dialogues": []}).removesuffix(b"]}")
+    return b"%b\n%b\n]}\n" % (start, b",\n".join(map(_dumps, _objects(corpus, None))))

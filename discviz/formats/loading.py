@@ -1,0 +1,118 @@
+"""Opening whatever is at a path."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from discviz.errors import DiscvizError
+from discviz.formats import disrpt, json_files
+from discviz.formats.disk import Files, files_at
+from discviz.formats.glozz import read as glozz
+from discviz.formats.inventory import spellings, with_inventory
+from discviz.formats.names import Namer
+from discviz.formats.reading import Fault, Reading
+from discviz.model.corpus import Corpus
+from discviz.model.labels import inventory_for
+from discviz.progress import Progress, silent, tracked
+from discviz.words import counted
+
+_JSON = (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv")
+_CHAT = (".txt", ".log", ".chat")
+_KINDS = "Glozz, JSON, DISRPT, a table of turns or a chat"
+_PAPERWORK = re.compile("readme|licen[cs]e|copying|notice", re.IGNORECASE)
+
+
+def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
+    """Read a file, a folder or a zip. What cannot be read is listed in `problems`."""
+    reading = Reading()
+    with files_at(path) as files:
+        if files.with_suffix(".aa", ".ac"):
+            glozz.read(files, reading, layer, progress)
+            if others := files.with_suffix(*_JSON, ".rels"):
+                message = f"read as Glozz, without {counted(len(others), 'file')} of other kinds"
+                reading.note(files.root, f"{message}, such as {others[0].name}")
+        else:
+            _read_files(files, reading, progress)
+    if not reading.dialogues:
+        if not reading.problems:
+            raise DiscvizError(f"{path}: holds no corpus ({_KINDS})")
+        first, *rest = sorted(reading.problems, key=lambda problem: not problem.skipped)
+        raise DiscvizError(f"{first} (and {len(rest):,} more)" if rest else str(first))
+    record = _shared_record(files.root, reading)
+    dialogues = tuple(reading.dialogues)
+    if len({dialogue.id for dialogue in dialogues}) < len(dialogues):
+        namer = Namer()
+        dialogues = tuple(replace(dialogue, id=namer(dialogue.id)) for dialogue in dialogues)
+    corpus = Corpus(
+        dialogues,
+        inventory_for(spellings(dialogues)),
+        name=files.root.name if path.is_dir() else files.root.stem,
+        format=reading.format,
+        path=files.root,
+        layer=next((name for name in reading.layers if name.lower() == (layer or "").lower()), ""),
+        layers=reading.layers,
+        sources=reading.sources,
+        problems=tuple(reading.problems),
+        record=record,
+    )
+    return with_inventory(corpus, corpus.inventory)
+
+
+def _shared_record(path: Path, reading: Reading) -> dict[str, object]:
+    """What the records of all the predicted dialogues agree on."""
+    first, *rest = reading.records or [{}]
+    shared = {key: value for key, value in first.items() if all(r.get(key) == value for r in rest)}
+    if differing := [key for key in first if key not in shared]:
+        reading.note(path, f"its predictions differ in their {' and '.join(differing)}")
+    return shared
+
+
+def _corpus_files(files: Files) -> list[Path]:
+    """In a folder, annotated files come before tables of turns, and those before chats."""
+    if annotated := files.with_suffix(*_JSON) + disrpt.units_of_work(files):
+        return annotated
+    if files.paths == [files.root]:
+        return files.paths
+    tables = files.with_suffix(*_TABLES)
+    segmented = [path for path in tables if path.parent.name == "segmented"]
+    chats = [path for path in files.with_suffix(*_CHAT) if not _PAPERWORK.match(path.name)]
+    return segmented or tables or chats
+
+
+def _read_files(files: Files, whole: Reading, progress: Progress) -> None:
+    paths = _corpus_files(files)
+    parts = {}
+    for path in tracked(paths, progress if len(paths) > 1 else silent):
+        part = parts[path] = Reading()
+        with part.part(path):
+            _read_file(files, path, part, progress if len(paths) == 1 else silent)
+    ids = Counter(dialogue.id for part in parts.values() for dialogue in part.dialogues)
+    for path, part in parts.items():
+        whole.problems += part.problems
+        whole.records += part.records
+        if part.dialogues and not whole.dialogues:
+            whole.format, whole.sources = part.format, part.sources
+        if len(paths) == 1:
+            whole.dialogues = part.dialogues
+            continue
+        name = path.relative_to(files.root).with_suffix("").as_posix()
+        whole.dialogues += (
+            replace(
+                dialogue,
+                id=dialogue.id if ids[dialogue.id] == 1 else f"{name}/{dialogue.id}",
+                document=f"{name}/{dialogue.document}",
+            )
+            for dialogue in part.dialogues
+        )
+
+
+def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
+    suffix = path.suffix.lower()
+    if suffix in (".rels", ".conllu"):
+        disrpt.read(files, path, reading, progress)
+    elif suffix in _JSON:
+        json_files.read(path, files.text(path), reading, progress)
+    else:
+        raise Fault(f"not a kind of file that is read ({_KINDS})")

@@ -1,0 +1,63 @@
+"""Names for games, dialogues and files."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+_STAC_GAME = re.compile(r"pilot\d+|s\d+-league[^\W_]+-game\d+|s\d+-practice\d*", re.IGNORECASE)
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def stac_game(name: str) -> str:
+    """The STAC game that a dialogue's or a document's name starts with; empty if none."""
+    found = _STAC_GAME.match(name)
+    return found[0] if found else ""
+
+
+def digest(texts: Iterable[str]) -> str:
+    joined = "\n".join(texts).encode(errors="replace")
+    return hashlib.blake2s(joined, digest_size=3).hexdigest()
+
+
+class Namer:
+    """Gives each name once: a name that is taken gets `_2`, `_3` and so on."""
+
+    def __init__(self, taken: Iterable[str] = (), key: Callable[[str], str] = str) -> None:
+        self._key = key
+        self._counts = dict.fromkeys(map(key, taken), 1)
+
+    def __call__(self, name: str) -> str:
+        free, base = name, self._key(name)
+        while self._key(free) in self._counts:
+            self._counts[base] += 1
+            free = f"{name}_{self._counts[base]}"
+        self._counts[self._key(free)] = 1
+        return free
+
+
+def stable_ids(
+    names: Sequence[str], words: Callable[[int], Iterable[str]], whole: Callable[[int], str]
+) -> list[str]:
+    """One id for each dialogue, whatever their order.
+
+    A name that repeats gains a digest of the dialogue's `words`. Dialogues with the same words too
+    are numbered in the order of their `whole` content.
+    """
+    counts = Counter(names)
+    ids = [
+        name if counts[name] == 1 else f"{name}_{digest(words(index))}"
+        for index, name in enumerate(names)
+    ]
+    counts = Counter(ids)
+    namer = Namer(id_ for id_ in ids if counts[id_] == 1)
+    twins = [index for index, id_ in enumerate(ids) if counts[id_] > 1]
+    for index in sorted(twins, key=whole):
+        ids[index] = namer(ids[index])
+    return ids
+
+
+def file_name(name: str) -> str:
+    """The name as one that every system accepts for a file or a folder."""
+    safe = re.sub(r"[^\w.+-]+", "_", name).encode()[:150].decode(errors="ignore").strip(".")
+    return f"_{safe}" if _WINDOWS_DEVICE.match(safe) else safe or "dialogue"

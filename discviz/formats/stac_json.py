@@ -1,0 +1,98 @@
+"""One dialogue in STAC's own JSON: EDUs, CDUs and relations that name each other by id."""
+
+from typing import Any
+
+from discviz.formats.fields import Fields, Json, as_text, edu_fields, raw, read_edu, written
+from discviz.formats.inventory import Speller
+from discviz.formats.names import Namer
+from discviz.formats.reading import Fault
+from discviz.model.dialogue import TURN, Cdu, Dialogue, Edu, Relation, feature
+
+ID = "dialogue_id"
+
+
+def claims(entry: Any) -> bool:
+    """Whether a dialogue is in this form, not the flat one."""
+
+    def first_has(key: str, field: str) -> bool:
+        items = entry.get(key)
+        return isinstance(items, list) and any(
+            isinstance(i, dict) and field in i for i in items[:1]
+        )
+
+    if not isinstance(entry, dict) or first_has("relations", "x"):
+        return False
+    return first_has("edus", "seg_id") or (ID in entry and entry.get("edus") == [])
+
+
+def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
+    edus, cdus, relations = [], [], []
+    for index, entry in enumerate(fields.items("edus")):
+        own = Fields(entry, f"EDU {index}")
+        turn = own.text("turn_id", required=False)
+        own.remember("span_end", own.left.pop("span_end", None))
+        edus.append(read_edu(own, own.text("seg_id"), ((TURN, turn),) if turn else ()))
+    for index, entry in enumerate(fields.items("cdus", required=False)):
+        own = Fields(entry, f"CDU {index}")
+        members = tuple(as_text(id_, f"CDU {index}: a member") for id_ in own.items("members"))
+        cdus.append(Cdu(own.text("cdu_id"), members, own.note(), own.flag("by_model"), own.extra()))
+    units: set[str] = set()
+    for id_ in (*(edu.id for edu in edus), *(cdu.id for cdu in cdus)):
+        if id_ in units:
+            raise Fault(f"two units have the id {id_}")
+        units.add(id_)
+    # Relations may be numbered apart from units, but in the model all ids differ.
+    namer = Namer(units)
+    for index, entry in enumerate(fields.items("relations", required=False)):
+        own = Fields(entry, f"relation {index}")
+        name = own.text("rel_id", required=False)
+        id_ = namer(name or f"r{index}")
+        if id_ != name:
+            own.remember("rel_id", entry.get("rel_id"))
+        ends = own.text("source"), own.text("target")
+        label = own.text("type", required=False)
+        relations.append(
+            Relation(id_, *ends, label, "", own.note(), own.flag("by_model"), own.extra())
+        )
+    return edus, cdus, relations
+
+
+def dangling(dialogue: Dialogue) -> list[tuple[str, str]]:
+    """Each id that names nothing in the dialogue, after the place that uses it."""
+    known = {*dialogue.position, *dialogue.cdu_by_id, *dialogue.relation_by_id}
+    uses = [(f"CDU {cdu.id}", id_) for cdu in dialogue.cdus for id_ in cdu.members]
+    uses += [(f"relation {r.id}", id_) for r in dialogue.relations for id_ in (r.source, r.target)]
+    return [(place, id_) for place, id_ in uses if id_ not in known]
+
+
+def write(dialogue: Dialogue, spell: Speller) -> Json:
+    edus = []
+    offset = 0
+    for edu, turn in zip(dialogue.edus, dialogue.turns, strict=True):
+        offset += len(edu.text) + 1
+        known = {"seg_id": edu.id, **edu_fields(edu)}
+        came_so = raw(edu.extra, "span_end", False) is not False
+        known["turn_id"] = feature(edu.context, TURN) or ("" if came_so else turn + 1)
+        end = raw(edu.extra, "span_end", edu.spans[-1][1] if edu.spans else offset)
+        edus.append(
+            written(known | ({} if end is None else {"span_end": end}), edu.extra, edu.features)
+        )
+    cdus = [
+        written({"cdu_id": c.id, "members": c.members}, c.extra, c.features, c.by_model)
+        for c in dialogue.cdus
+    ]
+    # An id that was a number is a number wherever it is used.
+    names = {edu.id: data["seg_id"] for edu, data in zip(dialogue.edus, edus, strict=True)}
+    names |= {cdu.id: data["cdu_id"] for cdu, data in zip(dialogue.cdus, cdus, strict=True)}
+    for data in cdus:
+        data["members"] = [names.get(id_, id_) for id_ in data["members"]]
+    relations = []
+    for one in dialogue.relations:
+        known = {
+            "rel_id": raw(one.extra, "rel_id", one.id),
+            "source": names.get(one.source, one.source),
+            "target": names.get(one.target, one.target),
+            "type": spell(one),
+        }
+        relations.append(written(known, one.extra, one.features, one.by_model))
+    return {"edus": edus, "cdus": cdus, "relations": relations}
