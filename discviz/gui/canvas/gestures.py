@@ -1,0 +1,109 @@
+"""What a press of the mouse goes on to do: one class a gesture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt
+
+from discviz.layout.picture import Ref
+from discviz.layout.shapes import Area, Point, Rect, Shape, arrowhead, line
+from discviz.layout.style import Pen
+
+if TYPE_CHECKING:
+    from discviz.gui.canvas.view import Canvas
+
+_EDGE = 28
+"""A link dragged this near the rim of the surface scrolls it."""
+
+
+class Gesture:
+    """A press that may be a click. It becomes a drag once the mouse has moved."""
+
+    cursor = Qt.CursorShape.ArrowCursor
+
+    def __init__(self, canvas: Canvas, position: QPoint) -> None:
+        self.canvas = canvas
+        self.position = position
+        self.dragging = False
+
+    def move(self, position: QPoint) -> None:
+        self.position = position
+
+    def tick(self) -> None:
+        """Called many times a second during the drag."""
+
+    def drop(self) -> None:
+        """The button was let go after a drag."""
+
+    def shapes(self) -> Iterator[Shape]:
+        yield from ()
+
+
+class Pan(Gesture):
+    cursor = Qt.CursorShape.ClosedHandCursor
+
+    def move(self, position: QPoint) -> None:
+        step = self.position - position
+        self.canvas.scroll_by(step.x(), step.y())
+        super().move(position)
+
+
+class _Aim(Gesture):
+    """Stretches an arrow from a fixed unit to the one under the mouse."""
+
+    cursor = Qt.CursorShape.CrossCursor
+    backward = False
+
+    def __init__(self, canvas: Canvas, position: QPoint, anchor: Point, fixed: str) -> None:
+        super().__init__(canvas, position)
+        self.anchor, self.fixed = anchor, fixed
+        self.aim: Ref | None = None
+
+    def move(self, position: QPoint) -> None:
+        super().move(position)
+        aim = self.canvas.unit_at(position)
+        self.aim = aim if aim and aim.id != self.fixed else None
+        self.canvas.light({self.aim} if self.aim else set())
+        self.canvas.surface.update()
+
+    def tick(self) -> None:
+        def speed(at: int, length: int) -> float:
+            return max(-60, min(60, (min(0, at - _EDGE) + max(0, at - length + _EDGE)) * 0.6))
+
+        size = self.canvas.surface.size()
+        x, y = speed(self.position.x(), size.width()), speed(self.position.y(), size.height())
+        if x or y:
+            self.canvas.scroll_by(x, y)
+            self.move(self.position)
+
+    def shapes(self) -> Iterator[Shape]:
+        pen = Pen("accent", 2, () if self.aim else (5, 3))
+        start, end = self.anchor, self.canvas.to_scene(self.position)
+        if self.backward:
+            start, end = end, start
+        yield line(start, end, pen)
+        yield Rect(Area.around(start, 7, 7), 4, "accent")
+        yield arrowhead(start, end, pen._replace(width=8))
+
+
+class DrawLink(_Aim):
+    def drop(self) -> None:
+        if self.aim:
+            self.canvas.link_drawn.emit(self.fixed, self.aim.id)
+
+
+class MoveEnd(_Aim):
+    def __init__(
+        self, canvas: Canvas, position: QPoint, anchor: Point, relation: str, end: str
+    ) -> None:
+        assert canvas.picture
+        moved = canvas.picture.dialogue.relation_by_id[relation]
+        self.backward = end == "source"
+        super().__init__(canvas, position, anchor, moved.target if self.backward else moved.source)
+        self._relation, self._end, self._old = relation, end, getattr(moved, end)
+
+    def drop(self) -> None:
+        if self.aim and self.aim.id != self._old:
+            self.canvas.end_moved.emit(self._relation, self._end, self.aim.id)

@@ -1,0 +1,120 @@
+"""What stays in place while the picture scrolls: the lanes' titles and the overview strip."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from discviz.gui.canvas.painter import draw, measure
+from discviz.gui.theme import ink
+from discviz.gui.widgets import tooltip
+from discviz.layout.scene import TITLE_HEIGHT, headings, title_shapes
+from discviz.layout.shapes import Area
+from discviz.layout.style import MISLABELLED, MISSED, SPURIOUS
+
+if TYPE_CHECKING:
+    from discviz.gui.canvas.view import Canvas
+
+OVERVIEW_WIDTH = 13
+
+
+class Titles(QWidget):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self._shown: list[tuple[float, float, str, str]] = []
+        self.setAccessibleName("Lane titles")
+
+    def follow(self) -> None:
+        """Keep each title over the visible part of its lane."""
+        canvas, shown = self._canvas, []
+        if canvas.picture:
+            for column, words in zip(
+                canvas.scene.columns,
+                headings(canvas.scene, canvas.picture.dialogue),
+                strict=True,
+            ):
+                rect = canvas.to_surface(Area(column.left, 0, column.left + column.width, 1))
+                right = self.width() if column is canvas.scene.columns[-1] else rect.right()
+                shown.append((max(-1, rect.left()), right, *words))
+        if shown != self._shown:
+            self._shown = shown
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        dark = self._canvas.options.dark
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), ink("paper", dark))
+            painter.fillRect(0, TITLE_HEIGHT - 1, self.width(), 1, ink("rule", dark))
+            for left, right, title, caption in self._shown:
+                draw(painter, title_shapes(left, right, title, caption, measure), dark)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            for left, right, *words in self._shown:
+                if left <= event.pos().x() < right:
+                    QToolTip.showText(event.globalPos(), tooltip("\n".join(words)), self)
+            return True
+        return super().event(event)
+
+
+class Overview(QWidget):
+    """The whole dialogue from top to bottom, with a file of ticks for each kind of error."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self._ticks: tuple[object, dict[str, list[QRectF]]] = (None, {})
+        self.setAccessibleName("Overview of errors")
+        self.setToolTip(
+            tooltip(
+                "Spurious, missed and mislabelled links in the whole dialogue. Click to go there."
+            )
+        )
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def _ratio(self) -> float:
+        canvas = self._canvas
+        return min(canvas.scale, self.height() / (canvas.scene.height or 1))
+
+    def ticks(self) -> dict[str, list[QRectF]]:
+        """Each error's tick, by ink."""
+        scene, ratio = self._canvas.scene, self._ratio()
+        key = [column.layer for column in scene.columns], ratio
+        if self._ticks[0] != key:
+            routes = [route for column in scene.columns for route in column.layer.routes]
+            ticks = {}
+            for file, style in enumerate((SPURIOUS, MISSED, MISLABELLED)):
+                ys = {int(r.handle.centre[1] * ratio) for r in routes if r.edge.style is style}
+                ticks[style.text] = [QRectF(1 + 4 * file, y - 1, 3, 3) for y in ys]
+            self._ticks = key, ticks
+        return self._ticks[1]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        canvas, dark = self._canvas, self._canvas.options.dark
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), ink("paper", dark))
+            if not canvas.verticalScrollBar().maximum():
+                return
+            seen, ratio = canvas.scene_area(canvas.surface.rect()), self._ratio()
+            painter.fillRect(self.rect(), ink("band", dark))
+            window = QRectF(0, seen.top * ratio, self.width(), max(4, seen.height * ratio))
+            painter.fillRect(window, ink("rule", dark))
+            painter.setPen(Qt.PenStyle.NoPen)
+            for name, rects in self.ticks().items():
+                painter.setBrush(ink(name, dark))
+                painter.drawRects(rects)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        canvas = self._canvas
+        y = event.position().y() / self._ratio() * canvas.scale
+        canvas.verticalScrollBar().setValue(round(y - canvas.surface.height() / 2))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()

@@ -1,0 +1,97 @@
+"""What is drawn over the picture and never exported: selection, cursor, hover and hints."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from discviz.gui.canvas.painter import measure
+from discviz.layout.picture import Ref
+from discviz.layout.scene import Column, Item, Route, Scene, Unit
+from discviz.layout.shapes import Area, Point, Rect, Shape, Text
+from discviz.layout.style import LABEL, Pen
+
+
+def _ring(unit: Unit, pen: Pen, gap: float = 0) -> Iterator[Shape]:
+    for outline in unit.outlines:
+        yield Rect(outline.area.grown(gap), outline.radius + gap, pen=pen)
+
+
+@dataclass
+class Marks:
+    selection: tuple[Ref, ...] = ()
+    cursor: Ref | None = None
+    lit: set[Ref] = field(default_factory=set)
+    hints: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def _items(column: Column, refs: tuple[Ref, ...] | set[Ref], area: Area) -> list[Item]:
+        items = (column.layer.by_ref.get(ref) for ref in refs)
+        return [item for item in items if item and item.bounds.grown(8).meets(area)]
+
+    def washes(self, scene: Scene, area: Area) -> Iterator[Shape]:
+        """Behind everything, across all lanes: the rows of the transcript that are in play."""
+        for column in scene.columns[:1]:
+            if column.panel is None:
+                for refs, fill in ((self.lit, "hover"), (self.selection, "selected")):
+                    for row in self._items(column, refs, row_area := area._replace(left=0)):
+                        yield Rect(
+                            row_area._replace(top=row.bounds.top, bottom=row.bounds.bottom),
+                            fill=fill,
+                        )
+
+    def below(self, column: Column, area: Area) -> Iterator[Shape]:
+        for item in self._items(column, self.selection, area):
+            if isinstance(item, Route):
+                yield from item.halo("halo")
+
+    def above(self, column: Column, area: Area) -> Iterator[Shape]:
+        cursor = self._items(column, (self.cursor,) if self.cursor else (), area)
+        if column.panel is None:
+            for row in cursor:
+                yield Rect(row.bounds._replace(right=3), fill="accent")
+            return
+        selected = self._items(column, self.selection, area)
+        items = [*self._items(column, self.lit, area), *selected]
+        routes = [item for item in items if isinstance(item, Route)]
+        for route in routes:
+            yield from route.line_shapes(bold=True)
+        if routes:
+            # The bold lines have just crossed them.
+            units, others = column.layer.within(area)
+            for unit in units:
+                if unit.ref.kind == "edu" and any(r.bounds.meets(unit.bounds) for r in routes):
+                    yield from (*unit.outlines, *unit.details)
+            for other in others:
+                if any(route.bounds.meets(other.handle) for route in routes):
+                    yield from other.label_shapes(bold=other in routes)
+        for item in items:
+            if isinstance(item, Unit):
+                yield from _ring(item, Pen("accent", 2.4 if item in selected else 1.5))
+        for item in cursor:
+            pen = Pen("accent", 1.2, (3, 2))
+            if isinstance(item, Unit):
+                yield from _ring(item, pen, 3)
+            else:
+                yield Rect(item.handle.grown(3), 10, pen=pen)
+
+    def grips(self, scene: Scene) -> list[tuple[str, Point]]:
+        """The two ends of the selected relation, by which it can be dragged."""
+        if len(self.selection) == 1 and self.selection[0].kind == "relation":
+            for column, route in scene.find(self.selection[0]):
+                assert isinstance(route, Route)
+                (x0, y0), (x1, y1) = route.grips()
+                return [("source", (column.left + x0, y0)), ("target", (column.left + x1, y1))]
+        return []
+
+    def topmost(self, scene: Scene) -> Iterator[Shape]:
+        for _, point in self.grips(scene):
+            yield Rect(Area.around(point, 8, 8), 4, "paper", Pen("accent", 2))
+        for unit, text in self.hints.items():
+            for column, item in (scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit)))[:1]:
+                width, handle = measure(text, LABEL) + 14, item.handle.moved(column.left)
+                if column.panel is None:
+                    lane, node = scene.find(item.ref)[1]
+                    centre = lane.left - width / 2 - 4, node.handle.centre[1] - 17
+                else:
+                    centre = max(handle.centre[0], width / 2), handle.top - 6
+                yield Rect(Area.around(centre, width, 16), 8, "accent", Pen("paper"))
+                yield Text(*centre, text, LABEL, "paper", True)

@@ -1,0 +1,90 @@
+"""Shapes, drawn and measured by Qt."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from discviz.gui.theme import ink
+from discviz.layout.shapes import Area, Path, Rect, Shape, Text
+from discviz.layout.style import Font, Pen
+
+_LEGIBLE = 0.28
+"""Below this scale text is a blur that takes long to draw."""
+
+
+@cache
+def qt_font(font: Font) -> QFont:
+    made = QFont()
+    made.setPixelSize(font.size)
+    made.setWeight(QFont.Weight.DemiBold if font.bold else QFont.Weight.Normal)
+    made.setItalic(font.italic)
+    # Hinted widths would not scale with the zoom.
+    made.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return made
+
+
+@cache
+def _metrics(font: Font) -> QFontMetricsF:
+    return QFontMetricsF(qt_font(font))
+
+
+@lru_cache(maxsize=8192)
+def measure(text: str, font: Font) -> float:
+    return _metrics(font).horizontalAdvance(text)
+
+
+@cache
+def _pen(pen: Pen | None, dark: bool) -> QPen:
+    if pen is None:
+        return QPen(Qt.PenStyle.NoPen)
+    made = QPen(ink(pen.ink, dark), pen.width, c=Qt.PenCapStyle.FlatCap)
+    if pen.dash:
+        made.setDashPattern([length / pen.width for length in pen.dash])
+    return made
+
+
+@cache
+def _brush(fill: str | None, dark: bool) -> QBrush:
+    return QBrush(ink(fill, dark)) if fill else QBrush()
+
+
+def qt_rect(area: Area) -> QRectF:
+    left, top, right, bottom = area
+    return QRectF(left, top, right - left, bottom - top)
+
+
+def _qt_path(shape: Path) -> QPainterPath:
+    path = QPainterPath()
+    path.moveTo(*shape.start)
+    for segment in shape.segments:
+        if len(segment) == 1:
+            path.lineTo(*segment[0])
+        else:
+            path.cubicTo(*segment[0], *segment[1], *segment[2])
+    return path
+
+
+def draw(painter: QPainter, shapes: Iterable[Shape], dark: bool) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    legible = painter.transform().m11() >= _LEGIBLE
+    font = None
+    for shape in shapes:
+        if isinstance(shape, Text):
+            if legible:
+                if shape.font != font:
+                    font = shape.font
+                    painter.setFont(qt_font(font))
+                x = shape.x - measure(shape.text, shape.font) / 2 if shape.centred else shape.x
+                painter.setPen(ink(shape.ink, dark))
+                painter.drawText(QPointF(x, shape.baseline), shape.text)
+        elif shape.pen or shape.fill:
+            painter.setPen(_pen(shape.pen, dark))
+            painter.setBrush(_brush(shape.fill, dark))
+            if not isinstance(shape, Rect):
+                painter.drawPath(_qt_path(shape))
+            elif shape.radius:
+                painter.drawRoundedRect(qt_rect(shape.area), shape.radius, shape.radius)
+            else:
+                painter.drawRect(qt_rect(shape.area))

@@ -1,0 +1,249 @@
+"""One lane of the transcript: nodes, CDU boxes, and links that run on tracks beside them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from discviz.layout.panels import Edge, end_name
+from discviz.layout.picture import Ref
+from discviz.layout.rows import LEVEL, NEST, RADIUS, Nest, Plan, Rows
+from discviz.layout.scene import (
+    PILL_HEIGHT,
+    Layer,
+    Route,
+    Unit,
+    end_tag,
+    flag_shapes,
+    pill_width,
+)
+from discviz.layout.shapes import Area, Point, Rect, Shape, Text, line
+from discviz.layout.style import GROUP, LABEL, TINY, Pen, Style
+from discviz.layout.text import Measure
+from discviz.model.dialogue import Dialogue
+
+TRACK = 7.0
+_MARGIN = 9.0
+_LEAD = 13.0
+"""From a unit to its labels: room for an arrowhead."""
+_RISE = 3.0
+"""Links arrive this far above a node's centre, and leave below it."""
+_NODE_PEN = Pen("quiet")
+
+
+class _Arrival(NamedTuple):
+    """A link's label, and its last stretch from there to the target."""
+
+    edge: Edge
+    row: int
+    pill: Area
+    text: str
+    tail: tuple[Point, ...]
+
+
+class LaneLayout:
+    def __init__(self, plan: Plan, rows: Rows, dialogue: Dialogue, measure: Measure) -> None:
+        self._plan, self._rows, self._dialogue, self._measure = plan, rows, dialogue, measure
+        names = [measure(nest.group.name, LABEL) / 2 - 2 for nest in plan.nests]
+        self._node_half = max(RADIUS, 3 * len(str(rows.edus.stop)) + 3)
+        self._half = max([self._node_half, *names])
+        self._depth = {nest.group.id: nest.depth for nest in plan.nests}
+        self._x = _MARGIN + self._half + NEST * max(self._depth.values(), default=0)
+        self._walls = [self._x + self._node_half] * len(plan.stacks)
+        """The right side of each row's outermost unit."""
+        for nest in plan.nests:
+            for first, last in nest.runs:
+                self._walls[first : last + 1] = [self._side(nest.group.id)] * (last + 1 - first)
+        self._extents = self._walls.copy()
+        """How far right each row's labels reach."""
+        self._levels: dict[str, tuple[int, int]] = {}
+        """The lowest and the highest level of each CDU's head."""
+        self._routes: list[Route] = []
+        self._trunks: defaultdict[tuple[str, Style, bool], list[_Arrival]] = defaultdict(list)
+
+    def layer(self, nodes: list[Unit]) -> Layer:
+        for row in range(len(self._plan.stacks)):
+            self._label_row(row)
+        right = max([*self._extents, self._lay_trunks()])
+        boxes = [self._box(nest) for nest in sorted(self._plan.nests, key=lambda n: -n.depth)]
+        return Layer(right + _MARGIN, boxes + nodes, self._routes)
+
+    @property
+    def axis(self) -> float:
+        return self._x
+
+    def nodes(self) -> list[Unit]:
+        nodes = []
+        for position, y in zip(self._rows.edus, self._rows.ys, strict=False):
+            edu = self._dialogue.edus[position]
+            area = Area.around((self._x, y), 2 * self._node_half, 2 * RADIUS)
+            outline = Rect(area, 3 if edu.event else RADIUS, "paper", _NODE_PEN)
+            number = Text(self._x, y, str(position + 1), TINY, "text", True)
+            nodes.append(Unit(Ref("edu", edu.id), area, area, (outline,), (number,)))
+        return nodes
+
+    def _side(self, unit: str) -> float:
+        depth = self._depth.get(unit)
+        return self._x + (self._half + NEST * depth if depth else self._node_half)
+
+    def _level_y(self, row: int, level: int) -> float:
+        return self._rows.ys[row] - _RISE - LEVEL * level
+
+    def _top(self, unit: str, row: int) -> float:
+        if unit not in self._depth:
+            return self._rows.ys[row] - RADIUS
+        if row == self._plan.span[unit][0]:
+            return self._level_y(row, self._levels[unit][1]) - 7
+        return self._rows.ys[row] - RADIUS - 4 * (self._plan.resuming[row].index(unit) + 1)
+
+    def _bottom(self, unit: str, row: int) -> float:
+        nested = self._plan.closing[row].index(unit) + 1 if unit in self._depth else 0
+        return self._rows.ys[row] + RADIUS + NEST * nested
+
+    def _label_row(self, row: int) -> None:
+        plan = self._plan
+        stack, straight = plan.stacks[row], plan.straight.get(row)
+        arriving = [plan.arriving.get(unit, []) for unit in stack]
+        room = self._rows.levels[row] - bool(straight)
+        if straight and room < len(stack):
+            arriving[-1], straight, room = [*arriving[-1], straight], None, room + 1
+        spare, level = room - len(stack), 0
+        for unit, edges in zip(stack, arriving, strict=True):
+            count = 1 + min(spare, max(0, len(edges) - 1))
+            spare -= count - 1
+            self._levels[unit] = level, level + count - 1
+            if len(edges) > 1:
+                # Nearer sources take higher levels, so that nested links do not cross.
+                edges = sorted(edges, key=lambda e: self._order(e, row))
+            for offset in range(count if edges else 0):
+                share = edges[len(edges) * offset // count : len(edges) * (offset + 1) // count]
+                self._label_level(unit, row, level + offset, share)
+            level += count
+        if straight:
+            self._lay_straight(straight, row, level)
+
+    def _order(self, edge: Edge, row: int) -> tuple[bool, int]:
+        source = self._plan.span.get(edge.source, (-1, -1))[1]
+        return source < row, source
+
+    def _label_level(self, unit: str, row: int, level: int, edges: list[Edge]) -> None:
+        """Where links outnumber levels they share one, and each label names its source."""
+        y, side = self._level_y(row, level), self._side(unit)
+        tail: tuple[Point, ...] = ((side, y),)
+        if level and unit not in self._depth:
+            tip = side - 3, self._rows.ys[row] - 7
+            tail = (tip[0] + 9, y), tip
+        left = self._walls[row] + _LEAD
+        for edge in edges:
+            text = edge.text
+            whole = edge.source in self._plan.span and edge.target in self._plan.span
+            if len(edges) > 1 and whole:
+                text = f"{text} ({self._name(edge.source)})"
+            right = left + pill_width(text, edge, self._measure)
+            pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
+            arrival = _Arrival(edge, row, pill, text, tail)
+            if whole:
+                backward = self._plan.span[edge.source][1] >= row
+                self._trunks[edge.source, edge.style, backward].append(arrival)
+            else:
+                right = self._lay_stub(arrival)
+            left = right + 4
+            self._extents[row] = max(self._extents[row], right)
+
+    def _name(self, unit: str) -> str:
+        names = (nest.group.name for nest in self._plan.nests if nest.group.id == unit)
+        return next(names, None) or end_name(self._dialogue, unit)
+
+    def _lay_stub(self, arrival: _Arrival) -> float:
+        """A link whose other end is not drawn. Gives its right edge."""
+        edge, _, pill, text, tail = arrival
+        incoming = edge.target in self._plan.span
+        end = pill.right + 12, pill.centre[1]
+        name = f"from {self._name(edge.source)}" if incoming else f"to {self._name(edge.target)}"
+        right = end[0] + 4 + self._measure(name, TINY)
+        points = (end, *tail) if incoming else (*tail[::-1], end)
+        bounds = Area.of([*points, (right, pill.top), (right, pill.bottom)])
+        self._routes.append(Route(edge, bounds, pill, text, points, tag=end_tag(*end, name)))
+        return right
+
+    def _lay_straight(self, edge: Edge, row: int, level: int) -> None:
+        start, tip = self._bottom(edge.source, row - 1), self._top(edge.target, row)
+        y = self._level_y(row, level)
+        inside = self._walls[row] > self._side(edge.target)
+        left = self._walls[row] + 3 if inside else self._x + 7
+        right = left + pill_width(edge.text, edge, self._measure)
+        pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
+        self._extents[row] = max(self._extents[row], right)
+        points = (self._x, start), (self._x, tip)
+        self._routes.append(Route(edge, Area(self._x, start, right, tip), pill, edge.text, points))
+
+    def _lay_trunks(self) -> float:
+        """Give the links of one source and style a track, short ones first, clear of all labels."""
+        span = self._plan.span
+        reaches = []
+        for key, arrivals in self._trunks.items():
+            # In half rows: links arrive in a row's upper half and leave from its lower.
+            ends = [2 * span[key[0]][1] + 1, *(2 * arrival.row for arrival in arrivals)]
+            reaches.append((min(ends), max(ends), key[0], arrivals))
+        reaches.sort(key=lambda reach: reach[1] - reach[0])
+        taken: defaultdict[int, int] = defaultdict(int)
+        leaving: defaultdict[str, int] = defaultdict(int)
+        right = 0.0
+        for first, last, source, arrivals in reaches:
+            clear = max(self._x + 64, *self._extents[(first + 1) // 2 : last // 2 + 1])
+            track, mask = math.ceil(clear / TRACK) + 1, (2 << last) - (1 << first)
+            while taken[track] & mask:
+                track += 1
+            taken[track] |= mask
+            x = track * TRACK + 0.5
+            right = max(right, x)
+            start = self._port(source, leaving[source])
+            leaving[source] += 1
+            for edge, _, pill, text, tail in arrivals:
+                y = pill.top + PILL_HEIGHT / 2
+                points = start, (x, start[1]), (x, y), *tail
+                top, bottom = min(start[1], pill.top), max(start[1], pill.bottom, tail[-1][1])
+                self._routes.append(Route(edge, Area(self._x, top, x, bottom), pill, text, points))
+        return right
+
+    def _port(self, unit: str, index: int) -> Point:
+        """Where a unit's links leave it: each style a little above the one that passes inside."""
+        row = self._plan.span[unit][1]
+        bottom = self._bottom(unit, row)
+        if unit in self._depth:
+            return self._side(unit) - 2, bottom - 1.5 - 2.5 * (index % 2)
+        return self._x + self._node_half - RADIUS + 2, bottom + (-0.5, -3, 2)[index % 3]
+
+    def _box(self, nest: Nest) -> Unit:
+        group, right = nest.group, self._side(nest.group.id)
+        left, style = 2 * self._x - right, group.style
+        fill = "cdu_inner" if style is GROUP and self._is_inner(nest) else style.fill
+        outlines = tuple(
+            Rect(
+                Area(left, self._top(group.id, first), right, self._bottom(group.id, last)),
+                8,
+                fill,
+                style.pen,
+            )
+            for first, last in nest.runs
+        )
+        top, bottom = outlines[0].area.top, outlines[-1].area.bottom
+        handle = Area(left, top, right, top + PILL_HEIGHT)
+
+        def details() -> Iterator[Shape]:
+            yield Text(*handle.centre, group.name, LABEL, style.text, True)
+            yield from flag_shapes(group.flags, handle)
+            if not group.edus:
+                yield Text(self._x, handle.bottom + 5, "∅", TINY, style.text, True)
+            for above, below in pairwise(outlines):
+                ends = (left, above.area.bottom - 8), (left, below.area.top + 8)
+                yield line(*ends, Pen(style.pen.ink, 1.6, (2, 2)))
+            if nest.depth > 1:
+                # Drawn again, over the fill of any box that it crosses.
+                yield from (outline._replace(fill=None) for outline in outlines)
+
+        return Unit(group.ref, Area(left, top, right, bottom), handle, outlines, tuple(details()))
+
+    def _is_inner(self, nest: Nest) -> bool:
+        return self._walls[nest.runs[0][0]] > self._side(nest.group.id)

@@ -1,0 +1,74 @@
+"""The legend: a sample of each line style and mark that a scene uses."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from discviz.layout import style as styles
+from discviz.layout.panels import NO_FLAGS, Edge, Flags
+from discviz.layout.picture import Ref
+from discviz.layout.scene import PILL_HEIGHT, Route, Scene, pill_width
+from discviz.layout.shapes import Area, Shape
+from discviz.layout.style import Style
+from discviz.layout.text import Measure
+
+KEY_HEIGHT = 22
+
+
+class Entry(NamedTuple):
+    name: str
+    meaning: str
+    style: Style = styles.PLAIN
+    flags: Flags = NO_FLAGS
+
+
+def _entry(style: Style) -> Entry:
+    name = "predicted ≠ gold label" if style is styles.MISLABELLED else style.name
+    return Entry(name, style.meaning, style)
+
+
+_VERDICTS = [*map(_entry, styles.VERDICT_STYLES.values())]
+_STYLES = [*map(_entry, (styles.COPIED, styles.UNCONFIRMED, styles.FORBIDDEN, styles.DROPPED))]
+_FLAGS = [
+    Entry("note", "Has a note", flags=Flags(note=True)),
+    Entry("corrected", "Differs from the annotation as it was opened", flags=Flags(corrected=True)),
+    Entry("pinned", "The decoder must make this link", flags=Flags(pinned=True)),
+    Entry("just changed", "Made or lost by the last change of settings", flags=Flags(changed=True)),
+]
+USUAL = [*_VERDICTS, _STYLES[0]]
+
+
+def entries(scene: Scene) -> list[Entry]:
+    panels = [column.panel for column in scene.columns if column.panel]
+    used = {(edge.style.name, edge.flags) for panel in panels for edge in panel.edges}
+    used.update((group.style.name, group.flags) for panel in panels for group in panel.groups)
+    names = {name for name, _ in used}
+    found = _VERDICTS if names & {entry.style.name for entry in _VERDICTS} else []
+    found = found + [entry for entry in _STYLES if entry.style.name in names]
+    return found + [e for index, e in enumerate(_FLAGS) if any(flags[index] for _, flags in used)]
+
+
+class Sample(NamedTuple):
+    entry: Entry
+    area: Area
+    shapes: list[Shape]
+
+
+def samples(wanted: Sequence[Entry], measure: Measure, width: float = math.inf) -> list[Sample]:
+    """Each entry as a short link whose label is its name, in lines no longer than the width."""
+    laid, left, y = [], 12.0, KEY_HEIGHT / 2 + 0.5
+    for entry in wanted:
+        text = entry.style.sign.format(entry.name)
+        edge = Edge(Ref("edge"), "", "", text, entry.style, flags=entry.flags)
+        lead = 0 if any(entry.flags) else 22
+        length = lead + pill_width(text, edge, measure)
+        if left + length > width:
+            left, y = 12, y + KEY_HEIGHT
+        area = Area(left, y - PILL_HEIGHT / 2, left + length, y + PILL_HEIGHT / 2)
+        pill = area._replace(left=left + lead)
+        route = Route(edge, area, pill, text, ((pill.left + 8, y), (left, y)))
+        shapes = [*route.line_shapes()] if lead else []
+        shapes += route.halo("glow") if entry.flags.changed else ()
+        laid.append(Sample(entry, area, [*shapes, *route.label_shapes()]))
+        left += length + 12
+    return laid

@@ -1,0 +1,317 @@
+"""What each lane shows, whichever view lays it out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar, cast
+
+from discviz.analysis.matching import Mark
+from discviz.layout import style as styles
+from discviz.layout.picture import Lane, Options, Picture, Prediction, Ref
+from discviz.layout.style import Style
+from discviz.layout.text import one_line
+from discviz.model.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
+from discviz.structure.distribution import confirmed
+from discviz.structure.units import Units
+
+T = TypeVar("T")
+_LONGEST_LABEL = 40
+
+
+class Flags(NamedTuple):
+    """What is marked on a thing, besides its style."""
+
+    note: bool = False
+    corrected: bool = False
+    pinned: bool = False
+    changed: bool = False
+
+
+NO_FLAGS = Flags()
+
+
+class Edge(NamedTuple):
+    """A link between two units, by id. Either may be one that is not drawn."""
+
+    ref: Ref
+    source: str
+    target: str
+    text: str
+    style: Style
+    coordinating: bool = False
+    flags: Flags = NO_FLAGS
+
+
+class Group(NamedTuple):
+    """A CDU."""
+
+    ref: Ref
+    id: str
+    name: str
+    members: tuple[str, ...]
+    edus: tuple[int, ...]
+    style: Style
+    flags: Flags = NO_FLAGS
+
+
+@dataclass(frozen=True)
+class Panel:
+    lane: Lane
+    title: str
+    caption: str = ""
+    groups: tuple[Group, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    message: str = ""
+    prediction: int = 0
+
+
+class Memo:
+    """The last value made under each name, kept while what it was made from is equal."""
+
+    def __init__(self) -> None:
+        self._values: dict[object, tuple[object, Any]] = {}
+
+    def get(self, name: object, inputs: object, make: Callable[[], T]) -> T:
+        old = self._values.get(name)
+        self._values[name] = inputs, old[1] if old and old[0] == inputs else make()
+        return cast(T, self._values[name][1])
+
+
+def shown_edus(dialogue: Dialogue, options: Options) -> range:
+    everything = range(len(dialogue.edus))
+    return (
+        everything if options.edus is None else everything[options.edus.start : options.edus.stop]
+    )
+
+
+def speaker_inks(dialogue: Dialogue) -> dict[str, str]:
+    inks = styles.SPEAKER_INKS
+    speakers = dict.fromkeys(edu.speaker for edu in dialogue.edus if not edu.event)
+    return {speaker: inks[index % len(inks)] for index, speaker in enumerate(speakers)}
+
+
+def flags_of(thing: Edu | Cdu | Relation, picture: Picture) -> Flags:
+    if not thing.features and thing.id not in picture.corrected:
+        return NO_FLAGS
+    return Flags(bool(feature(thing.features, NOTE)), thing.id in picture.corrected)
+
+
+def cdu_names(dialogue: Dialogue, letter: str = "π") -> dict[str, str]:
+    """`π1`, `π2`... in reading order."""
+    units = Units(dialogue)
+
+    def place(cdu: str) -> tuple[int, int]:
+        edus = units.edus(cdu)
+        return (edus[0], -len(edus)) if edus else (len(dialogue.edus), 0)
+
+    ordered = sorted(dialogue.cdu_by_id, key=place)
+    return {cdu: f"{letter}{number}" for number, cdu in enumerate(ordered, 1)}
+
+
+def end_name(dialogue: Dialogue, unit: str) -> str:
+    """What a link's end is called: an EDU's number, a CDU's name, or where else it lies."""
+    if unit in dialogue.position:
+        return str(dialogue.position[unit] + 1)
+    if unit in dialogue.cdu_by_id:
+        return cdu_names(dialogue)[unit]
+    return "a relation" if unit in dialogue.relation_by_id else "outside"
+
+
+class _Labels(dict[str, tuple[str, bool]]):
+    """Each label's abbreviation, and whether it coordinates."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._inventory = picture.inventory
+
+    def __missing__(self, label: str) -> tuple[str, bool]:
+        short = one_line(self._inventory.short(label)) or "no label"
+        if len(short) > _LONGEST_LABEL:
+            short = short[: _LONGEST_LABEL - 1] + "…"
+        self[label] = short, self._inventory[label].coordinating
+        return self[label]
+
+    def edge(
+        self, ref: Ref, source: str, target: str, label: str, style: Style, flags: Flags = NO_FLAGS
+    ) -> Edge:
+        short, coordinating = self[label]
+        return Edge(ref, source, target, style.sign.format(short), style, coordinating, flags)
+
+
+def _groups(picture: Picture) -> tuple[Group, ...]:
+    dialogue, units = picture.dialogue, Units(picture.dialogue)
+    groups = []
+    for id_, name in cdu_names(dialogue).items():
+        cdu = dialogue.cdu_by_id[id_]
+        style = styles.UNCONFIRMED if cdu.by_model else styles.GROUP
+        flags = flags_of(cdu, picture)
+        groups.append(Group(Ref("cdu", id_), id_, name, cdu.members, units.edus(id_), style, flags))
+    return tuple(groups)
+
+
+def gold_panel(picture: Picture) -> Panel:
+    labels = _Labels(picture)
+    edges = tuple(
+        labels.edge(
+            Ref("relation", relation.id),
+            relation.source,
+            relation.target,
+            relation.label,
+            styles.UNCONFIRMED if relation.by_model else styles.PLAIN,
+            flags_of(relation, picture),
+        )
+        for relation in picture.dialogue.relations
+    )
+    caption = "the annotation" if edges else "no relations yet"
+    return Panel("gold", "Gold SDRS", caption, _groups(picture), edges)
+
+
+def distributed_panel(picture: Picture) -> Panel:
+    labels, edus = _Labels(picture), picture.dialogue.edus
+    edges = []
+    for link, origin in picture.graph.items():
+        style = styles.COPIED if origin.from_cdu else styles.PLAIN
+        style = styles.UNCONFIRMED if origin.by_model else style
+        ends = edus[link.source].id, edus[link.target].id
+        edges.append(labels.edge(Ref("edge", "", link), *ends, link.label, style))
+    caption = f"{picture.distribution} distribution" if picture.dialogue.cdus else "no CDUs here"
+    return Panel("distributed", "Distributed", caption, edges=tuple(edges))
+
+
+def _mark_edges(picture: Picture, index: int) -> Iterator[Edge]:
+    prediction, dialogue, labels = picture.predictions[index], picture.dialogue, _Labels(picture)
+    edus, position = dialogue.edus, dialogue.position
+    pins = {
+        (position[pin.source], position[pin.target]): pin
+        for pin in dialogue.pins
+        if pin.source in position and pin.target in position
+    }
+    changed = {link[:2] for link in prediction.added | prediction.removed}
+
+    def edge(link: Link, style: Style, flags: Flags) -> Edge:
+        ends = edus[link.source].id, edus[link.target].id
+        return labels.edge(Ref("predicted", "", link, index), *ends, link.label, style, flags)
+
+    marked = set()
+    for mark in prediction.marks:
+        if mark.source < 0 or (mark.predicted is None and not prediction.judged):
+            continue
+        pair, flags = mark[:2], NO_FLAGS
+        style = styles.VERDICT_STYLES[mark.verdict] if prediction.judged else styles.PLAIN
+        marked.add(pair)
+        if pair in pins or pair in changed:
+            pin = pins.get(pair)
+            pinned = bool(pin and not pin.forbid and mark.predicted is not None)
+            flags = Flags(pinned=pinned, changed=pair in changed)
+            if pin and pin.forbid and mark.predicted is None:
+                style = styles.FORBIDDEN
+        made = edge(mark.link, style, flags)
+        if style is styles.MISLABELLED:
+            made = made._replace(text=f"{made.text} ≠ {labels[mark.gold or ''][0]}")
+        yield made
+    for pair, pin in pins.items():
+        if pin.forbid and pair not in marked and not prediction.message:
+            marked.add(pair)
+            made = edge(Link(*pair, pin.label or ""), styles.FORBIDDEN, NO_FLAGS)
+            yield made if pin.label else made._replace(text=styles.FORBIDDEN.sign.format("never"))
+    for link in sorted(prediction.removed):
+        if link[:2] not in marked:
+            yield edge(link, styles.DROPPED, NO_FLAGS)
+
+
+def _with_cdus(panel: Panel, picture: Picture, sdrs: Dialogue) -> Panel:
+    """The marks lifted onto the predicted CDUs, which are judged by the EDUs that they hold."""
+    judged = picture.predictions[panel.prediction].judged
+    reference = confirmed(picture.dialogue).cdu_by_id
+    gold = [group for group in _groups(picture) if group.edus and group.id in reference]
+    wanted, units = {group.edus for group in gold}, Units(sdrs)
+
+    def own(unit: str) -> str:
+        # A gold CDU that was missed is drawn in the same lane, and may have the same id.
+        return f"predicted {unit}" if unit in sdrs.cdu_by_id else unit
+
+    groups = []
+    for id_, name in cdu_names(sdrs, "p").items():
+        edus, members = units.edus(id_), tuple(map(own, sdrs.cdu_by_id[id_].members))
+        style = styles.SPURIOUS if judged and edus not in wanted else styles.GROUP
+        ref = Ref("predicted_cdu", id_, None, panel.prediction)
+        groups.append(Group(ref, own(id_), style.sign.format(name), members, edus, style))
+    found = {group.edus for group in groups}
+    groups += (
+        group._replace(name=styles.MISSED.sign.format(group.name), style=styles.MISSED)
+        for group in gold
+        if judged and group.edus not in found
+    )
+    lifted: dict[object, Relation] = {
+        (units.head(r.source), units.head(r.target), r.label): r for r in sdrs.relations
+    }
+    edges = tuple(
+        edge._replace(source=own(relation.source), target=own(relation.target))
+        if (relation := lifted.get(edge.ref.link))
+        else edge
+        for edge in panel.edges
+    )
+    return replace(panel, groups=tuple(groups), edges=edges)
+
+
+def prediction_panel(picture: Picture, index: int, overlay: bool) -> Panel:
+    prediction: Prediction = picture.predictions[index]
+    panel = Panel(
+        "prediction",
+        f"{prediction.title} over gold" if overlay else prediction.title,
+        prediction.caption or ("against gold" if prediction.judged else "no gold to compare with"),
+        _groups(picture) if overlay else (),
+        tuple(_mark_edges(picture, index)),
+        prediction.message,
+        index,
+    )
+    return _with_cdus(panel, picture, prediction.sdrs) if prediction.sdrs else panel
+
+
+def mark_of(picture: Picture, ref: Ref) -> Mark | None:
+    marks = picture.predictions[ref.prediction].marks
+    return next((mark for mark in marks if mark.link == ref.link), None)
+
+
+def _focused(panel: Panel, dialogue: Dialogue, unit: str) -> Panel:
+    """Only the links at the unit: at a CDU's EDUs too, and at the CDUs that hold an EDU."""
+    near = {unit, *Units(dialogue).inside(unit)}
+    position = dialogue.position.get(unit)
+    near.update(group.id for group in panel.groups if position in group.edus)
+    edges = tuple(edge for edge in panel.edges if edge.source in near or edge.target in near)
+    return replace(panel, edges=edges)
+
+
+class Panels(NamedTuple):
+    shown: list[Panel]
+    gold: Panel
+    distributed: Panel
+    """Whole, whether shown or not: with `gold`, it settles where the EDUs go."""
+
+
+def panels(picture: Picture, options: Options, memo: Memo) -> Panels:
+    """The lanes that the options ask for. Those that have not changed are the same objects."""
+    dialogue = picture.dialogue
+    source = dialogue, picture.inventory, picture.corrected
+    gold = memo.get("gold", source, lambda: gold_panel(picture))
+    distributed = memo.get(
+        "distributed",
+        (source, picture.distribution, picture.graph),
+        lambda: distributed_panel(picture),
+    )
+
+    def predicted(index: int) -> Panel:
+        return memo.get(
+            ("prediction", index),
+            (source, picture.predictions[index], options.overlay),
+            lambda: prediction_panel(picture, index, options.overlay),
+        )
+
+    indexes = range(len(picture.predictions))
+    if options.overlay:
+        shown = [*map(predicted, indexes)]
+    else:
+        shown = [panel for panel in (gold, distributed) if panel.lane in options.lanes]
+        shown += map(predicted, indexes if "prediction" in options.lanes else ())
+    shown = shown or [gold]
+    if options.focus is not None:
+        shown = [_focused(panel, dialogue, options.focus) for panel in shown]
+    return Panels(shown, gold, distributed)

@@ -1,0 +1,120 @@
+"""The transcript's rows, and the room that a lane asks of them.
+
+A row is a stack of levels, each as high as a label. The EDU's node is on the lowest. Above it come
+the labels of further parents, then the name of each CDU that opens there, with its own parents.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from discviz.layout.panels import Edge, Group, Panel
+from discviz.model.dialogue import Dialogue
+
+LEVEL = 17.0
+RADIUS = 9.0
+NEST = 5.0
+"""From a CDU's box to the one around it."""
+
+
+class Rows(NamedTuple):
+    edus: range
+    """A further row follows for each empty CDU."""
+    levels: list[int]
+    ys: list[float]
+    """The height of the nodes."""
+    tops: list[float]
+    """One more than there are rows."""
+
+
+@dataclass(slots=True)
+class Nest:
+    """A CDU's place among the rows."""
+
+    group: Group
+    runs: list[tuple[int, int]]
+    """The first and last row of each unbroken stretch."""
+    depth: int
+    """1 for a box that holds no other."""
+
+
+class Plan:
+    """Which links and boxes of a lane meet which row."""
+
+    def __init__(self, panel: Panel, dialogue: Dialogue, edus: range) -> None:
+        self.span = {dialogue.edus[p].id: (row, row) for row, p in enumerate(edus)}
+        """The first and last row of each unit that is drawn."""
+        self.stacks = [[unit] for unit in self.span]
+        """The units that begin in each row, innermost first."""
+        self.nests: list[Nest] = []
+        self.closing: defaultdict[int, list[str]] = defaultdict(list)
+        self.resuming: defaultdict[int, list[str]] = defaultdict(list)
+        self._nest(panel.groups, edus, len(edus) == len(dialogue.edus))
+        self.straight: dict[int, Edge] = {}
+        """The link, if any, that comes straight down from the row above."""
+        self.arriving: defaultdict[str, list[Edge]] = defaultdict(list)
+        """The other links, by the unit beside which their label stands."""
+        span, stacks = self.span, self.stacks
+        for edge in panel.edges:
+            source, target = span.get(edge.source), span.get(edge.target)
+            if (
+                source
+                and target
+                and source[1] + 1 == (row := target[0])
+                and stacks[row][-1] == edge.target
+                and row not in self.straight
+            ):
+                self.straight[row] = edge
+            elif source or target:
+                self.arriving[edge.target if target else edge.source].append(edge)
+
+    def _nest(self, groups: tuple[Group, ...], edus: range, whole: bool) -> None:
+        depths = [0] * len(edus)
+        # Of two CDUs over the same EDUs, the one that has a CDU as a member is the outer.
+        ids = {group.id for group in groups}
+        for group in sorted(groups, key=lambda g: (len(g.edus), not ids.isdisjoint(g.members))):
+            rows = [position - edus.start for position in group.edus if position in edus]
+            if not group.edus and whole:
+                rows = [len(self.stacks)]
+                self.stacks.append([])
+                depths.append(0)
+            if not rows:
+                continue
+            first, last = rows[0], rows[-1]
+            depth = max(depths[first : last + 1]) + 1
+            depths[first : last + 1] = [depth] * (last + 1 - first)
+            stretches = groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
+            runs = [(run[0][1], run[-1][1]) for run in (list(run) for _, run in stretches)]
+            self.nests.append(Nest(group, runs, depth))
+            self.span[group.id] = first, last
+            self.stacks[first].append(group.id)
+            for start, end in runs:
+                self.closing[end].append(group.id)
+                if start != first:
+                    self.resuming[start].append(group.id)
+
+    def levels(self) -> list[int]:
+        """How many levels each row needs, if every label is to have its own."""
+        levels = [len(stack) for stack in self.stacks]
+        for unit, edges in self.arriving.items():
+            levels[self.span[unit][0]] += len(edges) - 1
+        for row in self.straight:
+            levels[row] += 1
+        for row, boxes in self.resuming.items():
+            levels[row] += len(boxes) // 2
+        return levels
+
+    def crowding(self) -> int:
+        """The most sources whose links pass one row."""
+        reach: dict[str, tuple[int, int]] = {}
+        for unit, edges in self.arriving.items():
+            row = self.span[unit][0]
+            for edge in edges:
+                first, last = reach.get(edge.source) or self.span.get(edge.source, (row, row))
+                reach[edge.source] = min(first, row), max(last, row)
+        passing = most = 0
+        for _, step in sorted(end for a, b in reach.values() for end in ((a, 1), (b + 0.5, -1))):
+            passing += step
+            most = max(most, passing)
+        return most

@@ -1,0 +1,237 @@
+"""Things that have been given a place. Each makes its shapes only when it is to be drawn."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from discviz.layout.panels import Edge, Flags, Panel
+from discviz.layout.picture import Ref
+from discviz.layout.shapes import (
+    ARROW,
+    Area,
+    Path,
+    Point,
+    Rect,
+    Shape,
+    Text,
+    arrowhead,
+    distance_to,
+    line,
+    rounded,
+    spline,
+    towards,
+)
+from discviz.layout.style import SMALL, TINY, TITLE, Pen
+from discviz.layout.text import Measure, elide
+from discviz.model.dialogue import Dialogue
+from discviz.words import counted
+
+PILL_HEIGHT = 14.0
+TITLE_HEIGHT = 38
+_REACH = 4.0
+
+
+def pill_width(text: str, edge: Edge, measure: Measure) -> float:
+    return round(measure(text, edge.style.font)) + 10
+
+
+def flag_shapes(flags: Flags, area: Area) -> Iterator[Shape]:
+    """A dot on the right corner for what was corrected, a square on the left for a note."""
+    if flags.corrected:
+        yield Rect(Area.around((area.right - 2, area.top + 2), 7, 7), 4, "corrected", Pen("paper"))
+    if flags.note:
+        yield Rect(Area.around((area.left + 1, area.top + 2), 7, 7), 1, "note", Pen("paper"))
+
+
+class Unit(NamedTuple):
+    """An EDU's node or row, or a CDU's box."""
+
+    ref: Ref
+    bounds: Area
+    handle: Area
+    """The part that stands for it: all of a node, the name of a CDU."""
+    outlines: tuple[Rect, ...]
+    details: tuple[Shape, ...] = ()
+
+    def holds(self, point: Point) -> bool:
+        return any(outline.area.grown(1).holds(point) for outline in self.outlines)
+
+
+class Route(NamedTuple):
+    """A link with its label."""
+
+    edge: Edge
+    bounds: Area
+    handle: Area
+    """The label's pill."""
+    text: str
+    points: tuple[Point, ...]
+    """From the source to the arrow's tip: corners or, if `curved`, Bézier control points."""
+    curved: bool = False
+    tag: Text | None = None
+    """Names an end that is not drawn."""
+
+    @property
+    def ref(self) -> Ref:
+        return self.edge.ref
+
+    def path(self, pen: Pen) -> Path:
+        """The line, which stops inside the arrowhead."""
+        *points, tip = self.points
+        points.append(towards(tip, points[-1], ARROW - 2))
+        return spline(points, pen) if self.curved else rounded(points, pen)
+
+    def grips(self) -> tuple[Point, Point]:
+        """A point at each end, clear of the units."""
+        first, second, *_ = self.points
+        return towards(first, second, 3), towards(self.points[-1], self.points[-2], 3)
+
+    def distance(self, point: Point) -> float:
+        return distance_to(self.path(Pen("link")).points(), point)
+
+    def line_shapes(self, bold: bool = False) -> Iterator[Shape]:
+        pen = self.edge.style.pen
+        if bold:
+            pen = Pen(self.edge.style.text, pen.width + 0.9, pen.dash)
+        yield self.path(pen)
+        yield arrowhead(self.points[-2], self.points[-1], pen)
+
+    def halo(self, ink: str) -> Iterator[Shape]:
+        yield self.path(Pen(ink, 6))
+        yield Rect(self.handle.grown(2.5), 9, ink)
+
+    def label_shapes(self, bold: bool = False) -> Iterator[Shape]:
+        style, flags, area = self.edge.style, self.edge.flags, self.handle
+        fill, ink = (style.text, "paper") if flags.pinned else (style.fill, style.text)
+        yield Rect(area, style.radius, fill, Pen(style.text, 1.8) if bold else Pen(style.pen.ink))
+        x, y = area.centre
+        yield Text(x, y, self.text, style.font, ink, centred=True)
+        if style.struck:
+            yield line((area.left + 3, y), (area.right - 3, y), Pen(ink, 0.8))
+        if self.tag:
+            yield self.tag
+        yield from flag_shapes(flags, area)
+
+
+def end_tag(x: float, y: float, name: str) -> Text:
+    return Text(x + 3, y, name, TINY, "quiet")
+
+
+Item = Unit | Route
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """The text column or one lane, with its left edge at zero."""
+
+    width: float
+    units: Sequence[Unit] = ()
+    """Outer CDUs, then inner ones, then EDUs."""
+    routes: Sequence[Route] = ()
+
+    @cached_property
+    def by_ref(self) -> dict[Ref, Item]:
+        items: list[Item] = [*self.units, *self.routes]
+        return {item.ref: item for item in items}
+
+    def within(self, area: Area) -> tuple[list[Unit], list[Route]]:
+        _, top, _, bottom = area
+        return (
+            [u for u in self.units if u[1][1] < bottom and u[1][3] > top and area.meets(u[1])],
+            [r for r in self.routes if r[1][1] < bottom and r[1][3] > top and area.meets(r[1])],
+        )
+
+    def shapes(self, area: Area) -> Iterator[Shape]:
+        """What meets the area, back to front: no line crosses a label or an EDU."""
+        units, routes = self.within(area.grown(8))
+        for unit in units:
+            if unit.ref.kind != "edu":
+                yield from unit.outlines
+        for route in routes:
+            if route.edge.flags.changed:
+                yield from route.halo("glow")
+        for route in sorted(routes, key=lambda route: route.edge.style.pen.ink != "faint"):
+            yield from route.line_shapes()
+        for unit in units:
+            if unit.ref.kind == "edu":
+                yield from unit.outlines
+            yield from unit.details
+        for route in routes:
+            yield from route.label_shapes()
+
+    def item_at(self, point: Point, links: bool = True) -> Item | None:
+        units, routes = self.within(Area.around(point, 2 * _REACH, 2 * _REACH))
+        routes = routes if links else []
+        handles: list[Item] = [*routes, *reversed(units)]
+        for item in handles:
+            if item.handle.grown(1).holds(point):
+                return item
+        nearest = min(routes, key=lambda route: route.distance(point), default=None)
+        if nearest and nearest.distance(point) <= _REACH:
+            return nearest
+        return next((unit for unit in reversed(units) if unit.holds(point)), None)
+
+
+class Column(NamedTuple):
+    left: float
+    width: float
+    layer: Layer
+    panel: Panel | None = None
+    """None for the transcript's text."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    columns: tuple[Column, ...] = ()
+    height: float = 0
+    steady_width: float = 0
+    """The width that it would like, whatever is predicted."""
+    bands: Sequence[tuple[float, float]] = ()
+    """The top and bottom of every other turn."""
+
+    @property
+    def width(self) -> float:
+        return sum(column.width for column in self.columns)
+
+    def shading(self, area: Area) -> Iterator[Shape]:
+        for top, bottom in self.bands:
+            if top < area.bottom and bottom > area.top:
+                yield Rect(Area(area.left, top, area.right, bottom), fill="band")
+
+    def rules(self, area: Area) -> Iterator[Shape]:
+        for column in self.columns[1:]:
+            yield Rect(Area(column.left, area.top, column.left + 1, area.bottom), fill="rule")
+
+    def item_at(self, point: Point, links: bool = True) -> tuple[Column, Item] | None:
+        for column in self.columns:
+            x = point[0] - column.left
+            if 0 <= x < column.width and (item := column.layer.item_at((x, point[1]), links)):
+                return column, item
+        return None
+
+    def find(self, ref: Ref) -> list[tuple[Column, Item]]:
+        """Each place where the thing is drawn, from left to right."""
+        return [(c, c.layer.by_ref[ref]) for c in self.columns if ref in c.layer.by_ref]
+
+
+def headings(scene: Scene, dialogue: Dialogue) -> list[tuple[str, str]]:
+    """Each column's title and caption."""
+    size = counted(len(dialogue.edus), "EDU")
+    size += f", {counted(len(dialogue.cdus), 'CDU')}" if dialogue.cdus else ""
+    return [
+        (panel.title, panel.caption)
+        if panel
+        else ("Text" if dialogue.monologue else "Dialogue", size)
+        for *_, panel in scene.columns
+    ]
+
+
+def title_shapes(
+    left: float, right: float, title: str, caption: str, measure: Measure
+) -> Iterator[Shape]:
+    if left > 0:
+        yield Rect(Area(left, 0, left + 1, TITLE_HEIGHT), fill="rule")
+    room = right - left - 15
+    yield Text(left + 12, 12, elide(title, room, TITLE, measure), TITLE, "text")
+    yield Text(left + 12, 27, elide(caption, room, SMALL, measure), SMALL, "quiet")

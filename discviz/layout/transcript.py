@@ -1,0 +1,231 @@
+"""The transcript view: one row an EDU, shared by the text and every lane."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from discviz.layout.arcs import TRACK, LaneLayout
+from discviz.layout.panels import Memo, Panel, flags_of, panels, shown_edus, speaker_inks
+from discviz.layout.picture import Options, Picture, Ref
+from discviz.layout.rows import LEVEL, NEST, RADIUS, Plan, Rows
+from discviz.layout.scene import Column, Layer, Scene, Unit, flag_shapes
+from discviz.layout.shapes import Area, Rect, Shape, Text
+from discviz.layout.style import BODY, EVENT, NAME, TINY, Font
+from discviz.layout.text import Measure, elide, one_line, wrap
+from discviz.model.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu, feature
+
+_LINE = 17.0
+_NARROWEST, _WIDEST = 210.0, 460.0
+"""The text column."""
+_LANE = 150.0
+_PREDICTION_EXTRA = 50.0
+_INDENT = 12.0
+
+
+def _font(edu: Edu) -> Font:
+    return EVENT if edu.event else BODY
+
+
+def _begins_turn(dialogue: Dialogue, position: int, first: int) -> bool:
+    edu, before = dialogue.edus[position], dialogue.edus[position - 1]
+    return position == first or edu.speaker != before.speaker
+
+
+def _context(dialogue: Dialogue, position: int, first: int) -> str:
+    """The turn's number where it is new, the dialogue act and who is addressed."""
+    context = dialogue.edus[position].context
+    if not context:
+        return ""
+    turn, act, addressee = (feature(context, name) for name in (TURN, ACT, ADDRESSEE))
+    new = position == first or turn != feature(dialogue.edus[position - 1].context, TURN)
+    parts = (
+        f"turn {turn}" if turn and new else "",
+        act if act.casefold() != "other" else "",
+        f"to {addressee}" if addressee and addressee.casefold() != "all" else "",
+    )
+    return " · ".join(filter(None, parts))
+
+
+def _text_layer(
+    picture: Picture, rows: Rows, lines: list[list[str]], width: float, measure: Measure
+) -> Layer:
+    dialogue, inks = picture.dialogue, speaker_inks(picture.dialogue)
+    room = width - 2 * _INDENT
+
+    def details(position: int, y: float, wrapped: list[str]) -> Iterator[Shape]:
+        edu, x = dialogue.edus[position], _INDENT
+        if edu.speaker and _begins_turn(dialogue, position, rows.edus.start):
+            name = elide(edu.speaker, room, NAME, measure)
+            yield Text(x, y - 16, name, NAME, "quiet" if edu.event else inks[edu.speaker])
+            x += measure(name, NAME) + 7
+        if context := _context(dialogue, position, rows.edus.start):
+            yield Text(x, y - 16, elide(context, width - x - 4, TINY, measure), TINY, "quiet")
+        for index, text in enumerate(wrapped):
+            yield Text(
+                _INDENT, y + _LINE * index, text, _font(edu), "quiet" if edu.event else "text"
+            )
+        note, corrected, *_ = flags = flags_of(edu, picture)
+        if note or corrected:
+            yield from flag_shapes(flags._replace(corrected=False), Area(4, y - 9, 8, y))
+            yield from flag_shapes(flags._replace(note=False), Area(4, y - 1, 7, y))
+
+    units = []
+    for row, position in enumerate(rows.edus):
+        area = Area(0, rows.tops[row], width, rows.tops[row + 1])
+        shapes = tuple(details(position, rows.ys[row], lines[row]))
+        units.append(
+            Unit(Ref("edu", dialogue.edus[position].id), area, area, (Rect(area),), shapes)
+        )
+    return Layer(width, units)
+
+
+def _rows(edus: range, levels: list[int], closing: list[int], lines: list[list[str]]) -> Rows:
+    ys, tops = [], [0.0]
+    for row, (count, boxes) in enumerate(zip(levels, closing, strict=True)):
+        ys.append(tops[-1] + LEVEL * (count - 1) + 11.5)
+        text = _LINE * (len(lines[row]) - 1) if row < len(lines) else 0
+        tops.append(ys[-1] + RADIUS + 2.5 + max(text, NEST * boxes))
+    return Rows(edus, levels, ys, tops)
+
+
+def _bands(dialogue: Dialogue, rows: Rows) -> list[tuple[float, float]]:
+    """Every other turn; in a monologue, every other EDU."""
+    turns = rows.edus if dialogue.monologue else dialogue.turns[rows.edus.start : rows.edus.stop]
+    bands, row = [], 0
+    for _, run in groupby(turns):
+        end = row + len(list(run))
+        bands.append((rows.tops[row], rows.tops[end]))
+        row = end
+    return bands[1::2]
+
+
+class Transcript:
+    """Lays out picture after picture, doing again only what has changed."""
+
+    def __init__(self, measure: Measure) -> None:
+        self._measure = measure
+        self._memo = Memo()
+
+    def scene(self, picture: Picture, options: Options, width: float | None = None) -> Scene:
+        """Fitted to the width as far as it can be; with none, as compact as a figure should be."""
+        dialogue, memo, measure = picture.dialogue, self._memo, self._measure
+        edus = shown_edus(dialogue, options)
+        shown, gold, distributed = panels(picture, options, memo)
+
+        def plan(name: object, panel: Panel) -> Plan:
+            inputs = panel, dialogue.edus, edus
+            return memo.get(("plan", name), inputs, lambda: Plan(panel, dialogue, edus))
+
+        whole = {"gold": plan("gold", gold), "distributed": plan("distributed", distributed)}
+        plans = [
+            whole[p.lane] if p is gold or p is distributed else plan(index, p)
+            for index, p in enumerate(shown)
+        ]
+        lanes = [panel.lane for panel in shown]
+        boxed = options.overlay + 2 * any(p.sdrs is not None for p in picture.predictions)
+        levels, closing, wishes = memo.get(
+            "room",
+            (whole, lanes, boxed),
+            lambda: _room(whole["gold"], whole["distributed"], lanes, boxed),
+        )
+        levels, closing = _with_boxes(levels, closing, plans)
+
+        text_width = memo.get(
+            "text", (dialogue.edus, edus), lambda: self._text_width(picture, edus)
+        )
+        if width is not None:
+            # In steps, so that an edit seldom wraps the text anew.
+            text_width = min(text_width, max(_NARROWEST, (width - sum(wishes)) // 20 * 20))
+        lines = memo.get(
+            "lines",
+            (dialogue.edus, edus, text_width),
+            lambda: [
+                wrap(edu.text, text_width - 2 * _INDENT, _font(edu), measure)
+                for edu in dialogue.edus[edus.start : edus.stop]
+            ],
+        )
+        rows = memo.get(
+            "rows", (edus, levels, closing, lines), lambda: _rows(edus, levels, closing, lines)
+        )
+        corrected = picture.corrected & dialogue.position.keys()
+        text = memo.get(
+            "column",
+            (dialogue.edus, corrected, rows, text_width),
+            lambda: _text_layer(picture, rows, lines, text_width, measure),
+        )
+        steady = text_width + sum(wishes)
+        spare = 0 if width is None else min(80, max(0, width - steady - 40) // (len(shown) + 1))
+        columns = [Column(0, text_width + spare, text)]
+        for index, (panel, wish) in enumerate(zip(shown, wishes, strict=True)):
+            layer = self._lane(index, plans[index], rows, dialogue)
+            left = columns[-1].left + columns[-1].width
+            least = _LANE if width is None or panel is shown[-1] else wish + spare
+            columns.append(Column(left, max(layer.width, least), layer, panel))
+        steady = max(steady, columns[-1].left + wishes[-1] - spare * len(shown))
+        bands = memo.get("bands", (dialogue.edus, rows), lambda: _bands(dialogue, rows))
+        return Scene(tuple(columns), rows.tops[-1] + 6, steady, bands)
+
+    def _text_width(self, picture: Picture, edus: range) -> float:
+        dialogue, measure = picture.dialogue, self._measure
+        widest = _NARROWEST - 60
+        for position in edus:
+            edu = dialogue.edus[position]
+            above = measure(edu.speaker, NAME) + measure(
+                _context(dialogue, position, edus.start), TINY
+            )
+            widest = max(widest, above, measure(one_line(edu.text), _font(edu)))
+        return min(_WIDEST, widest // 1 + 2 * _INDENT + 1)
+
+    def _lane(self, index: int, plan: Plan, rows: Rows, dialogue: Dialogue) -> Layer:
+        def lay() -> Layer:
+            layout = LaneLayout(plan, rows, dialogue, self._measure)
+            inputs = dialogue.edus, rows, layout.axis
+            return layout.layer(self._memo.get(("nodes", index), inputs, layout.nodes))
+
+        return self._memo.get(("lane", index), (plan, rows), lay)
+
+
+def _room(
+    gold: Plan, distributed: Plan, lanes: list[str], boxed: int
+) -> tuple[list[int], list[int], list[float]]:
+    """Each row's levels and closing boxes, and each lane's likely width.
+
+    They follow from the annotation alone, so that no prediction moves a row.
+    """
+    levels, closing = [2] * len(distributed.stacks), [0] * len(distributed.stacks)
+    if "gold" in lanes or boxed:
+        closing = [len(gold.closing.get(row, ())) + boxed // 2 for row in range(len(gold.stacks))]
+        levels = [max(2, count) for count in gold.levels()]
+    if "distributed" in lanes or "prediction" in lanes:
+        predicted = "prediction" in lanes
+        for row, count in enumerate(distributed.levels()):
+            if predicted:
+                # Room for every gold parent and one that is spurious.
+                parents = len(distributed.arriving.get(distributed.stacks[row][0], ()))
+                count = max(count, parents + (row in distributed.straight) + 1)
+                count += len(gold.stacks[row]) - 1 + boxed // 2 if boxed else 0
+            levels[row] = max(levels[row], count)
+    depth = max((nest.depth for nest in gold.nests), default=0)
+    tracks = TRACK * distributed.crowding()
+    wishes = {
+        "gold": max(_LANE, 112 + 2 * NEST * depth + TRACK * gold.crowding()),
+        "distributed": max(_LANE, 112 + tracks),
+        "prediction": max(_LANE, 112 + 1.5 * tracks) + _PREDICTION_EXTRA,
+    }
+    return levels, closing, [wishes[lane] for lane in lanes]
+
+
+def _with_boxes(
+    levels: list[int], closing: list[int], plans: list[Plan]
+) -> tuple[list[int], list[int]]:
+    """Labels can share a level but boxes cannot: make sure of those of nested predicted CDUs."""
+    levels, closing = levels.copy(), closing.copy()
+    for plan in plans:
+        for row, boxes in plan.closing.items():
+            missing = row + 1 - len(levels)
+            levels += [2] * missing
+            closing += [0] * missing
+            closing[row] = max(closing[row], len(boxes))
+        for nest in plan.nests:
+            row = nest.runs[0][0]
+            levels[row] = max(levels[row], len(plan.stacks[row]))
+    return levels, closing
