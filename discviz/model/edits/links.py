@@ -1,0 +1,180 @@
+"""Edits of relations, notes and pins."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from discviz.model.dialogue import Cdu, Dialogue, Edu, Features, Link, Pin, Relation, is_placeholder
+from discviz.model.edits.ids import new_id
+
+Item = TypeVar("Item", Edu, Cdu, Relation)
+
+
+def find(dialogue: Dialogue, source: str, target: str, label: str) -> Relation | None:
+    wanted = source, target, label
+    return next((r for r in dialogue.relations if (r.source, r.target, r.label) == wanted), None)
+
+
+def link(dialogue: Dialogue, source: str, target: str, label: str) -> Dialogue:
+    """Add a person's relation, unless the very same is there."""
+    if find(dialogue, source, target, label):
+        return dialogue
+    return replace(
+        dialogue, relations=(*dialogue.relations, Relation(new_id(), source, target, label))
+    )
+
+
+def relabel(dialogue: Dialogue, ids: Collection[str], label: str) -> Dialogue:
+    others = {r.id for r in dialogue.relations if r.id in ids and r.label != label}
+    return replace(dialogue, relations=_with(dialogue.relations, others, label=label, spelling=""))
+
+
+def reverse(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
+    relations = (
+        replace(r, source=r.target, target=r.source) if r.id in ids else r
+        for r in dialogue.relations
+    )
+    return replace(dialogue, relations=tuple(relations))
+
+
+def move_end(dialogue: Dialogue, id_: str, end: str, unit: str) -> Dialogue:
+    """`end` is "source" or "target"."""
+    return replace(dialogue, relations=_with(dialogue.relations, [id_], **{end: unit}))
+
+
+def delete(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
+    """Remove relations and CDUs, with the relations that rest on them and CDUs left empty."""
+    gone = set(ids)
+    while gone:
+        cdus = [cdu for cdu in dialogue.cdus if cdu.id not in gone]
+        relations = tuple(r for r in dialogue.relations if r.id not in gone)
+        kept = tuple(
+            replace(cdu, members=tuple(member for member in cdu.members if member not in gone))
+            for cdu in cdus
+        )
+        dialogue = replace(dialogue, cdus=kept, relations=relations)
+        emptied = {cdu.id for cdu in cdus if cdu.members and gone.issuperset(cdu.members)}
+        gone = emptied | {r.id for r in relations if r.source in gone or r.target in gone}
+    return dialogue
+
+
+def redirect(dialogue: Dialogue, old: str, new: str) -> Dialogue:
+    """Give `old`'s relations to `new`, less those that become loops or say nothing new."""
+    moved = {r.id for r in dialogue.relations if old in (r.source, r.target)}
+    dialogue = renamed(dialogue, {old: new})
+    seen: dict[tuple[str, str, str], Relation] = {}
+    needless = []
+    # Of two equal relations a person's stays, and then one that has not moved.
+    for relation in sorted(dialogue.relations, key=lambda r: (r.by_model, r.id in moved)):
+        key = relation.source, relation.target, relation.label
+        first = seen.setdefault(key, relation)
+        twin = first is not relation and not moved.isdisjoint((first.id, relation.id))
+        if twin:
+            notes = merged_features(first.features, relation.features)
+            seen[key] = replace(first, features=notes)
+            dialogue = set_features(dialogue, first.id, notes)
+        if twin or (relation.id in moved and relation.source == relation.target):
+            needless.append(relation.id)
+    return delete(dialogue, needless)
+
+
+def renamed(dialogue: Dialogue, names: Mapping[str, str]) -> Dialogue:
+    """Change what relations, CDUs and pins refer to."""
+
+    def name(id_: str) -> str:
+        return names.get(id_, id_)
+
+    pins = (pin._replace(source=name(pin.source), target=name(pin.target)) for pin in dialogue.pins)
+    return replace(
+        dialogue,
+        relations=tuple(
+            replace(r, source=name(r.source), target=name(r.target)) for r in dialogue.relations
+        ),
+        cdus=tuple(
+            replace(cdu, members=tuple(dict.fromkeys(map(name, cdu.members))))
+            for cdu in dialogue.cdus
+        ),
+        pins=tuple(dict.fromkeys(pin for pin in pins if pin.source != pin.target)),
+    )
+
+
+# The model's links
+
+
+def accept(dialogue: Dialogue, links: Iterable[Link]) -> Dialogue:
+    """Add predicted links, marked as the model's."""
+    return propose(dialogue, dialogue.relations_of(list(links)))
+
+
+def propose(dialogue: Dialogue, relations: Iterable[Relation]) -> Dialogue:
+    """Add those of the relations that are not there yet, marked as the model's."""
+    present = {(r.source, r.target, r.label) for r in dialogue.relations}
+    keys = dict.fromkeys((r.source, r.target, r.label) for r in relations)
+    added = (Relation(new_id(), *key, by_model=True) for key in keys if key not in present)
+    return replace(dialogue, relations=(*dialogue.relations, *added))
+
+
+def confirm(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
+    """A person vouches for these relations and CDUs."""
+    return replace(
+        dialogue,
+        relations=_with(dialogue.relations, ids, by_model=False),
+        cdus=_with(dialogue.cdus, ids, by_model=False),
+    )
+
+
+def toggle_pins(dialogue: Dialogue, pins: Collection[Pin]) -> Dialogue:
+    """Set the pins in place of any on the same pairs; lift them if all are set already."""
+    pairs = {(pin.source, pin.target) for pin in pins}
+    kept = tuple(pin for pin in dialogue.pins if (pin.source, pin.target) not in pairs)
+    wanted = {(pin.source, pin.target): pin for pin in pins}.values()
+    return replace(dialogue, pins=kept if set(wanted) <= set(dialogue.pins) else (*kept, *wanted))
+
+
+# Notes and features
+
+
+def features_of(dialogue: Dialogue, id_: str) -> Features:
+    """Those of a unit or relation; for an empty id, the dialogue's own."""
+    if id_ in dialogue.position:
+        return dialogue.edus[dialogue.position[id_]].features
+    return (dialogue.cdu_by_id.get(id_) or dialogue.relation_by_id.get(id_) or dialogue).features
+
+
+def set_features(dialogue: Dialogue, id_: str, features: Features) -> Dialogue:
+    if not id_:
+        return replace(dialogue, features=features)
+    return replace(
+        dialogue,
+        edus=_with(dialogue.edus, [id_], features=features),
+        cdus=_with(dialogue.cdus, [id_], features=features),
+        relations=_with(dialogue.relations, [id_], features=features),
+    )
+
+
+def set_feature(dialogue: Dialogue, id_: str, name: str, value: str) -> Dialogue:
+    """Change a feature where it stands, or add it. No value removes it."""
+    features = features_of(dialogue, id_)
+    if not value:
+        features = tuple(pair for pair in features if pair[0] != name)
+    elif name in dict(features):
+        features = tuple((key, value if key == name else old) for key, old in features)
+    else:
+        features += ((name, value),)
+    return set_features(dialogue, id_, features)
+
+
+def merged_features(first: Features, second: Features) -> Features:
+    """For two things that become one: differing values are joined, so that no note is lost."""
+    merged = dict(first)
+    for name, value in second:
+        if name not in merged or (is_placeholder(merged[name]) and not is_placeholder(value)):
+            merged[name] = value
+        elif not is_placeholder(value) and value != merged[name]:
+            merged[name] += f"; {value}"
+    return tuple(merged.items())
+
+
+def _with(items: tuple[Item, ...], ids: Collection[str], **changes: Any) -> tuple[Item, ...]:
+    wanted = set(ids)
+    return tuple(replace(item, **changes) if item.id in wanted else item for item in items)

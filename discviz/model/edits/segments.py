@@ -1,0 +1,191 @@
+"""Moving the boundaries of EDUs and dialogues.
+
+Imported scores are for the EDUs that they came with, so these edits drop them.
+"""
+
+from dataclasses import replace
+from itertools import accumulate
+
+from discviz.errors import DiscvizError
+from discviz.limits import MAX_EDUS
+from discviz.model.dialogue import TURN, Dialogue, Edu, feature
+from discviz.model.edits.ids import new_id
+from discviz.model.edits.links import merged_features, redirect, renamed
+
+Span = tuple[int, int]
+
+
+def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
+    """Cut before character `at`. The first half keeps the id and links; both stay in its CDUs."""
+    index = dialogue.position[id_]
+    edu = dialogue.edus[index]
+    left, right = edu.text[:at].rstrip(), edu.text[at:].lstrip()
+    if not (left.strip() and right.strip()):
+        raise DiscvizError("Each half of a split EDU needs some text.")
+    _check_size(len(dialogue.edus) + 1)
+    start = len(edu.text) - len(right)
+    words = sum(
+        end <= len(left) + 1 for end in accumulate(len(token.form) + 1 for token in edu.tokens)
+    )
+    first = replace(edu, text=left, spans=_cut(edu, 0, len(left)), tokens=edu.tokens[:words])
+    second = replace(
+        edu,
+        id=new_id(),
+        text=right,
+        spans=_cut(edu, start, len(edu.text)),
+        features=(),
+        tokens=edu.tokens[words:],
+        extra="",
+    )
+    later = list(dialogue.edus[index + 1 :])
+    # The second half may come after an EDU that was embedded in the whole.
+    place = sum(other.spans < second.spans for other in later) if len(edu.spans) > 1 else 0
+    later.insert(place, second)
+    cdus = tuple(
+        replace(cdu, members=(*cdu.members, second.id)) if id_ in cdu.members else cdu
+        for cdu in dialogue.cdus
+    )
+    return replace(dialogue, edus=(*dialogue.edus[:index], first, *later), cdus=cdus, scores=None)
+
+
+def _pieces(edu: Edu) -> list[tuple[Span, int]]:
+    """Each span, with where it starts in the EDU's text, in which one blank parts two spans."""
+    starts = accumulate((end - start + 1 for start, end in edu.spans), initial=0)
+    return list(zip(edu.spans, starts, strict=False))
+
+
+def _cut(edu: Edu, first: int, last: int) -> tuple[Span, ...]:
+    """The source offsets of `edu.text[first:last]`."""
+    spans = (
+        (start + max(first - at, 0), min(start + last - at, end))
+        for (start, end), at in _pieces(edu)
+    )
+    return tuple((start, end) for start, end in spans if start < end)
+
+
+def why_not_merge_edus(dialogue: Dialogue, id_: str) -> str:
+    """Empty if the EDU can be merged with the next."""
+    first, *rest = dialogue.edus[dialogue.position[id_] :][:2]
+    if not rest:
+        return "This is the last EDU."
+    if len({(edu.speaker, feature(edu.context, TURN)) for edu in (first, *rest)}) > 1:
+        return "Only EDUs of one turn can be merged."
+    return ""
+
+
+def merge_edus(dialogue: Dialogue, id_: str, source: str = "") -> Dialogue:
+    """Join an EDU with the next, whose links it takes. `source` is the text that spans refer to."""
+    if reason := why_not_merge_edus(dialogue, id_):
+        raise DiscvizError(reason)
+    index = dialogue.position[id_]
+    before, (first, second), after = (
+        dialogue.edus[:index],
+        dialogue.edus[index : index + 2],
+        dialogue.edus[index + 2 :],
+    )
+    text, spans = _joined(first, second, (*before, *after), source)
+    merged = replace(
+        first,
+        text=text,
+        spans=spans,
+        features=merged_features(first.features, second.features),
+        tokens=first.tokens + second.tokens,
+    )
+    joined = replace(dialogue, edus=(*before, merged, *after), scores=None)
+    return redirect(joined, second.id, first.id)
+
+
+def _joined(
+    first: Edu, second: Edu, others: tuple[Edu, ...], source: str
+) -> tuple[str, tuple[Span, ...]]:
+    if not (first.spans and second.spans):
+        return f"{first.text} {second.text}", ()
+    taken = [start for edu in others for start, _ in edu.spans]
+    pieces = sorted(
+        (span, edu.text[at : at + span[1] - span[0]] if len(edu.spans) > 1 else edu.text)
+        for edu in (first, second)
+        for span, at in _pieces(edu)
+    )
+    (opening, text), *rest = pieces
+    spans = [opening]
+    for (start, end), words in rest:
+        reach = spans[-1][1]
+        if any(reach <= other < start for other in taken):
+            text += f" {words}"
+            spans.append((start, end))
+        else:
+            # What lay between the two stays, so that text and offsets keep in step.
+            text += (source[reach:start] or " " * (start - reach)) + words[max(reach - start, 0) :]
+            spans[-1] = spans[-1][0], max(end, reach)
+    return text, tuple(spans)
+
+
+def split_dialogue(dialogue: Dialogue, id_: str, name: str) -> tuple[Dialogue, Dialogue]:
+    """Start the dialogue `name` at this EDU. Links across the cut are kept, in one of the two."""
+    index = dialogue.position[id_]
+    if index == 0:
+        raise DiscvizError("The dialogue already starts at this EDU.")
+    late = {edu.id: position >= index for position, edu in enumerate(dialogue.edus)}
+    # As a Glozz reader would place them: with the first EDU that they name, else the first unit.
+    waiting = {cdu.id: cdu.members for cdu in dialogue.cdus}
+    waiting |= {r.id: (r.source, r.target) for r in dialogue.relations}
+    while placed := {
+        key: late[known[0]]
+        for key, parts in waiting.items()
+        if key not in late and (known := [part for part in parts if part in late])
+    }:
+        late |= placed
+
+    def half(second: bool) -> Dialogue:
+        return replace(
+            dialogue,
+            edus=dialogue.edus[index:] if second else dialogue.edus[:index],
+            cdus=tuple(cdu for cdu in dialogue.cdus if late.get(cdu.id, False) == second),
+            relations=tuple(r for r in dialogue.relations if late.get(r.id, False) == second),
+            pins=tuple(
+                p for p in dialogue.pins if late.get(p.source) == late.get(p.target) == second
+            ),
+            scores=None,
+        )
+
+    return half(False), replace(half(True), id=name, source_id=name, features=(), extra="")
+
+
+def why_not_merge_dialogues(first: Dialogue, second: Dialogue) -> str:
+    """Empty if the two neighbours can be merged."""
+    if first.document != second.document:
+        return "Only dialogues of one document can be merged."
+    # A dialogue that stands alone is its own game.
+    if first.game != second.game and second.game not in (second.id, second.source_id):
+        return "Only dialogues of one game can be merged."
+    return ""
+
+
+def merge_dialogues(first: Dialogue, second: Dialogue) -> Dialogue:
+    if reason := why_not_merge_dialogues(first, second):
+        raise DiscvizError(reason)
+    _check_size(len(first.edus) + len(second.edus))
+    names = {id_: new_id() for id_ in sorted(_ids(first) & _ids(second))}
+    second = renamed(second, names)
+    return replace(
+        first,
+        edus=(*first.edus, *(replace(e, id=names.get(e.id, e.id)) for e in second.edus)),
+        cdus=(*first.cdus, *(replace(c, id=names.get(c.id, c.id)) for c in second.cdus)),
+        relations=(
+            *first.relations,
+            *(replace(r, id=names.get(r.id, r.id)) for r in second.relations),
+        ),
+        features=merged_features(first.features, second.features),
+        pins=first.pins + second.pins,
+        reviewed=first.reviewed and second.reviewed,
+        scores=None,
+    )
+
+
+def _ids(dialogue: Dialogue) -> set[str]:
+    return {*dialogue.position, *dialogue.cdu_by_id, *dialogue.relation_by_id}
+
+
+def _check_size(edus: int) -> None:
+    if edus > MAX_EDUS:
+        raise DiscvizError(f"A dialogue cannot have more than {MAX_EDUS:,} EDUs.")

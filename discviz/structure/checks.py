@@ -1,0 +1,209 @@
+"""What is wrong, or worth a look, in an annotation. Nothing here ever blocks an edit."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from discviz.model.dialogue import Dialogue, Relation, is_placeholder
+from discviz.model.labels import Inventory
+from discviz.structure.distribution import distribute
+from discviz.structure.naming import Names
+from discviz.structure.right_frontier import closed_links
+from discviz.structure.units import Units
+from discviz.words import counted
+
+Severity = Literal["error", "notice"]
+
+# A notice is something that published annotations do on purpose.
+KINDS: dict[str, Severity] = {
+    "cycle": "error",
+    "duplicate-link": "error",
+    "link-across-dialogues": "error",
+    "unknown-label": "error",
+    "placeholder-label": "error",
+    "empty-cdu": "error",
+    "cdu-inside-itself": "error",
+    "overlapping-edus": "error",
+    "overlapping-cdus": "notice",
+    "distribution-loop": "notice",
+    "unattached": "notice",
+    "several-roots": "notice",
+    "many-headed-cdu": "notice",
+    "link-into-cdu": "notice",
+    "backward-link": "notice",
+    "self-acknowledgement": "notice",
+    "right-frontier": "notice",
+    "unconfirmed": "notice",
+    "unannotated": "notice",
+}
+_MOST_CYCLES = 20
+
+
+class Finding(NamedTuple):
+    kind: str
+    severity: Severity
+    message: str
+    ids: tuple[str, ...]
+    """The units and relations concerned, the one to look at first."""
+
+
+def check(dialogue: Dialogue, inventory: Inventory) -> list[Finding]:
+    """Errors first, then in reading order."""
+    checker = _Checker(dialogue, inventory)
+    findings = [
+        *checker.relations(),
+        *checker.cycles(),
+        *checker.cdus(),
+        *checker.attachment(),
+        *checker.frontier(),
+        *checker.spans(),
+    ]
+    return sorted(findings, key=lambda found: (found.severity != "error", checker.place(found)))
+
+
+def _found(kind: str, message: str, *ids: str) -> Finding:
+    return Finding(kind, KINDS[kind], message, tuple(dict.fromkeys(ids)))
+
+
+class _Checker:
+    def __init__(self, dialogue: Dialogue, inventory: Inventory) -> None:
+        self.dialogue, self.inventory = dialogue, inventory
+        self.units, self.names = Units(dialogue), Names(dialogue)
+        self.heads = distribute(dialogue, "head", inventory)
+        self.known = {*dialogue.position, *dialogue.cdu_by_id, *dialogue.relation_by_id}
+        self.contents = {cdu.id: self.units.inside(cdu.id) for cdu in dialogue.cdus}
+        self.holders: defaultdict[str, list[str]] = defaultdict(list)
+        for cdu in dialogue.cdus:
+            for member in dict.fromkeys(cdu.members):
+                self.holders[member].append(cdu.id)
+
+    def place(self, finding: Finding) -> tuple[int, ...]:
+        id_ = finding.ids[0] if finding.ids else ""
+        relation = self.dialogue.relation_by_id.get(id_)
+        return self.units.edus(relation.target if relation else id_)[:1]
+
+    def relations(self) -> Iterator[Finding]:
+        seen: dict[tuple[str, str, str], str] = {}
+        for relation in self.dialogue.relations:
+            key = relation.source, relation.target, self.inventory[relation.label].name
+            faults = list(self._faults(relation))
+            if seen.setdefault(key, relation.id) != relation.id:
+                faults.append(("duplicate-link", "is there twice"))
+            for kind, fault in faults:
+                yield _found(kind, f"{self.names.full(relation.id)} {fault}", relation.id)
+        proposed = [r.id for r in self.dialogue.relations if r.by_model]
+        proposed += [cdu.id for cdu in self.dialogue.cdus if cdu.by_model]
+        if proposed:
+            count = counted(len(proposed), "proposal")
+            yield _found("unconfirmed", f"{count} of the model not yet confirmed", *proposed)
+
+    def _faults(self, relation: Relation) -> Iterator[tuple[str, str]]:
+        dialogue, source, target = self.dialogue, relation.source, relation.target
+        if is_placeholder(relation.label):
+            yield "placeholder-label", "has no label yet"
+        elif relation.label not in self.inventory:
+            yield "unknown-label", f"has a label that the {self.inventory.name} inventory lacks"
+        if source not in self.known or target not in self.known:
+            yield "link-across-dialogues", "has an end outside this dialogue"
+        first, second = self.units.head(source), self.units.head(target)
+        if first is None or second is None or source == target:
+            return
+        if not set(self.units.edus(source)).isdisjoint(self.units.edus(target)):
+            yield "distribution-loop", "joins units that share an EDU, which becomes a loop"
+        elif cdu := next((c for c in self.holders[target] if source not in self.contents[c]), None):
+            yield "link-into-cdu", f"enters the CDU {self.names.unit(cdu)} from outside"
+        if first > second and dialogue.turns[first] != dialogue.turns[second]:
+            yield "backward-link", "points back to an earlier turn"
+        speakers = {dialogue.speakers[i] for end in (source, target) for i in self.units.edus(end)}
+        acknowledges = self.inventory[relation.label] == self.inventory["Acknowledgement"]
+        if acknowledges and len(speakers) == 1 and not dialogue.monologue:
+            yield "self-acknowledgement", "acknowledges its own speaker"
+
+    def cycles(self) -> Iterator[Finding]:
+        relations, edus = self.dialogue.relations, self.dialogue.edus
+        reported = set()
+        for nodes, ids in _cycles((r.source, r.target, r.id) for r in relations):
+            reported.update(ids)
+            yield _found("cycle", f"Cycle: {' → '.join(map(self.names.unit, nodes))}", *ids)
+        edges = (
+            (edus[link.source].id, edus[link.target].id, origin.relations[0])
+            for link, origin in self.heads.items()
+            if reported.isdisjoint(origin.relations)
+        )
+        for nodes, ids in _cycles(edges):
+            way = " → ".join(map(self.names.unit, nodes))
+            yield _found("distribution-loop", f"Loop once CDUs become their heads: {way}", *ids)
+
+    def cdus(self) -> Iterator[Finding]:
+        name = self.names.unit
+        for cdu in self.dialogue.cdus:
+            title = f"The CDU {name(cdu.id)}"
+            if cdu.id in self.contents[cdu.id]:
+                yield _found("cdu-inside-itself", f"{title} contains itself", cdu.id)
+            if not self.known.issuperset(cdu.members):
+                yield _found("link-across-dialogues", f"{title} reaches another dialogue", cdu.id)
+            elif not self.units.edus(cdu.id):
+                yield _found("empty-cdu", "A CDU holds no EDU", cdu.id)
+            if len(heads := self.units.head_candidates(cdu.id)) > 1:
+                listed = ", ".join(map(name, heads))
+                yield _found("many-headed-cdu", f"{title} has several heads: {listed}", cdu.id)
+        for member, holders in self.holders.items():
+            if len(holders) > 1:
+                message = f"{name(member)} is in the CDUs {' and '.join(map(name, holders))}"
+                yield _found("overlapping-cdus", message, *holders)
+
+    def attachment(self) -> Iterator[Finding]:
+        dialogue, name = self.dialogue, self.names.unit
+        if len(dialogue.edus) < 2:
+            return
+        if not dialogue.relations:
+            yield _found("unannotated", "No relation yet", dialogue.edus[0].id)
+            return
+        ends = {end for r in dialogue.relations for end in (r.source, r.target)}
+        for id_ in (*dialogue.position, *dialogue.cdu_by_id):
+            if id_ not in ends and not self.holders[id_] and self.units.edus(id_):
+                yield _found("unattached", f"{name(id_)} is linked to nothing", id_)
+        # A member without a parent belongs to its CDU, and is reported as a further head.
+        inner = {
+            position
+            for cdu in dialogue.cdus
+            for position in set(self.units.edus(cdu.id)) - {self.units.head(cdu.id)}
+        }
+        tops = {link.source for link in self.heads} - {link.target for link in self.heads} - inner
+        if len(roots := [dialogue.edus[position].id for position in sorted(tops)]) > 1:
+            message = f"Several roots: {', '.join(map(name, roots))}"
+            yield _found("several-roots", message, *roots[1:], roots[0])
+
+    def frontier(self) -> Iterator[Finding]:
+        dialogue, full = self.dialogue, self.names.full
+        closed = closed_links(self.heads, dialogue.speakers, self.inventory, not dialogue.monologue)
+        for link, closer in closed.items():
+            late, early = (self.heads[each].relations[0] for each in (link, closer))
+            message = f"{full(late)} is off the right frontier, closed by {full(early)}"
+            yield _found("right-frontier", message, late, early)
+
+    def spans(self) -> Iterator[Finding]:
+        reach, holder = 0, ""
+        for start, end, id_ in sorted((*s, e.id) for e in self.dialogue.edus for s in e.spans):
+            if start < reach and id_ != holder:
+                message = f"EDUs {self.names.unit(holder)} and {self.names.unit(id_)} overlap"
+                yield _found("overlapping-edus", message, holder, id_)
+            if end > reach:
+                reach, holder = end, id_
+
+
+def _cycles(edges: Iterable[tuple[str, str, str]]) -> Iterator[tuple[list[str], list[str]]]:
+    """Cycles that share no edge, each as its nodes (the first again at the end) and its edges."""
+    parents: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for source, target, id_ in edges:
+        parents[target][source] = id_
+    for _ in range(_MOST_CYCLES):
+        try:
+            TopologicalSorter(parents).prepare()
+        except CycleError as error:
+            nodes: list[str] = error.args[1]
+            yield nodes, [parents[target].pop(source) for source, target in pairwise(nodes)]
+        else:
+            return
