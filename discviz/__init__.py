@@ -1,1 +1,44 @@
 """See, decode and correct the discourse structure of dialogue."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from discviz.api import (
+        DiscvizError,
+        Pin,
+        decode,
+        distribute,
+        draw,
+        evaluate,
+        load,
+        parse,
+        save,
+        score,
+        to_networkx,
+    )
+
+__all__ = [
+    "DiscvizError",
+    "Pin",
+    "decode",
+    "distribute",
+    "draw",
+    "evaluate",
+    "load",
+    "parse",
+    "save",
+    "score",
+    "to_networkx",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The library loads on first use, so that the command line starts quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'discviz' has no attribute {name!r}")
+    return getattr(import_module("discviz.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

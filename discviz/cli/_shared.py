@@ -15,7 +15,9 @@ from discviz.errors import DiscvizError
 from discviz.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from discviz.decoding.settings import Settings
     from discviz.model.corpus import Corpus
+    from discviz.structure.distribution import Distribution
 
 PathArgument = Annotated[
     Path, typer.Argument(metavar="PATH", help="A corpus: a file, a folder or a zip.")
@@ -87,3 +89,25 @@ def keep_input(output: Path, *inputs: Path) -> None:
     for path in inputs:
         if output.exists() and output.resolve().is_relative_to(path.resolve()):
             raise DiscvizError(f"{output}: belongs to the input; choose another name")
+
+
+@contextmanager
+def needing_qt() -> Iterator[None]:
+    """Around an import of Qt: say which system libraries are missing, if that is why it fails."""
+    try:
+        yield
+    except ImportError as error:
+        from discviz.gui.system import advice, missing_libraries
+
+        if missing := missing_libraries():
+            raise DiscvizError(advice(missing)) from error
+        raise
+
+
+def decoder_settings(
+    name: str, distribution: Distribution, decoder: str | None, changes: list[str] | None
+) -> Settings:
+    """The settings that --preset, --decoder and --set ask for."""
+    from discviz.decoding.presets import preset
+
+    return preset(name, distribution, decoder).with_text(changes or [])

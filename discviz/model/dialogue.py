@@ -177,3 +177,9 @@ class Dialogue:
             Relation(f"r{index}", self.edus[source].id, self.edus[target].id, label)
             for index, (source, target, label) in enumerate(links)
         )
+
+    def _repr_svg_(self) -> str:
+        """Jupyter looks for this method on the value itself."""
+        from discviz.api import draw
+
+        return draw(self).svg

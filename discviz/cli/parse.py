@@ -1,0 +1,66 @@
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from discviz.cli import _shared as shared
+from discviz.errors import DiscvizError
+
+
+def command(
+    path: shared.PathArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", help="Where the predictions go.")],
+    decoder: shared.DecoderOption = None,
+    preset: shared.PresetOption = "best",
+    distribution: shared.DistributionOption = None,
+    model: shared.ModelOption = "default",
+    changes: shared.SetOption = None,
+    cdus: Annotated[
+        bool, typer.Option("--cdus", help="Predict CDUs too; needs --to glozz or stac-json.")
+    ] = False,
+    to: Annotated[
+        Literal["json", "jsonl", "stac-json", "glozz", "csv"],
+        typer.Option("--to", help="The format of the predictions."),
+    ] = "json",
+    layer: shared.LayerOption = None,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Predict each dialogue's links, and write them in input order."""
+    from discviz.pipeline import Parser
+    from discviz.storage import save
+
+    distribution = distribution or "head"
+    settings = shared.decoder_settings(preset, distribution, decoder, changes)
+    if cdus and (to not in ("glozz", "stac-json") or distribution != "head"):
+        raise DiscvizError("--cdus needs the head distribution, and --to glozz or stac-json")
+    shared.keep_input(output, path, Path(model))
+    corpus = shared.open_corpus(path, layer)
+    parser = Parser(corpus.inventory, model)
+    if mismatch := parser.mismatch(corpus):
+        shared.warn(f"{mismatch} `discviz train` makes a model for it.")
+    with shared.progress_bar("Scoring") as progress:
+        tables = parser.scores_many(corpus.dialogues, distribution, progress)
+    with shared.progress_bar("Decoding") as progress:
+        start = time.perf_counter()
+        results = parser.decode_many(corpus.dialogues, tables, settings, progress)
+        seconds = time.perf_counter() - start
+    predicted = parser.predictions(corpus, results, distribution, settings, cdus=cdus)
+    save(predicted, output, to, layer="model")
+
+    for message, count in Counter(r.message for r in results if r.message).most_common(5):
+        shared.warn(f"{count} of {len(results)} dialogues: {message}")
+    statuses = Counter(result.status for result in results)
+    data = {
+        "dialogues": len(results),
+        "decode_seconds": seconds,
+        "optimal": statuses["optimal"],
+        "time_limit": statuses["limit"],
+        **predicted.record,
+    }
+    text = (
+        f"Wrote {len(results)} dialogues to {output}. Decoding took {seconds:.2f} s; "
+        f"{statuses['optimal']} are proven optimal."
+    )
+    shared.emit(as_json, data, text)

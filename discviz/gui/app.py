@@ -1,0 +1,89 @@
+"""Putting the window together, and starting it."""
+
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from discviz.gui import preferences
+from discviz.gui.commands import export, fetch, files, notices, parser, standard, view
+from discviz.gui.crash import report_exceptions
+from discviz.gui.panels import corpus_list, decoder
+from discviz.gui.panels.header import Header
+from discviz.gui.panels.welcome import Welcome
+from discviz.gui.window import MainWindow
+from discviz.paths import SAMPLE_DATA
+
+_NO_DISPLAY = (
+    "there is no display to open the window on. "
+    "`discviz render PATH -o figure.png` draws a dialogue without one."
+)
+
+
+def build_window() -> MainWindow:
+    window = MainWindow()
+    # The order is that of the menus.
+    for part in (files, fetch, export, standard, view, parser, corpus_list, decoder, notices):
+        part.install(window)
+    for name in ("editing", "analysis"):
+        try:
+            install = import_module(f"discviz.gui.{name}").install
+        except (ModuleNotFoundError, AttributeError):
+            continue
+        install(window)
+    commands = window.commands
+    window.addToolBar(Header(window.workspace, commands))
+    starts = ("file.open", "file.folder", "file.fetch", "file.samples")
+    window.pages.addWidget(Welcome([commands[name] for name in starts]))
+    window.resize(1366, 768)
+    docks = [window.docks["corpus"], window.docks["decoder"]]
+    window.resizeDocks(docks, [236, 270], Qt.Orientation.Horizontal)
+    if geometry := preferences.recall("geometry"):
+        window.restoreGeometry(geometry)
+        window.restoreState(preferences.recall("docks"))
+    commands.refresh()
+    window.canvas.setFocus()
+    return window
+
+
+def start_qt() -> QApplication:
+    """Where Qt would abort for want of a display or a library, say so and exit with status 2."""
+
+    def explain(kind: QtMsgType, context: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            from discviz.gui.system import advice, missing_libraries
+
+            has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+            missing = missing_libraries() if has_display else []
+            print(f"discviz: {advice(missing) if missing else _NO_DISPLAY}", file=sys.stderr)
+            os._exit(2)
+
+    qInstallMessageHandler(explain)
+    application = QApplication(["discviz"])
+    qInstallMessageHandler(None)
+    application.setStyle("Fusion")
+    # The default lets a busy worker keep the interpreter for a third of a frame at a time.
+    sys.setswitchinterval(0.0005)
+    return application
+
+
+def run(path: Path | None, layer: str | None = None) -> int:
+    """Open the window on `path`; with none, on the last corpus, or the samples the first time."""
+    application = start_qt()
+    window = build_window()
+    report_exceptions(window)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A corpus lives long, and a full collection over a large one would stall the window.
+    window.workspace.opened.connect(gc.freeze)
+    if path is None:
+        last = preferences.recent()[:1]
+        path = last[0] if last and last[0].exists() else SAMPLE_DATA
+        layer = layer or (preferences.recall("layer") if [path] == last else None) or None
+    window.files.open(path, layer)
+    window.show()
+    return application.exec()

@@ -1,0 +1,1 @@
+"""The actions of the main menus. Each module has an `install(window)`."""

@@ -1,0 +1,62 @@
+"""Undo, quit and help."""
+
+from __future__ import annotations
+
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMessageBox
+
+from discviz.gui.actions import Action
+from discviz.gui.widgets import message_box
+from discviz.paths import data_dir
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    stack, commands, keys = window.workspace.undo_stack, window.commands, QKeySequence.StandardKey
+
+    def sheet() -> None:
+        from discviz.gui.dialogs.help import shortcut_sheet
+
+        shortcut_sheet(window, commands).show()
+
+    def terms() -> None:
+        from discviz.gui.dialogs.help import glossary
+
+        glossary(window).show()
+
+    def about() -> None:
+        text = (
+            f"discviz {version('discviz')}, under the MIT licence.\n\n"
+            "Methods: Perret et al. 2016 and Muller et al. 2012. The shipped models learned from "
+            "the STAC corpus (Asher, Hunter, Morey, Benamara and Afantenos 2016) and share its "
+            f"licence, CC BY-NC-SA 4.0.\n\nYour work and the log are in {data_dir()}"
+        )
+        message_box(window, text, QMessageBox.Icon.Information).open()
+
+    def name_steps() -> None:
+        commands["edit.undo"].setText(f"&Undo {stack.undoText().replace('&', '&&')}")
+        commands["edit.redo"].setText(f"&Redo {stack.redoText().replace('&', '&&')}")
+
+    commands.add(
+        Action("edit.undo", "&Undo", stack.undo, "Edit", [keys.Undo], enabled=stack.canUndo),
+        Action(
+            "edit.redo",
+            "&Redo",
+            stack.redo,
+            "Edit",
+            ["Ctrl+Shift+Z", "Ctrl+Y"],
+            enabled=stack.canRedo,
+        ),
+    )
+    commands.menu("Edit").aboutToShow.connect(name_steps)
+    commands.add(Action("file.quit", "&Quit", window.close, "File", ["Ctrl+Q"]))
+    commands.add(
+        Action("help.keys", "&Keyboard shortcuts", sheet, "Help", ["F1"]),
+        Action("help.terms", "&Terms", terms, "Help", ["Shift+F1"]),
+        Action("help.about", "&About discviz", about, "Help"),
+    )

@@ -1,0 +1,1 @@
+"""Dialogs for export, downloads, training and help."""

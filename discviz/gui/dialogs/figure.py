@@ -1,0 +1,96 @@
+"""Choosing what a figure shows, and saving or copying it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QSpinBox,
+)
+
+from discviz.gui.canvas.export import copy_figure, write_figure
+from discviz.gui.dialogs import choose
+from discviz.gui.widgets import plain_label
+from discviz.gui.window import MainWindow
+from discviz.layout.picture import Lane, Options, Picture
+
+_LANES: dict[Lane, str] = {
+    "gold": "Gold SDRS",
+    "distributed": "Distributed",
+    "prediction": "Prediction",
+}
+_KINDS = {"pdf": "PDF", "svg": "SVG", "png": "PNG", "tex": "TikZ", "dot": "Graphviz DOT"}
+
+
+class FigureDialog(QDialog):
+    def __init__(self, window: MainWindow, picture: Picture) -> None:
+        super().__init__(window, windowTitle="Export a figure")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._window, self._picture = window, picture
+        size = len(picture.dialogue.edus)
+        self.lanes = {lane: QCheckBox(title, checked=True) for lane, title in _LANES.items()}
+        self.overlay = QCheckBox("As one graph", checked=window.options().overlay)
+        self.first = QSpinBox(minimum=1, maximum=max(size, 1), accessibleName="First EDU")
+        self.last = QSpinBox(minimum=1, maximum=max(size, 1), accessibleName="Last EDU")
+        self.last.setValue(size)
+        self.first.valueChanged.connect(self.last.setMinimum)
+        self.kind = QComboBox(accessibleName="Format")
+        for suffix, title in _KINDS.items():
+            self.kind.addItem(title, suffix)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.save = buttons.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.copy = buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
+
+        lanes, edus = QHBoxLayout(), QHBoxLayout()
+        for box in self.lanes.values():
+            lanes.addWidget(box)
+            box.toggled.connect(self._need_a_lane)
+            self.overlay.toggled.connect(box.setDisabled)
+            box.setDisabled(self.overlay.isChecked())
+        self.overlay.toggled.connect(self._need_a_lane)
+        for widget in (self.first, plain_label("to"), self.last):
+            edus.addWidget(widget)
+        edus.addStretch()
+        form = QFormLayout(self)
+        form.addRow("Lanes", lanes)
+        form.addRow("Overlay", self.overlay)
+        form.addRow("EDUs", edus)
+        form.addRow("Format", self.kind)
+        form.addRow(buttons)
+        buttons.rejected.connect(self.reject)
+        self.save.clicked.connect(lambda: window.commands.attempt(self._save))
+        self.copy.clicked.connect(lambda: window.commands.attempt(self._copy))
+
+    def _options(self) -> Options:
+        """Figures are for paper, so they are light whatever the window is."""
+        edus = range(self.first.value() - 1, self.last.value())
+        overlay = self.overlay.isChecked()
+        return replace(
+            self._window.options(),
+            overlay=overlay,
+            lanes=tuple(lane for lane, box in self.lanes.items() if overlay or box.isChecked()),
+            edus=edus if len(edus) < len(self._picture.dialogue.edus) else None,
+            dark=False,
+        )
+
+    def _need_a_lane(self) -> None:
+        for button in (self.save, self.copy):
+            button.setEnabled(bool(self._options().lanes))
+
+    def _save(self) -> None:
+        suffix = self.kind.currentData()
+        name, kind = f"{self._picture.dialogue.id}.{suffix}", f"{_KINDS[suffix]} (*.{suffix})"
+        if path := choose.new(self, "Save the figure", name, kind):
+            write_figure(self._picture, self._options(), path)
+            self._window.say(f"Saved {path}")
+            self.accept()
+
+    def _copy(self) -> None:
+        copy_figure(self._picture, self._options())
+        self._window.say("The figure is on the clipboard.")
+        self.accept()

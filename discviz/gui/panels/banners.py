@@ -1,0 +1,60 @@
+"""Lasting messages above the picture, each with what can be done about it."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from discviz.gui.widgets import plain_label
+
+_LONGEST = 400
+
+
+class Banners(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._banners: dict[str, tuple[QFrame, str]] = {}
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(0)
+
+    def text(self, key: str) -> str:
+        return self._banners[key][1] if key in self._banners else ""
+
+    def post(
+        self,
+        key: str,
+        text: str,
+        buttons: Mapping[str, Callable[[], object]] | None = None,
+        *,
+        urgent: bool = False,
+    ) -> None:
+        """Show `text` in place of the last banner with this key; no text removes that one."""
+        if text == self.text(key):
+            return
+        if key in self._banners:
+            old = self._banners.pop(key)[0]
+            old.hide()
+            old.deleteLater()
+        if not text:
+            return
+        banner = QFrame(objectName="banner")
+        accent = self.palette().color(QPalette.ColorRole.Highlight).getRgb()[:3]  # type: ignore[index]
+        red, green, blue = (220, 70, 50) if urgent else accent
+        banner.setStyleSheet(f"#banner {{ background: rgba({red}, {green}, {blue}, 45) }}")
+        row = QHBoxLayout(banner)
+        row.setContentsMargins(10, 3, 4, 3)
+        row.addWidget(plain_label(text if len(text) < _LONGEST else text[:_LONGEST] + "…"), 1)
+        for title, run in (buttons or {}).items():
+            button = QPushButton(title)
+            button.clicked.connect(lambda _=False, run=run: run())
+            row.addWidget(button)
+        close = QToolButton(text="×", autoRaise=True, accessibleName="Dismiss", toolTip="Dismiss")
+        close.clicked.connect(lambda: self.post(key, ""))
+        row.addWidget(close)
+        self._column.addWidget(banner)
+        self._banners[key] = banner, text
+
+    def clear(self) -> None:
+        for key in list(self._banners):
+            self.post(key, "")

@@ -1,0 +1,54 @@
+"""The tool bar: which dialogue this is, and the switches for how it is drawn."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolBar
+
+from discviz.gui.actions import Actions
+from discviz.gui.state.workspace import Workspace
+from discviz.gui.widgets import ElidedLabel, plain_label
+from discviz.structure.distribution import DISTRIBUTIONS
+from discviz.words import counted
+
+
+class Header(QToolBar):
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+        super().__init__("Tool bar", objectName="header", movable=False)
+        self._workspace = workspace
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.toggleViewAction().setVisible(False)
+        for action_id, sign in (("go.previous", "‹"), ("go.next", "›")):
+            actions[action_id].setIconText(f"  {sign}  ")
+            self.addAction(actions[action_id])
+            self.widgetForAction(actions[action_id]).setAccessibleName(actions[action_id].text())
+        self.title = ElidedLabel()
+        policy = self.title.sizePolicy()
+        policy.setHorizontalStretch(1)
+        self.title.setSizePolicy(policy)
+        self.title.setContentsMargins(8, 0, 8, 0)
+        self.title.setStyleSheet("font-weight: 600")
+        self.addWidget(self.title)
+        self.note = plain_label(wrap=False, quiet=True)
+        self.addWidget(self.note)
+        self._switch = [actions[f"view.{name}"] for name in DISTRIBUTIONS]
+        self.addActions(self._switch)
+        for group in (("transcript", "graph"), ("overlay", "focus"), ("fit",)):
+            self.addSeparator()
+            self.addActions([actions[f"view.{name}"] for name in group])
+        self.addSeparator()
+        self.addAction(actions["file.export"])
+        workspace.edited.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        space = self._workspace
+        dialogue = space.dialogue
+        self.title.setText(
+            f"{dialogue.id}  ·  {counted(len(dialogue.edus), 'EDU')}, "
+            f"{counted(len(dialogue.cdus), 'CDU')}"
+            if dialogue
+            else ""
+        )
+        has_cdus = bool(space.document and space.document.has_cdus)
+        flat = "No CDUs in this corpus, so nothing to distribute " if dialogue else ""
+        self.note.setText("Distribution " if has_cdus else flat)
+        for action in self._switch:
+            action.setVisible(has_cdus)

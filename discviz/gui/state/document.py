@@ -1,0 +1,140 @@
+"""The open project's dialogues in order, with undo. Every change is stored as it is made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from discviz import formats
+from discviz.errors import DiscvizError
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue
+from discviz.progress import Progress, silent
+from discviz.project import Project, is_project
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A project, with all that takes time to work out from it."""
+
+    project: Project
+    dialogues: tuple[Dialogue, ...]
+    touched: dict[str, Dialogue]
+
+
+def open_project(source: Path | Corpus, layer: str | None, progress: Progress = silent) -> Opened:
+    """Open a project file, or a corpus with the work stored for it. Any thread may call."""
+    if isinstance(source, Corpus):
+        project = Project.for_corpus(source)
+    elif is_project(source):
+        project = Project.open(source)
+    else:
+        try:
+            corpus = formats.load(source, layer=layer, progress=progress)
+        except DiscvizError:
+            progress(0, 0)
+            stored = Project.resume(source, layer or "")
+            if stored is None:
+                raise
+            project = stored
+        else:
+            project = Project.for_corpus(corpus)
+    dialogues = project.current().dialogues
+    touched = {d.id: d for d in dialogues if project.state(d) != "untouched"}
+    return Opened(project, dialogues, touched)
+
+
+class Document(QObject):
+    """GUI thread only."""
+
+    replacing = Signal(int, int, int)
+    replaced = Signal(int, int, int)
+    """The first row, how many dialogues left, and how many took their place."""
+    stored = Signal(str)
+    """After each attempt to store: empty, or why it failed."""
+
+    def __init__(self, opened: Opened, undo_stack: QUndoStack) -> None:
+        super().__init__()
+        self.project = opened.project
+        self.dialogues = list(opened.dialogues)
+        self.touched = dict(opened.touched)
+        """The dialogues that are in progress or reviewed, by id."""
+        self._undo_stack = undo_stack
+        self._with_cdus = sum(bool(dialogue.cdus) for dialogue in self.dialogues)
+        self._number_rows()
+
+    @property
+    def original(self) -> Corpus:
+        """The corpus as it was opened: the reference for scores."""
+        return self.project.original
+
+    @property
+    def has_cdus(self) -> bool:
+        return self._with_cdus > 0
+
+    def corrected(self) -> Corpus:
+        return replace(self.original, dialogues=tuple(self.dialogues))
+
+    def row(self, dialogue_id: str) -> int | None:
+        return self._rows.get(dialogue_id)
+
+    def state(self, dialogue_id: str) -> str:
+        touched = self.touched.get(dialogue_id)
+        return self.project.state(touched) if touched else "untouched"
+
+    def replace(self, title: str, before: Sequence[Dialogue], after: Sequence[Dialogue]) -> None:
+        """One undo step: `after` takes the place of the neighbours `before`, or is appended."""
+        if tuple(before) != tuple(after):
+            self._undo_stack.push(_Replace(title, self, tuple(before), tuple(after)))
+
+    def flush(self) -> bool:
+        """Store what an earlier failure left in memory, and say whether all is stored."""
+        try:
+            self.project.flush()
+        except DiscvizError as error:
+            self.stored.emit(str(error))
+            return False
+        self.stored.emit("")
+        return True
+
+    def apply(self, before: tuple[Dialogue, ...], after: tuple[Dialogue, ...]) -> None:
+        """Make a change without an undo step; for the undo commands themselves."""
+        failure = ""
+        try:
+            self.project.replace(before, after)
+        except DiscvizError as error:
+            failure = str(error)
+        start = self._rows[before[0].id] if before else len(self.dialogues)
+        self.replacing.emit(start, len(before), len(after))
+        self.dialogues[start : start + len(before)] = after
+        self._with_cdus += sum(bool(d.cdus) for d in after) - sum(bool(d.cdus) for d in before)
+        if [d.id for d in before] != [d.id for d in after]:
+            self._number_rows()
+        for dialogue in before:
+            self.touched.pop(dialogue.id, None)
+        self.touched.update({d.id: d for d in after if self.project.state(d) != "untouched"})
+        self.replaced.emit(start, len(before), len(after))
+        self.stored.emit(failure)
+
+    def _number_rows(self) -> None:
+        self._rows = {dialogue.id: row for row, dialogue in enumerate(self.dialogues)}
+
+
+class _Replace(QUndoCommand):
+    def __init__(
+        self,
+        title: str,
+        document: Document,
+        before: tuple[Dialogue, ...],
+        after: tuple[Dialogue, ...],
+    ) -> None:
+        super().__init__(title)
+        self._document, self._before, self._after = document, before, after
+
+    def redo(self) -> None:
+        self._document.apply(self._before, self._after)
+
+    def undo(self) -> None:
+        self._document.apply(self._after, self._before)

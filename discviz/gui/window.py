@@ -1,0 +1,155 @@
+"""The main window: the picture in the centre, and places for panels and actions around it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.gui import preferences
+from discviz.gui.actions import Action, Actions
+from discviz.gui.canvas.legend import Legend
+from discviz.gui.canvas.view import Canvas
+from discviz.gui.commands.files import Files
+from discviz.gui.panels.activity import Activity
+from discviz.gui.panels.banners import Banners
+from discviz.gui.state.workspace import Workspace
+from discviz.gui.theme import is_dark
+from discviz.gui.widgets import message_box
+from discviz.layout.picture import Options
+
+
+class MainWindow(QMainWindow):
+    """An empty frame; `discviz.gui.app.build_window` installs the panels and actions."""
+
+    def __init__(self) -> None:
+        super().__init__(windowTitle="discviz", acceptDrops=True)
+        self.workspace = Workspace(self)
+        self.canvas = Canvas()
+        self.legend = Legend(self.canvas)
+        self.banners = Banners()
+        self.activity = Activity()
+        self.commands = Actions(self, self.canvas, self.show_error)
+        self.files = Files(self)
+        self.docks: dict[str, QDockWidget] = {}
+
+        self._picture_page = QWidget()
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self._picture_page)
+        _stack(self._picture_page, self.canvas, self.legend).setStretch(0, 1)
+        self.setCentralWidget(QWidget())
+        _stack(self.centralWidget(), self.banners, self.pages).setStretch(1, 1)
+        self.statusBar().addPermanentWidget(self.activity)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+
+        space = self.workspace
+        # Many signals come together, and one pass over the actions serves them all.
+        self._refresh_soon = QTimer(self, singleShot=True, interval=0)
+        self._refresh_soon.timeout.connect(self.commands.refresh)
+        for signal in (space.edited, space.selected, space.undo_stack.indexChanged):
+            signal.connect(self._refresh_commands)
+        for signal in (space.settings_changed, space.view_changed, space.live.changed):
+            signal.connect(self._refresh_soon.start)
+        space.live.picture_changed.connect(self.draw)
+        space.selected.connect(self._show_selection)
+        space.revealed.connect(self.canvas.reveal)
+        space.said.connect(self.say)
+        space.failed.connect(self.show_error)
+
+    def add_dock(
+        self,
+        name: str,
+        title: str,
+        widget: QWidget,
+        area: Qt.DockWidgetArea,
+        *,
+        visible: bool = True,
+        keys: tuple[str, ...] = (),
+    ) -> QDockWidget:
+        """Add a panel, as a tab behind any other in its area, with the action `panel.NAME`."""
+        neighbours = [dock for dock in self.docks.values() if self.dockWidgetArea(dock) == area]
+        dock = self.docks[name] = QDockWidget(title, self, objectName=name)
+        dock.setWidget(widget)
+        self.addDockWidget(area, dock)
+        if neighbours:
+            self.tabifyDockWidget(neighbours[-1], dock)
+            neighbours[0].raise_()
+        dock.setVisible(visible)
+
+        def toggle() -> None:
+            if dock.isVisible() and not dock.visibleRegion().isEmpty():
+                dock.hide()
+            else:
+                self.show_dock(name)
+
+        menu = "View/Panels"
+        self.commands.add(
+            Action(f"panel.{name}", title, toggle, menu, keys, checked=lambda: not dock.isHidden()),
+            apart=False,
+        )
+        dock.visibilityChanged.connect(lambda: self._refresh_soon.start())
+        return dock
+
+    def show_dock(self, name: str) -> None:
+        self.docks[name].show()
+        self.docks[name].raise_()
+
+    def say(self, text: str) -> None:
+        self.statusBar().showMessage(text, 8000)
+
+    def show_error(self, text: str) -> None:
+        message_box(self, text).open()
+
+    def options(self) -> Options:
+        """The workspace's options, with the theme and the focused unit."""
+        space = self.workspace
+        units = [ref.id for ref in space.selection if ref.kind in ("edu", "cdu")]
+        focus = units[0] if space.focus and units else None
+        return replace(space.options, dark=is_dark(), focus=focus)
+
+    def draw(self) -> None:
+        picture = self.workspace.live.picture
+        loading = self.workspace.worker.busy("open")
+        self.pages.setCurrentIndex(0 if picture or loading else self.pages.count() - 1)
+        self.canvas.show_picture(picture, self.options())
+
+    def _refresh_commands(self) -> None:
+        self.commands.refresh()
+
+    def _show_selection(self) -> None:
+        if self.workspace.focus:
+            self.draw()
+        self.canvas.set_selection(self.workspace.selection)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        event.setAccepted(bool(urls) and urls[0].isLocalFile())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_leave():
+            event.ignore()
+            return
+        preferences.remember("geometry", self.saveGeometry())
+        preferences.remember("docks", self.saveState())
+        self.workspace.close()
+        super().closeEvent(event)
+
+
+def _stack(parent: QWidget, *widgets: QWidget) -> QVBoxLayout:
+    column = QVBoxLayout(parent)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for widget in widgets:
+        column.addWidget(widget)
+    return column

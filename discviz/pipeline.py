@@ -1,0 +1,222 @@
+"""Distribute, score, decode, compare: the steps that window, command line and library share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from discviz.analysis.case import Case
+from discviz.analysis.matching import match
+from discviz.decoding import decode
+from discviz.decoding.presets import preset
+from discviz.decoding.result import Result
+from discviz.decoding.settings import Settings
+from discviz.errors import DiscvizError
+from discviz.layout.picture import Picture, Prediction
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue, Pin
+from discviz.model.labels import Inventory
+from discviz.model.scores import ScoreTable
+from discviz.progress import Progress, silent, stopped
+from discviz.structure.distribution import DependencyGraph, Distribution, distribute, gold_graph
+
+if TYPE_CHECKING:
+    from discviz.scoring.models import Model
+
+SHIPPED_MODELS = ("default", "maxent")
+
+
+def _content(dialogue: Dialogue) -> Hashable:
+    """What a model reads. Editing the annotation leaves it, and so the scores, as they were."""
+    return dialogue.game, dialogue.speakers, tuple(edu.text for edu in dialogue.edus)
+
+
+class Parser:
+    """A model with the scores that it has given so far. Any thread may call."""
+
+    def __init__(self, inventory: Inventory, model: str = "default") -> None:
+        self.inventory = inventory
+        self.model_name = model
+        self._tables: dict[tuple[Hashable, Distribution], ScoreTable] = {}
+
+    @cached_property
+    def model(self) -> Model:
+        from discviz.scoring.models import load_model
+
+        return load_model(self.model_name)
+
+    def scores(self, dialogue: Dialogue, distribution: Distribution = "head") -> ScoreTable:
+        """The scores that came with the dialogue, or else the model's."""
+        return self.scores_many([dialogue], distribution)[0]
+
+    def scores_many(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> list[ScoreTable]:
+        keys = [(_content(dialogue), distribution) for dialogue in dialogues]
+        missing = list(
+            {
+                key: dialogue
+                for key, dialogue in zip(keys, dialogues, strict=True)
+                if dialogue.scores is None and key not in self._tables
+            }.items()
+        )
+        # In batches, so that cancelled work keeps what it has scored.
+        for start in range(0, len(missing), 64):
+            progress(start, len(missing))
+            batch = dict(missing[start : start + 64])
+            tables = self.model.score_many(list(batch.values()), distribution, silent)
+            self._tables.update(zip(batch, tables, strict=True))
+        return [d.scores or self._tables[key] for key, d in zip(keys, dialogues, strict=True)]
+
+    def parse(
+        self,
+        dialogue: Dialogue,
+        distribution: Distribution,
+        settings: Settings,
+        pins: Sequence[Pin] = (),
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Result:
+        scores = self.scores(dialogue, distribution)
+        return decode(dialogue, scores, settings, self.inventory, pins=pins, cancelled=cancelled)
+
+    def decode_many(
+        self,
+        dialogues: Sequence[Dialogue],
+        tables: Sequence[ScoreTable],
+        settings: Settings,
+        progress: Progress = silent,
+    ) -> list[Result]:
+        """Decode without pins, so that the results can be scored."""
+        results = []
+        for done, (dialogue, scores) in enumerate(zip(dialogues, tables, strict=True)):
+            progress(done, len(dialogues))
+            cancelled = partial(stopped, progress, done, len(dialogues))
+            results.append(decode(dialogue, scores, settings, self.inventory, cancelled=cancelled))
+        return results
+
+    def cases(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution,
+        settings: Settings,
+        progress: Progress = silent,
+    ) -> list[Case]:
+        """Each dialogue's gold and predicted graph. An impossible one predicts nothing."""
+        study = Study(Corpus(tuple(dialogues), self.inventory), self)
+        return study.cases(distribution, settings, progress)
+
+    def mismatch(self, corpus: Corpus) -> str | None:
+        """A sentence, if the model is needed and was trained for another language or label set."""
+        if all(dialogue.scores for dialogue in corpus.dialogues):
+            return None
+        return self.model.mismatch(corpus)
+
+    def in_sample(
+        self, dialogues: Sequence[Dialogue], distribution: Distribution, settings: Settings
+    ) -> bool:
+        """Whether these are the shipped tuned settings, on games that they were tuned on."""
+        return (
+            settings == preset("best", distribution)
+            and self.model_name in SHIPPED_MODELS
+            and any(d.scores is None and self.model.trained_on(d) for d in dialogues)
+        )
+
+    def predictions(
+        self,
+        corpus: Corpus,
+        results: Sequence[Result],
+        distribution: Distribution,
+        settings: Settings,
+        *,
+        cdus: bool = False,
+    ) -> Corpus:
+        """The corpus with the results in place of its annotation, and a record of their making."""
+        dialogues = []
+        for dialogue, result in zip(corpus.dialogues, results, strict=True):
+            if result.status == "impossible":
+                raise DiscvizError(f"{dialogue.id}: {result.message}")
+            bare = replace(dialogue.unannotated(), pins=(), scores=None)
+            dialogues.append(
+                self.model.predict_sdrs(bare, result.links, self.inventory)
+                if cdus
+                else replace(bare, relations=bare.relations_of(result.links))
+            )
+        imported = all(dialogue.scores for dialogue in corpus.dialogues)
+        record = {
+            "distribution": distribution,
+            "model": "imported scores" if imported else self.model.name,
+            "settings": settings.as_data(),
+            "in_sample": self.in_sample(corpus.dialogues, distribution, settings),
+        }
+        return replace(corpus, dialogues=tuple(dialogues), record=record)
+
+
+class Study:
+    """One corpus and a parser, keeping what is the same from one slider position to the next."""
+
+    def __init__(self, corpus: Corpus, parser: Parser) -> None:
+        self.corpus = corpus
+        self.parser = parser
+        self._gold: dict[Distribution, list[DependencyGraph]] = {}
+        self._tables: dict[Distribution, list[ScoreTable]] = {}
+        self._latest: dict[tuple[Distribution, Settings], list[Result]] = {}
+
+    def gold(self, distribution: Distribution) -> list[DependencyGraph]:
+        if distribution not in self._gold:
+            self._gold[distribution] = [
+                gold_graph(dialogue, distribution, self.corpus.inventory)
+                for dialogue in self.corpus.dialogues
+            ]
+        return self._gold[distribution]
+
+    def tables(self, distribution: Distribution, progress: Progress = silent) -> list[ScoreTable]:
+        if distribution not in self._tables:
+            dialogues = self.corpus.dialogues
+            self._tables[distribution] = self.parser.scores_many(dialogues, distribution, progress)
+        return self._tables[distribution]
+
+    def results(
+        self, distribution: Distribution, settings: Settings, progress: Progress = silent
+    ) -> list[Result]:
+        if (distribution, settings) not in self._latest:
+            tables = self.tables(distribution, progress)
+            results = self.parser.decode_many(self.corpus.dialogues, tables, settings, progress)
+            # Two are kept: a comparison needs both of its sides.
+            self._latest = dict([*self._latest.items()][-1:])
+            self._latest[distribution, settings] = results
+        return self._latest[distribution, settings]
+
+    def cases(
+        self, distribution: Distribution, settings: Settings, progress: Progress = silent
+    ) -> list[Case]:
+        results = self.results(distribution, settings, progress)
+        predicted = [None if r.status == "impossible" else r.links for r in results]
+        dialogues, gold = self.corpus.dialogues, self.gold(distribution)
+        return list(map(Case, dialogues, gold, predicted, self.tables(distribution)))
+
+
+def judge(
+    dialogue: Dialogue, inventory: Inventory, distribution: Distribution, result: Result
+) -> Prediction:
+    """A result marked against the dialogue's annotation."""
+    if result.status == "impossible":
+        return Prediction(message=result.message)
+    gold = gold_graph(dialogue, distribution, inventory)
+    return Prediction(marks=match(gold, result.links, len(dialogue.edus)), judged=bool(gold))
+
+
+def picture(
+    dialogue: Dialogue,
+    inventory: Inventory,
+    distribution: Distribution = "head",
+    result: Result | None = None,
+) -> Picture:
+    """The gold SDRS, its dependency graph and, given a result, the prediction."""
+    graph = distribute(dialogue, distribution, inventory)
+    predictions = (judge(dialogue, inventory, distribution, result),) if result else ()
+    return Picture(dialogue, inventory, distribution, graph, predictions)

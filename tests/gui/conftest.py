@@ -1,0 +1,64 @@
+import threading
+
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from discviz.gui.app import build_window
+
+
+@pytest.fixture
+def new_window(qtbot, home):
+    """Makes shown, active, empty windows, and fails the test if one leaks a thread."""
+    windows = []
+
+    def make():
+        window = build_window()
+        windows.append(window)
+        window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return window
+
+    yield make
+    for window in windows:
+        for box in window.findChildren(QMessageBox):
+            box.close()
+        window.files.may_leave = lambda: True
+        window.close()
+        window.deleteLater()
+    QApplication.processEvents()
+    assert not [thread for thread in threading.enumerate() if thread.name == "discviz"]
+
+
+@pytest.fixture
+def open_window(qtbot, new_window):
+    """`open_window(path)` is a window on that corpus, with its first prediction drawn.
+
+    The corpus-wide score costs a process, so it is off unless `totals=True`.
+    """
+
+    def open_(path, *, totals=False):
+        window = new_window()
+        space = window.workspace
+        if not totals:
+            space.totals._due.timeout.disconnect()
+        with qtbot.waitSignal(space.opened, timeout=60_000):
+            window.files.open(path)
+        qtbot.waitUntil(lambda: not space.live.solving, timeout=60_000)
+        window.canvas.setFocus()
+        return window
+
+    return open_
+
+
+@pytest.fixture
+def window(open_window):
+    from discviz.paths import SAMPLE_DATA
+
+    return open_window(SAMPLE_DATA)
+
+
+@pytest.fixture
+def settle(qtbot):
+    """`settle(window)` waits until every answer has arrived."""
+    return lambda window: qtbot.waitUntil(lambda: not window.workspace.busy, timeout=120_000)
