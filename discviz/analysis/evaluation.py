@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
+from discviz.analysis.agreement import named_links
 from discviz.analysis.case import Case, total
 from discviz.analysis.matching import COUNTINGS, Counting, Counts
 from discviz.analysis.pairing import Pairing, pair
@@ -82,8 +83,7 @@ def links_of(
     dialogue: Dialogue, distribution: Distribution, inventory: Inventory
 ) -> tuple[Link, ...]:
     """A predicted dialogue's links, under the reference's names for the labels."""
-    graph = distribute(dialogue, distribution, inventory)
-    return tuple(Link(source, target, inventory[label].name) for source, target, label in graph)
+    return named_links(distribute(dialogue, distribution, inventory), inventory)
 
 
 def paired_cases(

@@ -1,0 +1,245 @@
+"""Where a parser fails: the same marks, sorted in several ways."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from discviz.analysis.case import Case
+from discviz.analysis.find import parents
+from discviz.analysis.matching import ROOT, Counts, Mark, tally
+from discviz.analysis.run import Run
+from discviz.analysis.tables import (
+    SCORE_COLUMNS,
+    Cell,
+    Hit,
+    Row,
+    Table,
+    by_verdict,
+    count,
+    ratio,
+    score_row,
+)
+
+ALL = "All"
+
+Sorter = Callable[[Mark], int]
+"""Gives the index of a mark's group."""
+
+
+class Facet(NamedTuple):
+    title: str
+    groups: tuple[str, ...]
+    sorter: Callable[[Case], Sorter]
+    note: str = ""
+
+
+def _band(value: int, limits: Iterable[int]) -> int:
+    return sum(value > limit for limit in limits)
+
+
+def _length(case: Case) -> Sorter:
+    return lambda m: 7 if m.source > m.target else _band(m.target - m.source, (1, 2, 3, 4, 5, 10))
+
+
+def _differs(values: Sequence[object]) -> Sorter:
+    return lambda mark: values[mark.source] != values[mark.target]
+
+
+def _size(case: Case) -> Sorter:
+    band = _band(len(case.dialogue.edus), (5, 10, 20, 50))
+    return lambda _: band
+
+
+def _parent_count(case: Case) -> Sorter:
+    above = parents(case.gold)
+    return lambda mark: min(len(above[mark.target]), 2)
+
+
+def _origin(case: Case) -> Sorter:
+    pairs = {link[:2] for link, origin in case.gold.items() if origin.from_cdu}
+    targets = {target for _, target in pairs}
+    return lambda mark: mark.target in targets if mark.gold is None else mark[:2] in pairs
+
+
+FACETS = {
+    "length": Facet(
+        "By link length", ("1", "2", "3", "4", "5", "6–10", "Over 10", "Backward"), _length
+    ),
+    "turn": Facet(
+        "By turn", ("Within a turn", "Across turns"), lambda c: _differs(c.dialogue.turns)
+    ),
+    "speaker": Facet(
+        "By speaker", ("Same speaker", "Other speaker"), lambda c: _differs(c.dialogue.speakers)
+    ),
+    "size": Facet("By dialogue length", ("1–5 EDUs", "6–10", "11–20", "21–50", "Over 50"), _size),
+    "parents": Facet(
+        "By number of parents",
+        ("No parent", "One parent", "Several parents"),
+        _parent_count,
+        "By the number of gold parents of the link's target.",
+    ),
+    "cdu": Facet(
+        "By origin in a CDU",
+        ("Between EDUs", "From a CDU"),
+        _origin,
+        "A spurious link counts with the gold links into its target.",
+    ),
+}
+
+
+def _grouped(run: Run, sorter: Callable[[Case], Sorter], root: int | None) -> dict[int, list[Hit]]:
+    sorters = {case.dialogue.id: sorter(case) for case in run.cases}
+    groups = defaultdict(list)
+    for hit in run.hits:
+        apart = root is not None and hit.mark.source == ROOT
+        groups[root if root and apart else sorters[hit.dialogue](hit.mark)].append(hit)
+    return groups
+
+
+def breakdown(run: Run, facet: Facet) -> Table:
+    """One row for each group that has a link, and their sum."""
+    names = (*facet.groups, "Root links")
+    groups = _grouped(run, facet.sorter, root=len(facet.groups))
+    rows = [score_row(names[index], groups[index]) for index in sorted(groups)]
+    return Table(facet.title, ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)], facet.note)
+
+
+def _labels(hits: Iterable[Hit]) -> list[str]:
+    """The labels on either side, the commonest in gold first."""
+    gold: Counter[str | None] = Counter()
+    for hit in hits:
+        gold[hit.mark.gold] += 1
+        gold[hit.mark.predicted] += 0
+    labels = (label for label in gold if label is not None)
+    return sorted(labels, key=lambda label: (-gold[label], label))
+
+
+def by_label(run: Run) -> Table:
+    def row(name: str, right: list[Hit], lost: list[Hit], false: list[Hit]) -> Row:
+        gold, predicted = lost + right, false + right
+        every = list(dict.fromkeys(lost + predicted))
+        counts = Counts(len(right), len(predicted), len(gold))
+        return [
+            Cell(name, every),
+            *map(count, (gold, predicted, right)),
+            ratio(counts.precision, predicted),
+            ratio(counts.recall, gold),
+            ratio(counts.f1, every),
+        ]
+
+    groups: dict[str | None, tuple[list[Hit], list[Hit], list[Hit]]]
+    groups = defaultdict(lambda: ([], [], []))
+    for hit in run.hits:
+        gold, predicted = hit.mark.gold, hit.mark.predicted
+        for side, label in [(0, gold)] if gold == predicted else [(1, gold), (2, predicted)]:
+            if label is not None:
+                groups[label][side].append(hit)
+                groups[None][side].append(hit)
+    rows = [row(label, *groups[label]) for label in _labels(run.hits)]
+    header = ("", "Gold", "Predicted", "Right", "Precision", "Recall", "F1")
+    note = "A link is right when its ends and its label are."
+    return Table("By label", header, [*rows, row(ALL, *groups[None])], note)
+
+
+def confusion(run: Run) -> Table:
+    labels: list[str | None] = [*_labels(run.hits)]
+    groups = defaultdict(list)
+    for hit in run.hits:
+        groups[hit.mark.gold, hit.mark.predicted].append(hit)
+    most = max(map(len, groups.values()), default=1)
+
+    def cell(gold: str | None, predicted: str | None) -> Cell:
+        hits = groups[gold, predicted]
+        heat = (len(hits) / most) ** 0.5
+        return Cell(len(hits) or None, hits, heat if gold == predicted else -heat)
+
+    rows = []
+    for gold in (*labels, None):
+        cells = [cell(gold, predicted) for predicted in (*labels, None)]
+        name = "Spurious" if gold is None else gold
+        rows.append([Cell(name, [hit for cell in cells for hit in cell.hits]), *cells])
+    header = ("", *(run.inventory.short(label or "") for label in labels), "Missed")
+    return Table("Confusion matrix", header, rows, "Gold labels down, predicted labels across.")
+
+
+KINDS = (
+    "Right link, wrong label",
+    "Reversed link",
+    "Parent too near",
+    "Parent too far",
+    "Further parent missed",
+    "Further parent added",
+    "Gold root given a parent",
+    "Left without a parent",
+)
+
+
+def _kind(case: Case) -> Sorter:
+    gold, found = parents(case.gold), parents(case.predicted or ())
+
+    def sort(mark: Mark) -> int:
+        source, target = mark.source, mark.target
+        if mark.verdict in ("right", "mislabelled"):
+            return 0
+        ours, others = (found, gold) if mark.gold is None else (gold, found)
+        if target in others[source] and target not in ours[source]:
+            return 1
+        if not gold[target] or not found[target]:
+            return 7 if gold[target] or case.predicted is None else 6
+        missed, spurious = gold[target] - found[target], found[target] - gold[target]
+        if not (missed and spurious) or mark.repeat:
+            return 5 if mark.gold is None else 4
+        wanted, chosen = (min(abs(target - s) for s in side) for side in (missed, spurious))
+        return 2 if chosen < wanted else 3
+
+    return sort
+
+
+def kinds_of_error(run: Run) -> Table:
+    """Every wrong link under one kind, the costliest kind first."""
+    now = tally(hit.mark for hit in run.hits).labelled
+
+    def row(name: str, hits: list[Hit]) -> Row:
+        _, mislabelled, spurious, missed = by_verdict(hits).values()
+        mended = Counts(len(mislabelled) + len(missed), len(missed) - len(spurious))
+        labels = defaultdict(list)
+        for hit in mislabelled + missed or spurious:
+            sides = (hit.mark.gold, hit.mark.predicted)
+            labels[" as ".join(run.inventory.short(side) for side in sides if side)].append(hit)
+        commonest = max(sorted(labels), key=lambda label: len(labels[label]), default="")
+        return [
+            Cell(name, hits),
+            Cell((now + mended).f1 - now.f1, hits, signed=True),
+            *map(count, (missed, spurious, mislabelled)),
+            Cell(commonest, labels[commonest]),
+        ]
+
+    rows = []
+    for index, hits in _grouped(run, _kind, root=None).items():
+        if wrong := [hit for hit in hits if hit.mark.verdict != "right"]:
+            rows.append(row(KINDS[index], wrong))
+    rows.sort(key=lambda cells: (cells[1].value, cells[0].value), reverse=True)
+    rows.append(row(ALL, [hit for hit in run.hits if hit.mark.verdict != "right"]))
+    header = ("", "F1 if mended", "Missed", "Spurious", "Mislabelled", "Commonest")
+    note = f"F1 if mended: what labelled F1, now {now.f1:.3f}, would gain without that kind."
+    return Table("Kinds of error", header, rows, note)
+
+
+def by_dialogue(run: Run) -> Table:
+    """The dialogues with most errors first."""
+    groups = defaultdict(list)
+    for hit in run.hits:
+        groups[hit.dialogue].append(hit)
+    order = sorted(groups, key=lambda id_: -sum(h.mark.verdict != "right" for h in groups[id_]))
+    rows = [score_row(id_, groups[id_]) for id_ in order]
+    return Table("By dialogue", ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)])
+
+
+TABLES: dict[str, Callable[[Run], Table]] = {
+    "Kinds of error": kinds_of_error,
+    "By label": by_label,
+    "Confusion matrix": confusion,
+    **{facet.title: partial(breakdown, facet=facet) for facet in FACETS.values()},
+    "By dialogue": by_dialogue,
+}

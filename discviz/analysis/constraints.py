@@ -1,0 +1,162 @@
+"""What each constraint costs: how often gold breaks it, and the scores with and without it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from discviz.analysis.case import Case, total
+from discviz.analysis.comparison import changes
+from discviz.analysis.matching import Mark, Tally
+from discviz.analysis.run import Run, part
+from discviz.analysis.tables import Cell, Hit, Table, count
+from discviz.decoding import decode
+from discviz.decoding.settings import CONSTRAINTS, Settings, Value, applies, in_force
+from discviz.decoding.violations import violations
+from discviz.model.dialogue import Link
+from discviz.model.scores import ScoreTable
+from discviz.progress import Progress, silent, stopped, tracked
+
+Constraint = tuple[str, Value]
+
+_USUAL: tuple[Constraint, ...] = (
+    ("turn", True),
+    ("single_root", True),
+    ("chain", True),
+    ("density", 1.0),
+    ("extra_links", 4),
+    ("window", 5),
+    ("max_in", 1),
+    ("max_out", 6),
+    ("right_frontier", "threaded"),
+    ("right_frontier", "plain"),
+)
+
+
+def constraints_to_study(settings: Settings) -> list[Constraint]:
+    """Each constraint at its present value, or at a usual one if it is off. The quickest first."""
+    present = set(in_force(settings)) - {"right_frontier"}
+    return [(name, getattr(settings, name) if name in present else value) for name, value in _USUAL]
+
+
+class Fit(NamedTuple):
+    """How well gold itself keeps one constraint."""
+
+    dialogues: list[Hit]
+    """One link of each dialogue that breaks it."""
+    breaches: list[Hit]
+    """The gold links that take part."""
+    lost: list[Hit]
+    """The gold links that a best graph under this constraint alone must do without."""
+    gold: Counter[str]
+    """The number of gold links, by label."""
+    unsolved: list[str]
+
+    @property
+    def best_recall(self) -> float:
+        return 1 - len(self.lost) / max(1, self.gold.total())
+
+
+class Cost(NamedTuple):
+    title: str
+    state: Literal["on", "off", "unused"]
+    fit: Fit
+    scores: tuple[Tally, Tally] | None
+    """With it and without it; None if the decoder does not read it."""
+    changed: list[Hit]
+    """What switching it fixes and breaks."""
+
+
+def _oracle(case: Case) -> ScoreTable:
+    """The scores of a model that knows gold."""
+    labels = tuple(sorted({link.label for link in case.gold}))
+    rows = {pair: row for row, pair in enumerate(sorted({link[:2] for link in case.gold}))}
+    label_scores = np.zeros((len(rows), len(labels)), dtype=np.float32)
+    for source, target, label in case.gold:
+        label_scores[rows[source, target], labels.index(label)] = 1
+    sources, targets = np.array(list(rows), dtype=np.intp).T
+    size = len(case.dialogue.edus)
+    return ScoreTable(size, sources, targets, np.ones(len(rows)), labels, label_scores)
+
+
+def _hits(case: Case, links: Iterable[Link], note: str) -> list[Hit]:
+    return [Hit(case.dialogue.id, Mark(*link, None), note, "gold") for link in links]
+
+
+def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
+    alone = Settings(threshold=0.01).with_values({**CONSTRAINTS, name: value})
+    fit = Fit([], [], [], Counter(link.label for case in run.cases for link in case.gold), [])
+    for done, case in enumerate(tracked(run.cases, progress)):
+        involved = violations(case.dialogue, case.gold, alone, run.inventory).get(name)
+        if involved is None or not case.gold:
+            continue
+        fit.breaches.extend(_hits(case, involved, "involved"))
+        fit.dialogues.extend(_hits(case, [*involved, *case.gold][:1], "its dialogue breaks it"))
+        cancelled = partial(stopped, progress, done, len(run.cases))
+        result = decode(case.dialogue, _oracle(case), alone, run.inventory, cancelled=cancelled)
+        if result.status in ("limit", "impossible"):
+            fit.unsolved.append(case.dialogue.id)
+        kept = {link[:2] for link in result.links}
+        fit.lost.extend(_hits(case, (g for g in case.gold if g[:2] not in kept), "out of reach"))
+    return fit
+
+
+def cost(run: Run, constraint: Constraint, progress: Progress = silent) -> Cost:
+    name, value = constraint
+    with_it = run.settings.with_values({name: value})
+    title = with_it.text(name).removesuffix("=on")
+    fit = _against_gold(run, name, value, part(progress, 0, 3))
+    if not applies(name, run.settings):
+        return Cost(title, "unused", fit, None, [])
+    on = run.under(with_it, part(progress, 1, 3))
+    off = run.under(with_it.with_values({name: CONSTRAINTS[name]}), part(progress, 2, 3))
+    scores = total(on.cases, run.counting), total(off.cases, run.counting)
+    changed = changes(on.hits, off.hits) if on is run else changes(off.hits, on.hits)
+    return Cost(title, "on" if on is run else "off", fit, scores, changed.every)
+
+
+def cost_table(costs: Sequence[Cost]) -> Table:
+    rows = []
+    for each in costs:
+        fit, changed = each.fit, each.changed
+        cells = [
+            Cell(each.title, fit.breaches),
+            Cell(each.state, changed),
+            count(fit.dialogues),
+            count(fit.breaches),
+            Cell(fit.best_recall, fit.lost),
+        ]
+        if each.scores:
+            on, off = each.scores
+            figures = (on.link.f1, off.link.f1, on.labelled.f1, off.labelled.f1)
+            cells += [Cell(figure, changed) for figure in figures]
+        rows.append(cells if each.scores else cells + [Cell(None)] * 4)
+    header = (
+        *("", "Now", "Dialogues breaking", "Links involved", "Best recall"),
+        *("Link F1 on", "Link F1 off", "Labelled F1 on", "Labelled F1 off"),
+    )
+    return Table("Constraints", header, rows, _note(costs))
+
+
+def recall_table(costs: Sequence[Cost]) -> Table:
+    gold = costs[0].fit.gold if costs else Counter()
+    rows = []
+    for label in sorted(gold, key=lambda label: (-gold[label], label)):
+        groups = [[hit for hit in each.fit.lost if hit.mark.gold == label] for each in costs]
+        shares = [len(lost) / gold[label] for lost in groups]
+        cells = (Cell(1 - share, lost, -share) for share, lost in zip(shares, groups, strict=True))
+        rows.append([Cell(label, [hit for lost in groups for hit in lost]), *cells])
+    note = _note(costs) + " Where several graphs are best, the labels are those of one of them."
+    return Table("Best recall by label", ("", *(each.title for each in costs)), rows, note)
+
+
+def _note(costs: Sequence[Cost]) -> str:
+    note = "Breaking: in gold itself. Best recall: with perfect scores, under it alone."
+    unproven = ", ".join(each.title for each in costs if each.fit.unsolved)
+    return note + (
+        f" Only a lower bound for {unproven}, where some dialogues were not solved."
+        if unproven
+        else ""
+    )

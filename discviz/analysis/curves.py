@@ -1,0 +1,45 @@
+"""Precision, recall and F1 over a slider's range."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from discviz.analysis.case import total
+from discviz.analysis.matching import Tally
+from discviz.analysis.run import Run
+from discviz.analysis.tables import SCORE_COLUMNS, Cell, Table
+from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
+from discviz.progress import Progress, silent
+
+
+class Point(NamedTuple):
+    value: Value
+    counts: Tally
+    impossible: int
+    """Dialogues with no valid graph, which count as missed."""
+
+
+def sliders(settings: Settings) -> list[str]:
+    """The numbers that shape this decoder's graphs."""
+    numbers = (spec.name for spec in SPECS if spec.kind in ("int", "float"))
+    return [name for name in numbers if name != "time_limit" and applies(name, settings)]
+
+
+def stops(name: str, most: int = 21) -> list[Value]:
+    """Evenly spread values of a slider, from its low end; `None`, for no limit, comes last."""
+    spec = SPEC_BY_NAME[name]
+    numbers = [value for value in spec.stops() if value is not None]
+    spread: list[Value] = [*numbers[:: -(-(len(numbers) - 1) // (most - 1))]]
+    return [*spread, None] if spec.may_be_none else spread
+
+
+def point(run: Run, name: str, value: Value, progress: Progress = silent) -> Point:
+    cases = run.under(run.settings.with_values({name: value}), progress).cases
+    return Point(value, total(cases, run.counting), sum(case.predicted is None for case in cases))
+
+
+def curve_table(title: str, points: Sequence[Point]) -> Table:
+    rows = []
+    for value, counts, _ in points:
+        scores = (x for c in (counts.link, counts.labelled) for x in (c.precision, c.recall, c.f1))
+        rows.append([Cell("none" if value is None else value), *map(Cell, scores)])
+    return Table(title, (title, *SCORE_COLUMNS[-6:]), rows)

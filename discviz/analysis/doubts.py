@@ -1,0 +1,67 @@
+"""The gold links that the model doubts most: where to look for mistakes in the annotation."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from discviz.analysis.case import Case
+from discviz.analysis.find import parents
+from discviz.analysis.matching import Mark
+from discviz.analysis.run import Run
+from discviz.analysis.tables import Cell, Hit, Row, Table, count
+from discviz.model.labels import Inventory
+
+MARGIN = 0.5
+
+
+class Doubt(NamedTuple):
+    margin: float
+    """How much likelier the model finds its own choice than gold's."""
+    about_label: bool
+    hit: Hit
+
+
+def _doubts(case: Case, inventory: Inventory) -> Iterator[Doubt]:
+    scores, gold = case.scores, parents(case.gold)
+    if scores is None:
+        return
+    for source, target, label in case.gold:
+        labels = dict(scores.ranked_labels(source, target))
+        # The model has no opinion of a pair that it never scores, or of a label that it lacks.
+        if label not in labels:
+            continue
+        own = scores.attachment(source, target)
+        rivals = (entry for entry in scores.ranked_parents(target) if entry[0] not in gold[target])
+        parent, likelier = next(rivals, (source, 0.0))
+        best = next(iter(labels))
+        other = 0.0 if (source, target, best) in case.gold else labels[best]
+        about_label = other - labels[label] > likelier - own
+        if about_label:
+            own, likelier, choice = labels[label], other, inventory.short(best)
+        else:
+            choice = f"parent {parent + 1}"
+        if likelier - own > MARGIN:
+            note = f"model: {choice} {likelier:.0%}, gold {own:.0%}"
+            hit = Hit(case.dialogue.id, Mark(source, target, label, None), note, "gold")
+            yield Doubt(likelier - own, about_label, hit)
+
+
+def doubts(run: Run) -> list[Doubt]:
+    """The most doubted first."""
+    found = (doubt for case in run.cases for doubt in _doubts(case, run.inventory))
+    return sorted(found, key=lambda doubt: -doubt.margin)
+
+
+def doubt_table(run: Run) -> Table:
+    def row(name: str, group: list[Doubt]) -> Row:
+        hits = [doubt.hit for doubt in group]
+        parts = ([d.hit for d in group if d.about_label == label] for label in (False, True))
+        return [Cell(name, hits), count(hits), *map(count, parts)]
+
+    found, groups = doubts(run), defaultdict(list)
+    for doubt in found:
+        groups[doubt.hit.mark.link.label].append(doubt)
+    rows = [row(name, groups[name]) for name in sorted(groups, key=lambda n: (-len(groups[n]), n))]
+    note = f"Gold links where the model finds another parent or label likelier by over {MARGIN}."
+    header = ("", "Doubted", "For the parent", "For the label")
+    return Table("Doubtful gold", header, [row("All", found), *rows], note)

@@ -1,0 +1,185 @@
+"""Why a link is in a prediction or is not, found by decoding again."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from discviz.decoding import decode
+from discviz.decoding.result import Result
+from discviz.decoding.settings import CONSTRAINTS, Settings, applies, in_force
+from discviz.model.dialogue import Dialogue, Link, Pin
+from discviz.model.labels import Inventory
+from discviz.model.scores import ScoreTable
+
+Cause = Literal["score", "label", "constraint", "pin", "unscored", "decoder"]
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """The decoding with the link forced in or, if it was predicted, kept out."""
+
+    result: Result
+    added: frozenset[Link]
+    removed: frozenset[Link]
+    cost: float
+    """How much of the decoder's objective is lost."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    link: Link
+    predicted: bool
+    attach: float
+    rank: tuple[int, int] | None
+    """Its place among the target's candidate parents, from 1, and their number."""
+    label_score: float
+    label_rank: tuple[int, int] | None
+    rivals: tuple[Link, ...]
+    """What won in its place or, for a predicted link, what would take its place."""
+    cause: Cause
+    constraints: tuple[str, ...]
+    """Lifting these together changes the link's fate, and lifting fewer of them does not."""
+    reason: str
+    what_if: WhatIf | None
+    """None where the decoder does not follow pins."""
+    proven: bool
+    """No decoding behind it ran into the time limit."""
+
+
+class _Solver:
+    def __init__(
+        self,
+        dialogue: Dialogue,
+        scores: ScoreTable,
+        settings: Settings,
+        inventory: Inventory,
+        cancelled: Callable[[], bool] | None,
+    ) -> None:
+        self._given, self._settings = (dialogue, scores), settings
+        self._inventory, self._cancelled = inventory, cancelled
+        self.proven = True
+
+    def __call__(self, pins: Sequence[Pin], lifted: Iterable[str] = ()) -> Result:
+        settings = self._settings.with_values({name: CONSTRAINTS[name] for name in lifted})
+        result = decode(
+            *self._given, settings, self._inventory, pins=pins, cancelled=self._cancelled
+        )
+        self.proven &= result.status != "limit"
+        return result
+
+
+def explain(
+    dialogue: Dialogue,
+    scores: ScoreTable,
+    settings: Settings,
+    inventory: Inventory,
+    link: Link,
+    *,
+    pins: Sequence[Pin] = (),
+    result: Result | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> Explanation:
+    """Explain any link between two EDUs. `result` is the prediction, if it is at hand."""
+    solve = _Solver(dialogue, scores, settings, inventory, cancelled)
+    result = result or solve(pins)
+    source, target, label = link
+    predicted = link in result.links
+    attached = any(other[:2] == link[:2] for other in result.links)
+
+    def reverses(other: Result) -> bool:
+        if attached and not predicted:
+            return link in other.links
+        linked = any(each[:2] == link[:2] for each in other.links)
+        return other.status != "impossible" and linked != attached
+
+    ends = dialogue.edus[source].id, dialogue.edus[target].id
+    pin = Pin(*ends, forbid=True) if predicted else Pin(*ends, label)
+    forced = solve([*(other for other in pins if other[:2] != ends), pin])
+    what_if = (
+        _what_if(result, forced) if forced.status == "impossible" or reverses(forced) else None
+    )
+
+    candidates, labels = scores.ranked_parents(target), scores.ranked_labels(source, target)
+    constraints: tuple[str, ...] = ()
+    cause: Cause
+    if settings.decoder == "last" and (predicted or not attached):
+        cause = "decoder"
+    elif pins and reverses(solve(())):
+        cause = "pin"
+    elif constraints := _culprits(in_force(settings), lambda names: reverses(solve(pins, names))):
+        cause = "constraint"
+    elif not labels:
+        cause = "unscored"
+    else:
+        cause = "label" if attached and not predicted else "score"
+
+    if predicted:
+        winners = what_if.added if what_if else frozenset()
+    else:
+        winners = frozenset(other for other in result.links if not attached or other[0] == source)
+    explanation = Explanation(
+        link,
+        predicted,
+        scores.attachment(source, target),
+        _rank(source, candidates),
+        dict(labels).get(label, 0.0),
+        _rank(label, labels),
+        tuple(sorted(other for other in winners if other.target == target)),
+        cause,
+        constraints,
+        "",
+        what_if,
+        solve.proven and result.status != "limit",
+    )
+    return replace(explanation, reason=_reason(explanation, settings))
+
+
+def _what_if(before: Result, after: Result) -> WhatIf:
+    if after.status == "impossible":
+        return WhatIf(after, frozenset(), frozenset(), 0.0)
+    old, new = frozenset(before.links), frozenset(after.links)
+    return WhatIf(after, new - old, old - new, before.objective - after.objective)
+
+
+def _culprits(names: list[str], reversed_by: Callable[[Sequence[str]], bool]) -> tuple[str, ...]:
+    for name in names:
+        if reversed_by([name]):
+            return (name,)
+    if len(names) < 2 or not reversed_by(names):
+        return ()
+    for name in tuple(names):
+        fewer = [other for other in names if other != name]
+        if len(fewer) > 1 and reversed_by(fewer):
+            names = fewer
+    return tuple(names)
+
+
+def _rank(wanted: object, ranked: Sequence[tuple[object, float]]) -> tuple[int, int] | None:
+    places = (place for place, entry in enumerate(ranked, 1) if entry[0] == wanted)
+    return next(((place, len(ranked)) for place in places), None)
+
+
+def _reason(found: Explanation, settings: Settings) -> str:
+    if found.cause == "constraint":
+        names = " and ".join(map(settings.text, found.constraints))
+        them = "it" if len(found.constraints) == 1 else "them"
+        if found.predicted:
+            return f"Brought in by {names}: without {them}, this link goes."
+        return f"Excluded by {names}: without {them}, this link is chosen."
+    if found.cause == "pin":
+        return "Decided by your pins: without them, it is the other way."
+    if found.cause == "decoder":
+        return "The decoder last attaches each EDU to the one before, whatever the scores."
+    if found.cause == "unscored":
+        return "The pair has no score, so only a pin or chain can link it."
+    if found.cause == "label":
+        if not found.label_rank:
+            return "The ends are linked, but the scores do not know this label."
+        return "The ends are linked, but another label is preferred."
+    if found.predicted:
+        return "Chosen on its score: lifting the constraints does not remove it."
+    if applies("threshold", settings) and found.attach <= settings.threshold:
+        return f"Low score, under the threshold of {settings.threshold:g}."
+    if found.rank and found.rank[0] == 1 and found.attach > 0.5:
+        return f"The likeliest parent, but the graph that {settings.decoder} finds has no room."
+    return "Outscored: lifting the constraints does not bring it in."

@@ -1,0 +1,137 @@
+"""Searching the decoder's settings, and measuring the gain on games that the search did not see."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from discviz.analysis.comparison import (
+    MEASURES,
+    Difference,
+    GameCounts,
+    differences,
+    f1,
+    game_counts,
+)
+from discviz.analysis.curves import sliders, stops
+from discviz.analysis.run import Run
+from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
+from discviz.errors import DiscvizError
+from discviz.progress import Progress, silent
+from discviz.words import counted
+
+FOLDS = 4
+_ROUNDS = 2
+_LEAST_GAIN = 0.0005
+"""A change that gains less is noise, and the setting stays as it is."""
+_NEVER = ("decoder", "heuristic", "time_limit")
+
+
+@dataclass(frozen=True)
+class Tuning:
+    start: Settings
+    settings: Settings
+    """What the search finds on all the games."""
+    in_sample: dict[str, float]
+    """Their F1 on those same games, by measure."""
+    unseen: dict[str, Difference]
+    """From the start to tuned settings, each game scored with those found without it."""
+    games: int
+    folds: int
+    tried: int
+
+    @property
+    def changes(self) -> list[str]:
+        before, after = self.start.as_data(), self.settings.as_data()
+        return [self.settings.text(name) for name in after if after[name] != before[name]]
+
+    def __str__(self) -> str:
+        found = ", ".join(self.changes) or "nothing better than the present settings"
+        lines = [
+            f"Tried {counted(self.tried, 'setting')} and found {found}.",
+            f"On unseen games ({self.folds} folds of {counted(self.games, 'game')}):",
+        ]
+        lines += [
+            f"  {measure} F1 {d.first:.3f} to {d.second:.3f}, gain {d.gain:+.3f} "
+            f"(95%: {d.interval_text})"
+            for measure, d in self.unseen.items()
+        ]
+        seen = ", ".join(f"{measure} F1 {score:.3f}" for measure, score in self.in_sample.items())
+        return "\n".join([*lines, f"In-sample: {seen}."])
+
+
+def _values(name: str, settings: Settings) -> Sequence[Value]:
+    spec = SPEC_BY_NAME[name]
+    if name in sliders(settings):
+        # The tight end of a limit is where scores move.
+        values = stops(name)
+        return [*values[:7], values[10], None] if len(values) > 10 and spec.may_be_none else values
+    return spec.choices or (True, False)
+
+
+def _moves(name: str, settings: Settings) -> Iterator[Settings]:
+    for value in _values(name, settings) if applies(name, settings) else ():
+        moved = settings.with_values({name: value})
+        if applies("objective", moved) and not moved.link_limits(2) and moved.objective == "paper":
+            # With no limit the paper's objective links every pair.
+            moved = moved.with_values({"density": 1.0})
+        yield moved
+
+
+def _climb(start: Settings, names: Sequence[str], score: Callable[[Settings], float]) -> Settings:
+    """Change one setting at a time to its best value."""
+    best = start
+    for _ in range(_ROUNDS):
+        before = best
+        for name in names:
+            found = max(_moves(name, best), key=score, default=best)
+            if score(found) > score(best) + _LEAST_GAIN:
+                best = found
+        if best == before:
+            break
+    return best
+
+
+def _names(only: Sequence[str], settings: Settings) -> list[str]:
+    known = [s.name for s in SPECS if s.name not in _NEVER and settings.decoder in s.decoders]
+    if not known:
+        raise DiscvizError(f"the decoder {settings.decoder} has no setting to tune")
+    for name in only:
+        if name not in known:
+            raise DiscvizError(f"cannot tune {name!r}; {settings.decoder} has {', '.join(known)}")
+    return list(only) or known
+
+
+def tune(
+    run: Run, measure: str = "labelled", only: Sequence[str] = (), progress: Progress = silent
+) -> Tuning:
+    """Search from the run's settings for the best F1, once a fold of games and once on all."""
+    names = _names(only, run.settings)
+    start = game_counts(run.cases, run.counting)
+    games = len(start)
+    if games < 2:
+        raise DiscvizError("tuning needs two annotated games or more, to test on unseen ones")
+    tried = {run.settings: start}
+    # How long the search is shows only as it goes: the bar closes in on its end.
+    expected = sum(len(_values(name, run.settings)) for name in names)
+
+    def counts(settings: Settings) -> GameCounts:
+        if settings not in tried:
+            done = 100 * len(tried) // (len(tried) + expected)
+            cases = run.under(settings, lambda *_: progress(done, 100)).cases
+            tried[settings] = game_counts(cases, run.counting)
+        return tried[settings]
+
+    def search(seen: Sequence[int]) -> Settings:
+        index = MEASURES.index(measure)
+        return _climb(run.settings, names, lambda settings: f1(counts(settings)[seen])[index])
+
+    folds, unseen = min(FOLDS, games), np.empty_like(start)
+    for fold in range(folds):
+        found = search([game for game in range(games) if game % folds != fold])
+        unseen[fold::folds] = counts(found)[fold::folds]
+    best = search(list(range(games)))
+    in_sample = dict(zip(MEASURES, f1(counts(best)).tolist(), strict=True))
+    return Tuning(
+        run.settings, best, in_sample, differences(start, unseen), games, folds, len(tried)
+    )

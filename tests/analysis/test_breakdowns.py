@@ -1,0 +1,89 @@
+import pytest
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+
+from discviz.analysis.breakdowns import FACETS, TABLES, by_label, confusion, kinds_of_error
+from discviz.analysis.case import total
+from discviz.analysis.doubts import doubt_table, doubts
+from discviz.analysis.matching import COUNTINGS
+from discviz.analysis.run import Run
+from discviz.decoding.settings import Settings
+from discviz.model.dialogue import Link
+from tests.analysis.helpers import COMMENT, LABELS, QAP, case, decoded, noisy_cases, scores
+from tests.notation import STAC, dialogue
+
+
+@pytest.fixture(scope="module", params=COUNTINGS)
+def run(request):
+    return decoded(noisy_cases(), Settings(), request.param)
+
+
+@pytest.mark.parametrize("name", [name for name in TABLES if name != "Confusion matrix"])
+def test_each_breakdown_sums_to_the_total_and_lists_what_it_counts(run, name):
+    table, counts = TABLES[name](run), total(run.cases, run.counting).labelled
+    known = {"Gold": counts.gold, "Predicted": counts.predicted, "Right": counts.right}
+    *rows, whole = table.rows
+    for column, cell in enumerate(whole):
+        if isinstance(cell.value, int):
+            assert sum(row[column].value for row in rows) == cell.value
+            assert cell.value == known.get(table.header[column], cell.value)
+            assert all(len(row[column].hits) == row[column].value for row in table.rows)
+
+
+def test_label_figures_and_confusions_equal_scikit_learns():
+    run = decoded(noisy_cases(1), Settings())
+    gold, predicted = ([hit.mark[side] or "none" for hit in run.hits] for side in (2, 3))
+    table = by_label(run)
+    expected = precision_recall_fscore_support(gold, predicted, labels=LABELS)
+    for column, figures in zip(("Precision", "Recall", "F1", "Gold"), expected, strict=True):
+        assert [table.cell(label, column).value for label in LABELS] == pytest.approx(figures)
+    rows = confusion(run).rows
+    matrix = confusion_matrix(gold, predicted, labels=[*(r[0].value for r in rows[:-1]), "none"])
+    assert [[cell.value or 0 for cell in row[1:]] for row in rows] == matrix.tolist()
+
+
+@pytest.mark.parametrize(
+    ("facet", "expected"),
+    [
+        ("length", {"1": 2, "3": 1, "Backward": 1}),
+        ("turn", {"Within a turn": 1, "Across turns": 3}),
+        ("speaker", {"Same speaker": 2, "Other speaker": 2}),
+        ("size", {"1–5 EDUs": 4}),
+        ("parents", {"One parent": 2, "Several parents": 2}),
+        ("cdu", {"Between EDUs": 3, "From a CDU": 1}),
+    ],
+)
+def test_links_fall_into_the_right_groups(facet, expected):
+    run = Run([case(dialogue("ABBAC", "x=1,2 0>x 1>2 0>3 4>3"))], Settings(), STAC)
+    rows = TABLES[FACETS[facet].title](run).rows[:-1]
+    assert {row[0].value: row[1].value for row in rows} == expected
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "kind"),
+    [
+        ("0>1:QAP", [(0, 1)], "Right link, wrong label"),
+        ("1>0", [(0, 1)], "Reversed link"),
+        ("0>2", [(1, 2)], "Parent too near"),
+        ("1>2", [(0, 2)], "Parent too far"),
+        ("0>2 1>2", [(1, 2)], "Further parent missed"),
+        ("1>2", [(0, 2), (1, 2)], "Further parent added"),
+        ("0>1", [(0, 1), (1, 2)], "Gold root given a parent"),
+        ("0>1 1>2", [(0, 1)], "Left without a parent"),
+    ],
+)
+def test_an_error_has_one_kind_and_mending_it_gives_a_perfect_score(gold, predicted, kind):
+    cases = [case(dialogue("ABC", gold), (Link(*pair, COMMENT) for pair in predicted))]
+    table = kinds_of_error(Run(cases, Settings(), STAC))
+    assert [row[0].value for row in table.rows] == [kind, "All"]
+    assert table.cell(kind, "F1 if mended").value == pytest.approx(1 - total(cases).labelled.f1)
+
+
+def test_the_most_doubted_gold_link_comes_first():
+    attach = {(0, 1): 0.9, (0, 2): 0.05, (1, 2): 0.95, (2, 3): 0.9}
+    gold = dialogue("ABCDE", "0>1 0>2 2>3 0>4")
+    run = Run([case(gold, table=scores(5, attach, {(2, 3): QAP}))], Settings(), STAC)
+    assert [(d.hit.mark[:2], d.hit.note) for d in doubts(run)] == [
+        ((0, 2), "model: parent 2 95%, gold 5%"),
+        ((2, 3), "model: QAP 80%, gold 10%"),
+    ]
+    assert [cell.value for cell in doubt_table(run).rows[0]] == ["All", 2, 1, 1]

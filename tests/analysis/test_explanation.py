@@ -1,0 +1,67 @@
+import pytest
+
+from discviz.analysis.explanation import explain
+from discviz.decoding import decode
+from discviz.decoding.settings import CONSTRAINTS, Settings
+from discviz.model.dialogue import Link, Pin
+from tests.analysis.helpers import COMMENT, QAP, noisy_cases, scores
+from tests.notation import STAC, dialogue
+
+ATTACH = {(0, 1): 0.9, (0, 2): 0.3, (1, 2): 0.8, (0, 3): 0.7, (2, 3): 0.75}
+
+
+def why(source, target, label=COMMENT, *, speakers="ABCD", pins=(), attach=ATTACH, **settings):
+    given = dialogue(speakers), scores(4, attach), Settings(**settings), STAC
+    return explain(*given, Link(source, target, label), pins=pins)
+
+
+def test_a_low_score_names_its_rank_its_rival_and_the_cost_of_forcing_it():
+    found = why(0, 2)
+    assert (found.cause, found.rank, found.rivals) == ("score", (2, 2), (Link(1, 2, COMMENT),))
+    assert (found.what_if.added, found.what_if.removed) == ({Link(0, 2, COMMENT)}, set())
+    assert found.what_if.cost == pytest.approx(0.2)
+
+
+def test_the_constraint_that_excludes_a_link_is_named():
+    found = why(0, 3, max_in=1, max_out=6)
+    assert (found.cause, found.constraints) == ("constraint", ("max_in",))
+    assert found.what_if.removed == {Link(2, 3, COMMENT)}
+
+
+def test_constraints_that_each_exclude_it_are_named_together():
+    assert why(0, 3, max_in=1, density=1.0, max_out=6).constraints == ("density", "max_in")
+
+
+def test_a_weak_link_is_put_down_to_the_constraint_that_demands_it():
+    found = why(1, 2, speakers="ABBD", chain=True, attach=ATTACH | {(0, 2): 0.8, (1, 2): 0.1})
+    assert (found.predicted, found.constraints) == (True, ("chain",))
+
+
+def test_a_wrong_label_names_the_label_that_won():
+    found = why(0, 1, QAP)
+    assert (found.cause, found.rivals) == ("label", (Link(0, 1, COMMENT),))
+    assert found.what_if.added == {Link(0, 1, QAP)}
+
+
+def test_a_predicted_link_names_its_runner_up():
+    assert why(1, 2).rivals == (Link(0, 2, COMMENT),)
+
+
+def test_pins_unscored_pairs_and_last_are_told_apart_from_low_scores():
+    assert why(0, 3, pins=[Pin("0", "3", forbid=True)]).cause == "pin"
+    assert why(1, 3).cause == "unscored"
+    assert why(0, 3, decoder="last").cause == "decoder"
+
+
+def test_every_named_cause_holds_when_decoded_again():
+    settings, named = Settings(chain=True, max_in=1, right_frontier="plain"), 0
+    for case in noisy_cases(games=2, each=2):
+        for link in case.gold:
+            found = explain(case.dialogue, case.scores, settings, STAC, link)
+            lifted = settings.with_values({name: CONSTRAINTS[name] for name in found.constraints})
+            links = decode(case.dialogue, case.scores, lifted, STAC).links
+            if found.constraints and not found.predicted:
+                named += 1
+                assert link[:2] in {each[:2] for each in links}
+            assert not found.what_if or found.what_if.cost > -1e-6
+    assert named
