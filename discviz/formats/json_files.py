@@ -8,6 +8,7 @@ from typing import Any
 
 from discviz.formats import flat_json, imported_scores, stac_json
 from discviz.formats.fields import Fields, Json, as_text, written
+from discviz.formats.glozz.write import has_source
 from discviz.formats.inventory import Speller
 from discviz.formats.names import stable_ids, stac_game
 from discviz.formats.reading import Fault, Reading, check_size, shown
@@ -99,8 +100,7 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
         tuple(relations),
         source_id=source_id,
         game=game,
-        # Ids in STAC's form may start afresh in each dialogue, so those cannot be merged.
-        document=id_ if by_id else game,
+        document=game,
         features=fields.note(),
         scores=imported_scores.read(entry, len(edus)),
         extra=fields.extra(),
@@ -112,26 +112,24 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
             reading.note(path, f"dialogue {id_}, {place}: {missing} is not in this dialogue")
 
 
-def public_id(corpus: Corpus, dialogue: Dialogue) -> str:
+def _public_id(corpus: Corpus, dialogue: Dialogue) -> str:
     """The id for a file: the one it came with, unless that was Glozz's, which says nothing."""
-    from_glozz = f"discourse/{dialogue.document}.aa" in corpus.sources
-    return (
-        dialogue.id
-        if from_glozz or not (dialogue.source_id or dialogue.extra)
-        else dialogue.source_id
-    )
+    if has_source(corpus, dialogue) or not (dialogue.source_id or dialogue.extra):
+        return dialogue.id
+    return dialogue.source_id
 
 
 def _objects(corpus: Corpus, distribution: Distribution | None) -> Iterator[Json]:
     """Each dialogue, flat if there is a distribution and in STAC's form if not."""
     spell = Speller(corpus)
     for dialogue in corpus.dialogues:
-        id_ = public_id(corpus, dialogue)
+        id_ = _public_id(corpus, dialogue)
         if distribution:
             known = {flat_json.ID: id_, **flat_json.write(dialogue, distribution, spell)}
         else:
             known = {stac_json.ID: id_, **stac_json.write(dialogue, spell)}
-        if corpus.format == "glozz" and dialogue.game not in (stac_game(id_), id_, ""):
+        in_header = HEADER in corpus.sources and not distribution
+        if not in_header and dialogue.game not in (stac_game(id_), id_, dialogue.id, ""):
             known["game"] = dialogue.game
         data = written(known, dialogue.extra, dialogue.features)
         came_as = {key: data.pop(key) for key in imported_scores.KEYS if key in data}

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from discviz.errors import DiscvizError
-from discviz.formats import disrpt, json_files
+from discviz.formats import chat, disrpt, json_files, link_table, turn_table
 from discviz.formats.disk import Files, files_at
 from discviz.formats.glozz import read as glozz
 from discviz.formats.inventory import spellings, with_inventory
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
+from discviz.formats.tables import read_table
 from discviz.model.corpus import Corpus
 from discviz.model.labels import inventory_for
 from discviz.progress import Progress, silent, tracked
@@ -75,10 +76,10 @@ def _corpus_files(files: Files) -> list[Path]:
         return annotated
     if files.paths == [files.root]:
         return files.paths
-    tables = files.with_suffix(*_TABLES)
-    segmented = [path for path in tables if path.parent.name == "segmented"]
+    sheets = files.with_suffix(*_TABLES)
+    segmented = [path for path in sheets if path.parent.name == "segmented"]
     chats = [path for path in files.with_suffix(*_CHAT) if not _PAPERWORK.match(path.name)]
-    return segmented or tables or chats
+    return segmented or sheets or chats
 
 
 def _read_files(files: Files, whole: Reading, progress: Progress) -> None:
@@ -114,5 +115,15 @@ def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -
         disrpt.read(files, path, reading, progress)
     elif suffix in _JSON:
         json_files.read(path, files.text(path), reading, progress)
+    elif suffix in _TABLES:
+        text = files.text(path)
+        links = read_table(text, link_table.ROLES)
+        if links.headings.keys() >= {"source", "target", "label"}:
+            link_table.read(path, links, reading)
+        else:
+            turn_table.read(path, read_table(text, turn_table.ROLES), reading)
+    elif suffix in (*_CHAT, ""):
+        chat.read(path, files.text(path), reading)
     else:
-        raise Fault(f"not a kind of file that is read ({_KINDS})")
+        advice = "; save it as CSV" if suffix in (".xlsx", ".xls", ".ods") else ""
+        raise Fault(f"{suffix} files are not read, only {_KINDS}{advice}")

@@ -1,4 +1,4 @@
-"""Names for games, dialogues and files."""
+"""Names for games and dialogues."""
 
 import hashlib
 import re
@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 _STAC_GAME = re.compile(r"pilot\d+|s\d+-league[^\W_]+-game\d+|s\d+-practice\d*", re.IGNORECASE)
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def stac_game(name: str) -> str:
@@ -55,9 +54,3 @@ def stable_ids(
     for index in sorted(twins, key=whole):
         ids[index] = namer(ids[index])
     return ids
-
-
-def file_name(name: str) -> str:
-    """The name as one that every system accepts for a file or a folder."""
-    safe = re.sub(r"[^\w.+-]+", "_", name).encode()[:150].decode(errors="ignore").strip(".")
-    return f"_{safe}" if _WINDOWS_DEVICE.match(safe) else safe or "dialogue"

@@ -48,8 +48,8 @@ def _filled(features: Iterable[tuple[str, str]]) -> Features:
 
 def _unmarked(annotation: Annotation) -> tuple[Features, bool]:
     """The features without the model's mark, and whether it was there."""
-    features = tuple([pair for pair in annotation.features if pair[0] != BY_MODEL])
-    return features, (BY_MODEL, "true") in annotation.features
+    features = tuple([pair for pair in annotation.features if pair != BY_MODEL])
+    return features, BY_MODEL in annotation.features
 
 
 class Document:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -13,7 +14,8 @@ from discviz.model.dialogue import Features
 Element = etree._Element
 Span = tuple[int, int]
 
-BY_MODEL = "By_model"
+AUTHOR = "discviz"
+BY_MODEL = ("By_model", "true")
 """The feature that marks a link or a CDU as a model's."""
 WORDS = "EDU_text"
 """The feature that holds an EDU's words, where they are not simply the text of its span."""
@@ -106,6 +108,11 @@ def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -
     return element
 
 
+def detach(element: Element) -> None:
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
+
+
 def legal(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
@@ -124,6 +131,12 @@ def new_annotation(root: Element, kind: str, id_: str) -> Element:
     add(characterisation, "featureSet")
     add(element, "positioning")
     return element
+
+
+def touch(element: Element) -> None:
+    """Record that it was changed now. Its author stays."""
+    child(element, "metadata/lastModifier").text = AUTHOR
+    child(element, "metadata/lastModificationDate").text = str(time.time_ns() // 10**6)
 
 
 def set_type(element: Element, name: str) -> None:

@@ -181,7 +181,7 @@ def _read_document(
 
 def _text(files: Files, candidates: list[Path], path: Path, stated: str) -> tuple[Path, bytes]:
     """The text that the annotation was made on."""
-    found = []
+    found: list[tuple[Path, bytes]] = []
     for candidate in candidates:
         try:
             stored = files.read(candidate)

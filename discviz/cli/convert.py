@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from discviz.cli import _shared as shared
+from discviz.errors import DiscvizError
+from discviz.words import counted
+
+_BY_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".discviz": "project"}
+
+
+def command(
+    path: shared.PathArgument,
+    output: Annotated[Path, typer.Argument(metavar="OUT", help="A file, or a folder for Glozz.")],
+    to: Annotated[
+        Literal["project", "glozz", "json", "jsonl", "stac-json", "csv"] | None,
+        typer.Option("--to", help="The format to write; by default, the one that OUT ends in."),
+    ] = None,
+    distribution: shared.DistributionOption = None,
+    layer: shared.LayerOption = None,
+    new_layer: Annotated[
+        str, typer.Option("--as-layer", metavar="NAME", help="The Glozz layer to write.")
+    ] = "discviz",
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Write a corpus in another format, saying first what that format cannot hold."""
+    from discviz.formats import losses
+    from discviz.storage import save
+
+    format = to or _BY_SUFFIX.get(output.suffix.lower())
+    if format is None:
+        raise DiscvizError(f"{output}: say which format to write, with --to")
+    shared.keep_input(output, path)
+    corpus = shared.open_corpus(path, layer)
+    lost = losses(corpus, format, distribution or "head")
+    for sentence in lost:
+        shared.warn(sentence)
+    save(corpus, output, format, distribution=distribution or "head", layer=new_layer)
+    count = len(corpus.dialogues)
+    data = {"dialogues": count, "format": format, "path": str(output), "losses": lost}
+    shared.emit(as_json, data, f"Wrote {counted(count, 'dialogue')} to {output}.")

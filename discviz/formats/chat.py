@@ -1,0 +1,98 @@
+"""Plain chat, one `speaker: text` a line, with EDU boundaries proposed by rule."""
+
+import re
+from pathlib import Path
+
+from discviz.errors import DiscvizError
+from discviz.formats.names import stac_game
+from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading, check_size
+from discviz.model.dialogue import NOTE, TURN, Dialogue, Edu
+
+_DATE = r"\d{1,4}[/.-]\d\d?[/.-]\d{1,4}"
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?:[.:]\d{1,6})?(?:\s?[AaPp][Mm]\b)?"
+_TURN = re.compile(
+    rf"""(?:[\[(]?(?P<time>(?:{_DATE},?[ T])?{_TIME})[\])]?\s+(?:-\s)?)?
+    (?:(?P<number>\d+(?:\.\d+)?)(?:\s:\s|[.)]\s)(?=.{{1,41}}[:：]))?
+    (?:<[@+ ]?(?P<nick>[^<>\s]{{1,40}})>[:]?\s
+      |(?P<name>[^\s:：]{{1,40}}(?:[ ][^\s:：]{{1,40}}){{0,3}}?)
+       (?:[ ]?：|[ \u00a0]?:(?:\s|$)|\t|:(?<!\d:)(?<![ ]:)(?=\w\w))
+    )(?P<text>.*)""",
+    re.VERBOSE,
+)
+_RULE = re.compile(r"^[ \t]*(?:-{3,}|={3,})[ \t]*\r?$", re.MULTILINE)
+
+_ANSWERS = r"yes|yeah|yep|no|nope|ok|okay|sure|sorry|thanks|cheers|cool|great|haha|lol|oops|hi|hey"
+_SUBJECT = r"(?:i|we|you|he|she|it|they|that|there)\b"
+_BOUNDARY = re.compile(
+    rf"""(?<=[.?!…])(?<!\bmr\.)(?<!\bdr\.)(?<!\bmrs\.)(?<!e\.g\.)(?<!i\.e\.)\s
+    |(?<=[。？！])(?![。？！」』）])
+    |(?<=\w;)\s
+    |(?<=,)\s(?=(?:but|so|because|if|unless|then|though|since|sorry|thanks)\b|{_SUBJECT}
+        |(?:and|or)\s{_SUBJECT}|(?:do|does|can|could|would|will|what|how|who|anyone)\b)
+    |(?<=\w)\s(?=(?:but|because|unless)\s|(?:so|and)\s{_SUBJECT})
+    |(?<=\s-)\s
+    |\s(?=[:;]-?[()DP/]\s*$)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_OPENING = re.compile(rf"(?:{_ANSWERS}),(?=\s)", re.IGNORECASE)
+
+
+def segment(text: str) -> list[str]:
+    """Cut a turn at sentence ends, between clauses, and after an opening `yes,` or `sorry,`."""
+    opening = _OPENING.match(text)
+    cut = opening.end() if opening else 0
+    pieces = (text[:cut], *_BOUNDARY.split(text[cut:]))
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def parse_chat(text: str, name: str) -> Dialogue:
+    """A line with no speaker continues the turn. Text with no speakers at all is a monologue."""
+    try:
+        return _dialogue(_lines(text), name)
+    except Fault as error:
+        raise DiscvizError(f"{name}: {error}") from error
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.removeprefix("\ufeff").splitlines() if line.strip()]
+
+
+def _dialogue(lines: list[str], name: str) -> Dialogue:
+    heads = [_TURN.match(line) for line in lines]
+    first = next((index for index, head in enumerate(heads) if head), 0)
+    edus: list[Edu] = []
+    speaker, turns = "", 0
+    context: dict[str, str] = {}
+    for line, head in zip(lines[first:], heads[first:], strict=True):
+        if head:
+            turns += 1
+            speaker = head["nick"] or head["name"]
+            context = {TURN: head["number"] or str(turns), "Timestamp": head["time"]}
+        shown = tuple(pair for pair in context.items() if pair[1])
+        pieces = segment(head["text"].strip() if head else line)
+        check_size(len(edus) + len(pieces))
+        event = speaker in EVENT_SPEAKERS
+        edus += [
+            Edu(f"{name}:{index}", speaker, words, context=shown, event=event)
+            for index, words in enumerate(pieces, len(edus))
+        ]
+    if not edus:
+        raise Fault("there is no text")
+    # What stands above the first turn is a title.
+    features = ((NOTE, "\n".join(lines[:first])),) if first else ()
+    return Dialogue(
+        name, tuple(edus), source_id=name, game=stac_game(name) or name, features=features
+    )
+
+
+def read(path: Path, text: str, reading: Reading) -> None:
+    """A line of dashes starts the next dialogue."""
+    reading.format = "chat"
+    chats = [lines for part in _RULE.split(text) if (lines := _lines(part))]
+    turns = sum(bool(_TURN.match(line)) for lines in chats for line in lines)
+    if not turns or turns * 3 < sum(map(len, chats)) or "\0" in text:
+        raise Fault("not a chat: expected lines such as `speaker: text`" if chats else "is empty")
+    for number, lines in enumerate(chats, 1):
+        name = path.stem if len(chats) == 1 else f"{path.stem}_{number}"
+        with reading.part(path, f"dialogue {number}"):
+            reading.add(path, _dialogue(lines, name))

@@ -1,0 +1,79 @@
+"""Glozz files for what never had any: a dialogue from another format, and a label inventory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from lxml import etree
+
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.markup import BY_MODEL, Span
+from discviz.model.dialogue import ACT, ADDRESSEE, NOTE, TURN, Dialogue, Edu, Features, feature
+
+_TURN_FEATURES = ("Identifier", "Timestamp", "Emitter", "Resources", "Developments", NOTE)
+
+
+def act_of(edu: Edu) -> Features:
+    """The part of the context that belongs to the `units` layer. It follows the turn's part."""
+    names = [name for name, _ in edu.context]
+    first = min((names.index(name) for name in (ACT, ADDRESSEE) if name in names), default=None)
+    return () if first is None else edu.context[first:]
+
+
+def compose(dialogue: Dialogue, ids: Iterator[str]) -> tuple[bytes, str, Dialogue]:
+    """A text as STAC lays it out, XML for its turns, and the dialogue with spans in that text."""
+    root = etree.Element("annotations")
+    markup.add(root, "metadata")
+
+    def unit(type_: str, span: Span, features: Features = ()) -> None:
+        element = markup.new_annotation(root, "unit", next(ids))
+        markup.set_type(element, type_)
+        markup.set_features(element, features)
+        markup.set_span(element, span)
+
+    def turn_of(edu: Edu) -> tuple[str, bool, Features]:
+        return edu.speaker, edu.event, edu.context[: len(edu.context) - len(act_of(edu))]
+
+    pieces, length = [], 0
+    edus: list[Edu] = []
+    monologue = dialogue.monologue
+    for number, ((speaker, event, context), turn) in enumerate(groupby(dialogue.edus, turn_of), 1):
+        name = feature(context, TURN) or ("" if monologue else str(number))
+        head = "" if monologue else f" {name} : {speaker} :"
+        pieces.append(head)
+        start, length = length + 1, length + len(head)
+        for edu in turn:
+            words = edu.text.strip()
+            pieces.append(f" {words}")
+            edus.append(replace(edu, spans=((length + 1, length + 1 + len(words)),)))
+            length += 1 + len(words)
+        features = dict.fromkeys(_TURN_FEATURES, "") | {k: v for k, v in context if k != TURN}
+        features |= {"Identifier": name, "Emitter": speaker}
+        unit("paragraph", (start, length))
+        unit("NonplayerTurn" if event else "Turn", (start, length), tuple(features.items()))
+    unit("Dialogue", (0, length + 1))
+    placed = replace(dialogue, edus=tuple(edus), source_id=root[-1].get("id", ""))
+    return markup.serialise(root), "".join(pieces) + " ", placed
+
+
+def annotation_model(labels: Iterable[str]) -> bytes:
+    """An `.aam` file, which Glozz needs in order to edit the annotation."""
+    root = etree.Element("annotationModel")
+    marks = (NOTE, BY_MODEL[0])
+    sections: dict[str, dict[str, tuple[str, ...]]] = {
+        "units": {"Dialogue": (NOTE,), "Turn": _TURN_FEATURES, "Segment": (NOTE,)},
+        "relations": dict.fromkeys(labels, marks),
+        "schemas": {"Complex_discourse_unit": marks},
+    }
+    for tag, types in sections.items():
+        section = markup.add(root, tag)
+        for name, features in types.items():
+            oriented = {"oriented": "true"} if tag == "relations" else {}
+            parent = markup.add(
+                markup.add(section, "type", None, name=name, **oriented), "featureSet"
+            )
+            for one in features:
+                markup.add(
+                    markup.add(parent, "feature", name=one), "value", type="free", default=""
+                )
+    return markup.serialise(root)

@@ -1,0 +1,75 @@
+"""A table with one row for each link."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from discviz.formats.fields import as_index
+from discviz.formats.flat_json import flattened
+from discviz.formats.inventory import Speller
+from discviz.formats.names import stac_game
+from discviz.formats.reading import Fault, Reading
+from discviz.formats.tables import Table, csv_text, unguarded
+from discviz.limits import MAX_EDUS
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import NOTE, Dialogue, Edu, Relation, feature
+from discviz.model.labels import spelling_key
+from discviz.structure.distribution import Distribution
+
+_ENDS = ("source", "target")
+_COLUMNS = (
+    "dialogue",
+    *_ENDS,
+    "label",
+    *(f"{end}_{part}" for end in _ENDS for part in ("speaker", "text")),
+    "by_model",
+    "note",
+)
+ROLES = {column: spelling_key(column) for column in _COLUMNS}
+
+
+def write(corpus: Corpus, distribution: Distribution) -> bytes:
+    spell = Speller(corpus)
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        yield _COLUMNS
+        for dialogue in corpus.dialogues:
+            for x, y, one, by_model in flattened(dialogue, distribution, corpus.inventory):
+                source, target = dialogue.edus[x], dialogue.edus[y]
+                ends = source.speaker, source.text, target.speaker, target.text
+                marks = "yes" if by_model else "", feature(one.features, NOTE)
+                yield dialogue.id, x, y, spell(one), *ends, *marks
+
+    return csv_text(rows()).encode(errors="replace")
+
+
+def read(path: Path, table: Table, reading: Reading) -> None:
+    reading.format = "csv"
+    edus: defaultdict[str, dict[int, Edu]] = defaultdict(dict)
+    relations: defaultdict[str, list[Relation]] = defaultdict(list)
+    for row in table.rows:
+        cell = defaultdict(str, {role: unguarded(text) for role, text in row.cells.items()})
+        name = cell["dialogue"].strip() or path.stem
+        ends = []
+        for end in _ENDS:
+            index = as_index(cell[end].strip(), f"line {row.line}: {end}", MAX_EDUS)
+            edu = Edu(f"{name}:{index}", cell[f"{end}_speaker"], cell[f"{end}_text"])
+            ends.append(edus[name].setdefault(index, edu).id)
+        relations[name].append(
+            Relation(
+                f"{name}:r{len(relations[name])}",
+                ends[0],
+                ends[1],
+                cell["label"].strip(),
+                features=((NOTE, cell["note"]),) if cell["note"].strip() else (),
+                by_model=cell["by_model"].strip().lower() in ("yes", "true", "1"),
+            )
+        )
+    if sum(max(known) for known in edus.values()) > MAX_EDUS + 100 * sum(map(len, edus.values())):
+        raise Fault("source and target are too far apart to be the positions of EDUs")
+    for name, known in edus.items():
+        units = tuple(known.get(i) or Edu(f"{name}:{i}", "", "") for i in range(max(known) + 1))
+        game = stac_game(name) or name
+        reading.add(path, Dialogue(name, units, (), tuple(relations[name]), name, game, name))
+    if edus:
+        reading.note(path, "a table of links lacks the EDUs that no link touches")

@@ -1,0 +1,122 @@
+"""CSV and TSV: finding the header, reading rows by column name, and writing cells as text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from discviz.formats.reading import Fault
+from discviz.model.labels import spelling_key
+
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+@-])")
+_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?%?")
+_TITLE_ROWS = 20
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which a spreadsheet finds no formula: such a cell starts with an apostrophe."""
+    out = io.StringIO()
+    csv.writer(out).writerows([_guarded(cell) for cell in row] for row in rows)
+    return out.getvalue()
+
+
+def _guarded(cell: object) -> object:
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NEGATIVE.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def unguarded(cell: str) -> str:
+    """The text that `csv_text` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    """The known columns, by their role."""
+    others: dict[str, str]
+    """The other columns, by their heading."""
+
+
+class Table(NamedTuple):
+    headings: dict[str, str]
+    """The heading that was found for each role, as a spelling key."""
+    rows: Iterator[Row]
+
+
+def read_table(text: str, roles: Mapping[str, str]) -> Table:
+    """`roles` lists the headings for each role, best first, as spelling keys between spaces.
+
+    The separator and the header row are those that show the most roles.
+    """
+    best: tuple[dict[str, int], list[str], str, int] = ({}, [], ",", 0)
+    lines = io.StringIO(text, newline="")
+    for number, line in enumerate(islice(lines, _TITLE_ROWS)):
+        for separator in "\t,;|":
+            header = [c.strip() for c in next(_rows(line[:10_000], separator, False), (0, []))[1]]
+            keys = [spelling_key(cell) for cell in header]
+            columns = {
+                role: keys.index(key)
+                for role, known in roles.items()
+                for key in reversed(known.split())
+                if key in keys
+            }
+            if len(columns) > len(best[0]):
+                best = columns, header, separator, number
+    columns, header, separator, skipped = best
+    headings = {role: spelling_key(header[index]) for role, index in columns.items()}
+    return Table(headings, _body(text, columns, header, separator, skipped))
+
+
+def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line that it starts on."""
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        # Tab-separated files are often written with no quoting, and then a quote is just text.
+        quoting=csv.QUOTE_NONE if separator == "\t" and not _is_quoted(text) else csv.QUOTE_MINIMAL,
+        skipinitialspace=separator != "\t",
+        strict=strict,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise Fault(
+            f"line {line}: a quotation mark is out of place or not closed ({error})"
+        ) from error
+
+
+def _is_quoted(text: str) -> bool:
+    try:
+        return all(
+            row is not None
+            for row in csv.reader(io.StringIO(text, newline=""), "excel-tab", strict=True)
+        )
+    except csv.Error:
+        return False
+
+
+def _body(
+    text: str, columns: dict[str, int], header: list[str], separator: str, skipped: int
+) -> Iterator[Row]:
+    others = {name: i for i, name in enumerate(header) if name and i not in columns.values()}
+    for line, cells in _rows(text, separator, True):
+        bare = [cell.strip() for cell in cells]
+        if line <= skipped + 1 or not any(bare) or bare == header:
+            continue
+        if any(bare[len(header) :]):
+            raise Fault(
+                f"line {line}: {len(cells)} cells under {len(header)} headings; "
+                f"put quotation marks around text that holds {separator!r}"
+            )
+        cells += [""] * (len(header) - len(cells))
+        yield Row(
+            line,
+            {role: cells[index] for role, index in columns.items()},
+            {name: cells[index].strip() for name, index in others.items()},
+        )

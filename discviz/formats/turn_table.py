@@ -1,0 +1,69 @@
+"""A table with one row for each turn: STAC's, or anybody's with a column of text."""
+
+import json
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from discviz.formats.names import stac_game
+from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading
+from discviz.formats.tables import Row, Table
+from discviz.model.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu
+
+ROLES = {
+    "text": "text utterance message content edu sentence transcript body",
+    "speaker": "speaker emitter speakerid author user username nick sender participant role name",
+    "dialogue": "dialogue dialogueid dialog dialogid conversation conversationid convid doc docid "
+    "document chat chatid session",
+    TURN: "turn turnid turnno turnnumber id",
+    ACT: "act dialogueact dialogact",
+    ADDRESSEE: "addressee",
+}
+
+_BOUNDARY = re.compile(r"(?<!\\)&")
+
+
+def read(path: Path, table: Table, reading: Reading) -> None:
+    if "text" not in table.headings:
+        names = ", ".join(ROLES["text"].split()[:3])
+        raise Fault(f"not a table of turns: it needs a header row with one of the columns {names}")
+    reading.format = "turns"
+    from_stac = table.headings.get("speaker") == "emitter"
+    # Before segmentation, an ampersand is just an ampersand.
+    segmented = from_stac and not path.name.lower().endswith(".soclog.csv")
+    stem = path.name.partition(".")[0] if from_stac else path.stem
+    groups: defaultdict[tuple[str, int], list[Row]] = defaultdict(list)
+    name, number, talked = stem, 1, False
+    for row in table.rows:
+        # Spreadsheets name a dialogue on its first row only.
+        name = row.cells.get("dialogue", "").strip() or name
+        if not row.cells["text"].strip():
+            continue
+        # STAC's dialogues are the talk between two rolls of the dice.
+        event = row.cells.get("speaker", "").strip() in EVENT_SPEAKERS
+        if from_stac and event and talked and " rolled a " in row.cells["text"]:
+            number, talked = number + 1, False
+        talked |= not event
+        groups[name, number].append(row)
+    for (name, part), rows in groups.items():
+        id_ = name if number == 1 else f"{name}_{part}"
+        edus: list[Edu] = []
+        for row in rows:
+            edus += _edus(row, id_, len(edus), segmented)
+        with reading.part(path, f"dialogue {id_}, from line {rows[0].line}"):
+            game = stac_game(name) or name
+            reading.add(path, Dialogue(id_, tuple(edus), source_id=id_, game=game, document=name))
+
+
+def _edus(row: Row, dialogue: str, first: int, segmented: bool) -> list[Edu]:
+    speaker, text = row.cells.get("speaker", "").strip(), row.cells["text"]
+    pieces = [p.replace("\\&", "&") for p in _BOUNDARY.split(text)] if segmented else [text]
+    known = {role: row.cells.get(role, "").strip() for role in (TURN, ACT, ADDRESSEE)}
+    cells = {TURN: known.pop(TURN), **row.others, **known}
+    context = tuple((name, value) for name, value in cells.items() if value)
+    extra = json.dumps(dict(context)) if context else ""
+    event = speaker in EVENT_SPEAKERS
+    return [
+        Edu(f"{dialogue}:{index}", speaker, words, context=context, event=event, extra=extra)
+        for index, words in enumerate(filter(None, map(str.strip, pieces)), first)
+    ]
