@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from discviz.analysis.case import Case
 from discviz.analysis.matching import match
+from discviz.analysis.tuned import tuned_on
 from discviz.decoding import decode
 from discviz.decoding.presets import preset
 from discviz.decoding.result import Result
@@ -119,8 +120,8 @@ class Parser:
     def in_sample(
         self, dialogues: Sequence[Dialogue], distribution: Distribution, settings: Settings
     ) -> bool:
-        """Whether these are the shipped tuned settings, on games that they were tuned on."""
-        return (
+        """Whether the settings were tuned, here or before shipping, on some of these dialogues."""
+        return tuned_on(settings, dialogues) or (
             settings == preset("best", distribution)
             and self.model_name in SHIPPED_MODELS
             and any(d.scores is None and self.model.trained_on(d) for d in dialogues)

@@ -46,6 +46,8 @@ def build_window() -> MainWindow:
     if geometry := preferences.recall("geometry"):
         window.restoreGeometry(geometry)
         window.restoreState(preferences.recall("docks"))
+    elif QApplication.platformName() != "offscreen" and window.screen().size().height() < 900:
+        window.setWindowState(Qt.WindowState.WindowMaximized)
     commands.refresh()
     window.canvas.setFocus()
     return window

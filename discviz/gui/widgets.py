@@ -1,10 +1,19 @@
 """Small widgets that keep users' text as text."""
 
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QWidget
+
+W = TypeVar("W", bound=QWidget)
+
+
+def named(widget: W, name: str) -> W:
+    """Give a control the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def plain_label(text: str = "", *, wrap: bool = True, quiet: bool = False) -> QLabel:

@@ -31,7 +31,9 @@ class MainWindow(QMainWindow):
     """An empty frame; `discviz.gui.app.build_window` installs the panels and actions."""
 
     def __init__(self) -> None:
-        super().__init__(windowTitle="discviz", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("discviz")
+        self.setAcceptDrops(True)
         self.workspace = Workspace(self)
         self.canvas = Canvas()
         self.legend = Legend(self.canvas)
@@ -45,8 +47,9 @@ class MainWindow(QMainWindow):
         self.pages = QStackedWidget()
         self.pages.addWidget(self._picture_page)
         _stack(self._picture_page, self.canvas, self.legend).setStretch(0, 1)
-        self.setCentralWidget(QWidget())
-        _stack(self.centralWidget(), self.banners, self.pages).setStretch(1, 1)
+        centre = QWidget()
+        _stack(centre, self.banners, self.pages).setStretch(1, 1)
+        self.setCentralWidget(centre)
         self.statusBar().addPermanentWidget(self.activity)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
 
@@ -76,7 +79,8 @@ class MainWindow(QMainWindow):
     ) -> QDockWidget:
         """Add a panel, as a tab behind any other in its area, with the action `panel.NAME`."""
         neighbours = [dock for dock in self.docks.values() if self.dockWidgetArea(dock) == area]
-        dock = self.docks[name] = QDockWidget(title, self, objectName=name)
+        dock = self.docks[name] = QDockWidget(title, self)
+        dock.setObjectName(name)
         dock.setWidget(widget)
         self.addDockWidget(area, dock)
         if neighbours:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout
 
 from discviz.gui.actions import Action
 from discviz.gui.state.worker import Worker
-from discviz.gui.widgets import plain_label
+from discviz.gui.widgets import named, plain_label
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -20,9 +20,11 @@ class FetchDialog(QDialog):
     def __init__(self, window: MainWindow, worker: Worker) -> None:
         from discviz.formats.fetch import SOURCES, fetch
 
-        super().__init__(window, windowTitle="Get a corpus", minimumWidth=520)
+        super().__init__(window)
+        self.setWindowTitle("Get a corpus")
+        self.setMinimumWidth(520)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.source = QComboBox(accessibleName="Corpus")
+        self.source = named(QComboBox(), "Corpus")
         for name, source in SOURCES.items():
             self.source.addItem(source.title, name)
         self.credit, self.licence = plain_label(), plain_label()

@@ -78,14 +78,15 @@ def _train(window: MainWindow) -> None:
         return
     corpus = jobs.portable(space.document.corrected())
     path = choose.new(window, "Save the new model as", f"{corpus.name}.dvmodel", _MODEL_FILES)
+    if path is None:
+        return
 
     def finish(summary: str) -> None:
         box = message_box(window, summary, QMessageBox.Icon.Information)
         use = box.addButton("Use this model", QMessageBox.ButtonRole.AcceptRole)
         box.addButton(QMessageBox.StandardButton.Close)
-        use.clicked.connect(lambda: path and _use(window, path))
+        use.clicked.connect(lambda: _use(window, path))
         box.open()
 
-    if path:
-        progress = window.activity.track("Training", space.long_jobs, "train")
-        space.long_jobs.run("train", jobs.train, corpus, path, done=finish, progress=progress)
+    progress = window.activity.track("Training", space.long_jobs, "train")
+    space.long_jobs.run("train", jobs.train, corpus, path, done=finish, progress=progress)

@@ -23,7 +23,7 @@ from discviz.gui import preferences
 from discviz.gui.dialogs import choose
 from discviz.gui.state import jobs
 from discviz.gui.state.document import Document
-from discviz.gui.widgets import message_box, plain_label
+from discviz.gui.widgets import message_box, named, plain_label
 from discviz.gui.window import MainWindow
 from discviz.model.corpus import Corpus
 from discviz.project.changes import change_table
@@ -53,7 +53,9 @@ def _box(titles: dict[str, str]) -> QComboBox:
 
 class ExportDialog(QDialog):
     def __init__(self, window: MainWindow, document: Document) -> None:
-        super().__init__(window, windowTitle="Export", minimumWidth=560)
+        super().__init__(window)
+        self.setWindowTitle("Export")
+        self.setMinimumWidth(560)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window, self._workspace, self._document = window, window.workspace, document
         hidden = ("predicted", "sdrs") if self._workspace.blind else ()
@@ -63,7 +65,7 @@ class ExportDialog(QDialog):
         self.format.setCurrentIndex(self.format.findData("glozz"))
         self.layer = QLineEdit(preferences.recall("annotator", "discviz"))
         self.layer.setToolTip("The folder under each game's discourse/ that gets the annotation")
-        self.path = QLineEdit(accessibleName="Destination")
+        self.path = named(QLineEdit(), "Destination")
         browse = QPushButton("Browse…", autoDefault=False)
         self.notice = plain_label()
         self.notice.setMinimumHeight(4 * self.fontMetrics().height())
@@ -128,7 +130,7 @@ class ExportDialog(QDialog):
             work = partial(formats.losses, corpus, self._format, space.distribution)
             space.worker.submit("losses", lambda _: work(), lambda lost: self._tell([count, *lost]))
         else:
-            flat = what == "sdrs" and self._format not in ("glozz", "stac-json")
+            flat = what == "sdrs" and not kind.has_cdus
             made = f"Decoded without pins by {space.settings.describe()}."
             self._tell([count, made, *["This format flattens the CDUs."] * flat])
 

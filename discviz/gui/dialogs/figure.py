@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from discviz.gui.canvas.export import copy_figure, write_figure
 from discviz.gui.dialogs import choose
-from discviz.gui.widgets import plain_label
+from discviz.gui.widgets import named, plain_label
 from discviz.gui.window import MainWindow
 from discviz.layout.picture import Lane, Options, Picture
 
@@ -29,17 +29,19 @@ _KINDS = {"pdf": "PDF", "svg": "SVG", "png": "PNG", "tex": "TikZ", "dot": "Graph
 
 class FigureDialog(QDialog):
     def __init__(self, window: MainWindow, picture: Picture) -> None:
-        super().__init__(window, windowTitle="Export a figure")
+        super().__init__(window)
+        self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window, self._picture = window, picture
         size = len(picture.dialogue.edus)
-        self.lanes = {lane: QCheckBox(title, checked=True) for lane, title in _LANES.items()}
-        self.overlay = QCheckBox("As one graph", checked=window.options().overlay)
-        self.first = QSpinBox(minimum=1, maximum=max(size, 1), accessibleName="First EDU")
-        self.last = QSpinBox(minimum=1, maximum=max(size, 1), accessibleName="Last EDU")
+        self.lanes = {lane: QCheckBox(title) for lane, title in _LANES.items()}
+        self.overlay = QCheckBox("As one graph")
+        self.overlay.setChecked(window.options().overlay)
+        self.first = named(QSpinBox(minimum=1, maximum=max(size, 1)), "First EDU")
+        self.last = named(QSpinBox(minimum=1, maximum=max(size, 1)), "Last EDU")
         self.last.setValue(size)
         self.first.valueChanged.connect(self.last.setMinimum)
-        self.kind = QComboBox(accessibleName="Format")
+        self.kind = named(QComboBox(), "Format")
         for suffix, title in _KINDS.items():
             self.kind.addItem(title, suffix)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -49,6 +51,7 @@ class FigureDialog(QDialog):
         lanes, edus = QHBoxLayout(), QHBoxLayout()
         for box in self.lanes.values():
             lanes.addWidget(box)
+            box.setChecked(True)
             box.toggled.connect(self._need_a_lane)
             self.overlay.toggled.connect(box.setDisabled)
             box.setDisabled(self.overlay.isChecked())

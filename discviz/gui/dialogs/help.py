@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from discviz.gui.actions import Actions
+from discviz.gui.widgets import named
 
 _MOUSE = [
     ("Drag from a unit", "Link it to another unit"),
@@ -73,9 +74,10 @@ def _page(parent: QWidget, title: str, sections: dict[str, list[tuple[str, str]]
             f'<tr><td style="white-space: pre"><b>{escape(name)}</b></td><td>{escape(text)}</td></tr>'
             for name, text in entries
         )
-    dialog = QDialog(parent, windowTitle=title)
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QTextBrowser(accessibleName=title)
+    page = named(QTextBrowser(), title)
     page.setHtml(f'<table cellpadding="3">{"".join(rows)}</table>')
     QVBoxLayout(dialog).addWidget(page)
     dialog.resize(760, 620)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
 from discviz.gui.state.worker import Worker
-from discviz.gui.widgets import plain_label
+from discviz.gui.widgets import named, plain_label
 from discviz.progress import Progress
 
 
@@ -22,9 +22,13 @@ class Activity(QWidget):
         """Show the channel's request while it lasts. Pass the answer as its `progress`."""
         key = worker, channel
         if key not in self._tasks:
-            task = QWidget(self, visible=False)
-            bar = QProgressBar(maximum=0, maximumWidth=160, maximumHeight=16, accessibleName=title)
-            cancel = QToolButton(text="Cancel", accessibleName=f"Cancel {title}")
+            task = QWidget(self)
+            task.setVisible(False)
+            bar = named(QProgressBar(maximum=0), title)
+            bar.setMaximumWidth(160)
+            bar.setMaximumHeight(16)
+            cancel = named(QToolButton(), f"Cancel {title}")
+            cancel.setText("Cancel")
             cancel.clicked.connect(lambda: worker.cancel(channel))
             row = QHBoxLayout(task)
             row.setContentsMargins(0, 0, 0, 0)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from discviz.gui.widgets import plain_label
+from discviz.gui.widgets import named, plain_label
 
 _LONGEST = 400
 
@@ -38,7 +38,8 @@ class Banners(QWidget):
             old.deleteLater()
         if not text:
             return
-        banner = QFrame(objectName="banner")
+        banner = QFrame()
+        banner.setObjectName("banner")
         accent = self.palette().color(QPalette.ColorRole.Highlight).getRgb()[:3]  # type: ignore[index]
         red, green, blue = (220, 70, 50) if urgent else accent
         banner.setStyleSheet(f"#banner {{ background: rgba({red}, {green}, {blue}, 45) }}")
@@ -49,7 +50,9 @@ class Banners(QWidget):
             button = QPushButton(title)
             button.clicked.connect(lambda _=False, run=run: run())
             row.addWidget(button)
-        close = QToolButton(text="×", autoRaise=True, accessibleName="Dismiss", toolTip="Dismiss")
+        close = named(QToolButton(autoRaise=True), "Dismiss")
+        close.setText("×")
+        close.setToolTip("Dismiss")
         close.clicked.connect(lambda: self.post(key, ""))
         row.addWidget(close)
         self._column.addWidget(banner)

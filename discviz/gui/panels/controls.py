@@ -5,7 +5,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QWidget
 
 from discviz.decoding.settings import Spec, Value
-from discviz.gui.widgets import plain_label, tooltip
+from discviz.gui.widgets import named, plain_label, tooltip
 
 _STATES = {
     "binds": "Without it, this dialogue's graph would be different.",
@@ -51,9 +51,9 @@ class Control(QWidget):
 class Choice(Control):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
-        self.input = QComboBox(accessibleName=spec.title)
+        self.input = named(QComboBox(), spec.title)
         self.input.addItems(spec.choices)
-        self.input.textActivated.connect(self.chosen)
+        self.input.textActivated.connect(self.chosen.emit)
         self._grid.addWidget(plain_label(spec.title, wrap=False), 0, 0)
         self._grid.addWidget(self.input, 0, 2)
 
@@ -64,7 +64,7 @@ class Choice(Control):
 class Switch(Control):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
-        self.input = QCheckBox(spec.title, accessibleName=spec.title)
+        self.input = named(QCheckBox(spec.title), spec.title)
         self.input.clicked.connect(lambda: self.chosen.emit(self.input.isChecked()))
         self._grid.addWidget(self.input, 0, 0)
 
@@ -87,7 +87,7 @@ class Number(Control):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
         self._stops = spec.stops()
-        self.input = _Slider(Qt.Orientation.Horizontal, accessibleName=spec.title)
+        self.input = named(_Slider(Qt.Orientation.Horizontal), spec.title)
         self.input.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.input.setMaximum(len(self._stops) - 1)
         self.input.setPageStep(max(1, len(self._stops) // 10))

@@ -20,6 +20,7 @@ from discviz.gui.actions import Actions
 from discviz.gui.dialogs import choose
 from discviz.gui.state import jobs
 from discviz.gui.state.workspace import Workspace
+from discviz.gui.widgets import named
 
 _NO_LIST = "From a file…"
 
@@ -39,17 +40,21 @@ class CorpusFilter(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._apply)
 
-        self.text = QLineEdit(placeholderText="Find words or an id", accessibleName="Find")
-        self.speaker = QLineEdit(placeholderText="Any", accessibleName="Speaker")
-        self.more = QToolButton(text="Filters", checkable=True, toolTip="More ways to filter")
+        self.text = named(QLineEdit(placeholderText="Find words or an id"), "Find")
+        self.speaker = named(QLineEdit(placeholderText="Any"), "Speaker")
+        self.more = QToolButton()
+        self.more.setText("Filters")
+        self.more.setCheckable(True)
+        self.more.setToolTip("More ways to filter")
         self.boxes = {name: QComboBox() for name in ("Label", "Error", "Shape", "Review")}
-        self.split = QPushButton(_NO_LIST, accessibleName="List of games or dialogues")
+        self.split = named(QPushButton(_NO_LIST), "List of games or dialogues")
         self.split.setToolTip("Keep the games or dialogues that a file names, such as a test split")
         self.split.clicked.connect(lambda: commands.attempt(self._choose_split))
         clear = QPushButton("Clear all")
         clear.clicked.connect(self.clear)
 
-        details = QWidget(visible=False)
+        details = QWidget()
+        details.setVisible(False)
         self.more.toggled.connect(details.setVisible)
         form = QFormLayout(details)
         form.setContentsMargins(0, 0, 0, 0)

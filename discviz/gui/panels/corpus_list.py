@@ -13,7 +13,7 @@ from discviz.gui.actions import Action, Actions
 from discviz.gui.panels.corpus_filter import CorpusFilter
 from discviz.gui.panels.corpus_table import COLUMNS, CorpusTable
 from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import plain_label
+from discviz.gui.widgets import named, plain_label
 from discviz.words import counted
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class CorpusList(QWidget):
         self.filter = CorpusFilter(workspace, commands)
         self.summary = plain_label(quiet=True)
         self.summary.setContentsMargins(6, 0, 6, 2)
-        view = self.view = QTableView(accessibleName="Dialogues", showGrid=False, wordWrap=False)
+        view = self.view = named(QTableView(showGrid=False, wordWrap=False), "Dialogues")
         view.setModel(self.table)
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setSelectionMode(QTableView.SelectionMode.SingleSelection)

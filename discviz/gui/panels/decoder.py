@@ -23,7 +23,7 @@ from discviz.gui.actions import Action, Actions
 from discviz.gui.panels.controls import control_for
 from discviz.gui.panels.scores import Scores
 from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import ElidedLabel, plain_label, tooltip
+from discviz.gui.widgets import ElidedLabel, named, plain_label, tooltip
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -52,7 +52,7 @@ class DecoderPanel(QWidget):
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self._workspace = workspace
-        self.presets = _Presets(accessibleName="Preset")
+        self.presets = named(_Presets(), "Preset")
         self.presets.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -78,13 +78,15 @@ class DecoderPanel(QWidget):
             control.chosen.connect(partial(self._choose, name))
             stack.addWidget(control)
         stack.addStretch()
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(settings)
 
-        self.status, self.origin = ElidedLabel(), ElidedLabel()
-        self.stop = QToolButton(visible=False)
+        self.status, self.origin = ElidedLabel(), plain_label(quiet=True)
+        self.stop = QToolButton()
+        self.stop.setVisible(False)
         commands["parser.stop"].setIconText("Stop")
         self.stop.setDefaultAction(commands["parser.stop"])
         status = QHBoxLayout()
@@ -141,9 +143,10 @@ class DecoderPanel(QWidget):
             status += f", gap {result.gap:.1%}" if result.status == "limit" else ""
             if live.added or live.removed:
                 status += f" · {len(live.added)} new, {len(live.removed)} gone"
-        for label, text in ((self.status, status), (self.origin, origin)):
-            label.setText(text)
-            label.setToolTip(tooltip(text))
+        self.status.setText(status)
+        self.status.setToolTip(tooltip(status))
+        if origin or not live.solving:
+            self.origin.setText(origin)
         self.detail.setText(result.message if result else "")
         self.detail.setVisible(bool(self.detail.text()))
         self._offer_stop()

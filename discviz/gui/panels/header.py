@@ -7,12 +7,12 @@ from discviz.gui.actions import Actions
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.widgets import ElidedLabel, plain_label
 from discviz.structure.distribution import DISTRIBUTIONS
-from discviz.words import counted
 
 
 class Header(QToolBar):
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
-        super().__init__("Tool bar", objectName="header", movable=False)
+        super().__init__("Tool bar", movable=False)
+        self.setObjectName("header")
         self._workspace = workspace
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         self.toggleViewAction().setVisible(False)
@@ -41,12 +41,12 @@ class Header(QToolBar):
     def _refresh(self) -> None:
         space = self._workspace
         dialogue = space.dialogue
-        self.title.setText(
-            f"{dialogue.id}  ·  {counted(len(dialogue.edus), 'EDU')}, "
-            f"{counted(len(dialogue.cdus), 'CDU')}"
-            if dialogue
-            else ""
-        )
+        title = ""
+        if dialogue and space.document:
+            layer = space.document.original.layer
+            parts = (dialogue.id, layer and f"layer {layer}", space.document.state(dialogue.id))
+            title = "  ·  ".join(filter(None, parts))
+        self.title.setText(title)
         has_cdus = bool(space.document and space.document.has_cdus)
         flat = "No CDUs in this corpus, so nothing to distribute " if dialogue else ""
         self.note.setText("Distribution " if has_cdus else flat)

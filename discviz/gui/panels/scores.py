@@ -15,7 +15,8 @@ class Block(QWidget):
     """A heading, a row for links and a row for labelled links."""
 
     def __init__(self, title: str, tip: str) -> None:
-        super().__init__(toolTip=tooltip(tip))
+        super().__init__()
+        self.setToolTip(tooltip(tip))
         self.tally: Tally | None = None
         self._title = title
         self._heading = plain_label(title, wrap=False)

@@ -20,7 +20,8 @@ class Welcome(QWidget):
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         column.addWidget(hint)
         for action in actions:
-            button = QPushButton(action.text(), minimumWidth=260)
+            button = QPushButton(action.text())
+            button.setMinimumWidth(260)
             button.clicked.connect(action.trigger)
             column.addWidget(button, alignment=Qt.AlignmentFlag.AlignHCenter)
         column.addStretch()

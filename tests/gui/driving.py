@@ -1,0 +1,65 @@
+"""Finding things in the window, and using them as a person would."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox, QStyle, QStyleOptionSlider, QToolBar
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def panel(window, name):
+    return window.docks[name].widget()
+
+
+def click(widget, position=None):
+    QTest.mouseClick(widget, LEFT, pos=position or widget.rect().center())
+
+
+def press(window, key, modifier=Qt.KeyboardModifier.NoModifier):
+    QTest.keyClick(window.focusWidget() or window, key, modifier)
+
+
+def drag(widget, start, end, steps=6):
+    QTest.mousePress(widget, LEFT, pos=start)
+    for step in range(1, steps + 1):
+        QTest.mouseMove(widget, start + (end - start) * step / steps)
+    QTest.mouseRelease(widget, LEFT, pos=end)
+
+
+def drag_slider(slider, share):
+    option = QStyleOptionSlider()
+    slider.initStyleOption(option)
+    handle = slider.style().subControlRect(
+        QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle, slider
+    )
+    drag(slider, handle.center(), QPoint(round(share * slider.width()), handle.center().y()))
+
+
+def choose(box, text):
+    """Pick the entry that begins with `text`, with the arrow keys."""
+    wanted = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+    assert wanted >= 0
+    while box.currentIndex() != wanted:
+        QTest.keyClick(box, Qt.Key.Key_Down if wanted > box.currentIndex() else Qt.Key.Key_Up)
+
+
+def click_tool(window, action_id):
+    button = window.findChild(QToolBar, "header").widgetForAction(window.commands[action_id])
+    assert button.isVisible()
+    click(button)
+
+
+def message(qtbot, window):
+    """The text of the message box that is about to show, which is then closed."""
+    qtbot.waitUntil(lambda: any(box.isVisible() for box in window.findChildren(QMessageBox)))
+    box = next(box for box in window.findChildren(QMessageBox) if box.isVisible())
+    text = box.text()
+    box.close()
+    return text
+
+
+def predicted(qtbot, window):
+    """The links of the prediction, once it has caught up."""
+    live = window.workspace.live
+    qtbot.waitUntil(lambda: not live.solving, timeout=30_000)
+    return live.decoded.result.links

@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+import discviz
+from discviz.paths import SAMPLE_DATA
+from tests.gui.driving import choose, click, panel, press
+
+
+def listed(window):
+    return panel(window, "corpus").table.dialogues
+
+
+def click_heading(window, column):
+    header = panel(window, "corpus").view.horizontalHeader()
+    click(header.viewport(), QPoint(header.sectionViewportPosition(column) + 12, 8))
+
+
+def test_keys_step_through_the_list_as_it_is_sorted(window):
+    click_heading(window, 1)
+    sizes = [len(dialogue.edus) for dialogue in listed(window)]
+    assert sizes == sorted(sizes)
+    view = panel(window, "corpus").view
+    click(view.viewport(), view.visualRect(view.model().index(0, 0)).center())
+    window.canvas.setFocus()
+    for key in "]]][":
+        press(window, key)
+    assert window.workspace.dialogue is listed(window)[2]
+    assert view.currentIndex().row() == 2
+
+
+def test_typing_filters_by_text(qtbot, window):
+    press(window, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
+    with qtbot.waitSignal(window.workspace.filtered):
+        QTest.keyClicks(window.focusWidget(), "ROBBER")
+    everything = discviz.load(SAMPLE_DATA).dialogues
+    expected = [d.id for d in everything if any("robber" in e.text.lower() for e in d.edus)]
+    assert [dialogue.id for dialogue in listed(window)] == expected != []
+
+
+def test_review_state_is_shown_and_filters(window, settle):
+    space, corpus = window.workspace, panel(window, "corpus")
+    space.edit("Review", replace(space.dialogue, reviewed=True))
+    assert corpus.table.index(0, 0).data().startswith("✓")
+    assert "1 reviewed" in corpus.summary.text()
+    choose(corpus.filter.boxes["Review"], "Reviewed")
+    settle(window)
+    assert listed(window) == [space.dialogue]
+
+
+def test_the_list_sorts_by_f1_and_filters_by_error(open_window, settle):
+    window = open_window(SAMPLE_DATA, totals=True)
+    click_heading(window, 3)
+    settle(window)
+    scores = [window.workspace.totals.score.f1[dialogue.id] for dialogue in listed(window)]
+    assert scores == sorted(scores)
+    choose(panel(window, "corpus").filter.boxes["Error"], "Spurious")
+    settle(window)
+    spurious = {
+        dialogue.id
+        for dialogue in window.workspace.document.dialogues
+        if {link[:2] for link in discviz.decode(dialogue).links}
+        - {link[:2] for link in discviz.distribute(dialogue)}
+    }
+    assert {dialogue.id for dialogue in listed(window)} == spurious

@@ -1,0 +1,116 @@
+import threading
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog
+
+import discviz
+from discviz import pipeline
+from discviz.decoding.presets import preset
+from discviz.errors import Cancelled
+from discviz.paths import SAMPLE_DATA
+from tests.gui.driving import choose, click, click_tool, drag_slider, panel, predicted, press
+
+
+def test_dragging_the_threshold_redecodes_and_shows_what_changed(qtbot, window):
+    before = predicted(qtbot, window)
+    decoder = panel(window, "decoder")
+    drag_slider(decoder.controls["threshold"].input, 0.05)
+    after, space = predicted(qtbot, window), window.workspace
+    assert space.settings.threshold < 0.1
+    assert after == discviz.decode(space.dialogue, threshold=space.settings.threshold).links
+    assert space.live.picture.predictions[0].added == set(after) - set(before) != set()
+    assert "new" in decoder.status.text()
+    assert "in-sample" in decoder.scores.caption.text()
+
+
+def test_the_scores_are_those_of_evaluate(open_window, settle):
+    window = open_window(SAMPLE_DATA, totals=True)
+    decoder, corpus = panel(window, "decoder"), discviz.load(SAMPLE_DATA)
+    drag_slider(decoder.controls["threshold"].input, 0.2)
+    settle(window)
+    parsed = discviz.parse(corpus, threshold=window.workspace.settings.threshold)
+    expected = discviz.evaluate(corpus, parsed)
+    shown = decoder.scores.corpus.tally
+    assert (shown.link, shown.labelled) == (expected.link, expected.labelled)
+
+
+def test_a_setting_says_whether_it_binds(window, settle):
+    decoder = panel(window, "decoder")
+    choose(decoder.presets, "paper")
+    settle(window)
+    assert decoder.controls["density"].state == "binds"
+    assert decoder.controls["threshold"].state == "unused"
+    drag_slider(decoder.controls["max_out"].input, 0.85)
+    settle(window)
+    assert decoder.controls["max_out"].state == "slack"
+
+
+def test_an_impossible_request_names_the_clash_and_draws_no_graph(qtbot, window):
+    space = window.workspace
+    space.set_settings(space.settings.with_text(["max_in=0"]))
+    predicted(qtbot, window)
+    prediction = space.live.picture.predictions[0]
+    assert not prediction.marks
+    assert "max_in" in prediction.message
+    decoder = panel(window, "decoder")
+    assert decoder.controls["max_in"].state == decoder.controls["single_root"].state == "clashes"
+    assert decoder.scores.dialogue.tally is None
+
+
+def test_a_slow_solve_withdraws_the_old_graph_and_can_be_stopped(qtbot, window, monkeypatch):
+    ended = threading.Event()
+
+    def endless(*arguments, cancelled, **options):
+        while not cancelled():
+            ended.wait(0.005)
+        ended.set()
+        raise Cancelled
+
+    monkeypatch.setattr(pipeline, "decode", endless)
+    decoder, live = panel(window, "decoder"), window.workspace.live
+    drag_slider(decoder.controls["threshold"].input, 0.1)
+    qtbot.waitUntil(decoder.stop.isVisible)
+    assert not live.picture.predictions[0].marks
+    ended.clear()
+    click(decoder.stop)
+    assert ended.wait(10)
+    assert "stopped" in live.picture.predictions[0].message
+
+
+def test_a_preset_follows_the_distribution(qtbot, window):
+    choose(panel(window, "decoder").presets, "paper")
+    click_tool(window, "view.full")
+    assert window.workspace.settings == preset("paper", "full")
+    assert window.workspace.live.picture.graph == discviz.distribute(
+        window.workspace.dialogue, "full"
+    )
+
+
+def test_each_decoder_can_be_chosen(qtbot, window):
+    box = panel(window, "decoder").controls["decoder"].input
+    for name in ("mst", "astar", "greedy", "local", "last"):
+        choose(box, name)
+        expected = discviz.decode(window.workspace.dialogue, decoder=name)
+        assert predicted(qtbot, window) == expected.links
+
+
+def test_a_saved_preset_loads_again(qtbot, window, monkeypatch):
+    decoder, space = panel(window, "decoder"), window.workspace
+    drag_slider(decoder.controls["max_out"].input, 0.2)
+    mine = space.settings
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("tight", True))
+    window.commands["preset.save"].trigger()
+    choose(decoder.presets, "best")
+    assert space.settings != mine
+    choose(decoder.presets, "tight")
+    assert space.settings == mine
+
+
+def test_blind_mode_hides_predictions_and_scores(window):
+    press(
+        window,
+        Qt.Key.Key_B,
+        Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier,
+    )
+    assert window.workspace.live.picture.predictions == ()
+    assert panel(window, "decoder").scores.dialogue.tally is None
