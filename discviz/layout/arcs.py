@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from discviz.layout.panels import Edge, end_name
+from discviz.layout.panels import Edge, end_name, stub_name
 from discviz.layout.picture import Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Nest, Plan, Rows
 from discviz.layout.scene import (
@@ -45,7 +45,7 @@ class _Arrival(NamedTuple):
 class LaneLayout:
     def __init__(self, plan: Plan, rows: Rows, dialogue: Dialogue, measure: Measure) -> None:
         self._plan, self._rows, self._dialogue, self._measure = plan, rows, dialogue, measure
-        names = [measure(nest.group.name, LABEL) / 2 - 2 for nest in plan.nests]
+        names = [measure(nest.group.name, LABEL) / 2 - 1 for nest in plan.nests]
         self._node_half = max(RADIUS, 3 * len(str(rows.edus.stop)) + 3)
         self._half = max([self._node_half, *names])
         self._depth = {nest.group.id: nest.depth for nest in plan.nests}
@@ -139,7 +139,7 @@ class LaneLayout:
             text = edge.text
             whole = edge.source in self._plan.span and edge.target in self._plan.span
             if len(edges) > 1 and whole:
-                text = f"{text} ({self._name(edge.source)})"
+                text = f"{text} ({end_name(self._plan.panel, self._dialogue, edge.source)})"
             right = left + pill_width(text, edge, self._measure)
             pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
             arrival = _Arrival(edge, row, pill, text, tail)
@@ -151,16 +151,12 @@ class LaneLayout:
             left = right + 4
             self._extents[row] = max(self._extents[row], right)
 
-    def _name(self, unit: str) -> str:
-        names = (nest.group.name for nest in self._plan.nests if nest.group.id == unit)
-        return next(names, None) or end_name(self._dialogue, unit)
-
     def _lay_stub(self, arrival: _Arrival) -> float:
         """A link whose other end is not drawn. Gives its right edge."""
         edge, _, pill, text, tail = arrival
         incoming = edge.target in self._plan.span
         end = pill.right + 12, pill.centre[1]
-        name = f"from {self._name(edge.source)}" if incoming else f"to {self._name(edge.target)}"
+        name = stub_name(self._plan.panel, self._dialogue, edge, incoming)
         right = end[0] + 4 + self._measure(name, TINY)
         points = (end, *tail) if incoming else (*tail[::-1], end)
         bounds = Area.of([*points, (right, pill.top), (right, pill.bottom)])

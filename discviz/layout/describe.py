@@ -1,9 +1,10 @@
 """What a thing in the picture is, in words, and what stands for it in the other lanes."""
 
 from discviz.layout import style as styles
-from discviz.layout.panels import cdu_names, end_name, mark_of
+from discviz.layout.panels import mark_of
 from discviz.layout.picture import Picture, Ref
 from discviz.model.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature, is_placeholder
+from discviz.structure.naming import Names
 from discviz.structure.units import Units
 
 _QUOTE = 70
@@ -65,21 +66,14 @@ def _same_edus(picture: Picture, edus: tuple[int, ...]) -> set[Ref]:
     return found
 
 
-def _numbers(edus: tuple[int, ...]) -> str:
-    if len(edus) > 2 and edus[-1] - edus[0] == len(edus) - 1:
-        return f"EDUs {edus[0] + 1} to {edus[-1] + 1}"
-    numbers = ", ".join(str(position + 1) for position in edus)
-    return f"EDU{'s' * (len(edus) > 1)} {numbers}" if edus else "empty"
-
-
 def _quote(dialogue: Dialogue, unit: str) -> str:
-    name = end_name(dialogue, unit)
+    name = Names(dialogue).unit(unit)
     if unit in dialogue.position:
         text = dialogue.edus[dialogue.position[unit]].text
         return f"{name} “{text if len(text) <= _QUOTE else text[:_QUOTE] + '…'}”"
     if unit in dialogue.cdu_by_id:
-        return f"{name} ({_numbers(Units(dialogue).edus(unit))})"
-    return name if unit in dialogue.relation_by_id else f"outside this dialogue ({unit})"
+        return f"CDU {name}"
+    return name if unit in dialogue.relation_by_id else f"{unit}, outside this dialogue"
 
 
 def _link_lines(picture: Picture, source: str, target: str, label: str) -> list[str]:
@@ -150,18 +144,18 @@ def describe(picture: Picture, ref: Ref) -> list[str]:
     if ref.kind == "edu":
         edu = dialogue.edus[dialogue.position[ref.id]]
         kind = "Game event" if edu.event else "EDU"
-        heading = " · ".join(filter(None, (f"{kind} {end_name(dialogue, edu.id)}", edu.speaker)))
+        heading = " · ".join(filter(None, (f"{kind} {dialogue.position[edu.id] + 1}", edu.speaker)))
         context = [f"{name}: {value}" for name, value in edu.context if not is_placeholder(value)]
         return [heading, edu.text, *context, *_remarks(picture, edu)]
     if ref.kind == "cdu":
         head = Units(dialogue).head(ref.id)
-        lines = [f"CDU {_quote(dialogue, ref.id)}"]
+        lines = [_quote(dialogue, ref.id)]
         lines += [] if head is None else [f"Head: {_quote(dialogue, dialogue.edus[head].id)}"]
         return lines + _remarks(picture, dialogue.cdu_by_id[ref.id])
     sdrs = picture.predictions[ref.prediction].sdrs or dialogue
     edus = Units(sdrs).edus(ref.id)
     right = any(other.kind == "cdu" for other in _same_edus(picture, edus))
     return [
-        f"Predicted CDU {cdu_names(sdrs, 'p')[ref.id]} ({_numbers(edus)})",
+        f"Predicted {_quote(sdrs, ref.id)}",
         f"The annotation has {'a' if right else 'no'} CDU of these EDUs",
     ]

@@ -43,6 +43,7 @@ class Plan:
     """Which links and boxes of a lane meet which row."""
 
     def __init__(self, panel: Panel, dialogue: Dialogue, edus: range) -> None:
+        self.panel = panel
         self.span = {dialogue.edus[p].id: (row, row) for row, p in enumerate(edus)}
         """The first and last row of each unit that is drawn."""
         self.stacks = [[unit] for unit in self.span]

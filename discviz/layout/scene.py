@@ -71,6 +71,8 @@ class Route(NamedTuple):
     curved: bool = False
     tag: Text | None = None
     """Names an end that is not drawn."""
+    leader: Point | None = None
+    """The point of the line that the label belongs to, where there was no room for it there."""
 
     @property
     def ref(self) -> Ref:
@@ -96,6 +98,9 @@ class Route(NamedTuple):
             pen = Pen(self.edge.style.text, pen.width + 0.9, pen.dash)
         yield self.path(pen)
         yield arrowhead(self.points[-2], self.points[-1], pen)
+        if self.leader:
+            yield line(self.leader, self.handle.centre, Pen(pen.ink, 0.7))
+            yield Rect(Area.around(self.leader, 4, 4), 2, pen.ink)
 
     def halo(self, ink: str) -> Iterator[Shape]:
         yield self.path(Pen(ink, 6))
@@ -134,6 +139,10 @@ class Layer:
     def by_ref(self) -> dict[Ref, Item]:
         items: list[Item] = [*self.units, *self.routes]
         return {item.ref: item for item in items}
+
+    @cached_property
+    def bottom(self) -> float:
+        return max((item.bounds.bottom for item in self.by_ref.values()), default=0)
 
     def within(self, area: Area) -> tuple[list[Unit], list[Route]]:
         _, top, _, bottom = area

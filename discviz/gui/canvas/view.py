@@ -8,11 +8,13 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QHelpEvent,
+    QHideEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -20,10 +22,12 @@ from discviz.gui.canvas.gestures import DrawLink, Gesture, MoveEnd, Pan
 from discviz.gui.canvas.margins import OVERVIEW_WIDTH, Overview, Titles
 from discviz.gui.canvas.marks import Marks
 from discviz.gui.canvas.painter import draw, measure, qt_font
+from discviz.gui.canvas.placer import Placer
 from discviz.gui.canvas.viewport import Viewport
 from discviz.gui.theme import ink
 from discviz.gui.widgets import tooltip
 from discviz.layout.describe import counterparts, describe
+from discviz.layout.graph import Graphs
 from discviz.layout.picture import Lane, Options, Picture, Ref
 from discviz.layout.scene import TITLE_HEIGHT, Scene
 from discviz.layout.shapes import Area
@@ -50,6 +54,12 @@ class Canvas(Viewport):
         self.picture: Picture | None = None
         self.options = Options()
         self._transcript = Transcript(measure)
+        self._placer = Placer(self)
+        self._placer.placed.connect(self._lay_out)
+        self._graphs = Graphs(measure, self._placer.ask)
+        self._drawn = self._stale = False
+        self._awaited: Ref | None = None
+        """To be revealed when Graphviz has answered."""
         self._marks = Marks()
         self._hover: Ref | None = None
         self._gesture: Gesture | None = None
@@ -69,7 +79,7 @@ class Canvas(Viewport):
         self.picture, self.options = picture, options
         same = bool(old and picture and old.dialogue.id == picture.dialogue.id)
         if not same or options.view != before.view:
-            self.scene = Scene()
+            self.scene, self._drawn, self._awaited = Scene(), False, None
             self._start_afresh()
         if not (old and picture and old.dialogue == picture.dialogue and self.scene.columns):
             self._end_gesture()
@@ -98,6 +108,7 @@ class Canvas(Viewport):
 
     def reveal(self, ref: Ref) -> None:
         """Scroll to a thing: to all of a link if it fits, and else to its label."""
+        self._awaited = ref if self._stale else None
         for column, item in self.scene.find(ref)[:1]:
             if column.panel is None:
                 # A row is wanted at whatever lane the user is looking.
@@ -118,11 +129,11 @@ class Canvas(Viewport):
 
     def ref_at(self, position: QPoint) -> Ref | None:
         found = self.scene.item_at(self.to_scene(position))
-        return found[1].ref if found else None
+        return found[1].ref if found and not self._stale else None
 
     def unit_at(self, position: QPoint) -> Ref | None:
         """Where a link would be dropped. In the transcript, all of a row stands for its EDU."""
-        if not self.surface.rect().contains(position):
+        if self._stale or not self.surface.rect().contains(position):
             return None
         x, y = self.to_scene(position)
         found = self.scene.item_at((x, y), links=False)
@@ -130,12 +141,45 @@ class Canvas(Viewport):
             found = self.scene.item_at((1, y), links=False)
         return found[1].ref if found and found[1].ref.kind in ("edu", "cdu") else None
 
+    @property
+    def busy(self) -> bool:
+        """Whether Graphviz is at work. What is on show until then cannot be pointed at."""
+        return self._stale and not self._placer.failed
+
     def _lay_out(self) -> None:
-        if self.picture is None:
+        picture, options, fresh = self.picture, self.options, not self._drawn
+        self._stale = False
+        if picture is None:
             scene = Scene()
+        elif options.view == "transcript":
+            scene = self._transcript.scene(picture, options, self.surface.width())
         else:
-            scene = self._transcript.scene(self.picture, self.options, self.surface.width())
+            self._placer.begin()
+            scene = self._graphs.scene(picture, options)
+            self._stale = self._graphs.waiting
+            if self.busy and not fresh:
+                return
+        self._drawn = bool(picture) and not self._stale
         self._show(scene)
+        if self._drawn:
+            if fresh and picture and picture.dialogue.edus and options.view == "graph":
+                self._centre_on(Ref("edu", picture.dialogue.edus[0].id))
+            if self._awaited:
+                self.reveal(self._awaited)
+
+    def _centre_on(self, ref: Ref) -> None:
+        """Where a graph is wider than the window, its first EDU may be far from the corner."""
+        rect = self.rect_of(ref)
+        if not self.rect().contains(rect):
+            self.scroll_by(rect.center().x() - self.width() / 2, 0)
+            self.reveal(ref)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._placer.close()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._lay_out()
 
     def _show(self, scene: Scene) -> None:
         old, self.scene = self.scene, scene
@@ -195,6 +239,14 @@ class Canvas(Viewport):
 
     def _messages(self) -> list[tuple[QRect, str]]:
         """What a lane says in place of a graph. It stays in sight."""
+        if self._stale and not self._drawn:
+            failure = "Graphviz could not lay this graph out. The transcript view shows it."
+            return [
+                (
+                    self.surface.rect().adjusted(12, 16, 0, 0),
+                    "Laying out…" if self.busy else failure,
+                )
+            ]
         messages = []
         for column in self.scene.columns:
             if column.panel and column.panel.message:
@@ -223,7 +275,7 @@ class Canvas(Viewport):
             self._gesture = Pan(self, position)
         elif event.button() != Qt.MouseButton.LeftButton:
             return
-        elif (index := self._grip_at(position)) is not None:
+        elif not self._stale and (index := self._grip_at(position)) is not None:
             grips, self._pressed = self._marks.grips(self.scene), self._marks.selection[0]
             anchor, end = grips[1 - index][1], grips[index][0]
             self._gesture = MoveEnd(self, position, anchor, self._pressed.id, end)

@@ -1,0 +1,145 @@
+from __future__ import annotations
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from discviz.cli import _shared as shared
+from discviz.errors import DiscvizError
+from discviz.files import file_name
+from discviz.progress import tracked
+from discviz.words import counted
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from discviz.layout.picture import Lane
+    from discviz.model.dialogue import Dialogue
+
+
+def command(
+    path: shared.PathArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The figure: .svg, .pdf, .png, .dot or .tex.")
+    ],
+    dialogue: Annotated[
+        str | None, typer.Option("--dialogue", metavar="ID", help="The first by default.")
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every dialogue: -o out/a.svg writes out/a-ID.svg.")
+    ] = False,
+    view: Annotated[Literal["transcript", "graph"], typer.Option("--view")] = "transcript",
+    lanes: Annotated[
+        str, typer.Option("--lanes", metavar="NAMES", help="Any of gold,distributed,prediction.")
+    ] = "gold,distributed,prediction",
+    overlay: Annotated[
+        bool, typer.Option("--overlay", help="Gold and prediction as one graph.")
+    ] = False,
+    edus: Annotated[
+        str | None, typer.Option("--edus", metavar="FIRST-LAST", help="Only these, counted from 1.")
+    ] = None,
+    cdus: Annotated[bool, typer.Option("--cdus", help="Predict CDUs too.")] = False,
+    dark: Annotated[bool, typer.Option("--dark", help="The dark theme.")] = False,
+    decoder: shared.DecoderOption = None,
+    preset: shared.PresetOption = "best",
+    distribution: shared.DistributionOption = None,
+    model: shared.ModelOption = "default",
+    changes: shared.SetOption = None,
+    layer: shared.LayerOption = None,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Draw a dialogue, or all of them, without a display."""
+    from dataclasses import replace
+
+    from discviz import pipeline
+    from discviz.layout.picture import Options
+
+    with shared.needing_qt():
+        from discviz.gui.canvas.export import check_suffix, write_figure
+
+    check_suffix(output)
+    distribution = distribution or "head"
+    if cdus and distribution != "head":
+        raise DiscvizError("--cdus needs the head distribution")
+    if everything and dialogue is not None:
+        raise DiscvizError("--all and --dialogue exclude each other")
+    settings = shared.decoder_settings(preset, distribution, decoder, changes)
+    options = Options(view, overlay, _lanes(lanes), _range(edus), dark=dark)
+    corpus = shared.open_corpus(path, layer)
+    chosen = corpus.dialogues if everything else _chosen(corpus.dialogues, dialogue, path)
+    if options.edus:
+        chosen = [one for one in chosen if len(one.edus) > options.edus.start]
+        if not chosen:
+            raise DiscvizError(f"--edus {edus}: past the end of the dialogue")
+    files = _files(output, chosen) if everything else [output]
+    for file in files:
+        shared.keep_input(file, path, Path(model))
+
+    parser = pipeline.Parser(corpus.inventory, model)
+    predicts = overlay or "prediction" in options.lanes
+    if predicts:
+        if mismatch := parser.mismatch(corpus):
+            shared.warn(mismatch)
+        with shared.progress_bar("Scoring") as progress:
+            parser.scores_many(chosen, distribution, progress)
+    with shared.progress_bar("Drawing") as progress:
+        for one, file in zip(tracked(chosen, progress), files, strict=True):
+            result = parser.parse(one, distribution, settings) if predicts else None
+            if result and result.status == "impossible":
+                raise DiscvizError(f"{one.id}: {result.message}")
+            picture = pipeline.picture(one, corpus.inventory, distribution, result)
+            if result and cdus:
+                sdrs = parser.model.predict_sdrs(one.unannotated(), result.links, corpus.inventory)
+                picture = replace(picture, predictions=(replace(*picture.predictions, sdrs=sdrs),))
+            write_figure(picture, options, file)
+    text = f"Wrote {counted(len(files), 'figure')} to {output.parent if everything else output}."
+    data = {"files": list(map(str, files)), "dialogues": [one.id for one in chosen]}
+    shared.emit(as_json, data, text)
+
+
+def _lanes(text: str) -> tuple[Lane, ...]:
+    known: tuple[Lane, ...] = ("gold", "distributed", "prediction")
+    names = set(re.findall(r"[^,;\s]+", text.lower()))
+    if not names or not names.issubset(known):
+        raise DiscvizError(f"--lanes {text}: choose among {', '.join(known)}")
+    return tuple(lane for lane in known if lane in names)
+
+
+def _range(text: str | None) -> range | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:[-–:]|\.\.)\s*(\d{1,9})\s*)?", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
+        raise DiscvizError(f"--edus {text}: give the first and the last, from 1, as in 3-12")
+    return range(int(found[1]) - 1, int(found[2] or found[1]))
+
+
+def _chosen(dialogues: Sequence[Dialogue], id_: str | None, path: Path) -> Sequence[Dialogue]:
+    """By its own id or, failing that, the first that has this one in the file."""
+    if not dialogues:
+        raise DiscvizError(f"{path}: holds no dialogue")
+    if id_ is None:
+        return dialogues[:1]
+    found = [d for d in dialogues if d.id == id_] or [d for d in dialogues if d.source_id == id_]
+    if not found:
+        ids = [one.id for one in dialogues]
+        near = ", ".join(([known for known in ids if id_ in known] or ids)[:3])
+        raise DiscvizError(f"{path}: no dialogue {id_}; ids look like {near}")
+    if len(found) > 1:
+        shared.warn(f"{len(found)} dialogues have the id {id_}; drawing the first, {found[0].id}")
+    return found[:1]
+
+
+def _files(output: Path, dialogues: Sequence[Dialogue]) -> list[Path]:
+    """A file for each, distinct even where the file system ignores case."""
+    seen: Counter[str] = Counter()
+    files = []
+    for dialogue in dialogues:
+        name = file_name(dialogue.id)
+        seen[name.casefold()] += 1
+        repeat = f"~{seen[name.casefold()]}" if seen[name.casefold()] > 1 else ""
+        files.append(output.with_name(f"{output.stem}-{name}{repeat}{output.suffix}"))
+    return files

@@ -1,0 +1,197 @@
+"""Positions from Graphviz's `dot`. Run as a module, this answers requests on standard input.
+
+Each CDU is laid out by itself and then stands as one node in what holds it. Unlike Graphviz's own
+clusters, that lets a link end on a CDU, and lets CDUs coordinate side by side.
+"""
+
+import json
+import math
+import signal
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from discviz.layout.shapes import Area, Point
+
+PADDING = 9
+HEADING = 10
+"""Further room at the top of a CDU's box, for its name."""
+_GAP = 13
+"""Between the nodes of a rank."""
+_KEPT = 64
+LARGE = 200
+"""With more nodes than this, `dot` is told to try less hard."""
+
+
+class Node(NamedTuple):
+    width: float
+    height: float
+    """Of a CDU, these are the least."""
+    parent: int
+    """The index of the CDU that holds it, which is a greater one; -1 for none."""
+
+
+class Arc(NamedTuple):
+    source: int
+    target: int
+    across: bool
+    label_width: float
+
+
+class Request(NamedTuple):
+    nodes: tuple[Node, ...]
+    arcs: tuple[Arc, ...]
+
+
+class Placement(NamedTuple):
+    areas: list[Area]
+    splines: list[list[Point]]
+    """For each arc, Bézier control points; none if it crosses a CDU's border."""
+
+    @classmethod
+    def from_json(cls, line: bytes) -> "Placement":
+        areas, splines = json.loads(line)
+        return cls([Area(*area) for area in areas], [[(x, y) for x, y in s] for s in splines])
+
+
+_placements: dict[Request, Placement] = {}
+_lock = threading.Lock()
+
+
+def recall(request: Request) -> Placement | None:
+    return _placements.get(request)
+
+
+def remember(request: Request, placement: Placement) -> None:
+    _placements[request] = placement
+    for old in list(_placements)[:-_KEPT]:
+        _placements.pop(old, None)
+
+
+def place(request: Request) -> Placement:
+    """Any thread may call, but Graphviz holds the interpreter: the window uses a process."""
+    with _lock:
+        placement = recall(request) or _solve(request)
+        remember(request, placement)
+    return placement
+
+
+def _lifted(nodes: tuple[Node, ...], arc: Arc) -> tuple[int, int] | None:
+    """The two nodes of one parent that hold the arc's ends; None if one end holds the other."""
+
+    def lineage(node: int) -> dict[int, int]:
+        children = {}
+        while node >= 0:
+            children[nodes[node].parent], node = node, nodes[node].parent
+        return children
+
+    sources, targets = lineage(arc.source), lineage(arc.target)
+    parent = next(parent for parent in sources if parent in targets)
+    return None if sources[parent] == targets[parent] else (sources[parent], targets[parent])
+
+
+def _solve(request: Request) -> Placement:
+    nodes, arcs = request
+    members: defaultdict[int, list[int]] = defaultdict(list)
+    for index, node in enumerate(nodes):
+        members[node.parent].append(index)
+    inner: defaultdict[int, dict[int, Arc]] = defaultdict(dict)
+    for index, arc in enumerate(arcs):
+        if ends := _lifted(nodes, arc):
+            inner[nodes[ends[0]].parent][index] = Arc(*ends, *arc[2:])
+    areas = [Area(0, 0, node.width, node.height) for node in nodes]
+    splines: list[list[Point]] = [[] for _ in arcs]
+    firsts = list(range(len(nodes)))
+    parents = sorted(members, key=lambda parent: (parent < 0, parent))
+    for parent in parents:
+        order = sorted(members[parent], key=firsts.__getitem__)
+        width, height = _dot(order, inner[parent], areas, splines)
+        if parent >= 0:
+            firsts[parent] = firsts[order[0]]
+            width = max(nodes[parent].width, width + 2 * PADDING)
+            areas[parent] = Area(0, 0, width, height + 2 * PADDING + HEADING)
+    for parent in reversed(parents):
+        x, y = (areas[parent].left + PADDING, areas[parent].top + PADDING + HEADING)
+        x, y = (x, y) if parent >= 0 else (0, 0)
+        for member in members[parent]:
+            areas[member] = areas[member].moved(x, y)
+        for index, arc in inner[parent].items():
+            points = splines[index] if arc == arcs[index] else []
+            splines[index] = [(px + x, py + y) for px, py in points]
+    return Placement(areas, splines)
+
+
+def _dot(
+    order: list[int], arcs: dict[int, Arc], areas: list[Area], splines: list[list[Point]]
+) -> tuple[float, float]:
+    """Lay out sibling nodes, from the origin, into `areas` and `splines`. Gives their size."""
+    import pygraphviz
+
+    effort = "nslimit=2 nslimit1=4 mclimit=0.3" if len(order) > LARGE else ""
+    lines = [
+        f"digraph {{ graph [nodesep={_GAP / 72:f} ranksep=0.3 {effort}]",
+        'node [shape=box fixedsize=true label=""] edge [arrowhead=none]',
+    ]
+    lines += (f"{n} [width={areas[n].width / 72:f} height={areas[n].height / 72:f}]" for n in order)
+    lines += _edge_lines(order, arcs)
+    graph = pygraphviz.AGraph(string="\n".join([*lines, "}"]))
+    graph.layout(prog="dot")
+    left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
+
+    def point(text: str) -> Point:
+        x, y = text.split(",")
+        return float(x) - left, top - float(y)
+
+    for node in graph.nodes():
+        area = areas[int(node)]
+        areas[int(node)] = Area.around(point(node.attr["pos"]), area.width, area.height)
+    for edge in graph.edges():
+        if edge.attr["id"] and edge.attr["pos"]:
+            index, points = int(edge.attr["id"]), [*map(point, edge.attr["pos"].split())]
+            splines[index] = points if int(edge[0]) == arcs[index].source else points[::-1]
+    graph.close()
+    return right - left, top - bottom
+
+
+def _edge_lines(order: list[int], arcs: dict[int, Arc]) -> Iterator[str]:
+    """The later of two nodes goes below or to the right, whichever way their link points."""
+    place_of = {node: index for index, node in enumerate(order)}
+    earlier: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    for index, arc in arcs.items():
+        first, second = sorted(arc[:2], key=place_of.__getitem__)
+        earlier[second].append((first, index))
+    ranks = {order[0]: 0}
+    for before, node in pairwise(order):
+        if not earlier[node]:
+            ranks[node] = ranks[before] + 1
+            yield f"{before} -> {node} [style=invis {_label(1)}]"
+            continue
+        ranks[node] = max(ranks[first] + (not arcs[index].across) for first, index in earlier[node])
+        for first, index in earlier[node]:
+            width = arcs[index].label_width
+            if ranks[first] == ranks[node]:
+                # Graphviz can abort over labels within a rank, so length makes the room.
+                length = math.ceil(width / (2 * _GAP))
+                yield f"{{rank=same {first} -> {node} [id={index} minlen={length} weight=3]}}"
+            else:
+                yield f"{first} -> {node} [id={index} weight=2 {_label(width)}]"
+
+
+def _label(width: float) -> str:
+    """Empty room of a known size, so that Graphviz needs no font."""
+    cell = f'<td fixedsize="true" width="{width:.0f}" height="16"></td>'
+    return f'label=<<table border="0" cellspacing="0" cellpadding="0"><tr>{cell}</tr></table>>'
+
+
+def _request(data: Any) -> Request:
+    nodes, arcs = data
+    return Request(tuple(Node(*node) for node in nodes), tuple(Arc(*arc) for arc in arcs))
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for text in sys.stdin:
+        print(json.dumps(_solve(_request(json.loads(text)))), flush=True)

@@ -1,0 +1,168 @@
+"""Lines and labels for what Graphviz has not seen, among nodes that must stay where they are."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, pairwise
+
+from discviz.layout.shapes import Area, Path, Point, bezier, rounded, spline, towards
+from discviz.layout.style import Pen
+
+_CELL = 96
+_STEP = 9.0
+"""Between the points at which a line is tried."""
+_PEN = Pen("link")
+
+Course = tuple[tuple[Point, ...], bool]
+"""A line's points, and whether they control a curve."""
+
+
+class Space:
+    """The areas that are taken, in a region that is open at the bottom."""
+
+    def __init__(self, width: float, areas: Iterable[Area] = ()) -> None:
+        self.width = width
+        self._cells: defaultdict[tuple[int, int], list[Area]] = defaultdict(list)
+        for area in areas:
+            self.take(area)
+
+    def _cells_of(self, area: Area) -> list[list[Area]]:
+        left, top, right, bottom = area
+        return [
+            self._cells[x, y]
+            for x in range(int(left // _CELL), int(right // _CELL) + 1)
+            for y in range(int(top // _CELL), int(bottom // _CELL) + 1)
+        ]
+
+    def take(self, area: Area) -> None:
+        area = area.grown(1.5)
+        for cell in self._cells_of(area):
+            cell.append(area)
+
+    def has_room(self, area: Area) -> bool:
+        if area.left < 2 or area.top < 2 or area.right > max(self.width, area.width + 40) - 2:
+            return False
+        return not any(area.meets(other) for cell in self._cells_of(area) for other in cell)
+
+    def is_clear(self, points: Iterable[Point]) -> bool:
+        for x, y in points:
+            if y < 2 or not 2 < x < self.width - 2:
+                return False
+            for left, top, right, bottom in self._cells.get((int(x // _CELL), int(y // _CELL)), ()):
+                if left < x < right and top < y < bottom:
+                    return False
+        return True
+
+
+def _along(points: Sequence[Point]) -> Iterator[Point]:
+    """Points at even steps on a polyline, but not at its very ends."""
+    due = _STEP
+    for start, end in pairwise(points):
+        length = math.dist(start, end)
+        while due < length - (4 if end is points[-1] else 0):
+            yield towards(start, end, due)
+            due += _STEP
+        due = max(0, due - length)
+
+
+def path_of(course: Course) -> Path:
+    points, curved = course
+    return spline(points, _PEN) if curved else rounded(points, _PEN)
+
+
+def _courses(upper: Area, lower: Area) -> Iterator[Course]:
+    """Ways from one area to another that is not above it, the plainest first."""
+    (ux, uy), (lx, ly) = upper.centre, lower.centre
+    side = 1 if lx >= ux else -1
+    near, far = (upper.right, lower.left) if side > 0 else (upper.left, lower.right)
+    apart, drop = (far - near) * side, lower.top - upper.bottom
+    # Off the centres, which Graphviz's own lines use.
+    x0, x1 = ux + side * upper.width / 4, lx + (side if apart < 0 else -side) * lower.width / 4
+    if drop > 12:
+        pull = min(drop / 2, 40)
+        start, end = (x0, upper.bottom), (x1, lower.top)
+        plain = (start, (x0, start[1] + pull), (x1, end[1] - pull), end), True
+        if abs(x1 - x0) < 1.5 * drop:
+            yield plain
+        if apart > 0:
+            yield ((near, uy + 8), (x1, uy + 8), (x1, uy + 8), end), True
+            yield (start, (x0, ly - 8), (x0, ly - 8), (far, ly - 8)), True
+            middle = (near + far) / 2
+            yield ((near, uy + 8), (middle, uy + 8), (middle, ly - 8), (far, ly - 8)), True
+        yield (start, towards(start, end, 10), towards(end, start, 10), end), True
+    elif apart > 0:
+        middle = (near + far) / 2
+        yield ((near, uy + 8), (middle, uy + 8), (middle, ly + 8), (far, ly + 8)), True
+        for y0, y1, y in (
+            (upper.bottom, lower.bottom, max(upper.bottom, lower.bottom) + 26),
+            (upper.top, lower.top, min(upper.top, lower.top) - 26),
+        ):
+            yield ((x0, y0), (x0, y), (x1, y), (x1, y1)), True
+    spread = min(30, abs(ly - uy) / 12)
+    for bulge in (26 + spread, 60 + spread, 110 + spread):
+        for x0, x1, x in (
+            (upper.right, lower.right, max(upper.right, lower.right) + bulge),
+            (upper.left, lower.left, min(upper.left, lower.left) - bulge),
+        ):
+            yield ((x0, uy + 6), (x, uy + 6), (x, ly - 6), (x1, ly - 6)), True
+    # Through the gaps between ranks, and down the nearest free corridor.
+    shift = (ux + ly) % 7
+    x0, x1, y0, y1 = ux + 12, lx - 12, upper.bottom + 6 + shift, lower.top - 11 - shift
+    for step in range(1, 60):
+        x = lx + (step // 2) * (17 if step % 2 else -17) + shift
+        yield ((x0, upper.bottom), (x0, y0), (x, y0), (x, y1), (x1, y1), (x1, lower.top)), False
+
+
+def route(source: Area, target: Area, nodes: Space) -> Course:
+    """A line that passes no node, if one of the usual shapes does."""
+    if source.meets(target):
+        (_, y0), (_, y1), x = source.centre, target.centre, max(source.right, target.right) + 30
+        return ((source.right, y0 + 8), (x, y0 + 16), (x, y1 - 16), (target.right, y1 - 8)), True
+    upward = target.centre[1] < source.centre[1]
+    ends = (target, source) if upward else (source, target)
+
+    def is_clear(course: Course) -> bool:
+        points, curved = course
+        # Most shapes fail in the middle, which is quick to try.
+        middle = bezier(points, 0.5) if curved else Area.of(points[2:4]).centre
+        return nodes.is_clear([middle]) and nodes.is_clear(
+            _along(path_of(course).points() if curved else points)
+        )
+
+    points, curved = next(filter(is_clear, _courses(*ends)), None) or next(_courses(*ends))
+    return points[::-1] if upward else points, curved
+
+
+def label_spots(course: Course) -> list[Point]:
+    """Where a line's label may stand, best first: in its middle, but not far from its target."""
+    spots = list(_along(path_of(course).points()[::-1]))[:40] or [Area.of(course[0]).centre]
+    best = min((len(spots) - 0.5) / 2, 3.2)
+    return [spots[i] for i in sorted(range(len(spots)), key=lambda i: abs(i - best))]
+
+
+def settle(spots: Sequence[Point], width: float, height: float, space: Space) -> Area:
+    """Take room for a label: on one of the spots, or else as near to the first as there is any."""
+
+    def centres() -> Iterator[Point]:
+        yield from spots
+        for shift in (width / 2 - 6, 6 - width / 2):
+            yield from ((x + shift, y) for x, y in spots)
+        x, y = spots[0]
+        for ring in count(1):
+            reach = min(ring, 8)
+            for row in (ring, -ring) if ring > 8 else sorted(range(-ring, ring + 1), key=abs):
+                columns = range(-reach, reach + 1) if abs(row) == ring else (ring, -ring)
+                for column in sorted(columns, key=abs):
+                    across = min(x + column * 14, space.width - width / 2 - 3)
+                    yield max(across, width / 2 + 3), y + row * (height + 2) / 2
+
+    area = next(filter(space.has_room, (Area.around(c, width, height) for c in centres())))
+    space.take(area)
+    return area
+
+
+def aimed(points: Sequence[Point]) -> tuple[Point, ...]:
+    """Graphviz's curve, with a last control far enough back to aim an arrowhead by."""
+    *rest, control, tip = points
+    back = next((point for point in points[::-1] if math.dist(point, tip) > 3), control)
+    return (*rest, towards(tip, back, max(6, math.dist(control, tip))), tip)
