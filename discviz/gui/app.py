@@ -1,6 +1,5 @@
 """Putting the window together, and starting it."""
 
-import gc
 import os
 import signal
 import sys
@@ -80,8 +79,6 @@ def run(path: Path | None, layer: str | None = None) -> int:
     window = build_window()
     report_exceptions(window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # A corpus lives long, and a full collection over a large one would stall the window.
-    window.workspace.opened.connect(gc.freeze)
     if path is None:
         last = preferences.recent()[:1]
         path = last[0] if last and last[0].exists() else SAMPLE_DATA

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _DISTRIBUTIONS: dict[Distribution, str] = {
     "head": "A relation on a CDU goes to the CDU's head",
-    "partial": "A relation on a CDU goes to all its EDUs if the label distributes, else to its head",
+    "partial": "As full where the relation's label distributes, and as head elsewhere",
     "full": "A relation on a CDU goes to all its EDUs",
 }
 _THEMES = {

@@ -71,7 +71,8 @@ def _page(parent: QWidget, title: str, sections: dict[str, list[tuple[str, str]]
     for heading, entries in sections.items():
         rows.append(f'<tr><td colspan="2"><h3>{escape(heading)}</h3></td></tr>')
         rows += (
-            f'<tr><td style="white-space: pre"><b>{escape(name)}</b></td><td>{escape(text)}</td></tr>'
+            f'<tr><td style="white-space: pre"><b>{escape(name)}</b></td>'
+            f"<td>{escape(text)}</td></tr>"
             for name, text in entries
         )
     dialog = QDialog(parent)

@@ -1,5 +1,6 @@
 """The open project's dialogues in order, with undo. Every change is stored as it is made."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,16 @@ class Opened:
 
 def open_project(source: Path | Corpus, layer: str | None, progress: Progress = silent) -> Opened:
     """Open a project file, or a corpus with the work stored for it. Any thread may call."""
+    # A corpus lives long and holds no cycles, and each collection over it would stall the window.
+    gc.disable()
+    try:
+        return _open(source, layer, progress)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _open(source: Path | Corpus, layer: str | None, progress: Progress) -> Opened:
     if isinstance(source, Corpus):
         project = Project.for_corpus(source)
     elif is_project(source):

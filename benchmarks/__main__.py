@@ -1,0 +1,10 @@
+"""Run every benchmark, each in a process of its own."""
+
+import subprocess
+import sys
+
+NAMES = ("decoding", "loading", "launch", "window", "commands", "analysis")
+
+if __name__ == "__main__":
+    for name in NAMES:
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

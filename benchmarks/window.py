@@ -1,0 +1,167 @@
+"""The real window: from a gesture to the painted picture, stalls of its thread, and memory."""
+
+import gc
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from multiprocessing import active_children, current_process
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.inputs import write_inputs
+from benchmarks.timing import corpora, duration, percentile, seconds, table
+from discviz.gui.app import build_window, start_qt
+from discviz.model.dialogue import Relation
+
+
+class Driver:
+    def __init__(self) -> None:
+        self.window = build_window()
+        self.space = self.window.workspace
+        self.slider = self.window.docks["decoder"].widget().controls["threshold"].input
+        self.longest_stall = 0.0
+        self._beat = time.perf_counter()
+        self._pulse = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self._pulse.timeout.connect(self._feel_pulse)
+        self._pulse.start()
+        self.window.show()
+
+    def _feel_pulse(self) -> None:
+        now = time.perf_counter()
+        self.longest_stall, self._beat = max(self.longest_stall, now - self._beat), now
+
+    def wait(self, busy: Callable[[], object]) -> None:
+        while busy():
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        # Layout requests come first, and the paints that they ask for next.
+        QApplication.processEvents()
+        QApplication.processEvents()
+
+    def painted(self, gesture: Callable[[], object]) -> float:
+        """Until the gesture's prediction is on screen."""
+        return seconds(lambda: (gesture(), self.wait(lambda: self.space.live.solving)))
+
+    def settled(self, gesture: Callable[[], object]) -> tuple[float, float]:
+        """Until all that follows from the gesture has arrived, and the longest stall meanwhile."""
+        self.longest_stall, self._beat = 0.0, time.perf_counter()
+        taken = seconds(lambda: (gesture(), self.wait(lambda: self.space.busy)))
+        return taken, self.longest_stall
+
+    def move_slider(self) -> None:
+        self.slider.setValue(5 + (self.slider.value() + 13) % 55)
+
+    def edit(self) -> None:
+        dialogue = self.space.dialogue
+        ends = dialogue.edus[0].id, dialogue.edus[-1].id
+        relation = Relation(f"added{len(dialogue.relations)}", *ends, "Comment")
+        self.space.edit("Link", replace(dialogue, relations=(*dialogue.relations, relation)))
+
+    def scroll(self) -> None:
+        bar = self.window.canvas.verticalScrollBar()
+        bar.setValue((bar.value() + 60) % (bar.maximum() + 1))
+
+    def gestures(self, ids: list[str], repeat: int) -> list[str]:
+        """95th percentiles over these dialogues."""
+        times = {name: [] for name in ("next", "slider", "repaint", "edit", "scroll")}
+        for dialogue_id in ids:
+            times["next"].append(self.painted(lambda id_=dialogue_id: self.space.go(id_)))
+            for _ in range(repeat):
+                times["slider"].append(self.painted(self.move_slider))
+                times["repaint"].append(seconds(self.window.canvas.surface.repaint))
+                times["scroll"].append(self.painted(self.scroll))
+                times["edit"].append(self.painted(self.edit))
+                self.painted(self.space.undo_stack.undo)
+        return [duration(percentile(values, 0.95)) for values in times.values()]
+
+
+def _resident_megabytes(process: object = "self") -> float:
+    status = Path(f"/proc/{process}/statm")
+    return int(status.read_text().split()[1]) * 4096 / 2**20 if status.exists() else float("nan")
+
+
+def _gesture_rows(driver: Driver, paths: dict[str, Path]):
+    space = driver.space
+    cases = [
+        ("STAC", paths["STAC"], "head", "transcript", slice(1, None, 3)),
+        ("STAC, graph view", paths["STAC"], "head", "graph", slice(1, None, 11)),
+        ("158 EDUs, full distribution", corpora() / "stac-glozz", "full", "transcript", None),
+        ("158 EDUs, graph view", corpora() / "stac-glozz", "full", "graph", None),
+        ("STAC × 10", paths["STAC × 10"], "head", "transcript", slice(1, None, 61)),
+        ("1,500 EDUs", paths["1,500 EDUs"], "head", "transcript", None),
+    ]
+    for title, path, distribution, view, sample in cases:
+        driver.settled(lambda path=path: driver.window.files.open(path))
+        space.set_view(options=replace(space.options, view=view))
+        driver.settled(lambda name=distribution: space.set_distribution(name))
+        dialogues = space.document.dialogues
+        if sample:
+            yield title, *driver.gestures([dialogue.id for dialogue in dialogues[sample]], 1)
+        else:
+            driver.settled(lambda first=dialogues[0]: space.go(first.id))
+            longest = max(dialogues, key=lambda dialogue: len(dialogue.edus))
+            cells = driver.gestures([longest.id], 30)
+            yield title, cells[0] if len(dialogues) > 1 else "", *cells[1:]
+
+
+def _corpus_rows(driver: Driver, paths: dict[str, Path]):
+    commands = driver.window.commands
+    for name in ("longest", "STAC", "STAC × 10", "1,500 EDUs"):
+        steps = [
+            driver.settled(lambda name=name: driver.window.files.open(paths[name])),
+            driver.settled(driver.move_slider),
+            driver.settled(commands["panel.analysis"].trigger),
+        ]
+        commands["panel.analysis"].trigger()
+        stall = max(stall for _, stall in steps)
+        for view in ("view.graph", "view.transcript"):
+            end = time.perf_counter() + 3
+            _, more = driver.settled(
+                lambda view=view, end=end: (
+                    commands[view].trigger(),
+                    driver.wait(lambda: time.perf_counter() < end),
+                )
+            )
+            stall = max(stall, more)
+        memory = sum(_resident_megabytes(p.pid) for p in (current_process(), *active_children()))
+        yield name, *(duration(taken) for taken, _ in steps), duration(stall), f"{memory:.0f} MB"
+
+
+def _memory_rows(driver: Driver, path: Path):
+    driver.settled(lambda: driver.window.files.open(path))
+    for visit in ("first", "second", "third"):
+        for dialogue in driver.space.document.dialogues[:1000]:
+            driver.painted(lambda dialogue=dialogue: driver.space.go(dialogue.id))
+        gc.collect()
+        yield visit, f"{_resident_megabytes():.1f} MB"
+
+
+def main() -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["DISCVIZ_HOME"] = folder
+        paths = write_inputs(Path(folder))
+        application = start_qt()
+        driver = Driver()
+        header = (
+            "",
+            "Open and score",
+            "Slider to corpus F1",
+            "Analysis",
+            "Longest stall",
+            "Memory",
+        )
+        table("The whole corpus in the window", header, _corpus_rows(driver, paths))
+        header = ("", "Next dialogue", "Slider", "Plain repaint", "Edit", "Scroll")
+        table("Gesture to painted picture, 95th percentile", header, _gesture_rows(driver, paths))
+        driver.window.commands["view.transcript"].trigger()
+        table("Visiting 1,000 dialogues", ("Round", "Memory"), _memory_rows(driver, paths["STAC"]))
+        driver.window.close()
+        application.quit()
+
+
+if __name__ == "__main__":
+    main()
