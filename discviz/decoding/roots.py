@@ -19,19 +19,19 @@ def root_groups(size: int, sources: NDArray[np.intp], targets: NDArray[np.intp])
         return [list(range(last + 1))]
     if forward.all():
         return [[edu] for edu in np.flatnonzero(np.bincount(targets, minlength=size) == 0).tolist()]
-    return _unentered_components(size, sources, targets)
+    component = strong_components(size, sources, targets)
+    entered = component[targets][component[sources] != component[targets]]
+    return sorted(
+        np.flatnonzero(component == index).tolist() for index in np.setdiff1d(component, entered)
+    )
 
 
-def _unentered_components(
+def strong_components(
     size: int, sources: NDArray[np.intp], targets: NDArray[np.intp]
-) -> list[list[int]]:
+) -> NDArray[np.intp]:
+    """For each EDU, a number that it shares with those that it both reaches and is reached by."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     graph = coo_array((np.ones(len(sources)), (sources, targets)), shape=(size, size))
-    count, component = connected_components(graph, connection="strong")
-    entered = component[targets][component[sources] != component[targets]]
-    return sorted(
-        np.flatnonzero(component == index).tolist()
-        for index in np.setdiff1d(np.arange(count), entered)
-    )
+    return np.asarray(connected_components(graph, connection="strong")[1], dtype=np.intp)

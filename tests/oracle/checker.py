@@ -14,8 +14,7 @@ def is_closed(link, links, speakers, inventory, threaded):
     if threaded and speakers[i] not in speakers[i + 1 : j]:
         return False
     return any(
-        i < k < j and (h < i or (h == i and inventory[label].coordinating))
-        for h, k, label in links
+        i < k < j and (h < i or (h == i and inventory[label].coordinating)) for h, k, label in links
     )
 
 

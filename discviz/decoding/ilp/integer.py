@@ -1,6 +1,7 @@
 """The general case: the integer programme, through PuLP and HiGHS."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from itertools import chain
 from math import inf, isfinite
 from typing import Any, NamedTuple
 
@@ -9,8 +10,14 @@ import numpy as np
 import pulp
 
 from discviz.decoding.candidates import Floats, Mask
+from discviz.decoding.clock import Clock
+from discviz.decoding.ilp.formulation import Formulation
+from discviz.decoding.ilp.linear import INFEASIBLE, failure
 from discviz.decoding.ilp.problem import TOLERANCE
 from discviz.decoding.ilp.rows import Rows
+from discviz.decoding.roots import strong_components
+
+_STATUS = highspy.HighsModelStatus
 
 
 class Outcome(NamedTuple):
@@ -18,38 +25,27 @@ class Outcome(NamedTuple):
     """The best whole values found, if any were."""
     bound: float
     """No values are worth more; minus infinity if the rows cannot be met."""
+    finished: bool
 
 
 def solve_integer(
-    gains: Floats, rows: Rows, ones: Mask, free: Mask, seconds: float, cancelled: Callable[[], bool]
+    formulation: Formulation, rows: Rows, ones: Mask, allowed: Mask, clock: Clock
 ) -> Outcome:
-    """Choose among the `free` columns. Of the others, `ones` are 1 and the rest 0."""
-    values, settled = ones.astype(np.float64), float(gains[ones].sum())
-    count = len(rows.limits)
-    limits = rows.limits - np.bincount(rows.rows, rows.values * ones[rows.columns], count)
-    terms = free[rows.columns]
-    most = np.bincount(rows.rows, terms & (rows.values > 0), count)
-    least = -np.bincount(rows.rows, terms & (rows.values < 0), count)
-    if (least > limits).any():
-        return Outcome(None, -inf)
-    if not free.any():
-        return Outcome(values, settled)
-
+    """Choose among the `allowed` columns, of which `ones` are taken."""
     model = pulp.LpProblem("links", pulp.LpMinimize)
     variables = {
-        column: model.add_variable(f"x{column}", cat=pulp.LpBinary)
-        for column in free.nonzero()[0].tolist()
+        column: model.add_variable(f"x{column}", int(ones[column]), 1, cat=pulp.LpInteger)
+        for column in allowed.nonzero()[0].tolist()
     }
-    model += pulp.lpSum(-gains.item(column) * variable for column, variable in variables.items())
-    sums: dict[int, list[Any]] = {}
-    terms &= (most > limits)[rows.rows]
-    for row, column, value in zip(*(part[terms].tolist() for part in rows[:3]), strict=True):
-        sums.setdefault(row, []).append(value * variables[column])
-    for row, products in sums.items():
-        model += pulp.lpSum(products) <= limits.item(row)
+    model += pulp.lpSum(-formulation.gains.item(column) * x for column, x in variables.items())
+    for constraint in chain(
+        _constraints(rows, allowed, variables), _ordering(model, formulation, allowed, variables)
+    ):
+        clock.check()
+        model += constraint
 
     def interrupt(kind: int, message: str, state: Any, reply: Any, data: None) -> None:
-        reply.user_interrupt = cancelled()
+        reply.user_interrupt = clock.cancelled()
 
     model.solve(
         pulp.HiGHS(
@@ -57,18 +53,48 @@ def solve_integer(
             gapRel=0,
             gapAbs=TOLERANCE,
             threads=1,
-            timeLimit=seconds if isfinite(seconds) else None,
+            timeLimit=clock.left if isfinite(clock.left) else None,
             callbackTuple=(interrupt, None),
             callbacksToActivate=[highspy.cb.HighsCallbackType.kCallbackMipInterrupt],
         )
     )
     # PuLP's own statuses differ between its versions, and call a time-out optimal.
     highs = model.solverModel
-    if highs.getModelStatus() == highspy.HighsModelStatus.kInfeasible:
-        return Outcome(None, -inf)
-    info = highs.getInfo()
-    bound = settled - info.mip_dual_bound
-    if info.primal_solution_status != highspy.kSolutionStatusFeasible:
-        return Outcome(None, bound)
-    values[free] = [round(variable.varValue or 0) for variable in variables.values()]
-    return Outcome(values, bound)
+    status, info = highs.getModelStatus(), highs.getInfo()
+    clock.check()
+    if status in INFEASIBLE:
+        return Outcome(None, -inf, finished=True)
+    if status not in (_STATUS.kOptimal, _STATUS.kTimeLimit):
+        raise failure(highs)
+    values = None
+    if info.primal_solution_status == highspy.kSolutionStatusFeasible:
+        values = np.zeros(len(allowed))
+        values[allowed] = [round(variable.varValue or 0) for variable in variables.values()]
+    return Outcome(values, -info.mip_dual_bound, finished=status == _STATUS.kOptimal)
+
+
+def _constraints(rows: Rows, allowed: Mask, variables: dict[int, Any]) -> Iterator[Any]:
+    terms = allowed[rows.columns].nonzero()[0]
+    terms = terms[np.argsort(rows.rows[terms], kind="stable")]
+    by_row = np.split(terms, rows.rows[terms].searchsorted(np.arange(1, len(rows.limits))))
+    for own, limit in zip(by_row, rows.limits.tolist(), strict=True):
+        if np.count_nonzero(rows.values[own] > 0) > limit:
+            products = zip(rows.values[own].tolist(), rows.columns[own].tolist(), strict=True)
+            yield pulp.lpSum(value * variables[column] for value, column in products) <= limit
+
+
+def _ordering(
+    model: Any, formulation: Formulation, allowed: Mask, variables: dict[int, Any]
+) -> Iterator[Any]:
+    """The paper's ordering variables, for just those EDUs that could lie on a cycle."""
+    columns = allowed[: len(formulation.sources)].nonzero()[0]
+    sources, targets = formulation.sources[columns], formulation.targets[columns]
+    component = strong_components(formulation.candidates.size, sources, targets)
+    sizes = np.bincount(component)[component].tolist()
+    places = {
+        edu: model.add_variable(f"c{edu}", 1, size) for edu, size in enumerate(sizes) if size > 1
+    }
+    inside = component[sources] == component[targets]
+    links = (part[inside].tolist() for part in (sources, targets, columns))
+    for source, target, column in zip(*links, strict=True):
+        yield places[target] - places[source] >= 1 - sizes[source] * (1 - variables[column])

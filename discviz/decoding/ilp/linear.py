@@ -5,22 +5,27 @@ say which others could improve it, and bound the optimum over all of them.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import highspy
 import numpy as np
+from numpy.typing import NDArray
 
-from discviz.decoding.candidates import Floats, Indices
+from discviz.decoding.candidates import Floats, Indices, Mask
+from discviz.decoding.ilp.formulation import Formulation
 from discviz.decoding.ilp.problem import TOLERANCE
-from discviz.decoding.ilp.rows import Formulation, Rows
+from discviz.decoding.ilp.rows import Rows
 from discviz.decoding.ilp.sorting import ranks_among_equals
+from discviz.errors import DiscvizError
 
 _STATUS = highspy.HighsModelStatus
+INFEASIBLE = (_STATUS.kInfeasible, _STATUS.kUnboundedOrInfeasible)
 _OPTIONS = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",
     "threads": 1,
-    "dual_feasibility_tolerance": 1e-9,
+    "dual_feasibility_tolerance": TOLERANCE / 100,
     # A slice of work, after which the caller looks at the clock.
     "simplex_iteration_limit": 500,
 }
@@ -33,65 +38,87 @@ class LinearProgramme:
         self._highs = highspy.Highs()
         for name, value in _OPTIONS.items():
             self._highs.setOptionValue(name, value)
-        self.rows = formulation.degree_rows()
-        self.feasible = True
-        self.values = np.zeros(len(formulation.gains))
+        count = len(formulation.gains)
+        self.rows = Rows.stack(formulation.first_rows())
+        self.values = np.zeros(count)
         self.reduced_gains = formulation.gains
         """What each column would add at the present prices."""
         self.bound = np.inf
-        """No graph is worth more. It goes with `reduced_gains`."""
+        """No graph is worth more, by those prices. Minus infinity if the rows cannot be met."""
+        self._ones, self._allowed = np.zeros(count, dtype=bool), np.ones(count, dtype=bool)
         self._columns = np.empty(0, dtype=np.intp)
-        self._place = np.full(len(formulation.gains), -1, dtype=np.int32)
-        self._parents = _FIRST_PARENTS
-        candidates = formulation.candidates
-        self._ranks = ranks_among_equals(candidates.targets)
-        # With the links between neighbours, nearly any settings can be met.
-        first = (self._ranks < self._parents) | (candidates.targets - candidates.sources == 1)
-        first[seeds] = True
-        roots = self.rows.columns[self.rows.columns >= formulation.links]
-        self._pass_rows(self.rows)
-        self._add_columns(np.append(first.nonzero()[0], np.unique(roots)))
+        self._place = np.full(count, -1, dtype=np.int32)
 
-    def solve(self) -> Iterator[None]:
-        """Find the optimum under all rows that can be found, yielding between slices of work."""
-        formulation = self._formulation
+        candidates = formulation.candidates
+        ranks = ranks_among_equals(candidates.targets)
+        # With the links between neighbours, nearly any settings can be met.
+        ranks[candidates.forced | (candidates.targets - candidates.sources == 1)] = 0
+        ranks[seeds] = 0
+        self._ranks = np.append(ranks[formulation.link_of], np.zeros_like(formulation.roots))
+        self._pass_rows(self.rows)
+        self._add_columns((self._ranks < _FIRST_PARENTS).nonzero()[0])
+
+    def restrict(self, ones: Mask, allowed: Mask) -> None:
+        """Fix `ones` at 1, and all but `allowed` at 0, in place of what was fixed before."""
+        changed = (
+            ((ones != self._ones) | (allowed != self._allowed)) & (self._place >= 0)
+        ).nonzero()[0]
+        self._ones, self._allowed, self.bound = ones, allowed, np.inf
+        self._highs.changeColsBounds(len(changed), self._place[changed], *self._range(changed))
+        self._add_columns((ones & (self._place < 0)).nonzero()[0])
+
+    def solve(self, enough: float = -np.inf) -> Iterator[None]:
+        """Find the optimum under all rows that can be found, yielding between slices of work.
+
+        It stops early when the bound falls to `enough`.
+        """
         while True:
             self._highs.run()
             status = self._highs.getModelStatus()
             if status == _STATUS.kOptimal:
                 solution = self._highs.getSolution()
                 self.values[self._columns] = solution.col_value
-                broken = formulation.broken_rows(self.values)
                 promising = self._price(-np.array(solution.row_dual))
-                if not len(broken.limits) and not len(promising):
+                if self.bound <= enough:
+                    return
+                broken = list(self._formulation.broken_rows(self.values))
+                if not broken and not len(promising):
                     return
                 self._add_columns(promising)
-                self._add_rows(broken)
-            elif status != _STATUS.kIterationLimit and not self._widen():
-                self.feasible = False
-                return
+                if broken:
+                    self.add_rows(Rows.of(broken))
+            elif status in INFEASIBLE:
+                if not self._widen():
+                    self.bound = -np.inf
+                    return
+            elif status != _STATUS.kIterationLimit:
+                raise failure(self._highs)
             yield
+
+    def add_rows(self, rows: Rows) -> None:
+        self._pass_rows(rows)
+        self.rows = Rows.stack([self.rows, rows])
 
     def _price(self, prices: Floats) -> Indices:
         """Bound the optimum by these prices, and give the columns that would pay at them."""
-        formulation, rows = self._formulation, self.rows
-        prices = np.maximum(prices, 0)
+        rows, prices = self.rows, np.maximum(prices, 0)
         costs = np.bincount(rows.columns, rows.values * prices[rows.rows], len(self.values))
-        self.reduced_gains = reduced = formulation.gains - costs
-        self.bound = prices @ rows.limits + reduced[formulation.forced | (reduced > 0)].sum()
-        promising = ((reduced > TOLERANCE / 100) & (self._place < 0)).nonzero()[0]
-        if len(promising) <= len(self._columns):
-            return promising
+        self.reduced_gains = reduced = self._formulation.gains - costs
+        taken = self._ones | (self._allowed & (reduced > 0))
+        self.bound = float(prices @ rows.limits + reduced[taken].sum())
+        promising = (taken & (self._place < 0) & (reduced > TOLERANCE / 100)).nonzero()[0]
         return promising[np.argsort(-reduced[promising], kind="stable")[: len(self._columns)]]
 
     def _widen(self) -> bool:
         """Offer each EDU more parents. Say whether there were any left to offer."""
-        unused = self._place[: len(self._ranks)] < 0
+        unused = self._allowed & (self._place < 0)
         if not unused.any():
             return False
-        self._parents *= 4
-        self._add_columns((unused & (self._ranks < self._parents)).nonzero()[0])
+        self._add_columns((unused & (self._ranks <= 4 * self._ranks[unused].min())).nonzero()[0])
         return True
+
+    def _range(self, columns: Indices) -> tuple[Floats, Floats]:
+        return self._ones[columns].astype(np.float64), self._allowed[columns].astype(np.float64)
 
     def _add_columns(self, columns: Indices) -> None:
         if not len(columns):
@@ -101,16 +128,8 @@ class LinearProgramme:
         self._columns = np.append(self._columns, columns)
         places = self._place[self.rows.columns] - before
         terms = _compressed(places, self.rows.rows, self.rows.values, len(columns), places >= 0)
-        lowest = self._formulation.forced[columns].astype(np.float64)
         costs = -self._formulation.gains[columns]
-        self._highs.addCols(len(columns), costs, lowest, np.ones(len(columns)), *terms)
-
-    def _add_rows(self, rows: Rows) -> None:
-        if len(rows.limits):
-            extras = rows.columns[rows.columns >= self._formulation.links]
-            self._add_columns(np.unique(extras[self._place[extras] < 0]))
-            self._pass_rows(rows)
-            self.rows = Rows.stack([self.rows, rows])
+        self._highs.addCols(len(columns), costs, *self._range(columns), *terms)
 
     def _pass_rows(self, rows: Rows) -> None:
         count, places = len(rows.limits), self._place[rows.columns]
@@ -118,9 +137,13 @@ class LinearProgramme:
         self._highs.addRows(count, np.full(count, -highspy.kHighsInf), rows.limits, *terms)
 
 
+def failure(highs: Any) -> DiscvizError:
+    return DiscvizError(f"HiGHS gave up: {highs.modelStatusToString(highs.getModelStatus())}")
+
+
 def _compressed(
-    major: np.ndarray, minor: np.ndarray, values: Floats, count: int, wanted: np.ndarray
-) -> tuple[int, np.ndarray, np.ndarray, Floats]:
+    major: NDArray[Any], minor: NDArray[Any], values: Floats, count: int, wanted: Mask
+) -> tuple[int, NDArray[np.int32], NDArray[np.int32], Floats]:
     """The wanted entries in the compressed sparse form that HiGHS takes."""
     entries = wanted.nonzero()[0]
     entries = entries[np.argsort(major[entries], kind="stable")]

@@ -1,7 +1,5 @@
 """The ILP as its solvers see it, and the ways in which a set of links can break it."""
 
-from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -55,40 +53,3 @@ def breaks_frontier(candidates: Candidates, chosen: Indices) -> bool:
     ends = candidates.sources[chosen].tolist(), candidates.targets[chosen].tolist()
     links = list(zip(*ends, np.isinf(candidates.losses[chosen]).tolist(), strict=True))
     return any(closings(links, candidates.frontier.tolist()))
-
-
-def cycles(candidates: Candidates, chosen: Indices) -> Iterator[list[int]]:
-    """For each backward link on a cycle, the shortest cycle through it, as candidates."""
-    sources, targets = candidates.sources[chosen].tolist(), candidates.targets[chosen].tolist()
-    links = list(zip(sources, targets, chosen.tolist(), strict=True))
-    backward = sorted([(target, source, link) for source, target, link in links if source > target])
-    if not backward:
-        return
-    # A cycle stays inside a run of EDUs that backward links cover, so no other link is followed.
-    run_of: dict[int, int] = {}
-    end = -1
-    for first, last, _ in backward:
-        run = run_of.get(first, first)
-        run_of.update(dict.fromkeys(range(max(first, end), last + 1), run))
-        end = max(end, last)
-    leaving: dict[int, dict[int, int]] = {edu: {} for edu in run_of}
-    for source, target, link in links:
-        if run_of.get(source, -1) == run_of.get(target, -2):
-            leaving[source][target] = link
-    for first, last, link in backward:
-        if path := _shortest_path(leaving, first, last):
-            yield [link, *path]
-
-
-def _shortest_path(leaving: dict[int, dict[int, int]], start: int, goal: int) -> list[int]:
-    paths: dict[int, list[int]] = {start: []}
-    queue = deque([start])
-    while queue:
-        edu = queue.popleft()
-        if goal in leaving[edu]:
-            return [*paths[edu], leaving[edu][goal]]
-        for target, link in leaving[edu].items():
-            if target not in paths:
-                paths[target] = [*paths[edu], link]
-                queue.append(target)
-    return []

@@ -5,23 +5,32 @@ from math import inf
 
 import numpy as np
 
-from discviz.decoding.candidates import Floats, Indices
+from discviz.decoding.candidates import Floats, Indices, Mask
 from discviz.decoding.clock import Clock
+from discviz.decoding.ilp.formulation import Formulation
+from discviz.decoding.ilp.frontier import FrontierFormulation
 from discviz.decoding.ilp.linear import LinearProgramme
 from discviz.decoding.ilp.problem import TOLERANCE, Problem, Solution
 from discviz.decoding.ilp.repair import valid_graph
-from discviz.decoding.ilp.rows import Formulation, Rows
+from discviz.decoding.ilp.rows import Rows
 
 _PROVEN = 10 * TOLERANCE
+MOST_BRANCHES = 300
+"""On the linear programme. They gather rows for the integer solver, which cannot ask for any."""
 
 
 class Search:
-    """Solve the linear programme. If its optimum is not whole, solve the integer programme."""
+    """The linear programme; if its optimum is not whole, branches on it; then the integer one."""
 
     def __init__(self, problem: Problem, relaxed: Indices, clock: Clock) -> None:
-        self._problem, self._relaxed, self._clock = problem, relaxed, clock
-        self._formulation = Formulation(problem)
-        self._guide = np.zeros(self._formulation.links)
+        self._problem, self._clock = problem, clock
+        frontier = problem.candidates.frontier
+        self._formulation = (
+            Formulation(problem) if frontier is None else FrontierFormulation(problem, frontier)
+        )
+        self._programme = LinearProgramme(self._formulation, relaxed)
+        self._guide = np.zeros(len(problem.candidates.weights))
+        """The latest share of each link, near which a valid graph is sought."""
         self._guide[relaxed] = 1
         self._bound = float(problem.gains[relaxed].sum())
         self._best: Indices | None = None
@@ -33,65 +42,82 @@ class Search:
             self._clock.check()
             if not self._clock.left:
                 self._repair()
-                if self._best is not None and not self._proven:
-                    return Solution(self._best, self._bound)
-            if self._proven:
+            if self._worth >= self._bound - _PROVEN:
                 break
+            if not self._clock.left and self._best is not None:
+                return Solution(self._best, self._bound)
         return None if self._best is None else Solution(self._best)
 
-    @property
-    def _proven(self) -> bool:
-        return self._worth >= self._bound - _PROVEN
-
     def _steps(self) -> Iterator[None]:
+        """Yield between slices of work, and end once the best graph is proven optimal."""
+        programme = self._programme
         yield
-        programme = LinearProgramme(self._formulation, self._relaxed)
         for _ in programme.solve():
             if programme.bound < inf:
-                self._follow(programme.values, programme.bound)
+                self._bound = min(self._bound, programme.bound)
+                self._guide = self._formulation.shares(programme.values)
             yield
-        if not programme.feasible:
-            return
-        self._follow(programme.values, programme.bound)
-        if np.abs(programme.values - programme.values.round()).max() < _PROVEN:
-            self._best = (self._guide > 0.5).nonzero()[0]
+        self._bound = min(self._bound, programme.bound)
+        if programme.bound == -inf or self._fractional(programme.values) is None:
             return
         self._repair()
         yield
-        yield from self._integer_steps(programme)
+        bound, reduced = programme.bound, programme.reduced_gains
 
-    def _integer_steps(self, programme: LinearProgramme) -> Iterator[None]:
-        from discviz.decoding.ilp.integer import solve_integer
-
-        formulation, rows, reduced = self._formulation, programme.rows, programme.reduced_gains
-        while True:
+        def unsettled() -> tuple[Mask, Mask]:
             # To go against a reduced gain costs that much. Where this is more than lies between
             # the bound and the best graph so far, no better graph does so.
-            slack = programme.bound - self._worth
-            ones = formulation.forced | (reduced > slack)
-            free = ~ones & (reduced >= -slack)
-            free[formulation.links :] &= np.isin(
-                np.arange(formulation.links, len(free)), rows.columns
-            )
-            seconds = inf if self._best is None else self._clock.left
-            values, bound = solve_integer(
-                formulation.gains, rows, ones, free, seconds, self._clock.cancelled
-            )
-            self._clock.check()
-            self._bound = min(self._bound, max(bound, self._worth))
-            if values is not None:
-                self._follow(values, inf)
-                broken = formulation.broken_rows(values)
-                if len(broken.limits):
-                    rows = Rows.stack([rows, broken])
-                    self._repair()
-                else:
-                    self._offer((self._guide > 0.5).nonzero()[0])
+            return reduced > bound - self._worth, reduced >= self._worth - bound
+
+        branches: list[dict[int, bool]] = [{}]
+        for _ in range(MOST_BRANCHES):
+            yield from self._explore(branches, *unsettled())
+            if not branches:
+                return
+        while not self._solve_integer(*unsettled()):
             yield
 
-    def _follow(self, values: Floats, bound: float) -> None:
+    def _explore(
+        self, branches: list[dict[int, bool]], ones: Mask, allowed: Mask
+    ) -> Iterator[None]:
+        """Solve the latest branch, and split it if it may hold a better graph."""
+        programme, fixed = self._programme, branches.pop()
+        for column, value in fixed.items():
+            ones[column] = allowed[column] = value
+        programme.restrict(ones, allowed)
+        yield from programme.solve(enough=self._worth + _PROVEN)
+        if programme.bound > self._worth + _PROVEN:
+            split = self._fractional(programme.values)
+            if split is not None:
+                branches += [{**fixed, split: False}, {**fixed, split: True}]
+        yield
+
+    def _fractional(self, values: Floats) -> int | None:
+        """The column furthest from whole. If there is none, these valid values are kept."""
+        self._guide = self._formulation.shares(values)
+        doubt = np.minimum(values, 1 - values)
+        if doubt.max(initial=0) > _PROVEN:
+            return int(doubt.argmax())
+        self._offer((self._guide > 0.5).nonzero()[0])
+        return None
+
+    def _solve_integer(self, ones: Mask, allowed: Mask) -> bool:
+        """Say whether that ends the search."""
+        from discviz.decoding.ilp.integer import solve_integer
+
+        formulation, programme = self._formulation, self._programme
+        clock = Clock(self._clock.cancelled, None) if self._best is None else self._clock
+        values, bound, finished = solve_integer(formulation, programme.rows, ones, allowed, clock)
         self._bound = min(self._bound, bound)
-        self._guide = values[: self._formulation.links]
+        if values is None:
+            return finished
+        self._guide = formulation.shares(values)
+        if broken := list(formulation.broken_rows(values)):
+            programme.add_rows(Rows.of(broken))
+            self._repair()
+            return False
+        self._offer(self._guide.nonzero()[0])
+        return finished
 
     def _repair(self) -> None:
         if (graph := valid_graph(self._problem, self._guide)) is not None:

@@ -8,7 +8,8 @@ from math import comb, prod
 import numpy as np
 
 from discviz.decoding.candidates import Indices, Mask
-from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, cycles, overloaded
+from discviz.decoding.ilp.cycles import cycles
+from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, overloaded
 
 _MOST_BRANCHES = 24
 """Beyond this many, the linear programme is quicker."""

@@ -1,0 +1,119 @@
+"""The reduced ILP as columns and rows. Rows against cycles are made only once they are broken."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from discviz.decoding.candidates import Floats, Indices, Mask
+from discviz.decoding.ilp.cycles import cycles
+from discviz.decoding.ilp.problem import Problem
+from discviz.decoding.ilp.rows import VIOLATION, Row, Rows
+
+_CYCLES_AT_ONCE = 300
+
+
+class Formulation:
+    """Columns stand for candidates, and after those for "this EDU is a root"."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.candidates = candidates = problem.candidates
+        self.link_of, gains, self.as_parent = self._columns()
+        self.sources = candidates.sources[self.link_of]
+        self.targets = candidates.targets[self.link_of]
+        self.roots = np.concatenate(candidates.roots) if problem.rooted else self.link_of[:0]
+        self.root_columns = len(gains) + np.arange(len(self.roots))
+        self.gains = np.append(gains, np.zeros(len(self.roots)))
+        self._entering: dict[int, Indices] = {}
+
+    def _columns(self) -> tuple[Indices, Floats, Mask]:
+        """Each column's candidate and gain, and whether it can be the parent that an EDU needs."""
+        gains = self.problem.gains
+        return np.arange(len(gains)), gains, np.ones(len(gains), dtype=bool)
+
+    def shares(self, values: Floats) -> Floats:
+        """How much of each candidate these values take."""
+        taken = values[: len(self.link_of)]
+        return np.bincount(self.link_of, taken, len(self.candidates.weights)).astype(np.float64)
+
+    def first_rows(self) -> list[Rows]:
+        """The counts of links, children, parents and roots. Alone, these describe a flow."""
+        problem, candidates, size = self.problem, self.candidates, self.candidates.size
+        columns, blocks = np.arange(len(self.link_of)), []
+        if problem.max_links is not None:
+            blocks.append(Rows.at_most(problem.max_links, columns, np.zeros_like(columns), 1))
+        if problem.max_out is not None:
+            blocks.append(Rows.at_most(problem.max_out, columns, self.sources, size))
+        if problem.max_in is not None:
+            # A root has no parent, so to be one takes up a place.
+            entering, edus = np.arange(len(self.gains)), np.append(self.targets, self.roots)
+            blocks.append(Rows.at_most(problem.max_in, entering, edus, size))
+        if problem.rooted:
+            groups = len(candidates.roots)
+            group = np.repeat(np.arange(groups), [len(members) for members in candidates.roots])
+            blocks.append(Rows.at_most(1, self.root_columns, group, groups))
+            parents = np.append(columns[self.as_parent], self.root_columns)
+            edus = np.append(self.targets[self.as_parent], self.roots)
+            blocks.append(Rows.at_least_one(parents, edus, size))
+        if len(forced := candidates.forced.nonzero()[0]):
+            columns = candidates.forced[self.link_of].nonzero()[0]
+            rows = forced.searchsorted(self.link_of[columns])
+            blocks.append(Rows.at_least_one(columns, rows, len(forced)))
+        return blocks
+
+    def broken_rows(self, values: Floats) -> Iterator[Row]:
+        """Rows that these values break. If the values are whole and none is found, none exists."""
+        shares = self.shares(values)
+        used = (shares > VIOLATION).nonzero()[0]
+        # The slight excess makes the cycle of fewest links the shortest among whole values.
+        lengths = np.maximum(1 - shares[used], 0) + VIOLATION / 100
+        found = islice(cycles(self.candidates, used, lengths), _CYCLES_AT_ONCE)
+        distinct = {frozenset(cycle): cycle for cycle in found}.values()
+        groups = [frozenset(self.candidates.targets[cycle].tolist()) for cycle in distinct]
+        rows = [self._against(cycle) for cycle in distinct]
+        for edu, root in zip(self.roots.tolist(), self.root_columns.tolist(), strict=True):
+            if values[root] > VIOLATION:
+                # A root has no parent.
+                taken = self.into(edu)[values[self.into(edu)] > VIOLATION].tolist()
+                rows += [Row(np.array([root, column]), used[:0], 1) for column in taken]
+        for group in dict.fromkeys(groups + _joined(groups)):
+            rows += self._in_order(sorted(group))
+        for row in rows:
+            if values[row.plus].sum() - values[row.minus].sum() > row.limit + VIOLATION:
+                yield row
+
+    def _against(self, cycle: list[int]) -> Row:
+        parts = [(self.into(self.candidates.targets.item(link)), link) for link in cycle]
+        columns = np.concatenate([into[self.link_of[into] == link] for into, link in parts])
+        return Row(columns, columns[:0], len(cycle) - 1)
+
+    def _in_order(self, edus: list[int]) -> Iterator[Row]:
+        """What follows from there being an order of these EDUs in which all links point on."""
+        problem, member = self.problem, np.zeros(self.candidates.size, dtype=bool)
+        member[edus] = True
+        entering = np.concatenate([self.into(edu) for edu in edus])
+        inside, nothing = member[self.sources[entering]], entering[:0]
+        caps = [cap for cap in (problem.max_in, problem.max_out) if cap is not None]
+        if caps:
+            # The first has no parent among them, the second one at most; so too with children.
+            yield Row(entering[inside], nothing, sum(min(k, *caps) for k in range(len(edus))))
+        if problem.rooted:
+            # The first is a root, or has a parent outside.
+            roots = self.root_columns[member[self.roots]]
+            yield Row(nothing, np.append(entering[~inside], roots), -1)
+
+    def into(self, edu: int) -> Indices:
+        """The columns of links to this EDU."""
+        if edu not in self._entering:
+            self._entering[edu] = (self.targets == edu).nonzero()[0]
+        return self._entering[edu]
+
+
+def _joined(groups: list[frozenset[int]]) -> list[frozenset[int]]:
+    """The unions of overlapping groups."""
+    unions: list[frozenset[int]] = []
+    for group in groups:
+        apart = [union for union in unions if union.isdisjoint(group)]
+        unions = [*apart, group.union(*(union for union in unions if union & group))]
+    return unions
