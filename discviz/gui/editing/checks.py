@@ -1,0 +1,153 @@
+"""The live list of findings, each leading to its place."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHBoxLayout,
+    QToolButton,
+    QTreeView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.jobs import check_corpus
+from discviz.gui.theme import ink
+from discviz.gui.widgets import ElidedLabel, named
+from discviz.model.dialogue import Dialogue
+from discviz.structure.checks import Finding, check
+from discviz.words import counted
+
+Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+
+
+class _Findings(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.rows: list[tuple[str, Finding]] = []
+
+    def show(self, rows: list[tuple[str, Finding]]) -> None:
+        if rows != self.rows:
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return 3
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        dialogue, finding = self.rows[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return (finding.severity, dialogue, finding.message)[index.column()]
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
+            return ink("spurious" if finding.severity == "error" else "quiet")
+        return None
+
+
+class Checks(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor, self._space = editor, editor.space
+        self._opened: dict[str, list[Finding]] | None = None
+        """The findings in the corpus as it was opened, once they have been asked for."""
+        self._edited: dict[str, tuple[Dialogue, list[Finding]]] = {}
+        self._subject: object = None
+        self.everywhere = QCheckBox("Whole corpus")
+        self.notices = QCheckBox("Notices too")
+        self.notices.setChecked(True)
+        self.notices.setToolTip("A notice is something that annotators may do on purpose")
+        self.summary = ElidedLabel()
+        self.badge = named(QToolButton(autoRaise=True), "Checks")
+        """For the status bar: the count in the dialogue on screen."""
+        self.badge.hide()
+        self.badge.setToolTip("List the findings of the checks")
+        self.badge.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.findings = _Findings(self)
+        self.view = QTreeView(headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        self.view.setAccessibleName("Findings")
+        self.view.setModel(self.findings)
+        self.view.setColumnWidth(0, 9 * self.fontMetrics().averageCharWidth())
+        self.view.setColumnWidth(1, 30 * self.fontMetrics().averageCharWidth())
+        top = QHBoxLayout()
+        top.addWidget(self.summary, 1)
+        top.addWidget(self.notices)
+        top.addWidget(self.everywhere)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 2, 6, 2)
+        column.addLayout(top)
+        column.addWidget(self.view)
+
+        # After the picture has been drawn, and once for a burst of edits.
+        self._soon = QTimer(self, singleShot=True, interval=60)
+        self._soon.timeout.connect(self.refresh)
+        self._space.edited.connect(self._soon.start)
+        self._space.settings_changed.connect(self._soon.start)
+        self.everywhere.toggled.connect(self.refresh)
+        self.notices.toggled.connect(self.refresh)
+        self.view.selectionModel().currentRowChanged.connect(self._visit)
+        self.view.clicked.connect(self._visit)
+        self.view.activated.connect(lambda: editor.window.canvas.setFocus())
+
+    def _of(self, dialogue: Dialogue) -> list[Finding]:
+        known = self._edited.get(dialogue.id)
+        if not known or known[0] is not dialogue:
+            known = dialogue, check(dialogue, self._space.inventory)
+            if self._space.document and dialogue.id in self._space.document.touched:
+                self._edited[dialogue.id] = known
+        return known[1]
+
+    def refresh(self) -> None:
+        space, document = self._space, self._space.document
+        if (document, space.inventory) != self._subject:
+            self._subject, self._opened, self._edited = (document, space.inventory), None, {}
+            space.background.cancel("checks")
+        dialogue = space.dialogue
+        rows = [(dialogue.id, finding) for finding in self._of(dialogue)] if dialogue else []
+        self.badge.setText(_tally(rows))
+        self.badge.setVisible(bool(rows))
+        everywhere = self.everywhere.isChecked()
+        self.view.setColumnHidden(1, not everywhere)
+        if everywhere and document:
+            if self._opened is None:
+                self.summary.setText("Checking…")
+                self.findings.show([])
+                if not space.background.busy("checks"):
+                    space.background.run("checks", check_corpus, done=self._arrive)
+                return
+            rows = [
+                (each.id, finding)
+                for each in document.dialogues
+                for finding in (
+                    self._of(each) if each.id in document.touched else self._opened[each.id]
+                )
+            ]
+            rows.sort(key=lambda row: row[1].severity != "error")
+        place = "the corpus" if everywhere else "this dialogue"
+        self.summary.setText(f"{_tally(rows) or 'Nothing to report'} in {place}")
+        wanted = ("error", "notice") if self.notices.isChecked() else ("error",)
+        self.findings.show([row for row in rows if row[1].severity in wanted])
+
+    def _arrive(self, findings: dict[str, list[Finding]]) -> None:
+        self._opened = findings
+        self.refresh()
+
+    def _visit(self, index: QModelIndex) -> None:
+        # A view that gains the focus makes its first row current, which is nobody's choice.
+        if index.isValid() and self.view.hasFocus():
+            dialogue, finding = self.findings.rows[index.row()]
+            self._space.go(dialogue)
+            outline = self._editor.cursor.outline
+            known = {*outline.index, *outline.dialogue.relation_by_id}
+            self._space.go(dialogue, *(outline.ref(id_) for id_ in finding.ids if id_ in known))
+
+
+def _tally(rows: list[tuple[str, Finding]]) -> str:
+    errors = sum(finding.severity == "error" for _, finding in rows)
+    counts = ((errors, "error"), (len(rows) - errors, "notice"))
+    return ", ".join(counted(count, noun) for count, noun in counts if count)

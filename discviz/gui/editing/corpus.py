@@ -1,0 +1,197 @@
+"""Commands on whole dialogues and on the project: new, reviewed, revert, labels, start again."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QUndoCommand
+
+from discviz.errors import DiscvizError
+from discviz.formats.inventory import load_inventory
+from discviz.gui import preferences
+from discviz.gui.actions import Action
+from discviz.gui.dialogs import choose
+from discviz.gui.editing.dialogs import ChatDialog
+from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.segmenting import free_id
+from discviz.gui.state.document import Document, open_project
+from discviz.gui.state.workspace import Workspace
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue
+from discviz.model.labels import Inventory, shipped_inventory
+from discviz.paths import data_dir
+from discviz.project import SUFFIX, write_project
+from discviz.project.changes import family
+from discviz.words import counted
+
+
+def keeping_names(inventory: Inventory, names: set[str]) -> Inventory:
+    """A label that the corpus or the model knows by another name keeps that name."""
+    used = {inventory[name].name: name for name in sorted(names) if name in inventory}
+    labels = (
+        label
+        if label.name in names or label.name not in used
+        else replace(
+            label,
+            name=used[label.name],
+            short=label.short or label.name,
+            aliases=(label.name, *label.aliases),
+        )
+        for label in inventory.labels
+    )
+    return Inventory(inventory.name, tuple(labels))
+
+
+class _SwapInventory(QUndoCommand):
+    def __init__(self, space: Workspace, document: Document, inventory: Inventory) -> None:
+        super().__init__("load labels")
+        self._space, self._document, self._other = space, document, inventory
+
+    def redo(self) -> None:
+        chosen, self._other = self._other, self._space.inventory
+        # The flush below reports a failure, as it does for any edit.
+        with suppress(DiscvizError):
+            self._document.project.set_inventory(chosen)
+        self._document.flush()
+        self._space.set_inventory(chosen)
+
+    def undo(self) -> None:
+        self.redo()
+
+
+class CorpusCommands:
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._space, self._window = editor, editor.space, editor.window
+
+    @property
+    def _document(self) -> Document:
+        assert self._space.document
+        return self._space.document
+
+    def new_dialogue(self) -> None:
+        document = self._space.document
+        name = free_id(document, "chat") if document else "chat"
+        attempt = self._window.commands.attempt
+        ChatDialog(self._window, name, lambda new: attempt(partial(self._append, new))).open()
+
+    def _append(self, dialogue: Dialogue) -> None:
+        space = self._space
+        if document := space.document:
+            name = free_id(document, dialogue.id)
+            named = replace(dialogue, id=name, source_id=name, game=name)
+            document.replace("new dialogue", [], [named])
+            self._window.canvas.setFocus()
+            self._editor.cursor.step(1)
+            return
+        # With nothing open, chats collect in a project of their own.
+        path = data_dir() / f"chats{SUFFIX}"
+        if not path.exists():
+            write_project(Corpus((), shipped_inventory(), name="Chats"), path)
+        space.adopt(open_project(path, None))
+        preferences.add_recent(path)
+        self._append(dialogue)
+
+    def review(self) -> None:
+        dialogue = self._editor.dialogue
+        after = replace(dialogue, reviewed=not dialogue.reviewed)
+        open_ = sum(r.by_model for r in dialogue.relations) + sum(c.by_model for c in dialogue.cdus)
+        remark = f" {counted(open_, 'proposal')} of the model still unconfirmed." if open_ else ""
+        remark = f"Reviewed.{remark}" if after.reviewed else "No longer marked as reviewed."
+        self._editor.edit("review", after, remark)
+
+    def clear(self) -> None:
+        self._editor.edit(
+            "clear", self._editor.dialogue.unannotated(), "Cleared; Undo restores it."
+        )
+
+    def _touched(self) -> bool:
+        document = self._space.document
+        return bool(document and self._editor.dialogue.id in document.touched)
+
+    def revert(self) -> None:
+        """Splits and merges are taken back too. A new dialogue is removed."""
+        document = self._document
+        row = document.row(self._editor.dialogue.id) or 0
+        present = document.dialogues[family(document.project, document.dialogues, row)]
+        opened = {d.id: d for each in present for d in document.project.originals(each)}
+        document.replace("revert", present, list(opened.values()))
+        done = f"{', '.join(opened)}: as opened" if opened else "Removed the new dialogue"
+        self._editor.say(f"{done}. Undo brings your work back.")
+
+    def load_labels(self) -> None:
+        filters = "Label inventories (*.json *.aam)"
+        if path := choose.existing(self._window, "Load a label inventory", filters):
+            document = self._document
+            used = {r.label for dialogue in document.dialogues for r in dialogue.relations}
+            inventory = keeping_names(load_inventory(path), used | set(self._space.inventory.names))
+            self._space.undo_stack.push(_SwapInventory(self._space, document, inventory))
+            unknown = sum(label not in inventory for label in used)
+            warning = (
+                f" It lacks {counted(unknown, 'label')} in use; see Checks." if unknown else ""
+            )
+            self._editor.say(
+                f"{inventory.name}: {counted(len(inventory.labels), 'label')}.{warning}"
+            )
+
+    def start_again(self) -> None:
+        """The work so far is first given a name, so that it is not lost."""
+        corpus, project = self._document.original, self._document.project
+        if corpus.path and (project.named or self._window.files.save_as()):
+            project.set_aside()
+            self._window.files.open(corpus.path, corpus.layer or None)
+
+    def actions(self) -> list[Action]:
+        space = self._space
+        whole = "Annotate/&Whole dialogue"
+        return [
+            Action(
+                "dialogue.new",
+                "Ne&w dialogue from a chat…",
+                self.new_dialogue,
+                "Edit",
+                [QKeySequence.StandardKey.New],
+                "Paste lines of the form speaker: text",
+            ),
+            Action(
+                "dialogue.reviewed",
+                "Re&viewed",
+                self.review,
+                "Annotate",
+                ["Ctrl+R"],
+                "Mark this dialogue as done",
+                lambda: space.dialogue,
+                lambda: self._editor.dialogue.reviewed,
+            ),
+            Action(
+                "dialogue.clear",
+                "C&lear the annotation",
+                self.clear,
+                whole,
+                tip="Remove every relation and CDU, to annotate from the start",
+                enabled=lambda: self._editor.dialogue.relations or self._editor.dialogue.cdus,
+            ),
+            Action(
+                "dialogue.revert",
+                "&Revert to the original",
+                self.revert,
+                whole,
+                tip="Bring back the dialogue as it was opened; remove it if it is new",
+                enabled=self._touched,
+            ),
+            Action(
+                "labels.load",
+                "Load a label &inventory…",
+                self.load_labels,
+                "Edit",
+                tip="From a JSON file, or a Glozz annotation model (.aam)",
+                enabled=lambda: space.document,
+            ),
+            Action(
+                "file.start_again",
+                "Start a&gain from the files…",
+                self.start_again,
+                "File",
+                tip="Save the work so far under a name, and open the corpus as it is on disk",
+                enabled=lambda: space.document and space.document.original.path,
+            ),
+        ]

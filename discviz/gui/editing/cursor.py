@@ -1,0 +1,217 @@
+"""Where the keyboard is in the dialogue, and what the selection means to an edit."""
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from discviz.gui.editing.outline import Outline
+from discviz.gui.state.workspace import Workspace
+from discviz.layout.picture import Prediction, Ref
+from discviz.model.dialogue import Dialogue, Link
+
+_UNITS = ("edu", "cdu")
+
+
+class Cursor(QObject):
+    """It rests on a unit and follows the selection, whoever makes that. GUI thread only."""
+
+    changed = Signal()
+    """The unit, the selection or the dialogue changed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._space = workspace
+        self._unit: str | None = None
+        self._row = 0
+        self._steering = False
+        self._outline = Outline(Dialogue("", ()))
+        workspace.moved.connect(self._leave)
+        workspace.edited.connect(self._stay)
+        workspace.selected.connect(self._follow)
+
+    @property
+    def outline(self) -> Outline:
+        dialogue = self._space.dialogue
+        if self._outline.dialogue is not dialogue:
+            self._outline = Outline(dialogue or Dialogue("", ()))
+        return self._outline
+
+    @property
+    def dialogue(self) -> Dialogue:
+        return self.outline.dialogue
+
+    @property
+    def unit(self) -> str | None:
+        return self._unit if self._unit in self.outline.index else None
+
+    @property
+    def edu(self) -> str | None:
+        return self._unit if self._unit in self.dialogue.position else None
+
+    @property
+    def prediction(self) -> Prediction | None:
+        """The decoder's answer for this dialogue, unless other systems are shown in its place."""
+        live = self._space.live
+        shown = live.picture if live.decoded and not self._space.comparison else None
+        return shown.predictions[0] if shown and shown.predictions else None
+
+    # What is selected
+
+    def units(self) -> list[str]:
+        """In reading order."""
+        index = self.outline.index
+        ids = {ref.id for ref in self._space.selection if ref.kind in _UNITS and ref.id in index}
+        return sorted(ids, key=index.__getitem__)
+
+    def cdus(self) -> list[str]:
+        return [id_ for id_ in self.units() if id_ in self.dialogue.cdu_by_id]
+
+    def chosen_relations(self) -> list[str]:
+        """Those selected. An edge of another lane leads to the relations that it came from."""
+        picture, ids = self._space.live.picture, []
+        for ref in self._space.selection:
+            if ref.kind == "relation":
+                ids.append(ref.id)
+            elif ref.link and picture:
+                edges = [link for link in picture.graph if link[:2] == ref.link[:2]]
+                for link in [ref.link] if ref.link in edges else edges:
+                    ids += picture.graph[link].relations
+        return [id_ for id_ in dict.fromkeys(ids) if id_ in self.dialogue.relation_by_id]
+
+    def incoming(self) -> list[str]:
+        return [id_ for unit in self.units() for id_ in self.outline.incoming[unit]]
+
+    def relations(self) -> list[str]:
+        """Those selected or, with none, those that enter the selected units."""
+        return self.chosen_relations() or self.incoming()
+
+    def chosen_links(self) -> list[Link]:
+        """The selected links of the prediction lane."""
+        return [r.link for r in self._space.selection if r.kind == "predicted" and r.link]
+
+    def predicted_into_units(self) -> list[Link]:
+        prediction = self.prediction
+        rows = {row for unit in self.units() for row in self.outline.units.edus(unit)}
+        marks = prediction.marks if prediction else ()
+        return [mark.link for mark in marks if mark.predicted is not None and mark.target in rows]
+
+    # Moving
+
+    def go(self, unit: str, *others: Ref) -> None:
+        """Select a unit, and perhaps more with it, and bring it into view."""
+        self._put(unit, (self.outline.ref(unit), *others))
+
+    def show(self, relation: str) -> None:
+        self._space.select(Ref("relation", relation))
+
+    def step(self, by: int) -> None:
+        """The first key after opening a dialogue lands on its first unit that needs a parent."""
+        order = self.outline.order
+        self.go(self.outline.step(self.unit, by) if self.unit else self.outline.after(order[0]))
+
+    def jump(self, index: int) -> None:
+        self.go(self.outline.order[index])
+
+    def glide(self, by: int) -> None:
+        """Move and leave the selection as it is."""
+        unit = self.outline.step(self.unit, by) if self.unit else self.outline.order[0]
+        self._put(unit, self._space.selection)
+
+    def extend(self, by: int) -> None:
+        """Select the neighbour too or, on the way back, let go of this unit."""
+        here = self.unit or self.outline.order[0]
+        there, selected = self.outline.beside(here, by), self.units()
+        if there in selected and there != here:
+            ids = [id_ for id_ in selected if id_ != here]
+        else:
+            ids = list(dict.fromkeys([*selected, here, there]))
+        self._put(there, tuple(map(self.outline.ref, ids)))
+
+    def toggle(self) -> None:
+        if unit := self.unit:
+            ids = set(self.units()) ^ {unit}
+            self._put(unit, tuple(map(self.outline.ref, sorted(ids))))
+
+    def select_all(self) -> None:
+        edus = self.dialogue.edus
+        self._put(self.unit or edus[0].id, tuple(Ref("edu", edu.id) for edu in edus))
+
+    def across(self, by: int) -> None:
+        """Step from the unit through its relations and the links predicted for it."""
+        unit = self.unit
+        if not unit:
+            self.step(1)
+            return
+        outline, prediction = self.outline, self.prediction
+        leaving = (r.id for r in self.dialogue.relations if r.source == unit)
+        ids = dict.fromkeys([unit, *outline.incoming[unit], *leaving])
+        stops = list(map(outline.ref, ids))
+        if prediction:
+            row = self.dialogue.position.get(unit)
+            links = [mark.link for mark in prediction.marks if mark.target == row]
+            stops += (Ref("predicted", "", link) for link in links)
+        at = next((stops.index(ref) for ref in self._space.selection if ref in stops), 0)
+        self._put(unit, (stops[(at + by) % len(stops)],))
+
+    def next_to_do(self) -> None:
+        order = self.outline.order
+        start = self.outline.index[self.unit] + 1 if self.unit else 0
+        if unit := next(filter(self.outline.needs_work, order[start:] + order[:start]), None):
+            self.go(unit)
+        else:
+            self._space.said.emit("Every unit has a parent, and nothing is unconfirmed.")
+
+    def clear(self) -> None:
+        self._space.select()
+        self._leave()
+        self.changed.emit()
+
+    def click(self, ref: Ref | None, modifiers: Qt.KeyboardModifier) -> None:
+        selection, position = self._space.selection, self.dialogue.position
+        if ref is None:
+            self.clear()
+        elif modifiers & Qt.KeyboardModifier.ShiftModifier and ref.kind == "edu" and self.edu:
+            first, last = sorted((position[self.edu], position[ref.id]))
+            edus = self.dialogue.edus[first : last + 1]
+            self._put(self.edu, tuple(Ref("edu", edu.id) for edu in edus), reveal=False)
+        elif modifiers & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier):
+            others = [each for each in selection if each != ref]
+            self._space.select(*others, *([] if ref in selection else [ref]))
+        else:
+            self._put(self._unit_of(ref), (ref,), reveal=False)
+
+    def _put(self, unit: str | None, selection: tuple[Ref, ...], reveal: bool = True) -> None:
+        self._rest_on(unit)
+        self._steering = True
+        self._space.select(*selection)
+        self._steering = False
+        self.changed.emit()
+        if reveal and unit:
+            link = selection[0] if selection and selection[0].kind not in _UNITS else None
+            self._space.revealed.emit(link or self.outline.ref(unit))
+
+    def _rest_on(self, unit: str | None) -> None:
+        self._unit = unit
+        self._row = next(iter(self.outline.units.edus(unit or "")), 0)
+
+    def _unit_of(self, ref: Ref) -> str | None:
+        dialogue = self.dialogue
+        if ref.link and 0 <= ref.link.target < len(dialogue.edus):
+            return dialogue.edus[ref.link.target].id
+        if ref.kind == "relation" and (relation := dialogue.relation_by_id.get(ref.id)):
+            ends = (relation.target, relation.source)
+            return next((end for end in ends if end in self.outline.index), None)
+        return ref.id if ref.kind in _UNITS else None
+
+    def _follow(self) -> None:
+        if not self._steering:
+            if self._space.selection:
+                self._rest_on(self._unit_of(self._space.selection[-1]))
+            self.changed.emit()
+
+    def _leave(self) -> None:
+        self._unit = None
+
+    def _stay(self) -> None:
+        """An edit or an undo may have taken the unit away."""
+        if self._unit and not self.unit and (edus := self.dialogue.edus):
+            self._rest_on(edus[min(self._row, len(edus) - 1)].id)
+        self.changed.emit()

@@ -1,0 +1,213 @@
+"""Commands that work with the decoder: accept, confirm, pin, forbid and complete."""
+
+from dataclasses import replace
+from functools import partial
+
+from discviz.decoding.presets import preset
+from discviz.gui.actions import Action
+from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.proposals import accepted, completion
+from discviz.model.dialogue import Dialogue, Link, Pin
+from discviz.model.edits import links
+from discviz.structure.distribution import confirmed
+from discviz.words import counted
+
+
+class WithDecoder:
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+
+    # Accepting
+
+    def _acceptable(self) -> tuple[list[Link], list[str]]:
+        """The predicted links and CDUs that are selected, or lie at the selected units."""
+        cursor, prediction = self._cursor, self._cursor.prediction
+        if not prediction:
+            return [], []
+        made = {mark.link for mark in prediction.marks if mark.predicted is not None}
+        wanted = self._new([link for link in cursor.chosen_links() if link in made], exactly=True)
+        wanted += self._new(cursor.predicted_into_units())
+        cdus = []
+        if sdrs := prediction.sdrs:
+            chosen = {ref.id for ref in self._space.selection if ref.kind == "predicted_cdu"}
+            selected = set(cursor.units())
+            cdus = [c.id for c in sdrs.cdus if c.id in chosen or selected.intersection(c.members)]
+        return wanted, cdus
+
+    def _new(self, predicted: list[Link], *, exactly: bool = False) -> list[Link]:
+        """Those on pairs that the annotation does not link; `exactly`, not with that label."""
+        picture, width = self._space.live.picture, 3 if exactly else 2
+        present = {link[:width] for link in picture.graph} if picture else set()
+        return [link for link in predicted if link[:width] not in present]
+
+    def accept(self) -> None:
+        units = self._cursor.units()
+        self._add(*self._acceptable())
+        if len(units) == 1:
+            self._cursor.go(self._cursor.outline.after(units[0]))
+
+    def accept_all(self) -> None:
+        if prediction := self._cursor.prediction:
+            made = [mark.link for mark in prediction.marks if mark.predicted is not None]
+            cdus = list(prediction.sdrs.cdu_by_id) if prediction.sdrs else []
+            self._add(self._new(made), cdus)
+
+    def _add(self, wanted: list[Link], cdus: list[str]) -> None:
+        prediction = self._cursor.prediction
+        sdrs = prediction.sdrs if prediction else None
+        self._take("accept", accepted(self._editor.dialogue, wanted, sdrs, cdus))
+
+    def _take(self, title: str, after: Dialogue) -> None:
+        before = self._editor.dialogue
+        added = _amount(
+            len(after.relations) - len(before.relations), len(after.cdus) - len(before.cdus)
+        )
+        remark = f"Added {added}, marked as the model's until you confirm (C)."
+        self._editor.edit(title, after, remark if added else "The model has nothing to add there.")
+
+    def complete(self) -> None:
+        space, dialogue = self._space, self._editor.dialogue
+
+        def arrive(found: list[Link]) -> None:
+            if space.dialogue is dialogue and not space.blind:
+                self._take("complete", links.accept(dialogue, found))
+            else:
+                self._editor.say("The dialogue changed meanwhile, so nothing was completed.")
+
+        settings = space.settings if space.distribution == "head" else preset("best")
+        work = partial(completion, space.parser, dialogue, settings)
+        progress = self._editor.window.activity.track("Completing", space.worker, "complete")
+        space.worker.submit("complete", work, arrive, progress=progress)
+
+    # Confirming
+
+    def _unconfirmed(self, ids: list[str] | None = None) -> list[str]:
+        dialogue = self._editor.dialogue
+        marked = [r.id for r in dialogue.relations if r.by_model]
+        marked += [cdu.id for cdu in dialogue.cdus if cdu.by_model]
+        return marked if ids is None else sorted(set(marked).intersection(ids))
+
+    def _confirmable(self) -> list[str]:
+        cursor = self._cursor
+        return self._unconfirmed(cursor.chosen_relations() + cursor.incoming() + cursor.cdus())
+
+    def confirm(self) -> None:
+        units = self._cursor.units()
+        self._confirm(self._confirmable())
+        if len(units) == 1 and self._unconfirmed():
+            self._cursor.next_to_do()
+
+    def _confirm(self, ids: list[str]) -> None:
+        dialogue = self._editor.dialogue
+        cdus = sum(id_ in dialogue.cdu_by_id for id_ in ids)
+        remark = f"Confirmed {_amount(len(ids) - cdus, cdus)}."
+        self._editor.edit("confirm", links.confirm(dialogue, ids), remark)
+
+    def discard(self) -> None:
+        """A proposed CDU stays if a person has built on it."""
+        dialogue = self._editor.dialogue
+        self._editor.edit("discard", confirmed(dialogue), "Discarded what was unconfirmed.")
+
+    # Pins
+
+    def _pinnable(self) -> list[Link]:
+        cursor, picture = self._cursor, self._space.live.picture
+        if self._space.blind or not picture:
+            return []
+        edges = [ref.link for ref in self._space.selection if ref.link]
+        chosen = {ref.id for ref in self._space.selection if ref.kind == "relation"}
+        edges += (link for link, origin in picture.graph.items() if chosen & set(origin.relations))
+        return edges or cursor.predicted_into_units()
+
+    def pin(self, forbid: bool) -> None:
+        dialogue = self._editor.dialogue
+        pins = [
+            Pin(r.source, r.target, None if forbid else r.label or None, forbid)
+            for r in dialogue.relations_of(self._pinnable())
+        ]
+        after = links.toggle_pins(dialogue, pins)
+        verb = "Lifted" if pins[0] not in after.pins else "Forbade" if forbid else "Pinned"
+        names = self._cursor.outline.names
+        named = ", ".join(
+            f"{names.unit(pin.source)} → {names.unit(pin.target)}" for pin in pins[:3]
+        )
+        self._editor.edit("forbid" if forbid else "pin", after, f"{verb} {named}.")
+
+    def unpin(self) -> None:
+        self._editor.edit("lift pins", replace(self._editor.dialogue, pins=()))
+
+    def actions(self) -> list[Action]:
+        cursor, space = self._cursor, self._space
+        act = partial(Action, menu="Annotate", on_canvas=True)
+        more = partial(Action, menu="Annotate/&Whole dialogue", on_canvas=True)
+        return [
+            act(
+                "model.accept",
+                "&Accept the prediction",
+                self.accept,
+                keys=["A"],
+                tip="Add the selected predicted links and CDUs, or those at the selected units",
+                enabled=lambda: cursor.prediction and (cursor.units() or any(self._acceptable())),
+            ),
+            act(
+                "model.confirm",
+                "&Confirm",
+                self.confirm,
+                keys=["C"],
+                tip="Vouch for what the model proposed here, so that it counts as annotation",
+                enabled=self._confirmable,
+            ),
+            act(
+                "model.pin",
+                "&Pin",
+                partial(self.pin, False),
+                keys=["P"],
+                tip="Make the decoder keep this link; again to lift",
+                enabled=self._pinnable,
+            ),
+            act(
+                "model.forbid",
+                "&Forbid",
+                partial(self.pin, True),
+                keys=["F"],
+                tip="Make the decoder avoid this link; again to lift",
+                enabled=self._pinnable,
+            ),
+            Action(
+                "model.complete",
+                "Co&mplete my annotation",
+                self.complete,
+                "Annotate",
+                ["Ctrl+Return", "Ctrl+Enter"],
+                "Keep your links fixed, and let the decoder attach the rest",
+                lambda: space.dialogue and not space.blind,
+            ),
+            more(
+                "model.accept_all",
+                "&Accept all",
+                self.accept_all,
+                keys=["Shift+A"],
+                enabled=lambda: cursor.prediction,
+            ),
+            more(
+                "model.confirm_all",
+                "&Confirm all",
+                lambda: self._confirm(self._unconfirmed()),
+                keys=["Shift+C"],
+                enabled=self._unconfirmed,
+            ),
+            more(
+                "model.discard", "&Discard all unconfirmed", self.discard, enabled=self._unconfirmed
+            ),
+            more(
+                "model.unpin",
+                "Lift all &pins",
+                self.unpin,
+                keys=["Shift+P"],
+                enabled=lambda: cursor.dialogue.pins,
+            ),
+        ]
+
+
+def _amount(relations: int, cdus: int) -> str:
+    return " and ".join(counted(n, noun) for n, noun in ((relations, "link"), (cdus, "CDU")) if n)

@@ -1,0 +1,181 @@
+"""The editor's three dialogs: notes and features, splitting an EDU, and a pasted chat."""
+
+import re
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from discviz.errors import DiscvizError
+from discviz.files import read_text
+from discviz.formats.chat import parse_chat
+from discviz.gui.dialogs import choose
+from discviz.gui.widgets import named, plain_label
+from discviz.model.dialogue import NOTE, Dialogue, Features, feature
+from discviz.words import counted
+
+_BUTTONS = QDialogButtonBox.StandardButton
+SCOPE = "Argument_scope"
+
+
+class _Form(QDialog):
+    def __init__(self, parent: QWidget, title: str, done: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(520)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.form = QFormLayout(self)
+        self.buttons = QDialogButtonBox(_BUTTONS.Ok | _BUTTONS.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.accepted.connect(done)
+
+
+class FeatureDialog(_Form):
+    """`take` gets the values that were changed, by name."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        subject: str,
+        features: Features,
+        take: Callable[[dict[str, str]], object],
+    ) -> None:
+        super().__init__(parent, "Note and features", lambda: take(self._changed()))
+        self.note = named(QPlainTextEdit(feature(features, NOTE)), "Note")
+        self.note.setPlaceholderText("Enter saves; Shift+Enter starts a new line")
+        self.note.setTabChangesFocus(True)
+        self.note.setFixedHeight(6 * self.fontMetrics().lineSpacing())
+        self.note.moveCursor(QTextCursor.MoveOperation.End)
+        self.note.installEventFilter(self)
+        self.form.addRow(plain_label(subject))
+        self.form.addRow("Note", self.note)
+        self._readers: dict[str, Callable[[], str]] = {NOTE: self.note.toPlainText}
+        for name, _ in features:
+            if name not in self._readers:
+                self._add_field(name, feature(features, name))
+        self._before = {name: read() for name, read in self._readers.items()}
+        self.new_name = named(QLineEdit(placeholderText="Another feature"), "New feature")
+        self.new_value = named(QLineEdit(placeholderText="Its value"), "Its value")
+        self.form.addRow(self.new_name, self.new_value)
+        self.form.addRow(self.buttons)
+
+    def _add_field(self, name: str, value: str) -> None:
+        field: QWidget
+        if name == SCOPE:
+            field = box = QComboBox(editable=True)
+            box.addItems(["Specified", "Unspecified"])
+            box.setCurrentText(value)
+            self._readers[name] = box.currentText
+        else:
+            field = line = QLineEdit(value)
+            self._readers[name] = line.text
+        field.setAccessibleName(name)
+        self.form.addRow(plain_label(name, wrap=False), field)
+
+    def _changed(self) -> dict[str, str]:
+        values = {name: read() for name, read in self._readers.items()}
+        if name := self.new_name.text().strip():
+            values[name] = self.new_value.text()
+        return {
+            name: text.strip() for name, text in values.items() if text != self._before.get(name)
+        }
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
+            enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            if enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self.accept()
+                return True
+        return False
+
+
+class SplitDialog(_Form):
+    """Lists each place where the text can be cut. `take` gets the chosen offset."""
+
+    def __init__(self, parent: QWidget, text: str, take: Callable[[int], object]) -> None:
+        super().__init__(parent, "Split the EDU", lambda: take(cuts[self.places.currentRow()]))
+        cuts = cut_places(text)
+        self.places = named(QListWidget(), "Where to split")
+        self.places.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for at in cuts:
+            left, right = (" ".join(part.split()) for part in (text[:at][-80:], text[at:][:80]))
+            self.places.addItem(f"{'…' * (len(left) > 36)}{left[-36:]}   ┃   {right}")
+        after_pause = (row for row, at in enumerate(cuts) if text[:at].rstrip()[-1] in ",;:.?!")
+        self.places.setCurrentRow(next(after_pause, 0))
+        self.places.itemDoubleClicked.connect(self.accept)
+        self.form.addRow(plain_label("The first part keeps the links."))
+        self.form.addRow(self.places)
+        self.form.addRow(self.buttons)
+
+
+def cut_places(text: str) -> list[int]:
+    """Before each word, after punctuation inside one, or else between any two characters."""
+    starts = [match.start() for match in re.finditer(r"(?<=\s)\S|(?<=[^\w\s'’])\w", text)]
+    places = [at for at in starts if text[:at].strip()]
+    return places or [at for at in range(1, len(text.rstrip())) if text[:at].strip()]
+
+
+class ChatDialog(_Form):
+    """Shows the EDUs that a chat would give while it is typed. `take` gets the dialogue."""
+
+    def __init__(self, parent: QWidget, name: str, take: Callable[[Dialogue], object]) -> None:
+        super().__init__(parent, "New dialogue", lambda: self.dialogue and take(self.dialogue))
+        self.dialogue: Dialogue | None = None
+        self.name = named(QLineEdit(name), "Name")
+        self.chat = named(QPlainTextEdit(tabChangesFocus=True), "Chat")
+        self.chat.setPlaceholderText("Paste the chat here, one turn a line:\nspeaker: text")
+        self.preview = named(QListWidget(), "Proposed EDUs")
+        self.preview.setUniformItemSizes(True)
+        self.summary = plain_label()
+        browse = self.buttons.addButton("From a file…", QDialogButtonBox.ButtonRole.ResetRole)
+        browse.clicked.connect(self._browse)
+        self.form.addRow("Name", self.name)
+        self.form.addRow("Chat", self.chat)
+        self.form.addRow("EDUs", self.preview)
+        self.form.addRow(self.summary)
+        self.form.addRow(self.buttons)
+        self._soon = QTimer(self, singleShot=True, interval=150)
+        self._soon.timeout.connect(self._parse)
+        self.chat.textChanged.connect(self._soon.start)
+        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.accept)
+        self.chat.setFocus()
+        self.resize(680, 560)
+
+    def _parse(self) -> None:
+        self.dialogue = None
+        self.preview.clear()
+        try:
+            self.dialogue = parse_chat(self.chat.toPlainText(), self.name.text().strip() or "chat")
+        except DiscvizError as error:
+            self.summary.setText(str(error))
+            return
+        edus = self.dialogue.edus
+        self.preview.addItems([f"{n}   {e.speaker}   {e.text}" for n, e in enumerate(edus, 1)])
+        self.summary.setText(
+            f"{counted(len(edus), 'EDU')}. Afterwards X splits one and J joins two. "
+            "Ctrl+Enter adds the dialogue."
+        )
+
+    def _browse(self) -> None:
+        if path := choose.existing(self, "Open a chat", "Chats (*.txt *.log);;All files (*)"):
+            try:
+                self.chat.setPlainText(read_text(path))
+                self.name.setText(path.stem)
+            except DiscvizError as error:
+                self.summary.setText(str(error))
+
+    def accept(self) -> None:
+        self._parse()
+        if self.dialogue:
+            super().accept()

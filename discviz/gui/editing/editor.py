@@ -1,0 +1,114 @@
+"""What the editing commands share: the cursor, the suggestions and the two pickers."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint
+
+from discviz.gui.editing.cursor import Cursor
+from discviz.gui.editing.picker import Choice, Picker, percent
+from discviz.gui.editing.suggestions import Parent, Suggestions
+from discviz.gui.window import MainWindow
+from discviz.model.dialogue import Dialogue
+from discviz.model.labels import Label
+
+
+class Editor(QObject):
+    """GUI thread only."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.window, self.space = window, window.workspace
+        self.cursor = Cursor(self.space)
+        self.suggestions = Suggestions(self.space, self.cursor)
+        self.picker = Picker(window)
+        self.say = window.say
+        self.cursor.changed.connect(self._show_cursor)
+        self.suggestions.changed.connect(self._show_hints)
+        self.picker.pointed.connect(self._show_candidate)
+        # What the picker offers was worked out for the dialogue as it was.
+        self.space.edited.connect(self.picker.hide)
+
+    @property
+    def dialogue(self) -> Dialogue:
+        return self.cursor.dialogue
+
+    def edit(self, title: str, after: Dialogue, remark: str = "") -> None:
+        self.space.edit(title, after)
+        if remark:
+            self.say(remark)
+
+    def hint(self, parent: Parent) -> str:
+        """Such as `QAP 82%`, with a tick where a person has made that link."""
+        relations, unit = self.dialogue.relation_by_id, self.cursor.unit or ""
+        present = (relations[id_] for id_ in self.cursor.outline.incoming[unit])
+        done = any(r.source == parent.unit and not r.by_model for r in present)
+        label = self.space.inventory.short(parent.label) if parent.label else ""
+        return " ".join(filter(None, [label, percent(parent.probability), "✓" * done]))
+
+    def pick_label(self, source: str, target: str, take: Callable[[str], object]) -> None:
+        inventory, names = self.space.inventory, self.cursor.outline.names
+        choices = [
+            Choice(name, inventory.short(name), name, probability, _explained(inventory[name]))
+            for name, probability in self.suggestions.labels(source, target).items()
+        ]
+        title = f"Label {names.unit(source)} → {names.unit(target)}"
+        self._ask(title, choices, take, target, numbered=True)
+
+    def pick_unit(
+        self, title: str, units: Iterable[tuple[str, float | None]], take: Callable[[str], object]
+    ) -> None:
+        outline = self.cursor.outline
+        choices = [
+            Choice(id_, outline.names.unit(id_), outline.text(id_), probability)
+            for id_, probability in units
+        ]
+        if choices:
+            self._ask(title, choices, take, self.cursor.unit, numbered=False)
+        else:
+            self.say("There is no unit to choose.")
+
+    def _ask(
+        self,
+        title: str,
+        choices: list[Choice],
+        take: Callable[[str], object],
+        unit: str | None,
+        *,
+        numbered: bool,
+    ) -> None:
+        canvas = self.window.canvas
+        node = canvas.rect_of(self.cursor.outline.ref(unit or ""))
+        # To the right of the node, where it hides none of the text.
+        spot = node.topRight() + QPoint(110, -8)
+        near = canvas.mapToGlobal(spot if canvas.rect().contains(spot) else canvas.rect().center())
+
+        def attempt(value: str) -> None:
+            self.window.commands.attempt(partial(take, value))
+
+        self.picker.ask(title, choices, attempt, near, numbered=numbered)
+
+    def _show_cursor(self) -> None:
+        unit = self.cursor.unit
+        self.window.canvas.set_cursor(self.cursor.outline.ref(unit) if unit else None)
+
+    def _show_hints(self) -> None:
+        # They would be in the way of a selected link, and in a picker digits mean other things.
+        wanted = self.cursor.units() and not self.picker.isVisible()
+        parents = self.suggestions.parents if wanted else []
+        hints = {p.unit: f"{key}  {self.hint(p)}".strip() for key, p in enumerate(parents, 1)}
+        self.window.canvas.set_hints(hints)
+
+    def _show_candidate(self, value: str) -> None:
+        outline = self.cursor.outline
+        refs = {outline.ref(value)} if value in outline.index else set()
+        self._show_hints()
+        self.window.canvas.light(refs)
+        for ref in refs:
+            self.window.canvas.reveal(ref)
+
+
+def _explained(label: Label) -> str:
+    kind = "Coordinating" if label.coordinating else "Subordinating"
+    example = f"\n“{label.example}”" if label.example else ""
+    return f"{label.definition} ({kind.lower()}){example}" if label.definition else kind + example

@@ -1,0 +1,85 @@
+"""What can be done here and now: the line of keys under the picture, and the context menu."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QMenu
+
+from discviz.gui.editing.editor import Editor
+from discviz.gui.widgets import ElidedLabel
+from discviz.layout.picture import Ref
+
+_LINK = "model.confirm link.label link.reverse link.source link.target link.delete edit.note"
+_PINS = "model.pin model.forbid"
+_CDU = "cdu.group cdu.ungroup cdu.add cdu.remove"
+_MENUS = {
+    "edu": [
+        "link.from model.accept model.confirm edit.note",
+        _CDU,
+        "edu.split edu.merge dialogue.split",
+    ],
+    "cdu": ["link.from model.confirm link.delete edit.note", _CDU],
+    "relation": [_LINK, _PINS],
+    "edge": [_LINK, _PINS],
+    "predicted": [f"model.accept {_PINS}", _LINK],
+    "predicted_cdu": ["model.accept"],
+    None: [
+        "model.complete model.accept_all model.confirm_all model.discard model.unpin",
+        "dialogue.reviewed edit.note dialogue.merge dialogue.clear dialogue.revert",
+    ],
+}
+
+
+def context_menu(editor: Editor, ref: Ref | None, place: QPoint) -> None:
+    commands = editor.window.commands
+    if ref not in editor.space.selection:
+        editor.cursor.click(ref, Qt.KeyboardModifier.NoModifier)
+    commands.refresh()
+    menu = QMenu(editor.window.canvas)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for group in _MENUS[ref.kind if ref else None]:
+        actions = [commands[id_] for id_ in group.split() if commands[id_].isEnabled()]
+        for action in actions:
+            action.setShortcutVisibleInContextMenu(True)
+        menu.addActions(actions)
+        menu.addSeparator()
+    if menu.isEmpty():
+        menu.deleteLater()
+    else:
+        menu.popup(place)
+
+
+class KeyLine(ElidedLabel):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self.setContentsMargins(10, 2, 6, 3)
+        self.setAccessibleName("Keys that apply now")
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        editor.suggestions.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        self.setText("   ·   ".join(self._keys()) if self._editor.space.dialogue else "")
+
+    def _keys(self) -> list[str]:
+        editor, cursor = self._editor, self._editor.cursor
+        chosen, units = cursor.chosen_relations(), cursor.units()
+        relations = editor.dialogue.relation_by_id
+        proposed = any(relations[id_].by_model for id_ in chosen + cursor.incoming())
+        keys = ["C confirm"] * proposed
+        if len(units) > 1:
+            keys += ["G group", "M add to a CDU", "J join", *["A accept"] * bool(cursor.prediction)]
+        elif units:
+            if count := len(editor.suggestions.parents):
+                keys.append(f"{'1–' * (count > 1)}{count} take a parent")
+            if chosen:
+                keys += ["Enter relabel the last link", "↑ back"]
+            elif cursor.incoming():
+                keys += ["Enter label", "Del unlink", "→ its links"]
+            keys += ["L any parent", "G group", *["U ungroup"] * bool(cursor.cdus())]
+        elif cursor.chosen_links() or (editor.space.selection and not chosen):
+            keys += ["A accept", *["P pin", "F forbid"] * bool(cursor.chosen_links()), "← → more"]
+        elif chosen:
+            keys += ["Enter label", "R reverse", "S T move an end", "Del delete", "N note"]
+        else:
+            keys += ["To annotate, press ↓, click a unit, or drag from one unit to another"]
+        return [*keys, "F1 all keys"]

@@ -1,0 +1,209 @@
+"""The panel that says all that is known about the selection and its dialogue."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import islice
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtWidgets import QTextBrowser
+
+from discviz.gui.editing.editor import Editor
+from discviz.gui.state.document import Document
+from discviz.gui.theme import ink
+from discviz.model.dialogue import NOTE, Features
+from discviz.model.edits.links import features_of
+from discviz.project.changes import changes, family, filled
+from discviz.words import counted
+
+_EARLIER_TURNS = 4
+_MOST_CHANGES = 40
+
+
+def _text(text: str) -> str:
+    return escape(text).replace("\n", "<br>")
+
+
+def _quiet(text: str) -> str:
+    return f'<span class="quiet">{_text(text)}</span>' if text else ""
+
+
+def _link(target: str, text: str) -> str:
+    return f'<a href="{target}">{escape(text)}</a>'
+
+
+def _pairs(features: Features) -> Iterator[str]:
+    for name, value in filled(features):
+        title = "Note" if name == NOTE else name.replace("_", " ")
+        yield f"{_quiet(title)}&nbsp; {_text(value)}"
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    body = "".join(f"<p>{line}</p>" for line in lines if line)
+    return f"<h4>{escape(title)}</h4>{body}" if body else ""
+
+
+class Inspector(QTextBrowser):
+    """Its links are `action:ID`, `show:N` for the Nth id that it mentions, and `earlier:`."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Inspector")
+        self._editor, self._space, self._cursor = editor, editor.space, editor.cursor
+        self._mentioned: list[str] = []
+        self._earlier = False
+        self._html = ""
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._fill)
+        editor.suggestions.changed.connect(self.refresh)
+        self.anchorClicked.connect(self._follow)
+
+    def refresh(self) -> None:
+        self._soon.start()
+
+    def _follow(self, url: QUrl) -> None:
+        if url.scheme() == "earlier":
+            self._earlier = not self._earlier
+            self._fill()
+            return
+        self._editor.window.canvas.setFocus()
+        if url.scheme() == "action":
+            self._editor.window.commands[url.path()].trigger()
+        else:
+            ref = self._cursor.outline.ref(self._mentioned[int(url.path())])
+            self._space.go(self._editor.dialogue.id, ref)
+
+    def _fill(self) -> None:
+        # A tab behind another counts as visible, but has no region.
+        if self.visibleRegion().isEmpty():
+            return
+        self._mentioned = []
+        document = self._space.document if self._space.dialogue else None
+        body = "".join([*self._selection(), *self._dialogue(document)]) if document else ""
+        style = (
+            f"a {{ color: {ink('accent').name()}; text-decoration: none }} "
+            f".quiet {{ color: {ink('quiet').name()} }} "
+            "h4 { margin: 10px 0 2px 0 } p { margin: 2px 0 }"
+        )
+        if (html := f"<style>{style}</style>{body}") != self._html:
+            self._html, scrolled = html, self.verticalScrollBar().value()
+            self.setHtml(html)
+            self.verticalScrollBar().setValue(scrolled)
+
+    def _mention(self, id_: str, text: str = "") -> str:
+        self._mentioned.append(id_)
+        name = text or self._cursor.outline.names.full(id_)
+        return _link(f"show:{len(self._mentioned) - 1}", name)
+
+    def _actions(self, **titles: str) -> str:
+        """Links to those of the actions that apply; `link_label` stands for `link.label`."""
+        commands = self._editor.window.commands
+        ids = {name.replace("_", ".", 1): title for name, title in titles.items()}
+        usable = (id_ for id_ in ids if commands[id_].isEnabled())
+        return " · ".join(_link(f"action:{id_}", ids[id_]) for id_ in usable)
+
+    def _selection(self) -> Iterator[str]:
+        cursor, outline = self._cursor, self._cursor.outline
+        relations, units = cursor.chosen_relations(), cursor.units()
+        for link in cursor.chosen_links()[:3]:
+            title = f"Prediction lane: {link.source + 1} → {link.target + 1} {link.label}"
+            actions = self._actions(model_accept="Accept", model_pin="Pin", model_forbid="Forbid")
+            yield _section(title, [actions])
+        for id_ in relations[:3]:
+            yield _section(outline.names.full(id_), self._relation(id_))
+        if len(units) > 1:
+            actions = self._actions(
+                cdu_group="Group", model_accept="Accept", model_confirm="Confirm"
+            )
+            yield _section(counted(len(units), "unit"), [actions])
+        elif units:
+            kind = "EDU" if units[0] in outline.dialogue.position else "CDU"
+            title = f"{kind} {outline.names.full(units[0])}"
+            yield _section(title, self._unit(units[0], with_actions=not relations))
+            yield _section("Links", map(self._mention, self._links_of(units[0])))
+            yield _section("Nearest" if self._space.blind else "Likeliest parents", self._parents())
+        elif not self._space.selection:
+            yield '<p class="quiet">Select a unit or a link to see more about it.</p>'
+
+    def _relation(self, id_: str) -> Iterator[str]:
+        outline = self._cursor.outline
+        relation = outline.dialogue.relation_by_id[id_]
+        for end in (relation.source, relation.target):
+            if end in outline.index:
+                yield f"{self._mention(end, outline.names.unit(end))} {_text(outline.text(end))}"
+        yield _quiet(self._space.inventory[relation.label].definition)
+        yield "Proposed by the model, and not confirmed." * relation.by_model
+        yield from _pairs(relation.features)
+        yield self._actions(
+            model_confirm="Confirm",
+            link_label="Label",
+            link_reverse="Reverse",
+            link_delete="Delete",
+            edit_note="Note",
+        )
+
+    def _unit(self, id_: str, *, with_actions: bool) -> Iterator[str]:
+        dialogue = self._editor.dialogue
+        yield _text(self._cursor.outline.text(id_))
+        if id_ in dialogue.position:
+            yield from _pairs(dialogue.edus[dialogue.position[id_]].context)
+        else:
+            yield "Proposed by the model, and not confirmed." * dialogue.cdu_by_id[id_].by_model
+        yield from _pairs(features_of(dialogue, id_))
+        if with_actions:
+            yield self._actions(
+                model_confirm="Confirm", link_from="Link", edit_note="Note", edu_split="Split"
+            )
+
+    def _links_of(self, unit: str) -> list[str]:
+        return [r.id for r in self._editor.dialogue.relations if unit in (r.source, r.target)]
+
+    def _parents(self) -> Iterator[str]:
+        outline = self._cursor.outline
+        for key, parent in enumerate(self._editor.suggestions.parents, 1):
+            title = f"Key {key}: {self._editor.hint(parent)} from {outline.names.unit(parent.unit)}"
+            words = _quiet(outline.text(parent.unit)[:70])
+            yield f"{_link(f'action:link.parent{key}', title)} {words}"
+
+    def _dialogue(self, document: Document) -> Iterator[str]:
+        dialogue, names = self._editor.dialogue, self._cursor.outline.names
+        row = document.row(dialogue.id) or 0
+        state = document.project.state(dialogue)
+        review = "Take the mark off" if dialogue.reviewed else "Mark as reviewed"
+        lines = [f"{state.capitalize()}. {self._actions(dialogue_reviewed=review)}"]
+        yield _section("This dialogue", [*lines, *_pairs(dialogue.features)])
+        if row:
+            yield _section("The dialogue before", self._before(document, row))
+        if dialogue.pins and not self._space.blind:
+            pins = [
+                f"{names.unit(pin.source)} → {names.unit(pin.target)} "
+                + ("forbidden" if pin.forbid else _text(pin.label or "pinned"))
+                for pin in dialogue.pins[:_MOST_CHANGES]
+            ]
+            yield _section("Pins", [*pins, self._actions(model_unpin="Lift all")])
+        # What was corrected would give away the annotation that blind mode is to keep out.
+        if state != "untouched" and not self._space.blind:
+            yield _section("Corrections", self._corrections(document, row))
+
+    def _before(self, document: Document, row: int) -> Iterator[str]:
+        earlier = document.dialogues[row - 1]
+        yield _link("earlier:", "Hide its last turns" if self._earlier else "Show its last turns")
+        if self._earlier:
+            if earlier.game != self._editor.dialogue.game:
+                yield _quiet("It is from another game.")
+            for edu, turn in list(zip(earlier.edus, earlier.turns, strict=True))[-12:]:
+                if turn > earlier.turns[-1] - _EARLIER_TURNS:
+                    yield f"{_quiet(edu.speaker)} {_text(edu.text)}"
+
+    def _corrections(self, document: Document, row: int) -> Iterator[str]:
+        dialogue, project = self._editor.dialogue, document.project
+        tied = document.dialogues[family(project, document.dialogues, row)]
+        originals = project.originals(dialogue)
+        found = changes(originals, dialogue, [each for each in tied if each is not dialogue])
+        yield self._actions(dialogue_revert="Revert to the original" if originals else "Remove it")
+        for change in islice(found, _MOST_CHANGES):
+            present = change.after and change.kind != "dialogue"
+            now = self._mention(change.id, change.after) if present else _text(change.after)
+            was = f'<s class="quiet">{_text(change.before)}</s> ' if change.before else "+ "
+            yield was + now
+        if more := sum(1 for _ in found):
+            yield _quiet(f"and {more:,} more")

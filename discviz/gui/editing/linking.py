@@ -1,0 +1,175 @@
+"""Commands that make and change relations."""
+
+from functools import partial
+
+from discviz.gui.actions import Action
+from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.suggestions import NEAREST, ranked_parents
+from discviz.layout.picture import Ref
+from discviz.model.dialogue import Dialogue, Relation
+from discviz.model.edits import links
+from discviz.words import counted
+
+
+class Linking:
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._cursor = editor, editor.cursor
+
+    def take_parent(self, rank: int) -> None:
+        editor, target = self._editor, self._cursor.unit
+        parents = editor.suggestions.parents
+        if not target or rank >= len(parents):
+            waiting = editor.suggestions.waiting
+            editor.say(
+                "Still scoring…" if waiting else "No unit has that number. L lists them all."
+            )
+            return
+        source, _, label = parents[rank]
+        if label:
+            self._attach(source, target, label)
+        else:
+            editor.pick_label(source, target, partial(self._attach, source, target))
+
+    def link_from(self) -> None:
+        editor, target = self._editor, self._cursor.unit or ""
+
+        def label(source: str) -> None:
+            editor.pick_label(source, target, partial(self._attach, source, target))
+
+        outline = self._cursor.outline
+        parents = ranked_parents(outline, target, editor.suggestions.scores)
+        editor.pick_unit(f"Link to {outline.names.unit(target)} from", parents, label)
+
+    def drawn(self, source: str, target: str) -> None:
+        def make(label: str) -> None:
+            self._cursor.show(self._link(source, target, label, []).id)
+
+        self._editor.pick_label(source, target, make)
+
+    def _attach(self, source: str, target: str, label: str) -> None:
+        """Give the unit a parent in place of those that the model proposed, and move on."""
+        relations = self._editor.dialogue.relation_by_id
+        proposed = [id_ for id_ in self._cursor.outline.incoming[target] if relations[id_].by_model]
+        made = self._link(source, target, label, proposed)
+        self._cursor.go(self._cursor.outline.after(target), Ref("relation", made.id))
+
+    def _link(self, source: str, target: str, label: str, instead: list[str]) -> Relation:
+        editor = self._editor
+        dialogue = links.link(editor.dialogue, source, target, label)
+        made = links.find(dialogue, source, target, label)
+        assert made
+        dropped = [id_ for id_ in instead if id_ != made.id]
+        editor.edit("link", links.delete(links.confirm(dialogue, [made.id]), dropped))
+        verb = "Confirmed" if made.by_model else "Linked"
+        ending = f", in place of {counted(len(dropped), 'unconfirmed link')}" if dropped else ""
+        editor.say(f"{verb} {self._cursor.outline.names.full(made.id)}{ending}.")
+        return made
+
+    def label(self) -> None:
+        """With no relation to label, it starts one."""
+        editor, cursor = self._editor, self._cursor
+        ids = cursor.chosen_relations() or self._one(cursor.incoming())
+        if ids:
+            first = editor.dialogue.relation_by_id[ids[0]]
+
+            def relabel(label: str) -> None:
+                self._change("relabel", links.relabel(editor.dialogue, ids, label), ids)
+
+            editor.pick_label(first.source, first.target, relabel)
+        elif predicted := cursor.chosen_links():
+            self.drawn(*(editor.dialogue.edus[end].id for end in predicted[0][:2]))
+        elif not cursor.incoming():
+            self.link_from()
+
+    def reverse(self) -> None:
+        if ids := self._cursor.chosen_relations() or self._one(self._cursor.incoming()):
+            self._change("reverse", links.reverse(self._editor.dialogue, ids), ids)
+            self._editor.space.select(*(Ref("relation", id_) for id_ in ids))
+
+    def choose_end(self, end: str) -> None:
+        editor, outline = self._editor, self._cursor.outline
+        for id_ in self._one(self._cursor.relations()):
+            relation = editor.dialogue.relation_by_id[id_]
+            other = relation.target if end == "source" else relation.source
+            scores = editor.suggestions.scores if end == "source" else None
+            ranked = dict(ranked_parents(outline, other, scores)) or dict.fromkeys(outline.order)
+            title = f"New {end} of {outline.names.full(id_)}"
+            editor.pick_unit(title, ranked.items(), partial(self.move_end, id_, end))
+
+    def move_end(self, id_: str, end: str, unit: str) -> None:
+        self._change(f"move {end}", links.move_end(self._editor.dialogue, id_, end, unit), [id_])
+        self._cursor.show(id_)
+
+    def delete(self) -> None:
+        """Selected relations come first, then selected CDUs, then the links into the units."""
+        editor, cursor = self._editor, self._cursor
+        ids = cursor.chosen_relations() or cursor.cdus() or cursor.incoming()
+        before, after = editor.dialogue, links.delete(editor.dialogue, ids)
+        target = before.relation_by_id[ids[0]].target if ids[0] in before.relation_by_id else ""
+        named = ", ".join(map(cursor.outline.names.full, ids[:3]))
+        more = sum(map(len, (before.relations, before.cdus)))
+        more -= sum(map(len, (after.relations, after.cdus))) + len(ids[:3])
+        editor.edit("delete", after, f"Deleted {named}{f' and {more} more' if more else ''}.")
+        # The unit that lost its parent is the one that needs another.
+        if unit := target if target in cursor.outline.index else cursor.unit:
+            cursor.go(unit)
+
+    def _one(self, ids: list[str]) -> list[str]:
+        if len(ids) > 1:
+            self._editor.say(f"That could be {len(ids)} relations: choose one with → or a click.")
+            return []
+        return ids
+
+    def _change(self, title: str, after: Dialogue, ids: list[str]) -> None:
+        self._editor.edit(title, after)
+        still = any(after.relation_by_id[id_].by_model for id_ in ids)
+        named = ", ".join(map(self._cursor.outline.names.full, ids[:3]))
+        self._editor.say(f"Now {named}." + " It stays the model's until C confirms it." * still)
+
+    def actions(self) -> list[Action]:
+        cursor = self._cursor
+        act = partial(Action, menu="Annotate", on_canvas=True, enabled=cursor.relations)
+
+        def on_unit() -> object:
+            return cursor.unit
+
+        parents = [
+            Action(
+                f"link.parent{rank + 1}",
+                f"Take parent {rank + 1}",
+                partial(self.take_parent, rank),
+                keys=[str(rank + 1)],
+                on_canvas=True,
+            )
+            for rank in range(NEAREST)
+        ]
+        return [
+            *parents,
+            act(
+                "link.from",
+                "&Link from…",
+                self.link_from,
+                keys=["L"],
+                tip="Choose any unit as the parent, and then the label",
+                enabled=on_unit,
+            ),
+            act(
+                "link.label",
+                "La&bel…",
+                self.label,
+                keys=["Return", "Enter"],
+                tip="Choose the label of the selected link, or of the link into the unit",
+                enabled=lambda: cursor.unit or cursor.relations(),
+            ),
+            act("link.reverse", "&Reverse", self.reverse, keys=["R"]),
+            act("link.source", "Move the &source…", partial(self.choose_end, "source"), keys=["S"]),
+            act("link.target", "Move the &target…", partial(self.choose_end, "target"), keys=["T"]),
+            act(
+                "link.delete",
+                "&Delete",
+                self.delete,
+                keys=["Del", "Backspace"],
+                tip="The selected link, a CDU with its links, or the links into an EDU",
+                enabled=lambda: cursor.relations() or cursor.cdus(),
+            ),
+        ]

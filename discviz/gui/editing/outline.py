@@ -1,0 +1,77 @@
+"""The order in which the keyboard walks through a dialogue's units."""
+
+from collections import defaultdict
+
+from discviz.layout.picture import Ref
+from discviz.model.dialogue import Dialogue
+from discviz.structure.naming import Names
+from discviz.structure.units import Units
+
+
+class Outline:
+    """Reading order, with each CDU just before its first EDU, and empty CDUs last."""
+
+    def __init__(self, dialogue: Dialogue) -> None:
+        self.dialogue = dialogue
+        self.units = Units(dialogue)
+        self.names = Names(dialogue)
+        self.order = sorted([*dialogue.position, *dialogue.cdu_by_id], key=self._place)
+        self.index = {id_: index for index, id_ in enumerate(self.order)}
+        self.incoming: defaultdict[str, list[str]] = defaultdict(list)
+        for relation in dialogue.relations:
+            self.incoming[relation.target].append(relation.id)
+
+    def _place(self, id_: str) -> tuple[int, int, int]:
+        edus = self.units.edus(id_)
+        first = edus[0] if edus else len(self.dialogue.edus)
+        return first, -len(edus), -len(self.units.inside(id_))
+
+    def ref(self, id_: str) -> Ref:
+        if id_ in self.dialogue.position:
+            return Ref("edu", id_)
+        return Ref("cdu" if id_ in self.dialogue.cdu_by_id else "relation", id_)
+
+    def text(self, id_: str) -> str:
+        """A unit's words, after their first speaker."""
+        edus = [self.dialogue.edus[position] for position in self.units.edus(id_)[:12]]
+        words = " ".join(" ".join(edu.text for edu in edus).split())
+        return f"{edus[0].speaker}: {words}" if edus and edus[0].speaker else words
+
+    def step(self, id_: str, by: int) -> str:
+        return self.order[max(0, min(self.index[id_] + by, len(self.order) - 1))]
+
+    def after(self, id_: str) -> str:
+        """The next unit to attach: a CDU's first EDU is attached with the CDU."""
+        first = self.units.edus(id_)[:1]
+        later = self.order[self.index[id_] + 1 :]
+        return next((unit for unit in later if self.units.edus(unit)[:1] != first), id_)
+
+    def beside(self, id_: str, by: int) -> str:
+        """The next or previous unit that is neither inside this one nor around it."""
+        own = set(self.units.edus(id_))
+        index = self.index[id_]
+        others = self.order[index + 1 :] if by > 0 else self.order[:index][::-1]
+        apart = [unit for unit in others if own.isdisjoint(self.units.edus(unit))]
+        if not apart:
+            return id_
+        # Going up, the nearest EDU comes before the CDUs that end with it.
+        nearest = set(self.units.edus(apart[0]))
+        return max(
+            (unit for unit in apart if nearest <= set(self.units.edus(unit))),
+            key=lambda unit: len(self.units.edus(unit)),
+        )
+
+    def overlap(self, first: str, second: str) -> bool:
+        return not set(self.units.edus(first)).isdisjoint(self.units.edus(second))
+
+    def needs_work(self, id_: str) -> bool:
+        """It has something unconfirmed, or should have a parent and has none."""
+        dialogue, incoming = self.dialogue, self.incoming[id_]
+        if any(dialogue.relation_by_id[each].by_model for each in incoming):
+            return True
+        if id_ in dialogue.cdu_by_id and dialogue.cdu_by_id[id_].by_model:
+            return True
+        if incoming or 0 in self.units.edus(id_):
+            return False
+        holders = (cdu.id for cdu in dialogue.cdus if id_ in cdu.members)
+        return not any(self.units.head(cdu) == self.units.head(id_) for cdu in holders)

@@ -1,0 +1,70 @@
+"""From a prediction to an annotation: what accepting and completing add. No Qt."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from discviz.decoding.presets import preset
+from discviz.decoding.settings import CONSTRAINTS, Settings
+from discviz.errors import DiscvizError
+from discviz.model.dialogue import Dialogue, Link, Pin, Relation
+from discviz.model.edits import groups, links
+from discviz.pipeline import Parser
+from discviz.progress import Progress, stopped
+from discviz.structure.distribution import distribute
+from discviz.structure.units import Units
+
+
+def accepted(
+    dialogue: Dialogue, wanted: Sequence[Link], sdrs: Dialogue | None, cdus: Collection[str] = ()
+) -> Dialogue:
+    """Add predicted links, and CDUs of the predicted `sdrs`, all marked as the model's.
+
+    A link that the prediction lifts onto a CDU brings that CDU along.
+    """
+    if sdrs is None:
+        return links.accept(dialogue, wanted)
+    units = Units(sdrs)
+    lifted: dict[object, Relation] = {
+        (units.head(r.source), units.head(r.target), r.label): r for r in sdrs.relations
+    }
+    relations = [lifted.get(link) or dialogue.relations_of([link])[0] for link in wanted]
+    ends = {end for r in relations for end in (r.source, r.target) if end in sdrs.cdu_by_id}
+    own = Units(dialogue)
+    present = {own.edus(cdu.id): cdu.id for cdu in dialogue.cdus}
+    names = {}
+    for id_ in sorted({*cdus, *ends}, key=units.edus):
+        rows = units.edus(id_)
+        if rows not in present:
+            dialogue = groups.group(dialogue, [dialogue.edus[r].id for r in rows], by_model=True)
+            present[rows] = dialogue.cdus[-1].id
+        names[id_] = present[rows]
+    return links.propose(
+        dialogue, links.renamed(replace(sdrs, relations=tuple(relations)), names).relations
+    )
+
+
+def completion(
+    parser: Parser, dialogue: Dialogue, settings: Settings, progress: Progress
+) -> list[Link]:
+    """Parents for the EDUs that have none, decoded with the annotation and the pins fixed.
+
+    Annotators break the decoder's constraints freely, so those that clash with them are lifted.
+    """
+    graph = distribute(dialogue, "head", parser.inventory)
+    fixed = [Pin(r.source, r.target, r.label) for r in dialogue.relations_of(list(graph))]
+    pairs = {pin[:2] for pin in fixed}
+    pins = fixed + [pin for pin in dialogue.pins if pin[:2] not in pairs]
+    settings = settings if settings.decoder == "ilp" else preset("best", decoder="ilp")
+    while True:
+        result = parser.parse(dialogue, "head", settings, pins, lambda: stopped(progress))
+        if result.status != "impossible":
+            attached = {link.target for link in graph}
+            return [link for link in result.links if link.target not in attached]
+        if guilty := [name for name in result.clash if name in CONSTRAINTS]:
+            # A single root is what makes the result complete, so it goes last.
+            name = min(guilty, key=lambda name: name == "single_root")
+            settings = settings.with_values({name: CONSTRAINTS[name]})
+        elif result.clashing_pins:
+            pins = [pin for pin in pins if pin != result.clashing_pins[-1]]
+        else:
+            raise DiscvizError(result.message)

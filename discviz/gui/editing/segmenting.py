@@ -1,0 +1,159 @@
+"""Commands for notes, and for the boundaries of EDUs and dialogues."""
+
+from functools import partial
+
+from discviz.formats.names import Namer
+from discviz.gui.actions import Action
+from discviz.gui.editing.dialogs import SCOPE, FeatureDialog, SplitDialog, cut_places
+from discviz.gui.editing.editor import Editor
+from discviz.gui.state.document import Document
+from discviz.model.dialogue import Dialogue
+from discviz.model.edits import links, segments
+from discviz.words import counted
+
+
+def free_id(document: Document, name: str) -> str:
+    """Opened dialogues keep their ids even when merged away, since a revert brings them back."""
+    return Namer(d.id for d in (*document.original.dialogues, *document.dialogues))(name)
+
+
+class Segmenting:
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+
+    def subject(self) -> str:
+        """The id of what a note would be put on; empty for the dialogue."""
+        return next(iter(self._cursor.chosen_relations() or self._cursor.units()), "")
+
+    def note(self) -> None:
+        editor, outline, id_ = self._editor, self._cursor.outline, self.subject()
+        dialogue = editor.dialogue
+        features = links.features_of(dialogue, id_)
+        if id_ in dialogue.relation_by_id:
+            features += ((SCOPE, ""),)
+
+        def take(values: dict[str, str]) -> None:
+            # The dialog is modal, but a completion may have arrived behind it.
+            after = editor.dialogue
+            for name, value in values.items():
+                after = links.set_feature(after, id_, name, value)
+            editor.edit("note", after)
+
+        title = f"{outline.names.full(id_)}  {outline.text(id_)[:200]}" if id_ else dialogue.id
+        FeatureDialog(editor.window, title, features, take).open()
+
+    def split_edu(self) -> None:
+        editor, id_ = self._editor, self._cursor.edu or ""
+        text = editor.dialogue.edus[editor.dialogue.position[id_]].text
+
+        def split(at: int) -> None:
+            before = editor.dialogue
+            self._recut("split EDU", segments.split_edu(before, id_, at))
+            self._cursor.go(next(e.id for e in editor.dialogue.edus if e.id not in before.position))
+
+        def take(at: int) -> None:
+            editor.window.commands.attempt(partial(split, at))
+
+        if cut_places(text):
+            SplitDialog(editor.window, text, take).open()
+        else:
+            editor.say("This EDU is too short to split.")
+
+    def merge_edus(self) -> None:
+        """The selected EDUs if they are neighbours, or this one and the next."""
+        dialogue, document = self._editor.dialogue, self._space.document
+        selected = [id_ for id_ in self._cursor.units() if id_ in dialogue.position]
+        first, *others = selected or [self._cursor.edu or ""]
+        if others and dialogue.position[others[-1]] - dialogue.position[first] != len(others):
+            self._editor.say("Only neighbouring EDUs can be merged.")
+            return
+        sources = document.original.sources if document else {}
+        source = sources.get(f"text/{dialogue.document}.ac", b"").decode()
+        for _ in others or [first]:
+            if reason := segments.why_not_merge_edus(dialogue, first):
+                self._editor.say(reason)
+                return
+            dialogue = segments.merge_edus(dialogue, first, source)
+        self._recut("merge EDUs", dialogue)
+        self._cursor.go(first)
+
+    def _recut(self, title: str, after: Dialogue) -> None:
+        imported = self._editor.dialogue.scores
+        remark = "The imported scores no longer fit these EDUs; the model's are used."
+        self._editor.edit(title, after, remark if imported else "")
+
+    def split_dialogue(self) -> None:
+        document, dialogue = self._space.document, self._editor.dialogue
+        assert document
+        name = free_id(document, f"{dialogue.id}b")
+        halves = segments.split_dialogue(dialogue, self._cursor.edu or "", name)
+        document.replace("split dialogue", [dialogue], halves)
+        self._space.select()
+        early = halves[0].position
+        crossing = sum(
+            (r.source in early) != (r.target in early)
+            for r in dialogue.relations
+            if r.source in dialogue.position and r.target in dialogue.position
+        )
+        warning = f" Across the cut: {counted(crossing, 'link')}; see Checks." if crossing else ""
+        self._editor.say(f"The rest is now {name}.{warning}")
+
+    def _next(self) -> Dialogue | None:
+        document = self._space.document
+        row = document.row(self._editor.dialogue.id) if document else None
+        later = document.dialogues[row + 1 : row + 2] if document and row is not None else []
+        return next(iter(later), None)
+
+    def merge_dialogues(self) -> None:
+        document, first, second = self._space.document, self._editor.dialogue, self._next()
+        assert document
+        assert second
+        if reason := segments.why_not_merge_dialogues(first, second):
+            self._editor.say(reason)
+            return
+        merged = segments.merge_dialogues(first, second)
+        document.replace("merge dialogues", [first, second], [merged])
+        for edu in merged.edus[len(first.edus) :][:1]:
+            self._cursor.go(edu.id)
+        self._editor.say(f"{second.id} is now part of {first.id}.")
+
+    def actions(self) -> list[Action]:
+        cursor, act = self._cursor, partial(Action, menu="Edit", on_canvas=True)
+        return [
+            act(
+                "edit.note",
+                "&Note and features…",
+                self.note,
+                keys=["N"],
+                tip="On the selected unit or relation; with nothing selected, on the dialogue",
+                enabled=lambda: self._space.dialogue,
+            ),
+            act(
+                "edu.split",
+                "&Split the EDU…",
+                self.split_edu,
+                keys=["X"],
+                enabled=lambda: cursor.edu,
+            ),
+            act(
+                "edu.merge",
+                "&Join with the next EDU",
+                self.merge_edus,
+                keys=["J"],
+                enabled=lambda: cursor.edu,
+            ),
+            act(
+                "dialogue.split",
+                "Start a new dialogue &here",
+                self.split_dialogue,
+                keys=["Shift+X"],
+                enabled=lambda: cursor.dialogue.position.get(cursor.edu or ""),
+            ),
+            act(
+                "dialogue.merge",
+                "Join with the next &dialogue",
+                self.merge_dialogues,
+                keys=["Shift+J"],
+                enabled=self._next,
+            ),
+        ]

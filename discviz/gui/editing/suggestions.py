@@ -1,0 +1,137 @@
+"""The likeliest parents of the unit under the cursor, and the likeliest labels of a link."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from discviz.gui.editing.cursor import Cursor
+from discviz.gui.editing.outline import Outline
+from discviz.gui.state.workspace import Workspace
+from discviz.model.labels import Inventory
+from discviz.model.scores import ScoreTable
+
+LIKELIEST = 5
+NEAREST = 9
+
+
+class Parent(NamedTuple):
+    unit: str
+    probability: float | None = None
+    label: str | None = None
+    """Both are None without scores, as in blind mode."""
+
+
+def ranked_parents(
+    outline: Outline, target: str, scores: ScoreTable | None
+) -> Iterator[tuple[str, float | None]]:
+    """Every unit that could be the parent: the likeliest first, and then the nearest."""
+    units, edus = outline.units, outline.dialogue.edus
+    row = units.head(target)
+    if row is None:
+        return
+    headed: dict[int | None, list[str]] = {}
+    for id_ in outline.order:
+        if id_ in outline.dialogue.cdu_by_id and not outline.overlap(id_, target):
+            headed.setdefault(units.head(id_), []).append(id_)
+    scored: dict[int, float | None] = dict(scores.ranked_parents(row)) if scores else {}
+    for other in (*reversed(range(row)), *range(row + 1, len(edus))):
+        scored.setdefault(other, None)
+    own = set(units.edus(target))
+    for other, probability in scored.items():
+        if other not in own:
+            # A link from a CDU is scored as one from its head, and is the likelier of the two.
+            for id_ in (*headed.get(other, ()), edus[other].id):
+                yield id_, probability
+
+
+def ranked_labels(
+    outline: Outline, source: str, target: str, scores: ScoreTable | None, inventory: Inventory
+) -> dict[str, float | None]:
+    """All the inventory's labels: the likeliest first, and then the commonest."""
+    first, second = outline.units.head(source), outline.units.head(target)
+    ranked: dict[str, float | None] = {}
+    if scores and first is not None and second is not None:
+        for label, probability in scores.ranked_labels(first, second):
+            if label in inventory:
+                ranked.setdefault(inventory[label].name, probability)
+    return ranked | {name: None for name in inventory.names if name not in ranked}
+
+
+class Suggestions(QObject):
+    """GUI thread only. An SDRS is suggested from the head distribution, whichever is on screen."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, cursor: Cursor) -> None:
+        super().__init__(workspace)
+        self._space, self._cursor = workspace, cursor
+        self._subject: object = None
+        self._asked = False
+        self.scores: ScoreTable | None = None
+        """None in blind mode, and until they arrive."""
+        self.parents: list[Parent] = []
+        for signal in (cursor.changed, workspace.live.changed, workspace.view_changed):
+            signal.connect(self._refresh)
+        workspace.settings_changed.connect(self._refresh)
+
+    @property
+    def waiting(self) -> bool:
+        return self._space.worker.busy("suggestions")
+
+    def labels(self, source: str, target: str) -> dict[str, float | None]:
+        outline = self._cursor.outline
+        return ranked_labels(outline, source, target, self.scores, self._space.inventory)
+
+    def _refresh(self) -> None:
+        self._fetch()
+        outline, unit = self._cursor.outline, self._cursor.unit
+        self.parents = []
+        if unit and not self.waiting and len(self._cursor.units()) < 2:
+            ranked = ranked_parents(outline, unit, self.scores)
+            if self.scores:
+                likely = ((id_, chance) for id_, chance in ranked if chance is not None)
+                self.parents = [
+                    Parent(id_, chance, self._label(id_, unit))
+                    for id_, chance in islice(likely, LIKELIEST)
+                ]
+            else:
+                earlier = (id_ for id_, _ in ranked if outline.index[id_] < outline.index[unit])
+                self.parents = list(map(Parent, islice(earlier, NEAREST)))
+        self.changed.emit()
+
+    def _label(self, source: str, target: str) -> str | None:
+        """That of the relation that is there already, or else the likeliest."""
+        outline = self._cursor.outline
+        present = (outline.dialogue.relation_by_id[id_] for id_ in outline.incoming[target])
+        label, chance = next(iter(self.labels(source, target).items()))
+        return next((r.label for r in present if r.source == source), label if chance else None)
+
+    def _fetch(self) -> None:
+        space, dialogue, parser = self._space, self._space.dialogue, self._space.parser
+        subject = (parser, dialogue.edus) if dialogue and not space.blind else None
+        if subject != self._subject:
+            self._subject, self.scores, self._asked = subject, None, False
+            space.worker.cancel("suggestions")
+        if not (dialogue and subject) or self.scores:
+            return
+        decoded = space.live.decoded
+        request = decoded and decoded.request
+        fits = request and (request.parser, request.dialogue.edus) == subject
+        if decoded and fits and decoded.request.distribution == "head":
+            self.scores = decoded.scores
+            space.worker.cancel("suggestions")
+        elif not self._asked and (fits or self._cursor.unit):
+            self._asked = True
+            space.worker.submit(
+                "suggestions", lambda _: parser.scores(dialogue), self._arrive, failed=self._fail
+            )
+
+    def _arrive(self, scores: ScoreTable) -> None:
+        self.scores = scores
+        self._refresh()
+
+    def _fail(self, message: str) -> None:
+        self._space.said.emit(f"No suggestions: {message}")
+        self._refresh()
