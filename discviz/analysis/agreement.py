@@ -22,7 +22,6 @@ class Agreement:
 
     hits: list[Hit]
     cdus: list[Hit]
-    compared: int
     unannotated: int
     """Dialogues left out because one side has not annotated them."""
 
@@ -56,7 +55,7 @@ class Agreement:
             "Only in B": count(second),
             "Link agreement (F1)": ratio(links.link.f1, differing + same),
             "Labelled agreement (F1)": ratio(links.labelled.f1, differing + same),
-            "κ on shared links' labels": Cell(self.kappa, shared),
+            "Kappa on shared links' labels": Cell(self.kappa, shared),
         }
         if self.cdus:
             both, _, second, first = by_verdict(self.cdus).values()
@@ -64,9 +63,7 @@ class Agreement:
             cells |= {"CDUs only in A": count(first), "CDUs only in B": count(second)}
         rows = [[Cell(name, cell.hits), cell] for name, cell in cells.items()]
         note = "Two CDUs agree when they hold the same EDUs." if self.cdus else ""
-        if self.unannotated:
-            note += f" {counted(self.unannotated, 'dialogue')} left out: one side is unannotated."
-        return Table("Agreement", ("", "A and B"), rows, note.strip())
+        return Table("Agreement", ("", "A and B"), rows, note)
 
 
 def cdu_extents(dialogue: Dialogue) -> dict[tuple[int, ...], str]:
@@ -95,4 +92,4 @@ def agreement(
             sides = (CDU if edus in first else None, CDU if edus in second else None)
             mark = Mark(edus[0], edus[-1], *sides)
             cdus.append(Hit(id_, mark, counted(len(edus), "EDU"), "sides"))
-    return Agreement(hits, cdus, len(usable), len(pairs) - len(usable))
+    return Agreement(hits, cdus, len(pairs) - len(usable))

@@ -93,7 +93,7 @@ def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
         if involved is None or not case.gold:
             continue
         fit.breaches.extend(_hits(case, involved, "involved"))
-        fit.dialogues.extend(_hits(case, [*involved, *case.gold][:1], "its dialogue breaks it"))
+        fit.dialogues.extend(_hits(case, [*involved, *case.gold][:1], "and its dialogue"))
         cancelled = partial(stopped, progress, done, len(run.cases))
         result = decode(case.dialogue, _oracle(case), alone, run.inventory, cancelled=cancelled)
         if result.status in ("limit", "impossible"):

@@ -41,7 +41,7 @@ def _doubts(case: Case, inventory: Inventory) -> Iterator[Doubt]:
         else:
             choice = f"parent {parent + 1}"
         if likelier - own > MARGIN:
-            note = f"model: {choice} {likelier:.0%}, gold {own:.0%}"
+            note = f"{own:.0%}, but {choice} {likelier:.0%}"
             hit = Hit(case.dialogue.id, Mark(source, target, label, None), note, "gold")
             yield Doubt(likelier - own, about_label, hit)
 

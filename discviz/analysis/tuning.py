@@ -57,7 +57,10 @@ class Tuning:
             for measure, d in self.unseen.items()
         ]
         seen = ", ".join(f"{measure} F1 {score:.3f}" for measure, score in self.in_sample.items())
-        return "\n".join([*lines, f"In-sample: {seen}."])
+        lines.append(f"In-sample: {seen}.")
+        if self.changes and not any(d.clear and d.gain > 0 for d in self.unseen.values()):
+            lines.append("There is no clear gain on unseen games: the change may only fit noise.")
+        return "\n".join(lines)
 
 
 def _values(name: str, settings: Settings) -> Sequence[Value]:
@@ -103,9 +106,12 @@ def _names(only: Sequence[str], settings: Settings) -> list[str]:
 
 
 def tune(
-    run: Run, measure: str = "labelled", only: Sequence[str] = (), progress: Progress = silent
+    run: Run, measure: str = "both", only: Sequence[str] = (), progress: Progress = silent
 ) -> Tuning:
-    """Search from the run's settings for the best F1, once a fold of games and once on all."""
+    """Search from the run's settings for the best F1, once a fold of games and once on all.
+
+    `measure` is `link`, `labelled` or `both`, their mean: one alone is raised at the other's cost.
+    """
     names = _names(only, run.settings)
     start = game_counts(run.cases, run.counting)
     games = len(start)
@@ -123,8 +129,8 @@ def tune(
         return tried[settings]
 
     def search(seen: Sequence[int]) -> Settings:
-        index = MEASURES.index(measure)
-        return _climb(run.settings, names, lambda settings: f1(counts(settings)[seen])[index])
+        wanted = [measure in (name, "both") for name in MEASURES]
+        return _climb(run.settings, names, lambda each: f1(counts(each)[seen])[wanted].mean())
 
     folds, unseen = min(FOLDS, games), np.empty_like(start)
     for fold in range(folds):

@@ -16,8 +16,9 @@ def command(
         typer.Option("--only", metavar="NAME", help="Search just this setting; repeatable."),
     ] = None,
     measure: Annotated[
-        Literal["link", "labelled"], typer.Option("--measure", help="The F1 to raise.")
-    ] = "labelled",
+        Literal["both", "link", "labelled"],
+        typer.Option("--measure", help="The F1 to raise; both is their mean."),
+    ] = "both",
     decoder: shared.DecoderOption = None,
     preset: shared.PresetOption = "best",
     distribution: shared.DistributionOption = None,

@@ -1,0 +1,164 @@
+"""The Analysis menu, and the dock's buttons that share its actions."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget, QToolButton
+
+from discviz.gui.actions import Action
+from discviz.gui.analysis import jobs
+from discviz.gui.analysis.dock import AnalysisPanel
+from discviz.gui.analysis.page import Page, scope_of
+from discviz.gui.dialogs import choose
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+_MENU = "Analysis"
+
+
+def install(window: MainWindow) -> None:
+    space, commands, panel = window.workspace, window.commands, AnalysisPanel(window)
+    links = panel.links
+    area = Qt.DockWidgetArea.BottomDockWidgetArea
+    dock = window.add_dock("analysis", "Analysis", panel, area, visible=False, keys=("F9",))
+    # Height is what a laptop lacks.
+    dock.setFeatures(dock.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
+    # Behind another dock's tab, widgets still count as visible, and would go on computing.
+    dock.visibilityChanged.connect(panel.body.setVisible)
+
+    def ready() -> bool:
+        return bool(space.document) and not space.blind
+
+    def show(page: Page) -> None:
+        panel.tabs.setCurrentWidget(page)
+        window.show_dock("analysis")
+
+    def adjudicating() -> bool:
+        return bool(links.current and links.current.kind == "sides")
+
+    def take(index: int) -> None:
+        if links.current:
+            panel.compare.take(index, links.current, links.ends())
+            links.step(1)
+
+    def export() -> None:
+        from discviz.report.tables import write_table
+
+        table, basis = panel.page.table, panel.page.basis
+        filters = "CSV (*.csv);;LaTeX (*.tex)"
+        if table and (path := choose.new(window, "Export the table", table.title, filters)):
+            space.worker.submit(
+                f"table {path}",
+                lambda _: write_table(table, path, basis),
+                lambda _: window.say(f"Wrote {path}."),
+            )
+
+    commands.add(
+        *(
+            Action(
+                f"analysis.{page.title.split()[0].lower()}",
+                page.title,
+                partial(show, page),
+                _MENU,
+                tip=page.tip,
+            )
+            for page in panel.pages
+        )
+    )
+    commands.add(
+        Action(
+            "analysis.next",
+            "&Next listed link",
+            partial(links.step, 1),
+            _MENU,
+            ["F8"],
+            enabled=lambda: links.hits,
+        ),
+        Action(
+            "analysis.previous",
+            "&Previous listed link",
+            partial(links.step, -1),
+            _MENU,
+            ["Shift+F8"],
+            enabled=lambda: links.hits,
+        ),
+        *(
+            Action(
+                f"analysis.take_{name}",
+                f"Take {name}'s side",
+                partial(take, index),
+                _MENU,
+                [key],
+                f"Make the annotation agree with {name} here, and go to the next",
+                enabled=adjudicating,
+            )
+            for index, (name, key) in enumerate((("A", ","), ("B", ".")))
+        ),
+    )
+    commands.add(
+        Action(
+            "analysis.tune",
+            "&Search for better settings",
+            panel.tuning.search,
+            _MENU,
+            tip="Tune the decoder, and measure the gain on games that the search did not see",
+            enabled=ready,
+        ),
+        Action(
+            "analysis.export",
+            "&Export the table…",
+            export,
+            _MENU,
+            tip="As CSV or LaTeX",
+            enabled=lambda: panel.page.table,
+        ),
+        Action(
+            "analysis.report",
+            "Write a &report…",
+            partial(_report, window),
+            _MENU,
+            tip="One HTML page with the settings, tables, plots and worst dialogues",
+            enabled=ready,
+        ),
+    )
+
+    def button(name: str, text: str) -> QToolButton:
+        commands[f"analysis.{name}"].setIconText(text)
+        made = QToolButton()
+        made.setDefaultAction(commands[f"analysis.{name}"])
+        return made
+
+    takers = [button(f"take_{name}", f"Take {name}") for name in "AB"]
+    for each in (*takers, button("next", "Next (F8)")):
+        links.controls.addWidget(each)
+    panel.tuning.controls.addWidget(button("tune", "Search settings"))
+    panel.footer.addWidget(button("export", "Export table…"))
+    panel.footer.addWidget(button("report", "Report…"))
+
+    def follow() -> None:
+        commands.refresh()
+        for each in takers:
+            each.setVisible(bool(links.hits) and links.hits[0].kind == "sides")
+
+    for signal in (links.changed, panel.tabs.currentChanged, *(p.changed for p in panel.pages)):
+        signal.connect(follow)
+    links.view.activated.connect(lambda: window.canvas.setFocus())
+    follow()
+
+
+def _report(window: MainWindow) -> None:
+    space = window.workspace
+    name = f"{space.document.original.name} report.html" if space.document else ""
+    if path := choose.new(window, "Write a report", name, "Web page (*.html)"):
+        space.long_jobs.run(
+            "report",
+            jobs.report,
+            scope_of(space),
+            path,
+            done=lambda _: window.say(f"Wrote {path}."),
+            progress=window.activity.track("Report", space.long_jobs, "report"),
+        )

@@ -1,0 +1,106 @@
+"""The dock, read from left to right: figures, the links behind one, the reason for one link."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QSplitter,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.analysis.matching import COUNTINGS
+from discviz.gui.analysis.compare import ComparePage
+from discviz.gui.analysis.constraints import ConstraintsPage
+from discviz.gui.analysis.errors import DoubtsPage, ErrorsPage
+from discviz.gui.analysis.heat_map import HeatMapPage
+from discviz.gui.analysis.lanes import Lanes
+from discviz.gui.analysis.links import LinkList
+from discviz.gui.analysis.page import Page
+from discviz.gui.analysis.tuning import TuningPage
+from discviz.gui.analysis.why import Why
+from discviz.gui.widgets import ElidedLabel, named, tooltip
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+HEIGHT = 260
+
+
+class AnalysisPanel(QWidget):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        space = self._workspace = window.workspace
+        lanes = Lanes(space)
+        self.errors, self.heat_map = ErrorsPage(window), HeatMapPage(window)
+        self.constraints, self.tuning = ConstraintsPage(window), TuningPage(window)
+        self.compare, self.doubts = ComparePage(window, lanes), DoubtsPage(window)
+        self.links, self.why = LinkList(space), Why(space, lanes)
+        self.basis = ElidedLabel()
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setAccessibleName("Analyses")
+        self.pages: tuple[Page, ...] = (
+            *(self.errors, self.heat_map, self.constraints),
+            *(self.tuning, self.compare, self.doubts),
+        )
+        for page in self.pages:
+            self.tabs.setTabToolTip(self.tabs.addTab(page, page.title), page.tip)
+            page.listed.connect(self.links.show_hits)
+            page.changed.connect(self._show_basis)
+        self.tabs.currentChanged.connect(self._show_basis)
+
+        self.counting = named(QComboBox(), "Counting")
+        self.counting.addItems([f"{name} counting" for name in COUNTINGS])
+        self.counting.setToolTip(
+            tooltip("rooted adds a root link for each EDU without a parent, as most papers do.")
+        )
+        self.counting.activated.connect(lambda index: space.set_view(counting=COUNTINGS[index]))
+        self.footer = QHBoxLayout()
+        self.footer.setSpacing(4)
+        self.footer.addWidget(self.basis, 1)
+        self.footer.addWidget(self.counting)
+
+        splitter = self.body = QSplitter(childrenCollapsible=False)
+        policy = splitter.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        splitter.setSizePolicy(policy)
+        for widget, width in ((self.tabs, 690), (self.links, 330), (self.why, 320)):
+            splitter.addWidget(widget)
+            splitter.setStretchFactor(splitter.count() - 1, width // 100)
+        splitter.setSizes([690, 330, 320])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 2, 4, 0)
+        column.setSpacing(2)
+        column.addWidget(splitter, 1)
+        column.addLayout(self.footer)
+
+        self._listed_for: object = None
+        self._settings = space.settings
+        for signal in (space.settings_changed, space.view_changed):
+            signal.connect(self._follow)
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self.tabs.currentIndex()]
+
+    def sizeHint(self) -> QSize:
+        return QSize(1000, HEIGHT)
+
+    def _show_basis(self) -> None:
+        self.basis.setText(" ".join(self.page.basis))
+        self.basis.setToolTip(tooltip("\n".join(self.page.basis)))
+
+    def _follow(self) -> None:
+        space = self._workspace
+        self.counting.setCurrentIndex(COUNTINGS.index(space.counting))
+        subject = space.document, space.parser, space.distribution, space.blind
+        if subject != self._listed_for:
+            self.links.clear()
+        elif space.settings != self._settings:
+            self.links.outdate()
+        self._listed_for, self._settings = subject, space.settings

@@ -1,0 +1,48 @@
+"""The tabs that show one table of the decoded corpus."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from discviz.analysis.breakdowns import TABLES
+from discviz.analysis.doubts import doubt_table
+from discviz.analysis.tables import Table
+from discviz.gui.analysis import jobs
+from discviz.gui.analysis.page import Page, scope_of
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+class ErrorsPage(Page):
+    title = "Errors"
+    tip = "Where the parser fails, for the corpus or the current filter"
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.choice = self.add_choice("Breakdown", list(TABLES))
+
+    def question(self) -> object:
+        return super().question(), self.choice.currentText()
+
+    def ask(self) -> None:
+        self.wait()
+        make = TABLES[self.choice.currentText()]
+        self.run(jobs.table, scope_of(self.space), make, done=lambda found: self.show_table(*found))
+
+
+class DoubtsPage(Page):
+    title = "Doubtful gold"
+    tip = "The gold links that the model doubts most"
+
+    def question(self) -> object:
+        return self.space.parser, self.space.distribution, self.space.shown
+
+    def ask(self) -> None:
+        self.wait()
+        self.run(jobs.table, scope_of(self.space), doubt_table, done=self._arrive)
+
+    def _arrive(self, found: tuple[Table, list[str]]) -> None:
+        table, basis = found
+        self.show_table(table, basis[:1])
+        self.list_hits("Doubted, the most first", table.rows[0][0].hits)

@@ -1,0 +1,126 @@
+"""The view of any analysis table, shaded ones such as the heat map included."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from discviz.analysis.tables import Cell, Table
+from discviz.gui.widgets import tooltip
+from discviz.report.colours import shade
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+TOP = QModelIndex()
+_EMPTY = Table("", ("",), ())
+_NAME_LETTERS = 30
+
+
+def compact(view: QTableView) -> None:
+    """Rows no taller than their text, one of them selected at a time."""
+    rows = view.verticalHeader()
+    rows.setMinimumSectionSize(1)
+    rows.setDefaultSectionSize(view.fontMetrics().height() + 2)
+    rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+
+
+class _Cells(QAbstractTableModel):
+    """A row's first cell is its header, and so stays in sight."""
+
+    table = _EMPTY
+
+    def cell(self, row: int, column: int) -> Cell:
+        return self.table.rows[row][column + 1]
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.table.header) - 1
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.DisplayRole:
+            return self.cell(index.row(), index.column()).text
+        if role == Role.BackgroundRole and (cell := self.cell(index.row(), index.column())).heat:
+            name, opacity = shade(cell)
+            colour = QColor(name)
+            colour.setAlphaF(opacity)
+            return colour
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Horizontal:
+            if role != Role.DisplayRole:
+                return None
+            title = self.table.header[section + 1]
+            crowded = len(self.table.header) > 7 and len(title) > 7
+            return title.replace(" ", "\n", 1).replace("=", "\n") if crowded else title
+        if role == Role.ToolTipRole:
+            return tooltip(self.cell(section, -1).text)
+        if role == Role.DisplayRole:
+            name = " ".join(self.cell(section, -1).text.split())
+            return name if len(name) <= _NAME_LETTERS else name[: _NAME_LETTERS - 1] + "…"
+        return None
+
+
+class Grid(QTableView):
+    chosen = Signal(str, object)
+    """A cell's name, and the hits behind it."""
+
+    def __init__(self, name: str, column_width: int = 0) -> None:
+        """Without a `column_width`, columns fit their contents."""
+        super().__init__(cornerButtonEnabled=False)
+        self.setAccessibleName(name)
+        self._cells, self._fixed = _Cells(self), column_width
+        self.setModel(self._cells)
+        compact(self)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setHighlightSections(False)
+            header.setResizeContentsPrecision(30)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setMinimumSectionSize(30)
+        self.horizontalHeader().setDefaultSectionSize(column_width or 60)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.verticalHeader().sectionClicked.connect(lambda row: self.choose(row, -1))
+        for signal in (self.clicked, self.activated):
+            signal.connect(lambda index: self.choose(index.row(), index.column()))
+
+    @property
+    def table(self) -> Table:
+        return self._cells.table
+
+    def show_table(self, table: Table | None) -> None:
+        cells, old, new = self._cells, self.table, table or _EMPTY
+        if (old.title, old.header, len(old.rows)) == (new.title, new.header, len(new.rows)):
+            # The same table with new figures keeps the user's place in it.
+            cells.layoutAboutToBeChanged.emit()
+            cells.table = new
+            cells.layoutChanged.emit()
+        else:
+            cells.beginResetModel()
+            cells.table = new
+            cells.endResetModel()
+        if not self._fixed:
+            self.resizeColumnsToContents()
+
+    def sizeHintForColumn(self, column: int) -> int:
+        return super().sizeHintForColumn(column) + 8
+
+    def choose(self, row: int, column: int) -> None:
+        names = (self._cells.cell(row, -1).text, self.table.header[column + 1])
+        self.chosen.emit(" · ".join(filter(None, names)), self._cells.cell(row, column).hits)

@@ -1,0 +1,104 @@
+"""One dialogue's attachment scores, with gold and prediction marked."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from discviz.analysis.matching import Mark, match
+from discviz.analysis.tables import Cell, Hit, Table
+from discviz.gui.analysis.grid import Grid
+from discviz.gui.analysis.links import refs_for
+from discviz.gui.analysis.page import Page
+from discviz.gui.analysis.why import selected_link
+from discviz.model.dialogue import Dialogue
+from discviz.model.scores import ScoreTable
+from discviz.structure.distribution import gold_graph
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+T = TypeVar("T")
+
+_SIGNS = {"right": "●", "mislabelled": "◐", "missed": "○", "spurious": "×"}
+_NOTE = "Link scores in %, parents across. " + "  ".join(f"{s} {v}" for v, s in _SIGNS.items())
+
+
+class _Lazy(Sequence[T]):
+    """Items made when they are looked at: a long dialogue has too many pairs to make them all."""
+
+    def __init__(self, size: int, make: Callable[[int], T]) -> None:
+        self._indices, self._make = range(size), make
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._indices[index]
+        return self._make(found) if isinstance(found, int) else list(map(self._make, found))
+
+
+def score_map(dialogue: Dialogue, scores: ScoreTable, marks: Sequence[Mark]) -> Table:
+    hits = defaultdict(list)
+    for mark in marks:
+        hits[mark[:2]].append(Hit(dialogue.id, mark))
+
+    def cell(target: int, column: int) -> Cell:
+        if not column:
+            into = [Hit(dialogue.id, mark) for mark in marks if mark.target == target]
+            return Cell(f"{target + 1}  {dialogue.edus[target].text}", into)
+        found, score = hits.get((column - 1, target), []), scores.attachment(column - 1, target)
+        sign = _SIGNS[found[0].mark.verdict] if found else ""
+        number = f"{100 * score:.0f}" if sign or score >= 0.005 else ""
+        return Cell(f"{sign} {number}".strip(), found, score)
+
+    size = len(dialogue.edus)
+    rows = _Lazy(size, lambda target: _Lazy(size + 1, partial(cell, target)))
+    return Table("Attachment scores", ("", *map(str, range(1, size + 1))), rows, _NOTE)
+
+
+class HeatMapPage(Page):
+    title = "Heat map"
+    tip = "This dialogue's attachment scores, with gold and prediction marked"
+
+    def __init__(self, window: MainWindow) -> None:
+        width = window.fontMetrics().horizontalAdvance("● 100") + 10
+        super().__init__(window, Grid(self.title, width))
+        self.space.live.changed.connect(self.refresh)
+        self.space.edited.connect(self.refresh)
+        self.space.selected.connect(self._reveal)
+        for signal in (self.grid.clicked, self.grid.activated):
+            signal.connect(lambda index: self._select(index.column(), index.row()))
+
+    def question(self) -> object:
+        return self.space.dialogue, self.space.live.decoded
+
+    def ask(self) -> None:
+        space, dialogue, decoded = self.space, self.space.dialogue, self.space.live.decoded
+        if not (dialogue and decoded and decoded.request.dialogue.edus == dialogue.edus):
+            self.fail(space.live.message)
+            return
+        gold = gold_graph(dialogue, space.distribution, space.inventory)
+        marks = match(gold, decoded.result.links, len(dialogue.edus))
+        basis = [f"{dialogue.id}; {space.distribution} distribution.", decoded.scores.origin]
+        self.show_table(score_map(dialogue, decoded.scores, marks), basis)
+        self._reveal()
+
+    def _reveal(self) -> None:
+        """Keep the selected link's cell in sight, unless the user is working in the map itself."""
+        if self.table and not self.grid.hasFocus() and (link := selected_link(self.space)):
+            index = self.grid.model().index(link.target, link.source)
+            self.grid.setCurrentIndex(index)
+            self.grid.scrollTo(index, Grid.ScrollHint.PositionAtCenter)
+
+    def dialogues(self) -> dict[str, Dialogue]:
+        return {self.space.dialogue.id: self.space.dialogue} if self.space.dialogue else {}
+
+    def _select(self, source: int, target: int) -> None:
+        """Select the pair's link, or its EDUs if nothing links them, so that it is explained."""
+        picture = self.space.live.picture
+        if picture and source != target:
+            hit = Hit(picture.dialogue.id, Mark(source, target, None, None))
+            self.space.go(hit.dialogue, *refs_for(hit, (source, target), picture))

@@ -1,0 +1,183 @@
+"""The links behind the chosen number, each shown in its dialogue as the user steps to it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QTableView, QVBoxLayout, QWidget
+
+from discviz.analysis.agreement import CDU, cdu_extents
+from discviz.analysis.matching import ROOT
+from discviz.analysis.tables import Hit
+from discviz.gui.analysis.grid import TOP, Index, Role, compact
+from discviz.gui.state.workspace import Workspace
+from discviz.gui.widgets import ElidedLabel, named, tooltip
+from discviz.layout.picture import Picture, Ref
+from discviz.model.dialogue import Dialogue
+from discviz.model.labels import Inventory
+
+_HINT = "Click a number to list its links"
+
+
+def describe(hit: Hit, inventory: Inventory) -> str:
+    mark = hit.mark
+    gold, predicted = (inventory.short(side) if side else "" for side in mark[2:4])
+    if hit.kind == "gold":
+        return f"{gold} {hit.note}"
+    if hit.kind == "sides":
+        words = f"A {gold or '–'}, B {predicted or '–'}"
+    elif mark.verdict == "mislabelled":
+        words = f"{gold} as {predicted}"
+    else:
+        words = f"{mark.verdict} {gold or predicted}"
+    return f"{words}, {hit.note}" if hit.note else words
+
+
+def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture) -> list[Ref]:
+    """What stands for the hit in the picture: its link if that is drawn, else its EDUs."""
+    dialogue = picture.dialogue
+    if CDU in hit.mark:
+        spans = cdu_extents(dialogue).items()
+        refs = [Ref("cdu", id_) for edus, id_ in spans if (edus[0], edus[-1]) == ends]
+    else:
+        refs = [
+            Ref("predicted", link=mark.link, prediction=lane)
+            for lane, prediction in enumerate(picture.predictions)
+            for mark in prediction.marks
+            if mark[:2] == ends
+        ]
+        refs.sort(key=lambda ref: ref.link != hit.mark.link)
+        if hit.kind == "gold" or not refs:
+            edges = (origin for link, origin in picture.graph.items() if link[:2] == ends)
+            refs = [Ref("relation", origin.relations[0]) for origin in edges] or refs
+    return refs[:1] or [Ref("edu", dialogue.edus[end].id) for end in ends if end != ROOT]
+
+
+class _Hits(QAbstractTableModel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.hits: Sequence[Hit] = ()
+        self.dialogues: dict[str, Dialogue] = {}
+        """The dialogues that the hits count EDUs in."""
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.hits)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 2
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        hit = self.hits[index.row()]
+        edus = self.dialogues[hit.dialogue].edus
+        texts = [
+            "(root)" if end == ROOT else " ".join(edus[end].text.split()) for end in hit.mark[:2]
+        ]
+        words = describe(hit, self._workspace.inventory)
+        if role == Role.ToolTipRole:
+            return tooltip("\n".join([f"{hit.dialogue}: {words}", *texts]))
+        source = texts[0] if len(texts[0]) < 20 else texts[0][:18] + "…"
+        return f"{source} → {texts[1]}" if index.column() else words
+
+
+class LinkList(QWidget):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._model = _Hits(workspace)
+        self._title = ""
+        self._waiting = False
+        self.heading = ElidedLabel()
+        self.view = named(QTableView(showGrid=False), "Listed links")
+        self.view.setModel(self._model)
+        compact(self.view)
+        self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.view.verticalHeader().hide()
+        self.view.horizontalHeader().hide()
+        self.view.horizontalHeader().setResizeContentsPrecision(30)
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.view.selectionModel().currentRowChanged.connect(self._visit)
+        self.view.clicked.connect(self._visit)
+        self.controls = QHBoxLayout()
+        self.controls.setSpacing(4)
+        self.controls.addWidget(self.heading, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addLayout(self.controls)
+        column.addWidget(self.view)
+        workspace.live.changed.connect(self._follow_prediction)
+        self.clear()
+
+    @property
+    def hits(self) -> Sequence[Hit]:
+        return self._model.hits
+
+    @property
+    def current(self) -> Hit | None:
+        row = self.view.currentIndex().row()
+        return self.hits[row] if row >= 0 else None
+
+    def show_hits(self, title: str, hits: Sequence[Hit], dialogues: dict[str, Dialogue]) -> None:
+        self._model.beginResetModel()
+        self._model.hits, self._model.dialogues, self._title = hits, dialogues, title
+        self._model.endResetModel()
+        self.view.setColumnWidth(0, min(self.view.sizeHintForColumn(0) + 12, 230))
+        self._show_heading()
+
+    def clear(self) -> None:
+        self.show_hits("", (), {})
+
+    def outdate(self) -> None:
+        """Keep the list to step through, but say that the settings have moved on."""
+        if self.hits and self.hits[0].kind == "judged":
+            self._title = "Earlier settings: " + self._title.removeprefix("Earlier settings: ")
+            self._show_heading()
+
+    def step(self, by: int) -> None:
+        row = self.view.currentIndex().row() + by
+        if 0 <= row < len(self.hits):
+            self.view.setCurrentIndex(self._model.index(row, 0))
+        else:
+            self._workspace.said.emit(f"That was the {'last' if by > 0 else 'first'} listed link.")
+
+    def ends(self) -> tuple[int, int] | None:
+        """The current hit's EDUs in the dialogue on screen, which edits may have renumbered."""
+        hit, dialogue = self.current, self._workspace.dialogue
+        if not (hit and dialogue and dialogue.id == hit.dialogue):
+            return None
+        edus = self._model.dialogues[hit.dialogue].edus
+        source, target = (
+            ROOT if end == ROOT else dialogue.position.get(edus[end].id) for end in hit.mark[:2]
+        )
+        return None if source is None or target is None else (source, target)
+
+    def _show_heading(self) -> None:
+        row = self.view.currentIndex().row()
+        place = f"{row + 1:,} of " if row >= 0 else ""
+        text = f"{place}{len(self.hits):,} · {self._title}" if self._title else _HINT
+        self.heading.setText(text)
+        self.heading.setToolTip(tooltip(text))
+        self.changed.emit()
+
+    def _visit(self) -> None:
+        if hit := self.current:
+            self._workspace.go(hit.dialogue)
+            self._select()
+        self._show_heading()
+
+    def _select(self) -> None:
+        space, hit, ends = self._workspace, self.current, self.ends()
+        self._waiting = bool(ends) and space.live.solving
+        if hit and ends and space.live.picture:
+            space.go(hit.dialogue, *refs_for(hit, ends, space.live.picture))
+
+    def _follow_prediction(self) -> None:
+        # A predicted link can be selected only once it is drawn.
+        if self._waiting and self._workspace.live.decoded:
+            self._select()

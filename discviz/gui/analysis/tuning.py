@@ -1,0 +1,155 @@
+"""The tab with a slider's curves, and the search for better settings."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from discviz.analysis.curves import Point, curve_table, point, sliders, stops
+from discviz.analysis.tuning import Tuning
+from discviz.decoding.settings import SPEC_BY_NAME, Value
+from discviz.gui.analysis import jobs
+from discviz.gui.analysis.page import Page, scope_of
+from discviz.gui.widgets import message_box
+from discviz.report.chart import Chart, value_text
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+class Plot(QWidget):
+    chosen = Signal(object)
+    pointed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Curves; the arrow keys set the slider", mouseTracking=True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.chart: Chart | None = None
+
+    def show_chart(self, chart: Chart | None) -> None:
+        self.chart = chart
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().base())
+            if self.chart:
+                svg = self.chart.svg(
+                    self.width(), self.height(), self.palette().text().color().name()
+                )
+                QSvgRenderer(QByteArray(svg.encode())).render(painter)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.chart:
+            signal = self.chosen if event.buttons() & Qt.MouseButton.LeftButton else self.pointed
+            signal.emit(self.chart.value_at(event.position().x(), self.width()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.chart and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            index = round(self.chart.place) + (1 if event.key() == Qt.Key.Key_Right else -1)
+            self.chosen.emit(self.chart.values[min(max(index, 0), len(self.chart.values) - 1)])
+        else:
+            super().keyPressEvent(event)
+
+
+class TuningPage(Page):
+    title = "Tuning"
+    tip = "Precision, recall and F1 over each slider's range, and a search for the best settings"
+    slow = True
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.slider = self.add_choice("Slider", [])
+        self.measure = self.add_choice("Measure", ["labelled", "link"])
+        self.plot = Plot()
+        self.plot.chosen.connect(self._set)
+        self.plot.pointed.connect(self._read_out)
+        self.grid.hide()
+        self.column.addWidget(self.plot, 1)
+        self._points: dict[Value, Point] = {}
+        self._for: object = None
+        self._basis: list[str] = []
+
+    def question(self) -> object:
+        return super().question(), self.slider.currentData(), self.measure.currentText()
+
+    def ask(self) -> None:
+        settings, chosen = self.space.settings, self.slider.currentData()
+        self.slider.clear()
+        for name in sliders(settings):
+            self.slider.addItem(SPEC_BY_NAME[name].title, name)
+        self.slider.setCurrentIndex(max(0, self.slider.findData(chosen)))
+        name = self.slider.currentData()
+        if not name:
+            self.fail(f"The decoder {settings.decoder} has no slider.")
+            return
+        self._scope = scope_of(self.space)
+        # The curve does not depend on where its own slider stands.
+        others = replace(self._scope, settings=settings.with_values({name: 1}), hand_tuned=False)
+        if self._for != (subject := (self.space.parser, others, name)):
+            self._points, self._for = {}, subject
+        self._next()
+
+    def fail(self, message: str) -> None:
+        super().fail(message)
+        self.plot.show_chart(None)
+
+    def _next(self) -> None:
+        name, measure = self.slider.currentData(), self.measure.currentText()
+        values, title = stops(name), SPEC_BY_NAME[name].title
+        points = [self._points[value] for value in values if value in self._points]
+        self.show_table(curve_table(name, points), self._basis if points else ())
+        self.say("Click the curve to set the slider.")
+        current = getattr(self.space.settings, name)
+        self.plot.show_chart(Chart(f"{title}: {measure} scores", values, points, measure, current))
+        # The tight end of a limit is slow to decode, so it comes last.
+        if waiting := [value for value in values if value not in self._points]:
+            arguments = (self._scope, point, name, waiting[-1])
+            self.run(jobs.step, *arguments, done=self._arrive, share=(len(points), len(values)))
+
+    def _arrive(self, found: tuple[Point, list[str]]) -> None:
+        self._points[found[0].value], self._basis = found
+        self._next()
+
+    def _set(self, value: Value) -> None:
+        self.space.set_settings(self.space.settings.with_values({self.slider.currentData(): value}))
+        if self.plot.chart:
+            self.plot.show_chart(replace(self.plot.chart, current=value))
+
+    def _read_out(self, value: Value) -> None:
+        if found := self._points.get(value):
+            counts = getattr(found.counts, self.measure.currentText())
+            self.say(
+                f"{value_text(value)}: P {counts.precision:.3f}, R {counts.recall:.3f}, "
+                f"F1 {counts.f1:.3f}"
+                + (f"; {found.impossible} impossible" * bool(found.impossible))
+            )
+
+    def search(self) -> None:
+        space, scope = self.space, scope_of(self.space)
+        space.long_jobs.run(
+            "tune",
+            jobs.search,
+            scope,
+            done=self._offer,
+            progress=self.main.activity.track("Searching", space.long_jobs, "tune"),
+        )
+
+    def _offer(self, found: tuple[Tuning, list[str]]) -> None:
+        tuning, basis = found
+        box = message_box(self.main, f"{tuning}\n\n{' '.join(basis)}", QMessageBox.Icon.Information)
+        if tuning.changes:
+            use = box.addButton("Use these settings", QMessageBox.ButtonRole.AcceptRole)
+            use.clicked.connect(partial(self.space.set_settings, tuning.settings))
+        box.addButton(QMessageBox.StandardButton.Close)
+        box.open()

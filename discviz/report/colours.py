@@ -1,0 +1,11 @@
+"""The colours of shaded cells and curves, in the report and in the window."""
+
+from discviz.analysis.tables import Cell
+
+GOOD, BAD = "#2a7fc9", "#e0632b"
+"""Shades that stay apart for colour-blind readers, on light and on dark."""
+
+
+def shade(cell: Cell) -> tuple[str, float]:
+    """A colour, and an opacity that leaves the text readable."""
+    return GOOD if cell.heat > 0 else BAD, 0.7 * min(abs(cell.heat), 1)

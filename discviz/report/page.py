@@ -1,0 +1,123 @@
+"""The error analysis as one HTML page that needs no other file and runs no script."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from html import escape
+
+from discviz import pipeline
+from discviz.analysis.breakdowns import TABLES, by_dialogue
+from discviz.analysis.case import total
+from discviz.analysis.constraints import constraints_to_study, cost, cost_table, recall_table
+from discviz.analysis.curves import point, sliders, stops
+from discviz.analysis.doubts import doubt_table
+from discviz.analysis.evaluation import counts_data
+from discviz.analysis.run import Run, part
+from discviz.analysis.tables import Cell, Table
+from discviz.decoding.settings import SPEC_BY_NAME, applies
+from discviz.layout.figures import svg
+from discviz.layout.picture import Options
+from discviz.pipeline import Study
+from discviz.progress import Progress, silent
+from discviz.report.chart import Chart
+from discviz.report.scope import Scope
+from discviz.report.tables import as_html
+
+_STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; color: #1d2228; background: #fff;
+       max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccd } h3 { margin: 1.6rem 0 0 }
+nav a { margin-right: 1.2rem } .note { color: #566; margin: .2rem 0 .5rem }
+.wide { overflow-x: auto } img { max-width: 100% } svg { margin: 1rem 1rem 0 0 }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px }
+th, td { padding: .15rem .55rem; text-align: right; white-space: nowrap }
+th[scope=row] { text-align: left; font-weight: normal } tr { border-bottom: 1px solid #e4e6ea }
+summary { cursor: pointer; margin: .8rem 0 }
+"""
+
+
+def report_page(
+    study: Study, scope: Scope, *, worst: int = 5, quick: bool = False, progress: Progress = silent
+) -> str:
+    """`quick` leaves out the constraints and curves, which decode the corpus many times over."""
+    run = scope.run(study, progress)
+    sections = {
+        "Scores": [
+            *(f"<p>{escape(note)}</p>" for note in scope.basis(study)),
+            *map(as_html, (_scores(run), _settings(study, scope, run))),
+        ],
+        "Errors": [as_html(make(run)) for make in TABLES.values() if make is not by_dialogue],
+    }
+    if not quick:
+        sections["Constraints"] = _constraints(run, part(progress, 0, 2))
+        sections["Curves"] = list(_curves(run, part(progress, 1, 2)))
+    sections["Doubtful gold"] = [as_html(doubt_table(run))]
+    sections["Worst dialogues"] = list(_worst(study, scope, run, worst))
+
+    parts = [(f"part{n}", *section) for n, section in enumerate(sections.items()) if section[1]]
+    title = escape(f"Error analysis of {study.corpus.name}")
+    return "\n".join(
+        [
+            '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f"<title>{title}</title><style>{_STYLE}</style></head><body><h1>{title}</h1><nav>",
+            *(f'<a href="#{anchor}">{name}</a>' for anchor, name, _ in parts),
+            "</nav>",
+            *(f'<h2 id="{anchor}">{name}</h2>{"".join(html)}' for anchor, name, html in parts),
+            "</body></html>\n",
+        ]
+    )
+
+
+def _scores(run: Run) -> Table:
+    counts = total(run.cases, run.counting)
+    rows = [
+        [Cell(name), *map(Cell, counts_data(c).values())]
+        for name, c in (("Link", counts.link), ("Labelled", counts.labelled))
+    ]
+    return Table("Overall", ("", "Precision", "Recall", "F1", "Right", "Predicted", "Gold"), rows)
+
+
+def _settings(study: Study, scope: Scope, run: Run) -> Table:
+    imported = all(case.dialogue.scores for case in run.cases)
+    rows = [[Cell("Model"), Cell("imported scores" if imported else study.parser.model.name)]]
+    rows += [
+        [Cell(spec.title), Cell(scope.settings.text(name))]
+        for name, spec in SPEC_BY_NAME.items()
+        if applies(name, scope.settings)
+    ]
+    return Table("Settings", ("", "Value"), rows, study.parser.mismatch(study.corpus) or "")
+
+
+def _constraints(run: Run, progress: Progress) -> list[str]:
+    wanted = constraints_to_study(run.settings)
+    costs = [cost(run, each, part(progress, n, len(wanted))) for n, each in enumerate(wanted)]
+    return [as_html(cost_table(costs)), as_html(recall_table(costs))]
+
+
+def _curves(run: Run, progress: Progress) -> Iterator[str]:
+    names = sliders(run.settings)
+    for index, name in enumerate(names):
+        values, step = stops(name, 11), part(progress, index, len(names))
+        points = [point(run, name, v, part(step, n, len(values))) for n, v in enumerate(values)]
+        title = f"{SPEC_BY_NAME[name].title}: link scores"
+        yield Chart(title, values, points, "link", getattr(run.settings, name)).svg(540, 230)
+
+
+def _worst(study: Study, scope: Scope, run: Run, number: int) -> Iterator[str]:
+    results = study.results(scope.distribution, scope.settings)
+    decoded = {d.id: (d, result) for d, result in zip(study.corpus.dialogues, results, strict=True)}
+    table = by_dialogue(run)
+    rows = table.rows[:-1][:number]
+    if rows:
+        yield as_html(Table("Most errors", table.header, rows))
+    for place, row in enumerate(rows):
+        dialogue, result = decoded[row[0].text]
+        picture = pipeline.picture(dialogue, run.inventory, scope.distribution, result)
+        # As an image, a figure's ids and styles cannot clash with another's.
+        data = b64encode(svg(picture, Options()).encode()).decode()
+        name = escape(dialogue.id)
+        yield (
+            f"<details{'' if place else ' open'}><summary>{name}</summary>"
+            f'<img alt="Gold and predicted graphs of {name}" '
+            f'src="data:image/svg+xml;base64,{data}"></details>'
+        )

@@ -1,0 +1,187 @@
+import csv
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox, QToolButton
+
+from discviz import storage
+from discviz.gui.analysis.compare import ANNOTATION, GOLD, KEEP
+from discviz.gui.dialogs import choose as dialogs
+from discviz.paths import SAMPLE_DATA
+from discviz.structure.distribution import distribute
+from tests.gui.driving import choose, click, panel, predicted, press
+
+
+class Dock:
+    """The analysis dock, used as a person would."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.space = qtbot, window, window.workspace
+        press(window, Qt.Key.Key_F9)
+        self.panel = panel(window, "analysis")
+        self.links = self.panel.links
+
+    def wait(self):
+        def idle():
+            return not (self.space.busy or self.panel.page.busy)
+
+        self.qtbot.waitUntil(idle, timeout=120_000)
+
+    def open(self, page):
+        bar = self.panel.tabs.tabBar()
+        click(bar, bar.tabRect(self.panel.tabs.indexOf(page)).center())
+        self.wait()
+        return page
+
+    def click_cell(self, row, column):
+        grid = self.panel.page.grid
+        rows = [cells[0].text for cells in grid.table.rows]
+        index = grid.model().index(rows.index(row), grid.table.header.index(column) - 1)
+        grid.scrollTo(index)
+        click(grid.viewport(), grid.visualRect(index).center())
+        return grid.table.cell(row, column)
+
+    def click_button(self, text, within=None):
+        buttons = (within or self.panel).findChildren(QToolButton)
+        click(next(button for button in buttons if button.text() == text and button.isVisible()))
+
+    def key(self, key):
+        press(self.window, key)
+        self.wait()
+
+
+@pytest.fixture
+def dock(qtbot, window):
+    return Dock(qtbot, window)
+
+
+def pick(box, text):
+    box.showPopup()
+    index = box.model().index(box.findText(text), 0)
+    box.view().setCurrentIndex(index)
+    QTest.keyClick(box.view(), Qt.Key.Key_Return)
+
+
+def test_the_dock_starts_hidden_and_computes_nothing(window):
+    assert window.docks["analysis"].isHidden()
+    assert not any(page.busy or page.table for page in panel(window, "analysis").pages)
+
+
+def test_from_a_number_to_its_links_their_cause_and_a_what_if(dock):
+    space, why = dock.space, dock.panel.why
+    dock.wait()
+    assert dock.click_cell("All", "Missed").value == len(dock.links.hits) > 2
+    for hit in dock.links.hits[:3]:
+        dock.key(Qt.Key.Key_F8)
+        assert (space.dialogue.id, space.selection[0].link) == (hit.dialogue, hit.mark.link)
+    assert "Why not" in why.heading.text()
+    assert why.answer.explanation.reason in why.text.toPlainText()
+
+    click(why.what_if)
+    assert hit.mark.link in space.live.picture.predictions[1].added
+    assert not space.undo_stack.count()
+    dock.key(Qt.Key.Key_F8)
+    assert len(space.live.picture.predictions) == 1
+
+
+def test_figures_follow_the_filter_the_counting_and_blind_mode(dock):
+    space, page = dock.space, dock.panel.errors
+    choose(page.choice, "By link length")
+    space.set_shown(frozenset({space.dialogue.id}))
+    dock.wait()
+    assert dock.click_cell("All", "Gold").value == len(space.live.picture.graph)
+    assert "1 dialogue against sample_data as opened (filtered)" in dock.panel.basis.text()
+    choose(dock.panel.counting, "rooted")
+    dock.wait()
+    assert page.table.cell("Root links", "Gold").value >= 1
+
+    space.set_view(blind=True)
+    dock.wait()
+    assert (page.table, dock.links.hits, page.note.text()) == (None, (), "Hidden in blind mode.")
+
+
+def test_any_cell_of_the_heat_map_is_explained(qtbot, dock):
+    grid = dock.open(dock.panel.heat_map).grid
+    source, target, _ = predicted(qtbot, dock.window)[0]
+    score = dock.space.live.decoded.scores.attachment(source, target)
+    assert grid.table.rows[target][source + 1].text.endswith(f" {100 * score:.0f}")
+    dock.click_cell(grid.table.rows[4][0].text, "1")
+    dock.wait()
+    assert dock.panel.why.answer.explanation.link[:2] == (0, 4)
+
+
+def test_constraints_can_be_cancelled_and_run_again(qtbot, dock):
+    page, worker = dock.panel.constraints, dock.space.long_jobs
+    dock.panel.tabs.setCurrentWidget(page)
+    assert worker.busy()
+    worker.cancel()
+    qtbot.waitUntil(page.again.isVisible)
+    click(page.again)
+    dock.wait()
+    assert dock.click_cell("max_in=1", "Best recall").value < 1
+    dock.key(Qt.Key.Key_F8)
+    assert dock.space.selection[0].kind == "relation"
+
+
+def test_clicking_the_curve_sets_the_slider_and_a_search_improves_on_it(qtbot, dock):
+    page = dock.open(dock.panel.tuning)
+    assert len(page.plot.chart.points) == 21
+    click(page.plot, QPoint(round(page.plot.chart.x(1, page.plot.width())), 60))
+    assert dock.space.settings.threshold == 0.05
+    dock.click_button("Search settings")
+    dock.wait()
+    box = dock.window.findChild(QMessageBox)
+    assert "On unseen games (3 folds of 3 games)" in box.text()
+    before = dock.space.settings
+    click(next(button for button in box.buttons() if button.text().startswith("Use")))
+    assert dock.space.settings != before
+
+
+def test_two_systems_are_drawn_side_by_side_while_they_are_compared(dock):
+    space, page = dock.space, dock.open(dock.panel.compare)
+    pick(page.boxes[0], KEEP)
+    space.set_settings(replace(space.settings, decoder="last"))
+    dock.wait()
+    assert page.table.cell("Link F1", "B − A").value < 0
+    assert dock.click_cell("Links that B broke", "B − A").value == len(dock.links.hits) > 0
+    assert [lane.title for lane in space.live.picture.predictions] == ["A", "B"]
+    dock.open(dock.panel.doubts)
+    assert len(space.live.picture.predictions) == 1
+
+
+def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monkeypatch):
+    space, corpus = dock.space, storage.load(SAMPLE_DATA)
+    first = corpus.dialogues[0]
+    other = replace(first, relations=(replace(first.relations[0], label="Narration"),))
+    other = replace(other, relations=other.relations + first.relations[1:])
+    storage.save(replace(corpus, dialogues=(other,)), tmp_path / "other.json", "stac-json")
+    monkeypatch.setattr(dialogs, "existing", lambda *_, **__: tmp_path / "other.json")
+    page = dock.open(dock.panel.compare)
+    pick(page.boxes[1], ANNOTATION)
+    dock.wait()
+    assert page.boxes[0].currentText() == GOLD
+    assert "not found in it, left out" in dock.panel.basis.text()
+    assert len(dock.links.hits) == 1
+
+    dock.window.activateWindow()
+    dock.qtbot.waitUntil(dock.window.isActiveWindow)
+    dock.window.canvas.setFocus()
+    dock.key(Qt.Key.Key_F8)
+    dock.key(Qt.Key.Key_Period)
+    graphs = [distribute(d, "head", space.inventory) for d in (space.dialogue, other)]
+    assert set(graphs[0]) == set(graphs[1])
+    space.undo_stack.undo()
+    assert space.dialogue == first
+
+
+def test_a_table_and_the_report_are_written(dock, tmp_path, monkeypatch):
+    dock.wait()
+    for text, name in (("Export table…", "t.csv"), ("Report…", "r.html")):
+        monkeypatch.setattr(dialogs, "new", lambda *_, name=name: tmp_path / name)
+        dock.click_button(text)
+        dock.wait()
+    rows = list(csv.reader((tmp_path / "t.csv").read_text("utf-8").splitlines()))
+    assert rows[-1][2] == str(dock.panel.errors.table.cell("All", "Missed").value)
+    assert "Kinds of error" in (tmp_path / "r.html").read_text("utf-8")

@@ -1,0 +1,109 @@
+import csv
+import shutil
+import subprocess
+from base64 import b64decode
+from dataclasses import replace
+
+import pytest
+from lxml import etree, html
+
+from discviz.analysis.breakdowns import by_label
+from discviz.analysis.curves import point, stops
+from discviz.analysis.tables import Cell, Table
+from discviz.decoding.settings import Settings
+from discviz.errors import DiscvizError
+from discviz.pipeline import Parser, Study
+from discviz.progress import silent
+from discviz.report.chart import Chart
+from discviz.report.page import report_page
+from discviz.report.scope import Scope
+from discviz.report.sides import Side, compare_sides
+from discviz.report.tables import as_csv, as_latex, write_table
+from discviz.storage import save
+from tests.analysis.helpers import corpus, decoded, noisy_cases
+from tests.notation import STAC
+
+MARKUP = r"=<script>\input{x} & 5% [a]_#"
+TABLE = Table(
+    "κ, δ and eₒ", ("", "B − A"), [[Cell(MARKUP), Cell(-0.25)], [Cell("[1–5]😀"), Cell(7)]]
+)
+SCOPE = Scope("head", Settings())
+
+
+def study(*extra):
+    dialogues = [replace(c.dialogue, scores=c.scores) for c in noisy_cases(games=2, each=2)]
+    return Study(corpus(*dialogues, *extra, name=MARKUP), Parser(STAC))
+
+
+def test_the_page_holds_everything_itself_and_keeps_text_as_text():
+    first = study().corpus.dialogues[0]
+    relations = tuple(replace(relation, label=MARKUP) for relation in first.relations)
+    page = report_page(study(replace(first, id=MARKUP, relations=relations)), SCOPE, worst=2)
+    tree = html.fromstring(page)
+    assert not tree.xpath("//script | //link")
+    assert all(link.startswith(("#", "data:")) for link in tree.xpath("//@href | //@src"))
+    assert MARKUP in tree.xpath("//th/text()")
+    assert {"Settings", "Confusion matrix", "Constraints"} <= set(tree.xpath("//h3/text()"))
+    assert len(tree.xpath("//svg")) == 6
+    figures = [b64decode(source.split(",")[1]) for source in tree.xpath("//img/@src")]
+    assert ["words 1" in "".join(etree.fromstring(f).itertext()) for f in figures] == [True] * 2
+
+
+def test_the_basis_names_what_was_left_out_or_impossible():
+    blank = replace(study().corpus.dialogues[0].unannotated(), id="blank")
+    notes = " ".join(Scope("head", Settings(max_out=0), hand_tuned=True).basis(study(blank)))
+    for words in ("4 dialogues against", "In-sample", "1 unannotated", "4 dialogues with no valid"):
+        assert words in notes
+
+
+def test_a_selection_with_no_annotation_is_refused():
+    with pytest.raises(DiscvizError, match="no annotated dialogue"):
+        replace(SCOPE, ids=frozenset()).run(study())
+
+
+def test_csv_keeps_numbers_and_holds_no_formula():
+    assert list(csv.reader(as_csv(TABLE).splitlines()))[1] == [f"'{MARKUP}", "-0.25"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles_whatever_the_text(tmp_path):
+    body = as_latex(TABLE, [MARKUP])
+    source = rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "t.tex").write_text(source, "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "t.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60).returncode == 0
+
+
+def test_a_table_is_not_written_under_another_extension(tmp_path):
+    with pytest.raises(DiscvizError, match=r"\.csv or \.tex"):
+        write_table(TABLE, tmp_path / "t.xlsx")
+
+
+def test_curves_stay_inside_the_plot_and_clicks_find_their_stop():
+    run, values = decoded(noisy_cases(), Settings()), stops("threshold")
+    chart = Chart("t", values, [point(run, "threshold", v) for v in values], "link", 0.5)
+    lines = etree.fromstring(chart.svg(500, 200)).xpath("//@points")
+    assert all(0 <= float(xy.split(",")[1]) <= 200 for line in lines for xy in line.split())
+    assert [chart.value_at(chart.x(index, 500) + 3, 500) for index in range(21)] == values
+
+
+def test_a_file_of_predictions_is_scored_with_its_gaps_and_an_annotation_without(tmp_path):
+    whole = study()
+    save(replace(whole.corpus, dialogues=whole.corpus.dialogues[:2]), tmp_path / "half.json")
+    gold, system = Side("gold", True), Side("half", path=tmp_path / "half.json")
+    scored = compare_sides(whole, silent, SCOPE, gold, system, by_label)
+    assert scored.table.cell("All", "Precision").value == 1
+    assert scored.table.cell("All", "Recall").value < 0.6
+    assert "2 dialogues not found in it, counted as missed" in scored.basis[-1]
+    agreed = compare_sides(whole, silent, SCOPE, gold, replace(system, annotation=True))
+    assert agreed.table.cell("Labelled agreement (F1)", "A and B").value == 1
+    assert "2 dialogues not found in it, left out" in agreed.basis[-1]
+
+
+def test_corrections_are_compared_with_the_annotation_as_opened():
+    whole = study()
+    first = whole.corpus.dialogues[0]
+    edited = replace(first, relations=first.relations[1:])
+    corrected = Side("corrected", True, corrections=(edited,), replaced=frozenset({first.id}))
+    table = compare_sides(whole, silent, SCOPE, Side("gold", True), corrected).table
+    assert [table.cell(row, "A and B").value for row in ("Only in A", "Only in B")] == [1, 0]
