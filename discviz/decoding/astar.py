@@ -1,7 +1,8 @@
 """A* under the plain right frontier, after Muller et al. (2012)."""
 
 import heapq
-from itertools import count
+from bisect import bisect_left
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,23 @@ from discviz.decoding.candidates import Candidates, Indices
 from discviz.decoding.clock import Clock
 from discviz.decoding.spans import Band, best_parents
 
-_STATES_PER_EDU = {"zero": 4, "best": 4, "average": 50}
-"""Past this bound the span programme takes over. Where both are exact, it is soon the quicker."""
+# Past these bounds the span programme takes over. Where A* is exact too, that is soon the quicker.
+_EXACT_MOVES_PER_EDU = 8
+_AVERAGE_MOVES = 200_000
 
 _Trail = tuple[int, "_Trail"] | None
+
+
+class _Move(NamedTuple):
+    """`edu` is attached, and the first `kept` EDUs of the frontier stay open."""
+
+    guess: float
+    age: int
+    cost: float
+    frontier: tuple[int, ...]
+    kept: int
+    edu: int
+    trail: _Trail
 
 
 def frontier_tree(
@@ -23,8 +37,10 @@ def frontier_tree(
     if usable is None:
         return None
     band = Band.of(candidates, usable)
-    parents = _search(band, _estimates(candidates, usable, heuristic), heuristic, clock)
-    proven = parents is None or heuristic != "average"
+    exact = heuristic != "average"
+    most_moves = _EXACT_MOVES_PER_EDU * candidates.size if exact else _AVERAGE_MOVES
+    parents = _search(band, _estimates(candidates, usable, heuristic), most_moves, clock)
+    proven = exact or parents is None
     if not (parents := parents or best_parents(band, clock)):
         return None
     chosen = usable[np.array(parents)[candidates.targets[usable]] == candidates.sources[usable]]
@@ -46,34 +62,35 @@ def _estimates(candidates: Candidates, usable: Indices, heuristic: str) -> list[
     return [*each[::-1].cumsum()[::-1].tolist(), 0.0]
 
 
-def _search(band: Band, estimates: list[float], heuristic: str, clock: Clock) -> list[int] | None:
-    """Each EDU's parent; None if the bound on states is reached, or there is no tree."""
+def _search(band: Band, estimates: list[float], most_moves: int, clock: Clock) -> list[int] | None:
+    """Each EDU's parent; None if the moves run out, or there is no tree."""
     longest, size = len(band.last) - 1, band.last.shape[1]
-    tiebreak, seen = count(), set()
-    # A state is the frontier, whose last EDU is the latest attached.
-    queue: list[tuple[float, int, float, tuple[int, ...], _Trail]] = [(0.0, 0, 0.0, (0,), None)]
-    while queue and len(seen) < _STATES_PER_EDU[heuristic] * size:
-        _, _, cost, frontier, trail = heapq.heappop(queue)
+    seen, moves = set(), 0
+    queue = [_Move(0.0, 0, 0.0, (), 0, 0, None)]
+    while queue and moves < most_moves:
+        move = heapq.heappop(queue)
+        edu = move.edu + 1
+        # A state is the frontier, as far back as a link can reach.
+        frontier = (*move.frontier[bisect_left(move.frontier, edu - longest) : move.kept], move.edu)
         if frontier in seen:
             continue
         seen.add(frontier)
-        edu = frontier[-1] + 1
         if edu == size:
-            return _parents(trail)
+            return _parents(move.trail)
         clock.check()
-        frontier = tuple([parent for parent in frontier if edu - parent <= longest])
         for depth, parent in enumerate(frontier):
             subordinating = band.earlier.item(edu - parent, parent)
             best = band.last.item(edu - parent, parent)
-            moves = [(subordinating, depth + 1)] if subordinating > -np.inf else []
+            options = [(subordinating, depth + 1)] if subordinating > -np.inf else []
             if best > subordinating:
-                moves.append((best, depth))
-            for weight, kept in moves:
-                guess = cost - weight + estimates[edu + 1]
-                state = (*frontier[:kept], edu)
-                heapq.heappush(
-                    queue, (guess, -next(tiebreak), cost - weight, state, (parent, trail))
-                )
+                options.append((best, depth))
+            for weight, kept in options:
+                moves += 1
+                cost = move.cost - weight
+                # Rounded, so that among equal guesses the latest move really comes first.
+                guess = round(cost + estimates[edu + 1], 9)
+                trail = parent, move.trail
+                heapq.heappush(queue, _Move(guess, -moves, cost, frontier, kept, edu, trail))
     return None
 
 

@@ -9,7 +9,7 @@ from discviz.model.dialogue import Dialogue, Pin
 from discviz.model.labels import Inventory
 from discviz.model.scores import ScoreTable
 
-_SECONDS_PER_TRIAL = 1.0
+_SECONDS_PER_TRIAL = 0.5
 _GAIN = 1e-5
 
 
@@ -34,9 +34,9 @@ def binding(
     found = {"decoder", "time_limit"} if result.status == "limit" else {"decoder"}
     for changes in _loosenings(settings, len(dialogue.edus)):
         other = trial(changes)
-        # Among equally good graphs, a solver may well pick another.
-        tied = other.status != "heuristic" and abs(other.objective - result.objective) < _GAIN
-        if other.links != result.links and not tied:
+        # A solver may pick another of two equal graphs, or a worse one when it is hurried.
+        gain = other.objective - result.objective
+        if gain > _GAIN or (gain < -_GAIN and other.status in ("optimal", "heuristic")):
             found.update(changes)
     for name in ("objective", "threshold", "scoring", "heuristic"):
         if applies(name, settings):

@@ -113,6 +113,9 @@ def _tree(task: Task, offered: Candidates, clock: Clock) -> Result | None:
         chosen, proven = frontier_tree(offered, task.settings.heuristic, clock) or (None, True)
     else:
         chosen, proven = greedy_tree(offered), False
+        if chosen is not None and len(chosen) + len(offered.roots) < offered.size:
+            # A backward link has stranded a head out of reach of every parent.
+            chosen = spanning_tree(offered, task.scores.root, clock)
     if chosen is None:
         return None
     links = offered.links(chosen)

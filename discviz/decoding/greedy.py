@@ -9,19 +9,10 @@ from discviz.decoding.candidates import Candidates, Indices
 
 def greedy_tree(candidates: Candidates) -> Indices | None:
     """None if forced links rule out all trees."""
-    usable = candidates.as_only_parents()
-    if usable is None or (tree := _join(candidates, usable)) is None:
+    usable, size = candidates.as_only_parents(), candidates.size
+    if usable is None:
         return None
-    if len(tree) + len(candidates.roots) < candidates.size:
-        # A backward link can strand a head out of reach of every parent.
-        forward = _join(candidates, usable[(candidates.sources < candidates.targets)[usable]])
-        if forward is not None and len(forward) > len(tree):
-            return forward
-    return tree
-
-
-def _join(candidates: Candidates, usable: Indices) -> Indices | None:
-    size, sources, targets = candidates.size, candidates.sources, candidates.targets
+    sources, targets = candidates.sources, candidates.targets
     link_into: dict[int, int] = {}
     tree_of = np.arange(size)
 

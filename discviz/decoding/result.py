@@ -16,7 +16,7 @@ class Result:
     objective: float = 0.0
     """What the decoder maximised: the ILP's objective, or the links' log probability."""
     gap: float = 0.0
-    """At the time limit: how far the optimum may lie above `objective`, as a share of the two."""
+    """At the time limit: how far a bound on the optimum lies above, as a share of the larger."""
     message: str = ""
     """What the user should know: a clash, the time limit, a further root, a pin not honoured."""
     clash: tuple[str, ...] = ()

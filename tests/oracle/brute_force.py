@@ -15,15 +15,16 @@ def brute_force(dialogue, table, settings, inventory, pins=(), roots=1):
     def options(i, j):
         """Each way to treat the pair, as (worth, links), best first."""
         wanted = {label for h, k, label in needed if (h, k) == (i, j)}
-        if not wanted and not table.attachment(i, j):
-            return [(0, [])]
         free = [name for name in inventory.names if (i, j, name) not in forbidden]
         scored = [name for name, score in table.ranked_labels(i, j) if score and name in free]
         labels = wanted - {None} or scored or (free[:1] if wanted else [])
         ways = [(checker.link_worth(table, settings, i, j, k), [(i, j, k)]) for k in labels]
         return sorted(ways if wanted else [*ways, (0, [])], key=lambda way: -way[0])
 
-    choices = [options(i, j) for j, i in product(range(n), repeat=2)]
+    # Required pairs come first, so that what clashes with them is seen early.
+    by_target = [(i, j) for j, i in product(range(n), repeat=2) if table.attachment(i, j)]
+    pairs = list(dict.fromkeys([(i, j) for i, j, _ in needed] + by_target))
+    choices = [options(i, j) for i, j in pairs]
     best = None
 
     def extend(done, links, total):
@@ -32,7 +33,7 @@ def brute_force(dialogue, table, settings, inventory, pins=(), roots=1):
         hope = total + sum(ways[0][0] for ways in choices[done:] if ways)
         if best is not None and hope <= best:
             return
-        orphans = done // n - len({j for _, j, _ in links if j < done // n})
+        orphans = n - len({j for _, j, _ in links} | {j for _, j in pairs[done:]})
         if orphans > roots and (settings.single_root or not is_ilp):
             return
         if done < len(choices):

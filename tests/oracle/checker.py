@@ -4,8 +4,6 @@ from collections import Counter
 from fractions import Fraction
 from math import log
 
-import networkx as nx
-
 TREE_DECODERS = ("mst", "astar", "greedy")
 
 
@@ -16,6 +14,13 @@ def is_closed(link, links, speakers, inventory, threaded):
     return any(
         i < k < j and (h < i or (h == i and inventory[label].coordinating)) for h, k, label in links
     )
+
+
+def has_cycle(pairs):
+    """Take away links whose source has no parent; a cycle is what then remains."""
+    targets = {j for _, j in pairs}
+    left = [(i, j) for i, j in pairs if i in targets]
+    return bool(left) and (len(left) == len(pairs) or has_cycle(left))
 
 
 def pinned(dialogue, pins, forbid):
@@ -43,8 +48,7 @@ def excesses(dialogue, links, settings, inventory, pins=()):
     frontier = settings.right_frontier if decoder in ("ilp", "astar") else "off"
     broken = {
         "one label": len(set(pairs)) < len(pairs),
-        "acyclic": any(i >= j for i, j in pairs)
-        and not nx.is_directed_acyclic_graph(nx.DiGraph(pairs)),
+        "acyclic": has_cycle(pairs),
         "turn": settings.turn and any(i > j and turns[i] != turns[j] for i, j in pairs),
         "window": settings.window and any(abs(i - j) > settings.window for i, j in pairs),
         "tree": decoder in TREE_DECODERS and most_in > 1,

@@ -12,9 +12,11 @@ import highspy
 import numpy as np
 import pulp
 
+from tests.oracle import checker
 
-def literal_optimum(dialogue, table, settings, inventory, pins=(), time_limit=None):
-    """The best objective; None if no graph is valid. Raises TimeoutError at the time limit."""
+
+def literal_optimum(dialogue, table, settings, inventory, pins=()):
+    """The best objective; None if no graph is valid."""
     n, labels, turn_of = len(dialogue.edus), inventory.names, dialogue.turns
     edus, kinds = range(n), range(len(labels))
     pairs = list(product(edus, edus))
@@ -22,10 +24,22 @@ def literal_optimum(dialogue, table, settings, inventory, pins=(), time_limit=No
     for column, label in enumerate(table.labels):
         s_r[table.sources, table.targets, labels.index(label)] = table.label_scores[:, column]
 
+    # Zero scores rule a variable out: as bounds, which cost the baseline less than rows would.
+    # What the chain or a pin requires is exempt, and by default takes the commonest label.
+    may_link, may_label, required = s_a > 0, s_r > 0, set()
+    for i, j, label in checker.required(dialogue, settings, pins):
+        required.add((i, j))
+        may_link[i, j] = True
+        if label or not s_r[i, j].any():
+            may_label[i, j, labels.index(label) if label else 0] = True
+
     model = pulp.LpProblem("paper", pulp.LpMaximize)
-    a = {(i, j): model.add_variable(f"a_{i}_{j}", cat=pulp.LpBinary) for i, j in pairs}
+    a = {
+        (i, j): model.add_variable(f"a_{i}_{j}", 0, int(may_link[i, j]), cat=pulp.LpInteger)
+        for i, j in pairs
+    }
     r = {
-        (i, j, k): model.add_variable(f"r_{i}_{j}_{k}", cat=pulp.LpBinary)
+        (i, j, k): model.add_variable(f"r_{i}_{j}_{k}", 0, int(may_label[i, j, k]), pulp.LpInteger)
         for (i, j), k in product(pairs, kinds)
     }
     if settings.objective == "paper":
@@ -67,27 +81,11 @@ def literal_optimum(dialogue, table, settings, inventory, pins=(), time_limit=No
         if settings.max_in is not None:
             model += pulp.lpSum(a[j, i] for j in edus) <= settings.max_in
 
-    # What the chain or a pin requires is exempt from the rule against zero scores.
-    required, pinned_labels = set(), set()
-    if settings.chain and not dialogue.monologue:
-        required = {(i, i + 1) for i in edus[:-1] if turn_of[i] == turn_of[i + 1]}
-    for pin in pins:
-        pair = dialogue.position[pin.source], dialogue.position[pin.target]
-        variable = r[(*pair, labels.index(pin.label))] if pin.label else a[pair]
-        model += variable == (0 if pin.forbid else 1)
-        if not pin.forbid:
-            required.add(pair)
-            if pin.label:
-                pinned_labels.add((*pair, labels.index(pin.label)))
-    for i, j in pairs:
-        if (i, j) in required:
-            model += a[i, j] == 1
-        elif s_a[i, j] == 0:
-            model += a[i, j] == 0
-        for k in kinds:
-            by_default = (i, j) in required and k == 0 and not s_r[i, j].any()
-            if s_r[i, j, k] == 0 and not by_default and (i, j, k) not in pinned_labels:
-                model += r[i, j, k] == 0
+    for pair in required:
+        model += a[pair] == 1
+    for forbid in (False, True):
+        for i, j, label in checker.pinned(dialogue, pins, forbid):
+            model += (r[i, j, labels.index(label)] if label else a[i, j]) == int(not forbid)
 
     if settings.right_frontier != "off":
         coordinating = [k for k in kinds if inventory.labels[k].coordinating]
@@ -99,10 +97,9 @@ def literal_optimum(dialogue, table, settings, inventory, pins=(), time_limit=No
                         model += a[i, j] + a[earlier, between] <= 1
                     model += a[i, j] + pulp.lpSum(r[i, between, k] for k in coordinating) <= 1
 
-    model.solve(pulp.HiGHS(msg=False, gapRel=0, gapAbs=1e-7, threads=1, timeLimit=time_limit))
+    model.solve(pulp.HiGHS(msg=False, gapRel=0, gapAbs=1e-7, threads=1))
     status = model.solverModel.getModelStatus()
     if status == highspy.HighsModelStatus.kInfeasible:
         return None
-    if status != highspy.HighsModelStatus.kOptimal:
-        raise TimeoutError(status)
+    assert status == highspy.HighsModelStatus.kOptimal
     return pulp.value(model.objective) or 0.0

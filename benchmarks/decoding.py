@@ -1,0 +1,187 @@
+"""Decoding real model scores, against the paper's ILP as written and against networkx.
+
+Every decoding is cold: it gets a copy of the score table, for which nothing is cached.
+"""
+
+import gc
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from math import isclose
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from benchmarks.timing import corpora, duration, percentile, seconds, table
+from discviz.decoding import decode
+from discviz.decoding.presets import SHIPPED_PRESETS, preset
+from discviz.decoding.result import Result
+from discviz.decoding.settings import DECODERS, Settings
+from discviz.model.dialogue import Dialogue
+from discviz.model.labels import Inventory
+from discviz.model.scores import ScoreTable
+from discviz.pipeline import Parser
+from discviz.storage import load
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from tests.oracle.literal_ilp import literal_optimum
+
+SAMPLE_EVERY = 36
+SLIDER_POSITIONS = (
+    "paper max_out=1",
+    "paper max_out=2",
+    "paper max_in=1 chain=off",
+    "paper density=3 extra_links=none",
+    "paper density=2 extra_links=none chain=off",
+    "paper window=3 turn=off",
+    "best threshold=0",
+    "best threshold=0.1 max_out=1",
+    "best single_root=off",
+)
+
+
+class Scored(NamedTuple):
+    dialogue: Dialogue
+    scores: ScoreTable
+    inventory: Inventory
+
+
+def scored(dialogues: Sequence[Dialogue], parser: Parser, kind: Distribution) -> list[Scored]:
+    tables = parser.scores_many(dialogues, kind)
+    return [Scored(*pair, parser.inventory) for pair in zip(dialogues, tables, strict=True)]
+
+
+def settings_of(text: str, distribution: Distribution) -> Settings:
+    name, *changes = text.split()
+    return preset(name, distribution).with_text(changes)
+
+
+def longest(items: Sequence[Scored]) -> list[Scored]:
+    return [max(items, key=lambda item: item.scores.size)]
+
+
+def run(items: Sequence[Scored], settings: Settings) -> tuple[list[float], list[Result]]:
+    gc.collect()
+    results: list[Result] = []
+
+    def work(item: Scored) -> None:
+        results.append(decode(item.dialogue, replace(item.scores), settings, item.inventory))
+
+    return [seconds(partial(work, item)) for item in items], results
+
+
+def against_literal(items: Sequence[Scored], settings: Settings) -> list[str]:
+    """Both times and their ratio. The two must agree on every optimum."""
+    times, results = run(items, settings)
+    optima: list[float] = []
+    slow = seconds(lambda: optima.extend(literal_optimum(d, s, settings, i) for d, s, i in items))
+    for result, optimum in zip(results, optima, strict=True):
+        assert result.status == "optimal"
+        assert isclose(result.objective, optimum, abs_tol=1e-4)
+    return [duration(slow), duration(sum(times)), f"{slow / sum(times):,.0f}×"]
+
+
+def against_networkx(items: Sequence[Scored]) -> list[str]:
+    def solve(scores: ScoreTable) -> None:
+        graph = nx.DiGraph()
+        ends = scores.sources.tolist(), scores.targets.tolist()
+        graph.add_weighted_edges_from(zip(*ends, np.log(scores.attach).tolist(), strict=True))
+        graph.add_weighted_edges_from((-1, edu, -1e4) for edu in range(scores.size))
+        nx.maximum_spanning_arborescence(graph)
+
+    fast = sum(run(items, Settings(decoder="mst"))[0])
+    slow = sum(seconds(partial(solve, item.scores)) for item in items)
+    return [duration(slow), duration(fast), f"{slow / fast:,.0f}×"]
+
+
+def summary(items: Sequence[Scored], settings: Settings) -> list[str]:
+    times, results = run(items, settings)
+    statuses = Counter(result.status for result in results)
+    figures = sum(times), percentile(times, 0.5), percentile(times, 0.99), max(times)
+    return [*map(duration, figures), ", ".join(f"{n:,} {name}" for name, n in statuses.items())]
+
+
+def other_inputs(stac: Sequence[Scored], parser: Parser) -> Iterator[tuple[str, list[Scored]]]:
+    corpus = load(corpora() / "minecraft-json")
+    yield "Minecraft", scored(corpus.dialogues, Parser(corpus.inventory), "full")
+    flat = [
+        replace(
+            s, attach=np.full_like(s.attach, 0.5), label_scores=np.full_like(s.label_scores, 1 / 16)
+        )
+        for _, s, _ in stac
+    ]
+    yield "STAC, all scores tied", [i._replace(scores=s) for i, s in zip(stac, flat, strict=True)]
+    edus = [edu for item in stac for edu in item.dialogue.edus][:1500]
+    joined = Dialogue("joined", tuple(replace(edu, id=str(i)) for i, edu in enumerate(edus)))
+    yield "1,500 EDUs", scored([joined], parser, "full")
+
+
+def main() -> None:
+    corpus = load(corpora() / "stac-json" / "train_data.json")
+    parser = Parser(corpus.inventory)
+    stac = {kind: scored(corpus.dialogues, parser, kind) for kind in DISTRIBUTIONS}
+    sample = {kind: items[::SAMPLE_EVERY] for kind, items in stac.items()}
+    presets = [(name, kind) for name in SHIPPED_PRESETS for kind in DISTRIBUTIONS]
+    ratio = ["Baseline", "discviz", "Ratio"]
+    spread = ["All", "Median", "99th percentile", "Slowest", "Statuses"]
+    every = f"every {SAMPLE_EVERY}th STAC dialogue"
+
+    table(
+        f"The presets against the literal ILP, on {every}",
+        ["Preset", *ratio],
+        ([f"{n}, {k}", *against_literal(sample[k], preset(n, k))] for n, k in presets),
+    )
+    table(
+        "The same on the longest dialogue",
+        ["Preset", *ratio],
+        (
+            [f"{n}, full", *against_literal(longest(stac["full"]), preset(n, "full"))]
+            for n in SHIPPED_PRESETS
+        ),
+    )
+    table(
+        f"Slider positions against the literal ILP, full distribution, on {every}",
+        ["Settings", *ratio],
+        (
+            [text, *against_literal(sample["full"], settings_of(text, "full"))]
+            for text in SLIDER_POSITIONS
+        ),
+    )
+    parts = {every: sample["head"], "the longest": longest(stac["head"])}
+    table(
+        "mst against networkx",
+        ["Dialogues", *ratio],
+        ([name, *against_networkx(items)] for name, items in parts.items()),
+    )
+    runs = [*presets, *((f"best decoder={name}", "head") for name in DECODERS[1:])]
+    runs += [(text, "full") for text in SLIDER_POSITIONS]
+    runs += [
+        (f"{name} right_frontier={rule} time_limit=1", kind)
+        for name, kind in presets
+        for rule in ("plain", "threaded")
+    ]
+    table(
+        f"All {len(corpus.dialogues):,} STAC dialogues",
+        ["Settings", "Distribution", *spread],
+        ([text, kind, *summary(stac[kind], settings_of(text, kind))] for text, kind in runs),
+    )
+    table(
+        "Other inputs, full distribution",
+        ["Input", "Settings", *spread],
+        (
+            [name, text, *summary(items, settings_of(text, "full"))]
+            for name, items in other_inputs(stac["full"], parser)
+            for text in (
+                "best",
+                "paper",
+                "paper max_out=2",
+                "best decoder=mst",
+                "best decoder=astar",
+            )
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
