@@ -1,6 +1,8 @@
 """Plain chat, one `speaker: text` a line, with EDU boundaries proposed by rule."""
 
 import re
+from collections import Counter
+from itertools import chain, islice
 from pathlib import Path
 
 from discviz.errors import DiscvizError
@@ -15,34 +17,29 @@ _TURN = re.compile(
     (?:(?P<number>\d+(?:\.\d+)?)(?:\s:\s|[.)]\s)(?=.{{1,41}}[:：]))?
     (?:<[@+ ]?(?P<nick>[^<>\s]{{1,40}})>[:]?\s
       |(?P<name>[^\s:：]{{1,40}}(?:[ ][^\s:：]{{1,40}}){{0,3}}?)
-       (?:[ ]?：|[ \u00a0]?:(?:\s|$)|\t|:(?<!\d:)(?<![ ]:)(?=\w\w))
+       (?:[ ]?：|[ \u00a0]?:(?:\s|$)|\t|:(?=[^\W\d]\w))
     )(?P<text>.*)""",
     re.VERBOSE,
 )
 _RULE = re.compile(r"^[ \t]*(?:-{3,}|={3,})[ \t]*\r?$", re.MULTILINE)
 
-_ANSWERS = r"yes|yeah|yep|no|nope|ok|okay|sure|sorry|thanks|cheers|cool|great|haha|lol|oops|hi|hey"
 _SUBJECT = r"(?:i|we|you|he|she|it|they|that|there)\b"
 _BOUNDARY = re.compile(
-    rf"""(?<=[.?!…])(?<!\bmr\.)(?<!\bdr\.)(?<!\bmrs\.)(?<!e\.g\.)(?<!i\.e\.)\s
-    |(?<=[。？！])(?![。？！」』）])
-    |(?<=\w;)\s
-    |(?<=,)\s(?=(?:but|so|because|if|unless|then|though|since|sorry|thanks)\b|{_SUBJECT}
-        |(?:and|or)\s{_SUBJECT}|(?:do|does|can|could|would|will|what|how|who|anyone)\b)
-    |(?<=\w)\s(?=(?:but|because|unless)\s|(?:so|and)\s{_SUBJECT})
-    |(?<=\s-)\s
-    |\s(?=[:;]-?[()DP/]\s*$)""",
+    rf"""(?:(?<=[.?!…])(?<!\bmr\.)(?<!\bdr\.)(?<!\bmrs\.)(?<!e\.g\.)(?<!i\.e\.)\s
+      |(?<=[。？！])
+      |(?<=\w;)\s
+      |(?<=,)\s(?=(?:but|so|because|if|unless|then|though|since|sorry|thanks)\b|{_SUBJECT}
+          |(?:and|or)\s{_SUBJECT}|(?:do|does|can|could|would|will|what|how|who|anyone)\b)
+      |(?<=\w)\s(?=(?:but|because|unless)\s|(?:so|and)\s{_SUBJECT})
+      |(?<=\s-)\s
+    )(?=\s*[(\["'«“¿¡]?\w)  # a smiley stays with the words before it""",
     re.VERBOSE | re.IGNORECASE,
 )
-_OPENING = re.compile(rf"(?:{_ANSWERS}),(?=\s)", re.IGNORECASE)
 
 
 def segment(text: str) -> list[str]:
-    """Cut a turn at sentence ends, between clauses, and after an opening `yes,` or `sorry,`."""
-    opening = _OPENING.match(text)
-    cut = opening.end() if opening else 0
-    pieces = (text[:cut], *_BOUNDARY.split(text[cut:]))
-    return [piece.strip() for piece in pieces if piece.strip()]
+    """Cut a turn at the ends of sentences, and between clauses."""
+    return [piece.strip() for piece in _BOUNDARY.split(text) if piece.strip()]
 
 
 def parse_chat(text: str, name: str) -> Dialogue:
@@ -58,7 +55,12 @@ def _lines(text: str) -> list[str]:
 
 
 def _dialogue(lines: list[str], name: str) -> Dialogue:
+    check_size(len(lines))
     heads = [_TURN.match(line) for line in lines]
+    # Three words before a colon are a sentence's start, unless they come again.
+    names = Counter(head["name"] or "" for head in heads if head)
+    unlikely = {name for name, count in names.items() if count == 1 and name.count(" ") > 1}
+    heads = [None if head and head["name"] in unlikely else head for head in heads]
     first = next((index for index, head in enumerate(heads) if head), 0)
     edus: list[Edu] = []
     speaker, turns = "", 0
@@ -89,8 +91,8 @@ def read(path: Path, text: str, reading: Reading) -> None:
     """A line of dashes starts the next dialogue."""
     reading.format = "chat"
     chats = [lines for part in _RULE.split(text) if (lines := _lines(part))]
-    turns = sum(bool(_TURN.match(line)) for lines in chats for line in lines)
-    if not turns or turns * 3 < sum(map(len, chats)) or "\0" in text:
+    opening = [bool(_TURN.match(line)) for line in islice(chain(*chats), 300)]
+    if sum(opening) * 3 < max(len(opening), 1):
         raise Fault("not a chat: expected lines such as `speaker: text`" if chats else "is empty")
     for number, lines in enumerate(chats, 1):
         name = path.stem if len(chats) == 1 else f"{path.stem}_{number}"

@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from discviz.errors import DiscvizError
 from discviz.formats.disk import Files
 from discviz.formats.names import stac_game
 from discviz.formats.reading import Fault, Reading, check_size, shown
@@ -173,53 +176,50 @@ def _dialogue(name: str, text: _Text | None, rels: _Rels) -> Dialogue:
     return Dialogue(name, tuple(edus.values()), (), relations, name, game, document=name)
 
 
-def _partners(files: Files, path: Path, suffix: str) -> list[Path]:
-    """The files of the other kind in the same folder, the namesake first."""
-    others = (other for other in files.beside(path.parent) if other.suffix.lower() == suffix)
-    return sorted(others, key=lambda other: other.stem != path.stem)
+def pairs(files: Files) -> dict[Path, Path | None]:
+    """Each `.rels` with the `.conllu` of its name, if any. A lone `.conllu` stands for itself."""
+    asked = files.with_suffix(".rels", ".conllu")
+    near = {
+        (path.with_suffix(""), path.suffix.lower()): path
+        for folder in {path.parent for path in asked}
+        for path in files.beside(folder)
+    }
+    return {
+        near.get((path.with_suffix(""), ".rels"), path): near.get((path.with_suffix(""), ".conllu"))
+        for path in asked
+    }
 
 
-def units_of_work(files: Files) -> list[Path]:
-    """One path for each set of documents: its `.rels`, or a `.conllu` that has none."""
-    paths = []
-    for path in files.with_suffix(".rels", ".conllu"):
-        namesakes = [p for p in _partners(files, path, ".rels") if p.stem == path.stem]
-        paths.append(namesakes[0] if namesakes else path)
-    return list(dict.fromkeys(paths))
+def _borrowed(files: Files, path: Path, names: Collection[str]) -> Path | None:
+    """A `.conllu` of another name, in the same folder, that holds these documents."""
+    for other in files.beside(path.parent) if names else ():
+        if other.suffix.lower() == ".conllu":
+            with suppress(DiscvizError):
+                if set(names) <= set(re.findall(r"newdoc[ _]id\s*=\s*(\S+)", files.text(other))):
+                    return other
+    return None
 
 
-def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
+def read(
+    files: Files, path: Path, tokens: Path | None, reading: Reading, progress: Progress
+) -> None:
     reading.format = "disrpt"
-    rels: dict[str, _Rels] = {}
+    rels = _read_rels(files.text(path)) if path.suffix.lower() == ".rels" else {}
+    borrowed = None if tokens else _borrowed(files, path, rels)
+    if borrowed and borrowed in files.paths and borrowed.with_suffix(path.suffix) in files.paths:
+        reading.note(path, f"not read: it repeats the documents of {borrowed.stem}")
+        return
     texts: dict[str, _Text] = {}
-    if path.suffix.lower() == ".conllu":
-        texts = _read_conllu(files.text(path), path.stem)
+    if source := tokens or borrowed:
+        try:
+            texts = _read_conllu(files.text(source), source.stem)
+        except Fault as error:
+            raise Fault(str(error) if source == path else f"{source.name}: {error}") from error
     else:
-        rels = _read_rels(files.text(path))
-        for other in _partners(files, path, ".conllu"):
-            content = files.text(other)
-            if other.stem != path.stem and not (rels and all(f"= {n}" in content for n in rels)):
-                continue
-            if (
-                other.stem != path.stem
-                and other in files.paths
-                and other not in units_of_work(files)
-            ):
-                reading.note(path, f"not read: its documents are those of {other.stem}")
-                return
-            try:
-                texts = _read_conllu(content, other.stem)
-            except Fault as error:
-                raise Fault(f"{other.name}: {error}") from error
-            if other.stem != path.stem:
-                texts = {name: text for name, text in texts.items() if name in rels}
-            break
-        else:
-            reading.note(
-                path,
-                f"{path.stem}.conllu is missing, so there are no speakers, no syntax "
-                "and no EDUs but the linked ones",
-            )
+        lacks = "speakers, syntax and EDUs that no relation touches"
+        reading.note(path, f"{path.stem}.conllu is missing, and with it {lacks}")
+    if borrowed:
+        texts = {name: text for name, text in texts.items() if name in rels}
     for name in tracked(list(dict.fromkeys([*texts, *rels])), progress):
         with reading.part(path, f"document {name}"):
             if texts and name not in texts:

@@ -71,5 +71,5 @@ def read(path: Path, table: Table, reading: Reading) -> None:
         units = tuple(known.get(i) or Edu(f"{name}:{i}", "", "") for i in range(max(known) + 1))
         game = stac_game(name) or name
         reading.add(path, Dialogue(name, units, (), tuple(relations[name]), name, game, name))
-    if edus:
-        reading.note(path, "a table of links lacks the EDUs that no link touches")
+    lacks = "the EDUs that no link touches" if edus else "any row"
+    reading.note(path, f"this table of links lacks {lacks}")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -
             _read_files(files, reading, progress)
     if not reading.dialogues:
         if not reading.problems:
-            raise DiscvizError(f"{path}: holds no corpus ({_KINDS})")
+            raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
         first, *rest = sorted(reading.problems, key=lambda problem: not problem.skipped)
         raise DiscvizError(f"{first} (and {len(rest):,} more)" if rest else str(first))
     record = _shared_record(files.root, reading)
@@ -70,9 +71,9 @@ def _shared_record(path: Path, reading: Reading) -> dict[str, object]:
     return shared
 
 
-def _corpus_files(files: Files) -> list[Path]:
+def _corpus_files(files: Files, pairs: Iterable[Path]) -> list[Path]:
     """In a folder, annotated files come before tables of turns, and those before chats."""
-    if annotated := files.with_suffix(*_JSON) + disrpt.units_of_work(files):
+    if annotated := [*files.with_suffix(*_JSON), *pairs]:
         return annotated
     if files.paths == [files.root]:
         return files.paths
@@ -83,12 +84,17 @@ def _corpus_files(files: Files) -> list[Path]:
 
 
 def _read_files(files: Files, whole: Reading, progress: Progress) -> None:
-    paths = _corpus_files(files)
+    pairs = disrpt.pairs(files)
+    paths = _corpus_files(files, pairs)
+    within = progress if len(paths) == 1 else silent
     parts = {}
     for path in tracked(paths, progress if len(paths) > 1 else silent):
         part = parts[path] = Reading()
         with part.part(path):
-            _read_file(files, path, part, progress if len(paths) == 1 else silent)
+            if path in pairs:
+                disrpt.read(files, path, pairs[path], part, within)
+            else:
+                _read_file(files, path, part, within)
     ids = Counter(dialogue.id for part in parts.values() for dialogue in part.dialogues)
     for path, part in parts.items():
         whole.problems += part.problems
@@ -111,9 +117,7 @@ def _read_files(files: Files, whole: Reading, progress: Progress) -> None:
 
 def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     suffix = path.suffix.lower()
-    if suffix in (".rels", ".conllu"):
-        disrpt.read(files, path, reading, progress)
-    elif suffix in _JSON:
+    if suffix in _JSON:
         json_files.read(path, files.text(path), reading, progress)
     elif suffix in _TABLES:
         text = files.text(path)

@@ -65,6 +65,8 @@ def _details(corpus: Corpus, format: str) -> Iterator[str]:
             yield f"the features {', '.join(sorted(names))}"
         if any(has_source(corpus, dialogue) for dialogue in dialogues):
             yield "Glozz's authors, dates, offsets and other annotations"
+    if corpus.format == "stac-json" and not FORMATS[format].has_cdus:
+        yield "the ids of units and relations, turn numbers and offsets"
     if format in ("glozz", "csv"):
         if any(has_unknown(extra, KEYS) for extra in {part.extra for part in parts}):
             yield "the source's other fields"

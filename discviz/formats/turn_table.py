@@ -45,6 +45,8 @@ def read(path: Path, table: Table, reading: Reading) -> None:
             number, talked = number + 1, False
         talked |= not event
         groups[name, number].append(row)
+    if not groups:
+        raise Fault(f"no row has anything in the column {table.headings['text']}")
     for (name, part), rows in groups.items():
         id_ = name if number == 1 else f"{name}_{part}"
         edus: list[Edu] = []

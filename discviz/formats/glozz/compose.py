@@ -20,10 +20,10 @@ def act_of(edu: Edu) -> Features:
     return () if first is None else edu.context[first:]
 
 
-def compose(dialogue: Dialogue, ids: Iterator[str]) -> tuple[bytes, str, Dialogue]:
+def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, str, Dialogue]:
     """A text as STAC lays it out, XML for its turns, and the dialogue with spans in that text."""
     root = etree.Element("annotations")
-    markup.add(root, "metadata")
+    markup.add(root, "metadata").set(markup.ORDER, str(order))
 
     def unit(type_: str, span: Span, features: Features = ()) -> None:
         element = markup.new_annotation(root, "unit", next(ids))

@@ -19,6 +19,8 @@ BY_MODEL = ("By_model", "true")
 """The feature that marks a link or a CDU as a model's."""
 WORDS = "EDU_text"
 """The feature that holds an EDU's words, where they are not simply the text of its span."""
+ORDER = "discvizOrder"
+"""The attribute that gives the place in its corpus of a dialogue that had no file before."""
 
 _REFERENCES = ("term", "embedded-unit", "embedded-schema", "embedded-relation")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -86,9 +88,10 @@ def hashcode(text: bytes) -> str:
     return f"{len(text)}-{product}"
 
 
-def stated_hashcode(root: Element) -> str:
+def stated(root: Element, name: str = "corpusHashcode") -> str:
+    """An attribute of the file's metadata."""
     metadata = root.find("metadata")
-    return "" if metadata is None else metadata.get("corpusHashcode", "")
+    return "" if metadata is None else metadata.get(name, "")
 
 
 def child(parent: Element, path: str) -> Element:

@@ -79,10 +79,7 @@ class Sheet:
 
     def finished(self, hashcode: str, record: Mapping[str, object]) -> bytes:
         """The file's bytes: the very ones that were read, if nothing differs."""
-        same = (
-            markup.stated_hashcode(self.root) == hashcode
-            and markup.read_record(self.root) == record
-        )
+        same = markup.stated(self.root) == hashcode and markup.read_record(self.root) == record
         if same and not self.changed:
             return self.content
         markup.child(self.root, "metadata").set("corpusHashcode", hashcode)

@@ -76,6 +76,16 @@ class _Finder:
             elif suffix == ".aam":
                 self.models.setdefault(path.parent, path)
 
+    def annotations(self, texts: list[Path]) -> set[Path]:
+        """The files that annotate these texts. A text in a layer stands for that layer."""
+        layers = {text.stem: self.place(text.parent).layer for text in texts}
+        return {
+            path
+            for (_, stem), versions in self.versions.items()
+            for path, place in versions.items()
+            if layers.get(stem) in ("", "unannotated", place.layer)
+        }
+
     def texts(self, annotation: Path) -> list[Path]:
         """The texts that may be this file's: beside it, in its game, or in a sibling folder."""
         folder, place = annotation.parent, self.place(annotation.parent)
@@ -95,12 +105,9 @@ class _Finder:
 
 
 def _best(versions: Mapping[Path, Place], among: Iterable[Path], layer: str = "") -> Path | None:
-    def order(path: Path) -> tuple[bool, bool, tuple[int, bool, str]]:
-        place = versions[path]
-        return place.layer != layer, place.stage == "units", _rank(place.layer)
-
-    # A `units` layer is opened for itself only where there is no other.
-    return min(among, key=order, default=None)
+    """The file of this layer, or else of the best."""
+    ranks = {path: (versions[path].layer != layer, _rank(versions[path].layer)) for path in among}
+    return min(sorted(ranks), key=ranks.__getitem__, default=None)
 
 
 def read(files: Files, reading: Reading, layer: str | None, progress: Progress) -> None:
@@ -108,23 +115,31 @@ def read(files: Files, reading: Reading, layer: str | None, progress: Progress) 
     finder = _Finder(files)
     asked = set(files.with_suffix(".aa"))
     if not asked:
-        # Texts were given: take the best annotation of each.
-        stems = {path.stem for path in files.with_suffix(".ac")}
-        asked = {p for (_, stem), paths in finder.versions.items() if stem in stems for p in paths}
+        asked = finder.annotations(files.with_suffix(".ac"))
     if not asked:
         raise DiscvizError(f"{files.root}: a Glozz text needs its .aa file, which is missing")
     places = {path: finder.place(path.parent) for path in asked}
-    offered = {p.layer for p in places.values() if p.stage != "units"} - {""}
-    reading.layers = tuple(sorted(offered or {p.layer for p in places.values()} - {""}, key=_rank))
+    # `units` layers are opened for themselves only where there is nothing else.
+    asked = {path for path in asked if places[path].stage != "units"} or asked
+    reading.layers = tuple(sorted({places[path].layer for path in asked} - {""}, key=_rank))
     if layer:
         layer = _known_layer(files.root, layer, reading.layers)
         asked = {path for path in asked if places[path].layer == layer}
     namer = Namer()
-    for (home, stem), versions in tracked(sorted(finder.versions.items()), progress):
+    orders: dict[str, str] = {}
+    for home, stem in tracked(sorted(finder.versions, key=_natural), progress):
+        versions = finder.versions[home, stem]
         if path := _best(versions, asked.intersection(versions)):
             with reading.part(path):
                 game = stac_game(stem) or (home.name if versions[path].stage else stem)
-                _read_document(files, finder, reading, path, namer(stem), game)
+                name = namer(stem)
+                orders[name] = _read_document(files, finder, reading, path, name, game)
+    reading.dialogues.sort(key=lambda dialogue: orders[dialogue.document].zfill(9))
+
+
+def _natural(document: tuple[Path, str]) -> list[str]:
+    """`game_2` comes before `game_10`."""
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(9), str(part)) for part in document]
 
 
 def _known_layer(root: Path, layer: str, layers: tuple[str, ...]) -> str:
@@ -136,10 +151,11 @@ def _known_layer(root: Path, layer: str, layers: tuple[str, ...]) -> str:
 
 def _read_document(
     files: Files, finder: _Finder, reading: Reading, path: Path, name: str, game: str
-) -> None:
+) -> str:
+    """Returns the place in the corpus that the file asks for, if any."""
     content = files.read(path)
     root = markup.parse(content)
-    text_path, text = _text(files, finder.texts(path), path, markup.stated_hashcode(root))
+    text_path, text = _text(files, finder.texts(path), path, markup.stated(root))
     with naming(text_path):
         document = Document(root, text.decode())
     acts: dict[str, Features] = {}
@@ -156,7 +172,7 @@ def _read_document(
     dialogues = document.dialogues(name, game, acts)
     if not dialogues:
         reading.note(path, "it has no EDU (no unit of type Segment)")
-    size = markup.stated_hashcode(root).partition("-")[0]
+    size = markup.stated(root).partition("-")[0]
     if size.isdigit() and size != str(len(text)):
         document.notices.append(
             f"it was made for a text of {size} bytes, but {text_path.name} has {len(text)}; "
@@ -177,6 +193,7 @@ def _read_document(
             reading.sources[f"models/{game}.aam"] = files.read(model)
         except DiscvizError as error:
             reading.note(path, str(error))
+    return markup.stated(root, markup.ORDER)
 
 
 def _text(files: Files, candidates: list[Path], path: Path, stated: str) -> tuple[Path, bytes]:

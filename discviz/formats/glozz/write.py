@@ -42,7 +42,7 @@ def documents(corpus: Corpus) -> Iterator[Written]:
     ids = (f"{markup.AUTHOR}_{number}" for number in count(1))
     spell = Speller(corpus)
     namer = Namer(key=str.casefold)
-    for (kept, name), dialogues in groups.items():
+    for order, ((kept, name), dialogues) in enumerate(groups.items(), 1):
         if kept:
             content, text = (
                 corpus.sources[f"discourse/{name}.aa"],
@@ -50,7 +50,7 @@ def documents(corpus: Corpus) -> Iterator[Written]:
             )
             units = corpus.sources.get(f"units/{name}.aa")
         else:
-            content, words, placed = compose(dialogues[0], ids)
+            content, words, placed = compose(dialogues[0], order, ids)
             text, dialogues = words.encode(errors="replace"), [placed]
             units = content if any(map(act_of, placed.edus)) else None
         sheet, units_sheet = Sheet(content), Sheet(units) if units else None

@@ -1,0 +1,177 @@
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from lxml import etree
+
+from discviz.errors import DiscvizError
+from discviz.formats import load, losses, save
+from discviz.formats.chat import parse_chat
+from discviz.formats.inventory import load_inventory
+from discviz.model.dialogue import Link
+from discviz.model.edits.segments import merge_dialogues, merge_edus, split_dialogue, split_edu
+from tests.formats.builders import LINKS, content, corpus_of, game, pair, put, relation, tree
+from tests.notation import STAC, dialogue
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return load(game(tmp_path / "in/g"), layer="SILVER")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def exported(corpus, out, *dialogues):
+    save(replace(corpus, dialogues=dialogues), out, "glozz")
+    for path in out.rglob("*.aa"):
+        assert_glozz_accepts(path)
+    back = load(out)
+    assert not back.problems
+    return back.dialogues
+
+
+def assert_glozz_accepts(path):
+    root, text = etree.parse(path).getroot(), path.with_suffix(".ac").read_bytes()
+    assert root[0].get("corpusHashcode") == f"{len(text)}-{math.prod(text) % 99999999}"
+    ids = [element.get("id") for element in root[1:]]
+    made = ("{}_{}".format(*(child.text for child in element[0][:2])) for element in root[1:])
+    assert ids == list(dict.fromkeys(made))
+    assert set(root.xpath("*/positioning/*/@id")) <= set(ids)
+
+
+def elements(path):
+    return {e.get("id"): etree.tostring(e, with_tail=False) for e in etree.parse(path).getroot()}
+
+
+def test_an_edit_changes_only_its_own_element(corpus, out):
+    first, second = corpus.dialogues
+    noted = replace(first.relations[0], label="Result", features=(("Comments", "a <b> & c"),))
+    first = replace(first, relations=(noted, *first.relations[1:]))
+    assert exported(corpus, out, first, second) == (first, second)
+    before = elements(corpus.path / "discourse/SILVER/g_01.aa")
+    after = elements(out / "g/discourse/discviz/g_01.aa")
+    assert [id_ for id_ in before | after if before.get(id_) != after.get(id_)] == ["ann_1"]
+    assert b"<author>ann</author>" in after["ann_1"]
+
+
+def test_split_and_merged_edus_keep_their_offsets_and_acts(corpus, out):
+    first, second = corpus.dialogues
+    first = merge_edus(split_edu(first, "e_1", len("spare a")), "e_4")
+    back = exported(corpus, out, first, second)[0]
+    assert back.edus == first.edus
+    assert content(back) == content(first)
+
+
+@pytest.mark.parametrize("at", ["e_2", "e_3", "e_5"])
+def test_a_dialogue_splits_anywhere_even_inside_a_turn(corpus, out, at):
+    dialogues = (*split_dialogue(corpus.dialogues[0], at, "new"), corpus.dialogues[1])
+    back = exported(corpus, out, *dialogues)
+    assert [(d.edus, d.cdus, d.relations, d.features) for d in back] == [
+        (d.edus, d.cdus, d.relations, d.features) for d in dialogues
+    ]
+
+
+def test_merged_dialogues_come_back_as_one(corpus, out):
+    merged = merge_dialogues(*corpus.dialogues)
+    assert exported(corpus, out, merged) == (replace(merged, id="g_01"),)
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_subset_leaves_no_link_to_what_was_left_out(tmp_path, out, kept):
+    corpus = load(pair(tmp_path / "in/one", links=LINKS + relation("ann_5", "e_5", "e_6")))
+    chosen = corpus.dialogues[kept]
+    (back,) = exported(corpus, out, chosen)
+    assert back.edus == chosen.edus
+    assert back.relations == tuple(one for one in chosen.relations if one.id != "ann_5")
+    warned = any("1 relation" in s for s in losses(replace(corpus, dialogues=(chosen,)), "glozz"))
+    assert warned == (kept == 0)
+
+
+def test_predictions_get_valid_ids_and_keep_their_record(corpus, out):
+    predicted = [
+        replace(d, cdus=(), relations=d.relations_of([Link(0, 1, "Comment")]))
+        for d in corpus.dialogues
+    ]
+    record = {"distribution": "full", "model": "a?>b"}
+    back = exported(replace(corpus, record=record), out, *predicted)
+    assert list(map(content, back)) == list(map(content, predicted))
+    assert load(out).record == record
+
+
+def test_dialogues_from_elsewhere_join_the_layer_in_their_order(corpus, out):
+    names = ["z", "Z", "../a", "a"]
+    others = [dialogue("ABB", "x=1,2 0>x:QAP 1>2", id=name) for name in names]
+    dialogues = (*corpus.dialogues, parse_chat("ann: hi. Any ore?\nbo: no", "pasted"), *others[:1])
+    assert list(map(content, exported(corpus, out, *dialogues))) == list(map(content, dialogues))
+    assert len(exported(corpus, out.with_name("more"), *others)) == len(names)
+    assert load_inventory(out / "labels.aam").labels == STAC.labels
+
+
+def test_a_layer_joins_a_folder_that_holds_other_things(corpus, out):
+    put(out / "notes.txt", "mine")
+    save(corpus, out, "glozz", layer="first")
+    before = tree(out)
+    save(corpus, out, "glozz", layer="second")
+    save(corpus, out, "glozz", layer="second")
+    assert tree(out).items() >= before.items() >= {("notes.txt", b"mine")}
+    assert load(out).layers == ("first", "second", "unannotated")
+
+
+def test_a_layer_with_other_documents_is_neither_mixed_in_nor_deleted(corpus, out):
+    save(corpus_of(dialogue("AB")), out, "glozz")
+    before = tree(out)
+    with pytest.raises(DiscvizError, match=r"1 other document, such as d\.aa"):
+        save(corpus, out, "glozz")
+    assert tree(out) == before
+
+
+@pytest.mark.parametrize("failing", range(1, 9))
+def test_an_export_that_fails_leaves_the_folder_as_it_was(corpus, out, monkeypatch, failing):
+    save(replace(corpus, dialogues=corpus.dialogues[:1]), out, "glozz")
+    before, calls, move = tree(out), iter(range(1, 99)), Path.replace
+
+    def flaky(path, target):
+        if next(calls) == failing:
+            raise OSError(28, "No space left on device")
+        return move(path, target)
+
+    monkeypatch.setattr(Path, "replace", flaky)
+    with pytest.raises(DiscvizError, match="No space left"):
+        save(corpus, out, "glozz")
+    assert tree(out) == before
+
+
+@pytest.mark.parametrize(
+    ("target", "format"),
+    [("g", "glozz"), ("g/new", "glozz"), ("", "glozz"), ("g/unannotated/g_01.ac", "json")],
+)
+def test_the_opened_corpus_is_never_written_to(corpus, target, format):
+    before = tree(corpus.path.parent)
+    with pytest.raises(DiscvizError, match="belongs to the opened corpus"):
+        save(corpus, corpus.path.parent / target, format)
+    assert tree(corpus.path.parent) == before
+
+
+def test_the_text_of_an_opened_file_is_protected_too(tmp_path):
+    corpus = load(pair(tmp_path / "one"))
+    with pytest.raises(DiscvizError, match="belongs to the opened corpus"):
+        save(corpus, tmp_path / "one.ac", "json")
+
+
+@pytest.mark.parametrize("name", ["out.aa", "out.zip"])
+def test_the_output_may_be_one_pair_or_a_zip(corpus, tmp_path, name):
+    save(corpus, tmp_path / name, "glozz")
+    assert (tmp_path / name).is_file()
+    assert list(map(content, load(tmp_path / name).dialogues)) == list(
+        map(content, corpus.dialogues)
+    )
+
+
+@pytest.mark.parametrize("layer", ["", "../up", "unannotated"])
+def test_a_layer_name_must_be_a_plain_folder_name(corpus, out, layer):
+    with pytest.raises(DiscvizError, match="cannot name a layer"):
+        save(corpus, out, "glozz", layer=layer)
