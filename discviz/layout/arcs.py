@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from discviz.layout.picture import Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Nest, Plan, Rows
 from discviz.layout.scene import (
     PILL_HEIGHT,
+    Edus,
     Layer,
     Route,
     Unit,
@@ -29,7 +31,6 @@ _LEAD = 13.0
 """From a unit to its labels: room for an arrowhead."""
 _RISE = 3.0
 """Links arrive this far above a node's centre, and leave below it."""
-_NODE_PEN = Pen("quiet")
 
 
 class _Arrival(NamedTuple):
@@ -42,10 +43,18 @@ class _Arrival(NamedTuple):
     tail: tuple[Point, ...]
 
 
+def _node(dialogue: Dialogue, rows: Rows, x: float, width: float, position: int) -> Unit:
+    edu, y = dialogue.edus[position], rows.ys[position - rows.edus.start]
+    area = Area.around((x, y), width, 2 * RADIUS)
+    outline = Rect(area, 3 if edu.event else RADIUS, "paper", Pen("quiet"))
+    number = Text(x, y, str(position + 1), TINY, "text", True)
+    return Unit(Ref("edu", edu.id), area, area, (outline,), (number,))
+
+
 class LaneLayout:
     def __init__(self, plan: Plan, rows: Rows, dialogue: Dialogue, measure: Measure) -> None:
         self._plan, self._rows, self._dialogue, self._measure = plan, rows, dialogue, measure
-        names = [measure(nest.group.name, LABEL) / 2 - 1 for nest in plan.nests]
+        names = [measure(nest.group.name, LABEL) / 2 - 2 for nest in plan.nests]
         self._node_half = max(RADIUS, 3 * len(str(rows.edus.stop)) + 3)
         self._half = max([self._node_half, *names])
         self._depth = {nest.group.id: nest.depth for nest in plan.nests}
@@ -62,26 +71,16 @@ class LaneLayout:
         self._routes: list[Route] = []
         self._trunks: defaultdict[tuple[str, Style, bool], list[_Arrival]] = defaultdict(list)
 
-    def layer(self, nodes: list[Unit]) -> Layer:
+    def layer(self) -> Layer:
         for row in range(len(self._plan.stacks)):
             self._label_row(row)
         right = max([*self._extents, self._lay_trunks()])
         boxes = [self._box(nest) for nest in sorted(self._plan.nests, key=lambda n: -n.depth)]
-        return Layer(right + _MARGIN, boxes + nodes, self._routes)
-
-    @property
-    def axis(self) -> float:
-        return self._x
-
-    def nodes(self) -> list[Unit]:
-        nodes = []
-        for position, y in zip(self._rows.edus, self._rows.ys, strict=False):
-            edu = self._dialogue.edus[position]
-            area = Area.around((self._x, y), 2 * self._node_half, 2 * RADIUS)
-            outline = Rect(area, 3 if edu.event else RADIUS, "paper", _NODE_PEN)
-            number = Text(self._x, y, str(position + 1), TINY, "text", True)
-            nodes.append(Unit(Ref("edu", edu.id), area, area, (outline,), (number,)))
-        return nodes
+        dialogue, rows = self._dialogue, self._rows
+        node = partial(_node, dialogue, rows, self._x, 2 * self._node_half)
+        return Layer(
+            right + _MARGIN, Edus(dialogue, rows.edus, rows.heights, node), boxes, self._routes
+        )
 
     def _side(self, unit: str) -> float:
         depth = self._depth.get(unit)
@@ -104,6 +103,10 @@ class LaneLayout:
     def _label_row(self, row: int) -> None:
         plan = self._plan
         stack, straight = plan.stacks[row], plan.straight.get(row)
+        if straight and len(stack) == 1 and stack[0] not in plan.arriving:
+            self._levels[stack[0]] = 0, 0
+            self._lay_straight(straight, row, 1)
+            return
         arriving = [plan.arriving.get(unit, []) for unit in stack]
         room = self._rows.levels[row] - bool(straight)
         if straight and room < len(stack):

@@ -156,6 +156,6 @@ def describe(picture: Picture, ref: Ref) -> list[str]:
     edus = Units(sdrs).edus(ref.id)
     right = any(other.kind == "cdu" for other in _same_edus(picture, edus))
     return [
-        f"Predicted {_quote(sdrs, ref.id)}",
+        f"Predicted {_quote(sdrs, ref.id).replace('π', 'p')}",
         f"The annotation has {'a' if right else 'no'} CDU of these EDUs",
     ]

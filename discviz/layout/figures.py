@@ -79,8 +79,8 @@ def _element(shape: Shape, dark: bool) -> str:
     if isinstance(shape, Rect):
         area = shape.area
         radius = min(shape.radius, area.width / 2, area.height / 2)
-        x, y, width, height, radius = map(number, (*area[:2], area.width, area.height, radius))
-        place = f'x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}"'
+        x, y, width, height, rx = map(number, (*area[:2], area.width, area.height, radius))
+        place = f'x="{x}" y="{y}" width="{width}" height="{height}" rx="{rx}"'
         return f"<rect {place} {_paint(shape.fill, shape.pen, dark)}/>"
     looks = (
         ' font-weight="600"' * shape.font.bold

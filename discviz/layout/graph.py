@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 
 from discviz.layout.graphviz import Arc, Node, Placement, Request, place
 from discviz.layout.panels import (
@@ -11,7 +11,6 @@ from discviz.layout.panels import (
     Group,
     Memo,
     Panel,
-    end_name,
     flags_of,
     panels,
     shown_edus,
@@ -23,6 +22,8 @@ from discviz.layout.routing import Course, Space, aimed, label_spots, route, set
 from discviz.layout.scene import (
     PILL_HEIGHT,
     Column,
+    Edus,
+    Item,
     Layer,
     Route,
     Scene,
@@ -30,7 +31,7 @@ from discviz.layout.scene import (
     flag_shapes,
     pill_width,
 )
-from discviz.layout.shapes import Area, Point, Rect, Shape, Text
+from discviz.layout.shapes import Area, Point, Rect, Shape, Text, towards
 from discviz.layout.style import GROUP, LABEL, Font, Pen
 from discviz.layout.text import Measure, elide, wrap
 from discviz.model.dialogue import Dialogue
@@ -42,7 +43,7 @@ _LANE = 170
 _ACROSS_EXTRA = 26
 """Further room between coordinated nodes, for an arrowhead and the sign of an error."""
 
-Card = tuple[float, float, str, list[str]]
+Card = tuple[int, int, str, list[str]]
 """An EDU's node: its width and height, heading and lines of text."""
 
 
@@ -90,17 +91,23 @@ class _Question:
     """What Graphviz is asked about one graph of the annotation."""
 
     def __init__(
-        self, panel: Panel, groups: list[Group], cards: dict[str, Card], measure: Measure
+        self,
+        panel: Panel,
+        dialogue: Dialogue,
+        edus: range,
+        cards: dict[str, Card],
+        measure: Measure,
     ) -> None:
-        self.boxes, parents = nested_groups(groups, set(cards))
-        self.units = [*cards, *(group.id for group in self.boxes)]
+        boxes, parents = nested_groups(visible_groups(panel, dialogue, edus), set(cards))
+        self.units = [*cards, *(group.id for group in boxes)]
         index = {unit: number for number, unit in enumerate(self.units)}
-        sizes = [card[:2] for card in cards.values()] + [(56, 30)] * len(self.boxes)
+        sizes = [card[:2] for card in cards.values()] + [(56, 30)] * len(boxes)
         nodes = (
             Node(*size, index[parents[unit]] if unit in parents else -1)
             for unit, size in zip(self.units, sizes, strict=True)
         )
-        self.edges = [edge for edge in panel.edges if edge.source in index and edge.target in index]
+        edges = [edge for edge in panel.edges if edge.source in index and edge.target in index]
+        self.pairs = [(edge.source, edge.target) for edge in edges]
 
         def arc(edge: Edge) -> Arc:
             # Of one width for most labels, so that relabelling seldom moves a node.
@@ -108,38 +115,32 @@ class _Question:
             width += _ACROSS_EXTRA * edge.coordinating
             return Arc(index[edge.source], index[edge.target], edge.coordinating, width)
 
-        self.request = Request(tuple(nodes), tuple(map(arc, self.edges)))
+        self.request = Request(tuple(nodes), tuple(map(arc, edges)))
 
 
-@dataclass(eq=False)
 class _Ground:
     """Placed nodes, on which any number of lanes are drawn."""
 
-    question: _Question
-    placement: Placement
-    cards: dict[str, Card]
-
-    def __post_init__(self) -> None:
-        areas, splines = self.placement
-        right = max([0, *(a.right for a in areas), *(x for s in splines for x, _ in s)])
-        self.width = max(_LANE, right + 2 * _MARGIN)
-        x, y = (self.width - right) / 2, _MARGIN
-        self.areas = {u: a.moved(x, y) for u, a in zip(self.question.units, areas, strict=True)}
+    def __init__(self, question: _Question, placement: Placement, cards: dict[str, Card]) -> None:
+        areas, splines = placement
+        right = max([0, *(area.right for area in areas), *(x for s in splines for x, _ in s)])
+        bottom = max((area.bottom for area in areas), default=0)
+        self.cards = cards
+        self.bounds = Area(0, 0, max(_LANE, math.ceil(right) + 2 * _MARGIN), bottom + 2 * _MARGIN)
+        x, y = (self.bounds.width - right) // 2, _MARGIN
+        self.areas = {u: a.moved(x, y) for u, a in zip(question.units, areas, strict=True)}
+        self.nodes = Space(self.bounds.width, (self.areas[unit] for unit in cards))
         self.splines: dict[tuple[str, str], list[Course]] = {}
-        for edge, points in zip(self.question.edges, splines, strict=True):
+        for pair, points in zip(question.pairs, splines, strict=True):
             if points:
                 course = aimed([(px + x, py + y) for px, py in points]), True
-                self.splines.setdefault((edge.source, edge.target), []).append(course)
+                self.splines.setdefault(pair, []).append(course)
         self._routed: dict[tuple[Area, Area], Course] = {}
         self._spots: dict[Course, list[Point]] = {}
 
-    @cached_property
-    def _nodes(self) -> Space:
-        return Space(self.width, (self.areas[unit] for unit in self.cards))
-
     def route(self, source: Area, target: Area) -> Course:
         if (source, target) not in self._routed:
-            self._routed[source, target] = route(source, target, self._nodes)
+            self._routed[source, target] = route(source, target, self.nodes)
         return self._routed[source, target]
 
     def spots(self, course: Course) -> list[Point]:
@@ -148,46 +149,60 @@ class _Ground:
         return self._spots[course]
 
 
-def _nodes(picture: Picture, ground: _Ground) -> list[Unit]:
+def _edus(picture: Picture, shown: range, ground: _Ground) -> Edus:
     dialogue, inks = picture.dialogue, speaker_inks(picture.dialogue)
-    nodes = []
-    for id_, (_, _, heading, lines) in ground.cards.items():
-        edu, area = dialogue.edus[dialogue.position[id_]], ground.areas[id_]
+
+    def node(position: int) -> Unit:
+        edu = dialogue.edus[position]
+        (_, _, heading, lines), area = ground.cards[edu.id], ground.areas[edu.id]
         x, y = area.left + 6, area.top + 9
-        details: list[Shape] = [
-            Text(x, y, heading, LABEL, "quiet" if edu.event else inks[edu.speaker])
-        ]
-        details += (Text(x, y + _LINE * n, text, _TEXT, "text") for n, text in enumerate(lines, 1))
-        details += flag_shapes(flags_of(edu, picture), area)
+        details = (
+            Text(x, y, heading, LABEL, "quiet" if edu.event else inks[edu.speaker]),
+            *(Text(x, y + _LINE * n, text, _TEXT, "text") for n, text in enumerate(lines, 1)),
+            *flag_shapes(flags_of(edu, picture), area),
+        )
         outline = Rect(area, 1 if edu.event else 6, "band" if edu.event else "paper", Pen("quiet"))
-        nodes.append(Unit(Ref("edu", id_), area, area, (outline,), tuple(details)))
-    return nodes
+        return Unit(Ref("edu", edu.id), area, area, (outline,), details)
+
+    return Edus(dialogue, shown, [ground.areas[unit][1::2] for unit in ground.cards], node)
 
 
 class _Lane:
-    """One panel's CDUs and links on a ground."""
+    """One panel's CDUs and links on a ground, laid out a few links at a time."""
 
-    def __init__(self, ground: _Ground, panel: Panel, dialogue: Dialogue, measure: Measure) -> None:
-        self._ground, self._panel, self._dialogue, self._measure = ground, panel, dialogue, measure
-        self._areas = dict(ground.areas)
-        self._space = Space(ground.width, (ground.areas[unit] for unit in ground.cards))
+    def __init__(
+        self, ground: _Ground, panel: Panel, picture: Picture, shown: range, measure: Measure
+    ) -> None:
+        self._ground, self._panel, self._measure = ground, panel, measure
+        self._dialogue, self._edus = picture.dialogue, _edus(picture, shown, ground)
+        self._areas, self._space = dict(ground.areas), ground.nodes.copy()
+        groups = sorted(visible_groups(panel, self._dialogue, shown), key=lambda g: len(g.edus))
+        self._boxes = [self._box(group) for group in groups if group.id in ground.areas]
+        self._boxes += self._rings([group for group in groups if group.id not in ground.areas])
+        self._boxes.sort(key=lambda box: -box.bounds.width * box.bounds.height)
+        self._waiting, self._laid = self._routes(), list[Route]()
 
-    def layer(self, groups: list[Group], nodes: list[Unit]) -> Layer:
-        boxed = {group.id for group in self._ground.question.boxes}
-        boxes = [self._box(group) for group in groups if group.id in boxed]
-        loose = sorted((g for g in groups if g.id not in boxed), key=lambda g: len(g.edus))
-        boxes += self._rings(loose)
-        boxes.sort(key=lambda box: -box.bounds.width * box.bounds.height)
-        routes = list(self._routes())
-        right = max((item.bounds.right + 2 for item in [*boxes, *routes]), default=0)
-        return Layer(max(self._ground.width, right), [*boxes, *nodes], routes)
+    def advance(self) -> bool:
+        """Whether there was more to do."""
+        batch = list(islice(self._waiting, 16))
+        self._laid += batch
+        return bool(batch)
+
+    @cached_property
+    def bounds(self) -> Area:
+        items: list[Item] = [*self._boxes, *self._laid]
+        return Area.over([self._ground.bounds, *(item.bounds for item in items)])
+
+    @cached_property
+    def layer(self) -> Layer:
+        return Layer(self.bounds.right, self._edus, self._boxes, self._laid)
 
     def _box(self, group: Group) -> Unit:
         area, style = self._areas[group.id], group.style
         name = group.name if group.edus else f"{group.name} ∅"
         handle = Area(*area[:2], area.left + self._measure(name, LABEL) + 12, area.top + 16)
         self._space.take(handle)
-        inner = any(group.id in other.members for other in self._ground.question.boxes)
+        inner = any(group.id in other.members for other in self._panel.groups)
         fill = "cdu_inner" if inner and style is GROUP else style.fill
         details = (
             Text(*handle.centre, name, LABEL, style.text, True),
@@ -205,26 +220,21 @@ class _Lane:
             depth = 1 + max(depths.get(member, 0) for member in members)
             depths.update(dict.fromkeys(members, depth))
             areas = [self._areas[member].grown(min(2 + 3.5 * depth, 16)) for member in members]
-            hull = Area.of([corner for area in areas for corner in (area[:2], area[2:])])
+            hull = Area.over(areas)
             if sum(hull.meets(self._areas[unit]) for unit in cards) == len(members):
                 areas = [hull]
             style, self._areas[group.id] = group.style, areas[0]
-            name = group.name if len(areas) == 1 else f"{group.name} {self._numbers(group)}"
-            width = self._measure(name, LABEL) + 8
-            spots = [(areas[0].left + width / 2 + 2, areas[0].top - 4)]
-            tag = settle(spots, width, PILL_HEIGHT - 1, self._space)
-            details = (
-                *(Rect(area, 9, pen=style.pen) for area in areas),
-                Rect(tag, 3, style.text),
-                Text(*tag.centre, name, LABEL, "paper", True),
-                *flag_shapes(group.flags, tag),
-            )
+            size = self._measure(group.name, LABEL) + 8, PILL_HEIGHT - 1
+            tags = [settle([(a.left + size[0] / 2, a.top - 4)], *size, self._space) for a in areas]
+            details: list[Shape] = [Rect(area, 9, pen=style.pen) for area in areas]
+            for tag in tags:
+                details += (
+                    Rect(tag, 3, style.text),
+                    Text(*tag.centre, group.name, LABEL, "paper", True),
+                )
+            details += flag_shapes(group.flags, tags[0])
             outlines = tuple(Rect(area, 9, style.fill) for area in areas)
-            bounds = Area.of([hull[:2], hull[2:], tag[:2], tag[2:]])
-            yield Unit(group.ref, bounds, tag, outlines, details)
-
-    def _numbers(self, group: Group) -> str:
-        return end_name(self._panel, self._dialogue, group.id)
+            yield Unit(group.ref, Area.over([hull, *tags]), tags[0], outlines, tuple(details))
 
     def _routes(self) -> Iterator[Route]:
         ground, areas = self._ground, self._areas
@@ -238,6 +248,7 @@ class _Lane:
                 own = turn < len(known)
                 course = known[turn] if own else ground.route(areas[pair[0]], areas[pair[1]])
                 spots = ground.spots(course)
+                self._space.take(Area.around(towards(course[0][-1], course[0][-2], 3), 2, 2))
                 pill = self._pill(edge, edge.text, spots)
                 reach = pill.grown(2)
                 leader = None if any(map(reach.holds, spots)) else spots[0]
@@ -270,47 +281,41 @@ class Graphs:
     ) -> None:
         self._measure, self._solve = measure, solve
         self._memo = Memo()
-        self.waiting = False
-        """`solve` had no answer yet, so that the last scene has titles and no graphs."""
 
     def scene(self, picture: Picture, options: Options) -> Scene:
+        return next(filter(None, self.steps(picture, options)))
+
+    def steps(self, picture: Picture, options: Options) -> Iterator[Scene | None]:
+        """None at each point where the work can pause, then the scene.
+
+        If `solve` has no answer yet there is no scene; what is done is kept for the next try.
+        """
         dialogue, memo, measure = picture.dialogue, self._memo, self._measure
         edus = shown_edus(dialogue, options)
         shown, gold, distributed = panels(picture, options, memo)
+        yield None
         cards = memo.get("cards", (dialogue.edus, edus), lambda: _cards(dialogue, edus, measure))
-        visible = partial(visible_groups, dialogue=dialogue, edus=edus)
-
-        def ground(base: Panel) -> _Ground | None:
-            question = memo.get(
-                ("question", base.lane),
-                (base, cards),
-                lambda: _Question(base, visible(base), cards, measure),
-            )
-            if (placement := self._solve(question.request)) is None:
-                return None
-            make = partial(_Ground, question, placement, cards)
-            return memo.get(("ground", base.lane), question, make)
-
-        def layer(index: int, panel: Panel, on: _Ground) -> Layer:
-            inputs = on, dialogue.edus, picture.corrected
-            nodes = memo.get(
-                ("nodes", on is grounds.get(True)), inputs, lambda: _nodes(picture, on)
-            )
-            return memo.get(
-                ("lane", index),
-                (on, panel, inputs),
-                lambda: _Lane(on, panel, dialogue, measure).layer(visible(panel), nodes),
-            )
-
-        kinds = dict.fromkeys(panel.lane == "gold" for panel in shown)
-        grounds = {is_gold: ground(gold if is_gold else distributed) for is_gold in kinds}
-        self.waiting = not all(grounds.values())
-        columns, left = [], 0.0
+        columns, left, height = [], 0.0, 0.0
         for index, panel in enumerate(shown):
-            if (on := grounds[panel.lane == "gold"]) and not self.waiting:
-                columns.append(Column(left, (made := layer(index, panel, on)).width, made, panel))
-            else:
-                columns.append(Column(left, 250, Layer(0), panel))
-            left += columns[-1].width
-        height = max(column.layer.bottom for column in columns) + _MARGIN
-        return Scene(tuple(columns), height, left)
+            yield None
+            base = gold if panel.lane == "gold" else distributed
+            ask = partial(_Question, base, dialogue, edus, cards, measure)
+            question = memo.get(("question", base.lane), (base, cards), ask)
+            if (placement := self._solve(question.request)) is None:
+                return
+            ground = memo.get(
+                ("ground", base.lane),
+                (placement, question.units, question.pairs, cards),
+                partial(_Ground, question, placement, cards),
+            )
+            yield None
+            lane = memo.get(
+                ("lane", index),
+                (ground, panel, dialogue.edus, picture.corrected),
+                partial(_Lane, ground, panel, picture, edus, measure),
+            )
+            while lane.advance():
+                yield None
+            columns.append(Column(left, lane.layer.width, lane.layer, panel))
+            left, height = left + lane.layer.width, max(height, lane.bounds.bottom)
+        yield Scene(tuple(columns), height + 4, left)

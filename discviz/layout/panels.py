@@ -11,7 +11,7 @@ from discviz.layout.style import Style
 from discviz.layout.text import one_line
 from discviz.model.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
 from discviz.structure.distribution import confirmed
-from discviz.structure.naming import Names
+from discviz.structure.naming import cdu_names
 from discviz.structure.units import Units
 
 T = TypeVar("T")
@@ -47,14 +47,11 @@ class Group(NamedTuple):
 
     ref: Ref
     id: str
+    name: str
     members: tuple[str, ...]
     edus: tuple[int, ...]
     style: Style
     flags: Flags = NO_FLAGS
-
-    @property
-    def name(self) -> str:
-        return self.style.sign.format("CDU")
 
 
 @dataclass(frozen=True)
@@ -101,10 +98,10 @@ def flags_of(thing: Edu | Cdu | Relation, picture: Picture) -> Flags:
 
 def end_name(panel: Panel, dialogue: Dialogue, unit: str) -> str:
     """What the far end of a link is called, where its line does not show it."""
-    edus = next((group.edus for group in panel.groups if group.id == unit), None)
-    if edus is not None:
-        return f"[{edus[0] + 1}–{edus[-1] + 1}]" if edus else "[]"
-    return Names(dialogue).unit(unit).strip("()")
+    if unit in dialogue.position:
+        return str(dialogue.position[unit] + 1)
+    beyond = "a relation" if unit in dialogue.relation_by_id else "elsewhere"
+    return next((group.name for group in panel.groups if group.id == unit), beyond)
 
 
 def stub_name(panel: Panel, dialogue: Dialogue, edge: Edge, incoming: bool) -> str:
@@ -136,10 +133,11 @@ class _Labels(dict[str, tuple[str, bool]]):
 def _groups(picture: Picture) -> tuple[Group, ...]:
     dialogue, units = picture.dialogue, Units(picture.dialogue)
     groups = []
-    for id_, cdu in dialogue.cdu_by_id.items():
+    for id_, name in cdu_names(dialogue).items():
+        cdu = dialogue.cdu_by_id[id_]
         style = styles.UNCONFIRMED if cdu.by_model else styles.GROUP
         flags = flags_of(cdu, picture)
-        groups.append(Group(Ref("cdu", id_), id_, cdu.members, units.edus(id_), style, flags))
+        groups.append(Group(Ref("cdu", id_), id_, name, cdu.members, units.edus(id_), style, flags))
     return tuple(groups)
 
 
@@ -225,14 +223,16 @@ def _with_cdus(panel: Panel, picture: Picture, sdrs: Dialogue) -> Panel:
         return f"predicted {unit}" if unit in sdrs.cdu_by_id else unit
 
     groups = []
-    for id_, cdu in sdrs.cdu_by_id.items():
-        edus, members = units.edus(id_), tuple(map(own, cdu.members))
+    for id_, name in cdu_names(sdrs, "p").items():
+        edus, members = units.edus(id_), tuple(map(own, sdrs.cdu_by_id[id_].members))
         style = styles.SPURIOUS if judged and edus not in wanted else styles.GROUP
         ref = Ref("predicted_cdu", id_, None, panel.prediction)
-        groups.append(Group(ref, own(id_), members, edus, style))
+        groups.append(Group(ref, own(id_), style.sign.format(name), members, edus, style))
     found = {group.edus for group in groups}
     groups += (
-        group._replace(style=styles.MISSED) for group in gold if judged and group.edus not in found
+        group._replace(name=styles.MISSED.sign.format(group.name), style=styles.MISSED)
+        for group in gold
+        if judged and group.edus not in found
     )
     lifted: dict[object, Relation] = {
         (units.head(r.source), units.head(r.target), r.label): r for r in sdrs.relations

@@ -1,9 +1,8 @@
 """Lines and labels for what Graphviz has not seen, among nodes that must stay where they are."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count, islice, pairwise, product
 
 from discviz.layout.shapes import Area, Path, Point, bezier, rounded, spline, towards
 from discviz.layout.style import Pen
@@ -17,32 +16,37 @@ Course = tuple[tuple[Point, ...], bool]
 """A line's points, and whether they control a curve."""
 
 
+def _cells_of(area: Area) -> Iterator[tuple[int, int]]:
+    left, top, right, bottom = area
+    return product(
+        range(int(left // _CELL), int(right // _CELL) + 1),
+        range(int(top // _CELL), int(bottom // _CELL) + 1),
+    )
+
+
 class Space:
     """The areas that are taken, in a region that is open at the bottom."""
 
     def __init__(self, width: float, areas: Iterable[Area] = ()) -> None:
         self.width = width
-        self._cells: defaultdict[tuple[int, int], list[Area]] = defaultdict(list)
+        self._cells: dict[tuple[int, int], tuple[Area, ...]] = {}
         for area in areas:
             self.take(area)
 
-    def _cells_of(self, area: Area) -> list[list[Area]]:
-        left, top, right, bottom = area
-        return [
-            self._cells[x, y]
-            for x in range(int(left // _CELL), int(right // _CELL) + 1)
-            for y in range(int(top // _CELL), int(bottom // _CELL) + 1)
-        ]
+    def copy(self) -> "Space":
+        other = Space(self.width)
+        other._cells = self._cells.copy()
+        return other
 
     def take(self, area: Area) -> None:
         area = area.grown(1.5)
-        for cell in self._cells_of(area):
-            cell.append(area)
+        for cell in _cells_of(area):
+            self._cells[cell] = *self._cells.get(cell, ()), area
 
     def has_room(self, area: Area) -> bool:
         if area.left < 2 or area.top < 2 or area.right > max(self.width, area.width + 40) - 2:
             return False
-        return not any(area.meets(other) for cell in self._cells_of(area) for other in cell)
+        return not any(any(map(area.meets, self._cells.get(c, ()))) for c in _cells_of(area))
 
     def is_clear(self, points: Iterable[Point]) -> bool:
         for x, y in points:
@@ -135,7 +139,7 @@ def route(source: Area, target: Area, nodes: Space) -> Course:
 
 def label_spots(course: Course) -> list[Point]:
     """Where a line's label may stand, best first: in its middle, but not far from its target."""
-    spots = list(_along(path_of(course).points()[::-1]))[:40] or [Area.of(course[0]).centre]
+    spots = list(islice(_along(path_of(course).points()[::-1]), 30)) or [Area.of(course[0]).centre]
     best = min((len(spots) - 0.5) / 2, 3.2)
     return [spots[i] for i in sorted(range(len(spots)), key=lambda i: abs(i - best))]
 

@@ -23,9 +23,9 @@ class Rows(NamedTuple):
     """A further row follows for each empty CDU."""
     levels: list[int]
     ys: list[float]
-    """The height of the nodes."""
-    tops: list[float]
-    """One more than there are rows."""
+    """Of the nodes' centres."""
+    heights: list[tuple[float, float]]
+    """The top and the bottom."""
 
 
 @dataclass(slots=True)

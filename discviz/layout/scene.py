@@ -1,8 +1,8 @@
 """Things that have been given a place. Each makes its shapes only when it is to be drawn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from discviz.layout.panels import Edge, Flags, Panel
@@ -126,29 +126,55 @@ def end_tag(x: float, y: float, name: str) -> Text:
 Item = Unit | Route
 
 
+class Edus:
+    """A layer's EDUs. Each is made when first looked at: few of a long dialogue's ever are."""
+
+    def __init__(
+        self,
+        dialogue: Dialogue,
+        shown: range,
+        heights: Sequence[tuple[float, float]],
+        make: Callable[[int], Unit],
+    ) -> None:
+        """`heights` has the top and bottom of each that is shown; `make` takes a position."""
+        self._position, self._shown, self._heights = dialogue.position, shown, heights
+        self._make = cache(make)
+
+    def between(self, top: float, bottom: float) -> list[Unit]:
+        heights = zip(self._shown, self._heights, strict=False)
+        return [
+            self._make(edu) for edu, (above, below) in heights if above < bottom and below > top
+        ]
+
+    def get(self, id_: str) -> Unit | None:
+        position = self._position.get(id_, -1)
+        return self._make(position) if position in self._shown else None
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     """The text column or one lane, with its left edge at zero."""
 
     width: float
-    units: Sequence[Unit] = ()
-    """Outer CDUs, then inner ones, then EDUs."""
+    edus: Edus
+    boxes: Sequence[Unit] = ()
+    """Outer CDUs before inner ones."""
     routes: Sequence[Route] = ()
 
     @cached_property
-    def by_ref(self) -> dict[Ref, Item]:
-        items: list[Item] = [*self.units, *self.routes]
+    def _by_ref(self) -> dict[Ref, Item]:
+        items: list[Item] = [*self.boxes, *self.routes]
         return {item.ref: item for item in items}
 
-    @cached_property
-    def bottom(self) -> float:
-        return max((item.bounds.bottom for item in self.by_ref.values()), default=0)
+    def item(self, ref: Ref) -> Item | None:
+        return self.edus.get(ref.id) if ref.kind == "edu" else self._by_ref.get(ref)
 
     def within(self, area: Area) -> tuple[list[Unit], list[Route]]:
-        _, top, _, bottom = area
+        """The boxes and then the EDUs that meet the area, and the links."""
+        units = [*self.boxes, *self.edus.between(area.top, area.bottom)]
         return (
-            [u for u in self.units if u[1][1] < bottom and u[1][3] > top and area.meets(u[1])],
-            [r for r in self.routes if r[1][1] < bottom and r[1][3] > top and area.meets(r[1])],
+            [unit for unit in units if area.meets(unit.bounds)],
+            [route for route in self.routes if area.meets(route.bounds)],
         )
 
     def shapes(self, area: Area) -> Iterator[Shape]:
@@ -221,7 +247,7 @@ class Scene:
 
     def find(self, ref: Ref) -> list[tuple[Column, Item]]:
         """Each place where the thing is drawn, from left to right."""
-        return [(c, c.layer.by_ref[ref]) for c in self.columns if ref in c.layer.by_ref]
+        return [(column, item) for column in self.columns if (item := column.layer.item(ref))]
 
 
 def headings(scene: Scene, dialogue: Dialogue) -> list[tuple[str, str]]:

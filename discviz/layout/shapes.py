@@ -31,6 +31,11 @@ class Area(NamedTuple):
         xs, ys = zip(*points, strict=True)
         return cls(min(xs), min(ys), max(xs), max(ys))
 
+    @classmethod
+    def over(cls, areas: Sequence["Area"]) -> "Area":
+        lefts, tops, rights, bottoms = zip(*areas, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
     @property
     def width(self) -> float:
         return self.right - self.left

@@ -127,7 +127,7 @@ MISLABELLED = Style(
 DROPPED = Style(
     "just dropped",
     "Predicted until the last change of settings",
-    Pen("faint", 1, (1, 3)),
+    Pen("quiet", 1, (1, 3)),
     "quiet",
     font=TINY,
     struck=True,

@@ -26,6 +26,7 @@ _ESCAPES = str.maketrans(
         "'": r"\textquotesingle{}",
         "−": "$-$",
         "≠": r"$\neq$",
+        "π": r"$\pi$",
         "∅": r"$\emptyset$",
     }
 )
@@ -41,7 +42,7 @@ def latex_text(text: str) -> str:
 
     def is_known(character: str) -> bool:
         latin = character <= "ž" and character not in "ĦħĸĿŀŉŦŧ"
-        return latin or character in "–—‘’“”…€→−≠∅"
+        return latin or character in "–—‘’“”…€→−≠∅π"
 
     characters = unicodedata.normalize("NFC", one_line(text))
     return "".join(c if is_known(c) else "?" for c in characters).translate(_ESCAPES)
@@ -101,7 +102,7 @@ def _inks(shape: Shape) -> list[str | None]:
 def tikz(page: Figure) -> str:
     if max(page.width, page.height) > _LONGEST:
         raise DiscvizError(f"{page.title}: too large for TeX; draw a range of its EDUs")
-    body = []
+    body: list[str] = []
     for x, y, shapes in page.parts:
         body += (
             rf"\begin{{scope}}[shift={{{_point((x, y))}}}]",

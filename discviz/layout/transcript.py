@@ -1,33 +1,30 @@
 """The transcript view: one row an EDU, shared by the text and every lane."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from discviz.layout.arcs import TRACK, LaneLayout
 from discviz.layout.panels import Memo, Panel, flags_of, panels, shown_edus, speaker_inks
-from discviz.layout.picture import Options, Picture, Ref
+from discviz.layout.picture import Lane, Options, Picture, Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Plan, Rows
-from discviz.layout.scene import Column, Layer, Scene, Unit, flag_shapes
+from discviz.layout.scene import Column, Edus, Layer, Scene, Unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Shape, Text
-from discviz.layout.style import BODY, EVENT, NAME, TINY, Font
+from discviz.layout.style import BODY, EVENT, LABEL, NAME, TINY, Font
 from discviz.layout.text import Measure, elide, one_line, wrap
 from discviz.model.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu, feature
 
 _LINE = 17.0
 _NARROWEST, _WIDEST = 210.0, 460.0
 """The text column."""
-_LANE = 150.0
-_PREDICTION_EXTRA = 50.0
+_LANE = 136.0
+_BARE_LANE = 72.0
+"""A lane's width without its labels and tracks."""
+_TOP = 2.0
 _INDENT = 12.0
 
 
 def _font(edu: Edu) -> Font:
     return EVENT if edu.event else BODY
-
-
-def _begins_turn(dialogue: Dialogue, position: int, first: int) -> bool:
-    edu, before = dialogue.edus[position], dialogue.edus[position - 1]
-    return position == first or edu.speaker != before.speaker
 
 
 def _context(dialogue: Dialogue, position: int, first: int) -> str:
@@ -48,43 +45,41 @@ def _context(dialogue: Dialogue, position: int, first: int) -> str:
 def _text_layer(
     picture: Picture, rows: Rows, lines: list[list[str]], width: float, measure: Measure
 ) -> Layer:
-    dialogue, inks = picture.dialogue, speaker_inks(picture.dialogue)
-    room = width - 2 * _INDENT
+    dialogue, first = picture.dialogue, rows.edus.start
+    inks = speaker_inks(dialogue)
 
-    def details(position: int, y: float, wrapped: list[str]) -> Iterator[Shape]:
-        edu, x = dialogue.edus[position], _INDENT
-        if edu.speaker and _begins_turn(dialogue, position, rows.edus.start):
-            name = elide(edu.speaker, room, NAME, measure)
+    def details(position: int) -> Iterator[Shape]:
+        edu, x, y = dialogue.edus[position], _INDENT, rows.ys[position - first]
+        if edu.speaker and (
+            position == first or edu.speaker != dialogue.edus[position - 1].speaker
+        ):
+            name = elide(edu.speaker, width - 2 * _INDENT, NAME, measure)
             yield Text(x, y - 16, name, NAME, "quiet" if edu.event else inks[edu.speaker])
             x += measure(name, NAME) + 7
-        if context := _context(dialogue, position, rows.edus.start):
+        if context := _context(dialogue, position, first):
             yield Text(x, y - 16, elide(context, width - x - 4, TINY, measure), TINY, "quiet")
-        for index, text in enumerate(wrapped):
-            yield Text(
-                _INDENT, y + _LINE * index, text, _font(edu), "quiet" if edu.event else "text"
-            )
-        note, corrected, *_ = flags = flags_of(edu, picture)
-        if note or corrected:
-            yield from flag_shapes(flags._replace(corrected=False), Area(4, y - 9, 8, y))
-            yield from flag_shapes(flags._replace(note=False), Area(4, y - 1, 7, y))
+        ink = "quiet" if edu.event else "text"
+        for index, text in enumerate(lines[position - first]):
+            yield Text(_INDENT, y + _LINE * index, text, _font(edu), ink)
+        flags = flags_of(edu, picture)
+        yield from flag_shapes(flags._replace(corrected=False), Area(5, y - 10, 8, y))
+        yield from flag_shapes(flags._replace(note=False), Area(5, y - 1, 8, y))
 
-    units = []
-    for row, position in enumerate(rows.edus):
-        area = Area(0, rows.tops[row], width, rows.tops[row + 1])
-        shapes = tuple(details(position, rows.ys[row], lines[row]))
-        units.append(
-            Unit(Ref("edu", dialogue.edus[position].id), area, area, (Rect(area),), shapes)
-        )
-    return Layer(width, units)
+    def row(position: int) -> Unit:
+        top, bottom = rows.heights[position - first]
+        area, ref = Area(0, top, width, bottom), Ref("edu", dialogue.edus[position].id)
+        return Unit(ref, area, area, (Rect(area),), tuple(details(position)))
+
+    return Layer(width, Edus(dialogue, rows.edus, rows.heights, row))
 
 
 def _rows(edus: range, levels: list[int], closing: list[int], lines: list[list[str]]) -> Rows:
-    ys, tops = [], [0.0]
+    ys, tops = [], [_TOP]
     for row, (count, boxes) in enumerate(zip(levels, closing, strict=True)):
         ys.append(tops[-1] + LEVEL * (count - 1) + 11.5)
         text = _LINE * (len(lines[row]) - 1) if row < len(lines) else 0
         tops.append(ys[-1] + RADIUS + 2.5 + max(text, NEST * boxes))
-    return Rows(edus, levels, ys, tops)
+    return Rows(edus, levels, ys, list(pairwise(tops)))
 
 
 def _bands(dialogue: Dialogue, rows: Rows) -> list[tuple[float, float]]:
@@ -93,7 +88,7 @@ def _bands(dialogue: Dialogue, rows: Rows) -> list[tuple[float, float]]:
     bands, row = [], 0
     for _, run in groupby(turns):
         end = row + len(list(run))
-        bands.append((rows.tops[row], rows.tops[end]))
+        bands.append((rows.heights[row][0], rows.heights[end - 1][1]))
         row = end
     return bands[1::2]
 
@@ -121,12 +116,14 @@ class Transcript:
             for index, p in enumerate(shown)
         ]
         lanes = [panel.lane for panel in shown]
-        boxed = options.overlay + 2 * any(p.sdrs is not None for p in picture.predictions)
-        levels, closing, wishes = memo.get(
+        boxes = options.overlay, any(p.sdrs is not None for p in picture.predictions)
+        levels, closing = memo.get(
             "room",
-            (whole, lanes, boxed),
-            lambda: _room(whole["gold"], whole["distributed"], lanes, boxed),
+            (whole, lanes, boxes),
+            lambda: _room(whole["gold"], whole["distributed"], lanes, *boxes),
         )
+        widths = memo.get("wishes", whole, lambda: self._wishes(**whole))
+        wishes = [widths[lane] for lane in lanes]
         levels, closing = _with_boxes(levels, closing, plans)
 
         text_width = memo.get(
@@ -162,7 +159,8 @@ class Transcript:
             columns.append(Column(left, max(layer.width, least), layer, panel))
         steady = max(steady, columns[-1].left + wishes[-1] - spare * len(shown))
         bands = memo.get("bands", (dialogue.edus, rows), lambda: _bands(dialogue, rows))
-        return Scene(tuple(columns), rows.tops[-1] + 6, steady, bands)
+        height = rows.heights[-1][1] if rows.heights else 0
+        return Scene(tuple(columns), height + 6, steady, bands)
 
     def _text_width(self, picture: Picture, edus: range) -> float:
         dialogue, measure = picture.dialogue, self._measure
@@ -176,42 +174,44 @@ class Transcript:
         return min(_WIDEST, widest // 1 + 2 * _INDENT + 1)
 
     def _lane(self, index: int, plan: Plan, rows: Rows, dialogue: Dialogue) -> Layer:
-        def lay() -> Layer:
-            layout = LaneLayout(plan, rows, dialogue, self._measure)
-            inputs = dialogue.edus, rows, layout.axis
-            return layout.layer(self._memo.get(("nodes", index), inputs, layout.nodes))
+        return self._memo.get(
+            ("lane", index),
+            (plan, rows),
+            lambda: LaneLayout(plan, rows, dialogue, self._measure).layer(),
+        )
 
-        return self._memo.get(("lane", index), (plan, rows), lay)
+    def _wishes(self, gold: Plan, distributed: Plan) -> dict[str, float]:
+        """Each lane's likely width, judged by the annotation alone."""
+        labels = {edge.text for edge in gold.panel.edges}
+        label = max([34, *(self._measure(text, LABEL) for text in labels)])
+        depth = max((nest.depth for nest in gold.nests), default=0)
+        bare, tracks = _BARE_LANE + label, TRACK * distributed.crowding()
+        return {
+            "gold": max(_LANE, bare + 2 * NEST * depth + TRACK * gold.crowding()),
+            "distributed": max(_LANE, bare + tracks),
+            # A wrong label is written beside the right one, and errors take further tracks.
+            "prediction": max(_LANE, bare + 2 * tracks) + label + 24,
+        }
 
 
 def _room(
-    gold: Plan, distributed: Plan, lanes: list[str], boxed: int
-) -> tuple[list[int], list[int], list[float]]:
-    """Each row's levels and closing boxes, and each lane's likely width.
-
-    They follow from the annotation alone, so that no prediction moves a row.
-    """
+    gold: Plan, distributed: Plan, lanes: list[Lane], overlay: bool, predicted_cdus: bool
+) -> tuple[list[int], list[int]]:
+    """Each row's levels and closing boxes: by the annotation alone, so no slider moves one."""
     levels, closing = [2] * len(distributed.stacks), [0] * len(distributed.stacks)
+    boxed = overlay or predicted_cdus
     if "gold" in lanes or boxed:
-        closing = [len(gold.closing.get(row, ())) + boxed // 2 for row in range(len(gold.stacks))]
         levels = [max(2, count) for count in gold.levels()]
-    if "distributed" in lanes or "prediction" in lanes:
-        predicted = "prediction" in lanes
+        closing = [len(gold.closing.get(row, ())) + predicted_cdus for row in range(len(levels))]
+    if lanes != ["gold"]:
         for row, count in enumerate(distributed.levels()):
-            if predicted:
+            if "prediction" in lanes:
                 # Room for every gold parent and one that is spurious.
                 parents = len(distributed.arriving.get(distributed.stacks[row][0], ()))
                 count = max(count, parents + (row in distributed.straight) + 1)
-                count += len(gold.stacks[row]) - 1 + boxed // 2 if boxed else 0
+                count += len(gold.stacks[row]) - 1 + predicted_cdus if boxed else 0
             levels[row] = max(levels[row], count)
-    depth = max((nest.depth for nest in gold.nests), default=0)
-    tracks = TRACK * distributed.crowding()
-    wishes = {
-        "gold": max(_LANE, 112 + 2 * NEST * depth + TRACK * gold.crowding()),
-        "distributed": max(_LANE, 112 + tracks),
-        "prediction": max(_LANE, 112 + 1.5 * tracks) + _PREDICTION_EXTRA,
-    }
-    return levels, closing, [wishes[lane] for lane in lanes]
+    return levels, closing
 
 
 def _with_boxes(

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -83,7 +84,7 @@ def _svg(picture: Picture, options: Options) -> bytes:
     return svg(picture, options, measure, QFontInfo(qt_font(BODY)).family()).encode()
 
 
-_WRITERS = {
+_WRITERS: dict[str, Callable[[Picture, Options], bytes]] = {
     ".svg": _svg,
     ".pdf": _pdf,
     ".png": _png,

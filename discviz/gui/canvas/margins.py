@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from discviz.gui.canvas.view import Canvas
 
 OVERVIEW_WIDTH = 13
+_ERRORS = SPURIOUS, MISSED, MISLABELLED
 
 
 class Titles(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
-        self._shown: list[tuple[float, float, str, str]] = []
+        self._shown: list[tuple[int, int, str, str]] = []
         self.setAccessibleName("Lane titles")
 
     def follow(self) -> None:
@@ -85,11 +86,15 @@ class Overview(QWidget):
         scene, ratio = self._canvas.scene, self._ratio()
         key = [column.layer for column in scene.columns], ratio
         if self._ticks[0] != key:
-            routes = [route for column in scene.columns for route in column.layer.routes]
-            ticks = {}
-            for file, style in enumerate((SPURIOUS, MISSED, MISLABELLED)):
-                ys = {int(r.handle.centre[1] * ratio) for r in routes if r.edge.style is style}
-                ticks[style.text] = [QRectF(1 + 4 * file, y - 1, 3, 3) for y in ys]
+            ys: dict[str, set[int]] = {style.text: set() for style in _ERRORS}
+            for column in scene.columns:
+                for route in column.layer.routes:
+                    if (name := route.edge.style.text) in ys:
+                        ys[name].add(int(route.handle.top * ratio))
+            ticks = {
+                name: [QRectF(1 + 4 * file, y, 3, 3) for y in ys[name]]
+                for file, name in enumerate(ys)
+            }
             self._ticks = key, ticks
         return self._ticks[1]
 

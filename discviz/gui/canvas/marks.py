@@ -24,7 +24,7 @@ class Marks:
 
     @staticmethod
     def _items(column: Column, refs: tuple[Ref, ...] | set[Ref], area: Area) -> list[Item]:
-        items = (column.layer.by_ref.get(ref) for ref in refs)
+        items = (column.layer.item(ref) for ref in refs)
         return [item for item in items if item and item.bounds.grown(8).meets(area)]
 
     def washes(self, scene: Scene, area: Area) -> Iterator[Shape]:
@@ -32,11 +32,9 @@ class Marks:
         for column in scene.columns[:1]:
             if column.panel is None:
                 for refs, fill in ((self.lit, "hover"), (self.selection, "selected")):
-                    for row in self._items(column, refs, row_area := area._replace(left=0)):
-                        yield Rect(
-                            row_area._replace(top=row.bounds.top, bottom=row.bounds.bottom),
-                            fill=fill,
-                        )
+                    for row in self._items(column, refs, area._replace(left=0)):
+                        _, top, _, bottom = row.bounds
+                        yield Rect(Area(area.left, top, area.right, bottom), fill=fill)
 
     def below(self, column: Column, area: Area) -> Iterator[Shape]:
         for item in self._items(column, self.selection, area):
@@ -85,13 +83,26 @@ class Marks:
     def topmost(self, scene: Scene) -> Iterator[Shape]:
         for _, point in self.grips(scene):
             yield Rect(Area.around(point, 8, 8), 4, "paper", Pen("accent", 2))
+        for text, badge in self.badges(scene):
+            yield Rect(badge, 8, "accent", Pen("paper"))
+            yield Text(*badge.centre, text, LABEL, "paper", True)
+
+    def badges(self, scene: Scene) -> list[tuple[str, Area]]:
+        """Each hint's place: before its unit's first node, and clear of the others."""
+        badges: list[tuple[str, Area]] = []
         for unit, text in self.hints.items():
-            for column, item in (scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit)))[:1]:
+            places = scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit))
+            for column, item in [place for place in places if place[0].panel][:1]:
                 width, handle = measure(text, LABEL) + 14, item.handle.moved(column.left)
-                if column.panel is None:
-                    lane, node = scene.find(item.ref)[1]
-                    centre = lane.left - width / 2 - 4, node.handle.centre[1] - 17
+                is_cdu, y = item.ref.kind == "cdu", handle.centre[1]
+                if column.left and not scene.columns[0].panel:
+                    x, y = scene.columns[1].left - 4 - width / 2, y if is_cdu else y - 17
+                    step = -width - 3
                 else:
-                    centre = max(handle.centre[0], width / 2), handle.top - 6
-                yield Rect(Area.around(centre, width, 16), 8, "accent", Pen("paper"))
-                yield Text(*centre, text, LABEL, "paper", True)
+                    x, step = handle.right + width / 2 - (0 if is_cdu else 20), width + 3
+                    y = y if is_cdu else handle.top - 3
+                badge = Area.around((x, y), width, 16)
+                while any(badge.meets(other) for _, other in badges):
+                    badge = badge.moved(step)
+                badges.append((text, badge))
+        return badges

@@ -21,29 +21,20 @@ class Placer(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.failed = False
-        """Whether this scene has a question on which the process has ended."""
+        """Whether the last question is one on which the process has ended."""
         self._fatal: Request | None = None
         self._process: QProcess | None = None
         self._running: Request | None = None
-        self._wanted = False
         self._asking = False
 
-    def begin(self) -> None:
-        """Before the questions of one scene."""
-        self._wanted = self.failed = False
-
     def ask(self, request: Request) -> Placement | None:
-        if placement := graphviz.recall(request):
-            return placement
-        if request == self._running:
-            self._wanted = True
-        elif request != self._fatal and not self._wanted:
+        if not graphviz.recall(request) and request not in (self._running, self._fatal):
             # A small graph is soon done. A large one is not worth the wait, now that it is stale.
             if self._running and len(self._running.nodes) > graphviz.LARGE:
                 self.close()
             if not self._running:
                 self._send(request)
-        self.failed |= request == self._fatal
+        self.failed = request == self._fatal
         return graphviz.recall(request)
 
     def _send(self, request: Request) -> None:
@@ -51,7 +42,7 @@ class Placer(QObject):
         self._running, self._asking = request, True
         process.write(json.dumps(request).encode() + b"\n")
         process.waitForReadyRead(_PATIENCE_MS if len(request.nodes) < 40 else 0)
-        self._wanted, self._asking = self._running is not None, False
+        self._asking = False
 
     def _start(self) -> QProcess:
         self._process = process = QProcess(self)

@@ -21,18 +21,16 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 from discviz.gui.canvas.gestures import DrawLink, Gesture, MoveEnd, Pan
 from discviz.gui.canvas.margins import OVERVIEW_WIDTH, Overview, Titles
 from discviz.gui.canvas.marks import Marks
-from discviz.gui.canvas.painter import draw, measure, qt_font
-from discviz.gui.canvas.placer import Placer
+from discviz.gui.canvas.painter import draw, qt_font
+from discviz.gui.canvas.scenes import Scenes
 from discviz.gui.canvas.viewport import Viewport
 from discviz.gui.theme import ink
 from discviz.gui.widgets import tooltip
 from discviz.layout.describe import counterparts, describe
-from discviz.layout.graph import Graphs
 from discviz.layout.picture import Lane, Options, Picture, Ref
 from discviz.layout.scene import TITLE_HEIGHT, Scene
 from discviz.layout.shapes import Area
 from discviz.layout.style import BODY
-from discviz.layout.transcript import Transcript
 
 _GRIP_REACH = 7
 
@@ -53,14 +51,12 @@ class Canvas(Viewport):
         super().__init__(parent)
         self.picture: Picture | None = None
         self.options = Options()
-        self._transcript = Transcript(measure)
-        self._placer = Placer(self)
-        self._placer.placed.connect(self._lay_out)
-        self._graphs = Graphs(measure, self._placer.ask)
-        self._drawn = self._stale = False
+        self._scenes = Scenes(self)
+        self._scenes.ready.connect(self._show)
+        self._scenes.gave_up.connect(self._await_scene)
         self._awaited: Ref | None = None
         """To be revealed when Graphviz has answered."""
-        self._marks = Marks()
+        self.marks = Marks()
         self._hover: Ref | None = None
         self._gesture: Gesture | None = None
         self._pressed: Ref | None = None
@@ -79,7 +75,7 @@ class Canvas(Viewport):
         self.picture, self.options = picture, options
         same = bool(old and picture and old.dialogue.id == picture.dialogue.id)
         if not same or options.view != before.view:
-            self.scene, self._drawn, self._awaited = Scene(), False, None
+            self.scene, self._awaited = Scene(), None
             self._start_afresh()
         if not (old and picture and old.dialogue == picture.dialogue and self.scene.columns):
             self._end_gesture()
@@ -102,13 +98,13 @@ class Canvas(Viewport):
         self._mark("lit", refs)
 
     def _mark(self, name: str, value: object) -> None:
-        if getattr(self._marks, name) != value:
-            setattr(self._marks, name, value)
+        if getattr(self.marks, name) != value:
+            setattr(self.marks, name, value)
             self.surface.update()
 
     def reveal(self, ref: Ref) -> None:
         """Scroll to a thing: to all of a link if it fits, and else to its label."""
-        self._awaited = ref if self._stale else None
+        self._awaited = ref if self._scenes.pending else None
         for column, item in self.scene.find(ref)[:1]:
             if column.panel is None:
                 # A row is wanted at whatever lane the user is looking.
@@ -129,11 +125,11 @@ class Canvas(Viewport):
 
     def ref_at(self, position: QPoint) -> Ref | None:
         found = self.scene.item_at(self.to_scene(position))
-        return found[1].ref if found and not self._stale else None
+        return found[1].ref if found and not self._scenes.pending else None
 
     def unit_at(self, position: QPoint) -> Ref | None:
         """Where a link would be dropped. In the transcript, all of a row stands for its EDU."""
-        if self._stale or not self.surface.rect().contains(position):
+        if self._scenes.pending or not self.surface.rect().contains(position):
             return None
         x, y = self.to_scene(position)
         found = self.scene.item_at((x, y), links=False)
@@ -143,29 +139,24 @@ class Canvas(Viewport):
 
     @property
     def busy(self) -> bool:
-        """Whether Graphviz is at work. What is on show until then cannot be pointed at."""
-        return self._stale and not self._placer.failed
+        """Whether a graph is being laid out. What is on show until then cannot be pointed at."""
+        return self._scenes.pending and not self._scenes.failed
 
     def _lay_out(self) -> None:
-        picture, options, fresh = self.picture, self.options, not self._drawn
-        self._stale = False
-        if picture is None:
-            scene = Scene()
-        elif options.view == "transcript":
-            scene = self._transcript.scene(picture, options, self.surface.width())
-        else:
-            self._placer.begin()
-            scene = self._graphs.scene(picture, options)
-            self._stale = self._graphs.waiting
-            if self.busy and not fresh:
-                return
-        self._drawn = bool(picture) and not self._stale
-        self._show(scene)
-        if self._drawn:
-            if fresh and picture and picture.dialogue.edus and options.view == "graph":
-                self._centre_on(Ref("edu", picture.dialogue.edus[0].id))
-            if self._awaited:
-                self.reveal(self._awaited)
+        self._scenes.request(self.picture, self.options, self.surface.width())
+        self._await_scene()
+
+    def _await_scene(self) -> None:
+        if self._scenes.failed or not self.scene.columns:
+            self._replace_scene(Scene())
+
+    def _show(self, scene: Scene) -> None:
+        fresh = not self.scene.columns
+        self._replace_scene(scene)
+        if fresh and self.options.view == "graph" and self.picture and self.picture.dialogue.edus:
+            self._centre_on(Ref("edu", self.picture.dialogue.edus[0].id))
+        if self._awaited:
+            self.reveal(self._awaited)
 
     def _centre_on(self, ref: Ref) -> None:
         """Where a graph is wider than the window, its first EDU may be far from the corner."""
@@ -176,12 +167,12 @@ class Canvas(Viewport):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self._placer.close()
+            self._scenes.close()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._lay_out()
 
-    def _show(self, scene: Scene) -> None:
+    def _replace_scene(self, scene: Scene) -> None:
         old, self.scene = self.scene, scene
         # Only the lanes from the first that differs are painted again.
         changed = [
@@ -211,7 +202,7 @@ class Canvas(Viewport):
             self.surface.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        dark, scene, marks = self.options.dark, self.scene, self._marks
+        dark, scene, marks = self.options.dark, self.scene, self.marks
         area = self.scene_area(event.rect())
         with QPainter(self.surface) as painter:
             painter.fillRect(event.rect(), ink("paper", dark))
@@ -239,7 +230,7 @@ class Canvas(Viewport):
 
     def _messages(self) -> list[tuple[QRect, str]]:
         """What a lane says in place of a graph. It stays in sight."""
-        if self._stale and not self._drawn:
+        if self._scenes.pending and not self.scene.columns:
             failure = "Graphviz could not lay this graph out. The transcript view shows it."
             return [
                 (
@@ -263,7 +254,7 @@ class Canvas(Viewport):
             self.hovered.emit(ref)
 
     def _grip_at(self, position: QPoint) -> int | None:
-        point, grips = self.to_scene(position), self._marks.grips(self.scene)
+        point, grips = self.to_scene(position), self.marks.grips(self.scene)
         distances = [math.dist(point, grip) * self.scale for _, grip in grips]
         return distances.index(min(distances)) if grips and min(distances) <= _GRIP_REACH else None
 
@@ -275,8 +266,8 @@ class Canvas(Viewport):
             self._gesture = Pan(self, position)
         elif event.button() != Qt.MouseButton.LeftButton:
             return
-        elif not self._stale and (index := self._grip_at(position)) is not None:
-            grips, self._pressed = self._marks.grips(self.scene), self._marks.selection[0]
+        elif not self._scenes.pending and (index := self._grip_at(position)) is not None:
+            grips, self._pressed = self.marks.grips(self.scene), self.marks.selection[0]
             anchor, end = grips[1 - index][1], grips[index][0]
             self._gesture = MoveEnd(self, position, anchor, self._pressed.id, end)
         elif ref and ref.kind in ("edu", "cdu"):
@@ -325,7 +316,7 @@ class Canvas(Viewport):
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             self.menu_requested.emit(self.ref_at(event.pos()), event.globalPos())
         else:
-            ref = next(iter(self._marks.selection), self._marks.cursor)
+            ref = next(iter(self.marks.selection), self.marks.cursor)
             rect = self.rect_of(ref) if ref else self.rect()
             self.menu_requested.emit(ref, self.mapToGlobal(rect.center()))
 

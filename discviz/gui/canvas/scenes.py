@@ -1,0 +1,70 @@
+"""From a picture to its scene, without ever holding up the window."""
+
+import time
+from collections.abc import Iterator
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from discviz.gui.canvas.painter import measure
+from discviz.gui.canvas.placer import Placer
+from discviz.layout.graph import Graphs
+from discviz.layout.picture import Options, Picture
+from discviz.layout.scene import Scene
+from discviz.layout.transcript import Transcript
+
+_SLICE = 0.03
+"""Seconds of work on a graph, after which events have their turn."""
+
+
+class Scenes(QObject):
+    """GUI thread only. It answers the newest request: at once, unless it is for a new graph."""
+
+    ready = Signal(object)
+    gave_up = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.pending = False
+        self._placer = Placer(self)
+        self._placer.placed.connect(self._begin)
+        self._transcript, self._graphs = Transcript(measure), Graphs(measure, self._placer.ask)
+        self._wanted: tuple[Picture, Options] | None = None
+        self._steps: Iterator[Scene | None] = iter(())
+        self._resume = QTimer(self, singleShot=True, interval=0)
+        self._resume.timeout.connect(self._advance)
+
+    @property
+    def failed(self) -> bool:
+        return self.pending and self._placer.failed
+
+    def request(self, picture: Picture | None, options: Options, width: float) -> None:
+        if picture and options.view == "graph":
+            self._wanted, self.pending = (picture, options), True
+            self._begin()
+        else:
+            self._answer(self._transcript.scene(picture, options, width) if picture else Scene())
+
+    def close(self) -> None:
+        self._resume.stop()
+        self._placer.close()
+
+    def _begin(self) -> None:
+        if self._wanted:
+            self._steps = self._graphs.steps(*self._wanted)
+            self._advance()
+
+    def _advance(self) -> None:
+        deadline = time.monotonic() + _SLICE
+        for scene in self._steps:
+            if scene:
+                self._answer(scene)
+                return
+            if time.monotonic() > deadline:
+                self._resume.start()
+                return
+        if self.failed:
+            self.gave_up.emit()
+
+    def _answer(self, scene: Scene) -> None:
+        self._wanted, self._steps, self.pending = None, iter(()), False
+        self.ready.emit(scene)

@@ -1,0 +1,71 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from discviz.cli import main
+
+CORPUS = [
+    {
+        "id": id_,
+        "edus": [{"speaker": s, "text": f"{id_} says {n}"} for n, s in enumerate("ABA", 1)],
+        "relations": [{"x": 0, "y": 1, "type": "QAP"}, {"x": 0, "y": 2, "type": "Result"}],
+    }
+    for id_ in ("one", "a/b", "ONE")
+]
+
+
+@pytest.fixture
+def corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "c.json").write_text(json.dumps(CORPUS))
+    return tmp_path
+
+
+def render(*arguments):
+    with pytest.raises(SystemExit) as exit_:
+        main(["render", "c.json", *arguments])
+    return exit_.value.code or 0
+
+
+def test_the_first_dialogue_is_drawn_without_a_display(corpus):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    command = [sys.executable, "-m", "discviz", "render", "c.json", "-o", "f.png", "--json"]
+    done = subprocess.run(command, env=environment, check=True, capture_output=True)
+    assert json.loads(done.stdout) == {"files": ["f.png"], "dialogues": ["one"]}
+    assert (corpus / "f.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_decoder_range_and_lanes_are_followed(qapp, corpus):
+    options = "--dialogue a/b --decoder last --lanes Prediction --edus 2-3 --view graph"
+    assert render("-o", "f.svg", *options.split()) == 0
+    figure = (corpus / "f.svg").read_text(encoding="utf-8")
+    assert "− Result from 1" in figure
+    assert "a/b says 2" in figure
+    assert "says 1" not in figure
+    assert "Gold SDRS" not in figure
+
+
+def test_a_whole_corpus_gives_each_dialogue_a_file_of_its_own(qapp, corpus):
+    assert render("-o", "out/f.dot", "--all", "--lanes", "gold") == 0
+    assert len({file.name.casefold() for file in (corpus / "out").iterdir()}) == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("-o f.gif", "must end in"),
+        ("-o f.svg --dialogue none", "no dialogue none"),
+        ("-o f.svg --edus 3-1", "--edus 3-1"),
+        ("-o f.svg --edus 7-9", "past the end"),
+        ("-o f.svg --lanes silver", "choose among"),
+    ],
+)
+def test_a_bad_request_gets_one_line_and_status_2(qapp, corpus, capsys, options, cause):
+    assert render(*options.split()) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert [file.name for file in corpus.iterdir()] == ["c.json"]

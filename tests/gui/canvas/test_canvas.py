@@ -1,0 +1,280 @@
+import gc
+import weakref
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QPointF, QProcess, Qt
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QTextDocumentFragment, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QToolTip
+
+from discviz.gui.canvas.legend import Legend
+from discviz.gui.canvas.view import Canvas
+from discviz.layout.picture import Options, Ref
+from discviz.layout.style import colour
+from discviz.model.dialogue import Link
+from tests.layout.pictures import MARKUP, picture_of, with_text
+from tests.notation import dialogue
+
+LEFT = Qt.MouseButton.LeftButton
+SMALL = picture_of(dialogue("ABBC", "x=1,2 0>x:QAP 1>2:Elab x>3"), "0>1:QAP 0>2 1>3:Ack")
+CHAIN = dialogue("AB" * 30, " ".join(f"{i}>{i + 1}" for i in range(59)), id="long")
+LONG = picture_of(CHAIN, " ".join(f"{i}>{i + 1}" for i in range(59) if i != 49))
+both_views = pytest.mark.parametrize("view", ["transcript", "graph"])
+
+
+@pytest.fixture
+def canvas(qtbot):
+    canvas = Canvas()
+    qtbot.addWidget(canvas)
+    canvas.resize(880, 560)
+    canvas.show()
+    qtbot.waitExposed(canvas)
+    QTest.mouseMove(canvas.windowHandle(), QPoint(1, 1))
+    return canvas
+
+
+@pytest.fixture
+def show(canvas, qtbot):
+    def show(picture, view="transcript", **options):
+        canvas.show_picture(picture, Options(view, **options))
+        qtbot.waitUntil(lambda: not canvas.busy, timeout=30_000)
+
+    return show
+
+
+def heard(signal):
+    calls = []
+    signal.connect(lambda *arguments: calls.append(arguments))
+    return calls
+
+
+def edu(number):
+    return Ref("edu", str(number))
+
+
+def at(canvas, ref, lane=None):
+    """In the coordinates of the window, to which the tests send their events."""
+    return canvas.rect_of(ref, lane).center()
+
+
+def drag(canvas, start, end, *, release=True):
+    window = canvas.windowHandle()
+    QTest.mousePress(window, LEFT, pos=start)
+    QTest.mouseMove(window, (start + end) / 2)
+    QTest.mouseMove(window, end)
+    if release:
+        QTest.mouseRelease(window, LEFT, pos=end)
+
+
+def pixels(canvas):
+    return canvas.grab().toImage()
+
+
+@both_views
+def test_a_click_names_what_is_under_it(canvas, show, view):
+    show(SMALL, view)
+    clicks, link = heard(canvas.clicked), Link(0, 2, "Comment")
+    refs = [edu(1), Ref("cdu", "x"), Ref("relation", "r2"), Ref("predicted", link=link)]
+    for ref in refs:
+        QTest.mouseClick(canvas.windowHandle(), LEFT, Qt.ShiftModifier, at(canvas, ref))
+    QTest.mouseClick(canvas.windowHandle(), LEFT, Qt.ShiftModifier, QPoint(300, 540))
+    assert clicks == [(ref, Qt.ShiftModifier) for ref in [*refs, None]]
+
+
+def test_a_double_click_activates_and_a_right_click_asks_for_a_menu(canvas, show):
+    show(SMALL)
+    activated, menus, ref = heard(canvas.activated), heard(canvas.menu_requested), Ref("cdu", "x")
+    QTest.mouseDClick(canvas.windowHandle(), LEFT, pos=at(canvas, ref))
+    position = at(canvas, ref) - canvas.surface.pos()
+    event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, position, QPoint(5, 6))
+    QApplication.sendEvent(canvas.surface, event)
+    assert (activated, menus) == ([(ref,)], [(ref, QPoint(5, 6))])
+
+
+@both_views
+def test_dragging_between_units_links_them(canvas, show, view):
+    show(SMALL, view)
+    links, clicks = heard(canvas.link_drawn), heard(canvas.clicked)
+    drag(canvas, at(canvas, edu(3)), at(canvas, Ref("cdu", "x")))
+    drag(canvas, at(canvas, Ref("cdu", "x")), at(canvas, edu(0)))
+    drag(canvas, at(canvas, edu(0), "prediction"), at(canvas, edu(2), "prediction"))
+    assert (links, clicks) == ([("3", "x"), ("x", "0"), ("0", "2")], [])
+
+
+def test_a_drag_is_given_up_on_nothing_or_by_escape(canvas, show):
+    show(SMALL)
+    links = heard(canvas.link_drawn)
+    drag(canvas, at(canvas, edu(0)), QPoint(300, 500))
+    drag(canvas, at(canvas, edu(0)), at(canvas, edu(3)), release=False)
+    QTest.keyClick(canvas, Qt.Key.Key_Escape)
+    QTest.mouseRelease(canvas.windowHandle(), LEFT, pos=at(canvas, edu(3)))
+    assert links == []
+
+
+def test_a_drag_survives_the_arrival_of_a_prediction(canvas, show):
+    show(SMALL)
+    links = heard(canvas.link_drawn)
+    drag(canvas, at(canvas, edu(0)), at(canvas, edu(3)), release=False)
+    show(picture_of(SMALL.dialogue, "0>3"))
+    QTest.mouseRelease(canvas.windowHandle(), LEFT, pos=at(canvas, edu(3)))
+    assert links == [("0", "3")]
+
+
+@both_views
+def test_a_drag_to_the_rim_scrolls_to_a_far_target(canvas, show, qtbot, view):
+    show(LONG, view)
+    links, start = heard(canvas.link_drawn), at(canvas, edu(0))
+    drag(canvas, start, QPoint(start.x(), 640), release=False)
+    qtbot.waitUntil(lambda: at(canvas, edu(25)).y() < 500, timeout=20_000)
+    QTest.mouseMove(canvas.windowHandle(), QPoint(start.x(), 300))
+    canvas.reveal(edu(25))
+    QTest.mouseRelease(canvas.windowHandle(), LEFT, pos=at(canvas, edu(25)))
+    assert links == [("0", "25")]
+
+
+@both_views
+@pytest.mark.parametrize("end", ["source", "target"])
+def test_either_end_of_the_selected_relation_can_be_dragged(canvas, show, view, end):
+    show(SMALL, view)
+    moves = heard(canvas.end_moved)
+    canvas.set_selection([Ref("relation", "r1")])
+    column, route = canvas.scene.find(Ref("relation", "r1"))[0]
+    x, y = route.points[0 if end == "source" else -1]
+    grip = canvas.transform().map(QPointF(column.left + x, y)).toPoint() + canvas.surface.pos()
+    drag(canvas, grip, at(canvas, edu(3)))
+    assert moves == [("r1", end, "3")]
+
+
+def test_dragging_the_background_pans_and_the_titles_stay(canvas, show):
+    show(LONG)
+    titles, before = canvas.titles.grab().toImage(), at(canvas, edu(9))
+    drag(canvas, QPoint(800, 400), QPoint(800, 250))
+    assert before - at(canvas, edu(9)) == QPoint(0, 150)
+    assert canvas.titles.grab().toImage() == titles
+
+
+@both_views
+def test_pointing_at_a_relation_lights_it_in_every_lane(canvas, show, view):
+    show(SMALL, view)
+    hovers, before = heard(canvas.hovered), pixels(canvas)
+    link, relation = Link(1, 2, "Elaboration"), Ref("relation", "r1")
+    QTest.mouseMove(canvas.windowHandle(), at(canvas, relation))
+    after = pixels(canvas)
+    refs = [relation, Ref("edge", link=link), Ref("predicted", link=link)]
+    assert hovers == [(relation,)]
+    assert all(before.copy(r) != after.copy(r) for r in map(canvas.rect_of, refs))
+
+
+def test_a_tooltip_shows_markup_as_text(canvas, show):
+    show(picture_of(with_text(SMALL.dialogue, MARKUP)))
+    position = at(canvas, Ref("relation", "r1")) - canvas.surface.pos()
+    QApplication.sendEvent(canvas.surface, QHelpEvent(QEvent.Type.ToolTip, position, position))
+    assert QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText().count(MARKUP) == 3
+    QToolTip.hideText()
+
+
+def test_the_wheel_with_control_zooms_about_the_pointer(canvas, show):
+    show(LONG)
+    canvas.reveal(edu(30))
+    before = canvas.rect_of(edu(25))
+    position = QPointF(before.center() - canvas.surface.pos())
+    turn = QPoint(), QPoint(0, 360), Qt.NoButton, Qt.ControlModifier, Qt.NoScrollPhase, False
+    QApplication.sendEvent(canvas.surface, QWheelEvent(position, position, *turn))
+    after = canvas.rect_of(edu(25))
+    assert after.width() > 1.5 * before.width()
+    assert (after.center() - before.center()).manhattanLength() <= 3
+
+
+@both_views
+def test_fit_shows_the_whole_dialogue(canvas, show, view):
+    show(LONG, view)
+    canvas.zoom_fit()
+    for ref, lane in ((edu(0), "gold"), (edu(59), "prediction")):
+        assert canvas.surface.geometry().contains(canvas.rect_of(ref, lane))
+
+
+def test_scroll_is_kept_for_the_same_dialogue_only(canvas, show):
+    show(LONG)
+    canvas.reveal(edu(40))
+    before = canvas.rect_of(edu(40))
+    show(picture_of(CHAIN, "0>40 3>40 7>40"))
+    assert canvas.rect_of(edu(40)) == before
+    assert canvas.surface.geometry().contains(before)
+    show(picture_of(replace(CHAIN, id="other"), ""))
+    assert canvas.verticalScrollBar().value() == 0
+
+
+def test_the_overview_marks_an_error_and_leads_to_it(canvas, show):
+    show(LONG)
+    strip = canvas.overview.grab().toImage()
+    ys = [y for y in range(strip.height()) if strip.pixelColor(6, y).name() == colour("missed")]
+    QTest.mouseClick(canvas.overview, LEFT, pos=QPoint(6, ys[0]))
+    missed = canvas.rect_of(Ref("predicted", link=Link(49, 50, "Comment")))
+    assert abs(missed.center().y() - canvas.surface.geometry().center().y()) < 30
+
+
+@both_views
+def test_hints_on_a_cdu_and_its_head_stand_clear(canvas, show, view):
+    show(SMALL, view)
+    plain = pixels(canvas)
+    canvas.set_hints({"x": "1  QAP 82%", "1": "2  Comm 9%"})
+    (_, first), (_, second) = canvas.marks.badges(canvas.scene)
+    assert not first.meets(second)
+    assert pixels(canvas) != plain
+
+
+def test_the_screen_after_small_repaints_equals_a_full_one(canvas, show, qtbot):
+    def screen():
+        QApplication.processEvents()
+        return canvas.screen().grabWindow(canvas.winId()).toImage()
+
+    show(LONG)
+    screen()
+    canvas.scroll_by(0, 37)
+    screen()
+    show(picture_of(CHAIN, "0>5 2>7:QAP"))
+    patched = screen()
+    canvas.update()
+    canvas.surface.update()
+    assert not patched.isNull()
+    assert screen() == patched
+
+
+def test_a_graph_that_is_asked_for_last_is_the_one_shown(canvas, show):
+    canvas.show_picture(picture_of(dialogue("ABC" * 99, id="stale")), Options("graph"))
+    canvas.reveal(edu(200))
+    show(picture_of(dialogue("ABABA", "0>4:Narr", id="fresh")), "graph")
+    assert canvas.rect_of(Ref("relation", "r0")).isValid()
+    assert canvas.rect_of(edu(200)).isNull()
+
+
+def test_the_window_outlives_graphviz(canvas, show, qtbot):
+    canvas.show_picture(picture_of(dialogue("AC" * 150, id="doomed")), Options("graph"))
+    qtbot.waitUntil(lambda: canvas.findChild(QProcess) is not None)
+    canvas.findChild(QProcess).kill()
+    qtbot.waitUntil(lambda: not canvas.busy)
+    assert canvas.rect_of(edu(0)).isNull()
+    show(picture_of(dialogue("ACACAC", "0>5")), "graph")
+    assert canvas.rect_of(edu(0)).isValid()
+
+
+def test_a_dialogue_that_is_left_is_let_go(canvas, show):
+    picture = picture_of(dialogue("ABC", "0>1"), "1>2")
+    show(picture)
+    pixels(canvas)
+    left = weakref.ref(picture.dialogue)
+    del picture
+    show(SMALL)
+    pixels(canvas)
+    gc.collect()
+    assert left() is None
+
+
+def test_the_legend_explains_what_is_on_show(canvas, show):
+    legend = Legend(canvas)
+    show(picture_of(SMALL.dialogue))
+    assert "from a CDU" in legend.accessibleDescription()
+    assert "spurious" not in legend.accessibleDescription()
+    show(SMALL)
+    assert "spurious" in legend.accessibleDescription()

@@ -1,0 +1,195 @@
+import math
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from discviz.formats import load
+from discviz.layout.figures import figure
+from discviz.layout.graph import Graphs
+from discviz.layout.graphviz import place
+from discviz.layout.picture import Options, Ref
+from discviz.layout.shapes import Area, Path, Rect, Text
+from discviz.layout.style import BODY
+from discviz.layout.text import estimate, one_line, wrap
+from discviz.layout.transcript import Transcript
+from discviz.model.dialogue import Link
+from tests.layout.pictures import OPTIONS, dialogues, picture_of, pictures, predictions
+from tests.notation import dialogue
+
+EVERYWHERE = Area(-math.inf, -math.inf, math.inf, math.inf)
+VIEWS = ["transcript", "graph"]
+
+
+def scene_of(picture, options=Options()):  # noqa: B008
+    view = Graphs if options.view == "graph" else Transcript
+    return view(estimate).scene(picture, options)
+
+
+def lanes_of(scene):
+    return [column for column in scene.columns if column.panel]
+
+
+def area_of(shape):
+    if isinstance(shape, Rect):
+        return shape.area
+    if isinstance(shape, Path):
+        return Area.of(shape.points())
+    width = estimate(shape.text, shape.font)
+    return Area.around((shape.x + (0 if shape.centred else width / 2), shape.y), width, 10)
+
+
+def assert_readable(scene):
+    """No label, EDU or CDU name covers another, and all of a lane is inside it."""
+    for column in lanes_of(scene):
+        units, routes = column.layer.within(EVERYWHERE)
+        for first, second in combinations([*units, *routes], 2):
+            assert not first.handle.meets(second.handle), (first.ref, second.ref)
+    for column in scene.columns:
+        for shape in column.layer.shapes(EVERYWHERE):
+            left, top, right, bottom = area_of(shape)
+            assert min(left, top, column.width - right, scene.height - bottom) > -1.5, shape
+
+
+def nodes_of(scene, picture, lane=-1):
+    layer = scene.columns[lane].layer
+    return [layer.item(Ref("edu", edu.id)).handle for edu in picture.dialogue.edus]
+
+
+@settings(max_examples=150)
+@given(pictures(), OPTIONS)
+def test_nothing_overlaps_or_leaves_its_lane(picture, options):
+    assert_readable(scene_of(picture, options))
+
+
+@given(pictures(), OPTIONS)
+def test_no_two_texts_of_a_figure_overlap(picture, options):
+    page = figure(picture, options)
+    texts = [
+        (area_of(shape).moved(x, y), shape.text)
+        for x, y, shapes in page.parts
+        for shape in shapes
+        if isinstance(shape, Text) and shape.text
+    ]
+    for (first, one), (second, other) in combinations(texts, 2):
+        assert not first.meets(second), (one, other)
+    assert all(Area(0, 0, page.width, page.height).holds(area[2:]) for area, _ in texts)
+
+
+@given(pictures(), st.sampled_from(VIEWS))
+def test_every_link_with_an_end_here_is_drawn_once(picture, view):
+    gold, distributed, predicted = lanes_of(scene_of(picture, Options(view)))
+    annotated = picture.dialogue
+    units = {*annotated.position, *annotated.cdu_by_id}
+    assert sorted(route.ref.id for route in gold.layer.routes) == sorted(
+        r.id for r in annotated.relations if r.source in units or r.target in units
+    )
+    assert sorted(route.ref.link for route in distributed.layer.routes) == sorted(picture.graph)
+    drawn = [route.ref.link for route in predicted.layer.routes]
+    assert all(drawn.count(mark.link) == 1 for mark in picture.predictions[0].marks)
+
+
+@given(pictures())
+def test_no_line_of_the_transcript_passes_under_a_label_on_another_level(picture):
+    for column in lanes_of(scene_of(picture)):
+        for route, other in combinations(column.layer.routes, 2):
+            if route.handle.top != other.handle.top:
+                for line, label in ((route, other), (other, route)):
+                    legs = [Area.of(leg) for leg in pairwise(line.points)]
+                    upright = [leg for leg in legs if 0 in (leg.width, leg.height)]
+                    assert not any(label.handle.grown(-0.6).meets(leg) for leg in upright)
+
+
+@given(st.data(), dialogues(), OPTIONS)
+def test_no_prediction_moves_an_edu(data, annotated, options):
+    options = replace(options, edus=None)
+    first, second = (picture_of(annotated, data.draw(predictions(annotated))) for _ in "ab")
+    assert nodes_of(scene_of(first, options), first) == nodes_of(scene_of(second, options), second)
+
+
+@given(st.lists(pictures(), min_size=2, max_size=3), OPTIONS)
+def test_a_layout_does_not_depend_on_what_was_shown_before(sequence, options):
+    view = (Graphs if options.view == "graph" else Transcript)(estimate)
+    last = sequence[-1]
+    edited = replace(last.dialogue, relations=last.dialogue.relations[1:])
+    for picture in [*sequence, picture_of(edited, []), replace(last, corrected=frozenset("0"))]:
+        kept, fresh = view.scene(picture, options), scene_of(picture, options)
+        for one, other in zip(kept.columns, fresh.columns, strict=True):
+            assert list(one.layer.shapes(EVERYWHERE)) == list(other.layer.shapes(EVERYWHERE))
+
+
+def test_a_row_grows_to_give_each_parent_a_level():
+    scene = scene_of(picture_of(dialogue("ABCDE", "0>4 1>4 2>4 3>4")))
+    row = scene.columns[0].layer.item(Ref("edu", "4")).bounds
+    labels = [route.handle for route in scene.columns[1].layer.routes]
+    assert len({label.top for label in labels}) == 4
+    assert all(row.top <= label.top and label.bottom <= row.bottom for label in labels)
+
+
+def test_labels_that_share_a_level_name_their_sources():
+    scene = scene_of(picture_of(dialogue("ABCDE", "3>4"), "0>4 1>4 2>4 3>4"))
+    texts = {route.text for route in scene.columns[-1].layer.routes}
+    assert texts == {"+ Comm (1)", "+ Comm (2)", "+ Comm (3)", "Comm"}
+
+
+def test_a_cdu_has_ports_of_its_own():
+    scene = scene_of(picture_of(dialogue("ABCCDE", "x=2,3 0>x 0>2 x>5 3>5")))
+    into_cdu, into_edu, from_cdu, from_edu = (
+        scene.columns[1].layer.item(Ref("relation", f"r{i}")).points for i in range(4)
+    )
+    box = scene.columns[1].layer.item(Ref("cdu", "x")).bounds
+    assert into_cdu[-1][0] == box.right > into_edu[-1][0]
+    assert into_cdu[-1][1] < into_edu[-1][1] - 10
+    assert from_cdu[0][1] > from_edu[0][1] + 3
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_cdu_holds_its_members_and_no_other(view):
+    picture = picture_of(dialogue("ABCDE", "x=0,1 y=x,3 0>1 x>2 x>3 3>4"))
+    scene = scene_of(picture, Options(view, lanes=("gold",)))
+    outlines = scene.columns[-1].layer.item(Ref("cdu", "y")).outlines
+    held = [any(o.area.holds(node.centre) for o in outlines) for node in nodes_of(scene, picture)]
+    assert held == [True, True, False, True, False]
+
+
+def test_subordination_goes_down_and_coordination_across():
+    picture = picture_of(dialogue("ABC", "0>1:QAP 1>2:Cont"))
+    question, answer, sequel = nodes_of(scene_of(picture, Options("graph")), picture)
+    assert answer.top > question.bottom
+    assert sequel.centre[1] == answer.centre[1]
+    assert sequel.left > answer.right
+
+
+def test_graphviz_is_asked_nothing_new_about_a_new_prediction():
+    asked = set()
+    graphs = Graphs(estimate, lambda request: asked.add(request) or place(request))
+    annotated = dialogue("ABCD", "x=1,2 0>x 1>2 x>3")
+    for predicted in ("0>1", "0>3:QAP 1>3 2>1"):
+        picture = picture_of(annotated, predicted)
+        scene = graphs.scene(picture, Options("graph"))
+        assert nodes_of(scene, picture, 1) == nodes_of(scene, picture, 2)
+    assert len(asked) == 2
+
+
+def test_text_wraps_so_that_three_lanes_fit_a_small_window():
+    annotated = dialogue("ABC", "0>1:QAP 0>2:Ack")
+    edus = tuple(replace(edu, text="a long remark " * 9) for edu in annotated.edus)
+    picture = picture_of(replace(annotated, edus=edus), "0>1:Q-Elab 1>2")
+    assert Transcript(estimate).scene(picture, Options(), 850).width <= 850
+
+
+@given(st.text(), st.integers(30, 300))
+def test_wrapping_keeps_every_character_and_fits(text, width):
+    lines = wrap(text, width, BODY, estimate)
+    assert "".join(lines).replace(" ", "") == one_line(text).replace(" ", "")
+    assert all(estimate(line, BODY) <= width for line in lines)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_the_longest_stac_dialogue_can_be_read_under_full_distribution(corpora, view):
+    longest = max(load(corpora / "stac-glozz").dialogues, key=lambda one: len(one.edus))
+    last = [Link(i, i + 1, "Q-Elab") for i in range(len(longest.edus) - 1)]
+    assert len(longest.edus) == 158
+    assert_readable(scene_of(picture_of(longest, last, "full"), Options(view)))
