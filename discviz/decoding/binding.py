@@ -23,7 +23,7 @@ def binding(
     pins: Sequence[Pin] = (),
     cancelled: Callable[[], bool] | None = None,
 ) -> frozenset[str]:
-    """The constraints whose loosening gives a better graph, and the choices that give another."""
+    """The constraints whose loosening gives a better graph, and `threshold` if it has any effect."""
     if result.status == "impossible":
         return frozenset(name for name in result.clash if name in SPEC_BY_NAME)
 
@@ -31,19 +31,16 @@ def binding(
         changed = settings.with_values({**changes, "time_limit": _SECONDS_PER_TRIAL})
         return decode(dialogue, scores, changed, inventory, pins=pins, cancelled=cancelled)
 
-    found = {"decoder", "time_limit"} if result.status == "limit" else {"decoder"}
+    found = {"time_limit"} if result.status == "limit" else set()
     for changes in _loosenings(settings, len(dialogue.edus)):
         other = trial(changes)
         # A solver may pick another of two equal graphs, or a worse one when it is hurried.
         gain = other.objective - result.objective
         if gain > _GAIN or (gain < -_GAIN and other.status in ("optimal", "heuristic")):
             found.update(changes)
-    for name in ("objective", "threshold", "scoring", "heuristic"):
-        if applies(name, settings):
-            values: Sequence[Value] = SPEC_BY_NAME[name].choices or (1.0, 0.0)
-            others = (value for value in values if value != getattr(settings, name))
-            if any(trial({name: value}).links != result.links for value in others):
-                found.add(name)
+    extremes = (trial({"threshold": value}) for value in (1.0, 0.0))
+    if applies("threshold", settings) and any(other.links != result.links for other in extremes):
+        found.add("threshold")
     return frozenset(found)
 
 

@@ -57,7 +57,7 @@ class Candidates:
     roots: list[list[int]]
     """Groups of EDUs that no scored link enters from outside. Each must hold a root."""
     frontier: Indices | None
-    """The rest is filled only under the right frontier."""
+    """Each EDU's `open_until`. With no right frontier it is None, and the rest are empty."""
     coordinating: Mask
     fallbacks: Indices
     losses: Floats
@@ -68,7 +68,7 @@ class Candidates:
         parents = np.bincount(self.targets[self.forced], minlength=self.size)
         if parents.max() > 1:
             return None
-        return (self.forced | (parents[self.targets] == 0)).nonzero()[0]
+        return np.flatnonzero(self.forced | (parents[self.targets] == 0))
 
     def root_penalty(self) -> float:
         """More than any tree can cost, when weights are log probabilities."""
@@ -239,7 +239,7 @@ def _make(table: ScoreTable, recipe: Recipe, inventory: Inventory) -> Candidates
         coordinates = np.array([inventory[name].coordinating for name in pairs.names])
         coordinating = coordinates[labels]
         pairs.scores[:, coordinates] = 0
-        fallbacks, fallback_scores = (part[order] for part in _best_labels(pairs.scores))
+        fallbacks, fallback_scores = _best_labels(pairs.scores[order])
         losses = weights - _weigh(recipe.weighing, pairs.attach[order], fallback_scores)
         losses[fallback_scores == 0] = np.inf
         losses[~coordinating] = 0

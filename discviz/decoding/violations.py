@@ -1,4 +1,4 @@
-"""Which constraints a given graph breaks: why no setting of the scores would let it be found."""
+"""Which constraints a given graph breaks, so that no scores could make a decoder find it."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ def violations(
 ) -> dict[str, list[Link]]:
     """For each constraint that the graph breaks, the links that take part.
 
-    A broken constraint can have no links: a chain link is missing, say, from an unlinked EDU. The
+    The list is empty where the fault is a missing link, to an EDU that has no other. The
     shape that a tree decoder imposes is listed under `decoder`.
     """
     links, size, turns = list(links), len(dialogue.edus), dialogue.turns

@@ -121,4 +121,5 @@ class FrontierFormulation(Formulation):
     def _leftmost_from(self, sources: range, target: int) -> Indices:
         into = self.into(target)
         starts = self.sources[into]
-        return into[self._leftmost[into] & (sources.start <= starts) & (starts < sources.stop)]
+        wanted: Mask = self._leftmost[into] & (sources.start <= starts) & (starts < sources.stop)
+        return into[wanted]

@@ -42,6 +42,8 @@ def solve_integer(
         _constraints(rows, allowed, variables), _ordering(model, formulation, allowed, variables)
     ):
         clock.check()
+        if not clock.left:
+            return Outcome(None, inf, finished=False)
         model += constraint
 
     def interrupt(kind: int, message: str, state: Any, reply: Any, data: None) -> None:
