@@ -51,8 +51,8 @@ def changes(
     """What was corrected. `siblings` hold the rest of the originals, after a split."""
     names = Names(dialogue)
     if originals and (siblings or len(originals) > 1):
-        before, after = (", ".join(d.id for d in ds) for ds in (originals, (dialogue, *siblings)))
-        yield Change("dialogue", "split or merged", dialogue.id, before, after)
+        before = ", ".join(original.id for original in originals)
+        yield Change("dialogue", "split or merged", dialogue.id, before, dialogue.id)
     elif not originals:
         yield Change("dialogue", "added", dialogue.id, "", dialogue.id)
     elif filled(originals[0].features) != filled(dialogue.features):

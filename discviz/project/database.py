@@ -26,22 +26,28 @@ _SCHEMA = f"""
     CREATE TABLE edited (slot INTEGER PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE memory (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 """
-_READ_ONLY = "the file or its folder is read-only"
+READ_ONLY = "the file or its folder is read-only"
 _DAMAGED = "the project file is damaged"
+_FOREIGN = "not a discviz project"
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_IOERR: "the disk is full or failing",
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_READONLY_DBMOVED: "the file was moved or deleted while it was open",
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_READONLY_DBMOVED: "another file took its place while it was open",
     sqlite3.SQLITE_CANTOPEN: "the folder is read-only or gone",
     sqlite3.SQLITE_BUSY: "another program is using the file",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: "not a discviz project",
+    sqlite3.SQLITE_ERROR: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _FOREIGN,
 }
 
 
 class InUse(DiscvizError):
     """Another window holds the project."""
+
+
+class Damaged(DiscvizError):
+    """No version of discviz could read the file."""
 
 
 @contextmanager
@@ -53,7 +59,8 @@ def explained(path: Path) -> Iterator[None]:
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0)
         cause = _CAUSES.get(code) or _CAUSES.get(code & 0xFF) or error
-        raise DiscvizError(f"{path}: {cause}") from error
+        kind = Damaged if cause in (_DAMAGED, _FOREIGN) else DiscvizError
+        raise kind(f"{path}: {cause}") from error
 
 
 @contextmanager
@@ -63,7 +70,7 @@ def decoding(path: Path) -> Iterator[None]:
         with explained(path):
             yield
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
-        raise DiscvizError(f"{path}: {_DAMAGED}") from error
+        raise Damaged(f"{path}: {_DAMAGED}") from error
 
 
 def is_project(path: Path) -> bool:
@@ -215,7 +222,7 @@ class Database:
 
     def _check_format(self) -> None:
         if self._rows("PRAGMA application_id")[0][0] != int.from_bytes(_APPLICATION):
-            raise DiscvizError(f"{self.path}: not a discviz project")
+            raise Damaged(f"{self.path}: {_FOREIGN}")
         if (found := self._rows("PRAGMA user_version")[0][0]) > FORMAT:
             raise DiscvizError(
                 f"{self.path}: made by a newer discviz (project format {found}; this one reads "

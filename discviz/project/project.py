@@ -10,11 +10,21 @@ from pathlib import Path
 from typing import Any, Literal
 
 from discviz.errors import DiscvizError
+from discviz.files import naming
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
 from discviz.model.labels import Inventory
 from discviz.project import shelf
-from discviz.project.database import Database, InUse, Lock, Snapshot, create, decoding
+from discviz.project.database import (
+    READ_ONLY,
+    Damaged,
+    Database,
+    InUse,
+    Lock,
+    Snapshot,
+    create,
+    decoding,
+)
 from discviz.project.revision import Revision
 from discviz.project.shelf import Place
 
@@ -34,8 +44,6 @@ class Project:
         """The corpus as it was opened, with the inventory now in use."""
         self.notices: list[str] = []
         """What the user should be told on opening."""
-        self.outdated = False
-        """The source has changed since the work began."""
         self._opened = original
         self._memory = memory
         self._pending_slots: set[int] = set()
@@ -57,7 +65,15 @@ class Project:
         snapshot = Snapshot(corpus)
         place = Place.of(corpus.path or snapshot.fingerprint, corpus.layer)
         path, named = place.stored(), place.named
-        project = cls._continued(path, snapshot) if path else cls._moved(snapshot, place)
+        try:
+            project = cls._continued(path, snapshot) if path else cls._moved(snapshot, place)
+        except Damaged as error:
+            if not path:
+                raise
+            kept = place.set_aside(path)
+            project = cls.for_corpus(corpus)
+            project.notices.append(f"Earlier work cannot be read ({error}). It is kept as {kept}.")
+            return project
         project = project or cls._started(snapshot, place)
         project._place = place
         if named and named != path:
@@ -105,7 +121,6 @@ class Project:
             ours = corpus.path and database.source == corpus.path.resolve()
             if database.has_edits and (ours or shelf.holds(path)):
                 project = cls._attached(database, lock, database.corpus())
-                project.outdated = True
                 project.notices.append(
                     f"{corpus.path} has changed since you began to edit it. This is the version "
                     "that you worked on, with all your edits. To open the new one, choose File ▸ "
@@ -210,14 +225,16 @@ class Project:
         if not (self._pending_slots or self._pending_keys):
             return
         try:
-            if self._database:
+            with naming(self.path):
+                present = self.path.exists()
+            if self._database and present:
                 self._database.update(
                     {slot: self._revision.body(slot) for slot in self._pending_slots},
                     {key: self._memory[key] for key in self._pending_keys},
                 )
                 self._pending_slots, self._pending_keys = set(), set()
-            elif self.path.exists():
-                raise DiscvizError(f"{self.path}: this window cannot write to it")
+            elif present:
+                raise DiscvizError(f"{self.path}: {READ_ONLY}")
             else:
                 self._write_whole(self.path, Snapshot(self._opened))
         except DiscvizError as error:
@@ -228,12 +245,18 @@ class Project:
         if self._opened.path and path.resolve() == self._opened.path.resolve():
             raise DiscvizError(f"{path}: is the opened corpus; choose another name")
         earlier, temporary = self.path, self._database and not self.named
+        if self._database and path.exists() and path.resolve() == earlier.resolve():
+            # Not every system lets an open file be replaced.
+            with suppress(DiscvizError):
+                self.flush()
+                return
         self._write_whole(path, Snapshot(self._opened))
-        if self._place and self.named:
-            self._place.point_to(path)
-        if temporary and earlier.resolve() != path.resolve():
-            with suppress(OSError):
-                earlier.unlink()
+        # The work is safe by now, even if the user's own folder is the one that is full.
+        with suppress(DiscvizError, OSError):
+            if temporary and earlier.resolve() != path.resolve():
+                earlier.unlink(missing_ok=True)
+            if self._place and self.named:
+                self._place.point_to(path)
 
     def set_aside(self) -> None:
         """Let the corpus open afresh from now on. A named project can still be opened."""
@@ -248,9 +271,6 @@ class Project:
 
     def _write_whole(self, path: Path, snapshot: Snapshot) -> None:
         """From memory, so that it works whatever has become of the present file."""
-        if path.resolve() == self.path.resolve() and self._database and path.exists():
-            with suppress(DiscvizError):
-                return self.flush()
         here = self._lock if path.resolve() == self.path.resolve() else None
         with ExitStack() as on_failure:
             lock = here or on_failure.enter_context(closing(Lock(path)))
@@ -261,7 +281,6 @@ class Project:
         _release(self._database, None if here else self._lock)
         self.path, self._database, self._lock = path, database, lock
         self._pending_slots, self._pending_keys = set(), set()
-        return None
 
 
 @contextmanager

@@ -26,7 +26,7 @@ class Revision:
         self._end = max(len(opened), max(stored, default=-1) + 1)
 
     def __iter__(self) -> Iterator[Dialogue]:
-        for slot in range(self._end):
+        for slot in sorted({*range(len(self._opened)), *self._changed}):
             yield from self._in(slot)
 
     @property

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from discviz.errors import DiscvizError
-from discviz.files import read_text, write_text
+from discviz.files import naming, read_text, write_text
 from discviz.paths import data_dir
 from discviz.project.database import SUFFIX, Database, Lock
 
@@ -44,6 +45,14 @@ class Place(NamedTuple):
             with suppress(OSError):
                 self._pointer.unlink()
 
+    def set_aside(self, damaged: Path) -> Path:
+        """Stop going on with a file, and say where it is kept."""
+        if damaged != self.unnamed:
+            self.point_to(None)
+            return damaged
+        with naming(damaged):
+            return damaged.rename(damaged.with_suffix(f".damaged-{time.time_ns()}"))
+
     def stored(self) -> Path | None:
         """The project to go on with."""
         own, named = self.unnamed.is_file(), self.named
@@ -61,8 +70,10 @@ def holds(path: Path) -> bool:
 
 
 def _has_edits(path: Path) -> bool:
-    with closing(Database(path)) as database:
+    """A file that cannot be read may have some."""
+    with suppress(DiscvizError), closing(Database(path)) as database:
         return database.has_edits
+    return True
 
 
 def orphan(fingerprint: str, layer: str) -> tuple[Place, Path] | None:

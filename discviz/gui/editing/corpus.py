@@ -78,7 +78,8 @@ class CorpusCommands:
         space = self._space
         if document := space.document:
             name = free_id(document, dialogue.id)
-            named = replace(dialogue, id=name, source_id=name, game=name)
+            game = name if dialogue.game == dialogue.id else dialogue.game
+            named = replace(dialogue, id=name, source_id=name, game=game)
             document.replace("new dialogue", [], [named])
             self._window.canvas.setFocus()
             self._editor.cursor.step(1)

@@ -18,23 +18,10 @@ class Grouping:
         inner = {id_ for unit in selected for id_ in units.inside(unit) - {unit}}
         return [unit for unit in selected if unit not in inner]
 
-    def _rest_of_turn(self, unit: str) -> list[str]:
-        outline, turns = self._cursor.outline, self._editor.dialogue.turns
-
-        def turns_of(id_: str) -> set[int]:
-            return {turns[row] for row in outline.units.edus(id_)}
-
-        members = [unit]
-        while (later := outline.beside(members[-1], 1)) not in members:
-            if turns_of(later) != turns_of(unit):
-                break
-            members.append(later)
-        return members
-
     def group(self) -> None:
         editor, members = self._editor, self._outermost()
         if len(members) == 1:
-            members = self._rest_of_turn(members[0])
+            members = self._cursor.outline.rest_of_turn(members[0])
         same = [cdu for cdu in editor.dialogue.cdus if set(cdu.members) == set(members)]
         if len(members) < 2:
             editor.say("Select the members first, with Shift+↓ or Ctrl+click.")

@@ -61,6 +61,16 @@ class Outline:
             key=lambda unit: len(self.units.edus(unit)),
         )
 
+    def rest_of_turn(self, id_: str) -> list[str]:
+        """The unit and those that follow it in its turn."""
+        turn, members = self._turns(id_), [id_]
+        while (later := self.beside(members[-1], 1)) not in members and self._turns(later) == turn:
+            members.append(later)
+        return members
+
+    def _turns(self, id_: str) -> set[int]:
+        return {self.dialogue.turns[row] for row in self.units.edus(id_)}
+
     def overlap(self, first: str, second: str) -> bool:
         return not set(self.units.edus(first)).isdisjoint(self.units.edus(second))
 

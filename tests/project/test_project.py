@@ -1,0 +1,341 @@
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from discviz.errors import DiscvizError
+from discviz.model.corpus import Corpus, Problem
+from discviz.model.dialogue import NOTE, Cdu, Edu, Pin, Relation, Token
+from discviz.model.edits import links, segments
+from discviz.model.labels import Inventory, Label
+from discviz.model.scores import ScoreTable
+from discviz.project import Project, is_project, read_corpus, write_project
+from discviz.project.shelf import KEPT_UNEDITED
+from tests.notation import STAC, dialogue
+
+FORMAT_1 = Path(__file__).with_name("format1.discviz")
+
+
+def everything():
+    """A corpus in which no field has its default, and a correction of it."""
+    pairs = (("Name", "é 羊"),)
+    token = Token("ore", "ore", "NOUN", "Number=Sing", "obj", True)
+    rows = np.array([0]), np.array([1]), np.array([0.75])
+    scores = ScoreTable(2, *rows, ("Result",), np.ones((1, 1), "f4"), np.array([1.0, 0]), "theirs")
+    first = replace(
+        dialogue("AB", id="first"),
+        edus=(
+            Edu("0", "ada", "any ore?", ((0, 3), (9, 13)), pairs, pairs, True, (token,), '{"a":1}'),
+            Edu("1", "ben", "none"),
+        ),
+        cdus=(Cdu("x", ("0", "1"), pairs, True, '{"b":2}'),),
+        relations=(Relation("r", "0", "1", "Result", "result", pairs, True, '{"c":3}'),),
+        document="doc",
+        features=pairs,
+        scores=scores,
+        extra='{"d":4}',
+    )
+    corpus = Corpus(
+        (first, dialogue("AB", "0>1", id="second")),
+        Inventory("own", (Label("Result", "Res", True, aliases=("result",)),)),
+        name="made up",
+        format="glozz",
+        layer="GOLD",
+        layers=("GOLD", "ada"),
+        sources={"text/doc.ac": b"\x00\xff"},
+        problems=(Problem("a.aa", "cut short", True),),
+        record={"distribution": "full"},
+    )
+    corrected = links.set_feature(first, "r", NOTE, "sure?")
+    return corpus, replace(corrected, pins=(Pin("0", "1", "Result"),), reviewed=True)
+
+
+def corpus_at(path, annotation="0>1:QAP", size=3):
+    path.write_text(annotation)
+    dialogues = tuple(dialogue("ABA", annotation, id=f"d{n}") for n in range(size))
+    return Corpus(dialogues, STAC, name="chats", path=path)
+
+
+def edit(project, row=0, note="mine"):
+    before = project.current().dialogues[row]
+    after = links.set_feature(before, "0", NOTE, note)
+    project.replace([before], [after])
+    return after
+
+
+def worked_on(corpus):
+    with closing(Project.for_corpus(corpus)) as project:
+        return edit(project)
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return corpus_at(tmp_path / "chats.json")
+
+
+def test_every_field_survives(tmp_path):
+    corpus, _ = everything()
+    write_project(corpus, tmp_path / "a.discviz")
+    assert read_corpus(tmp_path / "a.discviz") == corpus
+
+
+def test_a_file_of_format_1_opens_with_its_work_and_its_scores(tmp_path):
+    corpus, corrected = everything()
+    with closing(Project.open(Path(shutil.copy(FORMAT_1, tmp_path)))) as project:
+        assert project.original == corpus
+        assert project.current().dialogues == (corrected, corpus.dialogues[1])
+        assert project.recall("place") == {"dialogue": "second"}
+        scores = project.current().dialogues[0].scores
+        assert (scores.attachment(0, 1), scores.ranked_labels(0, 1)) == (0.75, [("Result", 1)])
+        assert (scores.root.tolist(), scores.origin) == ([1, 0], "theirs")
+
+
+def test_reopening_a_corpus_brings_back_work_settings_and_labels(corpus):
+    labels = Inventory("few", (Label("Comment"),))
+    with closing(Project.for_corpus(corpus)) as project:
+        after = edit(project, 1)
+        project.remember("place", [1, "two"])
+        project.set_inventory(labels)
+    with closing(Project.for_corpus(corpus)) as project:
+        assert project.current().dialogues[1] == after
+        states = [project.state(each) for each in project.current().dialogues]
+        assert states == ["untouched", "in progress", "untouched"]
+        assert (project.recall("place"), project.original.inventory) == ([1, "two"], labels)
+        assert project.original.dialogues == corpus.dialogues
+        assert not project.notices
+
+
+def test_each_layer_has_its_own_work(corpus):
+    worked_on(corpus)
+    with closing(Project.for_corpus(replace(corpus, layer="SILVER"))) as project:
+        assert project.current().dialogues == corpus.dialogues
+
+
+def test_an_edit_writes_as_little_in_a_large_corpus_as_in_a_small_one(tmp_path):
+    def pages_written(size):
+        with closing(Project.for_corpus(corpus_at(tmp_path / f"{size}", size=size))) as project:
+            before = project.path.read_bytes()
+            edit(project, size // 2)
+            after = project.path.read_bytes()
+        return sum(before[n : n + 4096] != after[n : n + 4096] for n in range(0, len(after), 4096))
+
+    assert 0 < pages_written(10_000) == pages_written(10)
+
+
+def test_parts_and_wholes_know_the_dialogues_that_they_came_from(corpus):
+    first, second, _ = (replace(each, game="g") for each in corpus.dialogues)
+    corpus = replace(corpus, dialogues=(first, second))
+    with closing(Project.for_corpus(corpus)) as project:
+        merged = segments.merge_dialogues(first, second)
+        project.replace([first, second], [merged])
+        assert project.originals(merged) == (first, second)
+        project.replace([merged], [first, second])
+        halves = segments.split_dialogue(second, "1", "rest")
+        project.replace([second], halves)
+    with closing(Project.for_corpus(corpus)) as project:
+        assert project.current().dialogues == (first, *halves)
+        assert [project.originals(each) for each in halves] == [(second,), (second,)]
+
+
+def test_a_named_project_is_found_from_its_corpus_and_no_copy_stays_behind(corpus, tmp_path):
+    with closing(Project.for_corpus(corpus)) as project:
+        unnamed = project.path
+        project.save_as(tmp_path / "mine.discviz")
+        after = edit(project)
+    assert not unnamed.exists()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["chats.json", "mine.discviz"]
+    with closing(Project.for_corpus(corpus)) as project:
+        assert (project.path.name, project.current().dialogues[0]) == ("mine.discviz", after)
+
+
+def test_a_named_project_that_moved_is_missed_and_then_found_again(corpus, tmp_path):
+    with closing(Project.for_corpus(corpus)) as project:
+        after = edit(project)
+        project.save_as(tmp_path / "mine.discviz")
+    moved = project.path.rename(tmp_path / "ours.discviz")
+    with closing(Project.for_corpus(corpus)) as project:
+        assert "mine.discviz, is no longer there" in project.notices[0]
+    Project.open(moved).close()
+    with closing(Project.for_corpus(corpus)) as project:
+        assert project.current().dialogues[0] == after
+
+
+def test_the_opened_file_is_never_the_destination(corpus):
+    with (
+        closing(Project.for_corpus(corpus)) as project,
+        pytest.raises(DiscvizError, match="opened"),
+    ):
+        project.save_as(corpus.path)
+    assert corpus.path.read_text() == "0>1:QAP"
+
+
+def test_a_source_that_changed_leaves_the_work_as_it_was_until_it_is_set_aside(corpus, tmp_path):
+    after = worked_on(corpus)
+    changed = corpus_at(corpus.path, "1>2")
+    with closing(Project.for_corpus(changed)) as project:
+        assert "has changed" in project.notices[0]
+        assert project.current().dialogues == (after, *corpus.dialogues[1:])
+        project.save_as(tmp_path / "old.discviz")
+        project.set_aside()
+    with closing(Project.for_corpus(changed)) as project:
+        assert (project.current().dialogues, project.notices) == (changed.dialogues, [])
+    assert read_corpus(tmp_path / "old.discviz").dialogues[0] == after
+
+
+def test_a_source_that_was_only_looked_at_opens_afresh_with_its_settings(corpus):
+    with closing(Project.for_corpus(corpus)) as project:
+        project.remember("place", 2)
+        project.replace([edit(project)], corpus.dialogues[:1])
+    changed = corpus_at(corpus.path, "1>2")
+    with closing(Project.for_corpus(changed)) as project:
+        assert (project.current().dialogues, project.notices) == (changed.dialogues, [])
+        assert project.recall("place") == 2
+    assert read_corpus(project.path).dialogues == changed.dialogues
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_work_follows_a_source_that_moved(corpus, tmp_path, named):
+    with closing(Project.for_corpus(corpus)) as project:
+        after = edit(project)
+        if named:
+            project.save_as(tmp_path / "mine.discviz")
+    moved = replace(corpus, path=corpus.path.rename(tmp_path / "elsewhere.json"))
+    with closing(Project.resume(corpus.path, "")) as project:
+        assert "has moved or is gone" in project.notices[0]
+        assert project.current().dialogues[0] == after
+    for notices in (1, 0):
+        with closing(Project.for_corpus(moved)) as project:
+            assert (project.current().dialogues[0], len(project.notices)) == (after, notices)
+    assert read_corpus(project.path).path == moved.path.resolve()
+
+
+def test_a_copy_of_a_corpus_does_not_take_the_work_of_the_first(corpus, tmp_path):
+    worked_on(corpus)
+    with closing(Project.for_corpus(corpus_at(tmp_path / "copy.json"))) as project:
+        assert project.current().dialogues == corpus.dialogues
+
+
+def test_unedited_projects_do_not_pile_up_and_edited_or_open_ones_stay(corpus, tmp_path, home):
+    after = worked_on(corpus)
+    with closing(Project.for_corpus(corpus_at(tmp_path / "open"))) as still_open:
+        for path in (home / "projects").iterdir():
+            os.utime(path, (1, 1))
+        for number in range(KEPT_UNEDITED + 5):
+            Project.for_corpus(corpus_at(tmp_path / f"{number}")).close()
+        edit(still_open)
+    assert len(list((home / "projects").iterdir())) == KEPT_UNEDITED + 2
+    with closing(Project.for_corpus(corpus)) as project:
+        assert project.current().dialogues[0] == after
+
+
+def test_a_second_window_is_refused_but_a_command_may_read(corpus):
+    with closing(Project.for_corpus(corpus)) as project:
+        after = edit(project)
+        for second in (
+            lambda: Project.for_corpus(corpus),
+            lambda: Project.open(project.path),
+            lambda: write_project(corpus, project.path),
+        ):
+            with pytest.raises(DiscvizError, match="open in another discviz window"):
+                second()
+        assert read_corpus(project.path).dialogues[0] == after
+
+
+def test_on_a_full_disk_edits_wait_in_memory_until_there_is_room(corpus):
+    with closing(Project.for_corpus(corpus)) as project:
+        connection = project._database._connection
+        connection.execute("PRAGMA max_page_count = 1")
+        with pytest.raises(DiscvizError, match="the disk is full"):
+            edit(project, 0, "long " * 5000)
+        assert project.unsaved
+        assert read_corpus(project.path).dialogues == corpus.dialogues
+        connection.execute("PRAGMA max_page_count = 100000")
+        edit(project, 1)
+        assert not project.unsaved
+        assert read_corpus(project.path).dialogues == project.current().dialogues
+        assert project.state(project.current().dialogues[0]) == "in progress"
+
+
+def test_without_a_folder_to_write_in_the_work_can_be_saved_elsewhere(
+    corpus, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DISCVIZ_HOME", str(corpus.path / "under a file"))
+    with closing(Project.for_corpus(corpus)) as project:
+        assert "Edits cannot be stored" in project.notices[0]
+        with pytest.raises(DiscvizError, match="save the project somewhere else"):
+            edit(project)
+        project.save_as(tmp_path / "safe.discviz")
+        assert not project.unsaved
+        assert (
+            read_corpus(project.path).dialogues == project.current().dialogues != corpus.dialogues
+        )
+
+
+def test_a_project_that_cannot_be_locked_opens_read_only(corpus, tmp_path):
+    write_project(corpus, path := tmp_path / "a.discviz")
+    (tmp_path / "a.discviz-lock").mkdir()
+    stored = path.read_bytes()
+    with closing(Project.open(path)) as project:
+        assert "read-only" in project.notices[0]
+        with pytest.raises(DiscvizError, match="read-only"):
+            edit(project)
+        assert project.unsaved
+    assert path.read_bytes() == stored
+
+
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be deleted there")
+def test_a_file_that_is_deleted_while_open_is_written_again(corpus):
+    with closing(Project.for_corpus(corpus)) as project:
+        first = edit(project, 0)
+        project.path.unlink()
+        second = edit(project, 1)
+        assert read_corpus(project.path).dialogues[:2] == (first, second)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("PRAGMA user_version = 2", "made by a newer discviz"),
+        ("PRAGMA application_id = 7", "not a discviz project"),
+        ("UPDATE original SET body = '[]'", "damaged"),
+        ("INSERT INTO edited VALUES (0, '[{}]')", "damaged"),
+        ("""INSERT INTO source VALUES ('"../up"', x'')""", "damaged"),
+        ("DROP TABLE memory", "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_project_is_refused_and_left_alone(corpus, tmp_path, damage, cause):
+    write_project(corpus, path := tmp_path / "a.discviz")
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(damage)
+    stored = path.read_bytes()
+    for read in (Project.open, Project.open, read_corpus):
+        with pytest.raises(DiscvizError, match=f"a.discviz: .*{cause}"):
+            read(path)
+    assert path.read_bytes() == stored
+
+
+def test_unreadable_work_is_kept_and_does_not_lock_the_user_out_of_the_corpus(corpus):
+    with closing(Project.for_corpus(corpus)) as project:
+        edit(project)
+    project.path.write_bytes(stump := project.path.read_bytes()[:5000])
+    with closing(Project.for_corpus(corpus)) as again:
+        assert "damaged" in again.notices[0]
+        edit(again)
+    assert stump in [path.read_bytes() for path in project.path.parent.iterdir()]
+
+
+def test_projects_are_known_by_name_or_by_content(corpus, tmp_path):
+    write_project(corpus, tmp_path / "renamed.db")
+    assert is_project(tmp_path / "renamed.db")
+    assert not is_project(corpus.path)
+    assert not is_project(tmp_path)
+    (tmp_path / "text.DISCVIZ").write_text("hello " * 50)
+    with pytest.raises(DiscvizError, match="not a discviz project"):
+        read_corpus(tmp_path / "text.DISCVIZ")
+    with pytest.raises(DiscvizError, match=r"absent\.discviz"):
+        Project.open(tmp_path / "absent.discviz")

@@ -1,0 +1,55 @@
+"""A process that edits the samples until it is killed, and says what it is about to store."""
+
+import hashlib
+import random
+import sys
+
+from discviz import formats
+from discviz.paths import SAMPLE_DATA
+from discviz.project import Project
+from tests.random_edits import applied, random_change
+
+
+def digest(dialogues):
+    return hashlib.sha256(ascii(list(dialogues)).encode()).hexdigest()
+
+
+def _announce_edits():
+    store = Project.replace
+
+    def announced(project, before, after):
+        print(
+            "begun", digest(applied(list(project.current().dialogues), before, after)), flush=True
+        )
+        store(project, before, after)
+        print("done", flush=True)
+
+    Project.replace = announced
+
+
+def _in_a_window(corpus, rng):
+    from discviz.gui.app import build_window, start_qt
+    from discviz.gui.state.document import open_project
+    from tests.gui.editing.monkey import Monkey
+
+    start_qt()
+    window = build_window()
+    # No second process, which would outlive the kill.
+    window.workspace.background.run = lambda *_, **__: None
+    window.workspace.adopt(open_project(corpus, None))
+    window.show()
+    monkey = Monkey(window, rng)
+    while True:
+        monkey.act()
+
+
+def _at_full_speed(corpus, rng):
+    project = Project.for_corpus(corpus)
+    while True:
+        project.replace(*random_change(rng, list(project.current().dialogues), corpus.sources))
+
+
+if __name__ == "__main__":
+    _announce_edits()
+    edit = _in_a_window if sys.argv[1] == "window" else _at_full_speed
+    edit(formats.load(SAMPLE_DATA / "game1"), random.Random(sys.argv[2]))
