@@ -227,13 +227,18 @@ def kinds_of_error(run: Run) -> Table:
 
 
 def by_dialogue(run: Run) -> Table:
-    """The dialogues with most errors first."""
+    """The worst first. A plain count of errors would only find the longest."""
     groups = defaultdict(list)
     for hit in run.hits:
         groups[hit.dialogue].append(hit)
-    order = sorted(groups, key=lambda id_: -sum(h.mark.verdict != "right" for h in groups[id_]))
-    rows = [score_row(id_, groups[id_]) for id_ in order]
-    return Table("By dialogue", ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)])
+    rate = sum(hit.mark.verdict != "right" for hit in run.hits) / max(1, len(run.hits))
+
+    def excess(id_: str) -> float:
+        return sum((hit.mark.verdict != "right") - rate for hit in groups[id_])
+
+    rows = [score_row(id_, groups[id_]) for id_ in sorted(groups, key=excess, reverse=True)]
+    note = "The worst first: those with most errors beyond the usual for their size."
+    return Table("By dialogue", ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)], note)
 
 
 TABLES: dict[str, Callable[[Run], Table]] = {

@@ -137,7 +137,7 @@ def cost_table(costs: Sequence[Cost]) -> Table:
         *("", "Now", "Dialogues breaking", "Links involved", "Best recall"),
         *("Link F1 on", "Link F1 off", "Labelled F1 on", "Labelled F1 off"),
     )
-    return Table("Constraints", header, rows, _note(costs))
+    return Table("With and without each constraint", header, rows, _note(costs))
 
 
 def recall_table(costs: Sequence[Cost]) -> Table:

@@ -64,4 +64,4 @@ def doubt_table(run: Run) -> Table:
     rows = [row(name, groups[name]) for name in sorted(groups, key=lambda n: (-len(groups[n]), n))]
     note = f"Gold links where the model finds another parent or label likelier by over {MARGIN}."
     header = ("", "Doubted", "For the parent", "For the label")
-    return Table("Doubtful gold", header, [row("All", found), *rows], note)
+    return Table("Doubted gold links", header, [row("All", found), *rows], note)

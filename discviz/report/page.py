@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 
 from discviz import pipeline
@@ -30,6 +31,7 @@ nav a { margin-right: 1.2rem } .note { color: #566; margin: .2rem 0 .5rem }
 .wide { overflow-x: auto } img { max-width: 100% } svg { margin: 1rem 1rem 0 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px }
 th, td { padding: .15rem .55rem; text-align: right; white-space: nowrap }
+thead th { white-space: normal; vertical-align: bottom }
 th[scope=row] { text-align: left; font-weight: normal } tr { border-bottom: 1px solid #e4e6ea }
 summary { cursor: pointer; margin: .8rem 0 }
 """
@@ -81,7 +83,7 @@ def _settings(study: Study, scope: Scope, run: Run) -> Table:
     imported = all(case.dialogue.scores for case in run.cases)
     rows = [[Cell("Model"), Cell("imported scores" if imported else study.parser.model.name)]]
     rows += [
-        [Cell(spec.title), Cell(scope.settings.text(name))]
+        [Cell(spec.title), Cell(scope.settings.text(name).partition("=")[2])]
         for name, spec in SPEC_BY_NAME.items()
         if applies(name, scope.settings)
     ]
@@ -109,7 +111,7 @@ def _worst(study: Study, scope: Scope, run: Run, number: int) -> Iterator[str]:
     table = by_dialogue(run)
     rows = table.rows[:-1][:number]
     if rows:
-        yield as_html(Table("Most errors", table.header, rows))
+        yield as_html(replace(table, rows=rows))
     for place, row in enumerate(rows):
         dialogue, result = decoded[row[0].text]
         picture = pipeline.picture(dialogue, run.inventory, scope.distribution, result)

@@ -48,7 +48,8 @@ def as_html(table: Table) -> str:
         style = f' style="background:{colour}{round(255 * opacity):02x}"' if each.heat else ""
         return f"<td{style}>{escape(each.text)}</td>"
 
-    head = "".join(f'<th scope="col">{escape(text)}</th>' for text in table.header)
+    titles = (escape(text).replace("=", "=<wbr>") for text in table.header)
+    head = "".join(f'<th scope="col">{title}</th>' for title in titles)
     body = "\n".join(
         f'<tr><th scope="row">{escape(row[0].text)}</th>{"".join(map(cell, row[1:]))}</tr>'
         for row in table.rows

@@ -11,7 +11,7 @@ from discviz.gui.analysis.compare import ANNOTATION, GOLD, KEEP
 from discviz.gui.dialogs import choose as dialogs
 from discviz.paths import SAMPLE_DATA
 from discviz.structure.distribution import distribute
-from tests.gui.driving import choose, click, panel, predicted, press
+from tests.gui.driving import click, panel, predicted, press
 
 
 class Dock:
@@ -88,12 +88,12 @@ def test_from_a_number_to_its_links_their_cause_and_a_what_if(dock):
 
 def test_figures_follow_the_filter_the_counting_and_blind_mode(dock):
     space, page = dock.space, dock.panel.errors
-    choose(page.choice, "By link length")
+    pick(page.choice, "By link length")
     space.set_shown(frozenset({space.dialogue.id}))
     dock.wait()
     assert dock.click_cell("All", "Gold").value == len(space.live.picture.graph)
     assert "1 dialogue against sample_data as opened (filtered)" in dock.panel.basis.text()
-    choose(dock.panel.counting, "rooted")
+    pick(dock.panel.counting, "rooted counting")
     dock.wait()
     assert page.table.cell("Root links", "Gold").value >= 1
 

@@ -43,7 +43,9 @@ def test_the_page_holds_everything_itself_and_keeps_text_as_text():
     assert not tree.xpath("//script | //link")
     assert all(link.startswith(("#", "data:")) for link in tree.xpath("//@href | //@src"))
     assert MARKUP in tree.xpath("//th/text()")
-    assert {"Settings", "Confusion matrix", "Constraints"} <= set(tree.xpath("//h3/text()"))
+    assert {"Settings", "Confusion matrix", "Best recall by label"} <= set(
+        tree.xpath("//h3/text()")
+    )
     assert len(tree.xpath("//svg")) == 6
     figures = [b64decode(source.split(",")[1]) for source in tree.xpath("//img/@src")]
     assert ["words 1" in "".join(etree.fromstring(f).itertext()) for f in figures] == [True] * 2

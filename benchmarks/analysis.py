@@ -1,0 +1,57 @@
+"""How long the error analysis of STAC takes, beside decoding it once."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from benchmarks.timing import corpora, duration, seconds, table
+from discviz import storage
+from discviz.analysis.breakdowns import TABLES
+from discviz.analysis.comparison import compare
+from discviz.analysis.constraints import constraints_to_study, cost
+from discviz.analysis.curves import point, stops
+from discviz.analysis.doubts import doubt_table
+from discviz.analysis.evaluation import evaluate
+from discviz.analysis.explanation import explain
+from discviz.analysis.tuning import tune
+from discviz.decoding.presets import preset
+from discviz.pipeline import Parser, Study
+from discviz.report.page import report_page
+from discviz.report.scope import Scope
+
+
+def main() -> None:
+    corpus = storage.load(corpora() / "stac-json" / "train_data.json")
+    study, scope = Study(corpus, Parser(corpus.inventory)), Scope("head", preset("best"))
+    run = scope.run(study)
+    paper = run.under(preset("paper"))
+    longest = max(run.cases, key=lambda case: len(case.dialogue.edus))
+    missed = next(mark.link for mark in longest.marks() if mark.verdict == "missed")
+    reversed_corpus = replace(corpus, dialogues=corpus.dialogues[::-1])
+
+    def tables() -> object:
+        fresh = scope.run(study)
+        return [make(fresh) for make in (*TABLES.values(), doubt_table)]
+
+    jobs: dict[str, Callable[[], object]] = {
+        "Every breakdown and the doubt queue": tables,
+        f"Explaining a link among {len(longest.dialogue.edus)} EDUs": lambda: explain(
+            longest.dialogue, longest.scores, run.settings, run.inventory, missed
+        ),
+        "Pairing and scoring a file": lambda: evaluate(corpus, reversed_corpus),
+        "Two systems, with the bootstrap": lambda: compare(paper.cases, run.cases),
+        "The threshold's curve": lambda: [point(run, "threshold", v) for v in stops("threshold")],
+        "Every constraint": lambda: [cost(run, c) for c in constraints_to_study(run.settings)],
+        "The report": lambda: report_page(study, scope),
+        "Tuning": lambda: tune(run),
+    }
+    decoding = seconds(lambda: paper.under(run.settings), repeat=3)
+    timed = ((name, seconds(job)) for name, job in jobs.items())
+    table(
+        f"Analysis of {len(run.cases):,} dialogues, which decode in {duration(decoding)}",
+        ("Job", "Time", "Against one decoding"),
+        ((name, duration(taken), f"{taken / decoding:.1f}×") for name, taken in timed),
+    )
+
+
+if __name__ == "__main__":
+    main()
