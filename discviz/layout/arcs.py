@@ -41,6 +41,8 @@ class _Arrival(NamedTuple):
     pill: Area
     text: str
     tail: tuple[Point, ...]
+    beyond: bool
+    """Its level is taken, so the label is to go beyond the tracks, which then need not move."""
 
 
 def _node(dialogue: Dialogue, rows: Rows, x: float, width: float, position: int) -> Unit:
@@ -58,7 +60,7 @@ class LaneLayout:
         self._node_half = max(RADIUS, 3 * len(str(rows.edus.stop)) + 3)
         self._half = max([self._node_half, *names])
         self._depth = {nest.group.id: nest.depth for nest in plan.nests}
-        self._x = _MARGIN + self._half + NEST * max(self._depth.values(), default=0)
+        self._x = _MARGIN + self._half // 1 + NEST * max(self._depth.values(), default=0) + 0.5
         self._walls = [self._x + self._node_half] * len(plan.stacks)
         """The right side of each row's outermost unit."""
         for nest in plan.nests:
@@ -74,7 +76,8 @@ class LaneLayout:
     def layer(self) -> Layer:
         for row in range(len(self._plan.stacks)):
             self._label_row(row)
-        right = max([*self._extents, self._lay_trunks()])
+        self._lay_trunks()
+        right = max([*self._walls, *(route.bounds.right for route in self._routes)], default=0)
         boxes = [self._box(nest) for nest in sorted(self._plan.nests, key=lambda n: -n.depth)]
         dialogue, rows = self._dialogue, self._rows
         node = partial(_node, dialogue, rows, self._x, 2 * self._node_half)
@@ -138,25 +141,25 @@ class LaneLayout:
             tip = side - 3, self._rows.ys[row] - 7
             tail = (tip[0] + 9, y), tip
         left = self._walls[row] + _LEAD
-        for edge in edges:
-            text = edge.text
-            whole = edge.source in self._plan.span and edge.target in self._plan.span
+        for index, edge in enumerate(edges):
+            text, span = edge.text, self._plan.span
+            whole = edge.source in span and edge.target in span
             if len(edges) > 1 and whole:
                 text = f"{text} ({end_name(self._plan.panel, self._dialogue, edge.source)})"
             right = left + pill_width(text, edge, self._measure)
             pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
-            arrival = _Arrival(edge, row, pill, text, tail)
+            arrival = _Arrival(edge, row, pill, text, tail, beyond=whole and index > 0)
             if whole:
-                backward = self._plan.span[edge.source][1] >= row
-                self._trunks[edge.source, edge.style, backward].append(arrival)
+                self._trunks[edge.source, edge.style, span[edge.source][1] >= row].append(arrival)
             else:
                 right = self._lay_stub(arrival)
-            left = right + 4
-            self._extents[row] = max(self._extents[row], right)
+            if not arrival.beyond:
+                left = right + 4
+                self._extents[row] = max(self._extents[row], right)
 
     def _lay_stub(self, arrival: _Arrival) -> float:
         """A link whose other end is not drawn. Gives its right edge."""
-        edge, _, pill, text, tail = arrival
+        edge, _, pill, text, tail, _ = arrival
         incoming = edge.target in self._plan.span
         end = pill.right + 12, pill.centre[1]
         name = stub_name(self._plan.panel, self._dialogue, edge, incoming)
@@ -177,7 +180,7 @@ class LaneLayout:
         points = (self._x, start), (self._x, tip)
         self._routes.append(Route(edge, Area(self._x, start, right, tip), pill, edge.text, points))
 
-    def _lay_trunks(self) -> float:
+    def _lay_trunks(self) -> None:
         """Give the links of one source and style a track, short ones first, clear of all labels."""
         span = self._plan.span
         reaches = []
@@ -188,7 +191,7 @@ class LaneLayout:
         reaches.sort(key=lambda reach: reach[1] - reach[0])
         taken: defaultdict[int, int] = defaultdict(int)
         leaving: defaultdict[str, int] = defaultdict(int)
-        right = 0.0
+        displaced: list[tuple[int, Route]] = []
         for first, last, source, arrivals in reaches:
             clear = max(self._x + 64, *self._extents[(first + 1) // 2 : last // 2 + 1])
             track, mask = math.ceil(clear / TRACK) + 1, (2 << last) - (1 << first)
@@ -196,15 +199,32 @@ class LaneLayout:
                 track += 1
             taken[track] |= mask
             x = track * TRACK + 0.5
-            right = max(right, x)
             start = self._port(source, leaving[source])
             leaving[source] += 1
-            for edge, _, pill, text, tail in arrivals:
+            for edge, row, pill, text, tail, beyond in arrivals:
                 y = pill.top + PILL_HEIGHT / 2
                 points = start, (x, start[1]), (x, y), *tail
                 top, bottom = min(start[1], pill.top), max(start[1], pill.bottom, tail[-1][1])
-                self._routes.append(Route(edge, Area(self._x, top, x, bottom), pill, text, points))
-        return right
+                route = Route(edge, Area(self._x, top, x, bottom), pill, text, points)
+                if beyond:
+                    displaced.append((row, route))
+                else:
+                    self._routes.append(route)
+        self._lay_beyond(displaced, taken)
+
+    def _lay_beyond(self, displaced: list[tuple[int, Route]], taken: dict[int, int]) -> None:
+        """Line up a level's further labels to the right of every track that meets their row."""
+        ends: dict[float, float] = {}
+        for row, route in displaced:
+            pill = route.handle
+            if pill.top not in ends:
+                ends[pill.top] = (
+                    TRACK * max(t for t, rows in taken.items() if rows >> 2 * row & 3) + 4
+                )
+            pill = pill.moved(ends[pill.top] + 4 - pill.left)
+            ends[pill.top], (x, y) = pill.right, route.points[2]
+            bounds = route.bounds._replace(right=pill.right)
+            self._routes.append(route._replace(bounds=bounds, handle=pill, leader=(x - 5, y)))
 
     def _port(self, unit: str, index: int) -> Point:
         """Where a unit's links leave it: each style a little above the one that passes inside."""

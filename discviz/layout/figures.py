@@ -38,13 +38,13 @@ def figure(picture: Picture, options: Options, measure: Measure = estimate) -> F
     body = Area(0, 0, scene.width, scene.height)
     parts = [Part(0, TITLE_HEIGHT, [*scene.shading(body), *scene.rules(body)])]
     for column, words in zip(scene.columns, headings(scene, picture.dialogue), strict=True):
-        left, width, layer, panel = column
-        parts.append(Part(0, 0, [*title_shapes(left, left + width, *words, measure)]))
+        left, width, layer, panel, top = column
+        parts.append(Part(0, top, [*title_shapes(left, left + width, *words, measure)]))
         shapes = [shape for shape in layer.shapes(body) if _shows(shape)]
         if panel and panel.message:
             lines = enumerate(wrap(panel.message, width - 50, SMALL, measure))
             shapes += (Text(40, 16 + 14 * n, text, SMALL, "quiet") for n, text in lines)
-        parts.append(Part(left, TITLE_HEIGHT, shapes))
+        parts.append(Part(left, TITLE_HEIGHT + top, shapes))
     height = TITLE_HEIGHT + scene.height
     parts.append(Part(0, height, [shape for sample in key for shape in sample.shapes]))
     rules = [TITLE_HEIGHT, height] if key else [TITLE_HEIGHT]

@@ -21,6 +21,8 @@ from discviz.layout.picture import Options, Picture, Ref
 from discviz.layout.routing import Course, Space, aimed, label_spots, route, settle
 from discviz.layout.scene import (
     PILL_HEIGHT,
+    SMALLEST_UNASKED,
+    TITLE_HEIGHT,
     Column,
     Edus,
     Item,
@@ -40,6 +42,8 @@ _TEXT = Font(12)
 _LINE = 14
 _MARGIN = 24
 _LANE = 170
+_PAGE = 1200, 800
+"""The window that a figure is arranged for."""
 _ACROSS_EXTRA = 26
 """Further room between coordinated nodes, for an arrowhead and the sign of an error."""
 
@@ -173,7 +177,7 @@ class _Lane:
     def __init__(
         self, ground: _Ground, panel: Panel, picture: Picture, shown: range, measure: Measure
     ) -> None:
-        self._ground, self._panel, self._measure = ground, panel, measure
+        self.ground, self.panel, self._measure = ground, panel, measure
         self._dialogue, self._edus = picture.dialogue, _edus(picture, shown, ground)
         self._areas, self._space = dict(ground.areas), ground.nodes.copy()
         groups = sorted(visible_groups(panel, self._dialogue, shown), key=lambda g: len(g.edus))
@@ -191,7 +195,7 @@ class _Lane:
     @cached_property
     def bounds(self) -> Area:
         items: list[Item] = [*self._boxes, *self._laid]
-        return Area.over([self._ground.bounds, *(item.bounds for item in items)])
+        return Area.over([self.ground.bounds, *(item.bounds.grown(4) for item in items)])
 
     @cached_property
     def layer(self) -> Layer:
@@ -202,7 +206,7 @@ class _Lane:
         name = group.name if group.edus else f"{group.name} ∅"
         handle = Area(*area[:2], area.left + self._measure(name, LABEL) + 12, area.top + 16)
         self._space.take(handle)
-        inner = any(group.id in other.members for other in self._panel.groups)
+        inner = any(group.id in other.members for other in self.panel.groups)
         fill = "cdu_inner" if inner and style is GROUP else style.fill
         details = (
             Text(*handle.centre, name, LABEL, style.text, True),
@@ -212,7 +216,7 @@ class _Lane:
 
     def _rings(self, groups: list[Group]) -> Iterator[Unit]:
         """CDUs that Graphviz has not kept together: one outline if it would hold no other EDU."""
-        edus, cards, depths = self._dialogue.edus, self._ground.cards, dict[str, int]()
+        edus, cards, depths = self._dialogue.edus, self.ground.cards, dict[str, int]()
         for group in groups:
             members = [edus[edu].id for edu in group.edus if edus[edu].id in cards]
             if not members:
@@ -237,10 +241,10 @@ class _Lane:
             yield Unit(group.ref, Area.over([hull, *tags]), tags[0], outlines, tuple(details))
 
     def _routes(self) -> Iterator[Route]:
-        ground, areas = self._ground, self._areas
+        ground, areas = self.ground, self._areas
         used: dict[tuple[str, str], int] = {}
         # Graphviz's lines first, so that their labels stay put while predictions come and go.
-        for edge in sorted(self._panel.edges, key=lambda edge: edge[1:3] not in ground.splines):
+        for edge in sorted(self.panel.edges, key=lambda edge: edge[1:3] not in ground.splines):
             pair = edge.source, edge.target
             if edge.source in areas and edge.target in areas:
                 turn = used[pair] = used.get(pair, -1) + 1
@@ -264,7 +268,7 @@ class _Lane:
         """A link whose other end is not drawn runs to or from its own label."""
         incoming = edge.target in self._areas
         area = self._areas[edge.target if incoming else edge.source]
-        text = f"{edge.text} {stub_name(self._panel, self._dialogue, edge, incoming)}"
+        text = f"{edge.text} {stub_name(self.panel, self._dialogue, edge, incoming)}"
         y = area.top if incoming else area.bottom
         pill = self._pill(edge, text, [(area.centre[0], y + (-22 if incoming else 22))])
         near = min(max(pill.centre[0], area.left + 6), area.right - 6), y
@@ -285,7 +289,9 @@ class Graphs:
     def scene(self, picture: Picture, options: Options) -> Scene:
         return next(filter(None, self.steps(picture, options)))
 
-    def steps(self, picture: Picture, options: Options) -> Iterator[Scene | None]:
+    def steps(
+        self, picture: Picture, options: Options, window: Point = _PAGE
+    ) -> Iterator[Scene | None]:
         """None at each point where the work can pause, then the scene.
 
         If `solve` has no answer yet there is no scene; what is done is kept for the next try.
@@ -295,7 +301,7 @@ class Graphs:
         shown, gold, distributed = panels(picture, options, memo)
         yield None
         cards = memo.get("cards", (dialogue.edus, edus), lambda: _cards(dialogue, edus, measure))
-        columns, left, height = [], 0.0, 0.0
+        lanes = []
         for index, panel in enumerate(shown):
             yield None
             base = gold if panel.lane == "gold" else distributed
@@ -316,6 +322,23 @@ class Graphs:
             )
             while lane.advance():
                 yield None
-            columns.append(Column(left, lane.layer.width, lane.layer, panel))
-            left, height = left + lane.layer.width, max(height, lane.bounds.bottom)
-        yield Scene(tuple(columns), height + 4, left)
+            lanes.append(lane)
+        yield _arranged(lanes, window)
+
+
+def _arranged(lanes: list[_Lane], window: Point) -> Scene:
+    """Side by side, unless they are too wide for that and fit the window better stacked."""
+    widths, heights = zip(*(lane.ground.bounds[2:] for lane in lanes), strict=True)
+
+    def fit(width: float, height: float) -> float:
+        return min(window[0] / width, window[1] / height)
+
+    too_wide = sum(widths) * SMALLEST_UNASKED > window[0]
+    # Scrolling down is less of a bother than scrolling sideways.
+    stacked = too_wide and 1.5 * fit(max(widths), sum(heights)) > fit(sum(widths), max(heights))
+    columns, left, top, bottom = [], 0.0, 0.0, 0.0
+    for lane in lanes:
+        columns.append(Column(left, lane.layer.width, lane.layer, lane.panel, top))
+        bottom = max(bottom, top + lane.bounds.bottom)
+        left, top = (0, bottom + TITLE_HEIGHT) if stacked else (left + lane.layer.width, 0)
+    return Scene(tuple(columns), bottom, max(widths) if stacked else sum(widths))

@@ -165,16 +165,18 @@ def _edge_lines(order: list[int], arcs: dict[int, Arc]) -> Iterator[str]:
         earlier[second].append((first, index))
     ranks = {order[0]: 0}
     for before, node in pairwise(order):
+        below = (ranks[first] + (not arcs[index].across) for first, index in earlier[node])
+        ranks[node] = max(below, default=ranks[before] + 1)
+    # Graphviz doubles every length once a link has a label.
+    unit = 2 * _GAP if any(ranks.values()) else _GAP
+    for before, node in pairwise(order):
         if not earlier[node]:
-            ranks[node] = ranks[before] + 1
             yield f"{before} -> {node} [style=invis {_label(1)}]"
-            continue
-        ranks[node] = max(ranks[first] + (not arcs[index].across) for first, index in earlier[node])
         for first, index in earlier[node]:
             width = arcs[index].label_width
             if ranks[first] == ranks[node]:
                 # Graphviz can abort over labels within a rank, so length makes the room.
-                length = math.ceil(width / (2 * _GAP))
+                length = math.ceil(width / unit)
                 yield f"{{rank=same {first} -> {node} [id={index} minlen={length} weight=3]}}"
             else:
                 yield f"{first} -> {node} [id={index} weight=2 {_label(width)}]"

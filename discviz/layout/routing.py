@@ -44,7 +44,7 @@ class Space:
             self._cells[cell] = *self._cells.get(cell, ()), area
 
     def has_room(self, area: Area) -> bool:
-        if area.left < 2 or area.top < 2 or area.right > max(self.width, area.width + 40) - 2:
+        if area.left < 3 or area.top < 3 or area.right > max(self.width, area.width + 40) - 4:
             return False
         return not any(any(map(area.meets, self._cells.get(c, ()))) for c in _cells_of(area))
 
@@ -157,8 +157,8 @@ def settle(spots: Sequence[Point], width: float, height: float, space: Space) ->
             for row in (ring, -ring) if ring > 8 else sorted(range(-ring, ring + 1), key=abs):
                 columns = range(-reach, reach + 1) if abs(row) == ring else (ring, -ring)
                 for column in sorted(columns, key=abs):
-                    across = min(x + column * 14, space.width - width / 2 - 3)
-                    yield max(across, width / 2 + 3), y + row * (height + 2) / 2
+                    across = min(x + column * 14, space.width - width / 2 - 5)
+                    yield max(across, width / 2 + 4), y + row * (height + 2) / 2
 
     area = next(filter(space.has_room, (Area.around(c, width, height) for c in centres())))
     space.take(area)

@@ -29,6 +29,8 @@ from discviz.words import counted
 
 PILL_HEIGHT = 14.0
 TITLE_HEIGHT = 38
+SMALLEST_UNASKED = 0.72
+"""How far a wide scene shrinks by itself, before it scrolls sideways."""
 _REACH = 4.0
 
 
@@ -214,6 +216,12 @@ class Column(NamedTuple):
     layer: Layer
     panel: Panel | None = None
     """None for the transcript's text."""
+    top: float = 0
+    """Wide graphs stand one under another, each below its own title."""
+
+    def placed(self, area: Area) -> Area:
+        """From the layer to the scene."""
+        return area.moved(self.left, self.top)
 
 
 @dataclass(frozen=True)
@@ -227,7 +235,11 @@ class Scene:
 
     @property
     def width(self) -> float:
-        return sum(column.width for column in self.columns)
+        return max((column.left + column.width for column in self.columns), default=0)
+
+    @property
+    def stacked(self) -> bool:
+        return any(column.top for column in self.columns)
 
     def shading(self, area: Area) -> Iterator[Shape]:
         for top, bottom in self.bands:
@@ -236,12 +248,16 @@ class Scene:
 
     def rules(self, area: Area) -> Iterator[Shape]:
         for column in self.columns[1:]:
-            yield Rect(Area(column.left, area.top, column.left + 1, area.bottom), fill="rule")
+            if column.top:
+                y = column.top - TITLE_HEIGHT
+                yield Rect(Area(area.left, y - 1, area.right, y), fill="rule")
+            else:
+                yield Rect(Area(column.left, area.top, column.left + 1, area.bottom), fill="rule")
 
     def item_at(self, point: Point, links: bool = True) -> tuple[Column, Item] | None:
         for column in self.columns:
-            x = point[0] - column.left
-            if 0 <= x < column.width and (item := column.layer.item_at((x, point[1]), links)):
+            x, y = point[0] - column.left, point[1] - column.top
+            if 0 <= x < column.width and (item := column.layer.item_at((x, y), links)):
                 return column, item
         return None
 
@@ -258,7 +274,7 @@ def headings(scene: Scene, dialogue: Dialogue) -> list[tuple[str, str]]:
         (panel.title, panel.caption)
         if panel
         else ("Text" if dialogue.monologue else "Dialogue", size)
-        for *_, panel in scene.columns
+        for panel in (column.panel for column in scene.columns)
     ]
 
 

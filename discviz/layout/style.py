@@ -15,7 +15,7 @@ _INKS = {
     "hover": ("#edf3fe", "#232d3d"),
     "selected": ("#dde9fd", "#24385a"),
     "halo": ("#b5d0fb", "#2f5288"),
-    "glow": ("#ffe680", "#655718"),
+    "glow": ("#ffeb99", "#5c501a"),
     "cdu": ("#7048c8", "#b69cf7"),
     "cdu_tint": ("#f2edfc", "#2e2946"),
     "cdu_inner": ("#e4dbf8", "#3b335c"),

@@ -12,6 +12,19 @@ _POINTS = 0.75
 """To a pixel."""
 _LONGEST = 16_000 / _POINTS
 """TeX has no length past 16,383 points."""
+_SIGNS = {
+    "−": "-",
+    "≠": r"\neq",
+    "·": r"\cdot",
+    "∅": r"\emptyset",
+    "●": r"\bullet",
+    "○": r"\circ",
+    "◐": r"\odot",
+    "π": r"\pi",
+    "κ": r"\kappa",
+    "δ": r"\delta",
+    "η": r"\eta",
+}
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -24,17 +37,14 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "`": r"\textasciigrave{}",
         "'": r"\textquotesingle{}",
-        "−": "$-$",
-        "≠": r"$\neq$",
-        "π": r"$\pi$",
-        "∅": r"$\emptyset$",
+        **{sign: f"${command}$" for sign, command in _SIGNS.items()},
     }
 )
-_PREAMBLE = r"""% Compile it, or \input it in a paper that loads standalone and tikz.
-\documentclass{standalone}
-\usepackage{tikz}
+_PREAMBLE = r"""% Compile this as it is, or copy its tikzpicture into a paper.
+\documentclass{article}
+\usepackage{geometry,lmodern,tikz}
 \usepackage[T1]{fontenc}
-\usepackage{helvet}"""
+\pagestyle{empty}"""
 
 
 def latex_text(text: str) -> str:
@@ -42,7 +52,7 @@ def latex_text(text: str) -> str:
 
     def is_known(character: str) -> bool:
         latin = character <= "ž" and character not in "ĦħĸĿŀŉŦŧ"
-        return latin or character in "–—‘’“”…€→−≠∅π"
+        return latin or character in "–—‘’“”…€→" or character in _SIGNS
 
     characters = unicodedata.normalize("NFC", one_line(text))
     return "".join(c if is_known(c) else "?" for c in characters).translate(_ESCAPES)
@@ -110,14 +120,17 @@ def tikz(page: Figure) -> str:
             r"\end{scope}",
         )
     inks = {ink for part in page.parts for shape in part.shapes for ink in _inks(shape) if ink}
+    paper = f"{_points(page.width + 2)},{_points(page.height + 2)}"
     lines = [
         _PREAMBLE,
-        r"\begin{document}",
+        rf"\geometry{{papersize={{{paper}}},margin=0pt}}",
+        r"\begin{document}\noindent",
         rf"\begin{{tikzpicture}}[x={_POINTS}pt,y=-{_POINTS}pt,inner sep=0pt]",
         *(
             rf"\definecolor{{{_ink(i)}}}{{HTML}}{{{colour(i, page.dark)[1:].upper()}}}"
             for i in sorted(inks)
         ),
+        rf"\useasboundingbox (0,0) rectangle {_point((page.width, page.height))};",
         *body,
         r"\end{tikzpicture}",
         r"\end{document}",

@@ -28,14 +28,17 @@ def _font(edu: Edu) -> Font:
 
 
 def _context(dialogue: Dialogue, position: int, first: int) -> str:
-    """The turn's number where it is new, the dialogue act and who is addressed."""
+    """The dialogue act and, where they are new, the turn's number and who is addressed."""
     context = dialogue.edus[position].context
     if not context:
         return ""
     turn, act, addressee = (feature(context, name) for name in (TURN, ACT, ADDRESSEE))
-    new = position == first or turn != feature(dialogue.edus[position - 1].context, TURN)
+    before = dialogue.edus[position - 1]
+    if position > first and before.speaker == dialogue.edus[position].speaker:
+        turn = turn if turn != feature(before.context, TURN) else ""
+        addressee = addressee if addressee != feature(before.context, ADDRESSEE) else ""
     parts = (
-        f"turn {turn}" if turn and new else "",
+        f"turn {turn}" if turn else "",
         act if act.casefold() != "other" else "",
         f"to {addressee}" if addressee and addressee.casefold() != "all" else "",
     )

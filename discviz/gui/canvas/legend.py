@@ -27,7 +27,7 @@ class Legend(QWidget):
         if self._canvas and (wanted := entries(self._canvas.scene)) != self._entries:
             self._entries = wanted
             self.setAccessibleDescription("; ".join(f"{e.name}: {e.meaning}" for e in wanted))
-            self.update()
+        self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(400, KEY_HEIGHT + 2)

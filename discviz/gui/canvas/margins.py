@@ -16,14 +16,14 @@ from discviz.layout.shapes import Area
 from discviz.layout.style import MISLABELLED, MISSED, SPURIOUS
 
 if TYPE_CHECKING:
-    from discviz.gui.canvas.view import Canvas
+    from discviz.gui.canvas.display import Display
 
 OVERVIEW_WIDTH = 13
 _ERRORS = SPURIOUS, MISSED, MISLABELLED
 
 
 class Titles(QWidget):
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: Display) -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self._shown: list[tuple[int, int, str, str]] = []
@@ -32,14 +32,14 @@ class Titles(QWidget):
     def follow(self) -> None:
         """Keep each title over the visible part of its lane."""
         canvas, shown = self._canvas, []
+        scene, seen = canvas.scene, canvas.scene_area(canvas.surface.rect())
         if canvas.picture:
-            for column, words in zip(
-                canvas.scene.columns,
-                headings(canvas.scene, canvas.picture.dialogue),
-                strict=True,
-            ):
+            titled = list(zip(scene.columns, headings(scene, canvas.picture.dialogue), strict=True))
+            if scene.stacked:
+                titled = [pair for pair in titled if pair[0].top - 20 <= seen.top][-1:]
+            for column, words in titled:
                 rect = canvas.to_surface(Area(column.left, 0, column.left + column.width, 1))
-                right = self.width() if column is canvas.scene.columns[-1] else rect.right()
+                right = self.width() if column is titled[-1][0] else rect.right()
                 shown.append((max(-1, rect.left()), right, *words))
         if shown != self._shown:
             self._shown = shown
@@ -65,7 +65,7 @@ class Titles(QWidget):
 class Overview(QWidget):
     """The whole dialogue from top to bottom, with a file of ticks for each kind of error."""
 
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: Display) -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self._ticks: tuple[object, dict[str, list[QRectF]]] = (None, {})
@@ -84,13 +84,13 @@ class Overview(QWidget):
     def ticks(self) -> dict[str, list[QRectF]]:
         """Each error's tick, by ink."""
         scene, ratio = self._canvas.scene, self._ratio()
-        key = [column.layer for column in scene.columns], ratio
+        key = scene.columns, ratio
         if self._ticks[0] != key:
             ys: dict[str, set[int]] = {style.text: set() for style in _ERRORS}
             for column in scene.columns:
                 for route in column.layer.routes:
                     if (name := route.edge.style.text) in ys:
-                        ys[name].add(int(route.handle.top * ratio))
+                        ys[name].add(int((column.top + route.handle.top) * ratio))
             ticks = {
                 name: [QRectF(1 + 4 * file, y, 3, 3) for y in ys[name]]
                 for file, name in enumerate(ys)
@@ -120,6 +120,3 @@ class Overview(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        event.accept()

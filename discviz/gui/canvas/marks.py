@@ -93,9 +93,9 @@ class Marks:
         for unit, text in self.hints.items():
             places = scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit))
             for column, item in [place for place in places if place[0].panel][:1]:
-                width, handle = measure(text, LABEL) + 14, item.handle.moved(column.left)
+                width, handle = measure(text, LABEL) + 14, column.placed(item.handle)
                 is_cdu, y = item.ref.kind == "cdu", handle.centre[1]
-                if column.left and not scene.columns[0].panel:
+                if not scene.columns[0].panel:
                     x, y = scene.columns[1].left - 4 - width / 2, y if is_cdu else y - 17
                     step = -width - 3
                 else:

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QSize, QTimer, Signal
 
 from discviz.gui.canvas.painter import measure
 from discviz.gui.canvas.placer import Placer
 from discviz.layout.graph import Graphs
 from discviz.layout.picture import Options, Picture
 from discviz.layout.scene import Scene
+from discviz.layout.shapes import Point
 from discviz.layout.transcript import Transcript
 
 _SLICE = 0.03
@@ -28,7 +29,7 @@ class Scenes(QObject):
         self._placer = Placer(self)
         self._placer.placed.connect(self._begin)
         self._transcript, self._graphs = Transcript(measure), Graphs(measure, self._placer.ask)
-        self._wanted: tuple[Picture, Options] | None = None
+        self._wanted: tuple[Picture, Options, Point] | None = None
         self._steps: Iterator[Scene | None] = iter(())
         self._resume = QTimer(self, singleShot=True, interval=0)
         self._resume.timeout.connect(self._advance)
@@ -37,12 +38,14 @@ class Scenes(QObject):
     def failed(self) -> bool:
         return self.pending and self._placer.failed
 
-    def request(self, picture: Picture | None, options: Options, width: float) -> None:
+    def request(self, picture: Picture | None, options: Options, size: QSize) -> None:
         if picture and options.view == "graph":
-            self._wanted, self.pending = (picture, options), True
+            self._wanted, self.pending = (picture, options, (size.width(), size.height())), True
             self._begin()
         else:
-            self._answer(self._transcript.scene(picture, options, width) if picture else Scene())
+            self._answer(
+                self._transcript.scene(picture, options, size.width()) if picture else Scene()
+            )
 
     def close(self) -> None:
         self._resume.stop()

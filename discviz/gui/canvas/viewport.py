@@ -5,13 +5,11 @@ from PySide6.QtGui import QKeyEvent, QNativeGestureEvent, QTransform, QWheelEven
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
 from discviz.gui.canvas.painter import qt_rect
-from discviz.layout.scene import Scene
+from discviz.layout.scene import SMALLEST_UNASKED, Scene
 from discviz.layout.shapes import Area, Point
 
 _STEP = 1.2
 _SMALLEST, _LARGEST = 0.08, 4.0
-_SMALLEST_UNASKED = 0.78
-"""How far a wide scene shrinks by itself, before it scrolls sideways."""
 
 
 class Viewport(QAbstractScrollArea):
@@ -94,7 +92,7 @@ class Viewport(QAbstractScrollArea):
 
     def _measure_scene(self) -> None:
         size, scene = self.surface.size(), self.scene
-        natural = min(1, max(_SMALLEST_UNASKED, size.width() / (scene.steady_width or 1)))
+        natural = min(1, max(SMALLEST_UNASKED, size.width() / (scene.steady_width or 1)))
         if self.scale != (scale := self._zoom or natural):
             self.scale = scale
             self.surface.update()
