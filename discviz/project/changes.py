@@ -1,6 +1,6 @@
 """How a dialogue differs from the annotation that was opened."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -41,8 +41,18 @@ def corrected_ids(originals: Sequence[Dialogue], dialogue: Dialogue) -> frozense
     """The ids of the units and relations that are new or changed. A new dialogue has none."""
     if not originals or (len(originals) == 1 and originals[0] is dialogue):
         return frozenset()
-    opened = {_meaning(item) for original in originals for item in _items(original).values()}
-    return frozenset(id_ for id_, item in _items(dialogue).items() if _meaning(item) not in opened)
+    opened = [item for original in originals for item in _items(original).values()]
+    return frozenset(item.id for item in _lacking(_items(dialogue).values(), opened))
+
+
+def _lacking(items: Collection[Item], others: Collection[Item]) -> list[Item]:
+    """Those of the items that have no equal among the others."""
+    # Most are the very same under the same id, which is quick to see.
+    by_id = {other.id: other for other in others}
+    left = [i for i in items if (other := by_id.get(i.id)) is not i and other != i]
+    ends = {item.target for item in left if isinstance(item, Relation)}
+    near = {_meaning(o) for o in others if isinstance(o, Relation) and o.target in ends}
+    return [item for item in left if _meaning(item) not in near]
 
 
 def changes(
@@ -72,10 +82,10 @@ def changes(
         elif id_ in corrected or not (originals or isinstance(item, Edu)):
             yield Change(kind, "added", id_, "", _described(item, names), by_model)
     present = [item for each in (dialogue, *siblings) for item in _items(each).values()]
-    kept = {item.id for item in present} | set(map(_meaning, present))
-    for id_, (item, old_names) in opened.items():
-        if id_ not in kept and _meaning(item) not in kept:
-            yield Change(_KINDS[type(item)], "removed", id_, _described(item, old_names), "")
+    kept = {item.id for item in present}
+    for item in _lacking([item for item, _ in opened.values()], present):
+        if item.id not in kept:
+            yield Change(_KINDS[type(item)], "removed", item.id, _described(*opened[item.id]), "")
 
 
 def _described(item: Item, names: Names) -> str:

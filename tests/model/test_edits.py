@@ -49,6 +49,7 @@ def test_deleting_takes_along_what_rests_on_it():
         ("x=1,2 0>x 0>1 x>1", lambda d: groups.ungroup(d, "x", "1"), "0>1"),
         ("x=0,1 y=2,3", lambda d: groups.add_members(d, "x", ["3"]), "(013) (2)"),
         ("x=1,2 y=3 0>y", lambda d: groups.add_members(d, "x", ["3"]), "(123) 0>(123)"),
+        ("y=3 x=1,y 0>y", lambda d: groups.add_members(d, "x", ["3"]), "(13) 0>(13)"),
         ("x=1,2 y=x,3", lambda d: groups.remove_members(d, ["2"]), "((1)23) (1)"),
         ("x=1 0>x", lambda d: groups.remove_members(d, ["1"]), "0>1"),
         ("x=1,2 0>2 1>2 2>3", lambda d: segments.merge_edus(d, "1"), "(1) 0>1 1>3"),

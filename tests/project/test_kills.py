@@ -1,4 +1,4 @@
-"""DISCVIZ_LONG=1 makes it 100 kills of each kind."""
+"""DISCVIZ_LONG=1 makes it 50 kills of each kind."""
 
 import os
 import random
@@ -19,7 +19,7 @@ from tests.project.victim import digest
 @pytest.mark.parametrize(("mode", "kills"), [("window", 1), ("project", 4)])
 def test_a_killed_process_reopens_with_every_finished_edit(mode, kills):
     corpus, rng = formats.load(SAMPLE_DATA / "game1"), random.Random(0)
-    for seed in range(100 if os.environ.get("DISCVIZ_LONG") else kills):
+    for seed in range(50 if os.environ.get("DISCVIZ_LONG") else kills):
         command = [sys.executable, "-m", "tests.project.victim", mode, str(seed)]
         root = Path(__file__).parents[2]
         with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as victim:

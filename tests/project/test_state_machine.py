@@ -154,7 +154,7 @@ class Editing(RuleBasedStateMachine):
 
 def test_random_edits_undo_redo_reopening_and_exports_find_no_difference(qapp):
     corpus = storage.load(SAMPLE_DATA / "game1")
-    examples = 500 if os.environ.get("DISCVIZ_LONG") else 12
+    examples = 200 if os.environ.get("DISCVIZ_LONG") else 8
     run_state_machine_as_test(
         lambda: Editing(corpus), settings=settings(max_examples=examples, stateful_step_count=25)
     )

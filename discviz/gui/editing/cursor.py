@@ -8,6 +8,7 @@ from discviz.layout.picture import Prediction, Ref
 from discviz.model.dialogue import Dialogue, Link
 
 _UNITS = ("edu", "cdu")
+_NOTHING = Dialogue("", ())
 
 
 class Cursor(QObject):
@@ -22,16 +23,17 @@ class Cursor(QObject):
         self._unit: str | None = None
         self._row = 0
         self._steering = False
-        self._outline = Outline(Dialogue("", ()))
+        self._seen = _NOTHING
+        self._outline = Outline(_NOTHING)
         workspace.moved.connect(self._leave)
         workspace.edited.connect(self._stay)
         workspace.selected.connect(self._follow)
 
     @property
     def outline(self) -> Outline:
-        dialogue = self._space.dialogue
+        dialogue = self._space.dialogue or _NOTHING
         if self._outline.dialogue is not dialogue:
-            self._outline = Outline(dialogue or Dialogue("", ()))
+            self._outline = Outline(dialogue)
         return self._outline
 
     @property
@@ -211,7 +213,13 @@ class Cursor(QObject):
         self._unit = None
 
     def _stay(self) -> None:
-        """An edit or an undo may have taken the unit away."""
-        if self._unit and not self.unit and (edus := self.dialogue.edus):
-            self._rest_on(edus[min(self._row, len(edus) - 1)].id)
+        """An edit or an undo may have taken the unit away, or left another without its parent."""
+        before, now = self._seen, self.dialogue
+        self._seen = now
+        gone = [r for r in before.relations if r.id not in now.relation_by_id]
+        if self._unit and len(gone) == 1 and gone[0].target in self.outline.index:
+            self.go(gone[0].target)
+            return
+        if self._unit and not self.unit and now.edus:
+            self._rest_on(now.edus[min(self._row, len(now.edus) - 1)].id)
         self.changed.emit()

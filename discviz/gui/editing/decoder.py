@@ -104,7 +104,6 @@ class WithDecoder:
         self._editor.edit("confirm", links.confirm(dialogue, ids), remark)
 
     def discard(self) -> None:
-        """A proposed CDU stays if a person has built on it."""
         dialogue = self._editor.dialogue
         self._editor.edit("discard", confirmed(dialogue), "Discarded what was unconfirmed.")
 
@@ -115,8 +114,8 @@ class WithDecoder:
         if self._space.blind or not picture:
             return []
         edges = [ref.link for ref in self._space.selection if ref.link]
-        chosen = {ref.id for ref in self._space.selection if ref.kind == "relation"}
-        edges += (link for link, origin in picture.graph.items() if chosen & set(origin.relations))
+        if chosen := {ref.id for ref in self._space.selection if ref.kind == "relation"}:
+            edges += (link for link, at in picture.graph.items() if chosen & set(at.relations))
         return edges or cursor.predicted_into_units()
 
     def pin(self, forbid: bool) -> None:

@@ -10,7 +10,9 @@ from discviz.gui.editing.picker import Choice, Picker, percent
 from discviz.gui.editing.suggestions import Parent, Suggestions
 from discviz.gui.window import MainWindow
 from discviz.model.dialogue import Dialogue
+from discviz.model.edits import links
 from discviz.model.labels import Label
+from discviz.structure.distribution import confirmed
 
 
 class Editor(QObject):
@@ -34,9 +36,14 @@ class Editor(QObject):
         return self.cursor.dialogue
 
     def edit(self, title: str, after: Dialogue, remark: str = "") -> None:
-        self.space.edit(title, after)
+        """One undo step. To build on a proposed CDU is to confirm it, and the user is told so."""
+        relied_on = [cdu.id for cdu in confirmed(after).cdus if cdu.by_model]
+        self.space.edit(title, links.confirm(after, relied_on) if relied_on else after)
+        if relied_on:
+            named = ", ".join(map(self.cursor.outline.names.unit, relied_on))
+            remark += f" That confirms the model's CDU {named}."
         if remark:
-            self.say(remark)
+            self.say(remark.strip())
 
     def hint(self, parent: Parent) -> str:
         """Such as `QAP 82%`, with a tick where a person has made that link."""

@@ -4,7 +4,9 @@ from functools import partial
 
 from discviz.gui.actions import Action
 from discviz.gui.editing.editor import Editor
+from discviz.model.dialogue import Dialogue
 from discviz.model.edits import groups
+from discviz.structure.naming import Names
 from discviz.structure.units import Units
 
 
@@ -29,8 +31,8 @@ class Grouping:
             self._cursor.go(same[0].id)
             editor.say("These are a CDU already.")
         else:
-            editor.edit("group", groups.group(editor.dialogue, members))
-            self._arrive("Grouped", editor.dialogue.cdus[-1].id)
+            after = groups.group(editor.dialogue, members)
+            self._arrive("group", after, after.cdus[-1].id)
 
     def _to_ungroup(self) -> list[str]:
         holders = (groups.holder_of(self._editor.dialogue, id_) for id_ in self._cursor.units())
@@ -58,8 +60,7 @@ class Grouping:
         homes.sort(key=lambda id_: abs(outline.index[id_] - outline.index[members[0]]))
 
         def take(cdu: str) -> None:
-            editor.edit("add to CDU", groups.add_members(editor.dialogue, cdu, members))
-            self._arrive("Now", cdu)
+            self._arrive("add to CDU", groups.add_members(editor.dialogue, cdu, members), cdu)
 
         title = f"Add {', '.join(map(outline.names.unit, members))} to"
         editor.pick_unit(title, ((id_, None) for id_ in homes), take)
@@ -72,10 +73,9 @@ class Grouping:
         after = groups.remove_members(self._editor.dialogue, self._held())
         self._editor.edit("remove from CDU", after)
 
-    def _arrive(self, verb: str, cdu: str) -> None:
-        if cdu in self._editor.dialogue.cdu_by_id:
-            self._cursor.go(cdu)
-            self._editor.say(f"{verb} {self._cursor.outline.names.full(cdu)}.")
+    def _arrive(self, title: str, after: Dialogue, cdu: str) -> None:
+        self._editor.edit(title, after, f"Now {Names(after).full(cdu)}.")
+        self._cursor.go(cdu)
 
     def actions(self) -> list[Action]:
         cursor, act = self._cursor, partial(Action, menu="Annotate", on_canvas=True)

@@ -8,6 +8,7 @@ from discviz.gui.editing.suggestions import NEAREST, ranked_parents
 from discviz.layout.picture import Ref
 from discviz.model.dialogue import Dialogue, Relation
 from discviz.model.edits import links
+from discviz.structure.naming import Names
 from discviz.words import counted
 
 
@@ -59,10 +60,10 @@ class Linking:
         made = links.find(dialogue, source, target, label)
         assert made
         dropped = [id_ for id_ in instead if id_ != made.id]
-        editor.edit("link", links.delete(links.confirm(dialogue, [made.id]), dropped))
         verb = "Confirmed" if made.by_model else "Linked"
         ending = f", in place of {counted(len(dropped), 'unconfirmed link')}" if dropped else ""
-        editor.say(f"{verb} {self._cursor.outline.names.full(made.id)}{ending}.")
+        after = links.delete(links.confirm(dialogue, [made.id]), dropped)
+        editor.edit("link", after, f"{verb} {Names(dialogue).full(made.id)}{ending}.")
         return made
 
     def label(self) -> None:
@@ -105,13 +106,11 @@ class Linking:
         editor, cursor = self._editor, self._cursor
         ids = cursor.chosen_relations() or cursor.cdus() or cursor.incoming()
         before, after = editor.dialogue, links.delete(editor.dialogue, ids)
-        target = before.relation_by_id[ids[0]].target if ids[0] in before.relation_by_id else ""
         named = ", ".join(map(cursor.outline.names.full, ids[:3]))
         more = sum(map(len, (before.relations, before.cdus)))
         more -= sum(map(len, (after.relations, after.cdus))) + len(ids[:3])
         editor.edit("delete", after, f"Deleted {named}{f' and {more} more' if more else ''}.")
-        # The unit that lost its parent is the one that needs another.
-        if unit := target if target in cursor.outline.index else cursor.unit:
+        if unit := cursor.unit:
             cursor.go(unit)
 
     def _one(self, ids: list[str]) -> list[str]:
@@ -121,10 +120,10 @@ class Linking:
         return ids
 
     def _change(self, title: str, after: Dialogue, ids: list[str]) -> None:
-        self._editor.edit(title, after)
         still = any(after.relation_by_id[id_].by_model for id_ in ids)
-        named = ", ".join(map(self._cursor.outline.names.full, ids[:3]))
-        self._editor.say(f"Now {named}." + " It stays the model's until C confirms it." * still)
+        named = ", ".join(map(Names(after).full, ids[:3]))
+        remark = f"Now {named}." + " It stays the model's until C confirms it." * still
+        self._editor.edit(title, after, remark)
 
     def actions(self) -> list[Action]:
         cursor = self._cursor

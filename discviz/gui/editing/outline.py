@@ -15,7 +15,9 @@ class Outline:
         self.dialogue = dialogue
         self.units = Units(dialogue)
         self.names = Names(dialogue)
-        self.order = sorted([*dialogue.position, *dialogue.cdu_by_id], key=self._place)
+        self.order = list(dialogue.position)
+        if dialogue.cdus:
+            self.order = sorted([*self.order, *dialogue.cdu_by_id], key=self._place)
         self.index = {id_: index for index, id_ in enumerate(self.order)}
         self.incoming: defaultdict[str, list[str]] = defaultdict(list)
         for relation in dialogue.relations:
@@ -48,21 +50,21 @@ class Outline:
 
     def beside(self, id_: str, by: int) -> str:
         """The next or previous unit that is neither inside this one nor around it."""
-        own = set(self.units.edus(id_))
         index = self.index[id_]
         others = self.order[index + 1 :] if by > 0 else self.order[:index][::-1]
-        apart = [unit for unit in others if own.isdisjoint(self.units.edus(unit))]
-        if not apart:
-            return id_
-        # Going up, the nearest EDU comes before the CDUs that end with it.
-        nearest = set(self.units.edus(apart[0]))
-        return max(
-            (unit for unit in apart if nearest <= set(self.units.edus(unit))),
-            key=lambda unit: len(self.units.edus(unit)),
-        )
+        nearest = next((unit for unit in others if not self.overlap(unit, id_)), id_)
+        # Going up, an EDU comes before the CDUs that end with it.
+        around = [
+            cdu.id
+            for cdu in self.dialogue.cdus
+            if nearest in self.units.inside(cdu.id) and not self.overlap(cdu.id, id_)
+        ]
+        return min([nearest, *around], key=self.index.__getitem__)
 
     def rest_of_turn(self, id_: str) -> list[str]:
-        """The unit and those that follow it in its turn."""
+        """The unit and those that follow it in its turn. A monologue has no turns to go by."""
+        if self.dialogue.monologue:
+            return [id_]
         turn, members = self._turns(id_), [id_]
         while (later := self.beside(members[-1], 1)) not in members and self._turns(later) == turn:
             members.append(later)

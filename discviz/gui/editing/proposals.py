@@ -31,16 +31,17 @@ def accepted(
     ends = {end for r in relations for end in (r.source, r.target) if end in sdrs.cdu_by_id}
     own = Units(dialogue)
     present = {own.edus(cdu.id): cdu.id for cdu in dialogue.cdus}
+    taken = {row for rows in present for row in rows}
     names = {}
     for id_ in sorted({*cdus, *ends}, key=units.edus):
         rows = units.edus(id_)
-        if rows not in present:
+        # Inside or across a person's CDU it could change a head, and with that the gold graph.
+        if taken.isdisjoint(rows):
             dialogue = groups.group(dialogue, [dialogue.edus[r].id for r in rows], by_model=True)
             present[rows] = dialogue.cdus[-1].id
-        names[id_] = present[rows]
-    return links.propose(
-        dialogue, links.renamed(replace(sdrs, relations=tuple(relations)), names).relations
-    )
+        names[id_] = present.get(rows) or dialogue.edus[units.head(id_) or 0].id
+    renamed = links.renamed(replace(sdrs, relations=tuple(relations)), names)
+    return links.propose(dialogue, renamed.relations)
 
 
 def completion(

@@ -61,7 +61,7 @@ def delete(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
 def redirect(dialogue: Dialogue, old: str, new: str) -> Dialogue:
     """Give `old`'s relations to `new`, less those that become loops or say nothing new."""
     moved = {r.id for r in dialogue.relations if old in (r.source, r.target)}
-    dialogue = renamed(dialogue, {old: new})
+    dialogue = replace(dialogue, relations=renamed(dialogue, {old: new}).relations)
     seen: dict[tuple[str, str, str], Relation] = {}
     needless = []
     # Of two equal relations a person's stays, and then one that has not moved.

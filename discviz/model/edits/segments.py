@@ -92,7 +92,7 @@ def merge_edus(dialogue: Dialogue, id_: str, source: str = "") -> Dialogue:
         tokens=first.tokens + second.tokens,
     )
     joined = replace(dialogue, edus=(*before, merged, *after), scores=None)
-    return redirect(joined, second.id, first.id)
+    return renamed(redirect(joined, second.id, first.id), {second.id: first.id})
 
 
 def _joined(

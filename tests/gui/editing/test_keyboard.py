@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence
 from benchmarks.effort import annotate
 from discviz import formats
 from discviz.model.dialogue import NOTE, feature
+from discviz.model.edits.groups import group
 from discviz.paths import SAMPLE_DATA
 from discviz.structure.naming import Names
 from tests.gui.driving import predicted
@@ -33,6 +34,19 @@ def test_a_digit_takes_a_parent_and_moves_on_and_enter_mends_the_label(desk, vie
         "2 → 3 Result",
         "3 → 4 Acknowledgement",
     ]
+
+
+def test_undo_goes_back_to_the_unit_whose_link_it_takes_away(desk):
+    desk.press("Down 1 1 1 Ctrl+Z Ctrl+Z 2")
+    assert desk.links == ["1 → 2 Comment", "1 → 3 Comment"]
+
+
+def test_linking_to_a_proposed_cdu_confirms_it_and_says_so(desk):
+    members = list(desk.space.dialogue.position)[1:3]
+    desk.space.edit("accept", group(desk.space.dialogue, members, by_model=True))
+    desk.press("Down 1")
+    assert "confirms the model's CDU π1[2–3]" in desk.said
+    assert not desk.space.dialogue.cdus[0].by_model
 
 
 def test_blind_mode_numbers_the_nearest_units_and_shows_no_score(desk):

@@ -1,0 +1,43 @@
+import pytest
+
+from discviz.decoding.presets import preset
+from discviz.gui.editing.proposals import accepted, completion
+from discviz.model.dialogue import Link
+from discviz.pipeline import Parser
+from discviz.progress import silent
+from discviz.structure.distribution import DISTRIBUTIONS, distribute, gold_graph
+from tests.notation import STAC, dialogue
+
+PREDICTED = dialogue("ABBBA", "p=1,2 0>p:QAP 1>2 2>3 p>4")
+LINKS = list(distribute(PREDICTED, "head", STAC))
+
+
+@pytest.mark.parametrize("own", ["", "x=1,2 0>x", "x=1,2,3 3>1 3>2 0>x", "x=2,3 x>4"])
+def test_accepting_links_and_cdus_never_changes_the_gold_graph(own):
+    before = dialogue("ABBBA", own)
+    after = accepted(before, LINKS, PREDICTED, ["p"])
+    assert len(after.relations) == len(before.relations) + len(LINKS)
+    assert len(after.cdus) == 1
+    for distribution in DISTRIBUTIONS:
+        assert gold_graph(after, distribution, STAC) == gold_graph(before, distribution, STAC)
+
+
+def test_a_lifted_link_brings_its_cdu_along():
+    after = accepted(dialogue("ABBBA"), [Link(1, 4, "Comment")], PREDICTED)
+    ((cdu,), (relation,)) = after.cdus, after.relations
+    assert (cdu.members, cdu.by_model, relation.source) == (("1", "2"), True, cdu.id)
+
+
+@pytest.mark.parametrize("name", ["paper", "best"])
+@pytest.mark.parametrize(
+    ("own", "wanting"),
+    [
+        ("0>2", {1, 3, 4}),
+        ("0>1 0>2 1>2 0>3 1>3 2>3", {4}),
+        ("0>1 2>3 3>2", {4}),
+        ("3>1", {2, 3, 4}),
+    ],
+)
+def test_completion_attaches_just_the_rest_whatever_the_annotation_breaks(name, own, wanting):
+    found = completion(Parser(STAC), dialogue("ABBCA", own), preset(name), silent)
+    assert {link.target for link in found} == wanting
