@@ -1,7 +1,7 @@
 """Where a parser fails: the same marks, sorted in several ways."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -42,8 +42,14 @@ def _length(case: Case) -> Sorter:
     return lambda m: 7 if m.source > m.target else _band(m.target - m.source, (1, 2, 3, 4, 5, 10))
 
 
-def _differs(values: Sequence[object]) -> Sorter:
-    return lambda mark: values[mark.source] != values[mark.target]
+def _turn(case: Case) -> Sorter:
+    turns = case.dialogue.turns
+    return lambda mark: turns[mark.source] != turns[mark.target]
+
+
+def _speaker(case: Case) -> Sorter:
+    speakers = case.dialogue.speakers
+    return lambda mark: speakers[mark.source] != speakers[mark.target]
 
 
 def _size(case: Case) -> Sorter:
@@ -64,14 +70,12 @@ def _origin(case: Case) -> Sorter:
 
 FACETS = {
     "length": Facet(
-        "By link length", ("1", "2", "3", "4", "5", "6–10", "Over 10", "Backward"), _length
+        "By link length",
+        ("1 EDU", "2 EDUs", "3 EDUs", "4 EDUs", "5 EDUs", "6–10", "Over 10", "Backward"),
+        _length,
     ),
-    "turn": Facet(
-        "By turn", ("Within a turn", "Across turns"), lambda c: _differs(c.dialogue.turns)
-    ),
-    "speaker": Facet(
-        "By speaker", ("Same speaker", "Other speaker"), lambda c: _differs(c.dialogue.speakers)
-    ),
+    "turn": Facet("By turn", ("Within a turn", "Across turns"), _turn),
+    "speaker": Facet("By speaker", ("Same speaker", "Other speaker"), _speaker),
     "size": Facet("By dialogue length", ("1–5 EDUs", "6–10", "11–20", "21–50", "Over 50"), _size),
     "parents": Facet(
         "By number of parents",
@@ -143,7 +147,8 @@ def by_label(run: Run) -> Table:
 
 
 def confusion(run: Run) -> Table:
-    labels: list[str | None] = [*_labels(run.hits)]
+    """The margins come first, where a small view shows them."""
+    labels = _labels(run.hits)
     groups = defaultdict(list)
     for hit in run.hits:
         groups[hit.mark.gold, hit.mark.predicted].append(hit)
@@ -155,11 +160,11 @@ def confusion(run: Run) -> Table:
         return Cell(len(hits) or None, hits, heat if gold == predicted else -heat)
 
     rows = []
-    for gold in (*labels, None):
-        cells = [cell(gold, predicted) for predicted in (*labels, None)]
+    for gold in (None, *labels):
+        cells = [cell(gold, predicted) for predicted in (None, *labels)]
         name = "Spurious" if gold is None else gold
         rows.append([Cell(name, [hit for cell in cells for hit in cell.hits]), *cells])
-    header = ("", *(run.inventory.short(label or "") for label in labels), "Missed")
+    header = ("", "Missed", *map(run.inventory.short, labels))
     return Table("Confusion matrix", header, rows, "Gold labels down, predicted labels across.")
 
 

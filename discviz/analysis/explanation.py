@@ -13,6 +13,15 @@ from discviz.model.scores import ScoreTable
 
 Cause = Literal["score", "label", "constraint", "pin", "unscored", "decoder"]
 
+_ONE_PARENT = ("local", "a tree has one parent for each EDU, and no cycle")
+_FREER = {
+    "astar": (("mst", "astar keeps to reading order and the right frontier"), _ONE_PARENT),
+    "greedy": (("mst", "greedy only joins neighbours"), _ONE_PARENT),
+    "mst": (_ONE_PARENT,),
+    "ilp": (("local", "a graph may have no cycle"),),
+}
+"""For each decoder, those that lack a rule that is built into it, with that rule."""
+
 
 @dataclass(frozen=True)
 class WhatIf:
@@ -59,8 +68,9 @@ class _Solver:
         self._inventory, self._cancelled = inventory, cancelled
         self.proven = True
 
-    def __call__(self, pins: Sequence[Pin], lifted: Iterable[str] = ()) -> Result:
-        settings = self._settings.with_values({name: CONSTRAINTS[name] for name in lifted})
+    def __call__(self, pins: Sequence[Pin], lifted: Iterable[str] = (), **changes: str) -> Result:
+        values = {name: CONSTRAINTS[name] for name in lifted}
+        settings = self._settings.with_values({**values, **changes})
         result = decode(
             *self._given, settings, self._inventory, pins=pins, cancelled=self._cancelled
         )
@@ -102,14 +112,22 @@ def explain(
     candidates, labels = scores.ranked_parents(target), scores.ranked_labels(source, target)
     constraints: tuple[str, ...] = ()
     cause: Cause
+    # A link under the threshold is absent for that reason, whatever another decoder makes of it.
+    weak = (
+        applies("threshold", settings) and scores.attachment(source, target) <= settings.threshold
+    )
+    freer = () if attached or weak else _FREER.get(settings.decoder, ())
+    rule = ""
     if settings.decoder == "last" and (predicted or not attached):
-        cause = "decoder"
+        cause, rule = "decoder", "last attaches each EDU to the one before, whatever the scores"
     elif pins and reverses(solve(())):
         cause = "pin"
     elif constraints := _culprits(in_force(settings), lambda names: reverses(solve(pins, names))):
         cause = "constraint"
     elif not labels:
         cause = "unscored"
+    elif rule := next((why for name, why in freer if reverses(solve(pins, decoder=name))), ""):
+        cause = "decoder"
     else:
         cause = "label" if attached and not predicted else "score"
 
@@ -127,7 +145,7 @@ def explain(
         tuple(sorted(other for other in winners if other.target == target)),
         cause,
         constraints,
-        "",
+        rule,
         what_if,
         solve.proven and result.status != "limit",
     )
@@ -169,9 +187,9 @@ def _reason(found: Explanation, settings: Settings) -> str:
     if found.cause == "pin":
         return "Decided by your pins: without them, it is the other way."
     if found.cause == "decoder":
-        return "The decoder last attaches each EDU to the one before, whatever the scores."
+        return f"The decoder itself: {found.reason}."
     if found.cause == "unscored":
-        return "The pair has no score, so only a pin or chain can link it."
+        return "The pair has no score. Models skip distant pairs, and backward ones across turns."
     if found.cause == "label":
         if not found.label_rank:
             return "The ends are linked, but the scores do not know this label."
@@ -180,6 +198,4 @@ def _reason(found: Explanation, settings: Settings) -> str:
         return "Chosen on its score: lifting the constraints does not remove it."
     if applies("threshold", settings) and found.attach <= settings.threshold:
         return f"Low score, under the threshold of {settings.threshold:g}."
-    if found.rank and found.rank[0] == 1 and found.attach > 0.5:
-        return f"The likeliest parent, but the graph that {settings.decoder} finds has no room."
     return "Outscored: lifting the constraints does not bring it in."

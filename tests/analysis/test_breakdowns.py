@@ -37,14 +37,14 @@ def test_label_figures_and_confusions_equal_scikit_learns():
     for column, figures in zip(("Precision", "Recall", "F1", "Gold"), expected, strict=True):
         assert [table.cell(label, column).value for label in LABELS] == pytest.approx(figures)
     rows = confusion(run).rows
-    matrix = confusion_matrix(gold, predicted, labels=[*(r[0].value for r in rows[:-1]), "none"])
+    matrix = confusion_matrix(gold, predicted, labels=["none", *(r[0].value for r in rows[1:])])
     assert [[cell.value or 0 for cell in row[1:]] for row in rows] == matrix.tolist()
 
 
 @pytest.mark.parametrize(
     ("facet", "expected"),
     [
-        ("length", {"1": 2, "3": 1, "Backward": 1}),
+        ("length", {"1 EDU": 2, "3 EDUs": 1, "Backward": 1}),
         ("turn", {"Within a turn": 1, "Across turns": 3}),
         ("speaker", {"Same speaker": 2, "Other speaker": 2}),
         ("size", {"1–5 EDUs": 4}),

@@ -53,6 +53,13 @@ def test_pins_unscored_pairs_and_last_are_told_apart_from_low_scores():
     assert why(0, 3, decoder="last").cause == "decoder"
 
 
+def test_a_rule_built_into_the_decoder_is_named():
+    assert "one parent" in why(0, 3, decoder="mst").reason
+    closed = {(0, 1): 0.9, (0, 2): 0.9, (1, 3): 0.8, (2, 3): 0.3}
+    assert "right frontier" in why(1, 3, decoder="astar", attach=closed).reason
+    assert "cycle" in why(2, 1, speakers="ABBC", attach=ATTACH | {(2, 1): 0.7}).reason
+
+
 def test_every_named_cause_holds_when_decoded_again():
     settings, named = Settings(chain=True, max_in=1, right_frontier="plain"), 0
     for case in noisy_cases(games=2, each=2):

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QToolButton
 
 from discviz import storage
+from discviz.analysis.breakdowns import TABLES
 from discviz.gui.analysis.compare import ANNOTATION, GOLD, KEEP
 from discviz.gui.dialogs import choose as dialogs
 from discviz.paths import SAMPLE_DATA
@@ -84,6 +85,14 @@ def test_from_a_number_to_its_links_their_cause_and_a_what_if(dock):
     assert not space.undo_stack.count()
     dock.key(Qt.Key.Key_F8)
     assert len(space.live.picture.predictions) == 1
+
+
+def test_every_breakdown_arrives(dock):
+    page = dock.panel.errors
+    for title in TABLES:
+        pick(page.choice, title)
+        dock.wait()
+        assert page.table.title == title
 
 
 def test_figures_follow_the_filter_the_counting_and_blind_mode(dock):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QToolButton
 
 from discviz.gui.actions import Action
 from discviz.gui.analysis import jobs
-from discviz.gui.analysis.dock import AnalysisPanel
+from discviz.gui.analysis.dock import HEIGHT, AnalysisPanel
 from discviz.gui.analysis.page import Page, scope_of
 from discviz.gui.dialogs import choose
 
@@ -27,8 +27,14 @@ def install(window: MainWindow) -> None:
     dock = window.add_dock("analysis", "Analysis", panel, area, visible=False, keys=("F9",))
     # Height is what a laptop lacks.
     dock.setFeatures(dock.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
-    # Behind another dock's tab, widgets still count as visible, and would go on computing.
-    dock.visibilityChanged.connect(panel.body.setVisible)
+
+    def follow_dock(visible: bool) -> None:
+        # Behind another dock's tab, widgets still count as visible, and would go on computing.
+        panel.body.setVisible(visible)
+        if visible and dock.height() < HEIGHT:
+            window.resizeDocks([dock], [HEIGHT], Qt.Orientation.Vertical)
+
+    dock.visibilityChanged.connect(follow_dock)
 
     def ready() -> bool:
         return bool(space.document) and not space.blind

@@ -132,7 +132,9 @@ class ComparePage(Page):
 
     def _arrive(self, comparison: Comparison) -> None:
         before, self.comparison = self.comparison, comparison
-        self.show_table(comparison.table, comparison.basis)
+        # The three boxes leave no room for the table's note.
+        table = comparison.table
+        self.show_table(replace(table, note=""), [*comparison.basis, table.note])
         self._show_lanes()
         titles = [[side.title for side in each.sides] for each in (before, comparison) if each]
         if all(side.annotation for side in comparison.sides) and titles[1:] != titles[:1]:
