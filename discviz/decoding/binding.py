@@ -23,7 +23,7 @@ def binding(
     pins: Sequence[Pin] = (),
     cancelled: Callable[[], bool] | None = None,
 ) -> frozenset[str]:
-    """The constraints whose loosening gives a better graph, and `threshold` if it has any effect."""
+    """The constraints whose loosening gives a better graph, and `threshold` if it matters."""
     if result.status == "impossible":
         return frozenset(name for name in result.clash if name in SPEC_BY_NAME)
 

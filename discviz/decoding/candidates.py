@@ -65,10 +65,18 @@ class Candidates:
 
     def as_only_parents(self) -> Indices | None:
         """The candidates that a tree can use; None if an EDU is forced to have two parents."""
+        if not np.count_nonzero(self.forced):
+            return np.arange(len(self.forced))
         parents = np.bincount(self.targets[self.forced], minlength=self.size)
         if parents.max() > 1:
             return None
         return np.flatnonzero(self.forced | (parents[self.targets] == 0))
+
+    def best_parents(self, offered: Indices) -> Indices:
+        """For each EDU, the best offered link into it; one past the last candidate if none is."""
+        best = np.full(self.size, len(self.targets))
+        np.minimum.at(best, self.targets[offered], offered)
+        return best
 
     def root_penalty(self) -> float:
         """More than any tree can cost, when weights are log probabilities."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from discviz.decoding.candidates import Candidates, Floats, Indices
 from discviz.decoding.clock import Clock
+from discviz.decoding.cycles import cycles
 
 _LEAST_ROOT_SCORE = 1e-30
 
@@ -22,17 +23,38 @@ def spanning_tree(candidates: Candidates, root: Floats | None, clock: Clock) -> 
     size, usable = candidates.size, candidates.as_only_parents()
     if usable is None:
         return None
+    if (tree := _best_parents_tree(candidates, usable, root)) is not None:
+        return tree
     # Links from an artificial root, each dearer than any tree, so that it gets the fewest children.
     may_root = np.ones(size, dtype=bool)
     may_root[candidates.targets[candidates.forced]] = False
     roots = may_root.nonzero()[0]
-    root_weights = np.zeros(size) if root is None else np.log(np.maximum(root, _LEAST_ROOT_SCORE))
+    root_weights = _root_weights(root, size)
     penalty = candidates.root_penalty() - root_weights.min()
     sources = np.append(candidates.sources[usable], np.full(len(roots), size))
     targets = np.append(candidates.targets[usable], roots)
     weights = np.append(candidates.weights[usable], root_weights[roots] - penalty)
-    tree = _arborescence(size, sources, targets, weights, clock)
-    return None if tree is None else usable[[link for link in tree if link < len(usable)]]
+    links = _arborescence(size, sources, targets, weights, clock)
+    return None if links is None else usable[[link for link in links if link < len(usable)]]
+
+
+def _best_parents_tree(
+    candidates: Candidates, usable: Indices, root: Floats | None
+) -> Indices | None:
+    """Every EDU's best parent, less that of the best root. Most often that is a tree already."""
+    best = candidates.best_parents(usable).tolist()
+    if (orphans := best.count(len(candidates.weights))) == 1:
+        best.remove(len(candidates.weights))
+    elif orphans or np.count_nonzero(candidates.forced):
+        return None
+    else:
+        del best[(_root_weights(root, candidates.size) - candidates.weights[best]).argmax()]
+    tree = np.array(best, dtype=np.intp)
+    return None if any(cycles(candidates, tree)) else tree
+
+
+def _root_weights(root: Floats | None, size: int) -> Floats:
+    return np.zeros(size) if root is None else np.log(np.maximum(root, _LEAST_ROOT_SCORE))
 
 
 def _arborescence(

@@ -13,9 +13,9 @@ def root_groups(size: int, sources: NDArray[np.intp], targets: NDArray[np.intp])
     forward = sources < targets
     if size and np.count_nonzero(np.bincount(targets[forward])) == size - 1:
         # The first EDU reaches all others, so the root is whatever can reach it.
-        sources, targets, last = sources[~forward], targets[~forward], 0
-        while len(over := sources[(targets <= last) & (sources > last)]):
-            last = int(over.max())
+        last = 0
+        while (furthest := int(sources[targets <= last].max(initial=0))) > last:
+            last = furthest
         return [list(range(last + 1))]
     if forward.all():
         return [[edu] for edu in np.flatnonzero(np.bincount(targets, minlength=size) == 0).tolist()]

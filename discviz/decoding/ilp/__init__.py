@@ -1,7 +1,7 @@
 """The ILP of Perret et al. (2016), solved by the cheapest means that proves the optimum."""
 
 from discviz.decoding.clock import Clock
-from discviz.decoding.ilp.cycles import cycles
+from discviz.decoding.cycles import cycles
 from discviz.decoding.ilp.problem import Problem, Solution, breaks_frontier, overloaded
 from discviz.decoding.ilp.sorting import branch_and_bound, relaxed_optimum
 

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from discviz.decoding.candidates import Floats, Indices, Mask
-from discviz.decoding.ilp.cycles import cycles
+from discviz.decoding.cycles import cycles
 from discviz.decoding.ilp.problem import Problem
 from discviz.decoding.ilp.rows import VIOLATION, Row, Rows
 

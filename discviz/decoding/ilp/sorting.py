@@ -8,7 +8,7 @@ from math import comb, prod
 import numpy as np
 
 from discviz.decoding.candidates import Indices, Mask
-from discviz.decoding.ilp.cycles import cycles
+from discviz.decoding.cycles import cycles
 from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, overloaded
 
 _MOST_BRANCHES = 24
@@ -28,8 +28,7 @@ def relaxed_optimum(problem: Problem, forced: Mask, free: Mask) -> Indices | Non
             ranks_among_equals(targets[offered]) < (problem.max_in - parents)[targets[offered]]
         ]
     if problem.rooted:
-        best = np.full(candidates.size, nothing)
-        np.minimum.at(best, targets[offered], offered)
+        best = candidates.best_parents(offered)
         best[parents > 0] = -1
         for group in candidates.roots:
             # Candidates come best first, so this EDU has the least to lose by being the root.

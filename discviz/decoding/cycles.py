@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from math import inf
 
+import numpy as np
+
 from discviz.decoding.candidates import Candidates, Floats, Indices
 from discviz.decoding.roots import strong_components
 
@@ -19,7 +21,7 @@ def cycles(
 ) -> Iterator[list[int]]:
     """For each backward link on a cycle, the shortest cycle through it, as candidates."""
     sources, targets = candidates.sources[chosen], candidates.targets[chosen]
-    if not (is_backward := sources > targets).any():
+    if not np.count_nonzero(is_backward := sources > targets):
         return
     ends = targets[is_backward].tolist(), sources[is_backward].tolist()
     backward = sorted(zip(*ends, chosen[is_backward].tolist(), strict=True))
