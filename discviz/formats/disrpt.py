@@ -215,6 +215,8 @@ def read(
             texts = _read_conllu(files.text(source), source.stem)
         except Fault as error:
             raise Fault(str(error) if source == path else f"{source.name}: {error}") from error
+    elif not rels:
+        raise Fault(f"it has no relations, and {path.stem}.conllu is missing")
     else:
         lacks = "speakers, syntax and EDUs that no relation touches"
         reading.note(path, f"{path.stem}.conllu is missing, and with it {lacks}")

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from math import nan
 from typing import Any
 
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, shown
@@ -28,14 +30,15 @@ def as_text(value: object, what: str) -> str:
 
 def as_index(value: object, what: str, size: int) -> int:
     """An EDU's position, counted from 0."""
-    if type(value) is not int:
-        text = as_text(value, what).strip() if isinstance(value, str | float) else ""
-        if not (text.removeprefix("-").isdecimal() and len(text) < 20):
-            raise Fault(f"{what} is {shown(value)}, not the position of an EDU")
-        value = int(text)
-    if not 0 <= value < size:
+    number = value if isinstance(value, int | float) and not isinstance(value, bool) else nan
+    if isinstance(value, str):
+        with suppress(ValueError):
+            number = float(value)
+    if number % 1 != 0:
+        raise Fault(f"{what} is {shown(value)}, not the position of an EDU")
+    if not 0 <= number < size:
         raise Fault(f"{what} is {shown(value)}, but the EDUs are numbered 0 to {size - 1}")
-    return value
+    return int(number)
 
 
 class Fields:
@@ -45,6 +48,8 @@ class Fields:
         self.place = f"{place}: " if place else ""
         if not isinstance(data, dict):
             raise Fault(f"{self.place}{shown(data)} is not an object")
+        if _RAW in data or _ABSENT in data:
+            raise Fault(f'{self.place}the names "{_RAW}" and "{_ABSENT}" are reserved')
         self.left: Json = dict(data)
 
     def _take(self, key: str, required: bool) -> Any:

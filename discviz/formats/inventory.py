@@ -70,7 +70,7 @@ def _from_json(data: Any, name: str) -> Inventory:
         base = shipped_inventory(data["extends"].lower()).labels
     # A label of the user's takes the place of the shipped one of that name.
     labels = {label.name: label for label in (*base, *own)}
-    return Inventory(str(data.get("name", name)), tuple(labels.values()))
+    return Inventory(str(data.get("name") or name), tuple(labels.values()))
 
 
 def _label(entry: Any, number: int) -> Label:

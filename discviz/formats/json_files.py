@@ -34,7 +34,8 @@ def values(text: str) -> Iterator[Any]:
             value, position = decoder.raw_decode(text, blank.end())
         except json.JSONDecodeError as error:
             cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-            cause = "the file is cut short" if cut else error.msg.removesuffix(" at")
+            found = f"{error.msg.removesuffix(' at')} at {shown(text[error.pos :][:12])}"
+            cause = "the file is cut short" if cut else found
             place = f"line {error.lineno}, column {error.colno}"
             raise Fault(f"{place}: not valid JSON: {cause}") from error
         except (RecursionError, ValueError) as error:

@@ -50,6 +50,8 @@ def read(path: Path, table: Table, reading: Reading) -> None:
     for row in table.rows:
         cell = defaultdict(str, {role: unguarded(text) for role, text in row.cells.items()})
         name = cell["dialogue"].strip() or path.stem
+        if not (cell["label"] or cell["source_text"] or cell["target_text"]):
+            raise Fault(f"line {row.line}: not a link: it has no label")
         ends = []
         for end in _ENDS:
             index = as_index(cell[end].strip(), f"line {row.line}: {end}", MAX_EDUS)

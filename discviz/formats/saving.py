@@ -16,6 +16,7 @@ from discviz.formats import json_files, link_table
 from discviz.formats.disk import walk
 from discviz.formats.glozz import write as glozz
 from discviz.model.corpus import Corpus
+from discviz.progress import Progress, silent
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
 from discviz.words import counted
 
@@ -52,8 +53,9 @@ def save(
     *,
     distribution: Distribution = "head",
     layer: str = "discviz",
+    progress: Progress = silent,
 ) -> None:
-    """`distribution` applies to the formats without CDUs, and `layer` to Glozz."""
+    """`distribution` applies to the formats without CDUs, `layer` and `progress` to Glozz."""
     if format not in FORMATS:
         raise DiscvizError(f"no format {format!r}; choose from {', '.join(FORMATS)}")
     if distribution not in DISTRIBUTIONS:
@@ -64,7 +66,7 @@ def save(
         raise DiscvizError(f"{path}: there is no dialogue to write")
     with naming(path):
         if format == "glozz":
-            _save_glozz(corpus, path, layer)
+            _save_glozz(corpus, path, layer, progress)
         elif path.is_dir():
             raise DiscvizError(f"{path}: is a folder; give the name of a file")
         else:
@@ -84,12 +86,13 @@ def _protect(corpus: Corpus, path: Path, changes_it: bool = True) -> None:
         raise DiscvizError(f"{path}: belongs to the opened corpus, which is never changed")
 
 
-def _save_glozz(corpus: Corpus, path: Path, layer: str) -> None:
+def _save_glozz(corpus: Corpus, path: Path, layer: str, progress: Progress) -> None:
     if file_name(layer) != layer or layer.lower() == "unannotated":
         raise DiscvizError(f"{layer!r} cannot name a layer; use letters, digits, - and _")
     _protect(corpus, path)
+    tree = glozz.layout(corpus, layer, progress)
     if path.is_dir():
-        _add_layer(corpus, path, layer)
+        _add_layer(corpus, path, layer, tree)
     elif path.suffix.lower() == ".aa":
         document, *others = islice(glozz.documents(corpus), 2)
         if others:
@@ -103,13 +106,13 @@ def _save_glozz(corpus: Corpus, path: Path, layer: str) -> None:
             atomic(path) as scratch,
             zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive,
         ):
-            for parts, content in glozz.layout(corpus, layer):
+            for parts, content in tree:
                 archive.writestr("/".join(parts), content)
     elif path.exists():
         raise DiscvizError(f"{path}: is a file; Glozz needs the name of a folder")
     else:
         with atomic(path) as scratch:
-            _write_tree(scratch, glozz.layout(corpus, layer))
+            _write_tree(scratch, tree)
 
 
 def _write_tree(root: Path, tree: Tree) -> None:
@@ -119,12 +122,12 @@ def _write_tree(root: Path, tree: Tree) -> None:
         file.write_bytes(content)
 
 
-def _add_layer(corpus: Corpus, folder: Path, layer: str) -> None:
+def _add_layer(corpus: Corpus, folder: Path, layer: str, tree: Tree) -> None:
     """Write into a folder that exists. Only this layer's own files are ever replaced."""
     with ExitStack() as cleanup:
         scratch = Path(tempfile.mkdtemp(prefix=".discviz-", dir=folder))
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
-        _write_tree(scratch, glozz.layout(corpus, layer))
+        _write_tree(scratch, tree)
         moves = {}
         for file in walk(scratch):
             parts = file.relative_to(scratch).parts

@@ -1,10 +1,10 @@
 """A table with one row for each turn: STAC's, or anybody's with a column of text."""
 
-import json
 import re
 from collections import defaultdict
 from pathlib import Path
 
+from discviz.formats.fields import Fields
 from discviz.formats.names import stac_game
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading
 from discviz.formats.tables import Row, Table
@@ -20,7 +20,7 @@ ROLES = {
     ADDRESSEE: "addressee",
 }
 
-_BOUNDARY = re.compile(r"(?<!\\)&")
+_BOUNDARY = re.compile(r"(?<!\\)&(?!\w+;)")
 
 
 def read(path: Path, table: Table, reading: Reading) -> None:
@@ -63,7 +63,7 @@ def _edus(row: Row, dialogue: str, first: int, segmented: bool) -> list[Edu]:
     known = {role: row.cells.get(role, "").strip() for role in (TURN, ACT, ADDRESSEE)}
     cells = {TURN: known.pop(TURN), **row.others, **known}
     context = tuple((name, value) for name, value in cells.items() if value)
-    extra = json.dumps(dict(context)) if context else ""
+    extra = Fields(dict(context), f"line {row.line}").extra()
     event = speaker in EVENT_SPEAKERS
     return [
         Edu(f"{dialogue}:{index}", speaker, words, context=context, event=event, extra=extra)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from discviz.errors import DiscvizError
+from discviz.errors import Cancelled, DiscvizError
 from discviz.formats import load, losses, save
 from discviz.formats.chat import parse_chat
 from discviz.formats.inventory import load_inventory
@@ -64,6 +64,22 @@ def test_split_and_merged_edus_keep_their_offsets_and_acts(corpus, out):
     back = exported(corpus, out, first, second)[0]
     assert back.edus == first.edus
     assert content(back) == content(first)
+
+
+def test_a_lone_file_of_dialogue_acts_gives_its_act_to_both_halves_of_an_edu(tmp_path, out):
+    corpus = load(pair(tmp_path / "in/one", act="Offer"))
+    split = split_edu(corpus.dialogues[0], "e_1", len("spare a"))
+    assert exported(corpus, out, split)[0].edus == split.edus
+
+
+def test_a_cancelled_export_leaves_nothing(corpus, out):
+    def stop(done, total):
+        if done:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        save(corpus, out, "glozz", progress=stop)
+    assert [path.name for path in out.parent.iterdir()] == ["in"]
 
 
 @pytest.mark.parametrize("at", ["e_2", "e_3", "e_5"])

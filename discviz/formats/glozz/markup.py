@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 
 from lxml import etree
@@ -23,6 +24,11 @@ ORDER = "discvizOrder"
 """The attribute that gives the place in its corpus of a dialogue that had no file before."""
 
 _REFERENCES = ("term", "embedded-unit", "embedded-schema", "embedded-relation")
+_BLANK = etree.fromstring(
+    "<unit>\n<metadata>\n<author/>\n<creation-date/>\n<lastModifier>n/a</lastModifier>\n"
+    "<lastModificationDate>0</lastModificationDate>\n</metadata>\n<characterisation>\n<type/>\n"
+    "<featureSet/>\n</characterisation>\n<positioning/>\n</unit>"
+)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -48,7 +54,7 @@ def parse(content: bytes, root_tag: str = "annotations") -> Element:
     try:
         root = etree.fromstring(content.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise Fault(f"not well-formed XML: {error.msg}") from error
+        raise Fault(f"not well-formed XML: {' '.join(error.msg.split())}") from error
     if root.tag != root_tag:
         raise Fault(f"not a Glozz file: it starts with <{root.tag}>, not <{root_tag}>")
     if b"<!ENTITY" in content and next(root.iter(etree.Entity), None) is not None:
@@ -97,7 +103,7 @@ def stated(root: Element, name: str = "corpusHashcode") -> str:
 def child(parent: Element, path: str) -> Element:
     """The element at this path, made if it is absent."""
     for tag in path.split("/"):
-        found = parent.find(tag)
+        found = next(parent.iterchildren(tag), None)
         parent = add(parent, tag) if found is None else found
     return parent
 
@@ -123,16 +129,11 @@ def legal(text: str) -> str:
 def new_annotation(root: Element, kind: str, id_: str) -> Element:
     """Glozz rebuilds an id from the author and the date, so the three must agree."""
     author, _, date = id_.rpartition("_")
-    element = add(root, kind, id=id_)
-    metadata = add(element, "metadata")
-    add(metadata, "author", author)
-    add(metadata, "creation-date", date)
-    add(metadata, "lastModifier", "n/a")
-    add(metadata, "lastModificationDate", "0")
-    characterisation = add(element, "characterisation")
-    add(characterisation, "type")
-    add(characterisation, "featureSet")
-    add(element, "positioning")
+    element = copy(_BLANK)
+    element.tag, element.tail = kind, "\n"
+    element.set("id", id_)
+    element[0][0].text, element[0][1].text = author, date
+    root.append(element)
     return element
 
 

@@ -12,7 +12,7 @@ from discviz.errors import DiscvizError
 from discviz.files import naming
 from discviz.formats.disk import Files, walk
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.document import Document, read_acts
+from discviz.formats.glozz.document import ACT_TYPES, Document, read_acts
 from discviz.formats.names import Namer, stac_game
 from discviz.formats.reading import Fault, Reading
 from discviz.model.dialogue import Features
@@ -170,6 +170,8 @@ def _read_document(
         except (Fault, DiscvizError) as error:
             reading.note(units, f"no dialogue acts: {str(error).removeprefix(f'{units}: ')}")
     dialogues = document.dialogues(name, game, acts)
+    if not acts and any(unit.type in ACT_TYPES for unit in document.edus):
+        reading.sources[f"units/{name}.aa"] = content
     if not dialogues:
         reading.note(path, "it has no EDU (no unit of type Segment)")
     size = markup.stated(root).partition("-")[0]

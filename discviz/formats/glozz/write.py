@@ -13,6 +13,7 @@ from discviz.formats.inventory import Speller
 from discviz.formats.names import Namer
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
+from discviz.progress import Progress, silent, tracked
 
 
 class Written(NamedTuple):
@@ -31,7 +32,7 @@ def has_source(corpus: Corpus, dialogue: Dialogue) -> bool:
     return f"discourse/{dialogue.document}.aa" in corpus.sources
 
 
-def documents(corpus: Corpus) -> Iterator[Written]:
+def documents(corpus: Corpus, progress: Progress = silent) -> Iterator[Written]:
     """A dialogue that did not come from Glozz becomes a document of its own."""
     groups: defaultdict[tuple[bool, str], list[Dialogue]] = defaultdict(list)
     for dialogue in corpus.dialogues:
@@ -42,7 +43,7 @@ def documents(corpus: Corpus) -> Iterator[Written]:
     ids = (f"{markup.AUTHOR}_{number}" for number in count(1))
     spell = Speller(corpus)
     namer = Namer(key=str.casefold)
-    for order, ((kept, name), dialogues) in enumerate(groups.items(), 1):
+    for order, ((kept, name), dialogues) in enumerate(tracked([*groups.items()], progress), 1):
         if kept:
             content, text = (
                 corpus.sources[f"discourse/{name}.aa"],
@@ -69,10 +70,10 @@ def documents(corpus: Corpus) -> Iterator[Written]:
         )
 
 
-def layout(corpus: Corpus, layer: str) -> Iterator[tuple[Sequence[str], bytes]]:
+def layout(corpus: Corpus, layer: str, progress: Progress) -> Iterator[tuple[Sequence[str], bytes]]:
     """Each file's path, as its parts, and its content."""
     games = {}
-    for document in documents(corpus):
+    for document in documents(corpus, progress):
         game = games[document.game] = file_name(document.game)
         for folder, content in (
             (("discourse", layer), document.discourse),
