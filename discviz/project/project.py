@@ -79,6 +79,8 @@ class Project:
         if named and named != path:
             where = "is a separate project" if named.is_file() else "is no longer there"
             project.notices.append(f"Earlier work on this corpus, saved as {named}, {where}.")
+        if corpus.path and not project._revision.changed_slots:
+            project.notices += _work_nearby(corpus.path.resolve())
         return project
 
     @classmethod
@@ -87,12 +89,12 @@ class Project:
             project = cls._attached(database, lock, database.corpus())
         if source := database.source:
             project._place = place = Place.of(source, database.layer)
-            if not source.exists():
+            if _gone(source):
                 project.notices.append(
                     f"{source} has moved or is gone. The project holds its own copy, so nothing "
                     "is lost."
                 )
-            if place.named and not place.named.exists() and project.named:
+            if place.named and _gone(place.named) and project.named:
                 with suppress(DiscvizError):
                     place.point_to(path)
         return project
@@ -105,7 +107,7 @@ class Project:
         if project and not project._revision.changed_slots:
             project.close()
             return None
-        if project and source.exists():
+        if project and not _gone(source):
             project.notices.append(f"{source} cannot be read. This is the project's own copy.")
         return project
 
@@ -132,11 +134,15 @@ class Project:
 
     @classmethod
     def _moved(cls, snapshot: Snapshot, place: Place) -> Project | None:
-        found = shelf.orphan(snapshot.fingerprint, snapshot.corpus.layer)
-        path = found[0].stored() if found else None
-        project = cls._continued(path, snapshot) if path else None
+        """Work on this very data, if its source is no longer where it was."""
+        wanted = snapshot.fingerprint, snapshot.corpus.layer
+        same = (work for work in shelf.all_work() if (work.fingerprint, work.layer) == wanted)
+        found = next((work for work in same if _gone(work.source)), None)
+        project = found and cls._continued(found.path, snapshot)
         if found and project:
-            project.notices.append(f"This corpus has moved from {found[1]}; your work came along.")
+            project.notices.append(
+                f"This corpus has moved from {found.source}; your work came along."
+            )
             project._place = place
             with suppress(DiscvizError):
                 if not project.named:
@@ -144,7 +150,7 @@ class Project:
                 elif project._database:
                     project._database.relocate(snapshot.corpus)
                     place.point_to(project.path)
-                    found[0].point_to(None)
+                    found.place.point_to(None)
         return project
 
     @classmethod
@@ -281,6 +287,23 @@ class Project:
         _release(self._database, None if here else self._lock)
         self.path, self._database, self._lock = path, database, lock
         self._pending_slots, self._pending_keys = set(), set()
+
+
+def _gone(path: Path) -> bool:
+    """Also where it may not be looked at, as with a path from someone else's machine."""
+    return not os.path.exists(path)  # noqa: PTH110
+
+
+def _work_nearby(source: Path) -> list[str]:
+    """Edits made through another layer, a part or the whole would otherwise seem to be lost."""
+    places = [
+        f"{work.source}{f' (layer {work.layer})' if work.layer else ''}"
+        for work in shelf.all_work()
+        if work.source.is_relative_to(source) or source.is_relative_to(work.source)
+    ]
+    return [
+        f"Your edits to {' and '.join(places[:3])} are kept apart; open that to see them."
+    ] * bool(places)
 
 
 @contextmanager

@@ -76,16 +76,25 @@ def _has_edits(path: Path) -> bool:
     return True
 
 
-def orphan(fingerprint: str, layer: str) -> tuple[Place, Path] | None:
-    """The place of work on this very data whose source is gone, and where that source was."""
+class Work(NamedTuple):
+    """A project that holds edits."""
+
+    place: Place
+    path: Path
+    source: Path
+    layer: str
+    fingerprint: str
+
+
+def all_work() -> list[Work]:
+    found = []
     for place in sorted({Place(path.with_suffix(SUFFIX)) for path in _folder().glob("*")}):
         with suppress(DiscvizError, OSError):
             if path := place.stored():
-                with closing(Database(path)) as found:
-                    same = (found.fingerprint, found.layer) == (fingerprint, layer)
-                    if same and found.has_edits and found.source and not found.source.exists():
-                        return place, found.source
-    return None
+                with closing(Database(path)) as its:
+                    if its.has_edits and its.source:
+                        found.append(Work(place, path, its.source, its.layer, its.fingerprint))
+    return found
 
 
 def prune() -> None:

@@ -110,10 +110,11 @@ def test_reopening_a_corpus_brings_back_work_settings_and_labels(corpus):
         assert not project.notices
 
 
-def test_each_layer_has_its_own_work(corpus):
+def test_each_layer_has_its_own_work_and_the_user_is_told_of_the_others(corpus):
     worked_on(corpus)
     with closing(Project.for_corpus(replace(corpus, layer="SILVER"))) as project:
         assert project.current().dialogues == corpus.dialogues
+        assert "chats.json are kept apart" in project.notices[0]
 
 
 def test_an_edit_writes_as_little_in_a_large_corpus_as_in_a_small_one(tmp_path):

@@ -5,6 +5,7 @@ from html import escape
 from itertools import islice
 
 from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTextBrowser
 
 from discviz.gui.editing.editor import Editor
@@ -55,6 +56,7 @@ class Inspector(QTextBrowser):
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._fill)
         editor.suggestions.changed.connect(self.refresh)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.refresh)
         self.anchorClicked.connect(self._follow)
 
     def refresh(self) -> None:

@@ -101,10 +101,16 @@ class Linking:
         self._change(f"move {end}", links.move_end(self._editor.dialogue, id_, end, unit), [id_])
         self._cursor.show(id_)
 
-    def delete(self) -> None:
+    def _deletable(self) -> list[str]:
         """Selected relations come first, then selected CDUs, then the links into the units."""
-        editor, cursor = self._editor, self._cursor
-        ids = cursor.chosen_relations() or cursor.cdus() or cursor.incoming()
+        cursor = self._cursor
+        # Someone who wants a prediction gone must not lose the gold link beside it.
+        if cursor.chosen_links() and not self._editor.space.options.overlay:
+            return []
+        return cursor.chosen_relations() or cursor.cdus() or cursor.incoming()
+
+    def delete(self) -> None:
+        editor, cursor, ids = self._editor, self._cursor, self._deletable()
         before, after = editor.dialogue, links.delete(editor.dialogue, ids)
         named = ", ".join(map(cursor.outline.names.full, ids[:3]))
         more = sum(map(len, (before.relations, before.cdus)))
@@ -135,7 +141,7 @@ class Linking:
         parents = [
             Action(
                 f"link.parent{rank + 1}",
-                f"Take parent {rank + 1}",
+                "Link to the parent that carries this digit, and move on",
                 partial(self.take_parent, rank),
                 keys=[str(rank + 1)],
                 on_canvas=True,
@@ -169,6 +175,6 @@ class Linking:
                 self.delete,
                 keys=["Del", "Backspace"],
                 tip="The selected link, a CDU with its links, or the links into an EDU",
-                enabled=lambda: cursor.relations() or cursor.cdus(),
+                enabled=self._deletable,
             ),
         ]

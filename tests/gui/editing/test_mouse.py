@@ -94,6 +94,13 @@ def test_a_predicted_link_is_accepted_from_its_menu(desk):
     assert desk.links == ["1 → 4 Comment?"]
 
 
+def test_delete_on_a_predicted_link_spares_the_gold_link_on_its_pair(desk):
+    desk.press("]")
+    click(desk.window.canvas.surface, spot(desk, Ref("predicted", "", Link(0, 1, "Comment"))))
+    desk.press("Del Return 3")
+    assert desk.links == ["1 → 2 Contrast", "2 → 3 Explanation"]
+
+
 def test_the_inspector_shows_text_as_text_the_turns_before_and_the_corrections(desk):
     desk.press("] F7 Down Down")
     assert "ben: <b>robbed</b> again" in follow(desk, "Key 2")
