@@ -3,20 +3,20 @@
 import os
 import signal
 import sys
-from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from discviz.gui import preferences
+from discviz.gui import analysis, editing, preferences
 from discviz.gui.commands import export, fetch, files, notices, parser, standard, view
 from discviz.gui.crash import report_exceptions
 from discviz.gui.panels import corpus_list, decoder
 from discviz.gui.panels.header import Header
 from discviz.gui.panels.welcome import Welcome
 from discviz.gui.window import MainWindow
-from discviz.paths import SAMPLE_DATA
+from discviz.paths import RESOURCES, SAMPLE_DATA
 
 _NO_DISPLAY = (
     "there is no display to open the window on. "
@@ -27,21 +27,18 @@ _NO_DISPLAY = (
 def build_window() -> MainWindow:
     window = MainWindow()
     # The order is that of the menus.
-    for part in (files, fetch, export, standard, view, parser, corpus_list, decoder, notices):
+    for part in (files, fetch, export, standard, view, parser, corpus_list, decoder):
         part.install(window)
-    for name in ("editing", "analysis"):
-        try:
-            install = import_module(f"discviz.gui.{name}").install
-        except (ModuleNotFoundError, AttributeError):
-            continue
-        install(window)
+    for part in (editing, analysis, notices):
+        part.install(window)
+    standard.add_quit(window)
     commands = window.commands
     window.addToolBar(Header(window.workspace, commands))
     starts = ("file.open", "file.folder", "file.fetch", "file.samples")
     window.pages.addWidget(Welcome([commands[name] for name in starts]))
     window.resize(1366, 768)
     docks = [window.docks["corpus"], window.docks["decoder"]]
-    window.resizeDocks(docks, [236, 270], Qt.Orientation.Horizontal)
+    window.resizeDocks(docks, [262, 270], Qt.Orientation.Horizontal)
     if geometry := preferences.recall("geometry"):
         window.restoreGeometry(geometry)
         window.restoreState(preferences.recall("docks"))
@@ -68,6 +65,7 @@ def start_qt() -> QApplication:
     application = QApplication(["discviz"])
     qInstallMessageHandler(None)
     application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "discviz.svg")))
     # The default lets a busy worker keep the interpreter for a third of a frame at a time.
     sys.setswitchinterval(0.0005)
     return application

@@ -1,6 +1,7 @@
 """The main window: the picture in the centre, and places for panels and actions around it."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
     QStackedWidget,
+    QTabBar,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -51,12 +53,16 @@ class MainWindow(QMainWindow):
         _stack(centre, self.banners, self.pages).setStretch(1, 1)
         self.setCentralWidget(centre)
         self.statusBar().addPermanentWidget(self.activity)
+        self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
 
         space = self.workspace
         # Many signals come together, and one pass over the actions serves them all.
         self._refresh_soon = QTimer(self, singleShot=True, interval=0)
-        self._refresh_soon.timeout.connect(self.commands.refresh)
+        self._refresh_soon.timeout.connect(self._refresh_commands)
+        self._docks_moved = QTimer(self, singleShot=True, interval=0)
+        self._docks_moved.timeout.connect(self._refresh_commands)
+        self._docks_moved.timeout.connect(self._drop_double_titles)
         for signal in (space.edited, space.selected, space.undo_stack.indexChanged):
             signal.connect(self._refresh_commands)
         for signal in (space.settings_changed, space.view_changed, space.live.changed):
@@ -99,7 +105,7 @@ class MainWindow(QMainWindow):
             Action(f"panel.{name}", title, toggle, menu, keys, checked=lambda: not dock.isHidden()),
             apart=False,
         )
-        dock.visibilityChanged.connect(lambda: self._refresh_soon.start())
+        dock.visibilityChanged.connect(lambda: self._docks_moved.start())
         return dock
 
     def show_dock(self, name: str) -> None:
@@ -127,6 +133,24 @@ class MainWindow(QMainWindow):
 
     def _refresh_commands(self) -> None:
         self.commands.refresh()
+
+    def _drop_double_titles(self) -> None:
+        """A panel that has a tab needs no title bar: the tab names it, moves it and closes it."""
+        for dock in self.docks.values():
+            tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
+            bare = dock.titleBarWidget()
+            if tabbed != (bare is not None):
+                dock.setTitleBarWidget(QWidget() if tabbed else None)  # type: ignore[arg-type]
+                if bare:
+                    bare.deleteLater()
+        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if not bar.tabsClosable():
+                bar.setTabsClosable(True)
+                bar.tabCloseRequested.connect(partial(self._close_tab, bar))
+
+    def _close_tab(self, bar: QTabBar, index: int) -> None:
+        title = bar.tabText(index)
+        next(dock for dock in self.docks.values() if dock.windowTitle() == title).hide()
 
     def _show_selection(self) -> None:
         if self.workspace.focus:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox, QStyle, QStyleOptionSlider, QToolBar
+from PySide6.QtWidgets import QApplication, QMessageBox, QStyle, QStyleOptionSlider, QToolBar
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -39,8 +39,12 @@ def choose(box, text):
     """Pick the entry that begins with `text`, with the arrow keys."""
     wanted = box.findText(text, Qt.MatchFlag.MatchStartsWith)
     assert wanted >= 0
-    while box.currentIndex() != wanted:
+    box.setFocus()
+    box.window().activateWindow()
+    QApplication.processEvents()
+    for _ in range(abs(wanted - box.currentIndex())):
         QTest.keyClick(box, Qt.Key.Key_Down if wanted > box.currentIndex() else Qt.Key.Key_Up)
+    assert box.currentIndex() == wanted
 
 
 def click_tool(window, action_id):

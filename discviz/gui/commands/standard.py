@@ -54,9 +54,13 @@ def install(window: MainWindow) -> None:
         ),
     )
     commands.menu("Edit").aboutToShow.connect(name_steps)
-    commands.add(Action("file.quit", "&Quit", window.close, "File", ["Ctrl+Q"]))
     commands.add(
         Action("help.keys", "&Keyboard shortcuts", sheet, "Help", ["F1"]),
         Action("help.terms", "&Terms", terms, "Help", ["Shift+F1"]),
         Action("help.about", "&About discviz", about, "Help"),
     )
+
+
+def add_quit(window: MainWindow) -> None:
+    """Last of all, so that it ends the File menu."""
+    window.commands.add(Action("file.quit", "&Quit", window.close, "File", ["Ctrl+Q"]))

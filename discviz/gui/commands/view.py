@@ -70,7 +70,9 @@ def install(window: MainWindow) -> None:
             chosen[0] = name
             QGuiApplication.styleHints().setColorScheme(_THEMES[name])
 
-        return Action(f"theme.{name}", name, run, "View/T&heme", checked=lambda: chosen[0] == name)
+        return Action(
+            f"theme.{name}", f"&{name}", run, "View/T&heme", checked=lambda: chosen[0] == name
+        )
 
     window.commands.add(
         option("transcript", "&Transcript", "Ctrl+1", "One row an EDU", "view", "transcript"),

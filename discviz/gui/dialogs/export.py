@@ -152,8 +152,14 @@ class ExportDialog(QDialog):
 
     def _confirm(self) -> None:
         path = preferences.folder() / Path(self.path.text().strip()).expanduser()
-        if path.is_file():
-            box = message_box(self, f"{path} exists. Replace it?", QMessageBox.Icon.Question)
+        if path.resolve() == self._document.project.path.resolve():
+            self._window.show_error(f"{path} is the open project; choose another name.")
+            return
+        layer = self.layer.text().strip()
+        has_layer = any(path.glob(f"*/discourse/{file_name(layer)}"))
+        if path.is_file() or has_layer:
+            found = f"already has a layer {layer}" if has_layer else "exists"
+            box = message_box(self, f"{path} {found}. Replace it?", QMessageBox.Icon.Question)
             box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
             if box.exec() != QMessageBox.StandardButton.Yes:
                 return

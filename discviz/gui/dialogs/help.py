@@ -77,6 +77,7 @@ def _page(parent: QWidget, title: str, sections: dict[str, list[tuple[str, str]]
         )
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
+    dialog.setObjectName("help")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     page = named(QTextBrowser(), title)
     page.setHtml(f'<table cellpadding="3">{"".join(rows)}</table>')

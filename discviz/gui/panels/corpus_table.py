@@ -43,7 +43,10 @@ class CorpusTable(QAbstractTableModel):
             Role.DisplayRole,
             Role.ToolTipRole,
         ):
-            return list(COLUMNS.items())[section][role == Role.ToolTipRole]
+            title, tip = list(COLUMNS.items())[section]
+            if section == self._column:
+                title = title.removesuffix("s") + "▴▾"[self._descending]
+            return tip if role == Role.ToolTipRole else title
         return None
 
     def data(self, index: Index, role: int = 0) -> object:
