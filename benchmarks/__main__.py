@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("decoding", "loading", "launch", "window", "commands", "analysis")
+NAMES = ("decoding", "loading", "launch", "window", "commands", "analysis", "editing")
 
 if __name__ == "__main__":
     for name in NAMES:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
@@ -28,14 +28,23 @@ class Action:
     """The keys work only while the picture has the focus."""
 
 
-class Actions:
+class Actions(QObject):
     """The window's actions, by id."""
 
     def __init__(self, window: QMainWindow, canvas: QWidget, fail: Callable[[str], None]) -> None:
+        super().__init__(window)
         self._window, self._canvas, self._fail = window, canvas, fail
         self.records: dict[str, Action] = {}
         self._actions: dict[str, QAction] = {}
         self._menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in MENUS}
+        for widget in (window.menuBar(), *self._menus.values()):
+            widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A letter typed in a menu chooses an entry; it must not annotate."""
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
 
     def __getitem__(self, action_id: str) -> QAction:
         return self._actions[action_id]
@@ -44,6 +53,7 @@ class Actions:
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
             self._menus[path] = self.menu(parent).addMenu(title)
+            self._menus[path].installEventFilter(self)
         return self._menus[path]
 
     def add(self, *records: Action, apart: bool = True) -> None:

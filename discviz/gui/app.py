@@ -10,7 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from discviz.gui import analysis, editing, preferences
-from discviz.gui.commands import export, fetch, files, notices, parser, standard, view
+from discviz.gui.commands import appearance, export, fetch, files, notices, parser, standard, view
 from discviz.gui.crash import report_exceptions
 from discviz.gui.panels import corpus_list, decoder
 from discviz.gui.panels.header import Header
@@ -27,14 +27,14 @@ _NO_DISPLAY = (
 def build_window() -> MainWindow:
     window = MainWindow()
     # The order is that of the menus.
-    for part in (files, fetch, export, standard, view, parser, corpus_list, decoder):
+    for part in (files, fetch, export, standard, view, appearance, parser, corpus_list, decoder):
         part.install(window)
     for part in (editing, analysis, notices):
         part.install(window)
     standard.add_quit(window)
     commands = window.commands
     window.addToolBar(Header(window.workspace, commands))
-    starts = ("file.open", "file.folder", "file.fetch", "file.samples")
+    starts = ("file.open", "file.folder", "file.fetch", "file.samples", "dialogue.new")
     window.pages.addWidget(Welcome([commands[name] for name in starts]))
     window.resize(1366, 768)
     docks = [window.docks["corpus"], window.docks["decoder"]]

@@ -16,6 +16,14 @@ def named(widget: W, name: str) -> W:
     return widget
 
 
+def bold(widget: W) -> W:
+    """Through the font: a style sheet would keep the widget from following the theme."""
+    font = widget.font()
+    font.setBold(True)
+    widget.setFont(font)
+    return widget
+
+
 def plain_label(text: str = "", *, wrap: bool = True, quiet: bool = False) -> QLabel:
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     if quiet:

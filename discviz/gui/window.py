@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QDockWidget,
@@ -54,6 +54,8 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(centre)
         self.statusBar().addPermanentWidget(self.activity)
         self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
+        # The sliders keep their height when a panel opens below.
+        self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
 
         space = self.workspace
@@ -123,7 +125,11 @@ class MainWindow(QMainWindow):
         space = self.workspace
         units = [ref.id for ref in space.selection if ref.kind in ("edu", "cdu")]
         focus = units[0] if space.focus and units else None
-        return replace(space.options, dark=is_dark(), focus=focus)
+        options, picture = replace(space.options, dark=is_dark(), focus=focus), space.live.picture
+        # A second prediction needs the room of a lane that would only repeat the gold.
+        if picture and len(picture.predictions) > 1 and not picture.dialogue.cdus:
+            return replace(options, lanes=("gold", "prediction"))
+        return options
 
     def draw(self) -> None:
         picture = self.workspace.live.picture
@@ -156,6 +162,11 @@ class MainWindow(QMainWindow):
         if self.workspace.focus:
             self.draw()
         self.canvas.set_selection(self.workspace.selection)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.draw()
+        super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()

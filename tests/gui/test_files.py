@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QTextBrowser, QWidget
 
 import discviz
@@ -164,3 +165,14 @@ def test_no_key_has_two_actions_and_the_sheet_lists_them_all(window):
     sheet = window.findChild(QDialog, "help").findChild(QTextBrowser).toPlainText()
     for record in window.commands.records.values():
         assert not record.keys or record.title.replace("&", "").rstrip("…") in sheet
+
+
+def test_a_letter_typed_in_a_menu_does_not_annotate(qtbot, window):
+    press(window, Qt.Key.Key_Down)
+    press(window, Qt.Key.Key_Down)
+    press(window, Qt.Key.Key_H, Qt.KeyboardModifier.AltModifier)
+    qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None)
+    menu = QApplication.activePopupWidget()
+    QTest.keyClick(menu, Qt.Key.Key_R)
+    menu.close()
+    assert not window.workspace.document.touched

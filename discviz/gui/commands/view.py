@@ -6,10 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtGui import QKeySequence
 
-from discviz.gui import preferences
 from discviz.gui.actions import Action
 from discviz.structure.distribution import Distribution
 
@@ -20,11 +18,6 @@ _DISTRIBUTIONS: dict[Distribution, str] = {
     "head": "A relation on a CDU goes to the CDU's head",
     "partial": "As full where the relation's label distributes, and as head elsewhere",
     "full": "A relation on a CDU goes to all its EDUs",
-}
-_THEMES = {
-    "System": Qt.ColorScheme.Unknown,
-    "Light": Qt.ColorScheme.Light,
-    "Dark": Qt.ColorScheme.Dark,
 }
 
 
@@ -64,16 +57,6 @@ def install(window: MainWindow) -> None:
             checked=lambda: space.distribution == name,
         )
 
-    def theme(name: str) -> Action:
-        def run() -> None:
-            preferences.remember("theme", name)
-            chosen[0] = name
-            QGuiApplication.styleHints().setColorScheme(_THEMES[name])
-
-        return Action(
-            f"theme.{name}", f"&{name}", run, "View/T&heme", checked=lambda: chosen[0] == name
-        )
-
     window.commands.add(
         option("transcript", "&Transcript", "Ctrl+1", "One row an EDU", "view", "transcript"),
         option(
@@ -91,8 +74,3 @@ def install(window: MainWindow) -> None:
         Action("view.fit", "Fit", canvas.zoom_fit, "View", ["Ctrl+9"], "Fit the whole dialogue"),
         Action("view.actual", "&Normal size", canvas.zoom_reset, "View", ["Ctrl+0"]),
     )
-    chosen = [preferences.recall("theme", "System")]
-    if chosen[0] != "System":
-        QGuiApplication.styleHints().setColorScheme(_THEMES[chosen[0]])
-    window.commands.add(*map(theme, _THEMES))
-    QGuiApplication.styleHints().colorSchemeChanged.connect(window.draw)

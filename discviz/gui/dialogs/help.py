@@ -53,9 +53,11 @@ def shortcut_sheet(parent: QWidget, actions: Actions) -> QDialog:
         if keys:
             title = record.title.replace("&", "").rstrip("…")
             section = record.menu.split("/")[0] or "In the picture"
-            sections[section].append(
-                (" or ".join(keys[:2]), f"{title}: {record.tip}" if record.tip else title)
-            )
+            rows, text = sections[section], f"{title}: {record.tip}" if record.tip else title
+            if rows and rows[-1][1] == text:
+                rows[-1] = f"{rows[-1][0].split(' … ')[0]} … {keys[0]}", text
+            else:
+                rows.append((" or ".join(keys[:2]), text))
     first = {
         name: sections.pop(name) for name in ("In the picture", "Annotate") if name in sections
     }

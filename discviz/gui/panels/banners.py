@@ -2,18 +2,29 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
+from discviz.gui.theme import ink
 from discviz.gui.widgets import named, plain_label
 
 _LONGEST = 400
 
 
+class _Tinted(QWidget):
+    def __init__(self, urgent: bool) -> None:
+        super().__init__()
+        self._urgent = urgent
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), ink("spurious_tint" if self._urgent else "selected"))
+
+
 class Banners(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._banners: dict[str, tuple[QFrame, str]] = {}
+        self._banners: dict[str, tuple[QWidget, str]] = {}
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
@@ -38,11 +49,7 @@ class Banners(QWidget):
             old.deleteLater()
         if not text:
             return
-        banner = QFrame()
-        banner.setObjectName("banner")
-        accent = self.palette().color(QPalette.ColorRole.Highlight).getRgb()[:3]  # type: ignore[index]
-        red, green, blue = (220, 70, 50) if urgent else accent
-        banner.setStyleSheet(f"#banner {{ background: rgba({red}, {green}, {blue}, 45) }}")
+        banner = _Tinted(urgent)
         row = QHBoxLayout(banner)
         row.setContentsMargins(10, 3, 4, 3)
         row.addWidget(plain_label(text if len(text) < _LONGEST else text[:_LONGEST] + "…"), 1)

@@ -1,7 +1,7 @@
 """One control for each kind of decoder setting, made from its `Spec`."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QWidget
 
 from discviz.decoding.settings import Spec, Value
@@ -13,6 +13,7 @@ _STATES = {
     "clashes": "It cannot hold together with the other marked settings or pins.",
     "unused": "Only the expected objective reads it.",
 }
+_SIGNS = {"binds": "●", "clashes": "✕"}
 
 
 class Control(QWidget):
@@ -40,10 +41,10 @@ class Control(QWidget):
         if state == self.state and self.toolTip():
             return
         self.state = state
-        strong = state in ("binds", "clashes")
-        self._mark.setText(f"{'●' if strong else '○'} {state}" if state else "")
-        colour = {"binds": "palette(link)", "clashes": "#d9480f"}.get(state, "gray")
-        self._mark.setStyleSheet(f"color: {colour}")
+        strong = state in _SIGNS
+        self._mark.setText(f"{_SIGNS.get(state, '○')} {state}" if state else "")
+        role = QPalette.ColorRole
+        self._mark.setForegroundRole(role.Link if strong else role.PlaceholderText)
         meaning = f"\n\n{state.capitalize()}: {_STATES[state]}" if state else ""
         self.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\nIn --set: {self.spec.name}"))
 

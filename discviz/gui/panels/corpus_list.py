@@ -43,9 +43,8 @@ class CorpusList(QWidget):
         header = view.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.setStyleSheet("QHeaderView::section { padding: 2px 0 }")
         for column in range(1, len(COLUMNS)):
-            header.resizeSection(column, view.fontMetrics().horizontalAdvance("CDU▾") + 6)
+            header.resizeSection(column, view.fontMetrics().horizontalAdvance("CDUs") + 10)
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         view.setSortingEnabled(True)

@@ -205,6 +205,7 @@ def install(window: MainWindow) -> None:
         ),
     )
     panel = DecoderPanel(space, window.commands)
+    panel.scores.corpus.clicked.connect(lambda: window.commands["analysis.errors"].trigger())
     window.add_dock(
         "decoder", "Decoder", panel, Qt.DockWidgetArea.RightDockWidgetArea, keys=("F6",)
     )

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QToolBar
 
 from discviz.gui.actions import Actions
 from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import ElidedLabel, plain_label
+from discviz.gui.widgets import ElidedLabel, bold, plain_label
 from discviz.structure.distribution import DISTRIBUTIONS
 
 
@@ -20,12 +20,11 @@ class Header(QToolBar):
             actions[action_id].setIconText(f"  {sign}  ")
             self.addAction(actions[action_id])
             self.widgetForAction(actions[action_id]).setAccessibleName(actions[action_id].text())
-        self.title = ElidedLabel()
+        self.title = bold(ElidedLabel())
         policy = self.title.sizePolicy()
         policy.setHorizontalStretch(1)
         self.title.setSizePolicy(policy)
         self.title.setContentsMargins(8, 0, 8, 0)
-        self.title.setStyleSheet("font-weight: 600")
         self.addWidget(self.title)
         self.note = plain_label(wrap=False, quiet=True)
         self.addWidget(self.note)

@@ -1,11 +1,12 @@
 """Live precision, recall and F1 for the dialogue and the corpus, each with what it counts."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from discviz.analysis.matching import Tally, match, tally
 from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import plain_label, tooltip
+from discviz.gui.widgets import bold, plain_label, tooltip
 from discviz.model.dialogue import Dialogue
 from discviz.structure.distribution import gold_graph
 from discviz.words import counted
@@ -14,13 +15,14 @@ from discviz.words import counted
 class Block(QWidget):
     """A heading, a row for links and a row for labelled links."""
 
+    clicked = Signal()
+
     def __init__(self, title: str, tip: str) -> None:
         super().__init__()
         self.setToolTip(tooltip(tip))
         self.tally: Tally | None = None
         self._title = title
-        self._heading = plain_label(title, wrap=False)
-        self._heading.setStyleSheet("font-weight: 600")
+        self._heading = bold(plain_label(title, wrap=False))
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
@@ -44,6 +46,9 @@ class Block(QWidget):
         for cell, text in zip(self._cells, texts or "–" * 6, strict=True):
             cell.setText(text)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
     def show_remark(self, remark: str) -> None:
         self._heading.setText(f"{self._title} {remark}")
 
@@ -54,7 +59,10 @@ class Scores(QWidget):
         self._workspace = workspace
         opened = "against the annotation as it was opened"
         self.dialogue = Block("Dialogue", f"This dialogue's prediction, {opened}.")
-        self.corpus = Block("Corpus", f"Every annotated dialogue, without pins, {opened}.")
+        self.corpus = Block(
+            "Corpus", f"Every annotated dialogue, without pins, {opened}. Click for its errors."
+        )
+        self.corpus.setCursor(Qt.CursorShape.PointingHandCursor)
         self.corrected = plain_label()
         self.caption = plain_label(quiet=True)
         self._corrected: Tally | None = None
