@@ -90,7 +90,7 @@ class Checks(QWidget):
         self._space.settings_changed.connect(self._soon.start)
         self.everywhere.toggled.connect(self.refresh)
         self.notices.toggled.connect(self.refresh)
-        self.view.selectionModel().currentRowChanged.connect(self._visit)
+        self.view.selectionModel().selectionChanged.connect(self._visit)
         self.view.clicked.connect(self._visit)
         self.view.activated.connect(lambda: editor.window.canvas.setFocus())
 
@@ -137,9 +137,8 @@ class Checks(QWidget):
         self._opened = findings
         self.refresh()
 
-    def _visit(self, index: QModelIndex) -> None:
-        # A view that gains the focus makes its first row current, which is nobody's choice.
-        if index.isValid() and self.view.hasFocus():
+    def _visit(self) -> None:
+        for index in self.view.selectionModel().selectedRows():
             dialogue, finding = self.findings.rows[index.row()]
             self._space.go(dialogue)
             outline = self._editor.cursor.outline

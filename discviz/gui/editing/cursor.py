@@ -147,8 +147,12 @@ class Cursor(QObject):
         ids = dict.fromkeys([unit, *outline.incoming[unit], *leaving])
         stops = list(map(outline.ref, ids))
         if prediction:
-            row = self.dialogue.position.get(unit)
+            position = self.dialogue.position
+            row = position.get(unit)
             links = [mark.link for mark in prediction.marks if mark.target == row]
+            vetoed = (p.source for p in self.dialogue.pins if p.forbid and p.target == unit)
+            sources = {position[id_] for id_ in vetoed} - {link.source for link in links}
+            links += (Link(source, position[unit], "") for source in sorted(sources))
             stops += (Ref("predicted", "", link) for link in links)
         at = next((stops.index(ref) for ref in self._space.selection if ref in stops), 0)
         self._put(unit, (stops[(at + by) % len(stops)],))

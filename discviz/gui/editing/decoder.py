@@ -125,7 +125,7 @@ class WithDecoder:
             for r in dialogue.relations_of(self._pinnable())
         ]
         after = links.toggle_pins(dialogue, pins)
-        verb = "Lifted" if pins[0] not in after.pins else "Forbade" if forbid else "Pinned"
+        verb = "Lifted" if pins[-1] not in after.pins else "Forbade" if forbid else "Pinned"
         names = self._cursor.outline.names
         named = ", ".join(
             f"{names.unit(pin.source)} → {names.unit(pin.target)}" for pin in pins[:3]

@@ -60,7 +60,8 @@ def _cut(edu: Edu, first: int, last: int) -> tuple[Span, ...]:
         (start + max(first - at, 0), min(start + last - at, end))
         for (start, end), at in _pieces(edu)
     )
-    return tuple((start, end) for start, end in spans if start < end)
+    # A text that is longer than its spans leaves no better answer than all of them.
+    return tuple((start, end) for start, end in spans if start < end) or edu.spans
 
 
 def why_not_merge_edus(dialogue: Dialogue, id_: str) -> str:

@@ -116,7 +116,9 @@ def test_the_prediction_follows_a_veto_and_a_pin(desk, qtbot):
 
     desk.press("End F")
     assert parents_of_last() == [3]
-    desk.press("Shift+P")
+    desk.press("Left F")
+    assert parents_of_last() == [4]
+    desk.press("End F Shift+P")
     assert parents_of_last() == [4]
     desk.press("4 P")
     assert parents_of_last() == [1, 4]
