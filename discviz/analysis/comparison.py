@@ -48,7 +48,7 @@ class Difference(NamedTuple):
 
     @property
     def interval_text(self) -> str:
-        return "{:+.3f} to {:+.3f}".format(*self.interval) if self.interval else "needs two games"
+        return "{:+z.3f} to {:+z.3f}".format(*self.interval) if self.interval else "needs two games"
 
     @property
     def clear(self) -> bool:
@@ -113,7 +113,7 @@ def compare(first: Sequence[Case], second: Sequence[Case], counting: Counting = 
             Cell(found.second, hits[1]),
             Cell(found.gain, every, signed=True),
             Cell(found.interval_text, every),
-            Cell("yes" if found.clear else "no", every),
+            Cell(("yes" if found.clear else "no") if found.interval else None, every),
         ]
         for measure, found in differences(*counts).items()
     ]
@@ -122,7 +122,7 @@ def compare(first: Sequence[Case], second: Sequence[Case], counting: Counting = 
         rows.append([Cell(name, group), blank, blank, count(group), blank, blank])
     games = len(counts[0])
     note = f"Paired bootstrap: {_SAMPLES:,} resamples of {counted(games, 'game')}."
-    if games < _FEW_GAMES:
+    if 1 < games < _FEW_GAMES:
         note += " With so few games the interval is too narrow."
     header = ("", "A", "B", "B − A", "95% interval", "Excludes 0")
     return Table("Two systems against gold", header, rows, note)

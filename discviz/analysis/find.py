@@ -103,8 +103,13 @@ class Query:
 
     def lists(self, dialogue: Dialogue) -> bool:
         """Whether `names` lets the dialogue through."""
-        own = (dialogue.id, dialogue.source_id, dialogue.game, dialogue.document)
-        return not self.names or any(name.casefold() in self._folded_names for name in own)
+        return not self.names or not self._folded_names.isdisjoint(names_of(dialogue))
+
+
+def names_of(dialogue: Dialogue) -> set[str]:
+    """All that a split may call the dialogue, in lower case."""
+    names = (dialogue.id, dialogue.source_id, dialogue.game, dialogue.document)
+    return {name.casefold() for name in names}
 
 
 def matches(
@@ -139,7 +144,7 @@ def _occurs(part: str, texts: Iterable[str]) -> bool:
 
 def read_split(path: Path) -> frozenset[str]:
     """Names of games or dialogues: a JSON list, or text with lines, commas, semicolons or tabs."""
-    text = read_text(path).strip()
+    text = re.sub(r"(?m)^[ \t]*(#|//|```)[^\r\n]*", "", read_text(path)).strip()
     if text.startswith(("[", "{")):
         try:
             listed = json.loads(text)
@@ -149,7 +154,10 @@ def read_split(path: Path) -> frozenset[str]:
             raise DiscvizError(f'{path}: expected one list of names, such as ["pilot01"]')
         cells = [str(name) for name in listed]
     else:
-        cells = re.split(r"[\r\n,;\t|]", re.sub(r"(?m)^\s*#[^\r\n]*", "", text))
-    if names := frozenset(filter(None, (cell.strip().strip("\"'") for cell in cells))):
-        return names
-    raise DiscvizError(f"{path}: names no game or dialogue")
+        cells = re.split(r"[\r\n,;\t|]", text)
+    names = frozenset(filter(None, (cell.strip().strip("\"'") for cell in cells)))
+    if not names:
+        raise DiscvizError(f"{path}: names no game or dialogue")
+    if len({name.casefold().rstrip(":") for name in names} & {"train", "dev", "test"}) > 1:
+        raise DiscvizError(f"{path}: holds several splits; keep one of them in a file")
+    return names

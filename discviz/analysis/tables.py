@@ -29,7 +29,7 @@ class Cell(NamedTuple):
     def text(self) -> str:
         sign = "+" if self.signed else ""
         if isinstance(self.value, float):
-            return f"{self.value:{sign}.3f}"
+            return f"{self.value:{sign}z.3f}"
         return f"{self.value:{sign},}" if isinstance(self.value, int) else self.value or ""
 
 

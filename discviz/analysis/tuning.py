@@ -52,7 +52,7 @@ class Tuning:
             f"On unseen games ({self.folds} folds of {counted(self.games, 'game')}):",
         ]
         lines += [
-            f"  {measure} F1 {d.first:.3f} to {d.second:.3f}, gain {d.gain:+.3f} "
+            f"  {measure} F1 {d.first:.3f} to {d.second:.3f}, gain {d.gain:+z.3f} "
             f"(95%: {d.interval_text})"
             for measure, d in self.unseen.items()
         ]

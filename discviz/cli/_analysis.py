@@ -9,6 +9,7 @@ import typer
 
 from discviz.cli import _shared as shared
 from discviz.errors import DiscvizError
+from discviz.words import counted
 
 if TYPE_CHECKING:
     from discviz.pipeline import Study
@@ -23,14 +24,20 @@ def open_study(path: Path, layer: str | None, model: str, split: Path | None) ->
     """The corpus, or the part that `split` lists, with a parser for it."""
     from dataclasses import replace
 
-    from discviz.analysis.find import Query, read_split
+    from discviz.analysis.find import Query, names_of, read_split
     from discviz.pipeline import Parser, Study
 
     corpus = shared.open_corpus(path, layer)
     if split:
-        listed = tuple(filter(Query(names=read_split(split)).lists, corpus.dialogues))
+        names = read_split(split)
+        listed = tuple(filter(Query(names=names).lists, corpus.dialogues))
         if not listed:
             raise DiscvizError(f"{split}: names no game or dialogue of {corpus.name}")
+        known = {name for dialogue in listed for name in names_of(dialogue)}
+        if unknown := sorted(name for name in names if name.casefold() not in known):
+            shared.warn(
+                f"{split}: {counted(len(unknown), 'name')} not found, such as {unknown[0]!r}"
+            )
         corpus = replace(corpus, dialogues=listed, name=f"{corpus.name} ({split.name})")
     parser = Parser(corpus.inventory, model)
     if mismatch := parser.mismatch(corpus):

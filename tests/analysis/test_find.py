@@ -61,7 +61,7 @@ def test_a_split_is_read_however_it_was_saved(tmp_path, text):
     assert read_split(tmp_path / "split") == {"a", "b c"}
 
 
-@pytest.mark.parametrize("text", ["", "[1,", '{"train": ["a"], "test": ["b"]}'])
+@pytest.mark.parametrize("text", ["", "[1,", "a,train\nb,test", '{"train": ["a"], "test": ["b"]}'])
 def test_an_empty_or_ambiguous_split_is_refused(tmp_path, text):
     (tmp_path / "split").write_text(text)
     with pytest.raises(DiscvizError, match="split: "):

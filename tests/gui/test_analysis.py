@@ -74,6 +74,8 @@ def test_from_a_number_to_its_links_their_cause_and_a_what_if(dock):
     space, why = dock.space, dock.panel.why
     dock.wait()
     assert dock.click_cell("All", "Missed").value == len(dock.links.hits) > 2
+    dock.links.view.setFocus(Qt.FocusReason.TabFocusReason)
+    assert not space.selection
     for hit in dock.links.hits[:3]:
         dock.key(Qt.Key.Key_F8)
         assert (space.dialogue.id, space.selection[0].link) == (hit.dialogue, hit.mark.link)

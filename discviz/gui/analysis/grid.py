@@ -92,6 +92,8 @@ class Grid(QTableView):
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
             header.setResizeContentsPrecision(30)
+        # When the row names widen, Qt paints an opaque header at its old size, over its neighbour.
+        self.horizontalHeader().viewport().setAutoFillBackground(False)
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setMinimumSectionSize(30)
         self.horizontalHeader().setDefaultSectionSize(column_width or 60)

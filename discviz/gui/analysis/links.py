@@ -101,7 +101,8 @@ class LinkList(QWidget):
         self.view.horizontalHeader().setResizeContentsPrecision(30)
         self.view.horizontalHeader().setStretchLastSection(True)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.view.selectionModel().currentRowChanged.connect(self._visit)
+        # Not the current row, which Qt sets by itself when the focus strays here.
+        self.view.selectionModel().selectionChanged.connect(self._visit)
         self.view.clicked.connect(self._visit)
         self.controls = QHBoxLayout()
         self.controls.setSpacing(4)
@@ -119,9 +120,12 @@ class LinkList(QWidget):
         return self._model.hits
 
     @property
+    def _row(self) -> int:
+        return next((index.row() for index in self.view.selectionModel().selectedIndexes()), -1)
+
+    @property
     def current(self) -> Hit | None:
-        row = self.view.currentIndex().row()
-        return self.hits[row] if row >= 0 else None
+        return self.hits[self._row] if self._row >= 0 else None
 
     def show_hits(self, title: str, hits: Sequence[Hit], dialogues: dict[str, Dialogue]) -> None:
         self._model.beginResetModel()
@@ -140,9 +144,10 @@ class LinkList(QWidget):
             self._show_heading()
 
     def step(self, by: int) -> None:
-        row = self.view.currentIndex().row() + by
+        row = self._row + by
         if 0 <= row < len(self.hits):
-            self.view.setCurrentIndex(self._model.index(row, 0))
+            self.view.selectRow(row)
+            self.view.scrollTo(self._model.index(row, 0))
         else:
             self._workspace.said.emit(f"That was the {'last' if by > 0 else 'first'} listed link.")
 
@@ -158,7 +163,7 @@ class LinkList(QWidget):
         return None if source is None or target is None else (source, target)
 
     def _show_heading(self) -> None:
-        row = self.view.currentIndex().row()
+        row = self._row
         place = f"{row + 1:,} of " if row >= 0 else ""
         text = f"{place}{len(self.hits):,} · {self._title}" if self._title else _HINT
         self.heading.setText(text)
