@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,10 +15,14 @@ from discviz.progress import tracked
 from discviz.words import counted
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
-    from discviz.layout.picture import Lane
+    from discviz.decoding.settings import Settings
+    from discviz.layout.picture import Lane, Prediction
+    from discviz.model.corpus import Corpus
     from discviz.model.dialogue import Dialogue
+    from discviz.pipeline import Parser
+    from discviz.structure.distribution import Distribution
 
 
 def command(
@@ -41,6 +46,10 @@ def command(
     edus: Annotated[
         str | None, typer.Option("--edus", metavar="FIRST-LAST", help="Only these, counted from 1.")
     ] = None,
+    predictions: Annotated[
+        Path | None,
+        typer.Option("--predictions", metavar="FILE", help="Draw these instead of decoding."),
+    ] = None,
     cdus: Annotated[bool, typer.Option("--cdus", help="Predict CDUs too.")] = False,
     dark: Annotated[bool, typer.Option("--dark", help="The dark theme.")] = False,
     decoder: shared.DecoderOption = None,
@@ -52,8 +61,6 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Draw a dialogue, or all of them, without a display."""
-    from dataclasses import replace
-
     from discviz import pipeline
     from discviz.layout.picture import Options
 
@@ -61,12 +68,8 @@ def command(
         from discviz.gui.canvas.export import check_suffix, write_figure
 
     check_suffix(output)
-    distribution = distribution or "head"
-    if cdus and distribution != "head":
-        raise DiscvizError("--cdus needs the head distribution")
     if everything and dialogue is not None:
         raise DiscvizError("--all and --dialogue exclude each other")
-    settings = shared.decoder_settings(preset, distribution, decoder, changes)
     options = Options(view, overlay, _lanes(lanes), _range(edus), dark=dark)
     corpus = shared.open_corpus(path, layer)
     chosen = corpus.dialogues if everything else _chosen(corpus.dialogues, dialogue, path)
@@ -76,28 +79,74 @@ def command(
             raise DiscvizError(f"--edus {edus}: past the end of the dialogue")
     files = _files(output, chosen) if everything else [output]
     for file in files:
-        shared.keep_input(file, path, Path(model))
+        shared.keep_input(file, path, Path(model), predictions or path)
 
-    parser = pipeline.Parser(corpus.inventory, model)
-    predicts = overlay or "prediction" in options.lanes
-    if predicts:
-        if mismatch := parser.mismatch(corpus):
-            shared.warn(mismatch)
-        with shared.progress_bar("Scoring") as progress:
-            parser.scores_many(chosen, distribution, progress)
+    predict = None
+    if predictions:
+        if cdus or decoder or changes:
+            raise DiscvizError("--predictions are drawn as they are, with no decoder's options")
+        distribution, predict = _imported(corpus, shared.open_corpus(predictions), distribution)
+    else:
+        distribution = distribution or "head"
+        settings = shared.decoder_settings(preset, distribution, decoder, changes)
+        if overlay or "prediction" in options.lanes:
+            parser = pipeline.Parser(corpus.inventory, model)
+            part = replace(corpus, dialogues=tuple(chosen))
+            predict = _decoded(part, parser, distribution, settings, cdus)
     with shared.progress_bar("Drawing") as progress:
         for one, file in zip(tracked(chosen, progress), files, strict=True):
-            result = parser.parse(one, distribution, settings) if predicts else None
-            if result and result.status == "impossible":
-                raise DiscvizError(f"{one.id}: {result.message}")
-            picture = pipeline.picture(one, corpus.inventory, distribution, result)
-            if result and cdus:
-                sdrs = parser.model.predict_sdrs(one.unannotated(), result.links, corpus.inventory)
-                picture = replace(picture, predictions=(replace(*picture.predictions, sdrs=sdrs),))
+            picture = pipeline.picture(one, corpus.inventory, distribution)
+            if predict:
+                picture = replace(picture, predictions=(predict(one),))
             write_figure(picture, options, file)
     text = f"Wrote {counted(len(files), 'figure')} to {output.parent if everything else output}."
     data = {"files": list(map(str, files)), "dialogues": [one.id for one in chosen]}
     shared.emit(as_json, data, text)
+
+
+def _decoded(
+    corpus: Corpus, parser: Parser, distribution: Distribution, settings: Settings, cdus: bool
+) -> Callable[[Dialogue], Prediction]:
+    from discviz.pipeline import judge
+
+    if cdus and distribution != "head":
+        raise DiscvizError("--cdus needs the head distribution")
+    if mismatch := parser.mismatch(corpus):
+        shared.warn(mismatch)
+    with shared.progress_bar("Scoring") as progress:
+        parser.scores_many(corpus.dialogues, distribution, progress)
+
+    def predict(dialogue: Dialogue) -> Prediction:
+        result, inventory = parser.parse(dialogue, distribution, settings), corpus.inventory
+        if result.status == "impossible":
+            raise DiscvizError(f"{dialogue.id}: {result.message}")
+        bare = dialogue.unannotated()
+        sdrs = parser.model.predict_sdrs(bare, result.links, inventory) if cdus else None
+        return replace(judge(dialogue, inventory, distribution, result), sdrs=sdrs)
+
+    return predict
+
+
+def _imported(
+    corpus: Corpus, predicted: Corpus, distribution: Distribution | None
+) -> tuple[Distribution, Callable[[Dialogue], Prediction]]:
+    """Marked exactly as `evaluate` counts them, under the distribution that it would take."""
+    from discviz.analysis.evaluation import evaluate
+    from discviz.analysis.matching import match
+    from discviz.layout.picture import Prediction
+
+    evaluation = evaluate(corpus, predicted, distribution)
+    cases = {case.dialogue.id: case for case in evaluation.cases}
+
+    def predict(dialogue: Dialogue) -> Prediction:
+        case = cases.get(dialogue.id)
+        if case is None or case.predicted is None:
+            shared.warn(f"{dialogue.id}: {predicted.name} has no dialogue with these EDUs")
+            return Prediction(caption=predicted.name, message="It has no dialogue with these EDUs.")
+        marks = match(case.gold, case.predicted, len(dialogue.edus))
+        return Prediction(caption=predicted.name, marks=marks, judged=bool(case.gold))
+
+    return evaluation.distribution, predict
 
 
 def _lanes(text: str) -> tuple[Lane, ...]:

@@ -140,14 +140,14 @@ class _Ground:
                 course = aimed([(px + x, py + y) for px, py in points]), True
                 self.splines.setdefault(pair, []).append(course)
         self._routed: dict[tuple[Area, Area], Course] = {}
-        self._spots: dict[Course, list[Point]] = {}
+        self._spots: dict[Course, Sequence[Point]] = {}
 
     def route(self, source: Area, target: Area) -> Course:
         if (source, target) not in self._routed:
             self._routed[source, target] = route(source, target, self.nodes)
         return self._routed[source, target]
 
-    def spots(self, course: Course) -> list[Point]:
+    def spots(self, course: Course) -> Sequence[Point]:
         if course not in self._spots:
             self._spots[course] = label_spots(course)
         return self._spots[course]
@@ -261,7 +261,7 @@ class _Lane:
             elif edge.source in areas or edge.target in areas:
                 yield self._stub(edge)
 
-    def _pill(self, edge: Edge, text: str, spots: list[Point]) -> Area:
+    def _pill(self, edge: Edge, text: str, spots: Sequence[Point]) -> Area:
         return settle(spots, pill_width(text, edge, self._measure), PILL_HEIGHT, self._space)
 
     def _stub(self, edge: Edge) -> Route:

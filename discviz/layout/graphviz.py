@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -21,7 +21,8 @@ HEADING = 10
 """Further room at the top of a CDU's box, for its name."""
 _GAP = 13
 """Between the nodes of a rank."""
-_KEPT = 64
+_KEPT = 2000
+"""Nodes in the placements that are remembered, besides the newest two."""
 LARGE = 200
 """With more nodes than this, `dot` is told to try less hard."""
 
@@ -48,13 +49,13 @@ class Request(NamedTuple):
 
 class Placement(NamedTuple):
     areas: list[Area]
-    splines: list[list[Point]]
+    splines: Sequence[Sequence[Point]]
     """For each arc, Bézier control points; none if it crosses a CDU's border."""
 
     @classmethod
     def from_json(cls, line: bytes) -> "Placement":
         areas, splines = json.loads(line)
-        return cls([Area(*area) for area in areas], [[(x, y) for x, y in s] for s in splines])
+        return cls([Area(*area) for area in areas], [tuple(map(tuple, s)) for s in splines])
 
 
 _placements: dict[Request, Placement] = {}
@@ -62,13 +63,18 @@ _lock = threading.Lock()
 
 
 def recall(request: Request) -> Placement | None:
-    return _placements.get(request)
+    if placement := _placements.pop(request, None):
+        _placements[request] = placement
+    return placement
 
 
 def remember(request: Request, placement: Placement) -> None:
     _placements[request] = placement
-    for old in list(_placements)[:-_KEPT]:
-        _placements.pop(old, None)
+    nodes = 0
+    for old in reversed(list(_placements)[:-2]):
+        nodes += len(old.nodes)
+        if nodes > _KEPT:
+            _placements.pop(old, None)
 
 
 def place(request: Request) -> Placement:

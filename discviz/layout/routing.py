@@ -137,11 +137,11 @@ def route(source: Area, target: Area, nodes: Space) -> Course:
     return points[::-1] if upward else points, curved
 
 
-def label_spots(course: Course) -> list[Point]:
+def label_spots(course: Course) -> tuple[Point, ...]:
     """Where a line's label may stand, best first: in its middle, but not far from its target."""
     spots = list(islice(_along(path_of(course).points()[::-1]), 30)) or [Area.of(course[0]).centre]
     best = min((len(spots) - 0.5) / 2, 3.2)
-    return [spots[i] for i in sorted(range(len(spots)), key=lambda i: abs(i - best))]
+    return tuple(spots[i] for i in sorted(range(len(spots)), key=lambda i: abs(i - best)))
 
 
 def settle(spots: Sequence[Point], width: float, height: float, space: Space) -> Area:

@@ -119,7 +119,9 @@ class Transcript:
             for index, p in enumerate(shown)
         ]
         lanes = [panel.lane for panel in shown]
-        boxes = options.overlay, any(p.sdrs is not None for p in picture.predictions)
+        predicted = "prediction" in lanes and any(p.sdrs is not None for p in picture.predictions)
+        speakers = dialogue.speakers[edus.start : edus.stop] if predicted else ()
+        boxes = options.overlay, speakers
         levels, closing = memo.get(
             "room",
             (whole, lanes, boxes),
@@ -193,26 +195,30 @@ class Transcript:
             "gold": max(_LANE, bare + 2 * NEST * depth + TRACK * gold.crowding()),
             "distributed": max(_LANE, bare + tracks),
             # A wrong label is written beside the right one, and errors take further tracks.
-            "prediction": max(_LANE, bare + 2 * tracks) + label + 24,
+            "prediction": max(_LANE, bare + 2 * tracks) + label + 38,
         }
 
 
 def _room(
-    gold: Plan, distributed: Plan, lanes: list[Lane], overlay: bool, predicted_cdus: bool
+    gold: Plan, distributed: Plan, lanes: list[Lane], overlay: bool, speakers: tuple[str, ...]
 ) -> tuple[list[int], list[int]]:
-    """Each row's levels and closing boxes: by the annotation alone, so no slider moves one."""
+    """Each row's levels and closing boxes: by the annotation alone, so no slider moves one.
+
+    `speakers` are given if CDUs are predicted: one is likely to open where a turn goes on.
+    """
     levels, closing = [2] * len(distributed.stacks), [0] * len(distributed.stacks)
-    boxed = overlay or predicted_cdus
+    boxed = overlay or bool(speakers)
     if "gold" in lanes or boxed:
         levels = [max(2, count) for count in gold.levels()]
-        closing = [len(gold.closing.get(row, ())) + predicted_cdus for row in range(len(levels))]
+        closing = [len(gold.closing.get(row, ())) + bool(speakers) for row in range(len(levels))]
     if lanes != ["gold"]:
+        opening = {row for row, (one, other) in enumerate(pairwise(speakers)) if one == other}
         for row, count in enumerate(distributed.levels()):
             if "prediction" in lanes:
                 # Room for every gold parent and one that is spurious.
                 parents = len(distributed.arriving.get(distributed.stacks[row][0], ()))
-                count = max(count, parents + (row in distributed.straight) + 1)
-                count += len(gold.stacks[row]) - 1 + predicted_cdus if boxed else 0
+                count = max(2, count, parents + (row in distributed.straight) + 1)
+                count += len(gold.stacks[row]) - 1 + (row in opening) if boxed else 0
             levels[row] = max(levels[row], count)
     return levels, closing
 

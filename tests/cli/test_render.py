@@ -49,6 +49,15 @@ def test_the_decoder_range_and_lanes_are_followed(qapp, corpus):
     assert "Gold SDRS" not in figure
 
 
+def test_another_parsers_output_is_found_by_content(qapp, corpus):
+    other = {**CORPUS[1], "id": "renamed", "relations": [{"x": 0, "y": 1, "type": "Comment"}]}
+    (corpus / "p.json").write_text(json.dumps([other]))
+    assert render("-o", "f.svg", "--predictions", "p.json") == 0
+    assert "It has no" in (corpus / "f.svg").read_text(encoding="utf-8")
+    assert render("-o", "f.svg", "--predictions", "p.json", "--dialogue", "a/b") == 0
+    assert "Comm ≠ QAP" in (corpus / "f.svg").read_text(encoding="utf-8")
+
+
 def test_a_whole_corpus_gives_each_dialogue_a_file_of_its_own(qapp, corpus):
     assert render("-o", "out/f.dot", "--all", "--lanes", "gold") == 0
     assert len({file.name.casefold() for file in (corpus / "out").iterdir()}) == 3

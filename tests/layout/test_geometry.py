@@ -120,6 +120,29 @@ def test_a_layout_does_not_depend_on_what_was_shown_before(sequence, options):
             assert list(one.layer.shapes(EVERYWHERE)) == list(other.layer.shapes(EVERYWHERE))
 
 
+def test_no_predicted_cdu_moves_an_edu():
+    gold = dialogue("AAABBC", "x=0,1 0>1 x>3 3>4")
+    first, second = (
+        picture_of(gold, "0>1 0>3 4>5", sdrs=dialogue("AAABBC", annotation))
+        for annotation in ("0>1", "x=0,1,2 y=4,5 0>1 x>3 4>5")
+    )
+    assert nodes_of(scene_of(first), first, 1) == nodes_of(scene_of(second), second, 1)
+
+
+def test_wide_graphs_stand_one_under_another_and_narrow_ones_side_by_side():
+    links = [f"{i}>{i + 1}" for i in range(7)]
+    wide, tall = (
+        scene_of(
+            picture_of(dialogue("AB" * 4, f":{label} ".join([*links, ""])), ""), Options("graph")
+        )
+        for label in ("Cont", "Elab")
+    )
+    assert len({column.top for column in wide.columns}) == 3
+    assert len({column.left for column in tall.columns}) == 3
+    column, route = wide.find(Ref("edge", link=Link(0, 1, "Continuation")))[0]
+    assert wide.item_at(column.placed(route.handle).centre) == (column, route)
+
+
 def test_a_row_grows_to_give_each_parent_a_level():
     scene = scene_of(picture_of(dialogue("ABCDE", "0>4 1>4 2>4 3>4")))
     row = scene.columns[0].layer.item(Ref("edu", "4")).bounds

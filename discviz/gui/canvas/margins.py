@@ -43,6 +43,7 @@ class Titles(QWidget):
                 shown.append((max(-1, rect.left()), right, *words))
         if shown != self._shown:
             self._shown = shown
+            self.setAccessibleDescription(", ".join(title for _, _, title, _ in shown))
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

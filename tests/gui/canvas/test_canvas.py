@@ -166,6 +166,14 @@ def test_pointing_at_a_relation_lights_it_in_every_lane(canvas, show, view):
     assert all(before.copy(r) != after.copy(r) for r in map(canvas.rect_of, refs))
 
 
+def test_the_title_is_that_of_the_stacked_graph_in_sight(canvas, show):
+    across = " ".join(f"{i}>{i + 1}:{'Elab' if i % 3 else 'Cont'}" for i in range(20))
+    show(picture_of(dialogue("AB" * 12, across), "0>20"), "graph")
+    assert canvas.titles.accessibleDescription() == "Gold SDRS"
+    canvas.scroll_by(0, at(canvas, edu(2), "distributed").y())
+    assert canvas.titles.accessibleDescription() == "Distributed"
+
+
 def test_a_tooltip_shows_markup_as_text(canvas, show):
     show(picture_of(with_text(SMALL.dialogue, MARKUP)))
     position = at(canvas, Ref("relation", "r1")) - canvas.surface.pos()
