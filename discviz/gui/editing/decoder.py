@@ -6,7 +6,7 @@ from functools import partial
 from discviz.decoding.presets import preset
 from discviz.gui.actions import Action
 from discviz.gui.editing.editor import Editor
-from discviz.gui.editing.proposals import accepted, completion
+from discviz.gui.editing.proposals import completion, with_head_links, with_predicted_cdus
 from discviz.model.dialogue import Dialogue, Link, Pin
 from discviz.model.edits import links
 from discviz.structure.distribution import confirmed
@@ -53,9 +53,14 @@ class WithDecoder:
             self._add(self._new(made), cdus)
 
     def _add(self, wanted: list[Link], cdus: list[str]) -> None:
-        prediction = self._cursor.prediction
-        sdrs = prediction.sdrs if prediction else None
-        self._take("accept", accepted(self._editor.dialogue, wanted, sdrs, cdus))
+        prediction, dialogue = self._cursor.prediction, self._editor.dialogue
+        if prediction and prediction.sdrs:
+            after = with_predicted_cdus(dialogue, wanted, prediction.sdrs, cdus)
+        elif self._space.distribution == "head":
+            after = with_head_links(dialogue, wanted)
+        else:
+            after = links.accept(dialogue, wanted)
+        self._take("accept", after)
 
     def _take(self, title: str, after: Dialogue) -> None:
         before = self._editor.dialogue
@@ -70,7 +75,7 @@ class WithDecoder:
 
         def arrive(found: list[Link]) -> None:
             if space.dialogue is dialogue and not space.blind:
-                self._take("complete", links.accept(dialogue, found))
+                self._take("complete", with_head_links(dialogue, found))
             else:
                 self._editor.say("The dialogue changed meanwhile, so nothing was completed.")
 

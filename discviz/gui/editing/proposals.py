@@ -1,5 +1,6 @@
 """From a prediction to an annotation: what accepting and completing add. No Qt."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -14,15 +15,28 @@ from discviz.structure.distribution import distribute
 from discviz.structure.units import Units
 
 
-def accepted(
-    dialogue: Dialogue, wanted: Sequence[Link], sdrs: Dialogue | None, cdus: Collection[str] = ()
+def with_head_links(dialogue: Dialogue, wanted: Sequence[Link]) -> Dialogue:
+    """Add links of a head graph as the model's, each end on the widest CDU that it stands for."""
+    units = Units(dialogue)
+    headed: defaultdict[int | None, list[str]] = defaultdict(list)
+    for cdu in sorted(dialogue.cdu_by_id, key=lambda id_: -len(units.inside(id_))):
+        headed[units.head(cdu)].append(cdu)
+
+    def end(row: int, other: int) -> str:
+        apart = (cdu for cdu in headed[row] if other not in units.edus(cdu))
+        return next(apart, dialogue.edus[row].id)
+
+    relations = (Relation("", end(i, j), end(j, i), label) for i, j, label in wanted)
+    return links.propose(dialogue, relations)
+
+
+def with_predicted_cdus(
+    dialogue: Dialogue, wanted: Sequence[Link], sdrs: Dialogue, cdus: Collection[str] = ()
 ) -> Dialogue:
-    """Add predicted links, and CDUs of the predicted `sdrs`, all marked as the model's.
+    """Add links and CDUs of the predicted `sdrs` as the model's.
 
     A link that the prediction lifts onto a CDU brings that CDU along.
     """
-    if sdrs is None:
-        return links.accept(dialogue, wanted)
     units = Units(sdrs)
     lifted: dict[object, Relation] = {
         (units.head(r.source), units.head(r.target), r.label): r for r in sdrs.relations
