@@ -21,7 +21,7 @@ from discviz.layout.scene import (
     pill_width,
 )
 from discviz.layout.shapes import Area, Point, Rect, Shape, Text, line
-from discviz.layout.style import GROUP, LABEL, TINY, Pen, Style
+from discviz.layout.style import GROUP, LABEL, TINY, Pen
 from discviz.layout.text import Measure
 from discviz.model.dialogue import Dialogue
 
@@ -71,7 +71,7 @@ class LaneLayout:
         self._levels: dict[str, tuple[int, int]] = {}
         """The lowest and the highest level of each CDU's head."""
         self._routes: list[Route] = []
-        self._trunks: defaultdict[tuple[str, Style, bool], list[_Arrival]] = defaultdict(list)
+        self._trunks: defaultdict[tuple[str, str, bool], list[_Arrival]] = defaultdict(list)
 
     def layer(self) -> Layer:
         for row in range(len(self._plan.stacks)):
@@ -150,7 +150,8 @@ class LaneLayout:
             pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
             arrival = _Arrival(edge, row, pill, text, tail, beyond=whole and index > 0)
             if whole:
-                self._trunks[edge.source, edge.style, span[edge.source][1] >= row].append(arrival)
+                backward = span[edge.source][1] >= row
+                self._trunks[edge.source, edge.style.name, backward].append(arrival)
             else:
                 right = self._lay_stub(arrival)
             if not arrival.beyond:

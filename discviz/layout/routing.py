@@ -29,7 +29,8 @@ class Space:
 
     def __init__(self, width: float, areas: Iterable[Area] = ()) -> None:
         self.width = width
-        self._cells: dict[tuple[int, int], tuple[Area, ...]] = {}
+        self._cells: dict[tuple[int, int], tuple[tuple[float, ...], ...]] = {}
+        """Plain tuples, which the garbage collector stops visiting."""
         for area in areas:
             self.take(area)
 
@@ -41,12 +42,17 @@ class Space:
     def take(self, area: Area) -> None:
         area = area.grown(1.5)
         for cell in _cells_of(area):
-            self._cells[cell] = *self._cells.get(cell, ()), area
+            self._cells[cell] = *self._cells.get(cell, ()), (*area,)
 
     def has_room(self, area: Area) -> bool:
-        if area.left < 3 or area.top < 3 or area.right > max(self.width, area.width + 40) - 4:
+        x0, y0, x1, y1 = area
+        if x0 < 3 or y0 < 3 or x1 > max(self.width, area.width + 40) - 4:
             return False
-        return not any(any(map(area.meets, self._cells.get(c, ()))) for c in _cells_of(area))
+        return not any(
+            y0 < bottom and top < y1 and x0 < right and left < x1
+            for cell in _cells_of(area)
+            for left, top, right, bottom in self._cells.get(cell, ())
+        )
 
     def is_clear(self, points: Iterable[Point]) -> bool:
         for x, y in points:

@@ -88,21 +88,21 @@ class Marks:
             yield Text(*badge.centre, text, LABEL, "paper", True)
 
     def badges(self, scene: Scene) -> list[tuple[str, Area]]:
-        """Each hint's place: before its unit's first node, and clear of the others."""
+        """Each hint's place: at its unit in the first lane, and clear of the others."""
         badges: list[tuple[str, Area]] = []
         for unit, text in self.hints.items():
             places = scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit))
             for column, item in [place for place in places if place[0].panel][:1]:
                 width, handle = measure(text, LABEL) + 14, column.placed(item.handle)
-                is_cdu, y = item.ref.kind == "cdu", handle.centre[1]
-                if not scene.columns[0].panel:
-                    x, y = scene.columns[1].left - 4 - width / 2, y if is_cdu else y - 17
-                    step = -width - 3
+                is_cdu, (x, y) = item.ref.kind == "cdu", handle.centre
+                if scene.columns[0].panel is None:
+                    x, y = column.left - 4 - width / 2, y if is_cdu else y - 17
+                    step = -width - 3, 0.0
                 else:
-                    x, step = handle.right + width / 2 - (0 if is_cdu else 20), width + 3
-                    y = y if is_cdu else handle.top - 3
+                    x, y = (handle.left + width / 2, y - 16) if is_cdu else (x, handle.top - 5)
+                    step = 0, -17
                 badge = Area.around((x, y), width, 16)
                 while any(badge.meets(other) for _, other in badges):
-                    badge = badge.moved(step)
+                    badge = badge.moved(*step)
                 badges.append((text, badge))
         return badges

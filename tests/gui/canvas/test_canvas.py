@@ -167,7 +167,7 @@ def test_pointing_at_a_relation_lights_it_in_every_lane(canvas, show, view):
 
 
 def test_the_title_is_that_of_the_stacked_graph_in_sight(canvas, show):
-    across = " ".join(f"{i}>{i + 1}:{'Elab' if i % 3 else 'Cont'}" for i in range(20))
+    across = " ".join(f"{i}>{i + 1}:{'Cont' if i % 4 else 'Elab'}" for i in range(23))
     show(picture_of(dialogue("AB" * 12, across), "0>20"), "graph")
     assert canvas.titles.accessibleDescription() == "Gold SDRS"
     canvas.scroll_by(0, at(canvas, edu(2), "distributed").y())
