@@ -37,7 +37,9 @@ def figure(picture: Picture, options: Options, measure: Measure = estimate) -> F
     key = samples(entries(scene), measure, scene.width)
     body = Area(0, 0, scene.width, scene.height)
     parts = [Part(0, TITLE_HEIGHT, [*scene.shading(body), *scene.rules(body)])]
-    for column, words in zip(scene.columns, headings(scene, picture.dialogue), strict=True):
+    for column, words in zip(
+        scene.columns, headings(scene, picture.dialogue, options), strict=True
+    ):
         left, width, layer, panel, top = column
         parts.append(Part(0, top, [*title_shapes(left, left + width, *words, measure)]))
         shapes = [shape for shape in layer.shapes(body) if _shows(shape)]

@@ -335,7 +335,7 @@ def _arranged(lanes: list[_Lane], window: Point) -> Scene:
 
     too_wide = sum(widths) * SMALLEST_UNASKED > window[0]
     # Scrolling down is less of a bother than scrolling sideways.
-    stacked = too_wide and 1.5 * fit(max(widths), sum(heights)) > fit(sum(widths), max(heights))
+    stacked = too_wide and 1.1 * fit(max(widths), sum(heights)) > fit(sum(widths), max(heights))
     columns, left, top, bottom = [], 0.0, 0.0, 0.0
     for lane in lanes:
         columns.append(Column(left, lane.layer.width, lane.layer, lane.panel, top))

@@ -39,9 +39,12 @@ USUAL = [*_VERDICTS, _STYLES[0]]
 
 
 def entries(scene: Scene) -> list[Entry]:
-    panels = [column.panel for column in scene.columns if column.panel]
-    used = {(edge.style.name, edge.flags) for panel in panels for edge in panel.edges}
-    used.update((group.style.name, group.flags) for panel in panels for group in panel.groups)
+    used = set()
+    for _, _, layer, panel, _ in scene.columns:
+        boxes = {box.ref for box in layer.boxes}
+        groups = [group for group in panel.groups if group.ref in boxes] if panel else []
+        used |= {(group.style.name, group.flags) for group in groups}
+        used |= {(route.edge.style.name, route.edge.flags) for route in layer.routes}
     names = {name for name, _ in used}
     found = _VERDICTS if names & {entry.style.name for entry in _VERDICTS} else []
     found = found + [entry for entry in _STYLES if entry.style.name in names]

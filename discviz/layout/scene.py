@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from discviz.layout.panels import Edge, Flags, Panel
-from discviz.layout.picture import Ref
+from discviz.layout.panels import Edge, Flags, Panel, shown_edus
+from discviz.layout.picture import Options, Ref
 from discviz.layout.shapes import (
     ARROW,
     Area,
@@ -117,6 +117,7 @@ class Route(NamedTuple):
         if style.struck:
             yield line((area.left + 3, y), (area.right - 3, y), Pen(ink, 0.8))
         if self.tag:
+            yield Rect(area._replace(left=self.tag.x - 1, right=self.bounds.right), 3, "paper")
             yield self.tag
         yield from flag_shapes(flags, area)
 
@@ -266,10 +267,12 @@ class Scene:
         return [(column, item) for column in self.columns if (item := column.layer.item(ref))]
 
 
-def headings(scene: Scene, dialogue: Dialogue) -> list[tuple[str, str]]:
+def headings(scene: Scene, dialogue: Dialogue, options: Options) -> list[tuple[str, str]]:
     """Each column's title and caption."""
     size = counted(len(dialogue.edus), "EDU")
     size += f", {counted(len(dialogue.cdus), 'CDU')}" if dialogue.cdus else ""
+    if 0 < len(edus := shown_edus(dialogue, options)) < len(dialogue.edus):
+        size = f"EDUs {edus.start + 1}–{edus.stop} of {len(dialogue.edus):,}"
     return [
         (panel.title, panel.caption)
         if panel

@@ -34,7 +34,13 @@ class Titles(QWidget):
         canvas, shown = self._canvas, []
         scene, seen = canvas.scene, canvas.scene_area(canvas.surface.rect())
         if canvas.picture:
-            titled = list(zip(scene.columns, headings(scene, canvas.picture.dialogue), strict=True))
+            titled = list(
+                zip(
+                    scene.columns,
+                    headings(scene, canvas.picture.dialogue, canvas.options),
+                    strict=True,
+                )
+            )
             if scene.stacked:
                 titled = [pair for pair in titled if pair[0].top - 20 <= seen.top][-1:]
             for column, words in titled:
