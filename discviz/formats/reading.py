@@ -41,7 +41,7 @@ class Reading:
             yield
         except Cancelled:
             raise
-        except (Fault, DiscvizError) as error:
+        except (Fault, DiscvizError, RecursionError) as error:
             cause = str(error).removeprefix(f"{path}: ")
             self.note(path, f"{place}: {cause}" if place else cause, skipped=True)
 

@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-
-from lxml import etree
+from collections.abc import Mapping
+from functools import lru_cache
 
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element, Span
@@ -26,24 +25,30 @@ ACT_TYPES = {"Offer", "Counteroffer", "Accept", "Refusal", "Other", "Strategic_c
 _EDU_TYPES = {"segment", "nonplayersegment", "edu", "ude", *map(str.lower, ACT_TYPES)}
 _OTHER_SCHEMAS = ("several_resources", "bargaining_block")
 _TURN_HEAD = re.compile(r"\s*([\d.]+) : (.+?) : ")
-_ACT_UNITS = etree.XPath(
-    "unit[characterisation/type[.!='paragraph' and .!='Turn' and .!='Resource' and .!='Dialogue']]"
-)
+_NO_ACT = {"paragraph", "Turn", "NonplayerTurn", "Dialogue", "Resource", "Preference"}
 
 
 def read_acts(root: Element) -> dict[str, Features]:
     """What a `units` layer says of each EDU, by id."""
-    found: list[Element] = _ACT_UNITS(root)  # type: ignore[assignment]
-    return {unit.id: _act(unit) for element in found for unit in markup.annotations(element)[:1]}
+    acts = {}
+    for element in root.iter("type"):
+        if element.text not in _NO_ACT:
+            for unit in element.iterancestors("unit"):
+                features = [(one.get("name", ""), one.text or "") for one in unit.iter("feature")]
+                acts[unit.get("id", "")] = _act(element.text or "", tuple(features))
+    return acts
 
 
-def _act(unit: Annotation) -> Features:
-    act = () if unit.type.endswith("Segment") else ((ACT, unit.type),)
-    return _filled((*act, *unit.features))
+# A corpus repeats the same few values thousands of times.
+@lru_cache(maxsize=4096)
+def _act(type_: str, features: Features) -> Features:
+    act = () if type_.endswith("Segment") else ((ACT, type_.strip()),)
+    return tuple(filter(_is_filled, (*act, *features)))
 
 
-def _filled(features: Iterable[tuple[str, str]]) -> Features:
-    return tuple([pair for pair in features if not is_placeholder(pair[1])])
+@lru_cache(maxsize=4096)
+def _is_filled(pair: tuple[str, str]) -> bool:
+    return not is_placeholder(pair[1])
 
 
 def _unmarked(annotation: Annotation) -> tuple[Features, bool]:
@@ -124,7 +129,7 @@ class Document:
         else:
             head = _TURN_HEAD.match(self.text, turn.offsets[0], turn.offsets[0] + 200)
             number, speaker = head.groups() if head else ("", "")
-        return speaker, _filled(((TURN, number), *features.items()))
+        return speaker, tuple(filter(_is_filled, ((TURN, number), *features.items())))
 
     def trimmed(self, start: int, end: int) -> Span:
         """The span without the blanks that annotators select by accident."""
@@ -138,13 +143,14 @@ class Document:
         words = self.text[start:end]
         own = dict(unit.features)
         speaker = speaker or own.get("Speaker", "")
+        act = _act(unit.type, tuple(unit.features)) if unit.type in ACT_TYPES else ()
         return Edu(
             unit.id,
             speaker,
             own.get(WORDS, words),
             ((start, end),),
             tuple([pair for pair in unit.features if pair[0] != WORDS]),
-            context + (acts.get(unit.id) or (_act(unit) if unit.type in ACT_TYPES else ())),
+            context + (acts.get(unit.id) or act),
             unit.type.lower().startswith("nonplayer") or speaker in EVENT_SPEAKERS,
         )
 
