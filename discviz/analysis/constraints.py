@@ -106,7 +106,7 @@ def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
 def cost(run: Run, constraint: Constraint, progress: Progress = silent) -> Cost:
     name, value = constraint
     with_it = run.settings.with_values({name: value})
-    title = with_it.text(name).removesuffix("=on")
+    title = with_it.text(name).removesuffix("=on").removeprefix("right_")
     fit = _against_gold(run, name, value, part(progress, 0, 3))
     if not applies(name, run.settings):
         return Cost(title, "unused", fit, None, [])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from discviz.analysis.case import total
 from discviz.analysis.matching import Tally
 from discviz.analysis.run import Run
-from discviz.analysis.tables import SCORE_COLUMNS, Cell, Table
+from discviz.analysis.tables import Cell, Table
 from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
 from discviz.progress import Progress, silent
 
@@ -42,4 +42,5 @@ def curve_table(title: str, points: Sequence[Point]) -> Table:
     for value, counts, _ in points:
         scores = (x for c in (counts.link, counts.labelled) for x in (c.precision, c.recall, c.f1))
         rows.append([Cell("none" if value is None else value), *map(Cell, scores)])
-    return Table(title, (title, *SCORE_COLUMNS[-6:]), rows)
+    columns = (f"{kind} {score}" for kind in ("Link", "Labelled") for score in ("P", "R", "F1"))
+    return Table(title, (title, *columns), rows)

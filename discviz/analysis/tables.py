@@ -71,8 +71,8 @@ def by_verdict(hits: Iterable[Hit]) -> dict[Verdict, list[Hit]]:
 
 
 SCORE_COLUMNS = (
-    *("Gold", "Predicted", "Missed", "Spurious", "Mislabelled"),
-    *("Link P", "Link R", "Link F1", "Labelled P", "Labelled R", "Labelled F1"),
+    *("Gold", "Predicted", "Link F1", "Labelled F1", "Missed", "Spurious", "Mislabelled"),
+    *("Link P", "Link R", "Labelled P", "Labelled R"),
 )
 
 
@@ -81,9 +81,10 @@ def score_row(name: str, hits: Sequence[Hit]) -> Row:
     right, mislabelled, spurious, missed = by_verdict(hits).values()
     gold, predicted = missed + mislabelled + right, spurious + mislabelled + right
     every = missed + predicted
-    cells = [Cell(name, every), *map(count, (gold, predicted, missed, spurious, mislabelled))]
     total = tally(hit.mark for hit in hits)
+    cells = [Cell(name, every), count(gold), count(predicted)]
+    cells += ratio(total.link.f1, every), ratio(total.labelled.f1, every)
+    cells += map(count, (missed, spurious, mislabelled))
     for counts in (total.link, total.labelled):
         cells += ratio(counts.precision, predicted), ratio(counts.recall, gold)
-        cells.append(ratio(counts.f1, every))
     return cells

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
+    QSizePolicy,
     QSplitter,
     QTabWidget,
     QVBoxLayout,
@@ -24,7 +25,7 @@ from discviz.gui.analysis.links import LinkList
 from discviz.gui.analysis.page import Page
 from discviz.gui.analysis.tuning import TuningPage
 from discviz.gui.analysis.why import Why
-from discviz.gui.widgets import ElidedLabel, named, tooltip
+from discviz.gui.widgets import named, plain_label, tooltip
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -41,7 +42,11 @@ class AnalysisPanel(QWidget):
         self.constraints, self.tuning = ConstraintsPage(window), TuningPage(window)
         self.compare, self.doubts = ComparePage(window, lanes), DoubtsPage(window)
         self.links, self.why = LinkList(space), Why(space, lanes)
-        self.basis = ElidedLabel()
+        # Two lines, so that no caveat on a score is cut off on a laptop.
+        self.basis = plain_label()
+        self.basis.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.basis.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self.basis.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setAccessibleName("Analyses")
         self.pages: tuple[Page, ...] = (
@@ -69,10 +74,9 @@ class AnalysisPanel(QWidget):
         policy = splitter.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         splitter.setSizePolicy(policy)
-        for widget, width in ((self.tabs, 690), (self.links, 330), (self.why, 320)):
+        for widget in (self.tabs, self.links, self.why):
             splitter.addWidget(widget)
-            splitter.setStretchFactor(splitter.count() - 1, width // 100)
-        splitter.setSizes([690, 330, 320])
+        splitter.setSizes([5600, 2600, 2500])
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 2, 4, 0)
         column.setSpacing(2)

@@ -121,7 +121,7 @@ class Grid(QTableView):
             self.resizeColumnsToContents()
 
     def sizeHintForColumn(self, column: int) -> int:
-        return super().sizeHintForColumn(column) + 8
+        return super().sizeHintForColumn(column) + 4
 
     def choose(self, row: int, column: int) -> None:
         names = (self._cells.cell(row, -1).text, self.table.header[column + 1])

@@ -163,7 +163,9 @@ class Why(QWidget):
         self.answer = answer
         source, target, label = found.link
         question = "Why" if found.predicted else "Why not"
-        self.heading.setText(f"{question} {source + 1}→{target + 1} {label}?")
+        self.heading.setText(
+            f"{question} {source + 1}→{target + 1} {picture.inventory.short(label)}?"
+        )
         lines = (f"<b>{name}:</b> {escape(text)}" for name, text in _lines(answer, picture))
         # While two sides are drawn, neither need be the prediction that is explained.
         under = ["<i>Under the current settings:</i>"] if self._workspace.comparison else []
