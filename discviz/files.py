@@ -27,7 +27,9 @@ def naming(path: Path | str) -> Iterator[None]:
 
 def file_name(text: str) -> str:
     """A name from a user's text that stays inside its folder, on any system."""
-    return re.sub(r"[^\w.+@#-]+", "_", text).lstrip(".")[-150:] or "_"
+    name = re.sub(r"[^\w.+@#-]+", "_", text)[-150:].lstrip(".") or "_"
+    is_windows_device = re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name)
+    return f"_{name}" if is_windows_device else name
 
 
 def read_bytes(path: Path) -> bytes:

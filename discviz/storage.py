@@ -23,9 +23,12 @@ def save(
     *,
     distribution: Distribution = "head",
     layer: str = "discviz",
+    progress: Progress = silent,
 ) -> None:
     """Write the corpus. `distribution` applies to formats without CDUs, `layer` to Glozz."""
     if format == "project":
         project.write_project(corpus, Path(path))
     else:
-        formats.save(corpus, Path(path), format, distribution=distribution, layer=layer)
+        formats.save(
+            corpus, Path(path), format, distribution=distribution, layer=layer, progress=progress
+        )

@@ -1,5 +1,6 @@
 """The command line: one module a command, each with a function `command`."""
 
+import io
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -28,6 +29,8 @@ def build_app() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit with its status."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     app = build_app()
     known = {"-h", "--help", *(command.name for command in app.registered_commands)}
     if not arguments or arguments[0] not in known:

@@ -33,10 +33,12 @@ def command(
         raise DiscvizError(f"{output}: say which format to write, with --to")
     shared.keep_input(output, path)
     corpus = shared.open_corpus(path, layer)
-    lost = losses(corpus, format, distribution or "head")
+    distribution = distribution or "head"
+    lost = losses(corpus, format, distribution)
     for sentence in lost:
         shared.warn(sentence)
-    save(corpus, output, format, distribution=distribution or "head", layer=new_layer)
+    with shared.progress_bar("Writing") as progress:
+        save(corpus, output, format, distribution=distribution, layer=new_layer, progress=progress)
     count = len(corpus.dialogues)
     data = {"dialogues": count, "format": format, "path": str(output), "losses": lost}
     shared.emit(as_json, data, f"Wrote {counted(count, 'dialogue')} to {output}.")

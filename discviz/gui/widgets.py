@@ -45,6 +45,13 @@ def message_box(
     return box
 
 
+def agrees(parent: QWidget, question: str) -> bool:
+    box = message_box(parent, question, QMessageBox.Icon.Question)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+    box.setDefaultButton(QMessageBox.StandardButton.No)
+    return box.exec() == QMessageBox.StandardButton.Yes
+
+
 class ElidedLabel(QLabel):
     """One line that gives way, instead of making its window wider."""
 

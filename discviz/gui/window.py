@@ -25,7 +25,7 @@ from discviz.gui.panels.activity import Activity
 from discviz.gui.panels.banners import Banners
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.theme import is_dark
-from discviz.gui.widgets import message_box
+from discviz.gui.widgets import agrees, message_box
 from discviz.layout.picture import Options
 
 
@@ -176,7 +176,8 @@ class MainWindow(QMainWindow):
         self.files.open(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_leave():
+        question = "An export, a download or a training run is not finished. Quit anyway?"
+        if (self.workspace.writing and not agrees(self, question)) or not self.files.may_leave():
             event.ignore()
             return
         preferences.remember("geometry", self.saveGeometry())

@@ -23,7 +23,7 @@ def new_window(qtbot, home):
     for window in windows:
         for box in window.findChildren(QMessageBox):
             box.close()
-        window.files.may_leave = lambda: True
+        window.workspace.close()
         window.close()
         window.deleteLater()
     QApplication.processEvents()

@@ -57,7 +57,7 @@ class FetchDialog(QDialog):
 
 def install(window: MainWindow) -> None:
     def show() -> None:
-        FetchDialog(window, window.workspace.downloads).open()
+        FetchDialog(window, window.workspace.transfers).open()
 
     tip = "Download STAC or another public corpus, after seeing its licence"
     window.commands.add(Action("file.fetch", "&Get the Settlers corpus…", show, "File", tip=tip))

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
-    QMessageBox,
     QPushButton,
 )
 
@@ -23,7 +22,7 @@ from discviz.gui import preferences
 from discviz.gui.dialogs import choose
 from discviz.gui.state import jobs
 from discviz.gui.state.document import Document
-from discviz.gui.widgets import message_box, named, plain_label
+from discviz.gui.widgets import agrees, named, plain_label
 from discviz.gui.window import MainWindow
 from discviz.model.corpus import Corpus
 from discviz.project.changes import change_table
@@ -159,9 +158,7 @@ class ExportDialog(QDialog):
         has_layer = any(path.glob(f"*/discourse/{file_name(layer)}"))
         if path.is_file() or has_layer:
             found = f"already has a layer {layer}" if has_layer else "exists"
-            box = message_box(self, f"{path} {found}. Replace it?", QMessageBox.Icon.Question)
-            box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-            if box.exec() != QMessageBox.StandardButton.Yes:
+            if not agrees(self, f"{path} {found}. Replace it?"):
                 return
         preferences.set_folder(path)
         preferences.remember("annotator", self.layer.text().strip())
@@ -178,11 +175,18 @@ class ExportDialog(QDialog):
             layer=self.layer.text().strip(),
         )
 
+        # A second export must not take the place of one that is still running.
+        channel = f"export {path}"
+
         def write(content: Corpus) -> None:
-            window.activity.track("Exporting", space.worker, "export")
             done = f"Exported {counted(len(content.dialogues), 'dialogue')} to {path}"
             whole = replace(content, sources=corpus.sources)
-            space.worker.submit("export", lambda _: save(whole), lambda _: window.say(done))
+            space.transfers.submit(
+                channel,
+                lambda progress: save(whole, progress=progress),
+                lambda _: window.say(done),
+                progress=window.activity.track("Exporting", space.transfers, channel),
+            )
 
         if what == "changes":
             write_text(path, csv_text(change_table(self._document.project)))
@@ -191,6 +195,6 @@ class ExportDialog(QDialog):
             write(corpus)
         else:
             arguments = (jobs.portable(corpus), distribution, space.settings, what == "sdrs")
-            progress = window.activity.track("Predicting", space.long_jobs, "export")
-            space.long_jobs.run("export", jobs.predict, *arguments, done=write, progress=progress)
+            progress = window.activity.track("Predicting", space.long_jobs, channel)
+            space.long_jobs.run(channel, jobs.predict, *arguments, done=write, progress=progress)
         self.accept()

@@ -1,7 +1,7 @@
 """Work off the GUI thread. On each channel one request runs, and only the newest answers."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -60,12 +60,17 @@ class Worker(QObject):
             self._thread = threading.Thread(target=self._serve, name="discviz", daemon=True)
             self._thread.start()
 
-    def cancel(self, channel: str | None = None, *, keep: Collection[str] = ()) -> None:
+    def cancel(self, channel: str | None = None) -> None:
         """Stop the channel's request, or all. None of its callbacks will run."""
         with self._changed:
-            for name in self._newest.keys() - keep if channel is None else [channel]:
+            for name in self.channels if channel is None else [channel]:
                 self._newest.pop(name, None)
                 self._waiting.pop(name, None)
+
+    @property
+    def channels(self) -> list[str]:
+        """Those with an answer still to come."""
+        return list(self._newest)
 
     def busy(self, channel: str | None = None) -> bool:
         return bool(self._newest) if channel is None else channel in self._newest

@@ -27,6 +27,9 @@ from discviz.pipeline import Parser
 from discviz.progress import Progress
 from discviz.structure.distribution import Distribution
 
+# Work that ends in a file, and so goes on when another corpus is opened.
+_LASTING = ("train", "export", "fetch")
+
 
 class Workspace(QObject):
     """GUI thread only."""
@@ -75,7 +78,8 @@ class Workspace(QObject):
         self.undo_stack = QUndoStack(self)
         self.worker = Worker(self)
         """A thread for files, and for brief work other than the live prediction."""
-        self.downloads = Worker(self)
+        self.transfers = Worker(self)
+        """A thread for downloads and exports."""
         self.background = Background(self)
         """A process for corpus-wide answers that take about a second."""
         self.long_jobs = Background(self)
@@ -133,6 +137,12 @@ class Workspace(QObject):
     def busy(self) -> bool:
         """Whether any answer is still to come."""
         return self.live.busy or self.totals.busy or any(w.busy() for w in self._workers())
+
+    @property
+    def writing(self) -> bool:
+        """Whether closing now would cut short an export, a download or a training run."""
+        channels = (*self.transfers.channels, *self.long_jobs.channels)
+        return any(channel.startswith(_LASTING) for channel in channels)
 
     @property
     def inventory(self) -> Inventory:
@@ -217,7 +227,7 @@ class Workspace(QObject):
             self.long_jobs.study(corpus, self.parser.model_name)
 
     def _workers(self) -> Sequence[Worker]:
-        return self.worker, self.downloads, self.background, self.long_jobs, self.live.worker
+        return self.worker, self.transfers, self.background, self.long_jobs, self.live.worker
 
     def _show(self, row: int) -> None:
         dialogues = self.document.dialogues if self.document else []
@@ -244,8 +254,9 @@ class Workspace(QObject):
         for worker in (self.background, self.live.worker):
             worker.cancel()
         self.worker.cancel("find")
-        # What is being trained, downloaded or exported does not depend on the window.
-        self.long_jobs.cancel(keep=("train", "export"))
+        for channel in self.long_jobs.channels:
+            if not channel.startswith(_LASTING):
+                self.long_jobs.cancel(channel)
         self._remember_soon.stop()
         self._remember()
         self.undo_stack.clear()
