@@ -1,0 +1,65 @@
+"""Make the manual's pictures, from the sample chats: `python docs/screenshots.py`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from discviz.gui.app import build_window, start_qt
+from discviz.paths import SAMPLE_DATA
+
+IMAGES = Path(__file__).parent / "images"
+
+
+def main():
+    application = start_qt()
+    window = build_window()
+    space, commands = window.workspace, window.commands
+
+    def settle():
+        QTest.qWait(300)
+        while space.busy or window.canvas.busy:
+            QTest.qWait(300)
+
+    def shoot(name):
+        settle()
+        window.statusBar().clearMessage()
+        window.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.resize(1366, 800)
+    window.show()
+    window.files.open(SAMPLE_DATA)
+    settle()
+    shoot("window")
+    window.banners.clear()
+
+    commands["view.graph"].trigger()
+    shoot("graph")
+    commands["view.transcript"].trigger()
+
+    commands["analysis.errors"].trigger()
+    settle()
+    commands["analysis.next"].trigger()
+    shoot("analysis")
+    commands["panel.analysis"].trigger()
+
+    space.go(space.document.dialogues[0].id)
+    commands["theme.Dark"].trigger()
+    commands["dialogue.clear"].trigger()
+    window.show_dock("inspector")
+    window.canvas.setFocus()
+    for key in (Qt.Key.Key_Home, Qt.Key.Key_Down, *"11111"):
+        QTest.keyClick(window.canvas, key)
+        settle()
+    shoot("annotating")
+    window.close()
+    application.quit()
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["DISCVIZ_HOME"] = home
+        main()
