@@ -105,6 +105,12 @@ class Transcript:
 
     def scene(self, picture: Picture, options: Options, width: float | None = None) -> Scene:
         """Fitted to the width as far as it can be; with none, as compact as a figure should be."""
+        return next(filter(None, self.steps(picture, options, width)))
+
+    def steps(
+        self, picture: Picture, options: Options, width: float | None
+    ) -> Iterator[Scene | None]:
+        """None at each point where the work can pause, then the scene."""
         dialogue, memo, measure = picture.dialogue, self._memo, self._measure
         edus = shown_edus(dialogue, options)
         shown, gold, distributed = panels(picture, options, memo)
@@ -118,6 +124,7 @@ class Transcript:
             whole[p.lane] if p is gold or p is distributed else plan(index, p)
             for index, p in enumerate(shown)
         ]
+        yield None
         lanes = [panel.lane for panel in shown]
         predicted = "prediction" in lanes and any(p.sdrs is not None for p in picture.predictions)
         speakers = dialogue.speakers[edus.start : edus.stop] if predicted else ()
@@ -158,6 +165,7 @@ class Transcript:
         spare = 0 if width is None else min(80, max(0, width - steady - 40) // (len(shown) + 1))
         columns = [Column(0, text_width + spare, text)]
         for index, (panel, wish) in enumerate(zip(shown, wishes, strict=True)):
+            yield None
             layer = self._lane(index, plans[index], rows, dialogue)
             left = columns[-1].left + columns[-1].width
             least = _LANE if width is None or panel is shown[-1] else wish + spare
@@ -165,7 +173,7 @@ class Transcript:
         steady = max(steady, columns[-1].left + wishes[-1] - spare * len(shown))
         bands = memo.get("bands", (dialogue.edus, rows), lambda: _bands(dialogue, rows))
         height = rows.heights[-1][1] if rows.heights else 0
-        return Scene(tuple(columns), height + 6, steady, bands)
+        yield Scene(tuple(columns), height + 6, steady, bands)
 
     def _text_width(self, picture: Picture, edus: range) -> float:
         dialogue, measure = picture.dialogue, self._measure
@@ -195,7 +203,7 @@ class Transcript:
             "gold": max(_LANE, bare + 2 * NEST * depth + TRACK * gold.crowding()),
             "distributed": max(_LANE, bare + tracks),
             # A wrong label is written beside the right one, and errors take further tracks.
-            "prediction": max(_LANE, bare + 2 * tracks) + label + 38,
+            "prediction": max(_LANE, bare + 2 * tracks) + min(label, 60) + 38,
         }
 
 

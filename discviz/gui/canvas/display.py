@@ -32,7 +32,7 @@ class Display(Viewport):
         self._scenes.ready.connect(self._show)
         self._scenes.gave_up.connect(self._await_scene)
         self._awaited: Ref | None = None
-        """To be revealed when Graphviz has answered."""
+        """To be revealed when the scene is ready."""
         self.titles, self.overview = Titles(self), Overview(self)
         self.moved.connect(self.titles.follow)
         self.moved.connect(self.overview.update)
@@ -40,7 +40,7 @@ class Display(Viewport):
 
     @property
     def busy(self) -> bool:
-        """Whether a graph is being laid out. What is on show until then cannot be pointed at."""
+        """Whether a scene is being laid out. What is on show until then cannot be pointed at."""
         return self._scenes.pending and not self._scenes.failed
 
     def show_picture(self, picture: Picture | None, options: Options) -> None:

@@ -1,7 +1,8 @@
 """From a picture to its scene, without ever holding up the window."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from PySide6.QtCore import QObject, QSize, QTimer, Signal
 
@@ -10,15 +11,16 @@ from discviz.gui.canvas.placer import Placer
 from discviz.layout.graph import Graphs
 from discviz.layout.picture import Options, Picture
 from discviz.layout.scene import Scene
-from discviz.layout.shapes import Point
 from discviz.layout.transcript import Transcript
 
 _SLICE = 0.03
-"""Seconds of work on a graph, after which events have their turn."""
+"""Seconds of work after which events have their turn."""
+_LONG = 500
+"""A transcript of more EDUs than this takes more than one slice."""
 
 
 class Scenes(QObject):
-    """GUI thread only. It answers the newest request: at once, unless it is for a new graph."""
+    """GUI thread only. It answers the newest request: at once, unless there is much to do."""
 
     ready = Signal(object)
     gave_up = Signal()
@@ -29,7 +31,7 @@ class Scenes(QObject):
         self._placer = Placer(self)
         self._placer.placed.connect(self._begin)
         self._transcript, self._graphs = Transcript(measure), Graphs(measure, self._placer.ask)
-        self._wanted: tuple[Picture, Options, Point] | None = None
+        self._wanted: Callable[[], Iterator[Scene | None]] | None = None
         self._steps: Iterator[Scene | None] = iter(())
         self._resume = QTimer(self, singleShot=True, interval=0)
         self._resume.timeout.connect(self._advance)
@@ -39,13 +41,19 @@ class Scenes(QObject):
         return self.pending and self._placer.failed
 
     def request(self, picture: Picture | None, options: Options, size: QSize) -> None:
-        if picture and options.view == "graph":
-            self._wanted, self.pending = (picture, options, (size.width(), size.height())), True
-            self._begin()
+        width, height = size.width(), size.height()
+        if picture is None:
+            self._answer(Scene())
+        elif options.view == "graph":
+            self._want(partial(self._graphs.steps, picture, options, (width, height)))
+        elif len(picture.dialogue.edus) > _LONG:
+            self._want(partial(self._transcript.steps, picture, options, width))
         else:
-            self._answer(
-                self._transcript.scene(picture, options, size.width()) if picture else Scene()
-            )
+            self._answer(self._transcript.scene(picture, options, width))
+
+    def _want(self, steps: Callable[[], Iterator[Scene | None]]) -> None:
+        self._wanted, self.pending, self._placer.failed = steps, True, False
+        self._begin()
 
     def close(self) -> None:
         self._resume.stop()
@@ -53,7 +61,7 @@ class Scenes(QObject):
 
     def _begin(self) -> None:
         if self._wanted:
-            self._steps = self._graphs.steps(*self._wanted)
+            self._steps = self._wanted()
             self._advance()
 
     def _advance(self) -> None:

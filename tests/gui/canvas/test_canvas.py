@@ -257,6 +257,14 @@ def test_a_graph_that_is_asked_for_last_is_the_one_shown(canvas, show):
     assert canvas.rect_of(edu(200)).isNull()
 
 
+def test_a_very_long_transcript_ends_at_the_unit_asked_for(canvas, qtbot):
+    links = " ".join(f"{i}>{i + 2}" for i in range(1498))
+    canvas.show_picture(picture_of(dialogue("ABC" * 500, links), links), Options())
+    canvas.reveal(edu(1400))
+    qtbot.waitUntil(lambda: not canvas.busy)
+    assert canvas.surface.geometry().contains(canvas.rect_of(edu(1400), "prediction"))
+
+
 def test_the_window_outlives_graphviz(canvas, show, qtbot):
     canvas.show_picture(picture_of(dialogue("AC" * 150, id="doomed")), Options("graph"))
     qtbot.waitUntil(lambda: canvas.findChild(QProcess) is not None)
