@@ -182,6 +182,7 @@ class _Checker:
         for link, closer in closed.items():
             late, early = (self.heads[each].relations[0] for each in (link, closer))
             message = f"{full(late)} is off the right frontier, closed by {full(early)}"
+            message += ", if CDUs stand for their heads" * self.heads[link].from_cdu
             yield _found("right-frontier", message, late, early)
 
     def spans(self) -> Iterator[Finding]:

@@ -55,7 +55,7 @@ class Picker(QFrame):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setFrameShape(QFrame.Shape.Box)
         self.shown: list[Choice] = []
         self._choices: Sequence[Choice] = ()
         self._take: Callable[[str], object] = str

@@ -61,20 +61,29 @@ class Segmenting:
 
     def merge_edus(self) -> None:
         """The selected EDUs if they are neighbours, or this one and the next."""
-        dialogue, document = self._editor.dialogue, self._space.document
+        before = dialogue = self._editor.dialogue
+        document = self._space.document
+        assert document
         selected = [id_ for id_ in self._cursor.units() if id_ in dialogue.position]
         first, *others = selected or [self._cursor.edu or ""]
         if others and dialogue.position[others[-1]] - dialogue.position[first] != len(others):
             self._editor.say("Only neighbouring EDUs can be merged.")
             return
-        sources = document.original.sources if document else {}
-        source = sources.get(f"text/{dialogue.document}.ac", b"").decode()
+        source = document.original.sources.get(f"text/{dialogue.document}.ac", b"").decode()
         for _ in others or [first]:
             if reason := segments.why_not_merge_edus(dialogue, first):
                 self._editor.say(reason)
                 return
             dialogue = segments.merge_edus(dialogue, first, source)
+        names = dict.fromkeys(before.position.keys() - dialogue.position.keys(), first)
+        self._space.undo_stack.beginMacro("merge EDUs")
+        # Links across dialogues may name the EDUs that have gone.
+        for other in [d for d in document.dialogues if d.document == before.document]:
+            if links.mentions(other, names) and other.position.keys().isdisjoint(names):
+                document.replace("merge EDUs", [other], [links.renamed(other, names)])
+        self._space.go(before.id)
         self._recut("merge EDUs", dialogue)
+        self._space.undo_stack.endMacro()
         self._cursor.go(first)
 
     def _recut(self, title: str, after: Dialogue) -> None:

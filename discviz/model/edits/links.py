@@ -78,6 +78,13 @@ def redirect(dialogue: Dialogue, old: str, new: str) -> Dialogue:
     return delete(dialogue, needless)
 
 
+def mentions(dialogue: Dialogue, ids: Collection[str]) -> bool:
+    """Whether a relation or a CDU refers to any of the ids."""
+    return any(r.source in ids or r.target in ids for r in dialogue.relations) or any(
+        member in ids for cdu in dialogue.cdus for member in cdu.members
+    )
+
+
 def renamed(dialogue: Dialogue, names: Mapping[str, str]) -> Dialogue:
     """Change what relations, CDUs and pins refer to."""
 

@@ -178,6 +178,15 @@ def test_edus_and_dialogues_are_split_and_joined_and_revert_takes_it_all_back(de
     assert (document.dialogues, document.touched) == (opened, {})
 
 
+def test_a_link_from_another_dialogue_follows_a_merged_edu(desk):
+    desk.press("Down Down 2 Home Down Shift+X ] Home J")
+    first, second = desk.space.document.dialogues[:2]
+    assert (first.relations[0].target, len(second.edus)) == (second.edus[0].id, 3)
+    desk.press("Ctrl+Z")
+    first, second = desk.space.document.dialogues[:2]
+    assert first.relations[0].target == second.edus[1].id
+
+
 def test_a_pasted_chat_is_annotated_and_is_there_after_reopening(desk, open_window, chats):
     desk.press("Ctrl+N Ctrl+Return")
     assert "no text" in desk.dialog.summary.text()
