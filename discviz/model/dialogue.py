@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from discviz.model.caching import Caching
+
 if TYPE_CHECKING:
     from discviz.model.scores import ScoreTable
 
@@ -114,7 +116,7 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Dialogue:
+class Dialogue(Caching):
     """EDUs in reading order, with the annotation over them."""
 
     id: str

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
+from discviz.model.caching import Caching
 from discviz.paths import RESOURCES
 
 SHIPPED_INVENTORIES = ("stac", "minecraft", "annodis")
@@ -34,7 +35,7 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Inventory:
+class Inventory(Caching):
     """A set of labels, commonest first. One it lacks subordinates and does not distribute."""
 
     name: str

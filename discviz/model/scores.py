@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from discviz.model.caching import Caching
+
 
 @dataclass(frozen=True, eq=False)
-class ScoreTable:
+class ScoreTable(Caching):
     """One row for each scored pair of EDU positions. A pair with no row scores zero.
 
     A table is compared and hashed by identity, so that work on it can be cached.

@@ -1,0 +1,12 @@
+"""Support for frozen values that cache what they derive."""
+
+from typing import Any, ClassVar
+
+
+class Caching:
+    """A dataclass that pickles its fields alone: another thread may be adding to its caches."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
