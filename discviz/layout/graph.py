@@ -1,23 +1,26 @@
 """The graph view: subordination down, coordination across, CDUs as nested boxes."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 
+from discviz.layout.cards import Card, Detail, card, card_unit, footnotes
 from discviz.layout.graphviz import Arc, Node, Placement, Request, place
 from discviz.layout.panels import (
     Edge,
     Group,
     Memo,
     Panel,
+    Panels,
     flags_of,
     panels,
     shown_edus,
     speaker_inks,
     stub_name,
 )
-from discviz.layout.picture import Options, Picture, Ref
+from discviz.layout.picture import Options, Picture
 from discviz.layout.routing import Course, Space, aimed, label_spots, route, settle
 from discviz.layout.scene import (
     PILL_HEIGHT,
@@ -34,34 +37,24 @@ from discviz.layout.scene import (
     pill_width,
 )
 from discviz.layout.shapes import Area, Point, Rect, Shape, Text, towards
-from discviz.layout.style import GROUP, LABEL, Font, Pen
-from discviz.layout.text import Measure, elide, wrap
+from discviz.layout.style import GROUP, LABEL
+from discviz.layout.text import Measure
 from discviz.model.dialogue import Dialogue
 
-_TEXT = Font(12)
-_LINE = 14
-_MARGIN = 24
-_LANE = 170
+_MARGIN = 22
+_LANE = 150
 _PAGE = 1200, 800
 """The window that a figure is arranged for."""
 _ACROSS_EXTRA = 26
 """Further room between coordinated nodes, for an arrowhead and the sign of an error."""
-
-Card = tuple[int, int, str, list[str]]
-"""An EDU's node: its width and height, heading and lines of text."""
-
-
-def _cards(dialogue: Dialogue, edus: range, measure: Measure) -> dict[str, Card]:
-    cards = {}
-    for position in edus:
-        edu = dialogue.edus[position]
-        # Long text gets a wider node, so that it is no tower.
-        room = min(260, max(96, 6.5 * math.sqrt(measure(edu.text, _TEXT))))
-        lines = wrap(edu.text, room, _TEXT, measure)
-        heading = elide(f"{position + 1} {edu.speaker}", max(room, 140), LABEL, measure)
-        width = max(30, measure(heading, LABEL), *(measure(text, _TEXT) for text in lines))
-        cards[edu.id] = math.ceil(width) + 12, 19 + _LINE * len(lines), heading, lines
-    return cards
+_TRIES: tuple[tuple[Detail, float], ...] = (
+    ("whole", 0.8),
+    ("brief", SMALLEST_UNASKED),
+    ("number", SMALLEST_UNASKED),
+)
+"""Each kind of node, and how far it may be scaled down to keep the lanes side by side."""
+_LONGEST_SQUEEZED = 60
+"""With more EDUs, no kind of node comes near that, and nodes keep their text."""
 
 
 def nested_groups(groups: Sequence[Group], drawn: set[str]) -> tuple[list[Group], dict[str, str]]:
@@ -105,7 +98,7 @@ class _Question:
         boxes, parents = nested_groups(visible_groups(panel, dialogue, edus), set(cards))
         self.units = [*cards, *(group.id for group in boxes)]
         index = {unit: number for number, unit in enumerate(self.units)}
-        sizes = [card[:2] for card in cards.values()] + [(56, 30)] * len(boxes)
+        sizes = [one[:2] for one in cards.values()] + [(56, 30)] * len(boxes)
         nodes = (
             Node(*size, index[parents[unit]] if unit in parents else -1)
             for unit, size in zip(self.units, sizes, strict=True)
@@ -119,7 +112,9 @@ class _Question:
             width += _ACROSS_EXTRA * edge.coordinating
             return Arc(index[edge.source], index[edge.target], edge.coordinating, width)
 
-        self.request = Request(tuple(nodes), tuple(map(arc, edges)))
+        # Bare numbers leave little room between them for the labels of a prediction.
+        rank_gap = 40 if any(one.detail == "number" for one in cards.values()) else 22
+        self.request = Request(tuple(nodes), tuple(map(arc, edges)), rank_gap)
 
 
 class _Ground:
@@ -158,15 +153,10 @@ def _edus(picture: Picture, shown: range, ground: _Ground) -> Edus:
 
     def node(position: int) -> Unit:
         edu = dialogue.edus[position]
-        (_, _, heading, lines), area = ground.cards[edu.id], ground.areas[edu.id]
-        x, y = area.left + 6, area.top + 9
-        details = (
-            Text(x, y, heading, LABEL, "quiet" if edu.event else inks[edu.speaker]),
-            *(Text(x, y + _LINE * n, text, _TEXT, "text") for n, text in enumerate(lines, 1)),
-            *flag_shapes(flags_of(edu, picture), area),
+        ink = "quiet" if edu.event else inks[edu.speaker]
+        return card_unit(
+            edu, ground.cards[edu.id], ground.areas[edu.id], ink, flags_of(edu, picture)
         )
-        outline = Rect(area, 1 if edu.event else 6, "band" if edu.event else "paper", Pen("quiet"))
-        return Unit(Ref("edu", edu.id), area, area, (outline,), details)
 
     return Edus(dialogue, shown, [ground.areas[unit][1::2] for unit in ground.cards], node)
 
@@ -290,40 +280,63 @@ class Graphs:
         return next(filter(None, self.steps(picture, options)))
 
     def steps(
-        self, picture: Picture, options: Options, window: Point = _PAGE
+        self, picture: Picture, options: Options, window: Point | None = None
     ) -> Iterator[Scene | None]:
         """None at each point where the work can pause, then the scene.
 
-        If `solve` has no answer yet there is no scene; what is done is kept for the next try.
+        In a window, nodes give up text if that lets the lanes stand side by side. If `solve` has
+        no answer yet there is no scene; what is done is kept for the next try.
         """
-        dialogue, memo, measure = picture.dialogue, self._memo, self._measure
-        edus = shown_edus(dialogue, options)
-        shown, gold, distributed = panels(picture, options, memo)
-        yield None
-        cards = memo.get("cards", (dialogue.edus, edus), lambda: _cards(dialogue, edus, measure))
-        lanes = []
-        for index, panel in enumerate(shown):
-            yield None
-            base = gold if panel.lane == "gold" else distributed
-            ask = partial(_Question, base, dialogue, edus, cards, measure)
-            question = memo.get(("question", base.lane), (base, cards), ask)
-            if (placement := self._solve(question.request)) is None:
+        dialogue, edus = picture.dialogue, shown_edus(picture.dialogue, options)
+        lanes = panels(picture, options, self._memo)
+        squeeze = window and len(lanes.shown) > 1 and len(edus) <= _LONGEST_SQUEEZED
+        for detail, scale in _TRIES if squeeze else _TRIES[:1]:
+            if not (grounds := (yield from self._grounds(lanes, dialogue, edus, detail))):
                 return
-            ground = memo.get(
-                ("ground", base.lane),
-                (placement, question.units, question.pairs, cards),
-                partial(_Ground, question, placement, cards),
-            )
+            if window and scale * sum(ground.bounds.width for ground in grounds) <= window[0]:
+                break
+        laid = []
+        for index, (panel, ground) in enumerate(zip(lanes.shown, grounds, strict=True)):
             yield None
-            lane = memo.get(
+            lane = self._memo.get(
                 ("lane", index),
                 (ground, panel, dialogue.edus, picture.corrected),
-                partial(_Lane, ground, panel, picture, edus, measure),
+                partial(_Lane, ground, panel, picture, edus, self._measure),
             )
             while lane.advance():
                 yield None
-            lanes.append(lane)
-        yield _arranged(lanes, window)
+            laid.append(lane)
+        scene = _arranged(laid, window or _PAGE)
+        if window and detail == "number":
+            width = max(window[0], min(scene.steady_width, window[0] / SMALLEST_UNASKED))
+            notes = footnotes(dialogue, edus, scene.height + 8, width, self._measure)
+            bottom = max((note.bounds.bottom for note in notes), default=scene.height)
+            scene = replace(scene, height=bottom + 8, footnotes=notes)
+        yield scene
+
+    def _grounds(
+        self, lanes: Panels, dialogue: Dialogue, edus: range, detail: Detail
+    ) -> Generator[None, None, list[_Ground]]:
+        """One for each lane shown, or none if `solve` has no answer yet."""
+        memo, measure = self._memo, self._measure
+        yield None
+        cards = memo.get(
+            ("cards", detail),
+            (dialogue.edus, edus),
+            lambda: {dialogue.edus[p].id: card(dialogue.edus[p], p, detail, measure) for p in edus},
+        )
+        grounds = []
+        for panel in lanes.shown:
+            yield None
+            base = lanes.gold if panel.lane == "gold" else lanes.distributed
+            ask = partial(_Question, base, dialogue, edus, cards, measure)
+            question = memo.get(("question", base.lane, detail), (base, cards), ask)
+            if (placement := self._solve(question.request)) is None:
+                return []
+            inputs = placement, question.units, question.pairs, cards
+            make = partial(_Ground, question, placement, cards)
+            grounds.append(memo.get(("ground", base.lane, detail), inputs, make))
+        return grounds
 
 
 def _arranged(lanes: list[_Lane], window: Point) -> Scene:
@@ -341,4 +354,6 @@ def _arranged(lanes: list[_Lane], window: Point) -> Scene:
         columns.append(Column(left, lane.layer.width, lane.layer, lane.panel, top))
         bottom = max(bottom, top + lane.bounds.bottom)
         left, top = (0, bottom + TITLE_HEIGHT) if stacked else (left + lane.layer.width, 0)
-    return Scene(tuple(columns), bottom, max(widths) if stacked else sum(widths))
+    # A stack shrinks for its height too, so that more than its first graph is in sight.
+    wish = window[0] / fit(max(widths), sum(heights)) if stacked else sum(widths)
+    return Scene(tuple(columns), bottom, wish)

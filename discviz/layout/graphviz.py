@@ -45,6 +45,8 @@ class Arc(NamedTuple):
 class Request(NamedTuple):
     nodes: tuple[Node, ...]
     arcs: tuple[Arc, ...]
+    rank_gap: float
+    """Between two ranks, besides a label's height."""
 
 
 class Placement(NamedTuple):
@@ -100,7 +102,7 @@ def _lifted(nodes: tuple[Node, ...], arc: Arc) -> tuple[int, int] | None:
 
 
 def _solve(request: Request) -> Placement:
-    nodes, arcs = request
+    nodes, arcs, rank_gap = request
     members: defaultdict[int, list[int]] = defaultdict(list)
     for index, node in enumerate(nodes):
         members[node.parent].append(index)
@@ -114,7 +116,7 @@ def _solve(request: Request) -> Placement:
     parents = sorted(members, key=lambda parent: (parent < 0, parent))
     for parent in parents:
         order = sorted(members[parent], key=firsts.__getitem__)
-        width, height = _dot(order, inner[parent], areas, splines)
+        width, height = _dot(order, inner[parent], rank_gap, areas, splines)
         if parent >= 0:
             firsts[parent] = firsts[order[0]]
             width = max(nodes[parent].width, width + 2 * PADDING)
@@ -131,14 +133,18 @@ def _solve(request: Request) -> Placement:
 
 
 def _dot(
-    order: list[int], arcs: dict[int, Arc], areas: list[Area], splines: list[list[Point]]
+    order: list[int],
+    arcs: dict[int, Arc],
+    rank_gap: float,
+    areas: list[Area],
+    splines: list[list[Point]],
 ) -> tuple[float, float]:
     """Lay out sibling nodes, from the origin, into `areas` and `splines`. Gives their size."""
     import pygraphviz
 
     effort = "nslimit=2 nslimit1=4 mclimit=0.3" if len(order) > LARGE else ""
     lines = [
-        f"digraph {{ graph [nodesep={_GAP / 72:f} ranksep=0.3 {effort}]",
+        f"digraph {{ graph [nodesep={_GAP / 72:f} ranksep={rank_gap / 72:f} {effort}]",
         'node [shape=box fixedsize=true label=""] edge [arrowhead=none]',
     ]
     lines += (f"{n} [width={areas[n].width / 72:f} height={areas[n].height / 72:f}]" for n in order)
@@ -195,8 +201,8 @@ def _label(width: float) -> str:
 
 
 def _request(data: Any) -> Request:
-    nodes, arcs = data
-    return Request(tuple(Node(*node) for node in nodes), tuple(Arc(*arc) for arc in arcs))
+    nodes, arcs, rank_gap = data
+    return Request(tuple(Node(*node) for node in nodes), tuple(Arc(*arc) for arc in arcs), rank_gap)
 
 
 if __name__ == "__main__":

@@ -233,6 +233,8 @@ class Scene:
     """The width that it would like, whatever is predicted."""
     bands: Sequence[tuple[float, float]] = ()
     """The top and bottom of every other turn."""
+    footnotes: Sequence[Unit] = ()
+    """Under graphs whose nodes are bare numbers, the text of each."""
 
     @property
     def width(self) -> float:
@@ -248,6 +250,10 @@ class Scene:
                 yield Rect(Area(area.left, top, area.right, bottom), fill="band")
 
     def rules(self, area: Area) -> Iterator[Shape]:
+        if self.footnotes:
+            y = self.footnotes[0].bounds.top - 8
+            yield Rect(Area(area.left, y, area.right, y + 1), fill="rule")
+            area = area._replace(top=min(area.top, y), bottom=min(area.bottom, y))
         for column in self.columns[1:]:
             if column.top:
                 y = column.top - TITLE_HEIGHT

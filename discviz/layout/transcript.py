@@ -223,9 +223,9 @@ def _room(
         opening = {row for row, (one, other) in enumerate(pairwise(speakers)) if one == other}
         for row, count in enumerate(distributed.levels()):
             if "prediction" in lanes:
-                # Room for every gold parent and one that is spurious.
+                # Room for every gold parent and a spurious one; for two where there are many.
                 parents = len(distributed.arriving.get(distributed.stacks[row][0], ()))
-                count = max(2, count, parents + (row in distributed.straight) + 1)
+                count = max(2, count, parents + (row in distributed.straight) + 1 + (parents > 2))
                 count += len(gold.stacks[row]) - 1 + (row in opening) if boxed else 0
             levels[row] = max(levels[row], count)
     return levels, closing

@@ -64,6 +64,12 @@ def test_nothing_overlaps_or_leaves_its_lane(picture, options):
     assert_readable(scene_of(picture, options))
 
 
+@given(pictures(), st.sampled_from([300, 600, 850]))
+def test_nothing_overlaps_in_graphs_squeezed_into_a_window(picture, width):
+    steps = Graphs(estimate).steps(picture, Options("graph"), (width, 560))
+    assert_readable(next(filter(None, steps)))
+
+
 @given(pictures(), OPTIONS)
 def test_no_two_texts_of_a_figure_overlap(picture, options):
     page = figure(picture, options)

@@ -141,7 +141,11 @@ class Display(Viewport):
         old, self.scene = self.scene, scene
         pairs = zip(scene.columns, old.columns, strict=False)
         changed = [min(new.left, was.left) for new, was in pairs if new != was]
-        if len(scene.columns) != len(old.columns) or not scene.columns:
+        if (
+            len(scene.columns) != len(old.columns)
+            or not scene.columns
+            or scene.footnotes != old.footnotes
+        ):
             changed = [0]
         self._measure_scene()
         if changed:
@@ -180,7 +184,8 @@ class Display(Viewport):
                 painter.save()
                 painter.translate(column.left, column.top)
                 draw(painter, marks.below(column, local), dark)
-                draw(painter, column.layer.shapes(local), dark)
+                shapes = column.layer.shapes(local)
+                draw(painter, shapes if column.panel else marks.uncovered(scene, shapes), dark)
                 draw(painter, marks.above(column, local), dark)
                 painter.restore()
             if column.top and (panel := column.panel):
@@ -188,6 +193,7 @@ class Display(Viewport):
                 painter.translate(self.to_scene(QPoint())[0], column.top - TITLE_HEIGHT)
                 draw(painter, title_shapes(0, 600, panel.title, panel.caption, measure), dark)
                 painter.restore()
+        draw(painter, (shape for note in scene.footnotes for shape in note.details), dark)
         draw(painter, marks.topmost(scene), dark)
 
     def _paint_messages(self, painter: QPainter) -> None:

@@ -8,11 +8,16 @@ from discviz.layout.picture import Ref
 from discviz.layout.scene import Column, Item, Route, Scene, Unit
 from discviz.layout.shapes import Area, Point, Rect, Shape, Text
 from discviz.layout.style import LABEL, Pen
+from discviz.layout.text import elide
 
 
 def _ring(unit: Unit, pen: Pen, gap: float = 0) -> Iterator[Shape]:
     for outline in unit.outlines:
         yield Rect(outline.area.grown(gap), outline.radius + gap, pen=pen)
+
+
+def _end(text: Text) -> float:
+    return text.x + measure(text.text, text.font)
 
 
 @dataclass
@@ -28,7 +33,10 @@ class Marks:
         return [item for item in items if item and item.bounds.grown(8).meets(area)]
 
     def washes(self, scene: Scene, area: Area) -> Iterator[Shape]:
-        """Behind everything, across all lanes: the rows of the transcript that are in play."""
+        """Behind everything: the footnotes and the transcript's rows that are in play."""
+        for note in scene.footnotes:
+            if note.ref in self.selection or note.ref in self.lit:
+                yield Rect(note.bounds, 4, "selected")
         for column in scene.columns[:1]:
             if column.panel is None:
                 for refs, fill in ((self.lit, "hover"), (self.selection, "selected")):
@@ -40,6 +48,19 @@ class Marks:
         for item in self._items(column, self.selection, area):
             if isinstance(item, Route):
                 yield from item.halo("halo")
+
+    def uncovered(self, scene: Scene, shapes: Iterator[Shape]) -> Iterator[Shape]:
+        """The shapes of the transcript's text, with each line cut short of any hint on it."""
+        badges = [badge for _, badge in self.badges(scene)]
+        for shape in shapes:
+            if isinstance(shape, Text) and (
+                lefts := [badge.left for badge in badges if badge.top < shape.y < badge.bottom]
+            ):
+                yield shape._replace(
+                    text=elide(shape.text, min(lefts) - 4 - shape.x, shape.font, measure)
+                )
+            else:
+                yield shape
 
     def above(self, column: Column, area: Area) -> Iterator[Shape]:
         cursor = self._items(column, (self.cursor,) if self.cursor else (), area)
@@ -88,14 +109,19 @@ class Marks:
             yield Text(*badge.centre, text, LABEL, "paper", True)
 
     def badges(self, scene: Scene) -> list[tuple[str, Area]]:
-        """Each hint's place: at its unit in the first lane, and clear of the others."""
+        """Each hint's place: by its unit's text or node, and clear of the others."""
         badges: list[tuple[str, Area]] = []
+        notes = {note.ref: note for note in scene.footnotes}
         for unit, text in self.hints.items():
             places = scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit))
             for column, item in [place for place in places if place[0].panel][:1]:
                 width, handle = measure(text, LABEL) + 14, column.placed(item.handle)
                 is_cdu, (x, y) = item.ref.kind == "cdu", handle.centre
-                if scene.columns[0].panel is None:
+                if note := notes.get(item.ref):
+                    end = max(_end(line) for line in note.details if isinstance(line, Text))
+                    x = min(end + 6 + width / 2, note.bounds.right - 24 - width / 2)
+                    y, step = note.bounds.top + 9, (-width - 3, 0.0)
+                elif scene.columns[0].panel is None:
                     x, y = column.left - 4 - width / 2, y if is_cdu else y - 17
                     step = -width - 3, 0.0
                 else:

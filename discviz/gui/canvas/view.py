@@ -52,8 +52,12 @@ class Canvas(Display):
             draw(painter, self._gesture.shapes(), self.options.dark)
 
     def ref_at(self, position: QPoint) -> Ref | None:
-        found = self.scene.item_at(self.to_scene(position))
-        return found[1].ref if found and not self._scenes.pending else None
+        if self._scenes.pending:
+            return None
+        point = self.to_scene(position)
+        if found := self.scene.item_at(point):
+            return found[1].ref
+        return next((note.ref for note in self.scene.footnotes if note.bounds.holds(point)), None)
 
     def unit_at(self, position: QPoint) -> Ref | None:
         """Where a link would be dropped. In the transcript, all of a row stands for its EDU."""

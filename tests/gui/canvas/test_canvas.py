@@ -166,9 +166,27 @@ def test_pointing_at_a_relation_lights_it_in_every_lane(canvas, show, view):
     assert all(before.copy(r) != after.copy(r) for r in map(canvas.rect_of, refs))
 
 
+def test_nodes_give_up_text_to_keep_three_graphs_side_by_side(canvas, show):
+    bushy = with_text(dialogue("ABCDE", "0>1 0>2 0>3 0>4"), "a few words")
+    show(picture_of(bushy, "0>1"), "graph")
+    narrow = canvas.rect_of(edu(4), "prediction")
+    assert canvas.surface.geometry().contains(narrow)
+    assert narrow.top() == canvas.rect_of(edu(4), "distributed").top()
+    show(picture_of(bushy, "0>1"), "graph", overlay=True)
+    assert canvas.rect_of(edu(4)).width() > 1.2 * narrow.width()
+
+
+def test_the_text_of_bare_nodes_is_listed_and_can_be_clicked(canvas, show):
+    show(picture_of(dialogue("ABCDEF", "0>1 0>2 0>3 0>4 4>5:Cont"), "0>1"), "graph")
+    clicks, note = heard(canvas.clicked), canvas.scene.footnotes[3]
+    QTest.mouseClick(canvas.surface, LEFT, pos=canvas.to_surface(note.bounds).center())
+    assert [shape.text for shape in note.details] == ["4 D", "words 3"]
+    assert clicks[0][0] == edu(3)
+
+
 def test_the_title_is_that_of_the_stacked_graph_in_sight(canvas, show):
-    across = " ".join(f"{i}>{i + 1}:{'Cont' if i % 4 else 'Elab'}" for i in range(23))
-    show(picture_of(dialogue("AB" * 12, across), "0>20"), "graph")
+    across = " ".join(f"{i}>{i + 1}:{'Cont' if i % 8 else 'Elab'}" for i in range(61))
+    show(picture_of(dialogue("AB" * 31, across), "0>20"), "graph")
     assert canvas.titles.accessibleDescription() == "Gold SDRS"
     canvas.scroll_by(0, at(canvas, edu(2), "distributed").y())
     assert canvas.titles.accessibleDescription() == "Distributed"
