@@ -43,7 +43,8 @@ class Driver:
 
     def painted(self, gesture: Callable[[], object]) -> float:
         """Until the gesture's prediction is on screen."""
-        return seconds(lambda: (gesture(), self.wait(lambda: self.space.live.solving)))
+        live, canvas = self.space.live, self.window.canvas
+        return seconds(lambda: (gesture(), self.wait(lambda: live.solving or canvas.busy)))
 
     def settled(self, gesture: Callable[[], object]) -> tuple[float, float]:
         """Until all that follows from the gesture has arrived, and the longest stall meanwhile."""

@@ -135,13 +135,18 @@ def test_exported_predictions_are_those_of_parse(qtbot, window, settle, tmp_path
     )
 
 
-def test_a_figure_holds_the_chosen_edus(window, monkeypatch, tmp_path):
+def test_a_figure_holds_the_chosen_edus(window, settle, monkeypatch, tmp_path):
     window.commands["file.figure"].trigger()
     dialog = window.findChild(FigureDialog)
     dialog.last.setValue(2)
     choose(dialog.kind, "SVG")
     monkeypatch.setattr(choosing, "new", lambda *_: tmp_path / "f.svg")
     click(dialog.save)
+    window.commands["file.copy"].trigger()
+    settle(window)
+    assert QApplication.clipboard().image().width() > 500
+    assert QApplication.clipboard().mimeData().data("image/svg+xml").startsWith(b"<svg")
+    QApplication.clipboard().clear()
     svg, edus = (tmp_path / "f.svg").read_text(encoding="utf-8"), window.workspace.dialogue.edus
     assert [edu.text in svg for edu in edus[:3]] == [True, True, False]
 

@@ -105,17 +105,22 @@ def check_suffix(path: Path) -> None:
         raise DiscvizError(f"{path}: a figure's name must end in one of {', '.join(SUFFIXES)}")
 
 
-def write_figure(picture: Picture, options: Options, path: Path) -> None:
-    """In the format that the file's extension names. No display is needed."""
-    check_suffix(path)
+def figure_bytes(picture: Picture, options: Options, suffix: str) -> bytes:
+    """No display is needed."""
     if not QApplication.instance():
         QApplication(["discviz", "-platform", "windows" if os.name == "nt" else "offscreen"])
-    write_bytes(path, _WRITERS[path.suffix.lower()](_lasting(picture), options))
+    return _WRITERS[suffix](_lasting(picture), options)
 
 
-def copy_figure(picture: Picture, options: Options) -> None:
+def write_figure(picture: Picture, options: Options, path: Path) -> None:
+    """In the format that the file's extension names."""
+    check_suffix(path)
+    write_bytes(path, figure_bytes(picture, options, path.suffix.lower()))
+
+
+def put_on_clipboard(png: bytes, svg: bytes) -> None:
     """As an image, and as SVG for the programs that take it."""
     data = QMimeData()
-    data.setImageData(_image(_lasting(picture), options))
-    data.setData("image/svg+xml", _svg(_lasting(picture), options))
+    data.setImageData(QImage.fromData(png))
+    data.setData("image/svg+xml", svg)
     QApplication.clipboard().setMimeData(data)

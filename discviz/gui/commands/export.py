@@ -26,11 +26,10 @@ def install(window: MainWindow) -> None:
             FigureDialog(window, space.live.picture).open()
 
     def copy() -> None:
-        from discviz.gui.canvas.export import copy_figure
+        from discviz.gui.commands import figures
 
         if space.live.picture:
-            copy_figure(space.live.picture, window.options())
-            window.say("The figure is on the clipboard.")
+            figures.copy(window, space.live.picture, window.options())
 
     def is_open() -> bool:
         return space.dialogue is not None

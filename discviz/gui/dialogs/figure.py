@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from discviz.gui.canvas.export import copy_figure, write_figure
+from discviz.gui.commands import figures
 from discviz.gui.dialogs import choose
 from discviz.gui.widgets import named, plain_label
 from discviz.gui.window import MainWindow
@@ -89,11 +89,9 @@ class FigureDialog(QDialog):
         suffix = self.kind.currentData()
         name, kind = f"{self._picture.dialogue.id}.{suffix}", f"{_KINDS[suffix]} (*.{suffix})"
         if path := choose.new(self, "Save the figure", name, kind):
-            write_figure(self._picture, self._options(), path)
-            self._window.say(f"Saved {path}")
+            figures.save(self._window, self._picture, self._options(), path)
             self.accept()
 
     def _copy(self) -> None:
-        copy_figure(self._picture, self._options())
-        self._window.say("The figure is on the clipboard.")
+        figures.copy(self._window, self._picture, self._options())
         self.accept()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
 
 from discviz.errors import DiscvizError
-from discviz.gui.canvas.export import copy_figure, write_figure
+from discviz.gui.canvas.export import write_figure
 from discviz.layout.figures import svg
 from discviz.layout.picture import Options
 from tests.layout.pictures import MARKUP, picture_of, with_text
@@ -79,13 +79,6 @@ def test_tikz_compiles_whatever_the_text(tmp_path):
     write_figure(picture_of(with_text(ANNOTATED, text), "0>1"), Options(), tmp_path / "a.tex")
     run("pdflatex", "-halt-on-error", "-interaction=batchmode", "a.tex", cwd=tmp_path)
     assert b"\\input{x} 5%" in run("pdftotext", "a.pdf", "-", cwd=tmp_path)
-
-
-def test_the_clipboard_gets_an_image_and_svg(qapp):
-    copy_figure(PICTURE, Options())
-    assert not qapp.clipboard().image().isNull()
-    assert "words 0" in texts_of(qapp.clipboard().mimeData().data("image/svg+xml").data())
-    qapp.clipboard().clear()
 
 
 @pytest.mark.parametrize("name", ["a.tex", "a.png", "a.gif"])
