@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 FORMAT = "discviz model"
-VERSION = 1
+VERSION = 2
 """Raised whenever the features change, since weights mean nothing without theirs."""
 MAX_MODEL_BYTES = 2**30
 _MANIFEST = "model.json"

@@ -7,37 +7,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[Any]
+"""Of any precision: weights are stored in half, features in single and scores in double."""
 Flags = NDArray[np.bool_]
 Array = NDArray[Any]
 Columns = dict[str, Array]
 """Features by their readable names."""
 
-TINY = 1e-6
+_TINY = 1e-6
 STEP = " >= "
 
 
-def steps(name: str, counts: Array, levels: Iterable[int]) -> Columns:
+def steps(name: str, counts: Array, levels: Iterable[float]) -> Columns:
     """A count as yes-or-no features, so that a linear model can bend."""
     return {f"{name}{STEP}{level}": counts >= level for level in levels}
 
 
 def matrix(columns: Columns) -> Floats:
-    return np.array(list(columns.values()), np.float32).T
+    return np.ascontiguousarray(np.array(list(columns.values()), np.float32).T)
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
 
 
 def logit(probabilities: Floats) -> Floats:
-    clipped = np.clip(probabilities, TINY, 1 - TINY)
-    return np.log(clipped / (1 - clipped))
+    clipped = np.clip(probabilities, _TINY, 1 - _TINY)
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+
+
+def log_softmax(logits: Floats) -> Floats:
+    return np.log(softmax(logits) + _TINY)
 
 
 def sum_by(groups: Ints, values: Floats, size: int) -> Floats:

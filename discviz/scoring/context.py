@@ -23,7 +23,8 @@ class _Graph:
 
     def __call__(self, source: Ints, target: Ints) -> Floats:
         distance = np.clip(target - source, -self._reach, self._reach)
-        return self._band[np.clip(target, -1, len(self._band) - 1), distance + self._reach]
+        row = np.clip(target, -1, len(self._band) - 1)
+        return np.asarray(self._band[row, distance + self._reach])
 
 
 def _running(groups: Ints, values: Floats, order: Ints) -> tuple[Floats, Floats]:
@@ -45,84 +46,89 @@ def _rivals(groups: Ints, values: Floats, size: int) -> Floats:
     return np.where(wins, second[groups], best[groups])
 
 
-def context(edus: Edus, pairs: Pairs, scores: Scores) -> Floats:
-    """One row for each pair. Only these pairs count as links of the first pass."""
+def _paths(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
+    """How likely the shapes of two links are that the pair would be part of."""
+    steps, rows, speaker = np.arange(1, _NEAR + 1), np.arange(len(edus))[:, None], edus.speaker
+    parents, children = link(rows - steps, rows), link(rows, rows + steps)
+    parent_speaker = speaker[np.maximum(rows - steps, 0)]
+    child_speaker = speaker[np.minimum(rows + steps, len(edus) - 1)]
+    source, target, last = i[:, None], j[:, None], edus.previous[j]
+
+    def replies_to(edu: Ints, other: Ints) -> Floats:
+        return np.where(
+            (parent_speaker[edu] == speaker[other, None]) & (edu >= 0)[:, None], parents[edu], 0
+        )
+
+    def answered_by(edu: Ints, other: Ints) -> Floats:
+        return np.where(child_speaker[edu] == speaker[other, None], children[edu], 0)
+
+    shared_child = children[j] * link(source, target + steps)
+    shapes = [
+        # The source is a sister of the target, or of its speaker's last EDU; or a grandparent.
+        parents[i] * link(source - steps, target),
+        parents[i] * link(source - steps, last[:, None]),
+        parents[j] * link(source, target - steps),
+        shared_child,
+        shared_child * (child_speaker[j] == speaker[source]),
+        # Who talks to whom.
+        *(replies_to(i, j), replies_to(j, i), replies_to(last, i)),
+        *(answered_by(j, i), answered_by(i, j), answered_by(j, j)),
+    ]
+    # A link from before the source into an EDU between the two closes the source off.
+    beyond = np.cumsum(parents[:, ::-1], axis=1)[:, ::-1]
+    middle = target - steps
+    closing = beyond[middle.clip(0), (middle - source).clip(0, _NEAR - 1)] * (middle > source)
+    closers = (True, parent_speaker[j] == speaker[target], parent_speaker[j] == speaker[source])
+    return [shape.sum(axis=1) for shape in shapes] + [(closing * by).max(axis=1) for by in closers]
+
+
+def _neighbours(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
+    """The links one step away, and those of either speaker's EDU before."""
+    last, source_last = edus.previous[j], edus.previous[i]
+    pairs = (
+        *((i, j - 1), (i, j + 1), (i - 1, j), (i + 1, j), (i, j - 2), (i, j + 2)),
+        *((j - 1, j), (j, j + 1), (i - 1, i), (i, i + 1), (j, i)),
+        *((i, last), (last, i), (last, j), (source_last, j), (source_last, i)),
+    )
+    return [link(*pair) for pair in pairs]
+
+
+def context(edus: Edus, pairs: Pairs, scores: Scores) -> tuple[Floats, Floats]:
+    """The most telling features and the others, with one row for each pair."""
     i, j, size, speaker = pairs.source, pairs.target, len(edus), edus.speaker
     raw = sigmoid(scores.attach)
-    total = np.bincount(j, raw, size)[j]
+    total, rival = np.bincount(j, raw, size)[j], _rivals(j, raw, size)
     # Most EDUs have one parent, so rivals share their probability.
     share = raw / np.sqrt(total * np.maximum(total, 0.5))
-    p = share * (i != j)
+    linked = share * (i != j)
+    orphan = np.bincount(j, share - linked, size)
+    link = _Graph(size, pairs, linked)
     labels = softmax(scores.labels)
-    labelled = labels * p[:, None]
-    link = _Graph(size, pairs, p)
+    labelled = labels * linked[:, None]
     by_source = np.lexsort((j, i))
     incoming = sum_by(j, labelled, size)
     outgoing = sum_by(i[by_source], labelled[by_source], size)
-    orphan = np.bincount(j, share - p, size)
+    # The source's other children say whether a question is still open, and for this speaker.
     elder, younger = _running(i, labelled, by_source)
-    voice = i * size + speaker[j]
-    own_elder, own_younger = _running(
-        voice, np.column_stack([p, labelled[:, :3]]), np.lexsort((j, voice))
-    )
-    kin = j * size + speaker[i]
-    farther, nearer = _running(j, p, np.arange(len(p)))
-    own_farther, own_nearer = _running(kin, p, np.lexsort((i, kin)))
-
-    back = np.arange(1, _NEAR + 1)
-    rows = np.arange(size)[:, None]
-    parents, children = link(rows - back, rows), link(rows, rows + back)
-    parent_speaker = speaker[np.maximum(rows - back, 0)]
-    child_speaker = speaker[np.minimum(rows + back, size - 1)]
-    i_, j_ = i[:, None], j[:, None]
-    last, source_last = edus.previous[j], edus.previous[i]
-    inside = j_ - back > i_
-    from_source = link(i_, j_ - back)
-    # The mass of links into an EDU between the two from before the source: they close it off.
-    beyond = np.cumsum(parents[:, ::-1], axis=1)[:, ::-1]
-    closing = beyond[np.maximum(j_ - back, 0), np.clip(j_ - back - i_, 0, _NEAR - 1)] * inside
-    between = Between(edus, i, j)
-
-    def addresses(edu: Ints, other: Ints) -> Floats:
-        return (parents[edu] * (parent_speaker[edu] == speaker[other, None])).sum(axis=1) * (
-            edu >= 0
-        )
-
-    def answered(edu: Ints, other: Ints) -> Floats:
-        return (children[edu] * (child_speaker[edu] == speaker[other, None])).sum(axis=1)
-
-    rival = _rivals(j, raw, size)
-    return np.column_stack(
-        [
-            scores.attach / 2,
-            (scores.attach - logit(rival)).clip(-8, 8) / 2,
-            *(raw, share, total, rival, i == j, farther, nearer, own_farther, own_nearer),
-            *(orphan[i], orphan[j], _rivals(i, p, size)),
-            *(link(i + a, j + b) for a, b in ((0, -1), (0, 1), (-1, 0), (1, 0), (0, -2), (0, 2))),
-            *(link(j - 1, j), link(j, j + 1), link(i - 1, i), link(i, i + 1), link(j, i)),
-            *(link(i, last), link(last, i), link(last, j), link(source_last, j)),
-            link(source_last, i),
-            (parents[i] * link(i_ - back, j_)).sum(axis=1),
-            (parents[i] * link(i_ - back, last[:, None])).sum(axis=1),
-            (parents[j] * from_source).sum(axis=1),
-            (children[j] * link(i_, j_ + back)).sum(axis=1),
-            (children[j] * link(i_, j_ + back) * (child_speaker[j] == speaker[i_])).sum(axis=1),
-            *(addresses(i, j), addresses(j, i), addresses(last, i)),
-            *(answered(j, i), answered(i, j), answered(j, j)),
-            closing.max(axis=1),
-            (closing * (parent_speaker[j] == speaker[j_])).max(axis=1),
-            (closing * (parent_speaker[j] == speaker[i_])).max(axis=1),
-            *(np.minimum(mass, 2) for mass in between(orphan)),
-            *(elder.sum(axis=1), younger.sum(axis=1), outgoing.sum(axis=1)[j]),
-            *(own_elder, own_younger),
-            *(
-                labels,
-                np.log(labels + 1e-3) / 3 + 1,
-                incoming[i],
-                incoming[j],
-                outgoing[j],
-                elder,
-                younger[:, :4],
-            ),
-        ]
-    )
+    replier, asker = i * size + speaker[j], j * size + speaker[i]
+    replies = np.column_stack([linked, labelled[:, :3]])
+    columns = [
+        *(scores.attach, (scores.attach - logit(rival)).clip(-8, 8), raw, share, total, rival),
+        i == j,
+        # The target's other parents, farther and nearer: all, and those by the source's speaker.
+        *_running(j, linked, np.arange(len(pairs))),
+        *_running(asker, linked, np.lexsort((i, asker))),
+        *(orphan[i], orphan[j], _rivals(i, linked, size)),
+        *_neighbours(edus, link, i, j),
+        *_paths(edus, link, i, j),
+        *(np.minimum(mass, 2) for mass in Between(edus, i, j)(orphan)),
+        *(elder.sum(axis=1), younger.sum(axis=1), outgoing.sum(axis=1)[j]),
+        *_running(replier, replies, np.lexsort((j, replier))),
+    ]
+    # Labels come commonest first.
+    by_label = (labels, incoming[i], incoming[j], elder, outgoing[j], younger)
+    common = [part[:, :count] for part, count in zip(by_label, (10, 10, 8, 6, 4, 4), strict=True)]
+    rare = [part[:, first.shape[1] :] for part, first in zip(by_label[:4], common, strict=False)]
+    # Running sums carry rounding errors that depend on the batch, and a tree could split on them.
+    telling = np.column_stack(columns + common).round(6)
+    return telling, np.column_stack([*rare, np.log(labels + 1e-3)])

@@ -1,16 +1,17 @@
 """What a model reads in each EDU: its terms, and yes-or-no cues."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from discviz.model.dialogue import Dialogue, Edu
 from discviz.scoring import lexicon
-from discviz.scoring.arrays import Floats, Ints, steps
+from discviz.scoring.arrays import Array, Columns, Flags, Floats, Ints, matrix, steps
 from discviz.scoring.words import Players, words_of
 
 _WORD_CUES = {
@@ -38,6 +39,8 @@ _ANYWHERE, _OPENING, _CLOSING = map(_columns_by_word, ("has", "opens with", "end
 _RESOURCE_BIT = {
     word: 1 << bit for bit, words in enumerate(lexicon.RESOURCES.values()) for word in words
 }
+_CONTENT_WORDS = 8
+"""The size of the Bloom filter, in machine words."""
 _FACES = frozenset(("<smile>", "<wink>", "<frown>", "<laugh>"))
 
 MOODS = (
@@ -64,18 +67,21 @@ class Edus:
     sentence: Ints
     previous: Ints
     """The row of the speaker's last EDU before this one, or -1."""
+    following: Ints
+    """The row of the speaker's next EDU, or one past the last row."""
     named: Ints
     """The other speaker that the EDU names, or -1."""
+    characters: Ints
     mood: Ints
     resources: Ints
     """One bit for each kind."""
-    content: np.ndarray
+    content: Array
     """A Bloom filter of content words, to count shared words without comparing them."""
     likeness: Ints
     """Hashes of the first word, the subject and the tense; 0 for none."""
     extent: Ints
     """Where the EDU starts and ends in its source; two zeros if that is unknown."""
-    monologue: np.ndarray
+    monologue: Flags
     cue_names: tuple[str, ...]
     cues: Floats
     terms: list[list[str]]
@@ -128,7 +134,7 @@ def _terms(words: list[str]) -> list[str]:
     ]
 
 
-def _moods(has: dict[str, np.ndarray], length: Ints) -> Ints:
+def _moods(has: Columns, length: Ints) -> Ints:
     """Each EDU's index in `MOODS`: the first that fits."""
     asks = has["has a question mark"] | has["opens with an auxiliary"] & has["has second person"]
     tests = (
@@ -143,87 +149,117 @@ def _moods(has: dict[str, np.ndarray], length: Ints) -> Ints:
     return np.select(tests, range(1, len(MOODS)), 0)
 
 
+class _Reading(NamedTuple):
+    """What one EDU's own text gives."""
+
+    cues: list[int]
+    terms: list[str]
+    named: int
+    length: int
+    resources: int
+    content: bytes
+    likeness: tuple[int, ...]
+    extent: tuple[int, int]
+    ends_sentence: bool
+
+
+def _read(edu: Edu, speaker: int, players: Players, syntax: bool) -> _Reading:
+    words = words_of(edu.text)
+    named, resources, content = -1, 0, 0
+    for k, word in enumerate(words):
+        if (player := players.named(word)) is not None and player != speaker:
+            named, words[k] = player, "<player>"
+        elif word[0].isalnum() and word not in lexicon.FUNCTION_WORDS:
+            resources |= _RESOURCE_BIT.get(word, 0)
+            content |= 1 << term_hash(word[:5]) % (64 * _CONTENT_WORDS)
+    subject, tense, grammar = _grammar(edu, words, syntax)
+    spoken = [word for word in words if word not in _FACES] or [""]
+    others = (edu.text.lstrip()[:1].isupper(), subject, tense, named >= 0)
+    return _Reading(
+        cues=[
+            *chain.from_iterable(_ANYWHERE.get(word, ()) for word in words),
+            *_OPENING.get(spoken[0], ()),
+            *_CLOSING.get(spoken[-1], ()),
+            *(column for column, flag in enumerate(others, len(_WORD_CUES)) if flag),
+        ],
+        terms=[*dict.fromkeys(_terms(words)), f"subject {subject or 'none'}", *grammar],
+        named=named,
+        length=sum(word[0].isalnum() for word in words),
+        resources=resources,
+        content=content.to_bytes(8 * _CONTENT_WORDS, "little"),
+        likeness=tuple(map(term_hash, (spoken[0], subject, tense))),
+        extent=(edu.spans[0][0], edu.spans[-1][1]) if syntax and edu.spans else (0, 0),
+        ends_sentence=spoken[-1] in (".", "?", "!"),
+    )
+
+
+def _ints(values: Iterable[object]) -> Ints:
+    return np.array(list(values), np.int64)
+
+
 def read_edus(dialogues: Sequence[Dialogue], syntax: bool = False) -> Edus:
     """Only speakers and text are read, and tokens and offsets if `syntax` is set."""
-    size = sum(len(dialogue.edus) for dialogue in dialogues)
-    flags = np.zeros((size, len(_TEXT_CUES)), bool)
-    content = np.zeros((size, 8), np.uint64)
-    facts: list[tuple[int, ...]] = []
-    terms: list[list[str]] = []
+    readings: list[_Reading] = []
+    places = []
     for number, dialogue in enumerate(dialogues):
         speakers = {name: k for k, name in enumerate(dict.fromkeys(dialogue.speakers))}
-        players, monologue = Players(speakers), dialogue.monologue
+        players = Players(speakers)
         latest: dict[str, int] = {}
-        sentence = 0
-        for position, edu in enumerate(dialogue.edus):
-            row, speaker, named = len(facts), speakers[edu.speaker], -1
-            words = words_of(edu.text)
-            resources = bloom = 0
-            for k, word in enumerate(words):
-                if (player := players.named(word)) not in (None, speaker):
-                    named, words[k] = player, "<player>"
-                elif word[0].isalnum() and word not in lexicon.FUNCTION_WORDS:
-                    resources |= _RESOURCE_BIT.get(word, 0)
-                    bloom |= 1 << term_hash(word[:5]) % 512
-            content[row] = np.frombuffer(bloom.to_bytes(64, "little"), "<u8")
-            subject, tense, grammar = _grammar(edu, words, syntax)
-            spoken = [word for word in words if word not in _FACES] or [""]
-            flags[
-                row,
-                [
-                    *chain.from_iterable(_ANYWHERE.get(word, ()) for word in words),
-                    *_OPENING.get(spoken[0], ()),
-                    *_CLOSING.get(spoken[-1], ()),
-                ],
-            ] = True
-            flags[row, -4:] = edu.text.lstrip()[:1].isupper(), subject, tense, named >= 0
-            terms.append([*dict.fromkeys(_terms(words)), f"subject {subject or 'none'}", *grammar])
-            spans = edu.spans if syntax and edu.spans else ((0, 0),)
-            facts.append(
-                (
-                    *(number, position, speaker, dialogue.turns[position], sentence),
-                    *(latest.get(edu.speaker, -1), named, resources, monologue),
-                    sum(word[0].isalnum() for word in words),
-                    *(
-                        term_hash(spoken[0]),
-                        term_hash(subject),
-                        term_hash(tense),
-                        spans[0][0],
-                        spans[-1][1],
-                    ),
-                )
-            )
-            latest[edu.speaker] = row
-            sentence += spoken[-1] in (".", "?", "!")
-    table = np.array(facts, np.int64).reshape(size, 15)
-    owner, places, who, turn, sentences, previous, called, goods, alone, length = table.T[:10]
+        for place, (edu, in_turn) in enumerate(zip(dialogue.edus, dialogue.turns, strict=True)):
+            who = speakers[edu.speaker]
+            places.append((number, place, who, in_turn, latest.get(edu.speaker, -1)))
+            latest[edu.speaker] = len(readings)
+            readings.append(_read(edu, who, players, syntax))
+    size = len(readings)
+    owner, position, speaker, turn, previous = _ints(places).reshape(size, 5).T
+    following = np.full(size, size)
+    following[previous[previous >= 0]] = np.flatnonzero(previous >= 0)
+    flags = np.zeros((size, len(_TEXT_CUES)), bool)
+    for row, reading in enumerate(readings):
+        flags[row, reading.cues] = True
     has = dict(zip(_TEXT_CUES, flags.T, strict=True))
+    length, resources = _ints(r.length for r in readings), _ints(r.resources for r in readings)
+    extent = _ints(r.extent for r in readings).reshape(size, 2)
     mood = _moods(has, length)
-    opens = places == 0
+    opens = position == 0
     opens_turn = opens | (turn != np.roll(turn, 1))
+    opens_sentence = opens | (np.roll(_ints(r.ends_sentence for r in readings), 1) > 0)
     cues = {
         **has,
         **{f"is {name}": mood == index for index, name in enumerate(MOODS)},
-        **steps("length", length, (1, 2, 3, 5, 8, 13)),
-        **steps("kinds of resource", np.bitwise_count(goods), (2, 3)),
-        **steps("position", places, (1, 2, 3, 6, 15)),
+        **steps("has this length", length, (1, 2, 3, 5, 8, 13)),
+        **steps("names several resources", np.bitwise_count(resources), (2, 3)),
+        **steps("has this position", position, (1, 2, 3, 6, 15)),
         "ends the dialogue": np.roll(opens, -1),
         "opens its turn": opens_turn,
         "ends its turn": np.roll(opens_turn, -1),
-        "opens its sentence": opens | (sentences != np.roll(sentences, 1)),
-        "is by the first speaker": who == 0,
+        "opens its sentence": opens_sentence,
+        "is by the first speaker": speaker == 0,
         "is its speaker's first": previous < 0,
-        "is its speaker's last": ~np.isin(np.arange(size), previous),
-        "is embedded": ~opens & (table[:, 14] < np.roll(table[:, 14], 1)),
+        "is its speaker's last": following == size,
+        "is embedded": ~opens & (extent[:, 1] < np.roll(extent[:, 1], 1)),
     }
+    terms = [reading.terms for reading in readings]
+    content = np.frombuffer(b"".join(reading.content for reading in readings), "<u8")
     return Edus(
-        *(owner, places, who, turn, sentences, previous, called, mood, goods, content),
-        likeness=table[:, 10:13],
-        extent=table[:, 13:],
-        monologue=alone > 0,
+        dialogue=owner,
+        position=position,
+        speaker=speaker,
+        turn=turn,
+        sentence=np.cumsum(opens_sentence),
+        previous=previous,
+        following=following,
+        named=_ints(reading.named for reading in readings),
+        characters=_ints(len(edu.text.strip()) for d in dialogues for edu in d.edus),
+        mood=mood,
+        resources=resources,
+        content=content.reshape(size, _CONTENT_WORDS),
+        likeness=_ints(reading.likeness for reading in readings).reshape(size, 3),
+        extent=extent,
+        monologue=np.array([dialogue.monologue for dialogue in dialogues], bool)[owner],
         cue_names=tuple(cues),
-        cues=np.column_stack(list(cues.values())).astype(np.float32),
+        cues=matrix(cues),
         terms=terms,
-        term_hashes=np.fromiter(map(term_hash, chain.from_iterable(terms)), np.int64),
+        term_hashes=_ints(map(term_hash, chain.from_iterable(terms))),
         term_rows=np.repeat(np.arange(size), [len(row) for row in terms]),
     )

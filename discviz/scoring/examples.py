@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from discviz.errors import DiscvizError
 from discviz.model.dialogue import ACT, Dialogue, feature
 from discviz.model.labels import Inventory
 from discviz.scoring.arrays import Flags, Ints
+from discviz.scoring.cdus import spans_of
 from discviz.scoring.edus import Edus, read_edus
 from discviz.scoring.maxent import ACTS
 from discviz.scoring.pairs import Pairs, read_pairs
-from discviz.structure.distribution import DISTRIBUTIONS, Distribution, distribute, gold_graph
+from discviz.structure.distribution import Distribution, confirmed, distribute, gold_graph
+from discviz.structure.units import Units
 
 NONE = -1
 
 
-@dataclass(frozen=True, eq=False)
-class Answers:
+class Answers(NamedTuple):
     """The gold graph under one distribution, as one row for each pair."""
 
     attached: Ints
@@ -25,10 +28,14 @@ class Answers:
     label: Ints
     """`NONE` for a pair with no link."""
 
+    def only(self, rows: Flags) -> "Answers":
+        return Answers(self.attached[rows], self.label[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class Examples:
     dialogues: Sequence[Dialogue]
+    inventory: Inventory
     labels: tuple[str, ...]
     edus: Edus
     pairs: Pairs
@@ -38,39 +45,47 @@ class Examples:
     """For each EDU, whether its game is annotated with CDUs."""
     acts: Ints
     """Each EDU's index in `ACTS`, or `NONE`."""
-    answers: dict[Distribution, Answers]
+
+    @property
+    def starts(self) -> list[int]:
+        """The row of each dialogue's first EDU."""
+        return np.flatnonzero(self.edus.position == 0).tolist()
+
+    def answers(self, dialogues: Sequence[Dialogue], distribution: Distribution) -> Answers:
+        """From the examples' own dialogues, or from other annotations of them."""
+        pairs = self.pairs
+        gold, unconfirmed = [], []
+        for start, dialogue in zip(self.starts, dialogues, strict=True):
+            links = gold_graph(dialogue, distribution, self.inventory)
+            gold += [(start + i, start + j, self.labels.index(label)) for i, j, label in links]
+            if any(relation.by_model for relation in dialogue.relations):
+                others = distribute(dialogue, distribution, self.inventory).keys() - links.keys()
+                unconfirmed += [(start + i, start + j) for i, j, _ in others]
+        source, target, label = np.array(gold, np.int64).reshape(-1, 3).T
+        # The spare last row takes the links that are too long to be scored.
+        found = np.full(len(pairs) + 1, NONE)
+        found[pairs.find(source, target)] = label
+        orphan = ~np.isin(pairs.target, target)
+        attached = np.append(orphan & (pairs.source == pairs.target), 0)
+        # An unconfirmed link is neither right nor wrong, and its target is no proven root.
+        source, target = np.array(unconfirmed, np.int64).reshape(-1, 2).T
+        attached[pairs.find(source, target)] = NONE
+        attached[:-1][orphan & np.isin(pairs.target, target)] = NONE
+        return Answers(np.where(found == NONE, attached, 1)[:-1], found[:-1])
+
+    def grouped(self, among: Flags) -> Flags:
+        """For each of `spans_of(edus)`, whether its EDUs are among these and make a gold CDU."""
+        gold = set()
+        for start, dialogue in zip(self.starts, map(confirmed, self.dialogues), strict=True):
+            if among[start]:
+                units = Units(dialogue)
+                gold |= {tuple(start + k for k in units.edus(cdu.id)) for cdu in dialogue.cdus}
+        spans = zip(*spans_of(self.edus), strict=True)
+        return np.array([tuple(range(first, last + 1)) in gold for first, last in spans], bool)
 
 
 def _act(name: str) -> int:
     return ACTS.index(name) if name in ACTS else 0 if name else NONE
-
-
-def _answers(
-    dialogues: Sequence[Dialogue],
-    pairs: Pairs,
-    labels: tuple[str, ...],
-    distribution: Distribution,
-    inventory: Inventory,
-) -> Answers:
-    gold: dict[tuple[int, int], int] = {}
-    unconfirmed: set[tuple[int, int]] = set()
-    start = 0
-    for dialogue in dialogues:
-        for source, target, label in gold_graph(dialogue, distribution, inventory):
-            gold.setdefault((start + source, start + target), labels.index(label))
-        if any(relation.by_model for relation in dialogue.relations):
-            links = distribute(dialogue, distribution, inventory)
-            unconfirmed.update((start + link.source, start + link.target) for link in links)
-        start += len(dialogue.edus)
-    ends = list(zip(pairs.source.tolist(), pairs.target.tolist(), strict=True))
-    found = np.array([gold.get(pair, NONE) for pair in ends], np.int64)
-    orphan = ~np.isin(pairs.target, [target for _, target in gold])
-    attached = ((found != NONE) | orphan & (pairs.source == pairs.target)).astype(np.int64)
-    if unconfirmed := unconfirmed - gold.keys():
-        # An unconfirmed link is neither right nor wrong, and its target is no proven root.
-        attached[np.array([pair in unconfirmed for pair in ends])] = NONE
-        attached[orphan & np.isin(pairs.target, [target for _, target in unconfirmed])] = NONE
-    return Answers(attached, found)
 
 
 def read_examples(
@@ -80,22 +95,17 @@ def read_examples(
     reach: int,
     syntax: bool,
 ) -> Examples:
+    """No dialogue may be empty."""
     edus = read_edus(dialogues, syntax)
-    pairs = read_pairs(edus, reach)
     used = {r.label for d in dialogues for r in d.relations if not r.by_model}
-    labels = (
-        *(name for name in inventory.names if name in used),
-        *sorted(used - {*inventory.names}),
-    )
+    labels = (*filter(used.__contains__, inventory.names), *sorted(used - {*inventory.names}))
+    if len(labels) < 2:
+        raise DiscvizError("too little data to train on: all its relations have one label")
     game = np.unique(games, return_inverse=True)[1]
-    with_cdus = game[[any(not cdu.by_model for cdu in d.cdus) for d in dialogues]]
+    with_cdus = game[[bool(confirmed(dialogue).cdus) for dialogue in dialogues]]
     return Examples(
-        *(dialogues, labels, edus, pairs),
+        *(dialogues, inventory, labels, edus, read_pairs(edus, reach)),
         game=game[edus.dialogue],
         has_cdus=np.isin(game, with_cdus)[edus.dialogue],
         acts=np.array([_act(feature(e.context, ACT).lower()) for d in dialogues for e in d.edus]),
-        answers={
-            distribution: _answers(dialogues, pairs, labels, distribution, inventory)
-            for distribution in (DISTRIBUTIONS if len(with_cdus) else DISTRIBUTIONS[:1])
-        },
     )

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.neural_network import MLPClassifier
 
 from discviz.scoring.arrays import Array, Floats, Ints
-from discviz.scoring.learners import MAX_LEAVES, Forest, Network
+from discviz.scoring.learners import Forest, Network
 from discviz.scoring.linear import Block, Linear, Terms
 
 _UNSEEN = -12.0
 """The logit of a class with no example."""
+_ECHO = 0.7
+"""The correlation from which one feature repeats another."""
 _GRAIN = 1 / 256
 """Linear weights are rounded to this, which changes no score and shrinks the file fourfold."""
 
@@ -61,8 +62,8 @@ def _logistic(
     return _by_class(estimator.coef_.T, estimator.intercept_, seen, classes)
 
 
-def _linear(weights: Floats, bias: Floats) -> Linear:
-    return Linear((np.round(weights / _GRAIN) * _GRAIN + 0).astype(np.float16), bias)
+def _rounded(weights: Floats) -> Floats:
+    return (np.round(weights / _GRAIN) * _GRAIN + 0).astype(np.float16)
 
 
 def fit_maxent(
@@ -80,60 +81,90 @@ def fit_maxent(
     weights = np.zeros((design.shape[1], len(bias)))
     weights[used] = found
     scales = np.repeat([block.scale for block in blocks], [block.width for block in blocks])
-    return _linear(weights * scales[:, None], bias)
+    return Linear(_rounded(weights * scales[:, None]), bias)
+
+
+def _unlike(design: Any) -> Ints:
+    """The columns of ones and zeros that vary, and that do not echo an earlier one."""
+    share = np.asarray(design.mean(axis=0))
+    together = (design.T @ design).toarray() / design.shape[0] - np.outer(share, share)
+    spread = np.sqrt(np.maximum(np.diag(together), 0))
+    kept: list[int] = []
+    for column in np.flatnonzero(spread > 1e-3).tolist():
+        if (abs(together[column, kept]) < _ECHO * spread[column] * spread[kept]).all():
+            kept.append(column)
+    return np.array(kept or [0])
 
 
 def fit_bayes(blocks: Sequence[Block], answers: Ints, classes: int) -> Linear:
-    """Naive Bayes is log-linear too. It leaves out words and crossings, which repeat evidence."""
+    """Naive Bayes is log-linear too. It would count repeated evidence twice, so gets none."""
     plain = [not isinstance(block.table, Terms) and block.contexts <= 3 for block in blocks]
-    used = np.repeat(plain, [block.width for block in blocks])
+    chosen = np.repeat(plain, [block.width for block in blocks])
     design = _design([block for block, kept in zip(blocks, plain, strict=True) if kept])
-    estimator = BernoulliNB().fit(design, answers)
-    met = estimator.feature_count_.any(axis=0)
-    present = estimator.feature_log_prob_ * met
-    absent = np.log1p(-np.exp(estimator.feature_log_prob_)) * met
-    weights = np.zeros((len(used), len(present)))
-    weights[used] = (present - absent).T
+    design = (design > 0).astype(float)
+    used = _unlike(design)
+    estimator = BernoulliNB().fit(design[:, used], answers)
+    present = estimator.feature_log_prob_
+    absent = np.log1p(-np.exp(present))
+    weights = np.zeros((len(chosen), len(present)))
+    weights[np.flatnonzero(chosen)[used]] = (present - absent).T
     bias = estimator.class_log_prior_ + absent.sum(axis=1)
-    return _linear(*_by_class(weights, bias - bias.max(), estimator.classes_, classes))
+    by_class, bias = _by_class(weights, bias - bias.max(), estimator.classes_, classes)
+    return Linear(_rounded(by_class), bias)
+
+
+def _standardised(
+    table: Floats,
+) -> tuple[Floats, Callable[[Floats, Floats], tuple[Floats, Floats]]]:
+    """The table on one scale, and a function that moves a first layer back to the table's own."""
+    centre, spread = table.mean(axis=0), table.std(axis=0) + 0.15
+
+    def restore(weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
+        weights = _rounded(weights / spread[:, None] * (spread > 0.15)[:, None])
+        return weights, bias - centre @ weights
+
+    return (table - centre) / spread, restore
 
 
 def fit_log_linear(table: Floats, answers: Ints, classes: int, strength: float) -> Network:
-    weights, bias = _logistic(table, answers, classes, strength)
-    return Network((weights.astype(np.float16),), (bias,))
+    table, restore = _standardised(table)
+    weights, bias = restore(*_logistic(table, answers, classes, strength))
+    return Network((weights,), (bias,))
 
 
 def fit_network(
-    table: Floats, answers: Ints, classes: int, epochs: int, decay: float, check: Callable[[], None]
+    table: Floats, answers: Ints, classes: int, decay: float, epochs: int, seed: int
 ) -> Network:
     """One hidden layer. The weights are the mean over the later epochs, which are noisy singly."""
     if len(seen := np.unique(answers)) < 2:
         return fit_log_linear(table, answers, classes, 1)
+    table, restore = _standardised(table)
+    # Little data gets small batches, and so about as many steps as much data.
+    batch = int(np.clip(len(table) // 64, min(8, len(table)), 256))
     estimator = MLPClassifier(
-        (64,), alpha=decay, learning_rate_init=2e-3, batch_size=min(128, len(table)), random_state=0
+        (64,), alpha=decay, batch_size=batch, random_state=np.random.RandomState(seed)
     )
     history = []
     for _ in range(epochs):
-        check()
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            estimator.partial_fit(table, answers, classes=seen)
+        estimator.partial_fit(table, answers, classes=seen)
         history.append([part.copy() for part in (*estimator.coefs_, *estimator.intercepts_)])
     inner, outer, inner_bias, outer_bias = (
         np.mean(parts, axis=0) for parts in zip(*history[epochs // 2 :], strict=True)
     )
+    inner, inner_bias = restore(inner, inner_bias)
     outer, outer_bias = _by_class(outer, outer_bias, seen, classes)
-    return Network((inner.astype(np.float16), outer.astype(np.float16)), (inner_bias, outer_bias))
+    return Network((inner, outer.astype(np.float16)), (inner_bias, outer_bias))
 
 
-def fit_forest(table: Floats, answers: Ints, trees: int, rate: float, leaves: int) -> Forest:
+def fit_forest(table: Floats, answers: Ints, trees: int) -> Forest:
     estimator = HistGradientBoostingClassifier(
         max_iter=trees,
-        learning_rate=rate,
-        max_leaf_nodes=min(leaves, MAX_LEAVES),
+        learning_rate=10 / trees,
+        max_leaf_nodes=20,
         min_samples_leaf=40,
         max_features=0.2,
         l2_regularization=10,
-        max_bins=63,
+        max_bins=31,
         early_stopping=False,
         random_state=0,
     )
@@ -141,11 +172,14 @@ def fit_forest(table: Floats, answers: Ints, trees: int, rate: float, leaves: in
 
 
 def forest_of(estimator: Any) -> Forest:
-    """The trees of a fitted two-class `HistGradientBoostingClassifier`."""
+    """The trees, of at most 32 leaves, of a two-class `HistGradientBoostingClassifier`."""
     trees = [predictor.nodes for (predictor,) in estimator._predictors]
     width = max(int(tree["is_leaf"].sum()) for tree in trees)
+    tests = (width - 1, len(trees))
     forest = Forest(
-        *(np.zeros((width - 1, len(trees)), kind) for kind in (np.int16, np.float32, np.uint32)),
+        features=np.zeros(tests, np.int16),
+        thresholds=np.zeros(tests, np.float32),
+        masks=np.zeros(tests, np.uint32),
         leaves=np.zeros((len(trees), width), np.float32),
         bias=estimator._baseline_prediction.ravel(),
     )

@@ -3,27 +3,41 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue
+from discviz.model.dialogue import Dialogue, Edu
 from discviz.scoring.arrays import Array, Ints
 
 SHINGLE = 12
 SHARED = -1
 """The game of a shingle that occurs in several."""
 _FEWEST_VOTES = 12
-_SURE_VOTES = 150
+_SURE_VOTES = 60
 _SHORT_TEXT = 60
+_PASSAGE_EDUS, _PASSAGE_TEXT = 3, 100
 _POWERS = np.cumprod(np.full(SHINGLE, 0x9E3779B97F4A7C15, np.uint64))
+
+
+def _bare(edus: Sequence[Edu]) -> str:
+    return re.sub(r"[\W_]", "", "".join(edu.text for edu in edus if not edu.event).lower())
 
 
 def bare_text(dialogue: Dialogue) -> str:
     """The letters and digits that players wrote, which no format or segmentation changes."""
-    return re.sub(r"[\W_]", "", "".join(e.text for e in dialogue.edus if not e.event).lower())
+    return _bare(dialogue.edus)
+
+
+def _passages(dialogue: Dialogue) -> Iterator[str]:
+    """Stretches of text too long to recur by chance."""
+    if len(whole := bare_text(dialogue)) >= _SHORT_TEXT:
+        yield whole
+    for start in range(len(dialogue.edus) - _PASSAGE_EDUS + 1):
+        if len(text := _bare(dialogue.edus[start : start + _PASSAGE_EDUS])) >= _PASSAGE_TEXT:
+            yield text
 
 
 def _digest(text: str) -> int:
@@ -39,9 +53,10 @@ def _shingles(text: str) -> Array:
 
 
 def _look_up(keys: Array, values: Array, wanted: Array) -> Array:
+    """The values of the wanted keys that are there."""
     places = np.searchsorted(keys, wanted)
     inside = places < len(keys)
-    return values[places[inside][keys[places[inside]] == wanted[inside]]]  # type: ignore[no-any-return]
+    return np.extract(keys[places[inside]] == wanted[inside], values[places[inside]])
 
 
 def game_of(dialogue: Dialogue) -> str:
@@ -49,7 +64,10 @@ def game_of(dialogue: Dialogue) -> str:
 
 
 def joined_games(dialogues: Sequence[Dialogue]) -> dict[str, str]:
-    """Map each game to one name for all the games that share a long dialogue with it."""
+    """Map each game to one name for all the games that share a passage with it.
+
+    Molweni's dialogues are overlapping windows on one log, and must not be split over folds.
+    """
     leader = {game_of(dialogue): game_of(dialogue) for dialogue in dialogues}
 
     def find(game: str) -> str:
@@ -59,7 +77,7 @@ def joined_games(dialogues: Sequence[Dialogue]) -> dict[str, str]:
 
     first: dict[str, str] = {}
     for dialogue in dialogues:
-        if len(text := bare_text(dialogue)) >= _SHORT_TEXT:
+        for text in _passages(dialogue):
             game = game_of(dialogue)
             leader[find(game)] = find(first.setdefault(text, game))
     return {game: find(game) for game in leader}
@@ -91,15 +109,27 @@ class GameIndex:
     shingles: Array
     shingle_games: Array
 
+    def __post_init__(self) -> None:
+        games = range(SHARED, len(self.folds))
+        for hashes, owners in (
+            (self.wholes, self.whole_games),
+            (self.shingles, self.shingle_games),
+        ):
+            if hashes.shape != owners.shape or not np.isin(owners, games).all():
+                raise ValueError("the hashes do not fit the games")
+        if self.names.shape != self.folds.shape or self.folds.dtype.kind != "i":
+            raise ValueError("the folds do not fit the games")
+
     @classmethod
-    def of(cls, dialogues: Sequence[Dialogue], folds: Sequence[int]) -> "GameIndex":
+    def of(
+        cls, dialogues: Sequence[Dialogue], games: Sequence[str], fold_of: Mapping[str, int]
+    ) -> "GameIndex":
         """Of equal dialogues the first, which is the one trained on, gives the game."""
-        fold_of = {game_of(d): fold for d, fold in zip(dialogues, folds, strict=True)}
         number = {game: index for index, game in enumerate(fold_of)}
         wholes: dict[int, int] = {}
         found = defaultdict(list)
-        for dialogue in dialogues:
-            text, game = bare_text(dialogue), number[game_of(dialogue)]
+        for dialogue, name in zip(dialogues, games, strict=True):
+            text, game = bare_text(dialogue), number[name]
             if _digest(text) not in wholes:
                 wholes[_digest(text)] = game
                 found[game].append(_shingles(text))
@@ -111,7 +141,8 @@ class GameIndex:
         return cls(
             np.array(list(fold_of.values()), np.int16),
             np.array([zlib.crc32(game.encode(errors="replace")) for game in number], np.uint32),
-            *np.array(sorted(wholes.items()), np.int64).T,
+            np.array(sorted(wholes), np.int64),
+            np.array([wholes[digest] for digest in sorted(wholes)], np.int64),
             shingles,
             np.where(counts > 1, SHARED, owners[first]).astype(np.int32),
         )
@@ -130,7 +161,7 @@ class GameIndex:
         votes = np.bincount(owners[owners != SHARED], minlength=1)
         most, telling = votes.max(), len(shingles) - np.count_nonzero(owners == SHARED)
         # Stock phrases give a stranger a few votes for each of many games.
-        if (most >= _FEWEST_VOTES and most * 2 >= telling) or (
+        if (most >= _FEWEST_VOTES and most * 3 >= telling * 2) or (
             most >= _SURE_VOTES and most * 2 >= votes.sum()
         ):
             return int(self.folds[votes.argmax()])

@@ -1,12 +1,13 @@
 """Boosted trees and neural networks as plain arrays, run with NumPy alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from discviz.scoring.arrays import Array, Floats
 
-MAX_LEAVES = 32
+_ROWS = 2048
 _CELLS = 1 << 16
 """Trees times rows in one step: few enough to stay in the processor's cache."""
 
@@ -26,6 +27,10 @@ class Forest:
     leaves: Floats
     """Trees by leaves, left to right."""
     bias: Floats
+
+    def __post_init__(self) -> None:
+        if (self.masks >> (self.leaves.shape[1] - 1)).any():
+            raise ValueError("a test rules out the last leaf")
 
     def logits(self, table: Floats) -> Floats:
         trees = np.arange(len(self.leaves))[:, None]
@@ -51,8 +56,7 @@ class Network:
     biases: tuple[Floats, ...]
 
     def logits(self, table: Floats) -> Floats:
-        # In double precision, so that a score does not depend on what is scored with it.
-        values = table.astype(float)
+        values = table
         for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             values = (np.maximum(values, 0) if layer else values) @ weights.astype(float) + bias
         return values
@@ -61,5 +65,29 @@ class Network:
 Learner = Forest | Network
 
 
-def mean_logits(learners: list[Learner], table: Floats) -> Floats:
-    return np.mean([learner.logits(table) for learner in learners], axis=0)  # type: ignore[no-any-return]
+@dataclass(frozen=True, eq=False)
+class Committee:
+    """A weighted sum of learners' logits."""
+
+    members: tuple[Learner, ...]
+    shares: tuple[float, ...]
+
+    def _logits(self, table: Floats) -> Floats:
+        # In double precision, so that a score does not depend on what is scored with it.
+        exact = table.astype(float)
+        parts = (
+            share * member.logits(table if isinstance(member, Forest) else exact)
+            for member, share in zip(self.members, self.shares, strict=True)
+        )
+        return sum(parts, np.zeros((len(table), 1)))
+
+    def logits(self, table: Floats) -> Floats:
+        chunks = np.split(table, range(_ROWS, len(table), _ROWS))
+        return np.concatenate(list(map(self._logits, chunks)))
+
+    @classmethod
+    def mean(cls, committees: Sequence["Committee"]) -> "Committee":
+        return cls(
+            tuple(member for committee in committees for member in committee.members),
+            tuple(share / len(committees) for c in committees for share in c.shares),
+        )

@@ -32,7 +32,7 @@ class Terms:
         """The name, column and value of each known term of one EDU."""
         known = self._known[self._edus.term_rows == row]
         terms = (term.split(" ", 1) for term in np.array(self._edus.terms[row])[known])
-        names = (f"{kind} “{text}”" for kind, text in terms)
+        names = (f"has {kind} “{text}”" for kind, text in terms)
         return zip(
             names, self.columns[self.rows == row], self.values[self.rows == row], strict=True
         )
@@ -53,7 +53,7 @@ class Block:
 
     @property
     def width(self) -> int:
-        return self.table.shape[1] * self.contexts
+        return int(self.table.shape[1]) * self.contexts
 
 
 def plain_block(table: Floats | Terms) -> Block:
@@ -67,6 +67,11 @@ class Linear:
     weights: Floats
     """The blocks' features, each in each context, by outputs."""
     bias: Floats
+
+    @classmethod
+    def mean(cls, models: Sequence["Linear"]) -> "Linear":
+        weights = np.array([model.weights for model in models], np.float32).mean(axis=0)
+        return cls(weights, np.mean([model.bias for model in models], axis=0))
 
     def _split(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, Floats]]:
         ends = np.cumsum([block.width for block in blocks])
@@ -96,7 +101,7 @@ class Linear:
                 present = list(block.table.of(row))
             else:
                 values = block.table[row]
-                present = [(block.names[k], int(k), values[k]) for k in np.flatnonzero(values)]
+                present = [(block.names[k], k, values[k]) for k in np.flatnonzero(values).tolist()]
             for name, column, value in present:
                 # A count is told once, not step by step.
                 sums[f"{block.title} {name.partition(STEP)[0]}".strip()] += value * own[column]

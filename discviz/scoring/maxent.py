@@ -1,6 +1,7 @@
 """The local models of Perret et al.: dialogue acts, attachment and labelling."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -9,50 +10,85 @@ from discviz.scoring.edus import MOODS, Edus
 from discviz.scoring.linear import Block, Terms, plain_block
 from discviz.scoring.pairs import SETTINGS, Pairs
 
-ACTS = ("other", "offer", "counteroffer")
+ACTS = ("other", "offer", "counteroffer", "accept", "refusal")
+ACT_CUE = "seems to be the act"
+
+
+def _neighbour(edus: Edus, rows: Ints, step: int) -> tuple[Ints, Ints]:
+    """The EDU before or after each, and who says it: another 0, the same speaker 1, nobody 2."""
+    others = np.clip(rows + step, 0, len(edus) - 1)
+    absent = (edus.dialogue[others] != edus.dialogue[rows]) | (others == rows)
+    return np.where(absent, rows, others), np.where(
+        absent, 2, edus.speaker[others] == edus.speaker[rows]
+    )
 
 
 def act_blocks(edus: Edus, terms: Terms) -> list[Block]:
     """An EDU's own features, and the cues of the one before, which tell offer from counteroffer."""
-    rows = np.arange(len(edus))
-    before = np.maximum(rows - 1, 0)
-    voice = np.where(edus.position == 0, 2, edus.speaker == edus.speaker[before])
-    return [
-        plain_block(terms),
-        plain_block(edus.cues),
-        Block("", edus.cues, edus.cue_names, before, voice, 3, 0.5),
-    ]
+    before = _neighbour(edus, np.arange(len(edus)), -1)
+    return [plain_block(terms), plain_block(edus.cues), Block("", edus.cues, (), *before, 3, 0.5)]
 
 
 def with_acts(edus: Edus, acts: Floats) -> Edus:
-    """Add the probabilities of an offer and of a counteroffer to the cues."""
+    """Add the probability of each dialogue act to the cues."""
     return replace(
         edus,
-        cue_names=(*edus.cue_names, "may be an offer", "may be a counteroffer"),
-        cues=np.column_stack([edus.cues, acts[:, 1:]]),
+        cue_names=(*edus.cue_names, *(f"{ACT_CUE} {act}" for act in ACTS)),
+        cues=np.column_stack([edus.cues, acts]),
     )
 
 
-def pair_blocks(edus: Edus, pairs: Pairs, terms: Terms, labelling: bool) -> list[Block]:
-    """The features of a pair, of its two EDUs, and of each EDU given the mood of the other."""
-    i, j, rows = pairs.source, pairs.target, np.arange(len(pairs))
-    own = pairs.features, pairs.feature_names, rows
+def _crossed_blocks(edus: Edus, pairs: Pairs, voice: Ints, scale: float) -> list[Block]:
+    """The features of a pair and of its two EDUs, alone and given the mood of either."""
+    i, j = pairs.source, pairs.target
+    own = pairs.features, pairs.feature_names, np.arange(len(pairs))
     cues = edus.cues, edus.cue_names
-    setting = pairs.setting, SETTINGS
-    voice = (pairs.voice, 2) if labelling else (np.where(i == j, 2, pairs.voice), 3)
-    wording, crossed = (1.9, 0.45) if labelling else (0.75, 0.6)
-    blocks = [
-        Block("", *own, pairs.voice, 2),
-        Block("source", terms, (), i, *voice, wording),
-        Block("target", terms, (), j, *(voice if labelling else setting), wording),
-    ]
+    blocks = [Block("", *own, pairs.voice, 2)]
     for title, end, mood in (("source", i, edus.mood[j]), ("target", j, edus.mood[i])):
         blocks += [
-            Block("", *own, mood, len(MOODS), crossed),
-            Block(title, *cues, end, *setting, 0.6),
-            Block(title, *cues, end, *voice, 0.6),
-            Block(title, *cues, end, mood * 2 + pairs.voice, len(MOODS) * 2, crossed),
+            Block("", *own, mood, len(MOODS), scale),
+            Block(title, *cues, end, pairs.setting, SETTINGS, 0.6),
+            Block(title, *cues, end, voice, 3, 0.6),
+            Block(title, *cues, end, mood * 2 + pairs.voice, len(MOODS) * 2, scale),
         ]
+    return blocks
+
+
+def label_blocks(edus: Edus, pairs: Pairs, terms: Terms) -> list[Block]:
+    i, j, everywhere = pairs.source, pairs.target, np.zeros_like(pairs.voice)
+    return [
+        *_crossed_blocks(edus, pairs, pairs.voice, 0.45),
+        Block("source", terms, (), i, everywhere, 1, 1.4),
+        Block("target", terms, (), j, everywhere, 1, 1.8),
+        Block("target", terms, (), j, pairs.voice, 2, 1.6),
+    ]
+
+
+def attach_blocks(edus: Edus, pairs: Pairs, terms: Terms) -> list[Block]:
+    i, j = pairs.source, pairs.target
+    root, last = i == j, edus.previous[j]
+    voice = np.where(root, 2, pairs.voice)
+    cues = edus.cues, edus.cue_names
+    # Whether either speaker has spoken since the source.
+    since = np.where(root, 8, pairs.voice * 4 + (last > i) * 2 + (edus.following[i] < j))
+    blocks = [
+        *_crossed_blocks(edus, pairs, voice, 0.5),
+        Block("source", terms, (), i, voice, 3, 0.75),
+        Block("target", terms, (), j, pairs.setting, SETTINGS, 0.75),
+        Block("source", *cues, i, since, 9, 0.5),
+        Block("target", *cues, j, since, 9, 0.5),
+        Block("", pairs.features, pairs.feature_names, np.arange(len(pairs)), since, 9, 0.5),
+        Block(
+            "the last EDU of the target's speaker",
+            *(*cues, np.where(last < 0, j, last)),
+            *(np.where(root | (last < 0), 3, 1 + np.sign(last - i)), 4, 0.4),
+        ),
+    ]
+    for (title, end), (side, step) in product(
+        (("source", i), ("target", j)), (("before", -1), ("after", 1))
+    ):
+        other, who = _neighbour(edus, end, step)
+        blocks.append(Block(f"the EDU {side} the {title}", *cues, other, who * 3 + voice, 9, 0.3))
     return blocks
 
 
@@ -65,3 +101,8 @@ class Scores:
 
     def only(self, rows: Ints | Flags) -> "Scores":
         return Scores(self.attach[rows], self.labels[rows])
+
+    def changed(self, rows: Ints | Flags, others: "Scores") -> "Scores":
+        attach, labels = self.attach.copy(), self.labels.copy()
+        attach[rows], labels[rows] = others.attach, others.labels
+        return Scores(attach, labels)

@@ -7,33 +7,47 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
 
 from discviz.errors import DiscvizError
 from discviz.files import naming, read_bytes, write_bytes
+from discviz.limits import MAX_EDUS
 from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Edu
+from discviz.model.dialogue import Dialogue, Edu, Link
+from discviz.model.labels import Inventory
 from discviz.model.scores import ScoreTable
 from discviz.paths import RESOURCES
 from discviz.progress import Progress, silent
 from discviz.scoring import archive
 from discviz.scoring.arrays import Ints, sigmoid, softmax
-from discviz.scoring.edus import read_edus
+from discviz.scoring.cdus import CduModel, SpanFeatures, choose, lifted
+from discviz.scoring.edus import Edus, read_edus
 from discviz.scoring.games import GameIndex
 from discviz.scoring.language import Language
-from discviz.scoring.learners import Forest, Network
+from discviz.scoring.learners import Committee, Forest, Network
 from discviz.scoring.linear import Linear, Terms
-from discviz.scoring.maxent import pair_blocks
-from discviz.scoring.pairs import read_pairs
-from discviz.scoring.weights import Pass, Weights, mean_weights
-from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.scoring.maxent import Scores, attach_blocks, label_blocks
+from discviz.scoring.pairs import Pairs, read_pairs
+from discviz.scoring.passes import Pass
+from discviz.scoring.weights import Weights
+from discviz.structure.distribution import Distribution
 
 SHIPPED = ("default", "maxent")
 SUFFIX = ".dvmodel"
 _BATCH_EDUS = 600
 _WEIGHTY = 10
+
+
+class _Run(NamedTuple):
+    weights: Weights
+    edus: Edus
+    terms: Terms
+    pairs: Pairs
+    local: Scores
+    final: Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +71,7 @@ class Model:
 
     @cached_property
     def _mean(self) -> Weights:
-        return mean_weights(self.folds)
-
-    def _weights(self, fold: int | None) -> Weights:
-        return self._mean if fold is None else self.folds[fold]
+        return Weights.mean(self.folds)
 
     def trained_on(self, dialogue: Dialogue) -> bool:
         """Whether the dialogue comes from one of the training games."""
@@ -95,16 +106,22 @@ class Model:
                 yield fold, waiting.pop(fold)
         yield from waiting.items()
 
-    def _score(
+    def _run(
         self, dialogues: Sequence[Dialogue], fold: int | None, distribution: Distribution
-    ) -> Iterator[ScoreTable]:
-        weights = self._weights(fold)
+    ) -> _Run:
+        weights = self._mean if fold is None else self.folds[fold]
         edus = read_edus(dialogues, self.syntax)
         terms = Terms(edus, self.vocabulary)
         edus = weights.read(edus, terms)
         pairs = read_pairs(edus, self.reach)
         local = weights.local_scores(edus, pairs, terms)
-        scores = weights.rescored(edus, pairs, local, distribution)
+        final = weights.rescored(edus, pairs, local, distribution)
+        return _Run(weights, edus, terms, pairs, local, final)
+
+    def _score(
+        self, dialogues: Sequence[Dialogue], fold: int | None, distribution: Distribution
+    ) -> Iterator[ScoreTable]:
+        _, edus, _, pairs, _, scores = self._run(dialogues, fold, distribution)
         attach, labels = sigmoid(scores.attach), softmax(scores.labels).astype(np.float32)
         ends = np.searchsorted(edus.dialogue[pairs.target], np.arange(len(dialogues) + 1))
         for dialogue, start, end in zip(dialogues, ends, ends[1:], strict=False):
@@ -158,17 +175,13 @@ class Model:
         label: str | None = None,
     ) -> list[tuple[str, float]]:
         """What most raises or lowers the log-odds of a link, or of its label; weightiest first."""
-        weights = self._weights(self.games.fold(dialogue))
-        edus = read_edus([dialogue], self.syntax)
-        terms = Terms(edus, self.vocabulary)
-        edus = weights.read(edus, terms)
-        pairs = read_pairs(edus, self.reach)
+        fold = self.games.fold(dialogue)
+        weights, edus, terms, pairs, *stages = self._run([dialogue], fold, distribution)
         rows = np.flatnonzero((pairs.source == source) & (pairs.target == target))
         if not len(rows) or (label is not None and label not in self.labels):
             return []
-        local = weights.local_scores(edus, pairs, terms)
-        both = [s.only(rows) for s in (local, weights.rescored(edus, pairs, local, distribution))]
-        blocks = pair_blocks(edus, pairs.only(rows), terms, labelling=label is not None)
+        both = [scores.only(rows) for scores in stages]
+        blocks = (attach_blocks if label is None else label_blocks)(edus, pairs.only(rows), terms)
         if label is None:
             found = weights.attach.contributions(blocks, 0)
             before, after = (scores.attach[0] for scores in both)
@@ -179,6 +192,24 @@ class Model:
         found["the links around it, in a later pass"] = float(after - before)
         ranked = sorted(found.items(), key=lambda item: -abs(item[1]))
         return [item for item in ranked[:_WEIGHTY] if item[1]]
+
+    def predict_sdrs(
+        self, dialogue: Dialogue, links: Sequence[Link], inventory: Inventory
+    ) -> Dialogue:
+        """The dialogue with proposed CDUs, and with these head-graph links lifted onto them."""
+        return lifted(dialogue, self._groups(dialogue, self.games.fold(dialogue), links), links)
+
+    @property
+    def predicts_cdus(self) -> bool:
+        """False if it was trained without CDUs: `predict_sdrs` then proposes none."""
+        return any(fold.cdus for fold in self.folds)
+
+    def _groups(self, dialogue: Dialogue, fold: int | None, links: Sequence[Link]) -> list[range]:
+        weights, edus, terms, pairs, _, scores = self._run([dialogue], fold, "head")
+        if weights.cdus is None:
+            return []
+        features = SpanFeatures.of(edus, pairs, terms, scores)
+        return choose(features.spans, weights.cdus.probabilities(features), links)
 
     def save(self, path: Path) -> None:
         write_bytes(path, archive.pack(replace(self, fingerprint="")))
@@ -191,21 +222,37 @@ def _some(labels: Sequence[str]) -> str:
 def _try_out(model: Model) -> None:
     """Run every stage of every fold, so that a damaged file fails now and not during work."""
     probe = Dialogue("", tuple(Edu(str(k), who, "ok?") for k, who in enumerate("ABB")))
-    for fold in model.folds:
-        if fold.passes.keys() != model.folds[0].passes.keys():
-            raise ValueError("the folds differ")
     for number, fold in enumerate(model.folds):
-        for distribution in filter(fold.passes.__contains__, DISTRIBUTIONS):
-            (table,) = model._score([probe], number, distribution)
-            if table.label_scores.shape[1] != len(model.labels):
+        _, edus, terms, pairs, local, final = model._run([probe], number, "head")
+        for scores in (local, *(step.scores(edus, pairs, local) for step in fold.passes.values())):
+            if scores.labels.shape != (len(pairs), len(model.labels)):
                 raise ValueError("the labels do not fit the weights")
-    model.games.fold(probe)
+        if fold.cdus:
+            fold.cdus.probabilities(SpanFeatures.of(edus, pairs, terms, final))
+    texts = (model.name, model.credit, *model.labels)
+    if not all(isinstance(text, str) for text in texts) or not 0 <= model.language.share <= 1:
+        raise TypeError("the description is damaged")
+    if not (0 <= model.games.folds.min() <= model.games.folds.max() < len(model.folds)):
+        raise ValueError("a game has no fold")
+    if not (isinstance(model.reach, int) and 0 < model.reach <= MAX_EDUS):
+        raise ValueError("the reach is impossible")
 
 
 @lru_cache(maxsize=4)
 def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
     content = read_bytes(path)
-    records = (Model, Language, GameIndex, Weights, Pass, Linear, Forest, Network)
+    records = (
+        Model,
+        Language,
+        GameIndex,
+        Weights,
+        Pass,
+        Linear,
+        CduModel,
+        Committee,
+        Forest,
+        Network,
+    )
     try:
         model = archive.unpack(content, records)
         if not isinstance(model, Model):
@@ -214,7 +261,7 @@ def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
     except archive.OtherVersion as error:
         raise DiscvizError(f"{path}: made by another version of discviz; train it again") from error
     except (
-        *(BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
+        *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
         *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
     ) as error:
         raise DiscvizError(f"{path}: not a discviz model, or a damaged one") from error

@@ -30,12 +30,16 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.source)
 
+    def find(self, source: Ints, target: Ints) -> Ints:
+        """The rows of these pairs; -1 for one that is not here."""
+        keys, wanted = (self.target << 32) + self.source, (target << 32) + source
+        rows = np.searchsorted(keys, wanted)
+        return np.where(np.append(keys, -2)[rows] == wanted, rows, -1)
+
     def only(self, rows: Ints | Flags) -> "Pairs":
-        return Pairs(
-            *(array[rows] for array in (self.source, self.target, self.setting, self.voice)),
-            self.feature_names,
-            self.features[rows],
-        )
+        source, target = self.source[rows], self.target[rows]
+        setting, voice = self.setting[rows], self.voice[rows]
+        return Pairs(source, target, setting, voice, self.feature_names, self.features[rows])
 
 
 def _candidates(edus: Edus, reach: int) -> tuple[Ints, Ints]:
@@ -106,12 +110,24 @@ def _features(edus: Edus, i: Ints, j: Ints) -> Columns:
         by_others = anybody - by_source - by_target * ~same
         columns |= steps(f"{name} between by others", by_others, levels)
     shared = np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1)
+    most = np.zeros(len(edus), shared.dtype)
+    np.maximum.at(most, j, shared * (i < j))
     goods = edus.resources[i], edus.resources[j]
     alike = (edus.likeness[i] == edus.likeness[j]) & (edus.likeness[j] != 0)
     (start_i, end_i), (start_j, end_j) = edus.extent[i].T, edus.extent[j].T
     before = edus.position[i] > 0
+    typed = between(edus.characters)[0]
     return columns | {
+        # Who types a long message has not yet seen the short ones that came meanwhile.
+        **steps("characters between", typed, (5, 10, 20, 40, 80, 160)),
+        **steps(
+            "the target outweighs what lies between",
+            edus.characters[j] * (typed > 0) / (typed + 5),
+            (0.25, 0.5, 1, 2, 4),
+        ),
         **steps("shared words", shared, (1, 2, 3)),
+        "no source shares more words": (shared > 0) & (shared >= most[j]),
+        "another source shares more words": shared < most[j],
         "the target adds no word": (shared > 0)
         & (shared == np.bitwise_count(edus.content).sum(axis=1)[j]),
         "a shared resource": goods[0] & goods[1] > 0,
@@ -150,5 +166,5 @@ def read_pairs(edus: Edus, reach: int) -> Pairs:
         setting,
         same.astype(np.int64),
         tuple(columns),
-        np.ascontiguousarray(features),
+        features,
     )

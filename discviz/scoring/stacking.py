@@ -4,77 +4,81 @@ Those come from inner folds of the training games, so nothing of the fold's own 
 a score made with them, reaches its weights.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from discviz.scoring import fitting
-from discviz.scoring.arrays import Flags, softmax
+from discviz.scoring.arrays import Flags, Ints, softmax
+from discviz.scoring.cdu_training import FEWEST_CDUS, fit_cdus, guessed_cdus, with_guessed_cdus
+from discviz.scoring.cdus import SpanFeatures
 from discviz.scoring.edus import Edus
 from discviz.scoring.examples import NONE, Answers, Examples
 from discviz.scoring.games import assign_folds
+from discviz.scoring.learners import Committee, Learner
 from discviz.scoring.linear import Linear, Terms
-from discviz.scoring.maxent import ACTS, Scores, act_blocks, pair_blocks, with_acts
-from discviz.scoring.weights import Pass, Weights, pass_table, plausible
+from discviz.scoring.maxent import ACTS, act_blocks, attach_blocks, label_blocks, with_acts
+from discviz.scoring.passes import Pass, Table, pass_table, plausible
+from discviz.scoring.weights import Weights
+from discviz.structure.distribution import DISTRIBUTIONS
 
 KINDS = ("default", "maxent", "bayes")
-
 INNER_FOLDS = 4
 _NEAR, _FAR_SAMPLE = 6, 4
 """Of unlinked pairs further apart than the first number, one in so many stands for the rest."""
+_FEWEST_FOR_A_PASS = 500
+"""With fewer links than this, a second pass has only noise to learn."""
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
     kind: str = "default"
-    folds: int = 8
+    folds: int = 5
     reach: int = 30
     resample: bool = False
     """Train on two unlinked pairs for each linked one, as Muller et al. balance their classes."""
 
 
-def frequent_terms(examples: Examples, among: Flags) -> np.ndarray:
+def frequent_terms(examples: Examples, among: Flags) -> Ints:
     """The hashes of terms that recur, and where there are many games, in more than one."""
     edus = examples.edus
     chosen = among[edus.term_rows]
     hashes, games = edus.term_hashes[chosen], examples.game[edus.term_rows[chosen]]
     terms, counts = np.unique(hashes, return_counts=True)
     spread = np.unique(np.unique(hashes << 24 | games) >> 24, return_counts=True)[1]
-    return terms[(counts >= 4) & ((spread > 1) | (len(np.unique(games)) < 8))]  # type: ignore[no-any-return]
+    return np.extract((counts >= 4) & ((spread > 1) | (len(np.unique(games)) < 8)), terms)
 
 
 class FoldTrainer:
-    """Fits weights on the EDUs marked `training`. `check` is called often, and may cancel."""
+    """Fits weights on the EDUs marked `training`. `step` is called often, and may cancel."""
 
     def __init__(
         self,
         examples: Examples,
-        vocabulary: np.ndarray,
+        vocabulary: Ints,
         training: Flags,
         recipe: Recipe,
-        check: Callable[[], None],
+        step: Callable[[], None],
     ) -> None:
-        self._examples, self._training, self._recipe, self._check = (
-            examples,
-            training,
-            recipe,
-            check,
-        )
-        self._classes = max(len(examples.labels), 2)
+        self._examples, self._training, self._recipe, self._step = examples, training, recipe, step
+        self._head = examples.answers(examples.dialogues, "head")
+        self._classes = len(examples.labels)
         self._terms = Terms(examples.edus, vocabulary)
         # The vocabulary is shared by all folds, but a fold weighs only what its own games attest.
-        self._terms.values *= np.isin(vocabulary, frequent_terms(examples, training))[
-            self._terms.columns
-        ]
+        attested = np.isin(vocabulary, frequent_terms(examples, training))
+        self._terms.values *= attested[self._terms.columns]
 
-    def _inner(self, among: Flags) -> Iterator[tuple[Flags, Flags]]:
-        """Splits of these EDUs by game into training and held out; none if they are one game."""
-        games, sizes = np.unique(self._examples.game[among], return_counts=True)
+    def _inner(self, among: Flags, useful: Flags) -> list[tuple[Flags, Flags]]:
+        """Splits of these EDUs by game, each with `useful` EDUs to train on; none if too few."""
+        game = self._examples.game
+        games = np.unique(game[among])
+        sizes = np.bincount(game[among & useful], minlength=len(game))[games]
+        if np.count_nonzero(sizes) < 2:
+            return []
         folds = assign_folds(games.astype(str).tolist(), sizes.tolist(), INNER_FOLDS)
-        for fold in range(folds.max() + 1) if len(games) > 1 else ():
-            held_out = among & np.isin(self._examples.game, games[folds == fold])
-            yield among & ~held_out, held_out
+        parts = (among & np.isin(game, games[folds == fold]) for fold in np.unique(folds))
+        return [(among & ~part, part) for part in parts]
 
     def _acts(self) -> tuple[Linear | None, Edus]:
         edus, acts = self._examples.edus, self._examples.acts
@@ -83,73 +87,124 @@ class FoldTrainer:
         blocks = act_blocks(edus, self._terms)
 
         def fit(among: Flags) -> Linear:
-            self._check()
             own = [replace(b, rows=b.rows[among], context=b.context[among]) for b in blocks]
-            return fitting.fit_maxent(own, acts[among], len(ACTS), strength=1)
+            return fitting.fit_maxent(own, acts[among], len(ACTS), strength=0.3)
 
         known = self._training & (acts != NONE)
         model = fit(known)
         logits = model.logits(blocks)
-        for inside, held_out in self._inner(known) if known.any() else ():
+        for inside, held_out in self._inner(known, known):
             logits[held_out] = fit(inside).logits(blocks)[held_out]
         return model, with_acts(edus, softmax(logits))
 
     def _local(self, edus: Edus, among: Flags) -> Weights:
-        pairs, answers = self._examples.pairs, self._examples.answers["head"]
-        rows = np.flatnonzero(among[pairs.target] & (answers.attached != NONE))
-        linked = answers.attached[rows] == 1
+        pairs, (attached, label) = self._examples.pairs, self._head
+        rows = np.flatnonzero(among[pairs.target] & (attached != NONE))
+        linked = attached[rows] == 1
         if self._recipe.resample:
             every = np.where(linked, 1, max(round((~linked).sum() / (2 * linked.sum())), 1))
         else:
             near = abs(pairs.target - pairs.source)[rows] <= _NEAR
             every = np.where(linked | near, 1, _FAR_SAMPLE)
         drawn = np.random.default_rng(0).random(len(rows)) * every < 1
+        sample, links = rows[drawn], rows[label[rows] != NONE]
         counts = None if self._recipe.resample else every[drawn]
+        models = []
+        for blocks, answers, classes, weights in (
+            (attach_blocks(edus, pairs.only(sample), self._terms), attached[sample], 1, counts),
+            (label_blocks(edus, pairs.only(links), self._terms), label[links], self._classes, None),
+        ):
+            self._step()
+            models.append(
+                fitting.fit_bayes(blocks, answers, classes)
+                if self._recipe.kind == "bayes"
+                else fitting.fit_maxent(blocks, answers, classes, 0.06, weights)
+            )
+        return Weights(None, attach=models[0], label=models[1])
 
-        def fit(rows: np.ndarray, labelling: bool) -> Linear:
-            self._check()
-            blocks = pair_blocks(edus, pairs.only(rows), self._terms, labelling)
-            wanted = (answers.label if labelling else answers.attached)[rows]
-            classes = self._classes if labelling else 1
-            if self._recipe.kind == "bayes":
-                return fitting.fit_bayes(blocks, wanted, classes)
-            return fitting.fit_maxent(blocks, wanted, classes, 0.07, None if labelling else counts)
-
-        attach, label = fit(rows[drawn], False), fit(rows[answers.label[rows] != NONE], True)
-        return Weights(None, attach, label, {"head": ()})
-
-    def _held_out_local(self, edus: Edus, whole: Weights, wanted: Flags) -> Scores:
-        pairs = self._examples.pairs
-        scores = Scores(np.zeros(len(pairs)), np.zeros((len(pairs), self._classes)))
-        for inside, held_out in list(self._inner(self._training)) or [(None, self._training)]:
-            if (held_out & wanted).any():
-                rows = held_out[pairs.target]
-                weights = whole if inside is None else self._local(edus, inside)
-                part = weights.local_scores(edus, pairs.only(rows), self._terms)
-                scores.attach[rows], scores.labels[rows] = part.attach, part.labels
-        return scores
-
-    def _adapter(self, table: np.ndarray, answers: Answers) -> Pass:
-        self._check()
-        known, linked = answers.attached != NONE, answers.label != NONE
+    def _pass(
+        self, table: Table, answers: Answers, rows: Flags, trees: int, networks: int, labellers: int
+    ) -> Pass:
+        """Trees and networks have equal say on attachment, as have old and new scores on labels."""
+        known, linked = rows & (answers.attached != NONE), rows & (answers.label != NONE)
+        values, attached = table.values[known], answers.attached[known]
+        attach: list[Learner] = []
+        label: list[Learner] = []
+        for seed in range(networks):
+            self._step()
+            attach.append(fitting.fit_network(values, attached, 1, 0.1, 6, seed))
+        shares = [1 / networks] * networks
+        if trees:
+            self._step()
+            attach.append(fitting.fit_forest(values[:, : table.telling], attached, trees))
+            shares = [*(share / 2 for share in shares), 0.5]
+        for seed in range(labellers):
+            self._step()
+            examples = table.values[linked], answers.label[linked]
+            label.append(fitting.fit_network(*examples, self._classes, 1, 14, seed))
         return Pass(
-            (fitting.fit_log_linear(table[known], answers.attached[known], 1, 0.03),),
-            (fitting.fit_log_linear(table[linked], answers.label[linked], self._classes, 0.01),),
-            structural=False,
+            Committee(tuple(attach), tuple(shares)),
+            Committee(tuple(label), tuple(0.5 / labellers for _ in label)),
+            kept=0.5 if label else 1,
+            structural=True,
         )
 
+    def _linear_pass(self, table: Table, answers: Answers) -> Pass:
+        self._step()
+        known, linked = answers.attached != NONE, answers.label != NONE
+        attach = fitting.fit_log_linear(table.values[known], answers.attached[known], 1, 0.03)
+        label = fitting.fit_log_linear(
+            table.values[linked], answers.label[linked], self._classes, 0.01
+        )
+        return Pass(Committee((attach,), (1,)), Committee((label,), (0.3,)), 0.7, structural=False)
+
     def weights(self) -> Weights:
-        examples = self._examples
+        examples, pairs, training = self._examples, self._examples.pairs, self._training
         acts, edus = self._acts()
-        weights = replace(self._local(edus, self._training), acts=acts)
-        if len(examples.answers) == 1:
+        weights = replace(self._local(edus, training), acts=acts)
+        links = training[pairs.target] & (self._head.label != NONE)
+        inner = self._inner(training, np.isin(np.arange(len(edus)), pairs.target[links]))
+        second = (
+            self._recipe.kind == "default" and links.sum() >= _FEWEST_FOR_A_PASS and bool(inner)
+        )
+        cdus = examples.grouped(training).sum() >= FEWEST_CDUS
+        if not (second or cdus):
             return weights
-        wanted = self._training & examples.has_cdus
-        local = self._held_out_local(edus, weights, wanted)
-        rows = wanted[examples.pairs.target] & plausible(examples.pairs, local)
-        table = pass_table(edus, examples.pairs.only(rows), local.only(rows), structural=False)
-        for distribution, answers in list(examples.answers.items())[1:]:
-            weights.passes[distribution] = (
-                self._adapter(table, Answers(answers.attached[rows], answers.label[rows])),
+
+        scores = weights.local_scores(edus, pairs, self._terms)
+        for inside, held_out in inner:
+            rows = held_out[pairs.target]
+            part = self._local(edus, inside).local_scores(edus, pairs.only(rows), self._terms)
+            scores = scores.changed(rows, part)
+        rows = training[pairs.target] & plausible(pairs, scores)
+        chosen = pairs.only(rows)
+
+        if second:
+            earlier, answers = scores.only(rows), self._head.only(rows)
+            table = pass_table(edus, chosen, earlier)
+            weights.passes["head"] = self._pass(
+                table, answers, np.ones(len(chosen), bool), 160, 3, 2
             )
-        return weights
+            # A lighter pass gives the held-out scores that the last stages learn from.
+            for inside, held_out in inner if cdus else ():
+                light = self._pass(table, answers, inside[chosen.target], 0, 2, 1)
+                own = held_out[chosen.target]
+                part = light.apply(table.values[own], earlier.only(own))
+                scores = scores.changed(np.flatnonzero(rows)[own], part)
+        if not cdus:
+            return weights
+
+        self._step()
+        features = SpanFeatures.of(edus, pairs, self._terms, scores)
+        guesses = guessed_cdus(examples, features, self._head, training, self._classes)
+        dialogues = with_guessed_cdus(examples, features.spans, guesses)
+        table = pass_table(edus, chosen, scores.only(rows), structural=second)
+        for distribution in DISTRIBUTIONS[1:]:
+            answers = examples.answers(dialogues, distribution).only(rows)
+            weights.passes[distribution] = (
+                self._pass(table, answers, np.ones(len(chosen), bool), 80, 1, 0)
+                if second
+                else self._linear_pass(table, answers)
+            )
+        self._step()
+        return replace(weights, cdus=fit_cdus(examples, features, guesses, training, 3 * second))

@@ -1,7 +1,9 @@
 """Train a cross-fitted model on annotated dialogues."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -14,9 +16,12 @@ from discviz.scoring.games import GameIndex, assign_folds, bare_text, game_of, j
 from discviz.scoring.language import Language
 from discviz.scoring.models import Model
 from discviz.scoring.stacking import FoldTrainer, Recipe, frequent_terms
+from discviz.scoring.weights import Weights
 
 FEWEST_LINKS = 50
 FEWEST_GAMES = 3
+_STEPS = 34
+"""How often the longest fold reports."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +75,10 @@ def select(dialogues: Sequence[Dialogue]) -> Selection:
     return selection
 
 
+def _report(progress: Progress, steps: Iterator[int], total: int) -> None:
+    progress(next(steps), total)
+
+
 def fit_model(
     selection: Selection,
     inventory: Inventory,
@@ -87,17 +96,15 @@ def fit_model(
     sizes = [len(dialogue.relations) for dialogue in dialogues]
     folds = assign_folds(groups, sizes, min(recipe.folds, len(linked)))
     count = int(folds.max()) + 1
-    weights = []
+    weights: list[Weights] = []
     for fold in range(count):
+        steps = chain(range(fold * _STEPS, (fold + 1) * _STEPS), repeat((fold + 1) * _STEPS))
         training = folds[examples.edus.dialogue] != fold
-        trainer = FoldTrainer(
-            examples, vocabulary, training, recipe, lambda: progress(len(weights), count)
-        )
-        weights.append(trainer.weights())
-    progress(count, count)
+        step = partial(_report, progress, steps, count * _STEPS)
+        weights.append(FoldTrainer(examples, vocabulary, training, recipe, step).weights())
     fold_of = dict(zip(groups, folds.tolist(), strict=True))
     known = [d for d in (*dialogues, *selection.left_out) if selection.group[game_of(d)] in fold_of]
-    games = GameIndex.of(known, [fold_of[selection.group[game_of(d)]] for d in known])
+    games = GameIndex.of(known, [selection.group[game_of(d)] for d in known], fold_of)
     return Model(
         *(name, credit, examples.labels, Language.of(dialogues), recipe.reach, syntax),
         *(vocabulary, games, tuple(weights)),

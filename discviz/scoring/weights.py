@@ -1,34 +1,15 @@
 """One fold's weights, and the stages that turn text into scores with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from discviz.scoring.arrays import Flags, Floats, logit, softmax
-from discviz.scoring.context import context
+from discviz.scoring.arrays import softmax
+from discviz.scoring.cdus import CduModel
 from discviz.scoring.edus import Edus
-from discviz.scoring.learners import Learner, mean_logits
 from discviz.scoring.linear import Linear, Terms
-from discviz.scoring.maxent import Scores, act_blocks, pair_blocks, with_acts
+from discviz.scoring.maxent import Scores, act_blocks, attach_blocks, label_blocks, with_acts
 from discviz.scoring.pairs import Pairs
-
-_PLAUSIBLE = logit(np.array(0.007))
-
-
-@dataclass(frozen=True, eq=False)
-class Pass:
-    """Scores pairs again, given their earlier scores. Its learners' logits are averaged."""
-
-    attach: tuple[Learner, ...]
-    label: tuple[Learner, ...]
-    structural: bool
-    """It reads the earlier scores of the pairs around, too."""
-
-    def scores(self, table: Floats) -> Scores:
-        return Scores(
-            mean_logits(list(self.attach), table)[:, 0], mean_logits(list(self.label), table)
-        )
+from discviz.scoring.passes import Pass, plausible
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +17,9 @@ class Weights:
     acts: Linear | None
     attach: Linear
     label: Linear
-    passes: dict[str, tuple[Pass, ...]]
-    """By distribution. One with no entry is scored as `head` is."""
-    cdus: tuple[Learner, ...] = ()
+    passes: dict[str, Pass] = field(default_factory=dict)
+    """By distribution, where there is one. The pass for `head` comes before any other."""
+    cdus: CduModel | None = None
 
     def read(self, edus: Edus, terms: Terms) -> Edus:
         """The EDUs with their predicted dialogue acts."""
@@ -48,63 +29,31 @@ class Weights:
 
     def local_scores(self, edus: Edus, pairs: Pairs, terms: Terms) -> Scores:
         return Scores(
-            self.attach.logits(pair_blocks(edus, pairs, terms, labelling=False))[:, 0],
-            self.label.logits(pair_blocks(edus, pairs, terms, labelling=True)),
+            self.attach.logits(attach_blocks(edus, pairs, terms))[:, 0],
+            self.label.logits(label_blocks(edus, pairs, terms)),
         )
 
     def rescored(self, edus: Edus, pairs: Pairs, local: Scores, distribution: str) -> Scores:
-        passes = self.passes.get(distribution, self.passes["head"])
-        if not passes:
-            return local
         rows = plausible(pairs, local)
         pairs, scores = pairs.only(rows), local.only(rows)
-        for step in passes:
-            scores = step.scores(pass_table(edus, pairs, scores, step.structural))
-        attach, labels = local.attach.copy(), local.labels.copy()
-        attach[rows], labels[rows] = scores.attach, scores.labels
-        return Scores(attach, labels)
+        for name in dict.fromkeys(("head", distribution)):
+            if name in self.passes:
+                scores = self.passes[name].scores(edus, pairs, scores)
+        return local.changed(rows, scores)
 
-
-def plausible(pairs: Pairs, local: Scores) -> Flags:
-    """The pairs that later passes score again: half of all pairs, and 99% of the gold links."""
-    return (local.attach > _PLAUSIBLE) | (pairs.source == pairs.target)
-
-
-def pass_table(edus: Edus, pairs: Pairs, scores: Scores, structural: bool) -> Floats:
-    if structural:
-        earlier = context(edus, pairs, scores)
-    else:
-        earlier = np.column_stack([scores.attach, np.log(softmax(scores.labels) + 1e-4)])
-    parts = [earlier, pairs.features, edus.cues[pairs.source], edus.cues[pairs.target]]
-    return np.concatenate(parts, axis=1, dtype=np.float32)
-
-
-def _mean_linear(models: Sequence[Linear]) -> Linear:
-    return Linear(
-        sum(model.weights.astype(np.float32) for model in models) / np.float32(len(models)),
-        np.mean([model.bias for model in models], axis=0),
-    )
-
-
-def _joined(passes: Sequence[Pass]) -> Pass:
-    return Pass(
-        tuple(learner for step in passes for learner in step.attach),
-        tuple(learner for step in passes for learner in step.label),
-        passes[0].structural,
-    )
-
-
-def mean_weights(folds: Sequence[Weights]) -> Weights:
-    """Weights whose every stage gives the mean of the folds' logits."""
-    acts = [fold.acts for fold in folds if fold.acts]
-    passes = {}
-    for distribution in folds[0].passes:
-        stages = zip(*(fold.passes[distribution] for fold in folds), strict=True)
-        passes[distribution] = tuple(map(_joined, stages))
-    return Weights(
-        _mean_linear(acts) if acts else None,
-        _mean_linear([fold.attach for fold in folds]),
-        _mean_linear([fold.label for fold in folds]),
-        passes,
-        tuple(learner for fold in folds for learner in fold.cdus),
-    )
+    @classmethod
+    def mean(cls, folds: Sequence["Weights"]) -> "Weights":
+        """Weights whose every stage gives the mean of the folds' logits."""
+        acts = [fold.acts for fold in folds if fold.acts]
+        cdus = [fold.cdus for fold in folds if fold.cdus]
+        names = dict.fromkeys(name for fold in folds for name in fold.passes)
+        return cls(
+            Linear.mean(acts) if acts else None,
+            Linear.mean([fold.attach for fold in folds]),
+            Linear.mean([fold.label for fold in folds]),
+            {
+                name: Pass.mean([f.passes[name] for f in folds if name in f.passes])
+                for name in names
+            },
+            CduModel.mean(cdus) if cdus else None,
+        )

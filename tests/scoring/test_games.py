@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import pytest
+
+from discviz.errors import DiscvizError
+from discviz.scoring.games import assign_folds, joined_games
+from discviz.scoring.training import select
+from tests.scoring.bargains import bargains
+
+
+def test_a_game_stays_in_one_fold_and_the_folds_weigh_the_same():
+    folds = assign_folds(["a", "b", "a", "c", "d"], [3, 4, 3, 2, 6], 3)
+    assert folds.tolist() == [0, 2, 0, 2, 1]
+
+
+def test_a_split_merged_respelled_or_renamed_dialogue_keeps_its_fold(games, stacked):
+    for first, second in (games[:2], games[-2:]):
+        shouted = tuple(replace(e, speaker="x", text=f"{e.text.upper()} !") for e in first.edus)
+        retyped = (replace(first.edus[0], text="typo"), *first.edus[1:], *second.edus)
+        variants = (first.edus[:3], first.edus + second.edus, shouted, retyped)
+        folds = {stacked.games.fold(replace(first, edus=edus, game="other")) for edus in variants}
+        assert folds == {stacked.games.fold(first)} != {None}
+
+
+def test_a_piece_too_short_to_vote_is_known_by_its_games_name(games, stacked):
+    piece = replace(games[0], edus=(replace(games[0].edus[0], text="is anyone"),))
+    assert stacked.games.fold(piece) == stacked.games.fold(games[0])
+    assert not stacked.trained_on(replace(piece, game="other"))
+
+
+def test_stock_phrases_do_not_claim_a_stranger(stacked):
+    assert not any(map(stacked.trained_on, bargains(seed=1).dialogues))
+
+
+def test_games_that_share_a_passage_share_a_fold():
+    first, second, third = bargains(games=3, each=1).dialogues
+    long = tuple(replace(edu, text=edu.text * 4) for edu in first.edus[:3])
+    group = joined_games(
+        [replace(first, edus=long), replace(second, edus=second.edus + long), third]
+    )
+    assert group[first.game] == group[second.game] != group[third.game]
+
+
+def test_a_repeated_dialogue_is_trained_on_once():
+    dialogues = bargains().dialogues
+    copy = replace(dialogues[0], id="copy", game="elsewhere")
+    selection = select([*dialogues, copy])
+    assert (selection.dialogues, selection.left_out) == (list(dialogues), [copy])
+
+
+def test_one_game_is_folded_by_dialogue():
+    selection = select(bargains(games=1, each=20).dialogues)
+    assert not selection.by_game
+    assert len(set(selection.groups)) > 10
+
+
+def test_unconfirmed_model_links_are_no_training_data():
+    guessed = [
+        replace(d, relations=tuple(replace(r, by_model=True) for r in d.relations))
+        for d in bargains().dialogues
+    ]
+    with pytest.raises(DiscvizError, match="too little data"):
+        select(guessed)

@@ -1,0 +1,159 @@
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from discviz.errors import DiscvizError
+from discviz.formats import load
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue, Edu
+from discviz.model.labels import shipped_inventory
+from discviz.paths import RESOURCES, SAMPLE_DATA
+from discviz.scoring.models import SHIPPED, load_model
+from tests.notation import STAC, dialogue
+
+
+def chat(*lines):
+    edus = (Edu(str(k), *line.split(": ", 1)) for k, line in enumerate(lines))
+    return Dialogue("chat", tuple(edus))
+
+
+TRADE = chat(
+    "pia: would anybody part with a couple of bricks?",
+    "quentin: regrettably no",
+    "rosa: yes, for a bale of wool",
+    "pia: ok, splendid",
+)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_model_answers_a_question_and_finds_the_root(name):
+    table = load_model(name).score(TRADE, "head")
+    assert table.ranked_parents(2)[0][0] == 0
+    assert table.ranked_labels(0, 1)[0][0] == "Question-answer_pair"
+    assert table.root.argmax() == 0
+    assert "mean" in table.origin
+
+
+def test_shipped_models_are_small_and_carry_their_licence():
+    assert sum(path.stat().st_size for path in (RESOURCES / "models").iterdir()) < 20e6
+    assert all("CC BY-NC-SA 4.0" in load_model(name).credit for name in SHIPPED)
+
+
+def test_scoring_imports_neither_scikit_learn_nor_scipy():
+    code = (
+        "import sys; from discviz.scoring.models import load_model; load_model();"
+        "print([name for name in ('sklearn', 'scipy') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("distribution", ["head", "full"])
+def test_a_batch_scores_as_its_dialogues_do_alone(distribution):
+    model = load_model()
+    dialogues = [Dialogue("empty", ()), *load(SAMPLE_DATA).dialogues, dialogue("A"), TRADE]
+    for one, table in zip(dialogues, model.score_many(dialogues, distribution), strict=True):
+        alone = model.score(one, distribution)
+        assert table.attach == pytest.approx(alone.attach, abs=1e-5)
+        assert np.allclose(table.label_scores, alone.label_scores, atol=1e-5)
+
+
+def test_scores_read_nothing_but_speakers_and_text(games, stacked):
+    bare = Dialogue("x", tuple(Edu(f"u{e.id}", e.speaker, e.text) for e in games[0].edus))
+    table = stacked.score(games[0], "full")
+    assert np.array_equal(table.attach, stacked.score(bare, "full").attach)
+    assert "held out" in table.origin
+
+
+def test_a_stranger_gets_the_mean_of_the_folds_logits():
+    model = load_model("maxent")
+    alone = [replace(model, folds=(fold,)).score(TRADE).attach for fold in model.folds]
+    logits = np.log(np.divide(alone, np.subtract(1, alone)))
+    assert model.score(TRADE).attach == pytest.approx(1 / (1 + np.exp(-logits.mean(0))), abs=0.005)
+
+
+@settings(max_examples=20)
+@given(st.lists(st.tuples(st.text(max_size=3), st.text(max_size=30)), max_size=6))
+def test_any_text_gives_probabilities(lines):
+    odd = Dialogue("odd", tuple(Edu(str(k), *line) for k, line in enumerate(lines)))
+    table = load_model().score(odd, "partial")
+    assert ((table.attach > 0) & (table.attach < 1)).all()
+    assert np.allclose(table.label_scores.sum(axis=1), 1)
+    assert len(table.root) == len(lines)
+
+
+def test_a_long_dialogue_has_pairs_in_proportion_to_its_length(stacked):
+    table = stacked.score(dialogue("ABC" * 500))
+    assert (table.targets - table.sources).max() == stacked.reach
+    assert len(table.attach) <= 1500 * stacked.reach
+
+
+def test_the_weightiest_features_of_an_answer_name_the_question():
+    model = load_model("maxent")
+    features = model.weighty_features(TRADE, "head", 0, 1, "Question-answer_pair")
+    assert dict(features)["source has a question mark"] > 0
+    assert [abs(w) for _, w in features] == sorted((abs(w) for _, w in features), reverse=True)
+    assert model.weighty_features(TRADE, "head", 2, 0) == []
+
+
+def test_another_language_or_label_set_is_pointed_out():
+    french = chat(*["a: le marché ouvre demain matin devant la vieille mairie du village"] * 5)
+    model = load_model()
+    assert model.mismatch(load(SAMPLE_DATA)) is None
+    assert "another language" in model.mismatch(Corpus((french,), STAC))
+    framed = Corpus((dialogue("AB", "0>1:Frame"),), shipped_inventory("annodis"))
+    assert "does not know Frame" in model.mismatch(framed)
+
+
+def test_a_saved_model_scores_the_same_and_is_read_again_when_it_changes(stacked, tmp_path):
+    path = tmp_path / "own.dvmodel"
+    stacked.save(path)
+    first = load_model(str(path))
+    assert np.array_equal(first.score(TRADE, "full").attach, stacked.score(TRADE, "full").attach)
+    replace(stacked, folds=stacked.folds[:1] * 2).save(path)
+    assert load_model(str(path)).fingerprint != first.fingerprint
+
+
+def npy(array):
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | change(members)).items():
+            archive.writestr(name, content)
+
+
+@pytest.mark.parametrize("content", [b"", b"[1, 2]", b"PK\x03\x04 cut short"])
+def test_a_foreign_file_is_refused_by_name(tmp_path, content):
+    (tmp_path / "odd.bin").write_bytes(content)
+    with pytest.raises(DiscvizError, match=r"odd\.bin: not a discviz model"):
+        load_model(str(tmp_path / "odd.bin"))
+
+
+@pytest.mark.parametrize("array", [np.array([print]), np.zeros(3), np.array([np.nan])])
+@pytest.mark.parametrize("member", ["1.npy", "2.npy", "7.npy", "10.npy", "15.npy"])
+def test_a_pickle_or_a_wrong_array_is_refused_on_loading(stacked, tmp_path, member, array):
+    stacked.save(path := tmp_path / "own.dvmodel")
+    rewritten(path, lambda members: {member: npy(array)})
+    with pytest.raises(DiscvizError, match="damaged"):
+        load_model(str(path))
+
+
+def test_a_model_of_another_version_asks_to_be_trained_again(stacked, tmp_path):
+    stacked.save(path := tmp_path / "own.dvmodel")
+    rewritten(
+        path, lambda m: {"model.json": json.dumps(json.loads(m["model.json"]) | {"version": 0})}
+    )
+    with pytest.raises(DiscvizError, match="train it again"):
+        load_model(str(path))
