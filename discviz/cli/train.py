@@ -33,8 +33,7 @@ def command(
     from discviz.experiments.training import merged, train_model
 
     keep_input(output, *paths)
-    corpora = [open_corpus(path, layer) for path in paths]
-    corpus = merged(corpora) if len(corpora) > 1 else corpora[0]
+    corpus = merged([open_corpus(path, layer) for path in paths])
     with progress_bar("Training") as progress:
         report = train_model(
             corpus, output, kind=kind, folds=folds, credit=credit, progress=progress

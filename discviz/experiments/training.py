@@ -61,11 +61,14 @@ def with_cdus(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
 
 def merged(corpora: Sequence[Corpus]) -> Corpus:
     """All the corpora as one. A dialogue that several hold is taken from the richest."""
+    if len(corpora) == 1:
+        return corpora[0]
     ranked = sorted(corpora, key=lambda corpus: not corpus.has_cdus)
     dialogues = list(ranked[0].dialogues)
     for number, corpus in enumerate(ranked[1:], 2):
         earlier = [dialogue for dialogue in dialogues if dialogue.annotated]
-        index = GameIndex.of(earlier, [0] * len(earlier)) if earlier else None
+        games = list(map(game_of, earlier))
+        index = GameIndex.of(earlier, games, dict.fromkeys(games, 0)) if earlier else None
         dialogues += [
             replace(dialogue, id=f"{number}:{dialogue.id}")
             for dialogue in corpus.dialogues
@@ -86,10 +89,10 @@ def _summary(selection: Selection, report: Report) -> str:
     if selection.left_out:
         lines.append(f"Left out as repeated or unannotated: {len(selection.left_out):,}.")
     lines.append("Held-out F1 against the confirmed annotation (best preset, links counting):")
-    rows = {**report.scores, "head, by the last decoder": report.baseline}
+    rows = [*report.scores.items(), ("head, by the last decoder", report.baseline)]
     lines += [
         f"  {name}: link {score.link.f1:.3f}, labelled {score.labelled.f1:.3f}"
-        for name, score in rows.items()
+        for name, score in rows
     ]
     return "\n".join([*lines, f"Saved as {report.path}"])
 
@@ -117,10 +120,10 @@ def train_model(
     model = fit_model(selection, corpus.inventory, recipe, out.stem, credit, progress)
 
     def finishing(done: int, total: int) -> None:
-        progress(len(model.folds), len(model.folds))
+        progress(1, 1)
 
     parser = parser_of(model, corpus.inventory)
-    scores = {}
+    scores: dict[Distribution, Tally] = {}
     for distribution in DISTRIBUTIONS:
         dialogues = (
             selection.dialogues if distribution == "head" else with_cdus(selection.dialogues)

@@ -1,0 +1,75 @@
+"""How well the shipped models do on a corpus: links, labels and CDUs."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby, product
+
+from discviz.analysis.matching import Counts
+from discviz.decoding.presets import preset
+from discviz.experiments.tables import Cell, Table
+from discviz.experiments.training import evaluate, with_cdus
+from discviz.model.corpus import Corpus
+from discviz.model.dialogue import Dialogue
+from discviz.pipeline import Parser
+from discviz.progress import Progress, silent, tracked
+from discviz.scoring.models import SHIPPED
+from discviz.structure.distribution import DISTRIBUTIONS, confirmed
+from discviz.structure.units import Units
+
+Groups = Counter[tuple[int, ...]]
+
+
+def _groups(dialogue: Dialogue) -> Groups:
+    units = Units(dialogue)
+    return Counter(units.edus(cdu.id) for cdu in dialogue.cdus)
+
+
+def _turns(dialogue: Dialogue) -> Groups:
+    turns = groupby(range(len(dialogue.edus)), dialogue.turns.__getitem__)
+    return Counter(members for _, turn in turns if len(members := tuple(turn)) > 1)
+
+
+def _exact(dialogues: Sequence[Dialogue], predictions: Iterable[Groups]) -> Counts:
+    golds = (_groups(confirmed(dialogue)) for dialogue in dialogues)
+    counts = (
+        Counts((gold & found).total(), found.total(), gold.total())
+        for gold, found in zip(golds, predictions, strict=True)
+    )
+    return sum(counts, Counts())
+
+
+def cdu_counts(parser: Parser, dialogues: Sequence[Dialogue]) -> Counts:
+    """A predicted CDU is right if a gold one has exactly its EDUs."""
+    graphs = (parser.parse(dialogue, "head", preset("best")).links for dialogue in dialogues)
+    predicted = (
+        parser.model.predict_sdrs(dialogue, links, parser.inventory)
+        for dialogue, links in zip(dialogues, graphs, strict=True)
+    )
+    return _exact(dialogues, map(_groups, predicted))
+
+
+def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
+    dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
+    grouped = with_cdus(dialogues)
+    parsers = {name: Parser(corpus.inventory, name) for name in SHIPPED}
+    links: dict[tuple[str, ...], Sequence[Cell]] = {}
+    distributions = DISTRIBUTIONS if grouped else DISTRIBUTIONS[:1]
+    for distribution, name in tracked(list(product(distributions, parsers)), progress):
+        scored = dialogues if distribution == "head" else grouped
+        score = evaluate(parsers[name], scored, distribution, preset("best", distribution))
+        links[distribution, name] = [Cell(score.link.f1), Cell(score.labelled.f1)]
+    note = "Best preset, links counting. No dialogue is scored by weights that saw its game."
+    tables = [
+        Table("Links", ("Distribution", "Model"), ("Link F1", "Labelled F1"), links, note=note)
+    ]
+    if grouped:
+        counts = {name: cdu_counts(parser, grouped) for name, parser in parsers.items()}
+        counts["every turn of several EDUs"] = _exact(grouped, map(_turns, grouped))
+        cdus: dict[tuple[str, ...], Sequence[Cell]] = {
+            (name,): [Cell(found.precision), Cell(found.recall), Cell(found.f1)]
+            for name, found in counts.items()
+        }
+        tables.append(
+            Table("CDUs, by exact members", ("Model",), ("Precision", "Recall", "F1"), cdus)
+        )
+    return tables

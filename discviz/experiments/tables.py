@@ -1,0 +1,44 @@
+"""A table of measured figures, each beside the published one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Cell(NamedTuple):
+    measured: float
+    published: float | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    keys: tuple[str, ...]
+    """The headings of the columns that say what a row is."""
+    columns: tuple[str, ...]
+    rows: dict[tuple[str, ...], Sequence[Cell]]
+    number: str = ".3f"
+    """How figures are written, as a format specification."""
+    note: str = ""
+
+    def _text(self, cell: Cell) -> str:
+        published = "" if cell.published is None else f" ({cell.published:{self.number}})"
+        return f"{cell.measured:{self.number}}{published}"
+
+    def markdown(self) -> str:
+        head = (*self.keys, *self.columns)
+        body = [(*key, *map(self._text, cells)) for key, cells in self.rows.items()]
+        widths = [max(map(len, column)) for column in zip(head, *body, strict=True)]
+        lines = [
+            f"| {' | '.join(map(str.ljust, row, widths))} |"
+            for row in (head, ["-" * width for width in widths], *body)
+        ]
+        return "\n".join([f"### {self.title}", "", *lines, "", self.note]).strip()
+
+    def as_data(self) -> dict[str, object]:
+        rows = [
+            dict(zip(self.keys, key, strict=True))
+            | {name: cell._asdict() for name, cell in zip(self.columns, cells, strict=True)}
+            for key, cells in self.rows.items()
+        ]
+        return {"title": self.title, "note": self.note, "rows": rows}
