@@ -75,6 +75,8 @@ class KeyLine(ElidedLabel):
                 keys += ["Enter relabel the last link", "↑ back"]
             elif cursor.incoming():
                 keys += ["Enter label", "Del unlink", "→ its links"]
+            elif cursor.prediction:
+                keys.append("A accept the prediction")
             keys += ["L any parent", "G group", *["U ungroup"] * bool(cursor.cdus())]
         elif cursor.chosen_links() or (editor.space.selection and not chosen):
             keys += ["A accept", *["P pin", "F forbid"] * bool(cursor.chosen_links()), "← → more"]

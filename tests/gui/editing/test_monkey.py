@@ -15,6 +15,8 @@ def _romp(window, actions, seed):
     """pytest-qt fails the test on an exception in any slot."""
     space, rng = window.workspace, random.Random(seed)
     monkey, opened = Monkey(window, rng), list(space.document.dialogues)
+    edits = []
+    space.rows_replaced.connect(lambda *rows: edits.append(rows))
     for count in range(actions):
         monkey.act()
         if count % 60 == 0 and not QApplication.activeModalWidget():
@@ -22,7 +24,7 @@ def _romp(window, actions, seed):
     for other in (QApplication.activePopupWidget(), *window.findChildren(QDialog)):
         if other:
             other.close()
-    assert space.undo_stack.index() > actions / 100
+    assert len(edits) > actions / 100
     assert list(read_corpus(space.document.project.path).dialogues) == space.document.dialogues
     space.undo_stack.setIndex(0)
     assert space.document.dialogues == opened
