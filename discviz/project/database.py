@@ -1,6 +1,7 @@
 """The SQLite file, its lock, and plain words for what can go wrong with them."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -29,11 +30,12 @@ _SCHEMA = f"""
 READ_ONLY = "the file or its folder is read-only"
 _DAMAGED = "the project file is damaged"
 _FOREIGN = "not a discviz project"
+_REPLACED = "another file took its place while it was open"
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_IOERR: "the disk is full or failing",
     sqlite3.SQLITE_READONLY: READ_ONLY,
-    sqlite3.SQLITE_READONLY_DBMOVED: "another file took its place while it was open",
+    sqlite3.SQLITE_READONLY_DBMOVED: _REPLACED,
     sqlite3.SQLITE_CANTOPEN: "the folder is read-only or gone",
     sqlite3.SQLITE_BUSY: "another program is using the file",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
@@ -145,8 +147,9 @@ def create(path: Path, snapshot: Snapshot, slots: Slots, memory: Mapping[str, An
             connection.executemany("INSERT INTO source VALUES (?, ?)", sources)
             connection.executemany("INSERT INTO original VALUES (?, ?)", enumerate(snapshot.bodies))
             _update(connection, slots, memory)
-        # SQLite would play a crashed predecessor's journal into the new file.
-        _beside(path, "journal").unlink(missing_ok=True)
+        # SQLite would play a crashed predecessor's log into the new file.
+        for ending in ("journal", "wal", "shm"):
+            _beside(path, ending).unlink(missing_ok=True)
 
 
 def _update(connection: sqlite3.Connection, slots: Slots, memory: Mapping[str, Any]) -> None:
@@ -164,8 +167,9 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._writing = False
         with explained(path):
-            path.stat()
+            self._file = path.stat()
             # Even a reader opens it for writing, to roll back what a killed process left.
             self._connection = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=2, check_same_thread=False
@@ -204,9 +208,34 @@ class Database:
             return {key: json.loads(value) for key, value in self._rows("SELECT * FROM memory")}
 
     def update(self, slots: Slots, memory: Mapping[str, Any]) -> None:
-        """One transaction, on disk when this returns."""
-        with explained(self.path), self._connection:
-            _update(self._connection, slots, memory)
+        """One transaction. It outlives the process at once, and a power cut after `sync`."""
+        with explained(self.path):
+            if not os.path.samestat(self._file, self.path.stat()):
+                self._stop_logging()
+                raise DiscvizError(f"{self.path}: {_REPLACED}")
+            if not self._writing:
+                # With a log no edit waits for the disk. Where one is refused, each does.
+                if self._rows("PRAGMA journal_mode = WAL") == [("wal",)]:
+                    self._rows("PRAGMA synchronous = NORMAL")
+                self._writing = True
+            with self._connection:
+                _update(self._connection, slots, memory)
+
+    def sync(self) -> None:
+        """Wait for the disk, after which the file is whole without its log."""
+        if self._writing:
+            with explained(self.path):
+                self._rows("PRAGMA wal_checkpoint")
+                # The first write to an emptied log waits for the disk too; better now than then.
+                self._rows(f"PRAGMA user_version = {FORMAT}")
+
+    def _stop_logging(self) -> None:
+        """Leave one plain file. While a command is reading it, that waits for another time."""
+        if self._writing:
+            with suppress(sqlite3.Error):
+                self._rows("PRAGMA synchronous = FULL")
+                self._rows("PRAGMA journal_mode = DELETE")
+            self._writing = False
 
     def relocate(self, corpus: Corpus) -> None:
         """Note that the same data now lies elsewhere."""
@@ -215,6 +244,7 @@ class Database:
             self._connection.execute("UPDATE corpus SET header = ?", (header,))
 
     def close(self) -> None:
+        self._stop_logging()
         self._connection.close()
 
     def _rows(self, query: str) -> list[Any]:

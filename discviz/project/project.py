@@ -48,6 +48,7 @@ class Project:
         self._memory = memory
         self._pending_slots: set[int] = set()
         self._pending_keys: set[str] = set()
+        self._unsynced = False
         self._place: Place | None = None
         self._lock: Lock | None = None
         self._database: Database | None = None
@@ -214,20 +215,25 @@ class Project:
     def replace(self, before: Sequence[Dialogue], after: Sequence[Dialogue]) -> None:
         """`after` takes the place of the neighbours `before`, or is appended if there are none."""
         self._pending_slots |= self._revision.replace(before, after)
-        self.flush()
+        self._store()
 
     def remember(self, key: str, value: Any) -> None:
         """Keep a JSON value, such as the settings or the position."""
         if self._memory.get(key) != value:
             self._memory[key] = value
             self._pending_keys.add(key)
-            self.flush()
+            self._store()
 
     def set_inventory(self, inventory: Inventory) -> None:
         self.original = replace(self.original, inventory=inventory)
         self.remember("inventory", asdict(inventory))
 
     def flush(self) -> None:
+        """Store what an earlier failure left in memory, and wait for the disk."""
+        self._store()
+        self.sync()
+
+    def _store(self) -> None:
         if not (self._pending_slots or self._pending_keys):
             return
         try:
@@ -238,13 +244,19 @@ class Project:
                     {slot: self._revision.body(slot) for slot in self._pending_slots},
                     {key: self._memory[key] for key in self._pending_keys},
                 )
-                self._pending_slots, self._pending_keys = set(), set()
+                self._pending_slots, self._pending_keys, self._unsynced = set(), set(), True
             elif present:
                 raise DiscvizError(f"{self.path}: {READ_ONLY}")
             else:
                 self._write_whole(self.path, Snapshot(self._opened))
         except DiscvizError as error:
             raise DiscvizError(f"Not stored: {error}. {_ELSEWHERE}") from error
+
+    def sync(self) -> None:
+        """For idle moments: make the stored edits proof against a power cut and against copying."""
+        if self._database and self._unsynced:
+            self._database.sync()
+            self._unsynced = False
 
     def save_as(self, path: Path) -> None:
         """Go on in another file, which reopening the corpus will find."""

@@ -122,6 +122,7 @@ def test_an_edit_writes_as_little_in_a_large_corpus_as_in_a_small_one(tmp_path):
         with closing(Project.for_corpus(corpus_at(tmp_path / f"{size}", size=size))) as project:
             before = project.path.read_bytes()
             edit(project, size // 2)
+            project.sync()
             after = project.path.read_bytes()
         return sum(before[n : n + 4096] != after[n : n + 4096] for n in range(0, len(after), 4096))
 
@@ -296,6 +297,27 @@ def test_a_file_that_is_deleted_while_open_is_written_again(corpus):
         project.path.unlink()
         second = edit(project, 1)
         assert read_corpus(project.path).dialogues[:2] == (first, second)
+
+
+def test_a_copy_of_the_file_alone_is_whole_after_a_sync(corpus, tmp_path):
+    with closing(Project.for_corpus(corpus)) as project:
+        for row in range(2):
+            edit(project, row)
+            project.sync()
+            copy = Path(shutil.copy(project.path, tmp_path / f"copy{row}.discviz"))
+            assert read_corpus(copy).dialogues == project.current().dialogues
+
+
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be replaced there")
+def test_a_file_that_takes_the_projects_place_is_noticed_and_left_alone(corpus, tmp_path):
+    write_project(other := replace(corpus, name="other"), tmp_path / "other.discviz")
+    with closing(Project.for_corpus(corpus)) as project:
+        edit(project, 0)
+        (tmp_path / "other.discviz").replace(project.path)
+        with pytest.raises(DiscvizError, match="took its place"):
+            edit(project, 1)
+        assert project.unsaved
+    assert read_corpus(project.path).dialogues == other.dialogues
 
 
 @pytest.mark.parametrize(

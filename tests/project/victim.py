@@ -47,6 +47,8 @@ def _at_full_speed(corpus, rng):
     project = Project.for_corpus(corpus)
     while True:
         project.replace(*random_change(rng, list(project.current().dialogues), corpus.sources))
+        if rng.random() < 0.2:
+            project.sync()
 
 
 if __name__ == "__main__":

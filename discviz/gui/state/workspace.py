@@ -93,6 +93,7 @@ class Workspace(QObject):
         self._remember_soon.timeout.connect(self._remember)
         for signal in (self.moved, self.settings_changed, self.view_changed):
             signal.connect(self._remember_soon.start)
+        self.stored.connect(lambda _: self._remember_soon.start())
 
     # The corpus
 
@@ -280,6 +281,7 @@ class Workspace(QObject):
         # A failure that threatens annotation is reported at the next edit.
         with suppress(DiscvizError):
             self.document.project.remember("workspace", state)
+            self.document.project.sync()
 
     def _restore(self, state: dict[str, Any]) -> None:
         if state:

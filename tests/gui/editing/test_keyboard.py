@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from discviz import formats
 from discviz.model.dialogue import NOTE, feature
 from discviz.model.edits.groups import group
 from discviz.paths import SAMPLE_DATA
+from discviz.project import read_corpus
 from discviz.structure.naming import Names
 from tests.gui.driving import predicted
 from tests.gui.editing.conftest import Desk
@@ -196,6 +198,13 @@ def test_a_pasted_chat_is_annotated_and_is_there_after_reopening(desk, open_wind
     assert (len(made.edus), len(made.relations)) == (3, 2)
     desk.window.close()
     assert open_window(chats).workspace.dialogue == made
+
+
+def test_after_a_pause_the_project_file_can_be_copied_alone(desk, qtbot, tmp_path):
+    desk.press("Down 1")
+    path, copy = desk.space.document.project.path, tmp_path / "copy.discviz"
+    qtbot.waitUntil(lambda: bool(read_corpus(shutil.copy(path, copy)).dialogues[0].relations))
+    assert list(read_corpus(copy).dialogues) == desk.space.document.dialogues
 
 
 def test_a_chat_can_be_pasted_with_no_corpus_open(new_window, qtbot):
