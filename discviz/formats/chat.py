@@ -21,7 +21,7 @@ _TURN = re.compile(
     )(?P<text>.*)""",
     re.VERBOSE,
 )
-_RULE = re.compile(r"^[ \t]*(?:-{3,}|={3,})[ \t]*\r?$", re.MULTILINE)
+_RULE = re.compile(r"^[ \t]*(?:-{3,}|={3,})[ \t]*$", re.MULTILINE)
 
 _SUBJECT = r"(?:i|we|you|he|she|it|they|that|there)\b"
 _BOUNDARY = re.compile(
@@ -90,7 +90,7 @@ def _dialogue(lines: list[str], name: str) -> Dialogue:
 def read(path: Path, text: str, reading: Reading) -> None:
     """A line of dashes starts the next dialogue."""
     reading.format = "chat"
-    chats = [lines for part in _RULE.split(text) if (lines := _lines(part))]
+    chats = [lines for part in _RULE.split(text.replace("\r", "\n")) if (lines := _lines(part))]
     opening = [bool(_TURN.match(line)) for line in islice(chain(*chats), 300)]
     if sum(opening) * 3 < max(len(opening), 1):
         raise Fault("not a chat: expected lines such as `speaker: text`" if chats else "is empty")

@@ -19,7 +19,7 @@ from discviz.progress import Progress, tracked
 Ranges = tuple[tuple[int, int], ...]
 """A unit's tokens, as half-open ranges counted from 0 in its document."""
 
-_COMMENT = re.compile(r"#\s*(newdoc[ _]id|speaker)\s*=\s*(.*?)\s*$")
+_COMMENT = re.compile(r"#\s*(newdoc[ _]id|speaker)\s*=\s*(.*)")
 _RANGE = re.compile(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*")
 _NEEDED = ("doc", "unit1_toks", "unit2_toks", "dir")
 
@@ -60,7 +60,7 @@ def _read_conllu(text: str, name: str) -> dict[str, _Text]:
     documents: defaultdict[str, _Text] = defaultdict(_Text)
     speaker, sentence = "", 0
     for number, line in enumerate(_lines(text), 1):
-        if comment := _COMMENT.match(line):
+        if comment := _COMMENT.match(line.rstrip()):
             name, speaker = (name, comment[2]) if comment[1] == "speaker" else (comment[2], "")
         elif line.strip() and not line.startswith("#"):
             columns = line.rstrip().split("\t")

@@ -71,6 +71,8 @@ def _numbers(data: Any, shape: tuple[int, ...], what: str, scale: str) -> Floats
         if cells.shape != shape and (cells.size or 0 not in shape):
             raise Fault(f"{what} must be {' by '.join(map(str, shape))}, one for each EDU")
         unscored = np.equal(cells, np.array(None))
+        if cells.ndim == 2:
+            np.fill_diagonal(unscored, True)
         values = np.where(unscored, -np.inf, cells).astype(np.float64).reshape(shape)
     except (TypeError, ValueError, OverflowError) as error:
         raise Fault(f"{what} holds something that is not a number") from error

@@ -16,6 +16,7 @@ from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
 from discviz.progress import Progress, tracked
 from discviz.structure.distribution import Distribution
+from discviz.words import counted
 
 RECORD = "discviz"
 """Every dialogue of a prediction has the record here: the file stays a list that can be cut."""
@@ -81,6 +82,9 @@ def read(path: Path, text: str, reading: Reading, progress: Progress) -> None:
         with reading.part(path, f"dialogue {index + 1} (id {shown(names[index])})"):
             _read_dialogue(path, entries[index], id_, game, reading)
         entries[index] = None
+    if bare := [d.id for d in reading.dialogues for one in d.relations if not one.label]:
+        place = f"the first in dialogue {bare[0]}"
+        reading.note(path, f'{counted(len(bare), "relation")} with no label in "type", {place}')
 
 
 def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Reading) -> None:

@@ -47,9 +47,11 @@ def read(path: Path, table: Table, reading: Reading) -> None:
     reading.format = "csv"
     edus: defaultdict[str, dict[int, Edu]] = defaultdict(dict)
     relations: defaultdict[str, list[Relation]] = defaultdict(list)
+    name = path.stem
     for row in table.rows:
         cell = defaultdict(str, {role: unguarded(text) for role, text in row.cells.items()})
-        name = cell["dialogue"].strip() or path.stem
+        # Spreadsheets name a dialogue on its first row only.
+        name = cell["dialogue"].strip() or name
         if not (cell["label"] or cell["source_text"] or cell["target_text"]):
             raise Fault(f"line {row.line}: not a link: it has no label")
         ends = []

@@ -22,6 +22,7 @@ from discviz.words import counted
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
 _CHAT = (".txt", ".log", ".chat")
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _KINDS = "Glozz, JSON, DISRPT, a table of turns or a chat"
 _PAPERWORK = re.compile("readme|licen[cs]e|copying|notice", re.IGNORECASE)
 
@@ -32,11 +33,10 @@ def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -
     with files_at(path) as files:
         if files.with_suffix(".aa", ".ac"):
             glozz.read(files, reading, layer, progress)
-            if others := files.with_suffix(*_JSON, ".rels"):
-                message = f"read as Glozz, without {counted(len(others), 'file')} of other kinds"
-                reading.note(files.root, f"{message}, such as {others[0].name}")
+            tried = []
         else:
-            _read_files(files, reading, progress)
+            tried = _read_files(files, reading, progress)
+        _note_unread(files, set(tried), reading)
     if not reading.dialogues:
         if not reading.problems:
             raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
@@ -62,6 +62,21 @@ def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -
     return with_inventory(corpus, corpus.inventory)
 
 
+def _note_unread(files: Files, tried: set[Path], reading: Reading) -> None:
+    """Name the files that would open by themselves. A STAC game's own tables repeat its text."""
+    others = [
+        path.relative_to(files.root).as_posix()
+        for path in files.with_suffix(*_JSON, ".rels", *_TABLES, *_CHAT, ".zip", ".discviz")
+        if path not in tried
+        and not _PAPERWORK.match(path.name)
+        and path.parent.name not in ("segmented", "unsegmented")
+    ]
+    if others:
+        names = ", ".join(others[:3]) + (", …" if others[3:] else "")
+        message = f"{counted(len(others), 'file')} of another kind not read; open each by itself"
+        reading.note(files.root, f"{message}: {names}")
+
+
 def _shared_record(path: Path, reading: Reading) -> dict[str, object]:
     """What the records of all the predicted dialogues agree on."""
     first, *rest = reading.records or [{}]
@@ -83,7 +98,8 @@ def _corpus_files(files: Files, pairs: Iterable[Path]) -> list[Path]:
     return segmented or sheets or chats
 
 
-def _read_files(files: Files, whole: Reading, progress: Progress) -> None:
+def _read_files(files: Files, whole: Reading, progress: Progress) -> list[Path]:
+    """Returns the files that were tried."""
     pairs = disrpt.pairs(files)
     paths = _corpus_files(files, pairs)
     within = progress if len(paths) == 1 else silent
@@ -95,6 +111,11 @@ def _read_files(files: Files, whole: Reading, progress: Progress) -> None:
                 disrpt.read(files, path, pairs[path], part, within)
             else:
                 _read_file(files, path, part, within)
+    if any(part.dialogues and not part.records for part in parts.values()):
+        # Predictions saved beside the annotation would otherwise become part of the reference.
+        for path in [path for path, part in parts.items() if part.records]:
+            parts[path] = Reading()
+            parts[path].note(path, "not read: it holds predictions; open it by itself")
     ids = Counter(dialogue.id for part in parts.values() for dialogue in part.dialogues)
     for path, part in parts.items():
         whole.problems += part.problems
@@ -113,11 +134,12 @@ def _read_files(files: Files, whole: Reading, progress: Progress) -> None:
             )
             for dialogue in part.dialogues
         )
+    return paths
 
 
 def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     suffix = path.suffix.lower()
-    if suffix in _JSON:
+    if suffix in _JSON or _JSON_START.match(files.read(path)):
         json_files.read(path, files.text(path), reading, progress)
     elif suffix in _TABLES:
         text = files.text(path)
@@ -127,7 +149,13 @@ def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -
         else:
             turn_table.read(path, read_table(text, turn_table.ROLES), reading)
     elif suffix in (*_CHAT, ""):
-        chat.read(path, files.text(path), reading)
+        text = files.text(path)
+        # Spreadsheets save tab-separated tables as .txt.
+        table = read_table(text, turn_table.ROLES)
+        if table.headings.keys() >= {"speaker", "text"}:
+            turn_table.read(path, table, reading)
+        else:
+            chat.read(path, text, reading)
     else:
         advice = "; save it as CSV" if suffix in (".xlsx", ".xls", ".ods") else ""
         raise Fault(f"{suffix} files are not read, only {_KINDS}{advice}")

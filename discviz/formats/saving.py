@@ -69,12 +69,16 @@ def save(
             _save_glozz(corpus, path, layer, progress)
         elif path.is_dir():
             raise DiscvizError(f"{path}: is a folder; give the name of a file")
+        elif path.exists() and not path.is_file():
+            # A pipe or a device is written to, not replaced.
+            path.write_bytes(_WRITERS[format](corpus, distribution))
         else:
-            _protect(corpus, path, path.exists())
-            write_bytes(path, _WRITERS[format](corpus, distribution))
+            protect(corpus, path, path.exists())
+            write_bytes(Path(os.path.realpath(path)), _WRITERS[format](corpus, distribution))
 
 
-def _protect(corpus: Corpus, path: Path, changes_it: bool = True) -> None:
+def protect(corpus: Corpus, path: Path, changes_it: bool = True) -> None:
+    """Refuse a path that is, or is part of, what the corpus was read from."""
     if corpus.path is None or not changes_it:
         return
     opened, target = Path(os.path.realpath(corpus.path)), Path(os.path.realpath(path))
@@ -89,7 +93,7 @@ def _protect(corpus: Corpus, path: Path, changes_it: bool = True) -> None:
 def _save_glozz(corpus: Corpus, path: Path, layer: str, progress: Progress) -> None:
     if file_name(layer) != layer or layer.lower() == "unannotated":
         raise DiscvizError(f"{layer!r} cannot name a layer; use letters, digits, - and _")
-    _protect(corpus, path)
+    protect(corpus, path)
     tree = glozz.layout(corpus, layer, progress)
     if path.is_dir():
         _add_layer(corpus, path, layer, tree)
@@ -97,7 +101,7 @@ def _save_glozz(corpus: Corpus, path: Path, layer: str, progress: Progress) -> N
         document, *others = islice(glozz.documents(corpus), 2)
         if others:
             raise DiscvizError(f"{path}: there are several documents; give the name of a folder")
-        _protect(corpus, path.with_suffix(".ac"))
+        protect(corpus, path.with_suffix(".ac"))
         with atomic(path) as annotation, atomic(path.with_suffix(".ac")) as text:
             annotation.write_bytes(document.discourse)
             text.write_bytes(document.text)
@@ -133,8 +137,8 @@ def _add_layer(corpus: Corpus, folder: Path, layer: str, tree: Tree) -> None:
             parts = file.relative_to(scratch).parts
             target = folder.joinpath(*parts)
             if parts[2:-1] == (layer,) or not os.path.lexists(target):
-                _protect(corpus, target.parent)
-                _protect(corpus, target, target.exists() and not target.is_symlink())
+                protect(corpus, target.parent)
+                protect(corpus, target, target.exists() and not target.is_symlink())
                 moves[target] = file
         if stale := sorted(set(folder.glob(f"*/discourse/{layer}/*.aa")) - set(moves)):
             raise DiscvizError(
