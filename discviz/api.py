@@ -1,11 +1,12 @@
 """The library for scripts and notebooks. Its names are reached as `discviz.NAME`."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from discviz import decoding, pipeline
+from discviz import decoding, pipeline, storage
 from discviz.analysis.evaluation import evaluate
 from discviz.decoding import presets
 from discviz.decoding.result import Result
@@ -16,17 +17,28 @@ from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue, Link, Pin
 from discviz.model.labels import Inventory, inventory_for
 from discviz.model.scores import ScoreTable
-from discviz.storage import load, save
+from discviz.storage import save
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
 
-__all__ = ["DiscvizError", "Pin", "evaluate", "load", "save"]
+__all__ = ["DiscvizError", "Pin", "evaluate", "save"]
+
+
+def load(path: Path | str, *, layer: str | None = None, skip_bad: bool = False) -> Corpus:
+    """Read a file, a folder, a zip or a project. Whatever is left out gives a warning."""
+    corpus = storage.load(path, layer=layer)
+    if not skip_bad:
+        storage.require_whole(corpus, Path(path), "To go on without it: skip_bad=True.")
+    for problem in corpus.problems:
+        warnings.warn(str(problem), stacklevel=2)
+    return corpus
 
 
 def distribute(
     dialogue: Dialogue, distribution: Distribution = "head", *, inventory: Inventory | None = None
 ) -> DependencyGraph:
     """The annotation as links between EDU positions, each mapped to where it came from."""
+    _check(distribution, Distribution)
     return distributions.distribute(dialogue, distribution, inventory or _inventory(dialogue))
 
 
@@ -34,6 +46,7 @@ def score(
     dialogue: Dialogue, distribution: Distribution = "head", *, model: str | Path = "default"
 ) -> ScoreTable:
     """The scores that came with the dialogue, or else the model's."""
+    _check(distribution, Distribution)
     return pipeline.Parser(_inventory(dialogue), str(model)).scores(dialogue, distribution)
 
 
@@ -48,6 +61,8 @@ def decode(
     **settings: Value,
 ) -> Result:
     """One dialogue's best graph. Keywords such as `decoder="mst"` or `max_out=3` are settings."""
+    if stray := [end for p in pins for end in (p.source, p.target) if end not in dialogue.position]:
+        raise DiscvizError(f"{dialogue.id}: a pin names {stray[0]!r}, which is no EDU's id")
     scores = scores or score(dialogue, distribution)
     chosen = _settings(preset, distribution, settings)
     inventory = inventory or inventory_for(scores.labels)
@@ -92,6 +107,10 @@ def draw(
     """The gold SDRS, its dependency graph and, given a result, the prediction against it."""
     from discviz.layout.figures import svg
 
+    _check(distribution, Distribution)
+    _check(view, View)
+    if result and any(max(link.source, link.target) >= len(dialogue.edus) for link in result.links):
+        raise DiscvizError(f"{dialogue.id}: the result is that of a longer dialogue")
     picture = pipeline.picture(dialogue, inventory or _inventory(dialogue), distribution, result)
     return Figure(svg(picture, Options(view, overlay)))
 
@@ -113,6 +132,17 @@ def _inventory(dialogue: Dialogue) -> Inventory:
     return inventory_for(relation.label for relation in dialogue.relations)
 
 
+def _check(value: str, choices: Any) -> None:
+    if value not in get_args(choices):
+        raise DiscvizError(f"{value!r} is not one of {', '.join(get_args(choices))}")
+
+
 def _settings(preset: str, distribution: Distribution, changes: dict[str, Value]) -> Settings:
+    _check(distribution, Distribution)
+    # As text, so that "off" and NumPy's numbers mean what they do under --set.
+    texts = [f"{name}={value}" for name, value in changes.items()]
     decoder = str(changes.get("decoder") or "") or None
-    return presets.preset(preset, distribution, decoder).with_values(changes)
+    settings = presets.preset(preset, distribution, decoder).with_text(texts)
+    if idle := settings.unread(texts):
+        warnings.warn(idle, stacklevel=3)
+    return settings

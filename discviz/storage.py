@@ -1,11 +1,18 @@
 """Opening and saving in any format, the project file included."""
 
+from contextlib import closing
 from pathlib import Path
 
 from discviz import formats, project
+from discviz.errors import DiscvizError
+from discviz.files import naming
+from discviz.formats.saving import protect
 from discviz.model.corpus import Corpus
 from discviz.progress import Progress, silent
+from discviz.project.database import Database
 from discviz.structure.distribution import Distribution
+
+FORMAT_BY_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", project.SUFFIX: "project"}
 
 
 def load(path: Path | str, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
@@ -16,19 +23,48 @@ def load(path: Path | str, *, layer: str | None = None, progress: Progress = sil
     return formats.load(path, layer=layer, progress=progress)
 
 
+def require_whole(corpus: Corpus, path: Path, remedy: str) -> None:
+    """Refuse a single file that lost a dialogue. A folder or zip goes on without its bad parts."""
+    lost = [problem for problem in corpus.problems if problem.skipped]
+    if lost and path.is_file() and path.suffix.lower() != ".zip" and not project.is_project(path):
+        more = f" (and {len(lost) - 1:,} more)" if lost[1:] else ""
+        raise DiscvizError(f"{lost[0]}{more}. {remedy}")
+
+
 def save(
     corpus: Corpus,
     path: Path | str,
-    format: str = "json",
+    format: str | None = None,
     *,
     distribution: Distribution = "head",
     layer: str = "discviz",
     progress: Progress = silent,
 ) -> None:
-    """Write the corpus. `distribution` applies to formats without CDUs, `layer` to Glozz."""
+    """Write the corpus, by default in the format that the name ends in, or else as flat JSON.
+
+    `distribution` applies to formats without CDUs, `layer` to Glozz.
+    """
+    path = Path(path)
+    format = format or FORMAT_BY_SUFFIX.get(path.suffix.lower(), "json")
     if format == "project":
-        project.write_project(corpus, Path(path))
+        with naming(path):
+            _check_replaceable(corpus, path)
+        project.write_project(corpus, path)
+    elif project.is_project(path):
+        raise DiscvizError(f"{path}: the name of a project; choose another name for {format}")
     else:
         formats.save(
-            corpus, Path(path), format, distribution=distribution, layer=layer, progress=progress
+            corpus, path, format, distribution=distribution, layer=layer, progress=progress
         )
+
+
+def _check_replaceable(corpus: Corpus, path: Path) -> None:
+    if not path.exists():
+        return
+    protect(corpus, path)
+    if not path.is_file():
+        raise DiscvizError(f"{path}: is not a file; give the name of a file")
+    if project.is_project(path) and path.stat().st_size:
+        with closing(Database(path)) as database:
+            if database.has_edits:
+                raise DiscvizError(f"{path}: a project with edits in it; choose another name")

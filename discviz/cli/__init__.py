@@ -31,6 +31,11 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"discviz {version('discviz')}")
+        sys.exit(0)
     app = build_app()
     known = {"-h", "--help", *(command.name for command in app.registered_commands)}
     if not arguments or arguments[0] not in known:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from discviz.errors import DiscvizError
+from discviz.files import naming
 from discviz.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ PathArgument = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 LayerOption = Annotated[
     str | None, typer.Option("--layer", help="The Glozz annotator layer; the best by default.")
+]
+SkipOption = Annotated[
+    bool, typer.Option("--skip-bad", help="Go on without the dialogues that cannot be read.")
 ]
 DistributionOption = Annotated[
     Literal["head", "partial", "full"] | None,
@@ -73,12 +77,16 @@ def progress_bar(title: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
 
-def open_corpus(path: Path, layer: str | None = None) -> Corpus:
+def open_corpus(path: Path, layer: str | None = None, skip_bad: bool = False) -> Corpus:
     """Read a corpus or a project, and list what was wrong in it."""
-    from discviz.storage import load
+    from discviz.storage import load, require_whole
 
     with progress_bar("Reading") as progress:
         corpus = load(path, layer=layer, progress=progress)
+    if not skip_bad:
+        require_whole(corpus, path, "To go on without it: `discviz convert --skip-bad`.")
+    if layer and layer.lower() != corpus.layer.lower():
+        warn(f"{path}: --layer has no effect: it chooses among the layers of Glozz files")
     for problem in corpus.problems:
         warn(str(problem))
     return corpus
@@ -86,8 +94,8 @@ def open_corpus(path: Path, layer: str | None = None) -> Corpus:
 
 def keep_input(output: Path, *inputs: Path) -> None:
     """Refuse an output that would replace a file that the command has opened."""
-    for path in inputs:
-        if output.exists() and output.resolve().is_relative_to(path.resolve()):
+    with naming(output):
+        if output.exists() and any(output.resolve().is_relative_to(p.resolve()) for p in inputs):
             raise DiscvizError(f"{output}: belongs to the input; choose another name")
 
 
@@ -110,4 +118,7 @@ def decoder_settings(
     """The settings that --preset, --decoder and --set ask for."""
     from discviz.decoding.presets import preset
 
-    return preset(name, distribution, decoder).with_text(changes or [])
+    settings = preset(name, distribution, decoder).with_text(changes or [])
+    if idle := settings.unread(changes or []):
+        warn(idle)
+    return settings

@@ -7,8 +7,6 @@ from discviz.cli import _shared as shared
 from discviz.errors import DiscvizError
 from discviz.words import counted
 
-_BY_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".discviz": "project"}
-
 
 def command(
     path: shared.PathArgument,
@@ -22,17 +20,18 @@ def command(
     new_layer: Annotated[
         str, typer.Option("--as-layer", metavar="NAME", help="The Glozz layer to write.")
     ] = "discviz",
+    skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Write a corpus in another format, saying first what that format cannot hold."""
     from discviz.formats import losses
-    from discviz.storage import save
+    from discviz.storage import FORMAT_BY_SUFFIX, save
 
-    format = to or _BY_SUFFIX.get(output.suffix.lower())
+    format = to or FORMAT_BY_SUFFIX.get(output.suffix.lower())
     if format is None:
         raise DiscvizError(f"{output}: say which format to write, with --to")
     shared.keep_input(output, path)
-    corpus = shared.open_corpus(path, layer)
+    corpus = shared.open_corpus(path, layer, skip_bad)
     distribution = distribution or "head"
     lost = losses(corpus, format, distribution)
     for sentence in lost:

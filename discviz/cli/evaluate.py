@@ -12,13 +12,25 @@ def command(
     distribution: shared.DistributionOption = None,
     counting: shared.CountOption = "links",
     layer: shared.LayerOption = None,
+    predicted_layer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The Glozz layer of PREDICTED.")
+    ] = None,
+    skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Score predictions against gold, under the distribution that they record."""
     from discviz.analysis.evaluation import evaluate
 
-    corpora = shared.open_corpus(gold, layer), shared.open_corpus(predicted)
-    evaluation = evaluate(*corpora, distribution, counting)
+    reference = shared.open_corpus(gold, layer, skip_bad)
+    system = shared.open_corpus(predicted, predicted_layer, skip_bad)
+    layers = [name for name in system.layers if name != "unannotated"]
+    if layers[1:] and not system.layer:
+        # The best layer may well be gold itself.
+        shared.warn(
+            f"{predicted}: has the layers {', '.join(layers)}; the best of each document is "
+            "scored. --predicted-layer chooses one."
+        )
+    evaluation = evaluate(reference, system, distribution, counting)
     if as_json:
         for note in evaluation.notes:
             shared.warn(note)

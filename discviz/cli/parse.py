@@ -7,6 +7,7 @@ import typer
 
 from discviz.cli import _shared as shared
 from discviz.errors import DiscvizError
+from discviz.words import counted
 
 
 def command(
@@ -21,10 +22,11 @@ def command(
         bool, typer.Option("--cdus", help="Predict CDUs too; needs --to glozz or stac-json.")
     ] = False,
     to: Annotated[
-        Literal["json", "jsonl", "stac-json", "glozz", "csv"],
-        typer.Option("--to", help="The format of the predictions."),
-    ] = "json",
+        Literal["json", "jsonl", "stac-json", "glozz", "csv"] | None,
+        typer.Option("--to", help="The format; by default, the one that OUT ends in, or json."),
+    ] = None,
     layer: shared.LayerOption = None,
+    skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Predict each dialogue's links, and write them in input order."""
@@ -36,10 +38,16 @@ def command(
     if cdus and (to not in ("glozz", "stac-json") or distribution != "head"):
         raise DiscvizError("--cdus needs the head distribution, and --to glozz or stac-json")
     shared.keep_input(output, path, Path(model))
-    corpus = shared.open_corpus(path, layer)
+    corpus = shared.open_corpus(path, layer, skip_bad)
     parser = Parser(corpus.inventory, model)
     if mismatch := parser.mismatch(corpus):
         shared.warn(f"{mismatch} `discviz train` makes a model for it.")
+    imported = sum(dialogue.scores is not None for dialogue in corpus.dialogues)
+    if imported and (imported < len(corpus.dialogues) or model != "default"):
+        shared.warn(
+            f"{imported:,} of {len(corpus.dialogues):,} dialogues carry scores, "
+            "which are decoded instead of the model's."
+        )
     with shared.progress_bar("Scoring") as progress:
         tables = parser.scores_many(corpus.dialogues, distribution, progress)
     with shared.progress_bar("Decoding") as progress:
@@ -57,10 +65,11 @@ def command(
         "decode_seconds": seconds,
         "optimal": statuses["optimal"],
         "time_limit": statuses["limit"],
+        "partly_read": corpus.partly_read,
         **predicted.record,
     }
     text = (
-        f"Wrote {len(results)} dialogues to {output}. Decoding took {seconds:.2f} s; "
-        f"{statuses['optimal']} are proven optimal."
+        f"Wrote {counted(len(results), 'dialogue')} to {output}. Decoding took {seconds:.2f} s; "
+        f"{statuses['optimal']:,} proven optimal."
     )
     shared.emit(as_json, data, text)

@@ -246,14 +246,12 @@ class Settings:
 
     def with_text(self, changes: Iterable[str]) -> "Settings":
         """These settings with changes such as `max_out=3`, `chain=off` and `window=none`."""
-        values = {}
-        for change in changes:
-            name, equals, text = change.partition("=")
-            if not equals:
-                raise DiscvizError(f"{change!r}: write a setting as NAME=VALUE, such as max_out=3")
-            spec = _spec(name.strip().lower().replace("-", "_"))
-            values[spec.name] = spec.parse(text)
-        return self.with_values(values)
+        return self.with_values(_parsed(changes))
+
+    def unread(self, changes: Iterable[str]) -> str:
+        """A sentence, if some of these changes do nothing under these settings."""
+        idle = ", ".join(self.text(name) for name in _parsed(changes) if not applies(name, self))
+        return idle and f"{idle}: no effect under {self.describe()}"
 
     def with_values(self, values: Mapping[str, Any]) -> "Settings":
         return replace(self, **{_spec(name).name: value for name, value in values.items()})
@@ -327,6 +325,17 @@ def in_force(settings: Settings) -> list[str]:
         for name, lifted in CONSTRAINTS.items()
         if getattr(settings, name) != lifted and applies(name, settings)
     ]
+
+
+def _parsed(changes: Iterable[str]) -> dict[str, Value]:
+    values = {}
+    for change in changes:
+        name, equals, text = change.partition("=")
+        if not equals:
+            raise DiscvizError(f"{change!r}: write a setting as NAME=VALUE, such as max_out=3")
+        spec = _spec(name.strip().lower().replace("-", "_"))
+        values[spec.name] = spec.parse(text)
+    return values
 
 
 def _spec(name: str) -> Spec:

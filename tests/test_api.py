@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+import discviz
+from discviz.paths import SAMPLE_DATA
+from tests.formats.builders import flat, put
+
+
+@pytest.fixture(scope="module")
+def dialogues():
+    return sorted(discviz.load(SAMPLE_DATA).dialogues, key=lambda dialogue: len(dialogue.edus))
+
+
+def test_load_drops_no_dialogue_unasked_or_in_silence(tmp_path):
+    path = put(tmp_path / "a.json", [flat(), flat(links=[(0, 99, "Comment")])])
+    with pytest.raises(discviz.DiscvizError, match="skip_bad"):
+        discviz.load(path)
+    with pytest.warns(UserWarning, match="dialogue 2"):
+        assert len(discviz.load(path, skip_bad=True).dialogues) == 1
+
+
+@pytest.mark.parametrize("format", ["json", "project"])
+def test_save_does_not_replace_the_source(tmp_path, format):
+    path = put(tmp_path / "a.json", [flat()])
+    with pytest.raises(discviz.DiscvizError, match="opened corpus"):
+        discviz.save(discviz.load(path), path, format)
+
+
+@pytest.mark.parametrize(
+    "function", [discviz.distribute, discviz.score, discviz.decode, discviz.draw]
+)
+def test_a_mistyped_distribution_is_refused(dialogues, function):
+    with pytest.raises(discviz.DiscvizError, match="head, partial, full"):
+        function(dialogues[0], distribution="Full")
+
+
+def test_arguments_that_do_not_fit_the_dialogue_are_refused(dialogues):
+    with pytest.raises(discviz.DiscvizError, match="no EDU's id"):
+        discviz.decode(dialogues[0], pins=[discviz.Pin(0, 2)])
+    with pytest.raises(discviz.DiscvizError, match="longer dialogue"):
+        discviz.draw(dialogues[0], discviz.decode(dialogues[-1]))
+
+
+def test_settings_may_be_words_or_numpy_numbers(dialogues):
+    plain = discviz.decode(dialogues[-1], chain=True, max_out=2, window=None)
+    assert plain == discviz.decode(dialogues[-1], chain="on", max_out=np.int64(2), window="none")
+    with pytest.warns(UserWarning, match="max_out=2: no effect"):
+        discviz.decode(dialogues[0], decoder="mst", max_out=2)
