@@ -1,7 +1,7 @@
-"""How well the shipped models do on a corpus: links, labels and CDUs."""
+"""How well the shipped models do on a corpus: links, labels, CDUs and dialogue acts."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, product
 
 from discviz.analysis.matching import Counts
@@ -9,9 +9,10 @@ from discviz.decoding.presets import preset
 from discviz.experiments.tables import Cell, Table
 from discviz.experiments.training import evaluate, with_cdus
 from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
+from discviz.model.dialogue import ACT, Dialogue, feature
 from discviz.pipeline import Parser
 from discviz.progress import Progress, silent, tracked
+from discviz.scoring.maxent import ACTS
 from discviz.scoring.models import SHIPPED
 from discviz.structure.distribution import DISTRIBUTIONS, confirmed
 from discviz.structure.units import Units
@@ -48,6 +49,25 @@ def cdu_counts(parser: Parser, dialogues: Sequence[Dialogue]) -> Counts:
     return _exact(dialogues, map(_groups, predicted))
 
 
+def _rows(counts: Mapping[str, Counts]) -> dict[tuple[str, ...], Sequence[Cell]]:
+    return {
+        (name,): [Cell(found.precision), Cell(found.recall), Cell(found.f1)]
+        for name, found in counts.items()
+    }
+
+
+def _acts(parser: Parser, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...], Sequence[Cell]]:
+    counts: defaultdict[str, Counts] = defaultdict(Counts)
+    for dialogue in dialogues:
+        golds = [feature(edu.context, ACT).lower() for edu in dialogue.edus]
+        found = parser.model.predict_acts(dialogue) if any(golds) else ()
+        for gold, act in zip(golds, found, strict=False):
+            if gold in ACTS:
+                counts[gold] += Counts(int(gold == act), 0, 1)
+                counts[act] += Counts(predicted=1)
+    return _rows({act: counts[act] for act in ACTS if act in counts})
+
+
 def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
     dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
     grouped = with_cdus(dialogues)
@@ -65,11 +85,10 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
     if grouped:
         counts = {name: cdu_counts(parser, grouped) for name, parser in parsers.items()}
         counts["every turn of several EDUs"] = _exact(grouped, map(_turns, grouped))
-        cdus: dict[tuple[str, ...], Sequence[Cell]] = {
-            (name,): [Cell(found.precision), Cell(found.recall), Cell(found.f1)]
-            for name, found in counts.items()
-        }
+        cdus = _rows(counts)
         tables.append(
             Table("CDUs, by exact members", ("Model",), ("Precision", "Recall", "F1"), cdus)
         )
+    if acts := _acts(parsers["default"], dialogues):
+        tables.append(Table("Dialogue acts", ("Act",), ("Precision", "Recall", "F1"), acts))
     return tables

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from discviz.analysis.matching import Tally, tally
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
 from discviz.errors import DiscvizError
+from discviz.files import naming
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
 from discviz.model.labels import Inventory
@@ -115,6 +117,10 @@ def train_model(
         selection = select(corpus.dialogues)
     except DiscvizError as error:
         raise DiscvizError(f"{corpus.path or corpus.name}: {error}") from error
+    # An output that cannot be written is found now, and not after minutes of work.
+    with naming(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=out.parent).close()
     recipe = Recipe(kind, folds or Recipe().folds)
     credit = credit or f"Trained on {corpus.name}; its terms apply."
     model = fit_model(selection, corpus.inventory, recipe, out.stem, credit, progress)

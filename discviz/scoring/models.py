@@ -29,7 +29,7 @@ from discviz.scoring.games import GameIndex
 from discviz.scoring.language import Language
 from discviz.scoring.learners import Committee, Forest, Network
 from discviz.scoring.linear import Linear, Terms
-from discviz.scoring.maxent import Scores, attach_blocks, label_blocks
+from discviz.scoring.maxent import ACT_CUE, ACTS, Scores, attach_blocks, label_blocks
 from discviz.scoring.pairs import Pairs, read_pairs
 from discviz.scoring.passes import Pass
 from discviz.scoring.weights import Weights
@@ -210,6 +210,13 @@ class Model:
             return []
         features = SpanFeatures.of(edus, pairs, terms, scores)
         return choose(features.spans, weights.cdus.probabilities(features), links)
+
+    def predict_acts(self, dialogue: Dialogue) -> list[str]:
+        """Each EDU's likeliest dialogue act; none if the model was trained without acts."""
+        edus = self._run([dialogue], self.games.fold(dialogue), "head").edus
+        if not self.folds[0].acts:
+            return []
+        return [ACTS[k] for k in np.argmax([edus.cue(f"{ACT_CUE} {a}") for a in ACTS], axis=0)]
 
     def save(self, path: Path) -> None:
         write_bytes(path, archive.pack(replace(self, fingerprint="")))

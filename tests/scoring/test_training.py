@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -61,3 +62,37 @@ def test_an_unconfirmed_link_is_neither_a_positive_nor_a_negative_example():
     attached = dict(zip(pairs, examples.answers([half_done], "head").attached, strict=True))
     assert {pair for pair, answer in attached.items() if answer == 1} == {(0, 0), (0, 1), (1, 3)}
     assert {pair for pair, answer in attached.items() if answer == NONE} == {(0, 2), (1, 2), (2, 2)}
+
+
+def test_dialogue_acts_are_predicted_from_the_text(stacked):
+    (stranger,) = bargains(games=1, each=1, seed=4).dialogues
+    unmarked = replace(stranger, edus=tuple(replace(edu, context=()) for edu in stranger.edus))
+    assert stacked.predict_acts(unmarked) == [edu.context[0][1].lower() for edu in stranger.edus]
+
+
+def scrawl(chance, number, games):
+    """A half-finished annotation with loops, loose ends, odd CDUs, and acts in one game."""
+    size = chance.randint(0, 7)
+    units = [*map(str, range(size)), "x", "lost"]
+    terms = [f"x={','.join(chance.sample(units, 2))}"] + [
+        f"{chance.choice(units)}>{chance.choice(units)}:{chance.choice(['QAP', 'Ack', 'Own'])}"
+        for _ in range(chance.randint(0, 9))
+    ]
+    made = dialogue(chance.choices("AAB", k=size), " ".join(terms), id=f"d{number}")
+    context = () if number % games else ((ACT, "Offer"),)
+    return replace(
+        made,
+        game=f"g{number % games}",
+        edus=tuple(replace(e, text=f"{chance.random():.4f}", context=context) for e in made.edus),
+        relations=tuple(replace(r, by_model=chance.random() < 0.2) for r in made.relations),
+    )
+
+
+@pytest.mark.parametrize(("kind", "games"), [("default", 1), ("maxent", 3), ("bayes", 40)])
+def test_any_half_finished_annotation_trains_a_model_that_gives_probabilities(kind, games):
+    chance = random.Random(0)
+    dialogues = [scrawl(chance, number, games) for number in range(60)]
+    model = fit_model(select(dialogues), STAC, Recipe(kind, folds=3), "odd")
+    for table in model.score_many([*dialogues, dialogue("ABBA")], "full"):
+        assert ((table.attach > 0) & (table.attach < 1)).all()
+        assert np.allclose(table.label_scores.sum(axis=1), 1)
