@@ -84,7 +84,7 @@ def open_corpus(path: Path, layer: str | None = None, skip_bad: bool = False) ->
     with progress_bar("Reading") as progress:
         corpus = load(path, layer=layer, progress=progress)
     if not skip_bad:
-        require_whole(corpus, path, "To go on without it: `discviz convert --skip-bad`.")
+        require_whole(corpus, path, "--skip-bad lets stats, convert, parse and evaluate go on.")
     if layer and layer.lower() != corpus.layer.lower():
         warn(f"{path}: --layer has no effect: it chooses among the layers of Glozz files")
     for problem in corpus.problems:
