@@ -227,7 +227,7 @@ def kinds_of_error(run: Run) -> Table:
     rows.sort(key=lambda cells: (cells[1].value, cells[0].value), reverse=True)
     rows.append(row(ALL, [hit for hit in run.hits if hit.mark.verdict != "right"]))
     header = ("", "F1 if mended", "Missed", "Spurious", "Mislabelled", "Commonest")
-    note = f"F1 if mended: what labelled F1, now {now.f1:.3f}, would gain without that kind."
+    note = f"Labelled F1 is {now.f1:.3f}; mending a kind would add this much."
     return Table("Kinds of error", header, rows, note)
 
 

@@ -100,7 +100,19 @@ def changes(first: Sequence[Hit], second: Sequence[Hit]) -> Changes:
     return Changes(fixed[0], broken[0], fixed[1], broken[1])
 
 
-def compare(first: Sequence[Case], second: Sequence[Case], counting: Counting = "links") -> Table:
+def _verdict(found: Difference, in_sample: Sequence[bool]) -> str | None:
+    """The interval allows for chance, but not for a winner that was chosen on these dialogues."""
+    if not found.clear:
+        return "no" if found.interval else None
+    return "yes, but in-sample" if in_sample[found.gain > 0] else "yes"
+
+
+def compare(
+    first: Sequence[Case],
+    second: Sequence[Case],
+    counting: Counting = "links",
+    in_sample: Sequence[bool] = (False, False),
+) -> Table:
     """Systems A and B on the same dialogues."""
     hits = hits_of(first, counting), hits_of(second, counting)
     changed = changes(*hits)
@@ -113,7 +125,7 @@ def compare(first: Sequence[Case], second: Sequence[Case], counting: Counting = 
             Cell(found.second, hits[1]),
             Cell(found.gain, every, signed=True),
             Cell(found.interval_text, every),
-            Cell(("yes" if found.clear else "no") if found.interval else None, every),
+            Cell(_verdict(found, in_sample), every),
         ]
         for measure, found in differences(*counts).items()
     ]
@@ -124,5 +136,7 @@ def compare(first: Sequence[Case], second: Sequence[Case], counting: Counting = 
     note = f"Paired bootstrap: {_SAMPLES:,} resamples of {counted(games, 'game')}."
     if 1 < games < _FEW_GAMES:
         note += " With so few games the interval is too narrow."
+    if any(in_sample):
+        note += " For a fair test, use Search settings or filter on games that tuning did not see."
     header = ("", "A", "B", "B − A", "95% interval", "Excludes 0")
     return Table("Two systems against gold", header, rows, note)

@@ -10,7 +10,7 @@ import numpy as np
 from discviz.analysis.case import Case, total
 from discviz.analysis.comparison import changes
 from discviz.analysis.matching import Mark, Tally
-from discviz.analysis.run import Run, part
+from discviz.analysis.run import Run, part, titled
 from discviz.analysis.tables import Cell, Hit, Table, count
 from discviz.decoding import decode
 from discviz.decoding.settings import CONSTRAINTS, Settings, Value, applies, in_force
@@ -106,7 +106,7 @@ def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
 def cost(run: Run, constraint: Constraint, progress: Progress = silent) -> Cost:
     name, value = constraint
     with_it = run.settings.with_values({name: value})
-    title = with_it.text(name).removesuffix("=on").removeprefix("right_")
+    title = titled(with_it, name)
     fit = _against_gold(run, name, value, part(progress, 0, 3))
     if not applies(name, run.settings):
         return Cost(title, "unused", fit, None, [])

@@ -39,9 +39,9 @@ def _doubts(case: Case, inventory: Inventory) -> Iterator[Doubt]:
         if about_label:
             own, likelier, choice = labels[label], other, inventory.short(best)
         else:
-            choice = f"parent {parent + 1}"
+            choice = f"{parent + 1}→{target + 1}"
         if likelier - own > MARGIN:
-            note = f"{own:.0%}, but {choice} {likelier:.0%}"
+            note = f"{own:.0%} < {choice} {likelier:.0%}"
             hit = Hit(case.dialogue.id, Mark(source, target, label, None), note, "gold")
             yield Doubt(likelier - own, about_label, hit)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from discviz.analysis.run import titled
 from discviz.decoding import decode
 from discviz.decoding.result import Result
 from discviz.decoding.settings import CONSTRAINTS, Settings, applies, in_force
@@ -179,7 +180,7 @@ def _rank(wanted: object, ranked: Sequence[tuple[object, float]]) -> tuple[int, 
 
 def _reason(found: Explanation, settings: Settings) -> str:
     if found.cause == "constraint":
-        names = " and ".join(map(settings.text, found.constraints))
+        names = " and ".join(f"“{titled(settings, name)}”" for name in found.constraints)
         them = "it" if len(found.constraints) == 1 else "them"
         if found.predicted:
             return f"Brought in by {names}: without {them}, this link goes."

@@ -8,7 +8,7 @@ from discviz.analysis.case import Case
 from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Hit, hits_of
 from discviz.decoding import decode
-from discviz.decoding.settings import Settings
+from discviz.decoding.settings import SPEC_BY_NAME, Settings
 from discviz.model.labels import Inventory
 from discviz.progress import Progress, silent, stopped, tracked
 
@@ -39,6 +39,12 @@ class Run:
             links = None if result.status == "impossible" else result.links
             cases.append(Case(case.dialogue, case.gold, links, case.scores))
         return replace(self, cases=cases, settings=settings)
+
+
+def titled(settings: Settings, name: str) -> str:
+    """A constraint that is on, as the decoder panel calls it: `Single root`, `Window: 5`."""
+    value = settings.text(name).partition("=")[2]
+    return f"{SPEC_BY_NAME[name].title}: {value}".removesuffix(": on")
 
 
 def part(progress: Progress, index: int, parts: int) -> Progress:

@@ -60,6 +60,10 @@ class Tuning:
         lines.append(f"In-sample: {seen}.")
         if self.changes and not any(d.clear and d.gain > 0 for d in self.unseen.values()):
             lines.append("There is no clear gain on unseen games: the change may only fit noise.")
+        elif not self.changes and any(d.gain for d in self.unseen.values()):
+            lines.append(
+                "The gain is that of what a search on fewer games found, which is not kept."
+            )
         return "\n".join(lines)
 
 

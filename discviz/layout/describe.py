@@ -122,7 +122,8 @@ def _verdict(picture: Picture, ref: Ref, link: Link) -> list[str]:
         if pin[:2] == ends:
             lines.append(styles.FORBIDDEN.meaning if pin.forbid else "Pinned: always decoded")
     if link in prediction.added:
-        lines.append("Added by the last change of settings")
+        alone = len(picture.predictions) == 1
+        lines.append("Added by the last change of settings" if alone else "Only in this prediction")
     elif link in prediction.removed:
         lines.append(styles.DROPPED.meaning)
     return lines

@@ -33,7 +33,11 @@ _FLAGS = [
     Entry("note", "Has a note", flags=Flags(note=True)),
     Entry("corrected", "Differs from the annotation as it was opened", flags=Flags(corrected=True)),
     Entry("pinned", "The decoder must make this link", flags=Flags(pinned=True)),
-    Entry("just changed", "Made or lost by the last change of settings", flags=Flags(changed=True)),
+    Entry(
+        "differs",
+        "Made or lost by the last change of settings, or not in the other prediction",
+        flags=Flags(changed=True),
+    ),
 ]
 USUAL = [*_VERDICTS, _STYLES[0]]
 

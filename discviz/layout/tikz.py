@@ -24,6 +24,7 @@ _SIGNS = {
     "κ": r"\kappa",
     "δ": r"\delta",
     "η": r"\eta",
+    "ₒ": "_o",
 }
 _ESCAPES = str.maketrans(
     {

@@ -73,6 +73,11 @@ class Chart:
                 if name == "f1" and b <= floor:
                     radius = 4.5 if counts is best else 2.5
                     parts.append(f'<circle cx="{a:.1f}" cy="{b:.1f}" r="{radius}" fill="{ink}"/>')
+                elif name == "f1":
+                    # Measured, and below the axis: a blank would read as still to come.
+                    parts.append(
+                        _line([(a - 3, floor - 5), (a, floor), (a + 3, floor - 5)], ink, "")
+                    )
             left = width - 220 + 88 * order - 12 * (order > 1)
             parts.append(_line([(left, 9), (left + 20, 9)], colour, style))
             parts.append(text(left + 24, 13, name.capitalize(), "start"))

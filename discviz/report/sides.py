@@ -156,10 +156,11 @@ def compare_sides(
         pairs = [(dialogue, theirs[dialogue.id]) for dialogue in usable]
         table = agreement(pairs, scope.distribution, inventory).table()
     elif len(cases) == 2:
-        table = compare(cases[0], cases[1], counting)
+        table = compare(cases[0], cases[1], counting, [IN_SAMPLE in each.notes for each in graphs])
     else:
         row = score_row(name, hits_of(cases[0], counting))
         table = Table("A system against an annotation", ("", *SCORE_COLUMNS), [row])
     notes = [basis, *caveats(study.corpus, len(gold) - len(usable), False)]
-    notes += (f"{side}: {n}" for side, each in zip("AB", graphs, strict=True) for n in each.notes)
+    by_side = [(side, n) for side, each in zip("AB", graphs, strict=True) for n in each.notes]
+    notes += (f"{side}: {n}" for side, n in sorted(by_side, key=lambda it: it[1] != IN_SAMPLE))
     return Comparison(table, notes, sides, graphs)

@@ -83,7 +83,7 @@ def test_the_most_doubted_gold_link_comes_first():
     gold = dialogue("ABCDE", "0>1 0>2 2>3 0>4")
     run = Run([case(gold, table=scores(5, attach, {(2, 3): QAP}))], Settings(), STAC)
     assert [(d.hit.mark[:2], d.hit.note) for d in doubts(run)] == [
-        ((0, 2), "5%, but parent 2 95%"),
-        ((2, 3), "10%, but QAP 80%"),
+        ((0, 2), "5% < 2→3 95%"),
+        ((2, 3), "10% < QAP 80%"),
     ]
     assert [cell.value for cell in doubt_table(run).rows[0]] == ["All", 2, 1, 1]

@@ -52,6 +52,16 @@ def test_a_system_does_not_differ_from_itself_and_one_game_gives_no_interval():
     assert compare(cases[:1], cases[:1]).cell("Link F1", "95% interval").text == "needs two games"
 
 
+def test_a_win_for_settings_chosen_on_these_dialogues_is_not_a_plain_yes():
+    cases = noisy_cases(games=20, each=2)
+    worse, better = (decoded(cases, Settings(threshold=t)).cases for t in (0.1, 0.5))
+    verdicts = [
+        compare(worse, better, in_sample=tuned).cell("Link F1", "Excludes 0").text
+        for tuned in ((True, False), (False, True))
+    ]
+    assert verdicts == ["yes", "yes, but in-sample"]
+
+
 def test_cdus_agree_when_they_hold_the_same_edus():
     first, second = dialogue("ABCD", "x=1,2 y=x,3 0>y"), dialogue("ABCD", "z=1,2,3 w=2,3 0>z")
     found = agreement([(first, second), (first, dialogue("ABCD"))], "head", STAC)

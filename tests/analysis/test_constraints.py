@@ -28,8 +28,14 @@ def test_best_recall_is_that_of_the_largest_valid_part_of_gold(constraint):
 def test_chain_puts_backward_links_out_of_reach():
     cases = [case(dialogue("ABB", "0>2 2>1:QAP"), table=scores(3, {(0, 2): 0.9, (2, 1): 0.9}))]
     found = cost(decoded(cases, Settings()), ("chain", True))
-    assert [cell.value for cell in cost_table([found]).rows[0][:5]] == ["chain", "off", 1, 2, 0.5]
-    assert recall_table([found]).cell(QAP, "chain").value == 0
+    assert [cell.value for cell in cost_table([found]).rows[0][:5]] == [
+        "Chain turns",
+        "off",
+        1,
+        2,
+        0.5,
+    ]
+    assert recall_table([found]).cell(QAP, "Chain turns").value == 0
 
 
 def test_scores_with_and_without_are_those_of_decoding_each_way():

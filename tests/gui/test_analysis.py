@@ -89,6 +89,17 @@ def test_from_a_number_to_its_links_their_cause_and_a_what_if(dock):
     assert len(space.live.picture.predictions) == 1
 
 
+def test_a_mix_up_of_labels_shows_the_features_of_both(dock):
+    dock.wait()
+    dock.click_cell("Right link, wrong label", "Commonest")
+    dock.key(Qt.Key.Key_F8)
+    assert dock.links.view.isColumnHidden(0)
+    for label in dock.links.current.mark[2:4]:
+        assert (
+            f"Features of {dock.space.inventory.short(label)}:" in dock.panel.why.text.toPlainText()
+        )
+
+
 def test_every_breakdown_arrives(dock):
     page = dock.panel.errors
     for title in TABLES:
@@ -131,7 +142,7 @@ def test_constraints_can_be_cancelled_and_run_again(qtbot, dock):
     qtbot.waitUntil(page.again.isVisible)
     click(page.again)
     dock.wait()
-    assert dock.click_cell("max_in=1", "Best recall").value < 1
+    assert dock.click_cell("Links in: 1", "Best recall").value < 1
     dock.key(Qt.Key.Key_F8)
     assert dock.space.selection[0].kind == "relation"
 
@@ -158,6 +169,12 @@ def test_two_systems_are_drawn_side_by_side_while_they_are_compared(dock):
     assert page.table.cell("Link F1", "B − A").value < 0
     assert dock.click_cell("Links that B broke", "B − A").value == len(dock.links.hits) > 0
     assert [lane.title for lane in space.live.picture.predictions] == ["A", "B"]
+    first, second = space.live.picture.predictions
+    a, b = ({(*m[:2], m.predicted) for m in it.marks if m.predicted} for it in (first, second))
+    assert (first.added, second.added) == (a - b, b - a) != (set(), set())
+    pick(page.boxes[0], GOLD)
+    dock.wait()
+    assert [lane.caption for lane in space.live.picture.predictions] == ["Current settings"]
     dock.open(dock.panel.doubts)
     assert len(space.live.picture.predictions) == 1
 
@@ -183,8 +200,12 @@ def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monke
     dock.key(Qt.Key.Key_Period)
     graphs = [distribute(d, "head", space.inventory) for d in (space.dialogue, other)]
     assert set(graphs[0]) == set(graphs[1])
+    row = dock.links.view.model().index(0, 0)
+    assert row.data().startswith("✓B")
+    assert dock.panel.why.isHidden()
     space.undo_stack.undo()
     assert space.dialogue == first
+    assert not row.data().startswith("✓")
 
 
 def test_a_table_and_the_report_are_written(dock, tmp_path, monkeypatch):

@@ -49,6 +49,7 @@ def install(window: MainWindow) -> None:
     def take(index: int) -> None:
         if links.current:
             panel.compare.take(index, links.current, links.ends())
+            links.tick("AB"[index])
             links.step(1)
 
     def export() -> None:
@@ -138,7 +139,7 @@ def install(window: MainWindow) -> None:
         made.setDefaultAction(commands[f"analysis.{name}"])
         return made
 
-    takers = [button(f"take_{name}", f"Take {name}") for name in "AB"]
+    takers = [button("take_A", "Take A (,)"), button("take_B", "Take B (.)")]
     for each in (*takers, button("next", "Next (F8)")):
         links.controls.addWidget(each)
     panel.tuning.controls.addWidget(button("tune", "Search settings"))

@@ -22,7 +22,7 @@ from discviz.gui.analysis.lanes import Lanes, lane, with_lanes
 from discviz.gui.analysis.page import Page, scope_of
 from discviz.gui.dialogs import choose
 from discviz.gui.widgets import named, plain_label
-from discviz.layout.picture import Picture
+from discviz.layout.picture import Picture, Prediction
 from discviz.model.dialogue import Dialogue
 from discviz.report.sides import Comparison, Side, compare_sides
 
@@ -100,7 +100,8 @@ class ComparePage(Page):
         elif title in (PREDICTIONS, ANNOTATION, FOLDER):
             ask = choose.folder if title == FOLDER else partial(choose.existing, filters="")
             if path := ask(self, title.rstrip("…")):
-                name = f"{path.name} ({title.split()[0].lower()} in {path.parent.name})"
+                known = self._added.get(path.name)
+                name = str(path) if known and known.path != path else path.name
                 side = self._added[name] = Side(name, title != PREDICTIONS, path=path)
         if side:
             self._chosen[index] = side.title
@@ -110,6 +111,10 @@ class ComparePage(Page):
                 self._chosen[1 - index] = GOLD
         self._offer()
         self.refresh()
+
+    @property
+    def adjudicates(self) -> bool:
+        return bool(self.comparison and all(side.annotation for side in self.comparison.sides))
 
     def _pair(self) -> list[Side]:
         sides = self._sides()
@@ -126,8 +131,8 @@ class ComparePage(Page):
         self.run(compare_sides, scope_of(self.space), *self._pair(), breakdown, done=self._arrive)
 
     def fail(self, message: str) -> None:
-        super().fail(message)
         self.comparison = None
+        super().fail(message)
         self._lanes.set("comparison", None)
 
     def _arrive(self, comparison: Comparison) -> None:
@@ -137,7 +142,7 @@ class ComparePage(Page):
         self.show_table(replace(table, note=""), [*comparison.basis, table.note])
         self._show_lanes()
         titles = [[side.title for side in each.sides] for each in (before, comparison) if each]
-        if all(side.annotation for side in comparison.sides) and titles[1:] != titles[:1]:
+        if self.adjudicates and titles[1:] != titles[:1]:
             self.grid.choose(0, -1)
 
     def _show_lanes(self) -> None:
@@ -184,8 +189,20 @@ def _lanes(
     if picture.distribution != distribution:
         return picture
     same_edus = id_ in opened and _texts(opened[id_]) == _texts(picture.dialogue)
-    lanes = (
-        lane(picture, name, side.title, graphs.links.get(id_) if same_edus else None)
-        for name, side, graphs in zip("AB", comparison.sides, comparison.graphs, strict=True)
-    )
+    sides = comparison.sides
+    links = [graphs.links.get(id_) if same_edus else None for graphs in comparison.graphs]
+    lanes = [lane(picture, "AB"[i], sides[i].title, links[i]) for i in (0, 1)]
+    for own, other in ((0, 1), (1, 0)):
+        if sides[own].annotation:
+            continue
+        if sides[other].title in (GOLD, CORRECTED) and _all_right(lanes[other]):
+            # The distributed lane already draws that side.
+            return with_lanes(picture, replace(lanes[own], title="Prediction"))
+        if not sides[other].annotation and links[other] is not None:
+            only = frozenset(links[own] or ()).difference(links[other] or ())
+            lanes[own] = replace(lanes[own], added=only)
     return with_lanes(picture, *lanes)
+
+
+def _all_right(drawn: Prediction) -> bool:
+    return all(mark.verdict == "right" for mark in drawn.marks)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from discviz.analysis.constraints import Cost, constraints_to_study, cost, cost_table, recall_table
+from discviz.decoding.settings import SPEC_BY_NAME
 from discviz.gui.analysis import jobs
 from discviz.gui.analysis.page import Page, scope_of
 
@@ -37,7 +38,7 @@ class ConstraintsPage(Page):
         self._show()
         wanted, done = constraints_to_study(self._scope.settings), len(self._costs)
         if done < len(wanted):
-            self.say(f"Decoding with {wanted[done][0]} on and off…")
+            self.say(f"Trying {SPEC_BY_NAME[wanted[done][0]].title} on and off…")
             share = done, len(wanted)
             self.run(jobs.step, self._scope, cost, wanted[done], done=self._arrive, share=share)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
-    QSizePolicy,
+    QScrollArea,
     QSplitter,
     QTabWidget,
     QVBoxLayout,
@@ -42,11 +42,14 @@ class AnalysisPanel(QWidget):
         self.constraints, self.tuning = ConstraintsPage(window), TuningPage(window)
         self.compare, self.doubts = ComparePage(window, lanes), DoubtsPage(window)
         self.links, self.why = LinkList(space), Why(space, lanes)
-        # Two lines, so that no caveat on a score is cut off on a laptop.
         self.basis = plain_label()
-        self.basis.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.basis.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self.basis.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # Two lines that scroll, so that no caveat on a score is cut off on a laptop.
+        caveats = named(QScrollArea(widgetResizable=True), "What the figures cover")
+        caveats.setWidget(self.basis)
+        caveats.setFrameShape(QScrollArea.Shape.NoFrame)
+        caveats.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        caveats.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setAccessibleName("Analyses")
         self.pages: tuple[Page, ...] = (
@@ -67,7 +70,7 @@ class AnalysisPanel(QWidget):
         self.counting.activated.connect(lambda index: space.set_view(counting=COUNTINGS[index]))
         self.footer = QHBoxLayout()
         self.footer.setSpacing(4)
-        self.footer.addWidget(self.basis, 1)
+        self.footer.addWidget(caveats, 1)
         self.footer.addWidget(self.counting)
 
         splitter = self.body = QSplitter(childrenCollapsible=False)
@@ -98,6 +101,8 @@ class AnalysisPanel(QWidget):
     def _show_basis(self) -> None:
         self.basis.setText(" ".join(self.page.basis))
         self.basis.setToolTip(tooltip("\n".join(self.page.basis)))
+        # Between two annotators the model's view would sway the judge, and the list needs room.
+        self.why.setHidden(self.page is self.compare and self.compare.adjudicates)
 
     def _follow(self) -> None:
         space = self._workspace

@@ -69,7 +69,7 @@ class _Cells(QAbstractTableModel):
                 return None
             title = self.table.header[section + 1]
             crowded = len(self.table.header) > 7 and len(title) > 7
-            return title.replace(" ", "\n", 1).replace("=", "\n") if crowded else title
+            return title.replace(": " if ": " in title else " ", "\n", 1) if crowded else title
         if role == Role.ToolTipRole:
             return tooltip(self.cell(section, -1).text)
         if role == Role.DisplayRole:

@@ -60,6 +60,8 @@ class _Hits(QAbstractTableModel):
         self.hits: Sequence[Hit] = ()
         self.dialogues: dict[str, Dialogue] = {}
         """The dialogues that the hits count EDUs in."""
+        self.taken: dict[int, tuple[str, int]] = {}
+        """By row: the side that was taken, and the undo stack's index after it."""
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.hits)
@@ -76,9 +78,11 @@ class _Hits(QAbstractTableModel):
             "(root)" if end == ROOT else " ".join(edus[end].text.split()) for end in hit.mark[:2]
         ]
         words = describe(hit, self._workspace.inventory)
+        if taken := self.taken.get(index.row()):
+            words = f"✓{taken[0]}  {words}"
         if role == Role.ToolTipRole:
             return tooltip("\n".join([f"{hit.dialogue}: {words}", *texts]))
-        source = texts[0] if len(texts[0]) < 20 else texts[0][:18] + "…"
+        source = texts[0] if len(texts[0]) < 16 else texts[0][:14] + "…"
         return f"{source} → {texts[1]}" if index.column() else words
 
 
@@ -113,6 +117,7 @@ class LinkList(QWidget):
         column.addLayout(self.controls)
         column.addWidget(self.view)
         workspace.live.changed.connect(self._follow_prediction)
+        workspace.undo_stack.indexChanged.connect(self._untick)
         self.clear()
 
     @property
@@ -130,9 +135,23 @@ class LinkList(QWidget):
     def show_hits(self, title: str, hits: Sequence[Hit], dialogues: dict[str, Dialogue]) -> None:
         self._model.beginResetModel()
         self._model.hits, self._model.dialogues, self._title = hits, dialogues, title
+        self._model.taken = {}
         self._model.endResetModel()
-        self.view.setColumnWidth(0, min(self.view.sizeHintForColumn(0) + 12, 230))
+        # Words that are the same on every row are in the title, and would only crowd the text.
+        kinds = {(hit.mark[2:], hit.note) for hit in hits}
+        self.view.setColumnHidden(0, len(kinds) == 1 < len(hits))
+        self.view.resizeColumnToContents(0)
         self._show_heading()
+
+    def tick(self, side: str) -> None:
+        """Show that the current disagreement was settled, which may have changed nothing."""
+        self._model.taken[self._row] = side, self._workspace.undo_stack.index()
+        self.view.resizeColumnToContents(0)
+        self.view.viewport().update()
+
+    def _untick(self, index: int) -> None:
+        self._model.taken = {row: it for row, it in self._model.taken.items() if it[1] <= index}
+        self.view.viewport().update()
 
     def clear(self) -> None:
         self.show_hits("", (), {})

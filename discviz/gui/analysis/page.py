@@ -125,7 +125,7 @@ class Page(QWidget):
             self._watch.stop()
             done(answer)
 
-        progress = self.main.activity.track(self.title, self._worker, self._channel)
+        progress = self.main.activity.track("Analysing", self._worker, self._channel)
         self._worker.run(
             self._channel,
             job,

@@ -20,14 +20,15 @@ from discviz.progress import Progress, stopped
 from discviz.structure.distribution import gold_graph
 
 _HINT = "Select a link, or two EDUs, to see why it is or is not predicted."
-_FEATURES = 6
+_FEATURES = 5
 
 
 @dataclass(frozen=True)
 class Answer:
     decoded: Decoded
     explanation: Explanation
-    features: list[tuple[str, float]]
+    features: dict[str | None, list[tuple[str, float]]]
+    """For the link under None; or for each of two labels, since either can explain a mix-up."""
 
 
 def _answer(decoded: Decoded, link: Link, progress: Progress) -> Answer:
@@ -43,11 +44,12 @@ def _answer(decoded: Decoded, link: Link, progress: Progress) -> Answer:
         result=decoded.result,
         cancelled=partial(stopped, progress),
     )
-    features = []
+    features = {}
     if dialogue.scores is None:
-        label = found.rivals[0].label if found.cause == "label" else None
-        features = parser.model.weighty_features(dialogue, request.distribution, *link[:2], label)
-    return Answer(decoded, found, features[:_FEATURES])
+        weigh = partial(parser.model.weighty_features, dialogue, request.distribution, *link[:2])
+        labels = (found.rivals[0].label, link.label) if found.cause == "label" else (None,)
+        features = {label: weigh(label)[:_FEATURES] for label in labels}
+    return Answer(decoded, found, features)
 
 
 def selected_link(space: Workspace) -> Link | None:
@@ -90,6 +92,9 @@ def _lines(answer: Answer, picture: Picture) -> list[tuple[str, str]]:
     if found.rivals:
         rivals = ", ".join(f"{named([each])[0]} {strength(each):.0%}" for each in found.rivals)
         lines.append(("Runner-up" if found.predicted else "Lost to", rivals))
+    for name, weights in answer.features.items():
+        if features := "; ".join(f"{feature} ({weight:+.1f})" for feature, weight in weights):
+            lines.append((f"Features of {short(name)}" if name else "Features", features))
     if what_if := found.what_if:
         text = what_if.result.message
         if what_if.result.status != "impossible":
@@ -102,9 +107,6 @@ def _lines(answer: Answer, picture: Picture) -> list[tuple[str, str]]:
                 )
                 text += f"; labelled F1 here {before:.2f} to {after:.2f}"
         lines.append(("If forbidden" if found.predicted else "If forced", text))
-    if answer.features:
-        features = "; ".join(f"{name} ({weight:+.1f})" for name, weight in answer.features)
-        lines.append(("For the winner" if found.cause == "label" else "Features", features))
     return lines
 
 

@@ -1,5 +1,6 @@
 """A picture on screen, with the selection and hints over it."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
@@ -33,6 +34,8 @@ class Display(Viewport):
         self._scenes.gave_up.connect(self._await_scene)
         self._awaited: Ref | None = None
         """To be revealed when the scene is ready."""
+        self._held: tuple[Ref, QPoint] | None = None
+        """The EDU that is being read and its place, to be kept when all is laid out anew."""
         self.titles, self.overview = Titles(self), Overview(self)
         self.moved.connect(self.titles.follow)
         self.moved.connect(self.overview.update)
@@ -48,6 +51,17 @@ class Display(Viewport):
         old, before = self.picture, self.options
         self.picture, self.options = picture, options
         same = bool(old and picture and old.dialogue.id == picture.dialogue.id)
+        if not same:
+            self._awaited = self._held = None
+        elif (
+            old
+            and picture
+            and (
+                (options.view, options.overlay, picture.distribution, len(picture.predictions))
+                != (before.view, before.overlay, old.distribution, len(old.predictions))
+            )
+        ):
+            self._held = self._held or self._place()
         if not same or options.view != before.view:
             self.scene = Scene()
             self._awaited = next(iter(self.marks.selection), self.marks.cursor) if same else None
@@ -118,10 +132,31 @@ class Display(Viewport):
     def _show(self, scene: Scene) -> None:
         fresh = not self.scene.columns
         self._replace_scene(scene)
-        if fresh and self.options.view == "graph" and self.picture and self.picture.dialogue.edus:
+        held, self._held = self._held, None
+        if held and self.scene.find(held[0]):
+            drift = self.rect_of(held[0]).center() - held[1]
+            self.scroll_by(drift.x() if self.options.view == "graph" else 0, drift.y())
+        elif fresh and self.options.view == "graph" and self.picture and self.picture.dialogue.edus:
             self._centre_on(Ref("edu", self.picture.dialogue.edus[0].id))
         if self._awaited:
             self.reveal(self._awaited)
+
+    def _place(self) -> tuple[Ref, QPoint] | None:
+        """The EDU nearest the middle of the surface; None while nothing has been scrolled."""
+        if not (self.verticalScrollBar().value() or self.horizontalScrollBar().value()):
+            return None
+        seen = self.scene_area(self.surface.rect())
+        units = [
+            (unit.ref, column.placed(unit.handle))
+            for column in self.scene.columns
+            if column.panel
+            for unit in column.layer.within(seen.moved(-column.left, -column.top))[0]
+            if unit.ref.kind == "edu"
+        ]
+        if not units:
+            return None
+        ref, handle = min(units, key=lambda unit: math.dist(unit[1].centre, seen.centre))
+        return ref, self.to_surface(handle).center() + self.surface.pos()
 
     def _centre_on(self, ref: Ref) -> None:
         """Where a graph is wider than the window, its first EDU may be far from the corner."""

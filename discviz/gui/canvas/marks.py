@@ -120,10 +120,10 @@ class Marks:
                 if note := notes.get(item.ref):
                     end = max(_end(line) for line in note.details if isinstance(line, Text))
                     x = min(end + 6 + width / 2, note.bounds.right - 24 - width / 2)
-                    y, step = note.bounds.top + 9, (-width - 3, 0.0)
+                    y, step = note.bounds.top + 9, (-4, 0)
                 elif scene.columns[0].panel is None:
                     x, y = column.left - 4 - width / 2, y if is_cdu else y - 17
-                    step = -width - 3, 0.0
+                    step = -4, 0
                 else:
                     x, y = (handle.left + width / 2, y - 16) if is_cdu else (x, handle.top - 5)
                     step = 0, -17

@@ -231,6 +231,15 @@ def test_scroll_is_kept_for_the_same_dialogue_only(canvas, show):
     assert canvas.verticalScrollBar().value() == 0
 
 
+@pytest.mark.parametrize("options", [{"overlay": True}, {"view": "graph"}])
+def test_another_view_keeps_the_edu_that_was_being_read(canvas, show, options):
+    show(LONG)
+    canvas.scroll_by(0, at(canvas, edu(30)).y() - canvas.surface.geometry().center().y())
+    before = at(canvas, edu(30)).y()
+    show(LONG, **options)
+    assert abs(at(canvas, edu(30)).y() - before) <= 2
+
+
 def test_the_overview_marks_an_error_and_leads_to_it(canvas, show):
     show(LONG)
     strip = canvas.overview.grab().toImage()
