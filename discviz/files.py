@@ -58,7 +58,12 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    """Write the whole file or leave it as it was."""
+    """Write the whole file or leave it as it was. A link, pipe or device is written through."""
+    with naming(path):
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)
+            return
+        path = path.resolve() if path.is_symlink() else path
     with atomic(path) as scratch, scratch.open("wb") as file:
         file.write(content)
         file.flush()

@@ -1,11 +1,9 @@
 """Distribute, score, decode, compare: the steps that window, command line and library share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from itertools import accumulate, groupby
 
 from discviz.analysis.case import Case
 from discviz.analysis.matching import match
@@ -21,12 +19,11 @@ from discviz.model.dialogue import Dialogue, Pin
 from discviz.model.labels import Inventory
 from discviz.model.scores import ScoreTable
 from discviz.progress import Progress, silent, stopped
+from discviz.scoring.models import SHIPPED, Model, load_model
 from discviz.structure.distribution import DependencyGraph, Distribution, distribute, gold_graph
 
-if TYPE_CHECKING:
-    from discviz.scoring.models import Model
-
-SHIPPED_MODELS = ("default", "maxent")
+_BATCH = 500
+"""EDUs scored at a time."""
 
 
 def _content(dialogue: Dialogue) -> Hashable:
@@ -44,8 +41,6 @@ class Parser:
 
     @cached_property
     def model(self) -> Model:
-        from discviz.scoring.models import load_model
-
         return load_model(self.model_name)
 
     def scores(self, dialogue: Dialogue, distribution: Distribution = "head") -> ScoreTable:
@@ -67,9 +62,10 @@ class Parser:
             }.items()
         )
         # In batches, so that cancelled work keeps what it has scored.
-        for start in range(0, len(missing), 64):
-            progress(start, len(missing))
-            batch = dict(missing[start : start + 64])
+        sizes = list(accumulate(len(dialogue.edus) for _, dialogue in missing))
+        for number, group in groupby(zip(sizes, missing, strict=True), lambda at: at[0] // _BATCH):
+            progress(number * _BATCH, sizes[-1])
+            batch = dict(entry for _, entry in group)
             tables = self.model.score_many(list(batch.values()), distribution, silent)
             self._tables.update(zip(batch, tables, strict=True))
         return [d.scores or self._tables[key] for key, d in zip(keys, dialogues, strict=True)]
@@ -123,7 +119,7 @@ class Parser:
         """Whether the settings were tuned, here or before shipping, on some of these dialogues."""
         return tuned_on(settings, dialogues) or (
             settings == preset("best", distribution)
-            and self.model_name in SHIPPED_MODELS
+            and self.model_name in SHIPPED
             and any(d.scores is None and self.model.trained_on(d) for d in dialogues)
         )
 

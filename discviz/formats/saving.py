@@ -69,12 +69,9 @@ def save(
             _save_glozz(corpus, path, layer, progress)
         elif path.is_dir():
             raise DiscvizError(f"{path}: is a folder; give the name of a file")
-        elif path.exists() and not path.is_file():
-            # A pipe or a device is written to, not replaced.
-            path.write_bytes(_WRITERS[format](corpus, distribution))
         else:
             protect(corpus, path, path.exists())
-            write_bytes(Path(os.path.realpath(path)), _WRITERS[format](corpus, distribution))
+            write_bytes(path, _WRITERS[format](corpus, distribution))
 
 
 def protect(corpus: Corpus, path: Path, changes_it: bool = True) -> None:

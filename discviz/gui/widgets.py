@@ -1,11 +1,12 @@
 """Small widgets that keep users' text as text."""
 
+from collections.abc import Callable
 from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QToolButton, QWidget
 
 W = TypeVar("W", bound=QWidget)
 
@@ -29,6 +30,15 @@ def plain_label(text: str = "", *, wrap: bool = True, quiet: bool = False) -> QL
     if quiet:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return label
+
+
+def close_button(name: str, close: Callable[[], object]) -> QToolButton:
+    button = named(QToolButton(autoRaise=True), name)
+    button.setText("×")
+    button.setToolTip(name)
+    button.setCursor(Qt.CursorShape.ArrowCursor)
+    button.clicked.connect(lambda: close())
+    return button
 
 
 def tooltip(text: str) -> str:

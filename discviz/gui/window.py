@@ -1,7 +1,6 @@
 """The main window: the picture in the centre, and places for panels and actions around it."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -10,7 +9,6 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
     QStackedWidget,
-    QTabBar,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -23,6 +21,7 @@ from discviz.gui.canvas.view import Canvas
 from discviz.gui.commands.files import Files
 from discviz.gui.panels.activity import Activity
 from discviz.gui.panels.banners import Banners
+from discviz.gui.panels.dock_title import DockTitle
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.theme import is_dark
 from discviz.gui.widgets import agrees, message_box
@@ -44,6 +43,7 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self, self.canvas, self.show_error)
         self.files = Files(self)
         self.docks: dict[str, QDockWidget] = {}
+        self._titles: dict[QDockWidget, DockTitle] = {}
 
         self._picture_page = QWidget()
         self.pages = QStackedWidget()
@@ -53,6 +53,8 @@ class MainWindow(QMainWindow):
         _stack(centre, self.banners, self.pages).setStretch(1, 1)
         self.setCentralWidget(centre)
         self.statusBar().addPermanentWidget(self.activity)
+        # What comes and goes in it must not move the panels.
+        self.statusBar().setFixedHeight(self.fontMetrics().height() + 14)
         self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         # The sliders keep their height when a panel opens below.
         self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
@@ -90,6 +92,7 @@ class MainWindow(QMainWindow):
         dock = self.docks[name] = QDockWidget(title, self)
         dock.setObjectName(name)
         dock.setWidget(widget)
+        self._titles[dock] = DockTitle(dock, beside=area == Qt.DockWidgetArea.BottomDockWidgetArea)
         self.addDockWidget(area, dock)
         if neighbours:
             self.tabifyDockWidget(neighbours[-1], dock)
@@ -141,22 +144,9 @@ class MainWindow(QMainWindow):
         self.commands.refresh()
 
     def _drop_double_titles(self) -> None:
-        """A panel that has a tab needs no title bar: the tab names it, moves it and closes it."""
-        for dock in self.docks.values():
-            tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
-            bare = dock.titleBarWidget()
-            if tabbed != (bare is not None):
-                dock.setTitleBarWidget(QWidget() if tabbed else None)  # type: ignore[arg-type]
-                if bare:
-                    bare.deleteLater()
-        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
-            if not bar.tabsClosable():
-                bar.setTabsClosable(True)
-                bar.tabCloseRequested.connect(partial(self._close_tab, bar))
-
-    def _close_tab(self, bar: QTabBar, index: int) -> None:
-        title = bar.tabText(index)
-        next(dock for dock in self.docks.values() if dock.windowTitle() == title).hide()
+        """A panel that has a tab needs no second title."""
+        for dock, title in self._titles.items():
+            title.set_tabbed(any(not other.isHidden() for other in self.tabifiedDockWidgets(dock)))
 
     def _show_selection(self) -> None:
         if self.workspace.focus:

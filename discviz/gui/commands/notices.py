@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
-from discviz.gui.state.jobs import model_mismatch
 from discviz.gui.widgets import message_box
 from discviz.paths import SAMPLE_DATA
 from discviz.words import counted
@@ -23,7 +22,7 @@ class Notices(QObject):
         self._window, self._workspace = window, window.workspace
         self._checked: object = None
         self._workspace.opened.connect(self._on_corpus)
-        self._workspace.totals.changed.connect(self._on_model)
+        self._workspace.live.changed.connect(self._on_model)
         self._workspace.stored.connect(self._on_storing)
 
     def _on_corpus(self) -> None:
@@ -56,11 +55,12 @@ class Notices(QObject):
         box.open()
 
     def _on_model(self) -> None:
-        """Check once for each model, when the background process is at work anyway."""
+        """Check once for each corpus and model, after the dialogue on screen has had its turn."""
         space = self._workspace
-        if space.totals.score and self._checked is not space.parser:
+        if space.document and space.live.decoded and self._checked is not space.parser:
             self._checked = space.parser
-            space.background.run("mismatch", model_mismatch, done=self._on_mismatch)
+            parser, corpus = space.parser, space.document.original
+            space.worker.submit("mismatch", lambda _: parser.mismatch(corpus), self._on_mismatch)
 
     def _on_mismatch(self, mismatch: str | None) -> None:
         buttons = {"Train a model…": self._window.commands["parser.train"].trigger}

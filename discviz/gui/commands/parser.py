@@ -12,12 +12,13 @@ from discviz.gui.actions import Action
 from discviz.gui.dialogs import choose
 from discviz.gui.state import jobs
 from discviz.gui.widgets import message_box
-from discviz.pipeline import SHIPPED_MODELS, Parser
+from discviz.pipeline import Parser
+from discviz.scoring.models import SHIPPED, SUFFIX
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
-_MODEL_FILES = "Models (*.dvmodel)"
+_MODEL_FILES = f"Models (*{SUFFIX})"
 
 
 def install(window: MainWindow) -> None:
@@ -44,7 +45,7 @@ def install(window: MainWindow) -> None:
             "A model from a &file…",
             partial(_choose_model, window),
             "Parser",
-            checked=lambda: space.parser.model_name not in SHIPPED_MODELS,
+            checked=lambda: space.parser.model_name not in SHIPPED,
         ),
     )
     window.commands.add(
@@ -77,7 +78,7 @@ def _train(window: MainWindow) -> None:
     if not space.document:
         return
     corpus = jobs.portable(space.document.corrected())
-    path = choose.new(window, "Save the new model as", f"{corpus.name}.dvmodel", _MODEL_FILES)
+    path = choose.new(window, "Save the new model as", f"{corpus.name}{SUFFIX}", _MODEL_FILES)
     if path is None:
         return
 

@@ -19,11 +19,7 @@ from discviz.gui.widgets import named, plain_label
 from discviz.gui.window import MainWindow
 from discviz.layout.picture import Lane, Options, Picture
 
-_LANES: dict[Lane, str] = {
-    "gold": "Gold SDRS",
-    "distributed": "Distributed",
-    "prediction": "Prediction",
-}
+_LANES: dict[Lane, str] = {"gold": "Gold SDRS", "distributed": "Distributed"}
 _KINDS = {"pdf": "PDF", "svg": "SVG", "png": "PNG", "tex": "TikZ", "dot": "Graphviz DOT"}
 
 
@@ -35,6 +31,8 @@ class FigureDialog(QDialog):
         self._window, self._picture = window, picture
         size = len(picture.dialogue.edus)
         self.lanes = {lane: QCheckBox(title) for lane, title in _LANES.items()}
+        titles = (prediction.title.replace("&", "&&") for prediction in picture.predictions)
+        self.predictions = [QCheckBox(title) for title in titles]
         self.overlay = QCheckBox("As one graph")
         self.overlay.setChecked(window.options().overlay)
         self.first = named(QSpinBox(minimum=1, maximum=max(size, 1)), "First EDU")
@@ -49,10 +47,11 @@ class FigureDialog(QDialog):
         self.copy = buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
 
         lanes, edus = QHBoxLayout(), QHBoxLayout()
-        for box in self.lanes.values():
+        for box in (*self.lanes.values(), *self.predictions):
             lanes.addWidget(box)
             box.setChecked(True)
             box.toggled.connect(self._need_a_lane)
+        for box in self.lanes.values():
             self.overlay.toggled.connect(box.setDisabled)
             box.setDisabled(self.overlay.isChecked())
         self.overlay.toggled.connect(self._need_a_lane)
@@ -69,14 +68,21 @@ class FigureDialog(QDialog):
         self.save.clicked.connect(lambda: window.commands.attempt(self._save))
         self.copy.clicked.connect(lambda: window.commands.attempt(self._copy))
 
+    def _chosen(self) -> Picture:
+        ticks = zip(self._picture.predictions, self.predictions, strict=True)
+        return replace(self._picture, predictions=tuple(p for p, box in ticks if box.isChecked()))
+
     def _options(self) -> Options:
         """Figures are for paper, so they are light whatever the window is."""
         edus = range(self.first.value() - 1, self.last.value())
         overlay = self.overlay.isChecked()
+        lanes = [lane for lane, box in self.lanes.items() if overlay or box.isChecked()]
+        if self._chosen().predictions:
+            lanes.append("prediction")
         return replace(
             self._window.options(),
             overlay=overlay,
-            lanes=tuple(lane for lane, box in self.lanes.items() if overlay or box.isChecked()),
+            lanes=tuple(lanes),
             edus=edus if len(edus) < len(self._picture.dialogue.edus) else None,
             dark=False,
         )
@@ -89,9 +95,9 @@ class FigureDialog(QDialog):
         suffix = self.kind.currentData()
         name, kind = f"{self._picture.dialogue.id}.{suffix}", f"{_KINDS[suffix]} (*.{suffix})"
         if path := choose.new(self, "Save the figure", name, kind):
-            figures.save(self._window, self._picture, self._options(), path)
+            figures.save(self._window, self._chosen(), self._options(), path)
             self.accept()
 
     def _copy(self) -> None:
-        figures.copy(self._window, self._picture, self._options())
+        figures.copy(self._window, self._chosen(), self._options())
         self.accept()

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from discviz.gui.theme import ink
-from discviz.gui.widgets import named, plain_label
+from discviz.gui.widgets import close_button, plain_label
 
 _LONGEST = 400
 
@@ -57,11 +57,7 @@ class Banners(QWidget):
             button = QPushButton(title)
             button.clicked.connect(lambda _=False, run=run: run())
             row.addWidget(button)
-        close = named(QToolButton(autoRaise=True), "Dismiss")
-        close.setText("×")
-        close.setToolTip("Dismiss")
-        close.clicked.connect(lambda: self.post(key, ""))
-        row.addWidget(close)
+        row.addWidget(close_button("Dismiss", lambda: self.post(key, "")))
         self._column.addWidget(banner)
         self._banners[key] = banner, text
 

@@ -1,8 +1,16 @@
 """One control for each kind of decoder setting, made from its `Spec`."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QPalette, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QWidget
+from PySide6.QtGui import QMouseEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QSlider,
+    QStyle,
+    QStyleOptionSlider,
+    QWidget,
+)
 
 from discviz.decoding.settings import Spec, Value
 from discviz.gui.widgets import named, plain_label, tooltip
@@ -74,6 +82,17 @@ class Switch(Control):
 
 
 class _Slider(QSlider):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A press on the groove brings the handle there, ready to be dragged."""
+        option = QStyleOptionSlider()
+        self.initStyleOption(option)
+        parts = QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle
+        handle, place = self.style().subControlRect(*parts, self), event.position().toPoint()
+        if event.button() == Qt.MouseButton.LeftButton and not handle.contains(place):
+            along, span = place.x() - handle.width() // 2, self.width() - handle.width()
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, span))
+        super().mousePressEvent(event)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling the panel must not change a setting on the way."""
         if self.hasFocus():

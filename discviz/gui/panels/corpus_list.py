@@ -57,6 +57,7 @@ class CorpusList(QWidget):
         for widget in (self.filter, view, self.summary):
             column_layout.addWidget(widget)
 
+        view.verticalScrollBar().rangeChanged.connect(lambda: view.scrollTo(view.currentIndex()))
         view.selectionModel().selectionChanged.connect(self._go)
         workspace.moved.connect(self._point)
         self.table.modelReset.connect(self._point)
@@ -87,9 +88,8 @@ class CorpusList(QWidget):
         if document:
             total, shown = len(document.dialogues), len(self.table.dialogues)
             text = ("" if shown == total else f"{shown:,} of ") + counted(total, "dialogue")
-            if document.touched:
-                reviewed = sum(dialogue.reviewed for dialogue in document.touched.values())
-                text += f"\n{reviewed:,} reviewed, {len(document.touched) - reviewed:,} in progress"
+            reviewed = sum(dialogue.reviewed for dialogue in document.touched.values())
+            text += f"\n{reviewed:,} reviewed, {len(document.touched) - reviewed:,} in progress"
         self.summary.setText(text)
 
 

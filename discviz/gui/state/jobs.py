@@ -59,10 +59,6 @@ def score_corpus(
     )
 
 
-def model_mismatch(study: Study, progress: Progress) -> str | None:
-    return study.parser.mismatch(study.corpus)
-
-
 def portable(corpus: Corpus) -> Corpus:
     """The corpus without its files' bytes, which no job reads."""
     return replace(corpus, sources={})

@@ -214,9 +214,14 @@ class LivePrediction(QObject):
         judged = pipeline.judge(
             picture.dialogue, picture.inventory, picture.distribution, self.decoded.result
         )
+        remarks = (
+            request.settings.decoder,
+            "with pins" * bool(request.dialogue.pins),
+            "this model knows no CDUs" * (request.cdus and not request.parser.model.predicts_cdus),
+        )
         return replace(
             judged,
-            caption=request.settings.decoder + (" with pins" if request.dialogue.pins else ""),
+            caption=", ".join(filter(None, remarks)),
             added=self.added,
             removed=self.removed,
             sdrs=self.decoded.sdrs,

@@ -255,6 +255,7 @@ class Workspace(QObject):
         for worker in (self.background, self.live.worker):
             worker.cancel()
         self.worker.cancel("find")
+        self.worker.cancel("mismatch")
         for channel in self.long_jobs.channels:
             if not channel.startswith(_LASTING):
                 self.long_jobs.cancel(channel)
