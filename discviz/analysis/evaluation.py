@@ -132,6 +132,8 @@ def evaluate(
     unannotated = sum(not dialogue.annotated for dialogue in gold.dialogues)
     in_sample = bool(predicted.record.get("in_sample"))
     notes = caveats(gold, unannotated, in_sample) + caveats(predicted, 0, False)
+    if "model" in gold.record:
+        notes.insert(0, f"{gold.name} holds a parser's predictions, not gold. Gold comes first.")
     notes += pairing.notes("the predictions", "counted as missed")
     if recorded not in (None, distribution):
         notes.append(f"The predictions were made for the {recorded} distribution.")

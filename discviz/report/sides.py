@@ -137,6 +137,8 @@ def compare_sides(
     theirs = graphs[1].annotations
     if both:
         gold = [dialogue for dialogue in gold if dialogue.id in theirs]
+        if not gold:
+            raise DiscvizError(f"{first.title} and {second.title} have no dialogue in common.")
     usable = [d for d in gold if d.annotated and (not both or theirs[d.id].annotated)]
     wanted = [(d, gold_graph(d, scope.distribution, inventory)) for d in usable]
     if not any(graph for _, graph in wanted):

@@ -45,6 +45,11 @@ def test_a_slightly_reworded_dialogue_is_paired_and_reported():
     assert (found.link.right, found.pairing.reworded) == (1, ("one",))
 
 
+def test_predictions_given_as_gold_are_pointed_out():
+    swapped = evaluate(replace(corpus(ONE), record={"model": "default"}), corpus(ONE))
+    assert "predictions, not gold" in swapped.notes[0]
+
+
 def test_an_id_alone_pairs_nothing():
     stranger = saying("any sheep|I do|great", "0>1:QAP 1>2", "one")
     found = evaluate(corpus(ONE, TWO), corpus(stranger, TWO))

@@ -94,10 +94,25 @@ def test_a_mix_up_of_labels_shows_the_features_of_both(dock):
     dock.click_cell("Right link, wrong label", "Commonest")
     dock.key(Qt.Key.Key_F8)
     assert dock.links.view.isColumnHidden(0)
+    assert dock.panel.errors.table.cell("Right link, wrong label", "Commonest").text in (
+        dock.links.heading.text()
+    )
     for label in dock.links.current.mark[2:4]:
         assert (
             f"Features of {dock.space.inventory.short(label)}:" in dock.panel.why.text.toPlainText()
         )
+
+
+def test_tab_goes_through_the_dock_from_left_to_right(dock):
+    dock.wait()
+    dock.click_cell("All", "Missed")
+    dock.panel.tabs.tabBar().setFocus()
+    names = []
+    for _ in range(9):
+        QTest.keyClick(dock.window.focusWidget(), Qt.Key.Key_Tab)
+        names.append(dock.window.focusWidget().accessibleName() or dock.window.focusWidget().text())
+    assert names[:4] == ["Breakdown", "Errors", "Listed links", "Next (F8)"]
+    assert names[-3:] == ["Counting", "Export table…", "Report…"]
 
 
 def test_every_breakdown_arrives(dock):
@@ -169,6 +184,7 @@ def test_two_systems_are_drawn_side_by_side_while_they_are_compared(dock):
     assert page.table.cell("Link F1", "B − A").value < 0
     assert dock.click_cell("Links that B broke", "B − A").value == len(dock.links.hits) > 0
     assert [lane.title for lane in space.live.picture.predictions] == ["A", "B"]
+    assert dock.panel.why.reminder.isVisible()
     first, second = space.live.picture.predictions
     a, b = ({(*m[:2], m.predicted) for m in it.marks if m.predicted} for it in (first, second))
     assert (first.added, second.added) == (a - b, b - a) != (set(), set())
@@ -206,6 +222,12 @@ def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monke
     space.undo_stack.undo()
     assert space.dialogue == first
     assert not row.data().startswith("✓")
+
+    (tmp_path / "other.json").unlink()
+    pick(page.boxes[0], "other.json")
+    dock.wait()
+    assert not dock.links.hits
+    assert "other.json" in dock.panel.basis.text()
 
 
 def test_a_table_and_the_report_are_written(dock, tmp_path, monkeypatch):

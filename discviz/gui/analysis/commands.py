@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QToolButton
+from PySide6.QtWidgets import QToolButton
 
 from discviz.gui.actions import Action
 from discviz.gui.analysis import jobs
@@ -25,8 +26,6 @@ def install(window: MainWindow) -> None:
     links = panel.links
     area = Qt.DockWidgetArea.BottomDockWidgetArea
     dock = window.add_dock("analysis", "Analysis", panel, area, visible=False, keys=("F9",))
-    # Height is what a laptop lacks.
-    dock.setFeatures(dock.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
 
     def follow_dock(visible: bool) -> None:
         # Behind another dock's tab, widgets still count as visible, and would go on computing.
@@ -140,11 +139,15 @@ def install(window: MainWindow) -> None:
         return made
 
     takers = [button("take_A", "Take A (,)"), button("take_B", "Take B (.)")]
-    for each in (*takers, button("next", "Next (F8)")):
-        links.controls.addWidget(each)
-    panel.tuning.controls.addWidget(button("tune", "Search settings"))
-    panel.footer.addWidget(button("export", "Export table…"))
-    panel.footer.addWidget(button("report", "Report…"))
+    writers = [button("export", "Export table…"), button("report", "Report…")]
+    for row, before, buttons in (
+        (links.controls, links.view, [*takers, button("next", "Next (F8)")]),
+        (panel.tuning.controls, panel.tuning.plot, [button("tune", "Search settings")]),
+        (panel.footer, panel.counting, writers),
+    ):
+        for first, second in pairwise([before, *buttons]):
+            row.addWidget(second)
+            panel.setTabOrder(first, second)
 
     def follow() -> None:
         commands.refresh()

@@ -39,6 +39,8 @@ PREDICTIONS, ANNOTATION, FOLDER = (
 
 
 class ComparePage(Page):
+    """The three boxes leave no room for a note, so notes and failures go to the bottom line."""
+
     title = "Compare"
     tip = "Two systems against gold, or two annotators"
 
@@ -104,13 +106,17 @@ class ComparePage(Page):
                 name = str(path) if known and known.path != path else path.name
                 side = self._added[name] = Side(name, title != PREDICTIONS, path=path)
         if side:
+            # Taking a side from a list made for other sides would edit by the wrong annotator.
+            self.list_hits("", ())
+            self.comparison = None
             self._chosen[index] = side.title
             other = self._sides().get(self._chosen[1 - index])
             # Another annotator is most likely meant to be set beside this corpus's.
             if side.annotation and side.path and other and other.settings:
                 self._chosen[1 - index] = GOLD
         self._offer()
-        self.refresh()
+        if side:
+            self._ask_again()
 
     @property
     def adjudicates(self) -> bool:
@@ -132,12 +138,12 @@ class ComparePage(Page):
 
     def fail(self, message: str) -> None:
         self.comparison = None
-        super().fail(message)
+        super().fail("")
+        self.show_table(None, [message])
         self._lanes.set("comparison", None)
 
     def _arrive(self, comparison: Comparison) -> None:
         before, self.comparison = self.comparison, comparison
-        # The three boxes leave no room for the table's note.
         table = comparison.table
         self.show_table(replace(table, note=""), [*comparison.basis, table.note])
         self._show_lanes()

@@ -103,6 +103,7 @@ class AnalysisPanel(QWidget):
         self.basis.setToolTip(tooltip("\n".join(self.page.basis)))
         # Between two annotators the model's view would sway the judge, and the list needs room.
         self.why.setHidden(self.page is self.compare and self.compare.adjudicates)
+        self.why.reminder.setVisible(self.page is self.compare)
 
     def _follow(self) -> None:
         space = self._workspace

@@ -133,13 +133,15 @@ class LinkList(QWidget):
         return self.hits[self._row] if self._row >= 0 else None
 
     def show_hits(self, title: str, hits: Sequence[Hit], dialogues: dict[str, Dialogue]) -> None:
+        # Words that are the same on every row would only crowd the text.
+        alike = len({(hit.mark[2:4], hit.note) for hit in hits}) == 1 < len(hits)
+        if alike:
+            title = f"{describe(hits[0], self._workspace.inventory)} · {title}"
         self._model.beginResetModel()
         self._model.hits, self._model.dialogues, self._title = hits, dialogues, title
         self._model.taken = {}
         self._model.endResetModel()
-        # Words that are the same on every row are in the title, and would only crowd the text.
-        kinds = {(hit.mark[2:], hit.note) for hit in hits}
-        self.view.setColumnHidden(0, len(kinds) == 1 < len(hits))
+        self.view.setColumnHidden(0, alike)
         self.view.resizeColumnToContents(0)
         self._show_heading()
 

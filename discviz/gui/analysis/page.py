@@ -88,6 +88,7 @@ class Page(QWidget):
 
     def add_control(self, widget: QWidget) -> None:
         self.controls.insertWidget(self.controls.indexOf(self.note), widget)
+        self.setTabOrder(widget, self.grid)
 
     def add_choice(self, name: str, items: Sequence[str]) -> QComboBox:
         box = named(QComboBox(maxVisibleItems=20), name)

@@ -13,7 +13,7 @@ from discviz.analysis.matching import match, tally
 from discviz.gui.analysis.lanes import Lanes, lane, with_lanes
 from discviz.gui.state.live import Decoded
 from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import ElidedLabel, named
+from discviz.gui.widgets import ElidedLabel, named, plain_label
 from discviz.layout.picture import Picture, Ref
 from discviz.model.dialogue import Link
 from discviz.progress import Progress, stopped
@@ -123,6 +123,9 @@ class Why(QWidget):
         self.what_if.setToolTip("Draw the graph with this link forced in, or kept out")
         self.what_if.toggled.connect(self._show_what_if)
         self.text = named(QTextBrowser(), "Why")
+        self.reminder = plain_label("Under the current settings:", wrap=False)
+        """For when the lanes in sight need not be the prediction that is explained."""
+        self.reminder.hide()
         top = QHBoxLayout()
         top.addWidget(self.heading, 1)
         top.addWidget(self.what_if)
@@ -130,6 +133,7 @@ class Why(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(2)
         column.addLayout(top)
+        column.addWidget(self.reminder)
         column.addWidget(self.text)
         for signal in (workspace.selected, workspace.live.changed, workspace.edited):
             signal.connect(self._follow)
@@ -169,9 +173,7 @@ class Why(QWidget):
             f"{question} {source + 1}→{target + 1} {picture.inventory.short(label)}?"
         )
         lines = (f"<b>{name}:</b> {escape(text)}" for name, text in _lines(answer, picture))
-        # While two sides are drawn, neither need be the prediction that is explained.
-        under = ["<i>Under the current settings:</i>"] if self._workspace.comparison else []
-        self.text.setHtml("<br>".join([*under, *lines]))
+        self.text.setHtml("<br>".join(lines))
         self.what_if.setEnabled(bool(found.what_if and found.what_if.result.status != "impossible"))
 
     def _show_what_if(self, shown: bool) -> None:

@@ -10,6 +10,12 @@ from discviz.layout.shapes import Area, Point, Rect, Shape, Text
 from discviz.layout.style import LABEL, Pen
 from discviz.layout.text import elide
 
+_LEFTWARDS, _UPWARDS = (-4, 0), (0, -17)
+
+
+def _width(hint: str) -> float:
+    return measure(hint, LABEL) + 14
+
 
 def _ring(unit: Unit, pen: Pen, gap: float = 0) -> Iterator[Shape]:
     for outline in unit.outlines:
@@ -112,23 +118,27 @@ class Marks:
         """Each hint's place: by its unit's text or node, and clear of the others."""
         badges: list[tuple[str, Area]] = []
         notes = {note.ref: note for note in scene.footnotes}
+
+        def add(text: str, x: float, y: float, step: Point) -> None:
+            badge = Area.around((x, y), _width(text), 16)
+            while any(badge.meets(other) for _, other in badges):
+                badge = badge.moved(*step)
+            badges.append((text, badge))
+
         for unit, text in self.hints.items():
             places = scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit))
             for column, item in [place for place in places if place[0].panel][:1]:
-                width, handle = measure(text, LABEL) + 14, column.placed(item.handle)
+                width, handle = _width(text), column.placed(item.handle)
                 is_cdu, (x, y) = item.ref.kind == "cdu", handle.centre
                 if note := notes.get(item.ref):
                     end = max(_end(line) for line in note.details if isinstance(line, Text))
                     x = min(end + 6 + width / 2, note.bounds.right - 24 - width / 2)
-                    y, step = note.bounds.top + 9, (-4, 0)
+                    add(text, x, note.bounds.top + 9, _LEFTWARDS)
+                    # Below a tall graph the footnotes are out of sight, so the node has the key.
+                    add(text.split()[0], handle.right + 4, handle.top - 4, _UPWARDS)
                 elif scene.columns[0].panel is None:
-                    x, y = column.left - 4 - width / 2, y if is_cdu else y - 17
-                    step = -4, 0
+                    add(text, column.left - 4 - width / 2, y if is_cdu else y - 17, _LEFTWARDS)
                 else:
                     x, y = (handle.left + width / 2, y - 16) if is_cdu else (x, handle.top - 5)
-                    step = 0, -17
-                badge = Area.around((x, y), width, 16)
-                while any(badge.meets(other) for _, other in badges):
-                    badge = badge.moved(*step)
-                badges.append((text, badge))
+                    add(text, x, y, _UPWARDS)
         return badges

@@ -259,6 +259,17 @@ def test_hints_on_a_cdu_and_its_head_stand_clear(canvas, show, view):
     assert pixels(canvas) != plain
 
 
+def test_a_numbered_node_carries_its_key_when_its_text_is_far_below(canvas, show):
+    canvas.resize(700, 560)
+    show(picture_of(dialogue("ABCDEF", "0>1 0>2 0>3 0>4 0>5"), "0>1"), "graph")
+    assert canvas.scene.footnotes
+    canvas.set_hints({"1": "1  QAP 82%"})
+    badge = dict(canvas.marks.badges(canvas.scene))["1"]
+    assert (
+        canvas.to_surface(badge).translated(canvas.surface.pos()).intersects(canvas.rect_of(edu(1)))
+    )
+
+
 def test_the_screen_after_small_repaints_equals_a_full_one(canvas, show, qtbot):
     def screen():
         QApplication.processEvents()
