@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
     QStackedWidget,
+    QTabBar,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -147,6 +148,8 @@ class MainWindow(QMainWindow):
         """A panel that has a tab needs no second title."""
         for dock, title in self._titles.items():
             title.set_tabbed(any(not other.isHidden() for other in self.tabifiedDockWidgets(dock)))
+        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.setAccessibleName("Panels")
 
     def _show_selection(self) -> None:
         if self.workspace.focus:

@@ -27,7 +27,7 @@ def install(window: MainWindow) -> None:
     def terms() -> None:
         from discviz.gui.dialogs.help import glossary
 
-        glossary(window).show()
+        glossary(window, window.workspace.inventory).show()
 
     def about() -> None:
         text = (
@@ -56,7 +56,7 @@ def install(window: MainWindow) -> None:
     commands.menu("Edit").aboutToShow.connect(name_steps)
     commands.add(
         Action("help.keys", "&Keyboard shortcuts", sheet, "Help", ["F1"]),
-        Action("help.terms", "&Terms", terms, "Help", ["Shift+F1"]),
+        Action("help.terms", "&Terms and labels", terms, "Help", ["Shift+F1"]),
         Action("help.about", "&About discviz", about, "Help"),
     )
 

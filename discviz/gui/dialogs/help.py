@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from discviz.gui.actions import Actions
 from discviz.gui.widgets import named
+from discviz.model.labels import Inventory
 
 _MOUSE = [
     ("Drag from a unit", "Link it to another unit"),
@@ -64,8 +65,12 @@ def shortcut_sheet(parent: QWidget, actions: Actions) -> QDialog:
     return _page(parent, "Keyboard shortcuts", {**first, **sections, "Mouse": _MOUSE})
 
 
-def glossary(parent: QWidget) -> QDialog:
-    return _page(parent, "Terms", {"Terms": _TERMS})
+def glossary(parent: QWidget, inventory: Inventory) -> QDialog:
+    labels = [
+        (inventory.short(label.name), f"{label.name}. {label.definition} {label.example}")
+        for label in sorted(inventory.labels, key=lambda label: label.name)
+    ]
+    return _page(parent, "Terms", {"Terms": _TERMS, "Labels": labels})
 
 
 def _page(parent: QWidget, title: str, sections: dict[str, list[tuple[str, str]]]) -> QDialog:
