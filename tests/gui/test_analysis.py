@@ -213,6 +213,9 @@ def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monke
     dock.qtbot.waitUntil(dock.window.isActiveWindow)
     dock.window.canvas.setFocus()
     dock.key(Qt.Key.Key_F8)
+    for key in (Qt.Key.Key_F9, Qt.Key.Key_Period, Qt.Key.Key_F9):
+        dock.key(key)
+    assert space.dialogue == first
     dock.key(Qt.Key.Key_Period)
     graphs = [distribute(d, "head", space.inventory) for d in (space.dialogue, other)]
     assert set(graphs[0]) == set(graphs[1])

@@ -43,7 +43,8 @@ def install(window: MainWindow) -> None:
         window.show_dock("analysis")
 
     def adjudicating() -> bool:
-        return bool(links.current and links.current.kind == "sides")
+        """Only while both sides can be seen, or a stray comma would edit."""
+        return panel.compare.isVisible() and bool(links.hits) and links.hits[0].kind == "sides"
 
     def take(index: int) -> None:
         if links.current:
@@ -100,7 +101,7 @@ def install(window: MainWindow) -> None:
                 _MENU,
                 [key],
                 f"Make the annotation agree with {name} here, and go to the next",
-                enabled=adjudicating,
+                enabled=lambda: adjudicating() and links.current,
             )
             for index, (name, key) in enumerate((("A", ","), ("B", ".")))
         ),
@@ -152,9 +153,10 @@ def install(window: MainWindow) -> None:
     def follow() -> None:
         commands.refresh()
         for each in takers:
-            each.setVisible(bool(links.hits) and links.hits[0].kind == "sides")
+            each.setVisible(adjudicating())
 
-    for signal in (links.changed, panel.tabs.currentChanged, *(p.changed for p in panel.pages)):
+    signals = links.changed, panel.tabs.currentChanged, dock.visibilityChanged
+    for signal in (*signals, *(page.changed for page in panel.pages)):
         signal.connect(follow)
     links.view.activated.connect(lambda: window.canvas.setFocus())
     follow()

@@ -79,7 +79,7 @@ class AnalysisPanel(QWidget):
         splitter.setSizePolicy(policy)
         for widget in (self.tabs, self.links, self.why):
             splitter.addWidget(widget)
-        splitter.setSizes([5600, 2600, 2500])
+        splitter.setSizes([5950, 2400, 2350])
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 2, 4, 0)
         column.setSpacing(2)
