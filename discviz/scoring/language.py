@@ -1,4 +1,4 @@
-"""Whether a corpus is in the language that a model was trained on."""
+"""Whether a corpus is in the language, and on the subject, that a model was trained on."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,6 +14,8 @@ from discviz.scoring.words import words_of
 
 _COMMONEST = 100
 _FEWEST_WORDS = 40
+_AMPLE_WORDS, _MOST_MISSING = 1_500, 10
+"""In so many words an unseen STAC game lacks up to 3 of the commonest; Molweni lacks 12 or more."""
 _SAMPLE = 5_000
 
 
@@ -36,6 +38,10 @@ class Language:
         common = dict(counts.most_common(_COMMONEST))
         return cls(np.array(sorted(common), np.int64), sum(common.values()) / (counts.total() or 1))
 
-    def fits(self, dialogues: Iterable[Dialogue]) -> bool:
+    def difference(self, dialogues: Iterable[Dialogue]) -> str | None:
+        """How these dialogues plainly differ from the training text, if they do."""
         words = list(islice(_word_hashes(dialogues), _SAMPLE))
-        return len(words) < _FEWEST_WORDS or np.isin(words, self.common).mean() >= self.share / 4
+        if len(words) >= _FEWEST_WORDS and np.isin(words, self.common).mean() < self.share / 4:
+            return "language"
+        missing = np.count_nonzero(~np.isin(self.common, words))
+        return "subject" if len(words) >= _AMPLE_WORDS and missing > _MOST_MISSING else None

@@ -148,10 +148,10 @@ class Model:
         )
 
     def mismatch(self, corpus: Corpus) -> str | None:
-        """A sentence, if the corpus is in another language or uses other labels."""
+        """A sentence, if the corpus has another language, another subject or other labels."""
         faults = []
-        if not self.language.fits(corpus.dialogues):
-            faults.append("was trained on another language")
+        if difference := self.language.difference(corpus.dialogues):
+            faults.append(f"was trained on another {difference}")
         used = dict.fromkeys(r.label for d in corpus.dialogues for r in d.relations)
         if unknown := [
             label for label in used if label in corpus.inventory and label not in self.labels

@@ -157,3 +157,16 @@ def test_a_model_of_another_version_asks_to_be_trained_again(stacked, tmp_path):
     )
     with pytest.raises(DiscvizError, match="train it again"):
         load_model(str(path))
+
+
+def test_another_subject_is_pointed_out_once_there_is_text_enough_to_tell():
+    help_desk = chat("a: do you have a driver for it", "b: no, but you can get one from the site")
+    model = load_model()
+    assert model.mismatch(Corpus((help_desk,) * 10, STAC)) is None
+    assert "another subject" in model.mismatch(Corpus((help_desk,) * 200, STAC))
+
+
+def test_only_the_real_corpora_outside_settlers_are_pointed_out(corpora):
+    model = load_model()
+    assert "another subject" in model.mismatch(load(corpora / "molweni" / "dev.json"))
+    assert model.mismatch(load(corpora / "stac-disrpt")) is None
