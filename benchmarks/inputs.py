@@ -7,14 +7,14 @@ from benchmarks.timing import corpora
 
 
 def write_inputs(folder: Path) -> dict[str, Path]:
-    """Flat JSON files by name. The copies differ in their words, so no cache serves them."""
+    """Flat JSON files by name. The copies differ in punctuation, so no cache serves them."""
     stac = json.loads((corpora() / "stac-json" / "train_data.json").read_bytes())
     by_size = sorted(stac, key=lambda dialogue: len(dialogue["edus"]))
     copies = [
         {
             **dialogue,
             "id": f"{dialogue['id']}-{copy}",
-            "edus": [{**edu, "text": f"{edu['text']} {copy}"} for edu in dialogue["edus"]],
+            "edus": [{**edu, "text": edu["text"] + "." * copy} for edu in dialogue["edus"]],
         }
         for copy in range(10)
         for dialogue in stac

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
@@ -30,6 +29,8 @@ def install(window: MainWindow) -> None:
         glossary(window, window.workspace.inventory).show()
 
     def about() -> None:
+        from importlib.metadata import version
+
         text = (
             f"discviz {version('discviz')}, under the MIT licence.\n\n"
             "Methods: Perret et al. 2016 and Muller et al. 2012. The shipped models learned from "
