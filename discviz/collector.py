@@ -4,5 +4,5 @@ import gc
 
 
 def collect_seldom() -> None:
-    """A corpus is millions of lasting objects, which the default pace would walk again and again."""
+    """A corpus is millions of lasting objects, which the default pace walks again and again."""
     gc.set_threshold(20_000, 10, 100)

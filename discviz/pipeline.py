@@ -107,6 +107,12 @@ class Parser:
         study = Study(Corpus(tuple(dialogues), self.inventory), self)
         return study.cases(distribution, settings, progress)
 
+    def sdrs(self, dialogue: Dialogue, heads: Result) -> Dialogue:
+        """The decoded head graph with proposed CDUs, in place of the dialogue's annotation."""
+        if not self.model.predicts_cdus:
+            raise DiscvizError(f"the model “{self.model.name}” learned no CDUs, so predicts none")
+        return self.model.predict_sdrs(dialogue.unannotated(), heads.links, self.inventory)
+
     def mismatch(self, corpus: Corpus) -> str | None:
         """A sentence, if the model is needed and was trained for another language or label set."""
         if all(dialogue.scores for dialogue in corpus.dialogues):
@@ -138,11 +144,8 @@ class Parser:
             if result.status == "impossible":
                 raise DiscvizError(f"{dialogue.id}: {result.message}")
             bare = replace(dialogue.unannotated(), pins=(), scores=None)
-            dialogues.append(
-                self.model.predict_sdrs(bare, result.links, self.inventory)
-                if cdus
-                else replace(bare, relations=bare.relations_of(result.links))
-            )
+            flat = replace(bare, relations=bare.relations_of(result.links))
+            dialogues.append(self.sdrs(bare, result) if cdus else flat)
         imported = all(dialogue.scores for dialogue in corpus.dialogues)
         record = {
             "distribution": distribution,

@@ -2,10 +2,12 @@
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QTableView
 
 from discviz.gui.app import build_window, start_qt
 from discviz.paths import SAMPLE_DATA
@@ -19,9 +21,11 @@ def main():
     space, commands = window.workspace, window.commands
 
     def settle():
-        QTest.qWait(300)
-        while space.busy or window.canvas.busy:
-            QTest.qWait(300)
+        quiet = 0
+        while quiet < 30:
+            application.processEvents()
+            time.sleep(0.01)
+            quiet = 0 if space.busy or window.canvas.busy else quiet + 1
 
     def shoot(name):
         settle()
@@ -40,6 +44,10 @@ def main():
     commands["view.transcript"].trigger()
 
     commands["analysis.errors"].trigger()
+    settle()
+    grid = window.docks["analysis"].widget().errors.findChild(QTableView)
+    cell = grid.visualRect(grid.model().index(1, 1)).center()
+    QTest.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     settle()
     commands["analysis.next"].trigger()
     shoot("analysis")

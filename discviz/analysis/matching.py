@@ -69,7 +69,7 @@ class Counts:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """Counts over directed pairs (`link`) and over pairs with their label (`labelled`)."""
+    """`link` asks only for the right source and target; `labelled` for the right label too."""
 
     link: Counts = Counts()
     labelled: Counts = Counts()

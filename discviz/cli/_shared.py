@@ -36,7 +36,7 @@ DistributionOption = Annotated[
 ]
 CountOption = Annotated[
     Literal["links", "rooted"],
-    typer.Option("--count", help="rooted adds a root link for each EDU without a parent."),
+    typer.Option("--count", help="rooted also scores which EDUs have no parent."),
 ]
 DecoderOption = Annotated[
     str | None,

@@ -120,8 +120,7 @@ def _decoded(
         result, inventory = parser.parse(dialogue, distribution, settings), corpus.inventory
         if result.status == "impossible":
             raise DiscvizError(f"{dialogue.id}: {result.message}")
-        bare = dialogue.unannotated()
-        sdrs = parser.model.predict_sdrs(bare, result.links, inventory) if cdus else None
+        sdrs = parser.sdrs(dialogue, result) if cdus else None
         return replace(judge(dialogue, inventory, distribution, result), sdrs=sdrs)
 
     return predict

@@ -1,4 +1,4 @@
-"""Greedy decoding: join the two adjacent units with the best score, keep the head, repeat."""
+"""Greedy decoding: link the best-scoring neighbours and drop the child, until one is left."""
 
 import heapq
 

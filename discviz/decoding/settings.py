@@ -171,7 +171,9 @@ SPECS = (
         "switch",
         decoders=("ilp", "mst", "greedy", "local"),
     ),
-    Spec("chain", "Chain turns", "Each EDU of a turn links to the next one.", "switch"),
+    Spec(
+        "chain", "Chain turns", "A speaker's consecutive EDUs must be linked, in order.", "switch"
+    ),
     Spec(
         "single_root",
         "Single root",

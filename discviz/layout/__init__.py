@@ -1,1 +1,1 @@
-"""Plain coordinates for the transcript view and the Graphviz view, and figures made of them."""
+"""From a picture to shapes, in either view and without Qt; and figures made of those shapes."""

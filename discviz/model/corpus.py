@@ -36,7 +36,7 @@ class Corpus:
     """The bytes that a writer needs to keep what is not modelled, by relative path."""
     problems: tuple[Problem, ...] = ()
     record: Mapping[str, object] = field(default_factory=dict)
-    """For predictions: the `distribution`, `model` and `settings` that made them, as JSON values."""
+    """For predictions: the `distribution`, `model` and `settings` that made them, as JSON."""
 
     @property
     def has_cdus(self) -> bool:

@@ -156,7 +156,7 @@ class Dialogue(Caching):
 
     @cached_property
     def turns(self) -> tuple[int, ...]:
-        """Each EDU's turn, counted from 0. A turn is a maximal run of EDUs by one speaker."""
+        """Each EDU's turn, counted from 0. A turn lasts until the speaker changes."""
         changes = (before != after for before, after in pairwise(self.speakers))
         return tuple(accumulate(changes, initial=0)) if self.edus else ()
 

@@ -1,7 +1,7 @@
 """The right frontier: the one rule that A*, the ILP and the checks share.
 
-A forward link (i, j) is closed by a link (h, k) with i < k < j if h < i, or if h = i and its
-label coordinates. The threaded rule allows it when i is its speaker's latest EDU before j.
+EDU i is no longer open to a later EDU j once some EDU between them has a parent before i, or is
+joined to i by a coordinating label. The threaded rule keeps i open until its speaker speaks again.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

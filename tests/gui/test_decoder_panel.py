@@ -94,7 +94,7 @@ def test_each_decoder_can_be_chosen(qtbot, window):
         assert predicted(qtbot, window) == expected.links
 
 
-def test_a_saved_preset_loads_again(qtbot, window, monkeypatch):
+def test_a_saved_preset_loads_again_and_stays_in_sample(qtbot, window, monkeypatch):
     decoder, space = panel(window, "decoder"), window.workspace
     drag_slider(decoder.controls["max_out"].input, 0.2)
     mine = space.settings
@@ -104,6 +104,7 @@ def test_a_saved_preset_loads_again(qtbot, window, monkeypatch):
     assert space.settings != mine
     choose(decoder.presets, "tight")
     assert space.settings == mine
+    assert discviz.parse(discviz.load(SAMPLE_DATA), preset="tight").record["in_sample"]
 
 
 def test_blind_mode_hides_predictions_and_scores(window):

@@ -65,7 +65,7 @@ class AnalysisPanel(QWidget):
         self.counting = named(QComboBox(), "Counting")
         self.counting.addItems([f"{name} counting" for name in COUNTINGS])
         self.counting.setToolTip(
-            tooltip("rooted adds a root link for each EDU without a parent, as most papers do.")
+            tooltip("rooted also scores which EDUs have no parent, as most papers do.")
         )
         self.counting.activated.connect(lambda index: space.set_view(counting=COUNTINGS[index]))
         self.footer = QHBoxLayout()

@@ -194,6 +194,7 @@ class ExportDialog(QDialog):
         elif what == "corrected":
             write(corpus)
         else:
+            space.note_tuning()
             arguments = (jobs.portable(corpus), distribution, space.settings, what == "sdrs")
             progress = window.activity.track("Predicting", space.long_jobs, channel)
             space.long_jobs.run(channel, jobs.predict, *arguments, done=write, progress=progress)

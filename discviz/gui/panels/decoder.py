@@ -180,6 +180,7 @@ def install(window: MainWindow) -> None:
         name, agreed = QInputDialog.getText(window, "Save a preset", "Name:", text=own)
         if agreed:
             save_preset(name.strip(), space.settings)
+            space.note_tuning()
             space.load_preset(name.strip())
 
     def delete() -> None:

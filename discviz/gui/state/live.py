@@ -53,9 +53,9 @@ def _decode(request: Request, progress: Progress) -> Decoded:
         parser.parse, dialogue, pins=dialogue.pins, cancelled=partial(stopped, progress)
     )
     result, sdrs = parse(distribution, request.settings), None
-    if request.cdus and result.status != "impossible":
+    if request.cdus and parser.model.predicts_cdus and result.status != "impossible":
         heads = result if distribution == "head" else parse("head", preset("best"))
-        sdrs = parser.model.predict_sdrs(dialogue, heads.links, parser.inventory)
+        sdrs = parser.sdrs(dialogue, heads)
     return Decoded(request, parser.scores(dialogue, distribution), result, sdrs)
 
 

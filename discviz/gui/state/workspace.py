@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
 from discviz.analysis.matching import Counting
+from discviz.analysis.tuned import note_tuning
 from discviz.decoding.presets import preset, preset_names
 from discviz.decoding.settings import Settings
 from discviz.errors import DiscvizError
@@ -183,6 +184,11 @@ class Workspace(QObject):
     def hand_tuned(self) -> bool:
         """Whether a setting was moved from its preset, with this corpus's scores in view."""
         return replace(self.settings, decoder=self._preset.decoder) != self._preset
+
+    def note_tuning(self) -> None:
+        """Keep hand-tuned settings in-sample here, once they leave as a preset or in an export."""
+        if self.document and self.hand_tuned:
+            note_tuning(self.settings, self.document.original.dialogues)
 
     def set_settings(self, settings: Settings) -> None:
         if settings != self.settings:

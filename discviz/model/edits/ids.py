@@ -3,7 +3,7 @@
 import time
 from itertools import count
 
-# Glozz ids are an author and a time. No session makes an id a microsecond, so none is reused.
+# Glozz ids are an author and a time. No user makes an id a microsecond, so none recurs.
 _numbers = count(time.time_ns() // 1000)
 
 
