@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+# Without a screen, Qt warns at every change of layout.
+os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
+
 
 def corpora() -> Path:
     if not os.environ.get("DISCVIZ_CORPORA"):

@@ -5,7 +5,7 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QToolButton, QWidget
 
 W = TypeVar("W", bound=QWidget)
@@ -19,8 +19,16 @@ def named(widget: W, name: str) -> W:
 
 def bold(widget: W) -> W:
     """Through the font: a style sheet would keep the widget from following the theme."""
-    font = widget.font()
+    font = QFont()
     font.setBold(True)
+    widget.setFont(font)
+    return widget
+
+
+def compact(widget: W) -> W:
+    """A tenth smaller, for panels that must fit a laptop's screen."""
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * 0.9)
     widget.setFont(font)
     return widget
 

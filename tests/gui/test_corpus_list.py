@@ -42,7 +42,7 @@ def test_typing_filters_by_text(qtbot, window):
 def test_review_state_is_shown_and_filters(window, settle):
     space, corpus = window.workspace, panel(window, "corpus")
     space.edit("Review", replace(space.dialogue, reviewed=True))
-    assert corpus.table.index(0, 0).data().startswith("✓")
+    assert corpus.table.index(0, 0).data().endswith("✓")
     assert "1 reviewed" in corpus.summary.text()
     choose(corpus.filter.boxes["Review"], "Reviewed")
     settle(window)

@@ -13,7 +13,7 @@ from discviz.gui.actions import Action, Actions
 from discviz.gui.panels.corpus_filter import CorpusFilter
 from discviz.gui.panels.corpus_table import COLUMNS, CorpusTable
 from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import named, plain_label
+from discviz.gui.widgets import compact, named, plain_label
 from discviz.words import counted
 
 if TYPE_CHECKING:
@@ -30,12 +30,12 @@ class CorpusList(QWidget):
         self.summary.setContentsMargins(6, 0, 6, 2)
         view = self.view = named(QTableView(showGrid=False, wordWrap=False), "Dialogues")
         view.setModel(self.table)
-        font = view.font()
-        font.setPointSizeF(font.pointSizeF() * 0.9)
-        view.setFont(font)
+        compact(view)
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         view.setTabKeyNavigation(False)
+        # Ids differ at their ends.
+        view.setTextElideMode(Qt.TextElideMode.ElideLeft)
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
         header = view.horizontalHeader()
@@ -48,7 +48,7 @@ class CorpusList(QWidget):
         view.setSortingEnabled(True)
         # The columns are too narrow for the style's arrow; the headings carry their own.
         header.setSortIndicatorShown(False)
-        header.setFont(font)
+        header.setFont(view.font())
         column_layout = QVBoxLayout(self)
         column_layout.setContentsMargins(0, 0, 0, 0)
         column_layout.setSpacing(4)

@@ -16,7 +16,7 @@ COLUMNS = {
     "F1": "Labelled F1, counted as the Decoder panel says",
 }
 _F1 = 3
-_SIGNS = {"untouched": "", "in progress": "• ", "reviewed": "✓ "}
+_SIGNS = {"untouched": "", "in progress": " •", "reviewed": " ✓"}
 _TOP = QModelIndex()
 
 
@@ -59,7 +59,7 @@ class CorpusTable(QAbstractTableModel):
             opening = "\n".join(edu.text[:80] for edu in dialogue.edus[:3])
             return tooltip(f"{dialogue.id} ({document.state(dialogue.id)})\n{opening}")
         if column == 0:
-            return _SIGNS[document.state(dialogue.id)] + dialogue.id
+            return dialogue.id + _SIGNS[document.state(dialogue.id)]
         value = self._value(dialogue, column)
         return "" if value is None else f"{value:.2f}" if column == _F1 else str(value)
 

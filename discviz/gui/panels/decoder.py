@@ -23,7 +23,7 @@ from discviz.gui.actions import Action, Actions
 from discviz.gui.panels.controls import control_for
 from discviz.gui.panels.scores import Scores
 from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import ElidedLabel, named, plain_label, tooltip
+from discviz.gui.widgets import ElidedLabel, compact, named, plain_label, tooltip
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -72,7 +72,7 @@ class DecoderPanel(QWidget):
         settings = QWidget()
         stack = QVBoxLayout(settings)
         stack.setContentsMargins(0, 0, 4, 0)
-        stack.setSpacing(3)
+        stack.setSpacing(2)
         self.controls = {spec.name: control_for(spec) for spec in SPECS}
         for name, control in self.controls.items():
             control.chosen.connect(partial(self._choose, name))
@@ -205,7 +205,7 @@ def install(window: MainWindow) -> None:
             enabled=lambda: space.preset_name not in SHIPPED_PRESETS,
         ),
     )
-    panel = DecoderPanel(space, window.commands)
+    panel = compact(DecoderPanel(space, window.commands))
     panel.scores.corpus.clicked.connect(lambda: window.commands["analysis.errors"].trigger())
     window.add_dock(
         "decoder", "Decoder", panel, Qt.DockWidgetArea.RightDockWidgetArea, keys=("F6",)
