@@ -2,11 +2,10 @@
 
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from discviz.errors import DiscvizError
 from discviz.limits import MAX_FILE_BYTES
@@ -45,16 +44,20 @@ def read_text(path: Path) -> str:
 
 
 @contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """A hidden temporary folder, on the same disk, so that a file leaves it by renaming."""
+    with TemporaryDirectory(prefix=".discviz-", dir=folder, ignore_cleanup_errors=True) as name:
+        yield Path(name)
+
+
+@contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Give a scratch path for a file or folder, which becomes `path` only if all goes well."""
     with naming(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".discviz-", dir=path.parent))
-        try:
+        with scratch_in(path.parent) as scratch:
             yield scratch / path.name
             (scratch / path.name).replace(path)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

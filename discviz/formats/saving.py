@@ -1,8 +1,6 @@
 """Writing a corpus: all of it or nothing, and never over the files that it was read from."""
 
 import os
-import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -11,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from discviz.errors import DiscvizError
-from discviz.files import atomic, file_name, naming, write_bytes
+from discviz.files import atomic, file_name, naming, scratch_in, write_bytes
 from discviz.formats import json_files, link_table
 from discviz.formats.disk import walk
 from discviz.formats.glozz import write as glozz
@@ -125,9 +123,7 @@ def _write_tree(root: Path, tree: Tree) -> None:
 
 def _add_layer(corpus: Corpus, folder: Path, layer: str, tree: Tree) -> None:
     """Write into a folder that exists. Only this layer's own files are ever replaced."""
-    with ExitStack() as cleanup:
-        scratch = Path(tempfile.mkdtemp(prefix=".discviz-", dir=folder))
-        cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
+    with scratch_in(folder) as scratch:
         _write_tree(scratch, tree)
         moves = {}
         for file in walk(scratch):
