@@ -11,6 +11,7 @@ from discviz.model.corpus import Corpus
 from discviz.progress import Progress, silent
 from discviz.project.database import Database
 from discviz.structure.distribution import Distribution
+from discviz.words import first_of
 
 FORMAT_BY_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", project.SUFFIX: "project"}
 
@@ -27,8 +28,7 @@ def require_whole(corpus: Corpus, path: Path, remedy: str) -> None:
     """Refuse a single file that lost a dialogue. A folder or zip goes on without its bad parts."""
     lost = [problem for problem in corpus.problems if problem.skipped]
     if lost and path.is_file() and path.suffix.lower() != ".zip" and not project.is_project(path):
-        more = f" (and {len(lost) - 1:,} more)" if lost[1:] else ""
-        raise DiscvizError(f"{lost[0]}{more}. {remedy}")
+        raise DiscvizError(f"{first_of(lost)}. {remedy}")
 
 
 def save(

@@ -1,6 +1,27 @@
 """Wording that messages share."""
 
+from collections.abc import Sequence
+
 
 def counted(count: int, noun: str) -> str:
     """`1 EDU`, `3,392 EDUs`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    """`a, b, c and 2 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def first_few(names: Sequence[str]) -> str:
+    """`a, b, c, …`, for a message that has given their number."""
+    return ", ".join(names[:3]) + (", …" if names[3:] else "")
+
+
+def first_of(problems: Sequence[object]) -> str:
+    """`the first (and 2 more)`."""
+    return f"{problems[0]} (and {len(problems) - 1:,} more)" if problems[1:] else str(problems[0])
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from discviz.model.dialogue import Dialogue
 from discviz.structure.units import Units
-from discviz.words import counted
+from discviz.words import counted, first_few
 
 _ALIKE = 0.7
 """The share of their words that two copies of a dialogue have in common, at least."""
@@ -44,8 +44,7 @@ class Pairing:
             (self.duplicates, "repeating another's text, paired one to one"),
         )
         return [
-            f"{counted(len(ids), 'dialogue')} {finding}: {', '.join(ids[:3])}"
-            + (", …" if len(ids) > 3 else ".")
+            f"{counted(len(ids), 'dialogue')} {finding}: {first_few(ids)}{'' if ids[3:] else '.'}"
             for ids, finding in findings
             if ids
         ]

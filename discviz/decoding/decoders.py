@@ -20,6 +20,7 @@ from discviz.model.dialogue import Dialogue, Link, Pin
 from discviz.model.labels import Inventory
 from discviz.model.scores import ScoreTable
 from discviz.structure.right_frontier import open_until
+from discviz.words import some
 
 _ROOTS_NAMED = 5
 
@@ -141,8 +142,7 @@ def _roots(links: Sequence[Link], size: int) -> list[int]:
 
 def _further_roots(links: Sequence[Link], size: int) -> str:
     further = _roots(links, size)[1:]
-    named = ", ".join(str(edu + 1) for edu in further[:_ROOTS_NAMED])
+    named = some([str(edu + 1) for edu in further], _ROOTS_NAMED)
     if len(further) == 1:
         return f"The scores give EDU {named} no usable parent, so it is a further root."
-    more = f" and {len(further) - _ROOTS_NAMED} more" if len(further) > _ROOTS_NAMED else ""
-    return f"The scores give EDUs {named}{more} no usable parent, so they are further roots."
+    return f"The scores give EDUs {named} no usable parent, so they are further roots."

@@ -17,7 +17,7 @@ from discviz.formats.tables import read_table
 from discviz.model.corpus import Corpus
 from discviz.model.labels import inventory_for
 from discviz.progress import Progress, silent, tracked
-from discviz.words import counted
+from discviz.words import counted, first_few, first_of
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
@@ -40,8 +40,7 @@ def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -
     if not reading.dialogues:
         if not reading.problems:
             raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
-        first, *rest = sorted(reading.problems, key=lambda problem: not problem.skipped)
-        raise DiscvizError(f"{first} (and {len(rest):,} more)" if rest else str(first))
+        raise DiscvizError(first_of(sorted(reading.problems, key=lambda one: not one.skipped)))
     record = _shared_record(files.root, reading)
     dialogues = tuple(reading.dialogues)
     if len({dialogue.id for dialogue in dialogues}) < len(dialogues):
@@ -72,9 +71,8 @@ def _note_unread(files: Files, tried: set[Path], reading: Reading) -> None:
         and path.parent.name not in ("segmented", "unsegmented")
     ]
     if others:
-        names = ", ".join(others[:3]) + (", …" if others[3:] else "")
         message = f"{counted(len(others), 'file')} of another kind not read; open each by itself"
-        reading.note(files.root, f"{message}: {names}")
+        reading.note(files.root, f"{message}: {first_few(others)}")
 
 
 def _shared_record(path: Path, reading: Reading) -> dict[str, object]:

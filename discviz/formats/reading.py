@@ -10,6 +10,7 @@ from discviz.errors import Cancelled, DiscvizError
 from discviz.limits import MAX_CDU_DEPTH, MAX_EDUS
 from discviz.model.corpus import Problem
 from discviz.model.dialogue import Cdu, Dialogue
+from discviz.words import shortened
 
 EVENT_SPEAKERS = ("Server", "UI", "System")
 """Who announces game events in STAC and Minecraft."""
@@ -80,5 +81,4 @@ def _loop(cdus: Mapping[str, Cdu]) -> str:
 
 def shown(value: object) -> str:
     """A value from a file, short enough for a message."""
-    text = repr(value)
-    return text if len(text) <= 40 else f"{text[:39]}…"
+    return shortened(repr(value), 40)

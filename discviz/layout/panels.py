@@ -13,6 +13,7 @@ from discviz.model.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, fea
 from discviz.structure.distribution import confirmed
 from discviz.structure.naming import cdu_names
 from discviz.structure.units import Units
+from discviz.words import shortened
 
 T = TypeVar("T")
 _LONGEST_LABEL = 40
@@ -117,9 +118,7 @@ class _Labels(dict[str, tuple[str, bool]]):
         self._inventory = picture.inventory
 
     def __missing__(self, label: str) -> tuple[str, bool]:
-        short = one_line(self._inventory.short(label)) or "no label"
-        if len(short) > _LONGEST_LABEL:
-            short = short[: _LONGEST_LABEL - 1] + "…"
+        short = shortened(one_line(self._inventory.short(label)), _LONGEST_LABEL) or "no label"
         self[label] = short, self._inventory[label].coordinating
         return self[label]
 

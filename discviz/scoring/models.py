@@ -34,6 +34,7 @@ from discviz.scoring.pairs import Pairs, read_pairs
 from discviz.scoring.passes import Pass
 from discviz.scoring.weights import Weights
 from discviz.structure.distribution import Distribution
+from discviz.words import some
 
 SHIPPED = ("default", "maxent")
 SUFFIX = ".dvmodel"
@@ -156,9 +157,9 @@ class Model:
         if unknown := [
             label for label in used if label in corpus.inventory and label not in self.labels
         ]:
-            faults.append(f"does not know {_some(unknown)}")
+            faults.append(f"does not know {some(unknown)}")
         elif foreign := [label for label in self.labels if label not in corpus.inventory]:
-            faults.append(f"predicts labels that this corpus lacks ({_some(foreign)})")
+            faults.append(f"predicts labels that this corpus lacks ({some(foreign)})")
         if not faults:
             return None
         return (
@@ -220,10 +221,6 @@ class Model:
 
     def save(self, path: Path) -> None:
         write_bytes(path, archive.pack(replace(self, fingerprint="")))
-
-
-def _some(labels: Sequence[str]) -> str:
-    return ", ".join(labels[:3]) + (f" and {len(labels) - 3} more" if len(labels) > 3 else "")
 
 
 def _try_out(model: Model) -> None:
