@@ -1,5 +1,6 @@
-"""Wording that messages share."""
+"""Wording that messages share, and text as it is compared."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -25,3 +26,8 @@ def first_of(problems: Sequence[object]) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def letters(text: str) -> str:
+    """The text without the case, spacing and punctuation that tools change."""
+    return re.sub(r"[\W_]+", "", text.casefold())

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from discviz.analysis.case import Case, total
 from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Cell, Hit, Table, count, hits_of
+from discviz.model.dialogue import game_of
 from discviz.words import counted
 
 MEASURES = ("link", "labelled")
@@ -25,7 +26,7 @@ def game_counts(cases: Iterable[Case], counting: Counting) -> GameCounts:
     games = defaultdict(list)
     for case in cases:
         if case.dialogue.annotated:
-            games[case.dialogue.game or case.dialogue.id].append(case)
+            games[game_of(case.dialogue)].append(case)
     counts = [astuple(total(games[game], counting)) for game in sorted(games)]
     return np.array(counts, dtype=np.int64).reshape(-1, 2, 3)
 

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from discviz.model.dialogue import Dialogue
 from discviz.structure.units import Units
-from discviz.words import counted, first_few
+from discviz.words import counted, first_few, letters
 
 _ALIKE = 0.7
 """The share of their words that two copies of a dialogue have in common, at least."""
@@ -51,11 +51,11 @@ class Pairing:
 
 
 class _Copy:
-    """A dialogue's text without the case, spacing and punctuation that tools change."""
+    """What is compared of a dialogue."""
 
     def __init__(self, dialogue: Dialogue) -> None:
         self.dialogue = dialogue
-        self.texts = tuple(re.sub(r"[\W_]+", "", edu.text.casefold()) for edu in dialogue.edus)
+        self.texts = tuple(letters(edu.text) for edu in dialogue.edus)
 
     @cached_property
     def words(self) -> frozenset[str]:

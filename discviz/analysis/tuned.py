@@ -8,6 +8,7 @@ from discviz.decoding.settings import Settings
 from discviz.files import read_text, write_text
 from discviz.model.dialogue import Dialogue
 from discviz.paths import data_dir
+from discviz.words import letters
 
 # A shorter dialogue, such as a pair of greetings, may be in any corpus.
 _TELLING_LETTERS = 40
@@ -19,9 +20,9 @@ def _digest(text: str) -> str:
 
 def _digests(dialogues: Iterable[Dialogue]) -> Iterator[str]:
     for dialogue in dialogues:
-        text = "".join(edu.text for edu in dialogue.edus).casefold()
-        if len(letters := "".join(filter(str.isalnum, text))) >= _TELLING_LETTERS:
-            yield _digest(letters)
+        text = letters("".join(edu.text for edu in dialogue.edus))
+        if len(text) >= _TELLING_LETTERS:
+            yield _digest(text)
 
 
 def _file(settings: Settings) -> Path:

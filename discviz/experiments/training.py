@@ -11,11 +11,11 @@ from discviz.decoding.settings import Settings
 from discviz.errors import DiscvizError
 from discviz.files import naming
 from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
+from discviz.model.dialogue import Dialogue, game_of
 from discviz.model.labels import Inventory
 from discviz.pipeline import Parser
 from discviz.progress import Progress, silent
-from discviz.scoring.games import GameIndex, game_of
+from discviz.scoring.games import GameIndex
 from discviz.scoring.models import Model
 from discviz.scoring.stacking import KINDS, Recipe
 from discviz.scoring.training import Selection, fit_model, select

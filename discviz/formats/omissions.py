@@ -7,7 +7,7 @@ from discviz.formats.glozz.write import has_source
 from discviz.formats.imported_scores import KEYS
 from discviz.formats.saving import FORMATS
 from discviz.model.corpus import Corpus
-from discviz.model.dialogue import NOTE, TURN, Cdu, Dialogue, Edu, Relation, feature, is_placeholder
+from discviz.model.dialogue import NOTE, TURN, Cdu, Dialogue, Edu, feature, is_placeholder
 from discviz.structure.distribution import Distribution
 from discviz.structure.units import Units
 from discviz.words import counted
@@ -37,7 +37,7 @@ def _structure(corpus: Corpus, format: str) -> Iterator[str]:
     if format == "csv":
         yield "EDUs that no link touches"
     if format == "glozz":
-        present = {(d.document, part.id) for d in dialogues for part in _parts(d)}
+        present = {(d.document, part.id) for d in dialogues for part in (d, *d.parts)}
         if lost := sum(
             (d.document, one.source) not in present or (d.document, one.target) not in present
             for d in dialogues
@@ -52,7 +52,7 @@ def _structure(corpus: Corpus, format: str) -> Iterator[str]:
 
 def _details(corpus: Corpus, format: str) -> Iterator[str]:
     dialogues = corpus.dialogues
-    parts = [part for dialogue in dialogues for part in _parts(dialogue)]
+    parts = [part for dialogue in dialogues for part in (dialogue, *dialogue.parts)]
     edus = [edu for dialogue in dialogues for edu in dialogue.edus]
     if format != "glozz":
         # A table's columns are in `extra` as well as in the context, and so reach JSON.
@@ -83,10 +83,6 @@ def _details(corpus: Corpus, format: str) -> Iterator[str]:
         yield "lemmas and syntax"
     if any(dialogue.pins or dialogue.reviewed for dialogue in dialogues):
         yield "pins and review marks, which only a project file keeps"
-
-
-def _parts(dialogue: Dialogue) -> tuple[Dialogue | Edu | Cdu | Relation, ...]:
-    return (dialogue, *dialogue.edus, *dialogue.cdus, *dialogue.relations)
 
 
 def _unflattenable(dialogue: Dialogue) -> int:

@@ -59,7 +59,7 @@ def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
 
 def dangling(dialogue: Dialogue) -> list[tuple[str, str]]:
     """Each id that names nothing in the dialogue, after the place that uses it."""
-    known = {*dialogue.position, *dialogue.cdu_by_id, *dialogue.relation_by_id}
+    known = dialogue.part_ids
     uses = [(f"CDU {cdu.id}", id_) for cdu in dialogue.cdus for id_ in cdu.members]
     uses += [(f"relation {r.id}", id_) for r in dialogue.relations for id_ in (r.source, r.target)]
     return [(place, id_) for place, id_ in uses if id_ not in known]

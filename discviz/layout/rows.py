@@ -6,11 +6,11 @@ the labels of further parents, then the name of each CDU that opens there, with 
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 from discviz.layout.panels import Edge, Group, Panel
 from discviz.model.dialogue import Dialogue
+from discviz.structure.units import runs
 
 LEVEL = 17.0
 RADIUS = 9.0
@@ -85,12 +85,11 @@ class Plan:
             first, last = rows[0], rows[-1]
             depth = max(depths[first : last + 1]) + 1
             depths[first : last + 1] = [depth] * (last + 1 - first)
-            stretches = groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
-            runs = [(run[0][1], run[-1][1]) for run in (list(run) for _, run in stretches)]
-            self.nests.append(Nest(group, runs, depth))
+            stretches = runs(rows)
+            self.nests.append(Nest(group, stretches, depth))
             self.span[group.id] = first, last
             self.stacks[first].append(group.id)
-            for start, end in runs:
+            for start, end in stretches:
                 self.closing[end].append(group.id)
                 if start != first:
                     self.resuming[start].append(group.id)

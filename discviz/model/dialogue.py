@@ -13,6 +13,7 @@ from discviz.model.caching import Caching
 if TYPE_CHECKING:
     from discviz.model.scores import ScoreTable
 
+Span = tuple[int, int]
 Features = tuple[tuple[str, str], ...]
 """Named values in their file's order."""
 
@@ -57,7 +58,7 @@ class Edu:
     id: str
     speaker: str
     text: str
-    spans: tuple[tuple[int, int], ...] = ()
+    spans: tuple[Span, ...] = ()
     """Half-open offsets in the source text; several when another EDU is embedded in this one."""
     features: Features = ()
     context: Features = ()
@@ -150,6 +151,14 @@ class Dialogue(Caching):
     def relation_by_id(self) -> dict[str, Relation]:
         return {relation.id: relation for relation in self.relations}
 
+    @property
+    def parts(self) -> tuple[Edu | Cdu | Relation, ...]:
+        return (*self.edus, *self.cdus, *self.relations)
+
+    @property
+    def part_ids(self) -> set[str]:
+        return {*self.position, *self.cdu_by_id, *self.relation_by_id}
+
     @cached_property
     def speakers(self) -> tuple[str, ...]:
         return tuple(edu.speaker for edu in self.edus)
@@ -185,3 +194,8 @@ class Dialogue(Caching):
         from discviz.api import draw
 
         return draw(self).svg
+
+
+def game_of(dialogue: Dialogue) -> str:
+    """A dialogue that names no game is its own."""
+    return dialogue.game or dialogue.id

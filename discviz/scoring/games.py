@@ -9,7 +9,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue, Edu
+from discviz.model.dialogue import Dialogue, Edu, game_of
 from discviz.scoring.arrays import Array, Ints
 
 SHINGLE = 12
@@ -57,10 +57,6 @@ def _look_up(keys: Array, values: Array, wanted: Array) -> Array:
     places = np.searchsorted(keys, wanted)
     inside = places < len(keys)
     return np.extract(keys[places[inside]] == wanted[inside], values[places[inside]])
-
-
-def game_of(dialogue: Dialogue) -> str:
-    return dialogue.game or dialogue.id
 
 
 def joined_games(dialogues: Sequence[Dialogue]) -> dict[str, str]:

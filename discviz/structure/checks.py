@@ -72,7 +72,7 @@ class _Checker:
         self.dialogue, self.inventory = dialogue, inventory
         self.units, self.names = Units(dialogue), Names(dialogue)
         self.heads = distribute(dialogue, "head", inventory)
-        self.known = {*dialogue.position, *dialogue.cdu_by_id, *dialogue.relation_by_id}
+        self.known = dialogue.part_ids
         self.contents = {cdu.id: self.units.inside(cdu.id) for cdu in dialogue.cdus}
         self.holders: defaultdict[str, list[str]] = defaultdict(list)
         for cdu in dialogue.cdus:

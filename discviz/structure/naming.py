@@ -1,9 +1,7 @@
 """What the things in a dialogue are called in front of a user."""
 
-from itertools import groupby
-
 from discviz.model.dialogue import Dialogue
-from discviz.structure.units import Units
+from discviz.structure.units import Units, runs
 
 
 def cdu_names(dialogue: Dialogue, letter: str = "π") -> dict[str, str]:
@@ -44,8 +42,4 @@ class Names:
 
 
 def _ranges(positions: tuple[int, ...]) -> str:
-    runs = (
-        [position + 1 for _, position in run]
-        for _, run in groupby(enumerate(positions), key=lambda pair: pair[1] - pair[0])
-    )
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return ", ".join(f"{a + 1}–{b + 1}" if a < b else str(a + 1) for a, b in runs(positions))

@@ -1,6 +1,8 @@
 """The EDUs inside each unit, and each unit's head."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 
 from discviz.model.dialogue import Dialogue
 
@@ -65,3 +67,9 @@ class Units:
             seen.add(unit)
             unit = (self.head_candidates(unit) or self.members(unit))[0]
         return self._dialogue.position[unit]
+
+
+def runs(positions: Iterable[int]) -> list[tuple[int, int]]:
+    """The first and last of each unbroken stretch of rising positions."""
+    groups = groupby(enumerate(positions), lambda pair: pair[1] - pair[0])
+    return [(run[0][1], run[-1][1]) for run in (list(group) for _, group in groups)]

@@ -7,8 +7,18 @@ from itertools import groupby
 from lxml import etree
 
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.markup import BY_MODEL, Span
-from discviz.model.dialogue import ACT, ADDRESSEE, NOTE, TURN, Dialogue, Edu, Features, feature
+from discviz.formats.glozz.markup import BY_MODEL
+from discviz.model.dialogue import (
+    ACT,
+    ADDRESSEE,
+    NOTE,
+    TURN,
+    Dialogue,
+    Edu,
+    Features,
+    Span,
+    feature,
+)
 
 _TURN_FEATURES = ("Identifier", "Timestamp", "Emitter", "Resources", "Developments", NOTE)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element, Span
+from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
 from discviz.formats.reading import EVENT_SPEAKERS, Fault
 from discviz.model.dialogue import (
     ACT,
@@ -18,6 +18,7 @@ from discviz.model.dialogue import (
     Edu,
     Features,
     Relation,
+    Span,
     is_placeholder,
 )
 

@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from discviz.formats.reading import Fault, shown
-from discviz.model.dialogue import Features
+from discviz.model.dialogue import Features, Span
 
 Element = etree._Element
-Span = tuple[int, int]
 
 AUTHOR = "discviz"
 BY_MODEL = ("By_model", "true")

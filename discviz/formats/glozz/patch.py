@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.compose import act_of
 from discviz.formats.glozz.document import Document
-from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element, Span
+from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
 from discviz.formats.inventory import Speller
-from discviz.model.dialogue import ACT, Cdu, Dialogue, Edu, Features, Relation, feature
+from discviz.model.dialogue import ACT, Cdu, Dialogue, Edu, Features, Relation, Span, feature
 
 _KINDS = ("unit", "relation", "schema")
 _VALID_ID = re.compile(r"[^\W\d]\w*_-?[1-9][0-9]{0,17}")
@@ -115,15 +115,15 @@ class Patch:
 
     def apply(self, dialogues: Sequence[Dialogue], spell: Speller) -> None:
         before = self._document.dialogues("", "", {})
-        modelled = {one.id for d in before for one in _parts(d)} | {d.source_id for d in before}
-        taken = {*self._old, *self._old_units, *(one.id for d in dialogues for one in _parts(d))}
+        modelled = {one.id for d in before for one in d.parts} | {d.source_id for d in before}
+        taken = {*self._old, *self._old_units, *(one.id for d in dialogues for one in d.parts)}
         self._ids = (id_ for id_ in self._ids if id_ not in taken)
-        names = [{one.id: self._claim(one.id, _kind(one)) for one in _parts(d)} for d in dialogues]
+        names = [{one.id: self._claim(one.id, _kind(one)) for one in d.parts} for d in dialogues]
         # A link across dialogues names an end that another dialogue holds.
         anywhere = {id_: name for own in names for id_, name in own.items()}
         kinds = {id_: one.kind for id_, one in self._old.items()}
         for dialogue, own in zip(dialogues, names, strict=True):
-            kinds |= {own[one.id]: _kind(one) for one in _parts(dialogue)}
+            kinds |= {own[one.id]: _kind(one) for one in dialogue.parts}
         for dialogue, own in zip(dialogues, names, strict=True):
             for edu in dialogue.edus:
                 self._put_edu(edu, own[edu.id])
@@ -213,10 +213,6 @@ class Patch:
             min((start for start, end in frames if floor <= start <= first < end), default=first),
             max((end for start, end in frames if start < last <= end <= ceiling), default=last),
         )
-
-
-def _parts(dialogue: Dialogue) -> tuple[Edu | Cdu | Relation, ...]:
-    return (*dialogue.edus, *dialogue.cdus, *dialogue.relations)
 
 
 def _kind(one: Edu | Cdu | Relation) -> str:

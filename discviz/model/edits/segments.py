@@ -8,11 +8,9 @@ from itertools import accumulate
 
 from discviz.errors import DiscvizError
 from discviz.limits import MAX_EDUS
-from discviz.model.dialogue import TURN, Dialogue, Edu, feature
+from discviz.model.dialogue import TURN, Dialogue, Edu, Span, feature
 from discviz.model.edits.ids import new_id
 from discviz.model.edits.links import merged_features, redirect, renamed
-
-Span = tuple[int, int]
 
 
 def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
@@ -166,7 +164,7 @@ def merge_dialogues(first: Dialogue, second: Dialogue) -> Dialogue:
     if reason := why_not_merge_dialogues(first, second):
         raise DiscvizError(reason)
     _check_size(len(first.edus) + len(second.edus))
-    names = {id_: new_id() for id_ in sorted(_ids(first) & _ids(second))}
+    names = {id_: new_id() for id_ in sorted(first.part_ids & second.part_ids)}
     second = renamed(second, names)
     return replace(
         first,
@@ -181,10 +179,6 @@ def merge_dialogues(first: Dialogue, second: Dialogue) -> Dialogue:
         reviewed=first.reviewed and second.reviewed,
         scores=None,
     )
-
-
-def _ids(dialogue: Dialogue) -> set[str]:
-    return {*dialogue.position, *dialogue.cdu_by_id, *dialogue.relation_by_id}
 
 
 def _check_size(edus: int) -> None:
