@@ -1,14 +1,14 @@
 """Distribute, score, decode, compare: the steps that window, command line and library share."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate, groupby
 
 from discviz.analysis.case import Case
 from discviz.analysis.matching import match
 from discviz.analysis.tuned import tuned_on
-from discviz.decoding import decode
+from discviz.decoding import decode, decode_many
 from discviz.decoding.presets import preset
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Settings
@@ -18,7 +18,7 @@ from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue, Pin
 from discviz.model.labels import Inventory
 from discviz.model.scores import ScoreTable
-from discviz.progress import Progress, silent, stopped
+from discviz.progress import Progress, silent
 from discviz.scoring.models import SHIPPED, Model, load_model
 from discviz.structure.distribution import DependencyGraph, Distribution, distribute, gold_graph
 
@@ -81,21 +81,6 @@ class Parser:
         scores = self.scores(dialogue, distribution)
         return decode(dialogue, scores, settings, self.inventory, pins=pins, cancelled=cancelled)
 
-    def decode_many(
-        self,
-        dialogues: Sequence[Dialogue],
-        tables: Sequence[ScoreTable],
-        settings: Settings,
-        progress: Progress = silent,
-    ) -> list[Result]:
-        """Decode without pins, so that the results can be scored."""
-        results = []
-        for done, (dialogue, scores) in enumerate(zip(dialogues, tables, strict=True)):
-            progress(done, len(dialogues))
-            cancelled = partial(stopped, progress, done, len(dialogues))
-            results.append(decode(dialogue, scores, settings, self.inventory, cancelled=cancelled))
-        return results
-
     def cases(
         self,
         dialogues: Sequence[Dialogue],
@@ -111,7 +96,12 @@ class Parser:
         """The decoded head graph with proposed CDUs, in place of the dialogue's annotation."""
         if not self.model.predicts_cdus:
             raise DiscvizError(f"the model “{self.model.name}” learned no CDUs, so predicts none")
-        return self.model.predict_sdrs(dialogue.unannotated(), heads.links, self.inventory)
+        return self.model.predict_sdrs(dialogue.unannotated(), heads.links)
+
+    def scorer(self, dialogues: Iterable[Dialogue]) -> str:
+        """The name of what gives these dialogues their scores."""
+        imported = all(dialogue.scores for dialogue in dialogues)
+        return "imported scores" if imported else self.model.name
 
     def mismatch(self, corpus: Corpus) -> str | None:
         """A sentence, if the model is needed and was trained for another language or label set."""
@@ -146,10 +136,9 @@ class Parser:
             bare = replace(dialogue.unannotated(), pins=(), scores=None)
             flat = replace(bare, relations=bare.relations_of(result.links))
             dialogues.append(self.sdrs(bare, result) if cdus else flat)
-        imported = all(dialogue.scores for dialogue in corpus.dialogues)
         record = {
             "distribution": distribution,
-            "model": "imported scores" if imported else self.model.name,
+            "model": self.scorer(corpus.dialogues),
             "settings": settings.as_data(),
             "in_sample": self.in_sample(corpus.dialogues, distribution, settings),
         }
@@ -185,7 +174,8 @@ class Study:
     ) -> list[Result]:
         if (distribution, settings) not in self._latest:
             tables = self.tables(distribution, progress)
-            results = self.parser.decode_many(self.corpus.dialogues, tables, settings, progress)
+            dialogues, inventory = self.corpus.dialogues, self.parser.inventory
+            results = decode_many(dialogues, tables, settings, inventory, progress)
             # Two are kept: a comparison needs both of its sides.
             self._latest = dict([*self._latest.items()][-1:])
             self._latest[distribution, settings] = results
@@ -194,8 +184,7 @@ class Study:
     def cases(
         self, distribution: Distribution, settings: Settings, progress: Progress = silent
     ) -> list[Case]:
-        results = self.results(distribution, settings, progress)
-        predicted = [None if r.status == "impossible" else r.links for r in results]
+        predicted = [result.graph for result in self.results(distribution, settings, progress)]
         dialogues, gold = self.corpus.dialogues, self.gold(distribution)
         return list(map(Case, dialogues, gold, predicted, self.tables(distribution)))
 

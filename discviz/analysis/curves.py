@@ -40,7 +40,7 @@ def point(run: Run, name: str, value: Value, progress: Progress = silent) -> Poi
 def curve_table(title: str, points: Sequence[Point]) -> Table:
     rows = []
     for value, counts, _ in points:
-        scores = (x for c in (counts.link, counts.labelled) for x in (c.precision, c.recall, c.f1))
+        scores = *counts.link.ratios.values(), *counts.labelled.ratios.values()
         rows.append([Cell("none" if value is None else value), *map(Cell, scores)])
     columns = (f"{kind} {score}" for kind in ("Link", "Labelled") for score in ("P", "R", "F1"))
     return Table(title, (title, *columns), rows)

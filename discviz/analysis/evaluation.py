@@ -57,8 +57,7 @@ class Evaluation:
 
 
 def counts_data(counts: Counts) -> dict[str, float]:
-    ratios = {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
-    return ratios | asdict(counts)
+    return counts.ratios | asdict(counts)
 
 
 def caption(scored: int, reference: str, distribution: Distribution, counting: Counting) -> str:

@@ -66,6 +66,10 @@ class Counts:
     def f1(self) -> float:
         return 2 * self.right / (self.predicted + self.gold) if self.right else 0.0
 
+    @property
+    def ratios(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+
 
 @dataclass(frozen=True, slots=True)
 class Tally:

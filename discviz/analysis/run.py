@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from discviz.analysis.case import Case
 from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Hit, hits_of
-from discviz.decoding import decode
+from discviz.decoding import decode_many
 from discviz.decoding.settings import SPEC_BY_NAME, Settings
 from discviz.model.labels import Inventory
-from discviz.progress import Progress, silent, stopped, tracked
+from discviz.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +29,20 @@ class Run:
         """The same scores, decoded with other settings."""
         if settings == self.settings:
             return self
-        cases: list[Case] = []
-        for case in tracked(self.cases, progress):
-            assert case.scores is not None
-            cancelled = partial(stopped, progress, len(cases), len(self.cases))
-            result = decode(
-                case.dialogue, case.scores, settings, self.inventory, cancelled=cancelled
-            )
-            links = None if result.status == "impossible" else result.links
-            cases.append(Case(case.dialogue, case.gold, links, case.scores))
+        dialogues = [case.dialogue for case in self.cases]
+        tables = [case.scores for case in self.cases if case.scores]
+        results = decode_many(dialogues, tables, settings, self.inventory, progress)
+        progress(len(results), len(results))
+        cases = [
+            Case(case.dialogue, case.gold, result.graph, case.scores)
+            for case, result in zip(self.cases, results, strict=True)
+        ]
         return replace(self, cases=cases, settings=settings)
 
 
 def titled(settings: Settings, name: str) -> str:
     """A constraint that is on, as the decoder panel calls it: `Single root`, `Window: 5`."""
-    value = settings.text(name).partition("=")[2]
-    return f"{SPEC_BY_NAME[name].title}: {value}".removesuffix(": on")
+    return f"{SPEC_BY_NAME[name].title}: {settings.shown(name)}".removesuffix(": on")
 
 
 def part(progress: Progress, index: int, parts: int) -> Progress:

@@ -30,6 +30,7 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Predict each dialogue's links, and write them in input order."""
+    from discviz.decoding import decode_many
     from discviz.pipeline import Parser
     from discviz.storage import save
 
@@ -52,7 +53,7 @@ def command(
         tables = parser.scores_many(corpus.dialogues, distribution, progress)
     with shared.progress_bar("Decoding") as progress:
         start = time.perf_counter()
-        results = parser.decode_many(corpus.dialogues, tables, settings, progress)
+        results = decode_many(corpus.dialogues, tables, settings, corpus.inventory, progress)
         seconds = time.perf_counter() - start
     predicted = parser.predictions(corpus, results, distribution, settings, cdus=cdus)
     save(predicted, output, to, layer="model")

@@ -39,10 +39,7 @@ def command(
             corpus, output, kind=kind, folds=folds, credit=credit, progress=progress
         )
     scores = {
-        distribution: {
-            name: {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
-            for name, counts in (("link", score.link), ("labelled", score.labelled))
-        }
+        distribution: {"link": score.link.ratios, "labelled": score.labelled.ratios}
         for distribution, score in report.scores.items()
     }
     data = {"model": str(output), "dialogues": report.dialogues, "folds": report.folds}

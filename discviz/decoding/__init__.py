@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from discviz.decoding.clash import impossible
 from discviz.decoding.clock import Clock
@@ -13,6 +14,7 @@ from discviz.errors import DiscvizError
 from discviz.model.dialogue import Dialogue, Pin
 from discviz.model.labels import Inventory
 from discviz.model.scores import ScoreTable
+from discviz.progress import Progress, silent, stopped
 from discviz.words import counted
 
 
@@ -42,3 +44,19 @@ def decode(
         note = f"Left out {counted(stray, 'pin')} with an end that is no EDU of this dialogue."
         result = replace(result, message=f"{result.message} {note}".strip())
     return result
+
+
+def decode_many(
+    dialogues: Sequence[Dialogue],
+    tables: Sequence[ScoreTable],
+    settings: Settings,
+    inventory: Inventory,
+    progress: Progress = silent,
+) -> list[Result]:
+    """Decode without pins, so that the results can be scored."""
+    results = []
+    for done, (dialogue, scores) in enumerate(zip(dialogues, tables, strict=True)):
+        progress(done, len(dialogues))
+        cancelled = partial(stopped, progress, done, len(dialogues))
+        results.append(decode(dialogue, scores, settings, inventory, cancelled=cancelled))
+    return results

@@ -22,3 +22,8 @@ class Result:
     clash: tuple[str, ...] = ()
     """Names of settings, then pins in words, that cannot all hold. Without any one, they can."""
     clashing_pins: tuple[Pin, ...] = ()
+
+    @property
+    def graph(self) -> tuple[Link, ...] | None:
+        """The links; None, which is not the empty graph, if no graph is possible."""
+        return None if self.status == "impossible" else self.links

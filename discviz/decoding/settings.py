@@ -268,12 +268,16 @@ class Settings:
             raise DiscvizError("settings must be a JSON object of names and values")
         return cls().with_values(data)
 
-    def text(self, name: str) -> str:
-        """One setting as `with_text` reads it."""
+    def shown(self, name: str) -> str:
+        """One setting's value, as a user would type it."""
         value = getattr(self, name)
         if isinstance(value, bool):
-            value = "on" if value else "off"
-        return f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}".lower()
+            return "on" if value else "off"
+        return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+    def text(self, name: str) -> str:
+        """One setting as `with_text` reads it."""
+        return f"{name}={self.shown(name)}"
 
     def describe(self) -> str:
         """The decoder and what it reads: `mst, turn=on, scoring=joint`."""

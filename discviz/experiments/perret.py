@@ -88,7 +88,7 @@ def overview(corpus: Corpus, progress: Progress = silent) -> list[Table]:
 
 
 def _cells(score: Tally, published: Sequence[float] = ()) -> list[Cell]:
-    found = (f for c in (score.link, score.labelled) for f in (c.precision, c.recall, c.f1))
+    found = *score.link.ratios.values(), *score.labelled.ratios.values()
     return [Cell(*figures) for figures in zip_longest(found, published)]
 
 

@@ -42,18 +42,12 @@ def _exact(dialogues: Sequence[Dialogue], predictions: Iterable[Groups]) -> Coun
 def cdu_counts(parser: Parser, dialogues: Sequence[Dialogue]) -> Counts:
     """A predicted CDU is right if a gold one has exactly its EDUs."""
     graphs = (parser.parse(dialogue, "head", preset("best")).links for dialogue in dialogues)
-    predicted = (
-        parser.model.predict_sdrs(dialogue, links, parser.inventory)
-        for dialogue, links in zip(dialogues, graphs, strict=True)
-    )
+    predicted = map(parser.model.predict_sdrs, dialogues, graphs)
     return _exact(dialogues, map(_groups, predicted))
 
 
 def _rows(counts: Mapping[str, Counts]) -> dict[tuple[str, ...], Sequence[Cell]]:
-    return {
-        (name,): [Cell(found.precision), Cell(found.recall), Cell(found.f1)]
-        for name, found in counts.items()
-    }
+    return {(name,): [*map(Cell, found.ratios.values())] for name, found in counts.items()}
 
 
 def _acts(parser: Parser, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...], Sequence[Cell]]:

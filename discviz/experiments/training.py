@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from discviz.analysis.matching import Tally, tally
+from discviz.analysis.case import total
+from discviz.analysis.matching import Tally
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
 from discviz.errors import DiscvizError
@@ -51,8 +52,7 @@ def evaluate(
 ) -> Tally:
     # Scores that came with a dialogue would be decoded in place of the model's.
     own = [replace(dialogue, scores=None) for dialogue in dialogues]
-    cases = parser.cases(own, distribution, settings, progress)
-    return tally(mark for case in cases for mark in case.marks())
+    return total(parser.cases(own, distribution, settings, progress))
 
 
 def with_cdus(dialogues: Sequence[Dialogue]) -> list[Dialogue]:

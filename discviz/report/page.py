@@ -80,10 +80,9 @@ def _scores(run: Run) -> Table:
 
 
 def _settings(study: Study, scope: Scope, run: Run) -> Table:
-    imported = all(case.dialogue.scores for case in run.cases)
-    rows = [[Cell("Model"), Cell("imported scores" if imported else study.parser.model.name)]]
+    rows = [[Cell("Model"), Cell(study.parser.scorer(case.dialogue for case in run.cases))]]
     rows += [
-        [Cell(spec.title), Cell(scope.settings.text(name).partition("=")[2])]
+        [Cell(spec.title), Cell(scope.settings.shown(name))]
         for name, spec in SPEC_BY_NAME.items()
         if applies(name, scope.settings)
     ]

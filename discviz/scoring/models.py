@@ -17,7 +17,6 @@ from discviz.files import naming, read_bytes, write_bytes
 from discviz.limits import MAX_EDUS
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue, Edu, Link
-from discviz.model.labels import Inventory
 from discviz.model.scores import ScoreTable
 from discviz.paths import RESOURCES
 from discviz.progress import Progress, silent
@@ -194,9 +193,7 @@ class Model:
         ranked = sorted(found.items(), key=lambda item: -abs(item[1]))
         return [item for item in ranked[:_WEIGHTY] if item[1]]
 
-    def predict_sdrs(
-        self, dialogue: Dialogue, links: Sequence[Link], inventory: Inventory
-    ) -> Dialogue:
+    def predict_sdrs(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
         """The dialogue with proposed CDUs, and with these head-graph links lifted onto them."""
         return lifted(dialogue, self._groups(dialogue, self.games.fold(dialogue), links), links)
 

@@ -34,6 +34,6 @@ def test_the_cdus_of_a_new_game_are_found_and_take_its_links(stacked):
 
     for gold in bargains(games=1, each=10, seed=3).dialogues:
         links = list(gold_graph(gold, "head", STAC))
-        predicted = stacked.predict_sdrs(gold.unannotated(), links, STAC)
+        predicted = stacked.predict_sdrs(gold.unannotated(), links)
         assert shape(predicted) == shape(gold)
         assert all(part.by_model for part in (*predicted.cdus, *predicted.relations))
