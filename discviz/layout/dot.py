@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from discviz.layout.graph import nested_groups, visible_groups
+from discviz.layout.nesting import nested_groups, visible_groups
 from discviz.layout.panels import Memo, Panel, end_name, panels, shown_edus
 from discviz.layout.picture import Options, Picture
 from discviz.layout.style import BODY, Style, colour

@@ -80,8 +80,7 @@ def _element(shape: Shape, dark: bool) -> str:
         return f'<path d="{course}" {_paint(shape.fill, shape.pen, dark)}/>'
     if isinstance(shape, Rect):
         area = shape.area
-        radius = min(shape.radius, area.width / 2, area.height / 2)
-        x, y, width, height, rx = map(number, (*area[:2], area.width, area.height, radius))
+        x, y, width, height, rx = map(number, (*area[:2], area.width, area.height, shape.corner))
         place = f'x="{x}" y="{y}" width="{width}" height="{height}" rx="{rx}"'
         return f"<rect {place} {_paint(shape.fill, shape.pen, dark)}/>"
     looks = (

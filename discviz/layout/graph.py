@@ -8,6 +8,7 @@ from itertools import islice
 
 from discviz.layout.cards import Card, Detail, card, card_unit, footnotes
 from discviz.layout.graphviz import Arc, Node, Placement, Request, place
+from discviz.layout.nesting import nested_groups, visible_groups
 from discviz.layout.panels import (
     Edge,
     Group,
@@ -55,33 +56,6 @@ _TRIES: tuple[tuple[Detail, float], ...] = (
 """Each kind of node, and how far it may be scaled down to keep the lanes side by side."""
 _LONGEST_SQUEEZED = 60
 """With more EDUs, no kind of node comes near that, and nodes keep their text."""
-
-
-def nested_groups(groups: Sequence[Group], drawn: set[str]) -> tuple[list[Group], dict[str, str]]:
-    """The CDUs that can be boxes, inner ones first, and the box that holds each unit.
-
-    One that shares a member with another cannot.
-    """
-    ids, parents = {group.id for group in groups}, dict[str, str]()
-    boxes: dict[str, Group] = {}
-    waiting = sorted(groups, key=lambda group: len(group.edus))
-    while waiting:
-        before, waiting = waiting, []
-        for group in before:
-            members = [unit for unit in group.members if unit in drawn or unit in ids]
-            if any(unit in ids and unit not in boxes for unit in members):
-                waiting.append(group)
-            elif parents.keys().isdisjoint(members):
-                boxes[group.id] = group
-                parents.update(dict.fromkeys(members, group.id))
-        if len(waiting) == len(before):
-            break
-    return list(boxes.values()), parents
-
-
-def visible_groups(panel: Panel, dialogue: Dialogue, edus: range) -> list[Group]:
-    whole = len(edus) == len(dialogue.edus)
-    return [group for group in panel.groups if whole or any(edu in edus for edu in group.edus)]
 
 
 class _Question:

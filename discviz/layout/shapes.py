@@ -72,6 +72,11 @@ class Rect(NamedTuple):
     fill: str | None = None
     pen: Pen | None = None
 
+    @property
+    def corner(self) -> float:
+        """The radius, as far as the area has room for it."""
+        return min(self.radius, self.area.width / 2, self.area.height / 2)
+
 
 class Text(NamedTuple):
     """One line, centred on `y`."""

@@ -88,7 +88,7 @@ def _command(shape: Shape) -> str:
             looks.append(f"dash pattern={' '.join(steps)}")
     if isinstance(shape, Rect):
         area = shape.area
-        if radius := min(shape.radius, area.width / 2, area.height / 2):
+        if radius := shape.corner:
             looks.append(f"rounded corners={_points(radius)}")
         course = f"{_point(area[:2])} rectangle {_point(area[2:])}"
     else:

@@ -1,0 +1,33 @@
+"""Which CDUs of a graph can be drawn as boxes, one inside another."""
+
+from collections.abc import Sequence
+
+from discviz.layout.panels import Group, Panel
+from discviz.model.dialogue import Dialogue
+
+
+def nested_groups(groups: Sequence[Group], drawn: set[str]) -> tuple[list[Group], dict[str, str]]:
+    """The CDUs that can be boxes, inner ones first, and the box that holds each unit.
+
+    One that shares a member with another cannot.
+    """
+    ids, parents = {group.id for group in groups}, dict[str, str]()
+    boxes: dict[str, Group] = {}
+    waiting = sorted(groups, key=lambda group: len(group.edus))
+    while waiting:
+        before, waiting = waiting, []
+        for group in before:
+            members = [unit for unit in group.members if unit in drawn or unit in ids]
+            if any(unit in ids and unit not in boxes for unit in members):
+                waiting.append(group)
+            elif parents.keys().isdisjoint(members):
+                boxes[group.id] = group
+                parents.update(dict.fromkeys(members, group.id))
+        if len(waiting) == len(before):
+            break
+    return list(boxes.values()), parents
+
+
+def visible_groups(panel: Panel, dialogue: Dialogue, edus: range) -> list[Group]:
+    whole = len(edus) == len(dialogue.edus)
+    return [group for group in panel.groups if whole or any(edu in edus for edu in group.edus)]
