@@ -8,8 +8,8 @@ from itertools import product
 from discviz.analysis.matching import Tally
 from discviz.decoding.settings import Settings
 from discviz.errors import DiscvizError
+from discviz.experiments.measuring import evaluate, parser_of
 from discviz.experiments.tables import Cell, Table
-from discviz.experiments.training import evaluate, parser_of
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
 from discviz.model.labels import Inventory, Label

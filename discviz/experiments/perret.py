@@ -6,14 +6,14 @@ from itertools import zip_longest
 
 from discviz.analysis.matching import Tally
 from discviz.decoding.presets import preset
+from discviz.experiments.measuring import evaluate, parser_of
 from discviz.experiments.tables import Cell, Table
-from discviz.experiments.training import evaluate, parser_of
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import TURN, Dialogue, feature, game_of
 from discviz.model.labels import Inventory
 from discviz.pipeline import Parser
 from discviz.progress import Progress, silent, tracked
-from discviz.scoring.games import assign_folds
+from discviz.scoring.folds import assign_folds
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution, gold_graph

@@ -6,8 +6,8 @@ from itertools import groupby, product
 
 from discviz.analysis.matching import Counts
 from discviz.decoding.presets import preset
+from discviz.experiments.measuring import evaluate, with_cdus
 from discviz.experiments.tables import Cell, Table
-from discviz.experiments.training import evaluate, with_cdus
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import ACT, Dialogue, feature
 from discviz.pipeline import Parser

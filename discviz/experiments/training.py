@@ -5,22 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from discviz.analysis.case import total
 from discviz.analysis.matching import Tally
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
 from discviz.errors import DiscvizError
+from discviz.experiments.measuring import evaluate, parser_of, with_cdus
 from discviz.files import naming
 from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, game_of
-from discviz.model.labels import Inventory
-from discviz.pipeline import Parser
+from discviz.model.dialogue import game_of
 from discviz.progress import Progress, silent
 from discviz.scoring.games import GameIndex
-from discviz.scoring.models import Model
 from discviz.scoring.stacking import KINDS, Recipe
 from discviz.scoring.training import Selection, fit_model, select
-from discviz.structure.distribution import DISTRIBUTIONS, Distribution, confirmed
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution
 
 
 @dataclass(frozen=True)
@@ -34,31 +31,6 @@ class Report:
     """Held out, with the `best` preset and `links` counting."""
     baseline: Tally
     """The `last` decoder on the same dialogues, under `head`."""
-
-
-def parser_of(model: Model, inventory: Inventory) -> Parser:
-    """A parser for a model that has no file."""
-    parser = Parser(inventory, model.name)
-    parser.model = model
-    return parser
-
-
-def evaluate(
-    parser: Parser,
-    dialogues: Sequence[Dialogue],
-    distribution: Distribution,
-    settings: Settings,
-    progress: Progress = silent,
-) -> Tally:
-    # Scores that came with a dialogue would be decoded in place of the model's.
-    own = [replace(dialogue, scores=None) for dialogue in dialogues]
-    return total(parser.cases(own, distribution, settings, progress))
-
-
-def with_cdus(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
-    """The dialogues of games that are annotated with CDUs, in which distributions differ."""
-    games = {game_of(dialogue) for dialogue in dialogues if confirmed(dialogue).cdus}
-    return [dialogue for dialogue in dialogues if game_of(dialogue) in games]
 
 
 def merged(corpora: Sequence[Corpus]) -> Corpus:

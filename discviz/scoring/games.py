@@ -1,43 +1,33 @@
-"""Folds by game, and the recognition of a training game from a dialogue's text."""
+"""The recognition of a training game from a dialogue's text."""
 
 import re
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue, Edu, game_of
-from discviz.scoring.arrays import Array, Ints
+from discviz.model.dialogue import Dialogue, Edu
+from discviz.scoring.arrays import Array
 
 SHINGLE = 12
 SHARED = -1
 """The game of a shingle that occurs in several."""
 _FEWEST_VOTES = 12
 _SURE_VOTES = 60
-_SHORT_TEXT = 60
-_PASSAGE_EDUS, _PASSAGE_TEXT = 3, 100
+SHORT_TEXT = 60
 _POWERS = np.cumprod(np.full(SHINGLE, 0x9E3779B97F4A7C15, np.uint64))
 
 
-def _bare(edus: Sequence[Edu]) -> str:
+def bare(edus: Sequence[Edu]) -> str:
     return re.sub(r"[\W_]", "", "".join(edu.text for edu in edus if not edu.event).lower())
 
 
 def bare_text(dialogue: Dialogue) -> str:
     """The letters and digits that players wrote, which no format or segmentation changes."""
-    return _bare(dialogue.edus)
-
-
-def _passages(dialogue: Dialogue) -> Iterator[str]:
-    """Stretches of text too long to recur by chance."""
-    if len(whole := bare_text(dialogue)) >= _SHORT_TEXT:
-        yield whole
-    for start in range(len(dialogue.edus) - _PASSAGE_EDUS + 1):
-        if len(text := _bare(dialogue.edus[start : start + _PASSAGE_EDUS])) >= _PASSAGE_TEXT:
-            yield text
+    return bare(dialogue.edus)
 
 
 def _digest(text: str) -> int:
@@ -57,39 +47,6 @@ def _look_up(keys: Array, values: Array, wanted: Array) -> Array:
     places = np.searchsorted(keys, wanted)
     inside = places < len(keys)
     return np.extract(keys[places[inside]] == wanted[inside], values[places[inside]])
-
-
-def joined_games(dialogues: Sequence[Dialogue]) -> dict[str, str]:
-    """Map each game to one name for all the games that share a passage with it.
-
-    Molweni's dialogues are overlapping windows on one log, and must not be split over folds.
-    """
-    leader = {game_of(dialogue): game_of(dialogue) for dialogue in dialogues}
-
-    def find(game: str) -> str:
-        while leader[game] != game:
-            leader[game] = game = leader[leader[game]]
-        return game
-
-    first: dict[str, str] = {}
-    for dialogue in dialogues:
-        for text in _passages(dialogue):
-            game = game_of(dialogue)
-            leader[find(game)] = find(first.setdefault(text, game))
-    return {game: find(game) for game in leader}
-
-
-def assign_folds(games: Sequence[str], sizes: Sequence[int], count: int) -> Ints:
-    """A fold for each item, so that a game stays whole and the folds weigh about the same."""
-    weight: Counter[str] = Counter()
-    for game, size in zip(games, sizes, strict=True):
-        weight[game] += size
-    loads = [0] * min(count, len(weight))
-    fold = {}
-    for game in sorted(weight, key=lambda game: (-weight[game], game)):
-        fold[game] = loads.index(min(loads))
-        loads[fold[game]] += max(weight[game], 1)
-    return np.array([fold[game] for game in games], np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +108,7 @@ class GameIndex:
         shingles = _shingles(text)
         owners = _look_up(self.shingles, self.shingle_games, shingles)
         named = np.flatnonzero(self.names == zlib.crc32(dialogue.game.encode(errors="replace")))
-        if len(named) and len(text) < _SHORT_TEXT and len(owners) * 2 >= len(shingles):
+        if len(named) and len(text) < SHORT_TEXT and len(owners) * 2 >= len(shingles):
             # Too short to vote, but it bears a training game's name and is no new text.
             return int(self.folds[named[0]])
         votes = np.bincount(owners[owners != SHARED], minlength=1)

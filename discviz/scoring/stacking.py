@@ -15,7 +15,7 @@ from discviz.scoring.cdu_training import FEWEST_CDUS, fit_cdus, guessed_cdus, wi
 from discviz.scoring.cdus import SpanFeatures
 from discviz.scoring.edus import Edus
 from discviz.scoring.examples import NONE, Answers, Examples
-from discviz.scoring.games import assign_folds
+from discviz.scoring.folds import assign_folds
 from discviz.scoring.learners import Committee, Learner
 from discviz.scoring.linear import Linear, Terms
 from discviz.scoring.maxent import ACTS, act_blocks, attach_blocks, label_blocks, with_acts

@@ -12,7 +12,8 @@ from discviz.model.dialogue import Dialogue, game_of
 from discviz.model.labels import Inventory
 from discviz.progress import Progress, silent
 from discviz.scoring.examples import read_examples
-from discviz.scoring.games import GameIndex, assign_folds, bare_text, joined_games
+from discviz.scoring.folds import assign_folds, joined_games
+from discviz.scoring.games import GameIndex, bare_text
 from discviz.scoring.language import Language
 from discviz.scoring.models import Model
 from discviz.scoring.stacking import FoldTrainer, Recipe, frequent_terms

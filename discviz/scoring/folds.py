@@ -1,0 +1,54 @@
+"""Folds by game, so that no game is both trained on and tested on."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from discviz.model.dialogue import Dialogue, game_of
+from discviz.scoring.arrays import Ints
+from discviz.scoring.games import SHORT_TEXT, bare, bare_text
+
+_PASSAGE_EDUS, _PASSAGE_TEXT = 3, 100
+
+
+def _passages(dialogue: Dialogue) -> Iterator[str]:
+    """Stretches of text too long to recur by chance."""
+    if len(whole := bare_text(dialogue)) >= SHORT_TEXT:
+        yield whole
+    for start in range(len(dialogue.edus) - _PASSAGE_EDUS + 1):
+        if len(text := bare(dialogue.edus[start : start + _PASSAGE_EDUS])) >= _PASSAGE_TEXT:
+            yield text
+
+
+def joined_games(dialogues: Sequence[Dialogue]) -> dict[str, str]:
+    """Map each game to one name for all the games that share a passage with it.
+
+    Molweni's dialogues are overlapping windows on one log, and must not be split over folds.
+    """
+    leader = {game_of(dialogue): game_of(dialogue) for dialogue in dialogues}
+
+    def find(game: str) -> str:
+        while leader[game] != game:
+            leader[game] = game = leader[leader[game]]
+        return game
+
+    first: dict[str, str] = {}
+    for dialogue in dialogues:
+        for text in _passages(dialogue):
+            game = game_of(dialogue)
+            leader[find(game)] = find(first.setdefault(text, game))
+    return {game: find(game) for game in leader}
+
+
+def assign_folds(games: Sequence[str], sizes: Sequence[int], count: int) -> Ints:
+    """A fold for each item, so that a game stays whole and the folds weigh about the same."""
+    weight: Counter[str] = Counter()
+    for game, size in zip(games, sizes, strict=True):
+        weight[game] += size
+    loads = [0] * min(count, len(weight))
+    fold = {}
+    for game in sorted(weight, key=lambda game: (-weight[game], game)):
+        fold[game] = loads.index(min(loads))
+        loads[fold[game]] += max(weight[game], 1)
+    return np.array([fold[game] for game in games], np.int64)
