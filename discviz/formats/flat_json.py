@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from discviz.formats.fields import Fields, Json, edu_fields, read_edu, written
-from discviz.formats.inventory import Speller
+from discviz.formats.spelling import Speller
 from discviz.model.dialogue import Cdu, Dialogue, Edu, Relation
 from discviz.model.labels import Inventory
 from discviz.structure.distribution import Distribution, distribute

@@ -1,18 +1,14 @@
-"""Label inventories from files, and the spellings that a corpus gives its labels."""
+"""Label inventories from files."""
 
 import json
-from collections import Counter, defaultdict
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from discviz.errors import DiscvizError
 from discviz.files import read_bytes, read_text
 from discviz.formats.glozz import markup
-from discviz.formats.imported_scores import relabelled
 from discviz.formats.reading import Fault, shown
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Relation
 from discviz.model.labels import (
     SHIPPED_INVENTORIES,
     Inventory,
@@ -21,9 +17,6 @@ from discviz.model.labels import (
     shipped_inventory,
     spelling_key,
 )
-
-_SPELLINGS = "spellings.json"
-"""In `Corpus.sources`: the labels that the files always spell in one other way."""
 
 
 def load_inventory(path: Path) -> Inventory:
@@ -86,59 +79,3 @@ def _label(entry: Any, number: int) -> Label:
         elif type(value) is not kinds[key]:
             raise Fault(f'label {number}: "{key}" cannot be {shown(value)}')
     return Label(**entry)
-
-
-def spellings(dialogues: tuple[Dialogue, ...]) -> Counter[str]:
-    """How often each spelling is used by a relation or a table of scores."""
-    counts = Counter(one.spelling or one.label for d in dialogues for one in d.relations)
-    counts.update(label for d in dialogues if d.scores for label in d.scores.labels)
-    return counts
-
-
-def with_inventory(corpus: Corpus, inventory: Inventory) -> Corpus:
-    """The corpus under these labels. An unknown label takes its commonest spelling."""
-    counts = spellings(corpus.dialogues)
-    unknown: dict[str, str] = {}
-    names = {}
-    used = defaultdict(list)
-    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
-        if spelling in inventory:
-            names[spelling] = inventory[spelling].name
-        else:
-            names[spelling] = unknown.setdefault(spelling_key(spelling), spelling)
-        used[names[spelling]].append(spelling)
-
-    def renamed(one: Relation) -> Relation:
-        spelling = one.spelling or one.label
-        name = names[spelling]
-        if name == one.label:
-            return one
-        return replace(one, label=name, spelling="" if spelling == name else spelling)
-
-    def relabel(dialogue: Dialogue) -> Dialogue:
-        scores = dialogue.scores and relabelled(dialogue.scores, names, inventory.commonest)
-        return replace(dialogue, relations=tuple(map(renamed, dialogue.relations)), scores=scores)
-
-    usual = {name: first for name, (first, *others) in used.items() if first != name and not others}
-    sources = (
-        {_SPELLINGS: json.dumps(usual).encode(), **corpus.sources} if usual else corpus.sources
-    )
-    dialogues = tuple(map(relabel, corpus.dialogues))
-    return replace(corpus, dialogues=dialogues, inventory=inventory, sources=sources)
-
-
-class Speller:
-    """Spells a label as it came; a new link's, as the rest of the corpus does."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        self.inventory = corpus.inventory
-        self._usual: dict[str, str] = json.loads(corpus.sources.get(_SPELLINGS, "{}"))
-
-    def __call__(self, relation: Relation) -> str:
-        label, spelling = relation.label, relation.spelling
-        if spelling and spelling_key(self.inventory[spelling].name) == spelling_key(label):
-            return spelling
-        return self.name(label)
-
-    def name(self, label: str) -> str:
-        return self._usual.get(label, label)

@@ -9,9 +9,9 @@ from typing import Any
 from discviz.formats import flat_json, imported_scores, stac_json
 from discviz.formats.fields import Fields, Json, as_text, written
 from discviz.formats.glozz.write import has_source
-from discviz.formats.inventory import Speller
 from discviz.formats.names import stable_ids, stac_game
 from discviz.formats.reading import Fault, Reading, check_size, shown
+from discviz.formats.spelling import Speller
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
 from discviz.progress import Progress, tracked

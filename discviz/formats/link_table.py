@@ -6,9 +6,9 @@ from pathlib import Path
 
 from discviz.formats.fields import as_index
 from discviz.formats.flat_json import flattened
-from discviz.formats.inventory import Speller
 from discviz.formats.names import stac_game
 from discviz.formats.reading import Fault, Reading
+from discviz.formats.spelling import Speller
 from discviz.formats.tables import Table, csv_text, unguarded
 from discviz.limits import MAX_EDUS
 from discviz.model.corpus import Corpus

@@ -10,9 +10,9 @@ from discviz.errors import DiscvizError
 from discviz.formats import chat, disrpt, json_files, link_table, turn_table
 from discviz.formats.disk import Files, files_at
 from discviz.formats.glozz import read as glozz
-from discviz.formats.inventory import spellings, with_inventory
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
+from discviz.formats.spelling import spellings, with_inventory
 from discviz.formats.tables import read_table
 from discviz.model.corpus import Corpus
 from discviz.model.labels import inventory_for

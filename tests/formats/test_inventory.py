@@ -2,7 +2,8 @@ import pytest
 
 from discviz.errors import DiscvizError
 from discviz.formats import load
-from discviz.formats.inventory import load_inventory, with_inventory
+from discviz.formats.inventory import load_inventory
+from discviz.formats.spelling import with_inventory
 from tests.formats.builders import flat, put
 from tests.notation import STAC
 

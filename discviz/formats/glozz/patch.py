@@ -9,7 +9,7 @@ from discviz.formats.glozz import markup
 from discviz.formats.glozz.compose import act_of
 from discviz.formats.glozz.document import Document
 from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
-from discviz.formats.inventory import Speller
+from discviz.formats.spelling import Speller
 from discviz.model.dialogue import ACT, Cdu, Dialogue, Edu, Features, Relation, Span, feature
 
 _KINDS = ("unit", "relation", "schema")

@@ -9,8 +9,8 @@ from discviz.files import file_name
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.compose import act_of, annotation_model, compose
 from discviz.formats.glozz.patch import Patch, Sheet
-from discviz.formats.inventory import Speller
 from discviz.formats.names import Namer
+from discviz.formats.spelling import Speller
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
 from discviz.progress import Progress, silent, tracked
