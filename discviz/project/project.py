@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, replace
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any, Literal
 
 from discviz.errors import DiscvizError
 from discviz.files import naming
+from discviz.formats.saving import protect
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
 from discviz.model.labels import Inventory
@@ -24,11 +27,14 @@ from discviz.project.database import (
     Snapshot,
     create,
     decoding,
+    is_project,
 )
 from discviz.project.revision import Revision
 from discviz.project.shelf import Place
 
 State = Literal["untouched", "in progress", "reviewed"]
+Runner = Callable[[Callable[[], None]], None]
+"""Runs slow work to its end, on any thread. The project may be used meanwhile."""
 
 _ELSEWHERE = "Your edits stay in this window; save the project somewhere else to keep them."
 
@@ -258,17 +264,27 @@ class Project:
             self._database.sync()
             self._unsynced = False
 
-    def save_as(self, path: Path) -> None:
+    def protect(self, path: Path) -> None:
+        """Refuse a destination that is a file of the corpus, this project, or one with edits."""
+        protect(self._opened, path, not _gone(path))
+        if path.resolve() == self.path.resolve():
+            raise DiscvizError(f"{path}: is the open project; choose another name")
+        if not _gone(path) and is_project(path):
+            with suppress(Damaged), closing(Database(path)) as other:
+                if other.has_edits:
+                    raise DiscvizError(f"{path}: a project with edits in it; choose another name")
+
+    def save_as(self, path: Path, run: Runner = call) -> None:
         """Go on in another file, which reopening the corpus will find."""
-        if self._opened.path and path.resolve() == self._opened.path.resolve():
-            raise DiscvizError(f"{path}: is the opened corpus; choose another name")
         earlier, temporary = self.path, self._database and not self.named
-        if self._database and path.exists() and path.resolve() == earlier.resolve():
+        if path.resolve() != earlier.resolve():
+            self.protect(path)
+        elif self._database and path.exists():
             # Not every system lets an open file be replaced.
             with suppress(DiscvizError):
                 self.flush()
                 return
-        self._write_whole(path, Snapshot(self._opened))
+        self._write_whole(path, Snapshot(self._opened), run)
         # The work is safe by now, even if the user's own folder is the one that is full.
         with suppress(DiscvizError, OSError):
             if temporary and earlier.resolve() != path.resolve():
@@ -287,18 +303,24 @@ class Project:
         _release(self._database, self._lock)
         self._database = self._lock = None
 
-    def _write_whole(self, path: Path, snapshot: Snapshot) -> None:
+    def _write_whole(self, path: Path, snapshot: Snapshot, run: Runner = call) -> None:
         """From memory, so that it works whatever has become of the present file."""
         here = self._lock if path.resolve() == self.path.resolve() else None
         with ExitStack() as on_failure:
             lock = here or on_failure.enter_context(closing(Lock(path)))
-            slots = {slot: self._revision.body(slot) for slot in self._revision.changed_slots}
-            create(path, snapshot, slots, self._memory)
-            database = Database(path)
+            slots, memory = self._bodies(), dict(self._memory)
+            # While its own file is written, the project must not be used.
+            (call if here else run)(partial(create, path, snapshot, slots, memory))
+            database = on_failure.enter_context(closing(Database(path)))
+            if (slots, memory) != (now := self._bodies(), self._memory):
+                database.update(dict.fromkeys(slots) | now, self._memory)
             on_failure.pop_all()
         _release(self._database, None if here else self._lock)
         self.path, self._database, self._lock = path, database, lock
-        self._pending_slots, self._pending_keys = set(), set()
+        self._pending_slots, self._pending_keys, self._unsynced = set(), set(), True
+
+    def _bodies(self) -> dict[int, str | None]:
+        return {slot: self._revision.body(slot) for slot in self._revision.changed_slots}
 
 
 def _gone(path: Path) -> bool:

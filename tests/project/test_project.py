@@ -362,3 +362,20 @@ def test_projects_are_known_by_name_or_by_content(corpus, tmp_path):
         read_corpus(tmp_path / "text.DISCVIZ")
     with pytest.raises(DiscvizError, match=r"absent\.discviz"):
         Project.open(tmp_path / "absent.discviz")
+
+
+def test_save_as_replaces_neither_a_file_of_the_corpus_nor_other_work(corpus, tmp_path):
+    with closing(Project.for_corpus(corpus)) as project:
+        after = edit(project)
+        project.save_as(tmp_path / "mine.discviz")
+    with closing(Project.for_corpus(replace(corpus, layer="other"))) as project:
+        with pytest.raises(DiscvizError, match="with edits"):
+            project.save_as(tmp_path / "mine.discviz")
+        project.save_as(tmp_path / "other.discviz")
+    whole = replace(corpus, path=tmp_path)
+    with (
+        closing(Project.for_corpus(whole)) as project,
+        pytest.raises(DiscvizError, match="opened"),
+    ):
+        project.save_as(corpus.path)
+    assert read_corpus(tmp_path / "mine.discviz").dialogues[0] == after
