@@ -1,12 +1,22 @@
 """Small widgets that keep users' text as text."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEventLoop, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QLabel,
+    QMessageBox,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 W = TypeVar("W", bound=QWidget)
 
@@ -68,6 +78,21 @@ def agrees(parent: QWidget, question: str) -> bool:
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
     box.setDefaultButton(QMessageBox.StandardButton.No)
     return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def wait_for(parent: QWidget, text: str, work: Callable[[], None]) -> None:
+    """Run `work` on a thread. Until it ends the window is painted, and takes no input."""
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work)
+        if wait([future], 0.05).not_done:
+            notice = QDialog(parent, modal=True)
+            QVBoxLayout(notice).addWidget(plain_label(text, wrap=False))
+            notice.show()
+            while wait([future], 0.01).not_done:
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            notice.hide()
+            notice.deleteLater()
+    future.result()
 
 
 class ElidedLabel(QLabel):

@@ -13,7 +13,6 @@ from discviz.gui.actions import Action
 from discviz.gui.analysis import jobs
 from discviz.gui.analysis.dock import HEIGHT, AnalysisPanel
 from discviz.gui.analysis.page import Page, scope_of
-from discviz.gui.dialogs import choose
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -57,9 +56,9 @@ def install(window: MainWindow) -> None:
 
         table, basis = panel.page.table, panel.page.basis
         filters = "CSV (*.csv);;LaTeX (*.tex)"
-        if table and (path := choose.new(window, "Export the table", table.title, filters)):
-            space.worker.submit(
-                f"table {path}",
+        if table and (path := window.files.destination("Export the table", table.title, filters)):
+            space.transfers.submit(
+                f"export {path}",
                 lambda _: write_table(table, path, basis),
                 lambda _: window.say(f"Wrote {path}."),
             )
@@ -165,12 +164,13 @@ def install(window: MainWindow) -> None:
 def _report(window: MainWindow) -> None:
     space = window.workspace
     name = f"{space.document.original.name} report.html" if space.document else ""
-    if path := choose.new(window, "Write a report", name, "Web page (*.html)"):
+    if path := window.files.destination("Write a report", name, "Web page (*.html)"):
+        channel = f"export {path}"
         space.long_jobs.run(
-            "report",
+            channel,
             jobs.report,
             scope_of(space),
             path,
             done=lambda _: window.say(f"Wrote {path}."),
-            progress=window.activity.track("Report", space.long_jobs, "report"),
+            progress=window.activity.track("Report", space.long_jobs, channel),
         )

@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 
 
 def scope_of(space: Workspace) -> Scope:
-    return Scope(space.distribution, space.settings, space.counting, space.shown, space.hand_tuned)
+    ids = space.shown
+    if ids and (document := space.document):
+        # The analysis is of the dialogues as opened, which splits and merges have renamed.
+        edited = (dialogue for id_, dialogue in document.touched.items() if id_ in ids)
+        ids |= {opened.id for dialogue in edited for opened in document.project.originals(dialogue)}
+    return Scope(space.distribution, space.settings, space.counting, ids, space.hand_tuned)
 
 
 class Page(QWidget):
@@ -80,7 +85,9 @@ class Page(QWidget):
 
     @property
     def table(self) -> Table | None:
-        return self.grid.table if self.grid.table.rows else None
+        """None while it may be out of date."""
+        fresh = self.isVisible() and self.grid.isEnabled() and not self.space.blind
+        return self.grid.table if fresh and self.grid.table.rows else None
 
     @property
     def busy(self) -> bool:

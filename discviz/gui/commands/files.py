@@ -6,13 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from discviz.gui import preferences
 from discviz.gui.actions import Action
 from discviz.gui.dialogs import choose
-from discviz.gui.widgets import message_box
+from discviz.gui.state.document import Opened
+from discviz.gui.widgets import message_box, wait_for
 from discviz.paths import SAMPLE_DATA
 
 if TYPE_CHECKING:
@@ -28,20 +30,31 @@ class Files:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
         self._workspace = window.workspace
-        self._asked: Path | None = None
-        self._workspace.opened.connect(self._note_recent)
+        self._workspace.opened.connect(self._show_title)
 
     def open(self, path: Path, layer: str | None = None) -> None:
-        if not self.may_leave():
-            return
         space = self._workspace
         if document := space.document:
-            opened = (document.original.path, document.project.path)
+            corpus = document.original
+            opened = (corpus.path if (layer or "") == corpus.layer else None, document.project.path)
             # A project has one window, so this one must let go before it reads the files again.
             if path.resolve() in [each.resolve() for each in opened if each]:
+                if not self.may_leave():
+                    return
                 space.put_away()
-        self._asked = path
-        space.open(path, layer, self._window.activity.track("Opening", space.worker, "open"))
+        progress = self._window.activity.track("Opening", space.worker, "open")
+        space.open(path, layer, progress, partial(self._arrive, path))
+
+    def _arrive(self, path: Path, opened: Opened) -> None:
+        if self._workspace.document and QApplication.activeModalWidget():
+            # What is being typed or chosen there is meant for the corpus on screen.
+            QTimer.singleShot(50, self._window, partial(self._arrive, path, opened))
+        elif self.may_leave():
+            preferences.add_recent(path)
+            preferences.remember("layer", opened.project.original.layer)
+            self._workspace.adopt(opened)
+        else:
+            opened.project.close()
 
     def choose(self, *, folder: bool) -> None:
         parent = self._window
@@ -52,6 +65,15 @@ class Files:
         )
         if path:
             self.open(path)
+
+    def destination(
+        self, title: str, name: str, filters: str, parent: QWidget | None = None
+    ) -> Path | None:
+        """Ask where to write something. The opened files and the user's work are refused."""
+        path = choose.new(parent or self._window, title, name, filters)
+        if path and (document := self._workspace.document):
+            document.project.protect(path)
+        return path
 
     def save(self) -> None:
         document = self._workspace.document
@@ -65,7 +87,7 @@ class Files:
         name = f"{document.original.name}.discviz"
         path = choose.new(self._window, "Save the project as", name, "Projects (*.discviz)")
         if path:
-            document.project.save_as(path)
+            document.project.save_as(path, partial(wait_for, self._window, "Saving the project…"))
             preferences.add_recent(path)
             self.save()
         return path is not None
@@ -87,11 +109,8 @@ class Files:
             self._window.commands.attempt(self.save_as)
         return True
 
-    def _note_recent(self) -> None:
+    def _show_title(self) -> None:
         document = self._workspace.document
-        if document and self._asked:
-            preferences.add_recent(self._asked)
-            preferences.remember("layer", document.original.layer)
         name = f"{document.original.name} – " if document else ""
         self._window.setWindowTitle(f"{name}discviz")
 

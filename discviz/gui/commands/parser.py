@@ -78,11 +78,14 @@ def _train(window: MainWindow) -> None:
     if not space.document:
         return
     corpus = jobs.portable(space.document.corrected())
-    path = choose.new(window, "Save the new model as", f"{corpus.name}{SUFFIX}", _MODEL_FILES)
+    path = window.files.destination("Save the new model as", f"{corpus.name}{SUFFIX}", _MODEL_FILES)
     if path is None:
         return
 
     def finish(summary: str) -> None:
+        if Path(space.parser.model_name) == path:
+            # The processes would otherwise disagree about which weights the name stands for.
+            _use(window, path)
         box = message_box(window, summary, QMessageBox.Icon.Information)
         use = box.addButton("Use this model", QMessageBox.ButtonRole.AcceptRole)
         box.addButton(QMessageBox.StandardButton.Close)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from discviz import formats, storage
+from discviz.errors import DiscvizError
 from discviz.files import file_name, write_text
 from discviz.formats.tables import csv_text
 from discviz.gui import preferences
@@ -88,7 +89,7 @@ class ExportDialog(QDialog):
         form.addRow(buttons)
         browse.clicked.connect(self._browse)
         buttons.rejected.connect(self.reject)
-        buttons.accepted.connect(self._confirm)
+        buttons.accepted.connect(lambda: window.commands.attempt(self._confirm))
         self.finished.connect(lambda: self._workspace.worker.cancel("losses"))
         self._proposed = ""
         self._refresh()
@@ -150,10 +151,10 @@ class ExportDialog(QDialog):
             self.path.setText(str(path))
 
     def _confirm(self) -> None:
-        path = preferences.folder() / Path(self.path.text().strip()).expanduser()
-        if path.resolve() == self._document.project.path.resolve():
-            self._window.show_error(f"{path} is the open project; choose another name.")
-            return
+        if not (typed := self.path.text().strip()):
+            raise DiscvizError("Say where to write the export.")
+        path = preferences.folder() / Path(typed).expanduser()
+        self._document.project.protect(path)
         layer = self.layer.text().strip()
         has_layer = any(path.glob(f"*/discourse/{file_name(layer)}"))
         if path.is_file() or has_layer:
@@ -162,7 +163,7 @@ class ExportDialog(QDialog):
                 return
         preferences.set_folder(path)
         preferences.remember("annotator", self.layer.text().strip())
-        self._window.commands.attempt(partial(self._start, path))
+        self._start(path)
 
     def _start(self, path: Path) -> None:
         window, space, what = self._window, self._workspace, self.what.currentData()

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
 )
 
 from discviz.gui.commands import figures
-from discviz.gui.dialogs import choose
 from discviz.gui.widgets import named, plain_label
 from discviz.gui.window import MainWindow
 from discviz.layout.picture import Lane, Options, Picture
@@ -94,7 +93,7 @@ class FigureDialog(QDialog):
     def _save(self) -> None:
         suffix = self.kind.currentData()
         name, kind = f"{self._picture.dialogue.id}.{suffix}", f"{_KINDS[suffix]} (*.{suffix})"
-        if path := choose.new(self, "Save the figure", name, kind):
+        if path := self._window.files.destination("Save the figure", name, kind, self):
             figures.save(self._window, self._chosen(), self._options(), path)
             self.accept()
 

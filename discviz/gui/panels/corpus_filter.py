@@ -37,6 +37,7 @@ class CorpusFilter(QWidget):
         super().__init__()
         self._workspace = workspace
         self._names: frozenset[str] = frozenset()
+        self._listed: frozenset[str] = frozenset()
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._apply)
 
@@ -82,6 +83,7 @@ class CorpusFilter(QWidget):
         column.addWidget(details)
 
         workspace.opened.connect(self.clear)
+        workspace.rows_replaced.connect(self._follow_edit)
         workspace.settings_changed.connect(self._reapply)
         workspace.view_changed.connect(self._respect_blindness)
 
@@ -130,7 +132,18 @@ class CorpusFilter(QWidget):
             errors.setCurrentIndex(0)
             self._apply()
 
+    def _follow_edit(self, start: int, removed: int, added: int) -> None:
+        """An edit can bring a dialogue into the list. None leaves it while it is worked on."""
+        document = self._workspace.document
+        changed = document.dialogues[start : start + added] if document else []
+        if not self._soon.isActive() and any(d.id not in self._listed for d in changed):
+            self._search()
+
     def _apply(self) -> None:
+        self._listed = frozenset()
+        self._search()
+
+    def _search(self) -> None:
         space, query, review = self._workspace, self.query, self.boxes["Review"].currentData()
         self._soon.stop()
         space.worker.cancel("find")
@@ -143,7 +156,8 @@ class CorpusFilter(QWidget):
 
         def show(found: frozenset[str]) -> None:
             ids = (d.id for d in document.dialogues if d.id in found)
-            space.set_shown(frozenset(i for i in ids if review in ("", document.state(i))))
+            self._listed |= {i for i in ids if review in ("", document.state(i))}
+            space.set_shown(self._listed)
 
         if query.verdict:
             corrections = tuple(document.touched.values())

@@ -76,6 +76,12 @@ class Scores(QWidget):
         workspace.totals.progressed.connect(self._show_progress)
         self._show_corpus()
 
+    @property
+    def _pins(self) -> str:
+        """Those of the prediction in sight, which may lag behind the dialogue's."""
+        decoded = self._workspace.live.decoded
+        return " with pins" if decoded and decoded.request.dialogue.pins else ""
+
     def _against(self, reference: Dialogue) -> Tally | None:
         space, decoded = self._workspace, self._workspace.live.decoded
         if not decoded or decoded.result.status == "impossible" or not reference.annotated:
@@ -94,7 +100,7 @@ class Scores(QWidget):
             if dialogue.id in space.document.touched:
                 self._corrected = self._against(dialogue)
         self.dialogue.show_tally(opened)
-        self.dialogue.show_remark("with pins" if dialogue and dialogue.pins else "")
+        self.dialogue.show_remark(self._pins.strip())
         self._show_words()
 
     def _show_corpus(self) -> None:
@@ -127,8 +133,7 @@ class Scores(QWidget):
             notes += (f"{counted(n, 'dialogue')} {text}" for text, n in remarks.items() if n)
         self.caption.setText(space.totals.message or ", ".join(notes))
 
-        pins = " with pins" if space.dialogue and space.dialogue.pins else ""
-        corrected = {f"dialogue{pins}": self._corrected, "corpus": score and score.corrected}
+        corrected = {f"dialogue{self._pins}": self._corrected, "corpus": score and score.corrected}
         lines = [
             f"{name} {counts.link.f1:.3f} / {counts.labelled.f1:.3f}"
             for name, counts in corrected.items()

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from discviz import formats
-from discviz.errors import DiscvizError
+from discviz.errors import Cancelled, DiscvizError
 from discviz.model.corpus import Corpus
 from discviz.model.dialogue import Dialogue
-from discviz.progress import Progress, silent
+from discviz.progress import Progress, silent, stopped
 from discviz.project import Project, is_project
 
 
@@ -54,6 +54,10 @@ def _open(source: Path | Corpus, layer: str | None, progress: Progress) -> Opene
             project = Project.for_corpus(corpus)
     dialogues = project.current().dialogues
     touched = {d.id: d for d in dialogues if project.state(d) != "untouched"}
+    if stopped(progress):
+        # The request that took this one's place may want the same project.
+        project.close()
+        raise Cancelled
     return Opened(project, dialogues, touched)
 
 

@@ -1,5 +1,6 @@
 """All that the window knows. Panels read it, ask it for changes, and follow its signals."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +27,7 @@ from discviz.model.dialogue import Dialogue
 from discviz.model.labels import Inventory, shipped_inventory
 from discviz.pipeline import Parser
 from discviz.progress import Progress
+from discviz.scoring.models import SHIPPED
 from discviz.structure.distribution import Distribution
 
 # Work that ends in a file, and so goes on when another corpus is opened.
@@ -99,11 +101,15 @@ class Workspace(QObject):
     # The corpus
 
     def open(
-        self, source: Path | Corpus, layer: str | None = None, progress: Progress | None = None
+        self,
+        source: Path | Corpus,
+        layer: str | None = None,
+        progress: Progress | None = None,
+        arrive: Callable[[Opened], None] | None = None,
     ) -> None:
-        """Read off the GUI thread; `opened` or `failed` follows."""
+        """Read off the GUI thread, then adopt it or leave that to `arrive`; or `failed` follows."""
         work = partial(open_project, source, layer)
-        self.worker.submit("open", work, self.adopt, progress=progress)
+        self.worker.submit("open", work, arrive or self.adopt, progress=progress)
 
     def adopt(self, opened: Opened) -> None:
         self._release()
@@ -116,7 +122,8 @@ class Workspace(QObject):
         self.distribution, self.preset_name = "head", "best"
         self._preset = self.settings = preset("best")
         state = document.project.recall("workspace", {})
-        self._restore(state)
+        if state:
+            self._restore(state, document.project.notices)
         self._share()
         self.opened.emit()
         self.settings_changed.emit()
@@ -260,8 +267,8 @@ class Workspace(QObject):
     def _release(self) -> None:
         for worker in (self.background, self.live.worker):
             worker.cancel()
-        self.worker.cancel("find")
-        self.worker.cancel("mismatch")
+        for channel in ("find", "mismatch", "model", "complete"):
+            self.worker.cancel(channel)
         for channel in self.long_jobs.channels:
             if not channel.startswith(_LASTING):
                 self.long_jobs.cancel(channel)
@@ -290,15 +297,22 @@ class Workspace(QObject):
             self.document.project.remember("workspace", state)
             self.document.project.sync()
 
-    def _restore(self, state: dict[str, Any]) -> None:
-        if state:
+    def _restore(self, state: dict[str, Any], notices: list[str]) -> None:
+        if state["model"] in SHIPPED or os.path.exists(state["model"]):  # noqa: PTH110
             self.parser = Parser(self.inventory, state["model"])
-            self.distribution = state["distribution"]
-            self.counting, self.blind = state["counting"], state["blind"]
-            self.preset_name = state["preset"] if state["preset"] in preset_names() else "best"
-            self._preset = preset(self.preset_name, self.distribution, state["decoder"])
-            changed = state["settings"]
-            self.settings = Settings.from_data(changed) if changed else self._preset
+        else:
+            notices.append(f"The model {state['model']} is gone; the default one is used.")
+        self.distribution, self.counting = state["distribution"], state["counting"]
+        # Only the annotator ends blind mode: what has been seen cannot be unseen.
+        self.blind |= state["blind"]
+        try:
+            self._preset = preset(state["preset"], self.distribution, state["decoder"])
+            self.preset_name = state["preset"]
+        except DiscvizError as error:
+            self._preset = preset("best", self.distribution, state["decoder"])
+            notices.append(f"The preset is best again: {error}.")
+        changed = state["settings"]
+        self.settings = Settings.from_data(changed) if changed else self._preset
 
 
 def _exists(ref: Ref, dialogue: Dialogue) -> bool:

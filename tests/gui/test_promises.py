@@ -1,0 +1,228 @@
+"""Sequences of ordinary actions that must not lose work, harm a file or leave a wrong figure."""
+
+import json
+import shutil
+import threading
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
+
+import discviz
+from discviz.decoding.presets import delete_preset, save_preset
+from discviz.errors import DiscvizError
+from discviz.gui import preferences
+from discviz.gui.analysis.page import scope_of
+from discviz.gui.dialogs import choose as choosing
+from discviz.gui.dialogs.figure import FigureDialog
+from discviz.gui.editing.dialogs import FeatureDialog
+from discviz.model.dialogue import Pin
+from discviz.model.edits import segments
+from discviz.paths import RESOURCES, SAMPLE_DATA
+from discviz.project import Project
+from discviz.project import project as projects
+from tests.gui.driving import choose, click, message, panel, predicted
+from tests.gui.test_corpus_list import listed
+from tests.gui.test_files import drop_a_relation, export_dialog
+
+
+@pytest.fixture
+def flat(tmp_path):
+    discviz.save(discviz.load(SAMPLE_DATA), tmp_path / "flat.json")
+    return tmp_path / "flat.json"
+
+
+def reopen(qtbot, window, path, layer=None):
+    window.files.open(path, layer)
+    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"), timeout=30_000)
+
+
+@pytest.mark.parametrize("over", ["corpus", "project"])
+@pytest.mark.parametrize("action", ["analysis.report", "parser.train", "file.figure"])
+def test_nothing_is_written_over_the_corpus_or_the_project(
+    qtbot, open_window, settle, flat, monkeypatch, action, over
+):
+    window = open_window(flat)
+    path = flat if over == "corpus" else window.workspace.document.project.path
+    monkeypatch.setattr(choosing, "new", lambda *_: path)
+    window.commands[action].trigger()
+    if dialog := window.findChild(FigureDialog):
+        click(dialog.save)
+    settle(window)
+    assert discviz.load(path).dialogues == window.workspace.document.original.dialogues
+    assert over in message(qtbot, window)
+
+
+def test_the_table_of_changes_does_not_replace_the_corpus(qtbot, open_window, flat, monkeypatch):
+    window, before = open_window(flat), flat.read_bytes()
+    monkeypatch.setattr("discviz.gui.dialogs.export.agrees", lambda *_: True)
+    click(export_dialog(qtbot, window, flat, what="A table").export)
+    assert flat.read_bytes() == before
+    assert "opened corpus" in message(qtbot, window)
+
+
+def test_a_report_outlasts_the_opening_of_another_corpus(window, settle, flat, monkeypatch):
+    monkeypatch.setattr(choosing, "new", lambda *_: flat.with_suffix(".html"))
+    window.commands["analysis.report"].trigger()
+    assert window.workspace.writing
+    window.files.open(flat)
+    settle(window)
+    assert "sample_data" in flat.with_suffix(".html").read_text(encoding="utf-8")
+
+
+def test_a_note_goes_to_its_dialogue_though_another_corpus_is_ready(qtbot, window, flat):
+    project = window.workspace.document.project.path
+    window.files.open(flat)
+    window.commands["edit.note"].trigger()
+    dialog = window.findChild(FeatureDialog)
+    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"))
+    dialog.note.setPlainText("mine")
+    dialog.accept()
+    qtbot.waitUntil(lambda: window.workspace.document.original.path == flat)
+    assert not window.workspace.document.touched
+    assert ("Comments", "mine") in discviz.load(project).dialogues[0].features
+
+
+def test_an_unstored_edit_made_during_an_opening_is_asked_about(qtbot, window, flat, monkeypatch):
+    def full(*_):
+        raise DiscvizError("the disk is full")
+
+    monkeypatch.setattr(window.workspace.document.project._database, "update", full)
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Cancel)
+    window.files.open(flat)
+    edited = drop_a_relation(window)
+    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"))
+    assert window.workspace.dialogue is edited
+
+
+def test_asking_twice_for_a_corpus_opens_it(qtbot, window, flat, monkeypatch):
+    claimed, asked, current = threading.Event(), threading.Event(), Project.current
+
+    def slowly(project):
+        claimed.set()
+        asked.wait(10)
+        return current(project)
+
+    monkeypatch.setattr(Project, "current", slowly)
+    window.files.open(flat)
+    assert claimed.wait(10)
+    window.files.open(flat)
+    asked.set()
+    # The window is busy, and so does not yet drop the first answer.
+    threading.Event().wait(0.3)
+    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"))
+    assert window.workspace.document.original.path == flat
+
+
+def test_a_layer_that_fails_to_open_leaves_the_corpus_and_its_undo(qtbot, window):
+    edited = drop_a_relation(window)
+    window.files.open(SAMPLE_DATA, "gone")
+    assert "gone" in message(qtbot, window)
+    assert window.workspace.dialogue is edited
+    assert window.workspace.undo_stack.canUndo()
+
+
+def test_blind_mode_lasts_into_a_layer_that_was_seen_before(qtbot, window):
+    reopen(qtbot, window, SAMPLE_DATA, "unannotated")
+    reopen(qtbot, window, SAMPLE_DATA)
+    window.commands["view.blind"].trigger()
+    reopen(qtbot, window, SAMPLE_DATA, "unannotated")
+    assert window.workspace.live.picture.predictions == ()
+
+
+@pytest.mark.parametrize("loss", ["model", "preset", "damaged preset"])
+def test_a_model_or_preset_that_is_gone_is_named_on_reopening(open_window, home, tmp_path, loss):
+    first = open_window(SAMPLE_DATA)
+    space = first.workspace
+    model = shutil.copy(RESOURCES / "models" / "maxent.dvmodel", tmp_path / "mine.dvmodel")
+    space.set_model(str(model))
+    save_preset("mine", space.settings.with_values({"max_out": 2}))
+    space.load_preset("mine")
+    first.close()
+    if loss == "model":
+        model.unlink()
+    elif loss == "preset":
+        delete_preset("mine")
+    else:
+        (home / "presets.json").write_text(json.dumps({"mine": {"max_out": "many"}}))
+    window = open_window(SAMPLE_DATA)
+    assert "mine" in window.banners.text("project")
+    assert window.workspace.live.decoded
+
+
+def test_what_an_edit_brings_into_a_filter_is_listed(window, settle):
+    space, filters = window.workspace, panel(window, "corpus").filter
+    first, second = drop_a_relation(window), space.document.dialogues[1]
+    choose(filters.boxes["Review"], "In progress")
+    settle(window)
+    halves = segments.split_dialogue(first, first.edus[3].id, "rest")
+    space.document.replace("split dialogue", [first], halves)
+    space.document.replace("clear", [second], [second.unannotated()])
+    settle(window)
+    assert [dialogue.id for dialogue in listed(window)] == [first.id, "rest", second.id]
+
+
+def test_the_window_lives_on_during_save_as_and_loses_no_edit(window, tmp_path, monkeypatch):
+    edited, create = threading.Event(), projects.create
+
+    def slowly(*arguments):
+        assert edited.wait(5)
+        create(*arguments)
+
+    def complete():
+        window.workspace.edit("review", replace(window.workspace.dialogue, reviewed=True))
+        edited.set()
+
+    monkeypatch.setattr(projects, "create", slowly)
+    monkeypatch.setattr(choosing, "new", lambda *_: tmp_path / "mine.discviz")
+    QTimer.singleShot(0, complete)
+    assert window.files.save_as()
+    assert discviz.load(tmp_path / "mine.discviz").dialogues[0].reviewed
+
+
+def test_a_hidden_table_is_not_exported_with_old_figures(qtbot, window):
+    window.commands["analysis.errors"].trigger()
+    qtbot.waitUntil(window.commands["analysis.export"].isEnabled, timeout=60_000)
+    window.docks["analysis"].hide()
+    window.commands["view.blind"].trigger()
+    assert not window.commands["analysis.export"].isEnabled()
+
+
+def test_a_filtered_analysis_covers_both_parts_of_a_joined_dialogue(window, settle):
+    document = window.workspace.document
+    pair = document.dialogues[:2]
+    document.replace("merge dialogues", pair, [segments.merge_dialogues(*pair)])
+    choose(panel(window, "corpus").filter.boxes["Review"], "In progress")
+    settle(window)
+    assert scope_of(window.workspace).ids == {dialogue.id for dialogue in pair}
+
+
+def test_a_score_is_marked_for_as_long_as_pins_have_helped_it(qtbot, window):
+    space, block = window.workspace, panel(window, "decoder").scores.dialogue
+    first, second = space.dialogue.edus[:2]
+    space.edit("pin", replace(space.dialogue, pins=(Pin(first.id, second.id),)))
+    predicted(qtbot, window)
+    space.undo_stack.undo()
+    assert "with pins" in block._heading.text()
+    predicted(qtbot, window)
+    assert "with pins" not in block._heading.text()
+
+
+def test_an_export_needs_a_destination(qtbot, window, settle, tmp_path):
+    preferences.set_folder(tmp_path / "earlier.json")
+    click(export_dialog(qtbot, window, " ").export)
+    settle(window)
+    assert not list(tmp_path.iterdir())
+    assert "where" in message(qtbot, window)
+
+
+def test_training_over_the_model_in_use_replaces_its_scores(window, settle, tmp_path, monkeypatch):
+    model = shutil.copy(RESOURCES / "models" / "maxent.dvmodel", tmp_path / "mine.dvmodel")
+    space = window.workspace
+    space.set_model(str(model))
+    settle(window)
+    monkeypatch.setattr(choosing, "new", lambda *_: model)
+    window.commands["parser.train"].trigger()
+    settle(window)
+    assert space.live.decoded.scores.origin == discviz.score(space.dialogue, model=model).origin
