@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.inputs import write_inputs
 from benchmarks.timing import corpora, duration, percentile, seconds, table
-from discviz.collector import collect_seldom
 from discviz.gui.app import build_window, start_qt
 from discviz.model.dialogue import Relation
+from discviz.process import prepare_process
 
 
 class Driver:
@@ -146,7 +146,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["DISCVIZ_HOME"] = folder
         paths = write_inputs(Path(folder))
-        collect_seldom()
+        prepare_process()
         application = start_qt()
         driver = Driver()
         header = (

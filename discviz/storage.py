@@ -1,6 +1,5 @@
 """Opening and saving in any format, the project file included."""
 
-from contextlib import closing
 from pathlib import Path
 
 from discviz import formats, project
@@ -9,7 +8,7 @@ from discviz.files import naming
 from discviz.formats.saving import protect
 from discviz.model.corpus import Corpus
 from discviz.progress import Progress, silent
-from discviz.project.database import Database
+from discviz.project.database import refuse_if_edited
 from discviz.structure.distribution import Distribution
 from discviz.words import first_of
 
@@ -64,7 +63,4 @@ def _check_replaceable(corpus: Corpus, path: Path) -> None:
     protect(corpus, path)
     if not path.is_file():
         raise DiscvizError(f"{path}: is not a file; give the name of a file")
-    if project.is_project(path) and path.stat().st_size:
-        with closing(Database(path)) as database:
-            if database.has_edits:
-                raise DiscvizError(f"{path}: a project with edits in it; choose another name")
+    refuse_if_edited(path)

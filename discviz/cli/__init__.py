@@ -7,8 +7,8 @@ from pkgutil import iter_modules
 
 import typer
 
-from discviz.collector import collect_seldom
 from discviz.errors import DiscvizError
+from discviz.process import prepare_process
 
 
 def build_app() -> typer.Typer:
@@ -29,7 +29,7 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit with its status."""
-    collect_seldom()
+    prepare_process()
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

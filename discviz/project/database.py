@@ -258,3 +258,11 @@ class Database:
                 f"{self.path}: made by a newer discviz (project format {found}; this one reads "
                 f"{FORMAT}) and left as it is; upgrade discviz to open it"
             )
+
+
+def refuse_if_edited(path: Path) -> None:
+    """Before an existing file is replaced: it must not be a project that holds someone's work."""
+    if is_project(path) and path.stat().st_size:
+        with closing(Database(path)) as database:
+            if database.has_edits:
+                raise DiscvizError(f"{path}: a project with edits in it; choose another name")

@@ -27,7 +27,7 @@ from discviz.project.database import (
     Snapshot,
     create,
     decoding,
-    is_project,
+    refuse_if_edited,
 )
 from discviz.project.revision import Revision
 from discviz.project.shelf import Place
@@ -269,10 +269,9 @@ class Project:
         protect(self._opened, path, not _gone(path))
         if path.resolve() == self.path.resolve():
             raise DiscvizError(f"{path}: is the open project; choose another name")
-        if not _gone(path) and is_project(path):
-            with suppress(Damaged), closing(Database(path)) as other:
-                if other.has_edits:
-                    raise DiscvizError(f"{path}: a project with edits in it; choose another name")
+        if not _gone(path):
+            with suppress(Damaged):
+                refuse_if_edited(path)
 
     def save_as(self, path: Path, run: Runner = call) -> None:
         """Go on in another file, which reopening the corpus will find."""

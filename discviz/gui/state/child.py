@@ -12,10 +12,10 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
-from discviz.collector import collect_seldom
 from discviz.errors import Cancelled, DiscvizError
 from discviz.model.dialogue import Dialogue
 from discviz.pipeline import Parser, Study
+from discviz.process import prepare_process
 
 _REPORT_EVERY = 0.02
 
@@ -40,7 +40,7 @@ class _Reporter:
 
 def serve(pipe: "Connection[Any, Any]") -> None:
     """Answer jobs until the window goes away."""
-    collect_seldom()
+    prepare_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)
