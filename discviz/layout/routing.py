@@ -31,6 +31,7 @@ class Space:
         self.width = width
         self._cells: dict[tuple[int, int], tuple[tuple[float, ...], ...]] = {}
         """Plain tuples, which the garbage collector stops visiting."""
+        self._barrier = 0.0, 0.0, 0.0, 0.0
         for area in areas:
             self.take(area)
 
@@ -46,13 +47,18 @@ class Space:
 
     def has_room(self, area: Area) -> bool:
         x0, y0, x1, y1 = area
-        if x0 < 3 or y0 < 3 or x1 > max(self.width, area.width + 40) - 4:
+        if x0 < 3 or y0 < 3 or x1 > max(self.width, x1 - x0 + 40) - 4:
             return False
-        return not any(
-            y0 < bottom and top < y1 and x0 < right and left < x1
-            for cell in _cells_of(area)
-            for left, top, right, bottom in self._cells.get(cell, ())
-        )
+        # The next place that a label tries is mostly barred by what barred the last one.
+        left, top, right, bottom = self._barrier
+        if y0 < bottom and top < y1 and x0 < right and left < x1:
+            return False
+        for cell in _cells_of(area):
+            for left, top, right, bottom in self._cells.get(cell, ()):
+                if y0 < bottom and top < y1 and x0 < right and left < x1:
+                    self._barrier = left, top, right, bottom
+                    return False
+        return True
 
     def is_clear(self, points: Iterable[Point]) -> bool:
         for x, y in points:

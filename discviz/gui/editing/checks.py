@@ -87,12 +87,16 @@ class Checks(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self.refresh)
         self._space.edited.connect(self._soon.start)
-        self._space.settings_changed.connect(self._soon.start)
+        self._space.settings_changed.connect(self._follow_inventory)
         self.everywhere.toggled.connect(self.refresh)
         self.notices.toggled.connect(self.refresh)
         self.view.selectionModel().selectionChanged.connect(self._visit)
         self.view.clicked.connect(self._visit)
         self.view.activated.connect(lambda: editor.window.canvas.setFocus())
+
+    def _follow_inventory(self) -> None:
+        if (self._space.document, self._space.inventory) != self._subject:
+            self._soon.start()
 
     def _of(self, dialogue: Dialogue) -> list[Finding]:
         known = self._edited.get(dialogue.id)
