@@ -22,9 +22,10 @@ def run(*command: object, failure: str) -> None:
 
 def install(extras: str) -> None:
     """Install once for each version of the dependency list and each place of this folder."""
-    recipe = (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT) + extras.encode()
-    stamp = VENV / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
-    if stamp.exists():
+    recipe = (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
+    name = f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
+    stamp = VENV / f"{name}{extras}"
+    if stamp.exists() or (VENV / f"{name}[dev]").exists():
         return
     print(f"Installing into {VENV}. The first time takes a minute or two.", file=sys.stderr)
     no_venv = "Could not make .venv. On Debian and Ubuntu, run: sudo apt-get install python3-venv"

@@ -218,9 +218,14 @@ class Project:
 
     # Writing. A failure raises `DiscvizError` and leaves the change for the next write.
 
-    def replace(self, before: Sequence[Dialogue], after: Sequence[Dialogue]) -> None:
-        """`after` takes the place of the neighbours `before`, or is appended if there are none."""
-        self._pending_slots |= self._revision.replace(before, after)
+    def replace(
+        self, before: Sequence[Dialogue], after: Sequence[Dialogue], ahead_of: str | None = None
+    ) -> None:
+        """`after` takes the place of the neighbours `before`.
+
+        If there are none, it goes ahead of the dialogue with the id `ahead_of`, or else last.
+        """
+        self._pending_slots |= self._revision.replace(before, after, ahead_of)
         self._store()
 
     def remember(self, key: str, value: Any) -> None:

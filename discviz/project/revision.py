@@ -42,13 +42,15 @@ class Revision:
     def originals(self, dialogue: Dialogue) -> tuple[Dialogue, ...]:
         return tuple(self._opened[slot] for slot in self._origins_of(dialogue))
 
-    def replace(self, before: Sequence[Dialogue], after: Sequence[Dialogue]) -> set[int]:
-        """Put `after` in the place of `before`, or at the end. Gives the slots to store."""
+    def replace(
+        self, before: Sequence[Dialogue], after: Sequence[Dialogue], ahead_of: str | None = None
+    ) -> set[int]:
+        """As `Project.replace`. Gives the slots to store."""
         leaving = {dialogue.id for dialogue in before}
         origins = sorted({slot for dialogue in before for slot in self._origins_of(dialogue)})
-        if before:
-            first = self._slot[before[0].id]
-            place = [dialogue.id for dialogue in self._in(first)].index(before[0].id)
+        if (anchor := before[0].id if before else ahead_of) is not None:
+            first = self._slot[anchor]
+            place = [dialogue.id for dialogue in self._in(first)].index(anchor)
         else:
             first, place, self._end = self._end, 0, self._end + 1
         slots = {

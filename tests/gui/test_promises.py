@@ -226,3 +226,18 @@ def test_training_over_the_model_in_use_replaces_its_scores(window, settle, tmp_
     window.commands["parser.train"].trigger()
     settle(window)
     assert space.live.decoded.scores.origin == discviz.score(space.dialogue, model=model).origin
+
+
+def test_undoing_the_removal_of_a_new_dialogue_puts_it_back_in_its_place(window):
+    space, document = window.workspace, window.workspace.document
+    chat = replace(space.dialogue.unannotated(), id="chat", document="")
+    document.replace("new dialogue", [], [chat])
+    document.replace("split", [chat], segments.split_dialogue(chat, chat.edus[2].id, "chatb"))
+    document.replace("new dialogue", [], [replace(chat, id="later")])
+    before = list(document.dialogues)
+    space.go("chat")
+    window.commands["dialogue.revert"].trigger()
+    space.undo_stack.undo()
+    assert document.dialogues == list(discviz.load(document.project.path).dialogues) == before
+    space.undo_stack.setIndex(0)
+    assert document.dialogues == list(document.original.dialogues)

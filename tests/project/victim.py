@@ -17,11 +17,12 @@ def digest(dialogues):
 def _announce_edits():
     store = Project.replace
 
-    def announced(project, before, after):
-        print(
-            "begun", digest(applied(list(project.current().dialogues), before, after)), flush=True
-        )
-        store(project, before, after)
+    def announced(project, before, after, ahead_of=None):
+        dialogues = list(project.current().dialogues)
+        row = [d.id for d in dialogues].index(ahead_of) if ahead_of and not before else None
+        expected = applied(dialogues[:row], before, after) + (dialogues[row:] if row else [])
+        print("begun", digest(expected), flush=True)
+        store(project, before, after, ahead_of)
         print("done", flush=True)
 
     Project.replace = announced

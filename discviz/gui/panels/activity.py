@@ -1,7 +1,7 @@
 """Progress bars in the status bar, each with a button that cancels its work."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QToolButton, QWidget
 
 from discviz.gui.state.worker import Worker
 from discviz.gui.widgets import named, plain_label
@@ -11,6 +11,7 @@ from discviz.progress import Progress
 class Activity(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._tasks: dict[tuple[Worker, str], tuple[QWidget, QProgressBar]] = {}

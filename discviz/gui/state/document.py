@@ -64,7 +64,6 @@ def _open(source: Path | Corpus, layer: str | None, progress: Progress) -> Opene
 class Document(QObject):
     """GUI thread only."""
 
-    replacing = Signal(int, int, int)
     replaced = Signal(int, int, int)
     """The first row, how many dialogues left, and how many took their place."""
     stored = Signal(str)
@@ -102,7 +101,8 @@ class Document(QObject):
     def replace(self, title: str, before: Sequence[Dialogue], after: Sequence[Dialogue]) -> None:
         """One undo step: `after` takes the place of the neighbours `before`, or is appended."""
         if tuple(before) != tuple(after):
-            self._undo_stack.push(_Replace(title, self, tuple(before), tuple(after)))
+            row = self._rows[before[0].id] if before else len(self.dialogues)
+            self._undo_stack.push(_Replace(title, self, row, tuple(before), tuple(after)))
 
     def flush(self) -> bool:
         """Store what an earlier failure left in memory, and say whether all is stored."""
@@ -114,15 +114,13 @@ class Document(QObject):
         self.stored.emit("")
         return True
 
-    def apply(self, before: tuple[Dialogue, ...], after: tuple[Dialogue, ...]) -> None:
-        """Make a change without an undo step; for the undo commands themselves."""
-        failure = ""
+    def apply(self, start: int, before: tuple[Dialogue, ...], after: tuple[Dialogue, ...]) -> None:
+        """Make a change at a row without an undo step; for the undo commands themselves."""
+        failure, displaced = "", self.dialogues[start : start + 1]
         try:
-            self.project.replace(before, after)
+            self.project.replace(before, after, displaced[0].id if displaced else None)
         except DiscvizError as error:
             failure = str(error)
-        start = self._rows[before[0].id] if before else len(self.dialogues)
-        self.replacing.emit(start, len(before), len(after))
         self.dialogues[start : start + len(before)] = after
         self._with_cdus += sum(bool(d.cdus) for d in after) - sum(bool(d.cdus) for d in before)
         if [d.id for d in before] != [d.id for d in after]:
@@ -142,14 +140,15 @@ class _Replace(QUndoCommand):
         self,
         title: str,
         document: Document,
+        row: int,
         before: tuple[Dialogue, ...],
         after: tuple[Dialogue, ...],
     ) -> None:
         super().__init__(title)
-        self._document, self._before, self._after = document, before, after
+        self._document, self._row, self._before, self._after = document, row, before, after
 
     def redo(self) -> None:
-        self._document.apply(self._before, self._after)
+        self._document.apply(self._row, self._before, self._after)
 
     def undo(self) -> None:
-        self._document.apply(self._after, self._before)
+        self._document.apply(self._row, self._after, self._before)

@@ -39,7 +39,6 @@ class Workspace(QObject):
 
     opened = Signal()
     """`document` is another one, or None."""
-    rows_replacing = Signal(int, int, int)
     rows_replaced = Signal(int, int, int)
     moved = Signal()
     """`dialogue` is another dialogue."""
@@ -114,7 +113,6 @@ class Workspace(QObject):
     def adopt(self, opened: Opened) -> None:
         self._release()
         document = self.document = Document(opened, self.undo_stack)
-        document.replacing.connect(self.rows_replacing)
         document.replaced.connect(self._follow)
         document.stored.connect(self.stored)
         self.dialogue, self.selection, self.shown, self.comparison = None, (), None, None
