@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
 
 from discviz.errors import DiscvizError
 
@@ -74,6 +74,13 @@ class Actions(QObject):
             if record.menu:
                 self.menu(record.menu).addAction(action)
             self.records[record.id], self._actions[record.id] = record, action
+
+    def button(self, action_id: str, text: str) -> QToolButton:
+        """A button for the action, with a shorter title than its menu entry's."""
+        self._actions[action_id].setIconText(text)
+        button = QToolButton()
+        button.setDefaultAction(self._actions[action_id])
+        return button
 
     def attempt(self, run: Callable[[], object]) -> None:
         """Do what a user asked for, and tell them if it cannot be done."""

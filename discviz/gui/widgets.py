@@ -59,6 +59,11 @@ def close_button(name: str, close: Callable[[], object]) -> QToolButton:
     return button
 
 
+def caption(text: str) -> str:
+    """Text for a menu entry or a button, which would otherwise take `&` for a shortcut."""
+    return text.replace("&", "&&")
+
+
 def tooltip(text: str) -> str:
     """Text for `setToolTip`, which would otherwise read markup in it and never wrap it."""
     return f'<p style="white-space: pre-wrap">{escape(text)}</p>' if text else ""

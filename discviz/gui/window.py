@@ -64,13 +64,18 @@ class MainWindow(QMainWindow):
         space = self.workspace
         # Many signals come together, and one pass over the actions serves them all.
         self._refresh_soon = QTimer(self, singleShot=True, interval=0)
-        self._refresh_soon.timeout.connect(self._refresh_commands)
+        self._refresh_soon.timeout.connect(self.commands.refresh)
         self._docks_moved = QTimer(self, singleShot=True, interval=0)
-        self._docks_moved.timeout.connect(self._refresh_commands)
+        self._docks_moved.timeout.connect(self.commands.refresh)
         self._docks_moved.timeout.connect(self._drop_double_titles)
-        for signal in (space.edited, space.selected, space.undo_stack.indexChanged):
-            signal.connect(self._refresh_commands)
-        for signal in (space.settings_changed, space.view_changed, space.live.changed):
+        for signal in (
+            space.edited,
+            space.selected,
+            space.undo_stack.indexChanged,
+            space.live.changed,
+        ):
+            signal.connect(self.commands.refresh)
+        for signal in (space.settings_changed, space.view_changed):
             signal.connect(self._refresh_soon.start)
         space.live.picture_changed.connect(self.draw)
         space.selected.connect(self._show_selection)
@@ -140,9 +145,6 @@ class MainWindow(QMainWindow):
         loading = self.workspace.worker.busy("open")
         self.pages.setCurrentIndex(0 if picture or loading else self.pages.count() - 1)
         self.canvas.show_picture(picture, self.options())
-
-    def _refresh_commands(self) -> None:
-        self.commands.refresh()
 
     def _drop_double_titles(self) -> None:
         """A panel that has a tab needs no second title."""

@@ -133,10 +133,7 @@ def install(window: MainWindow) -> None:
     )
 
     def button(name: str, text: str) -> QToolButton:
-        commands[f"analysis.{name}"].setIconText(text)
-        made = QToolButton()
-        made.setDefaultAction(commands[f"analysis.{name}"])
-        return made
+        return commands.button(f"analysis.{name}", text)
 
     takers = [button("take_A", "Take A (,)"), button("take_B", "Take B (.)")]
     writers = [button("export", "Export table…"), button("report", "Report…")]

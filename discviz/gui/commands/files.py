@@ -14,7 +14,7 @@ from discviz.gui import preferences
 from discviz.gui.actions import Action
 from discviz.gui.dialogs import choose
 from discviz.gui.state.document import Opened
-from discviz.gui.widgets import message_box, wait_for
+from discviz.gui.widgets import caption, message_box, wait_for
 from discviz.paths import SAMPLE_DATA
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ def install(window: MainWindow) -> None:
 def _list_recent(window: MainWindow, menu: QMenu) -> None:
     menu.clear()
     for path in preferences.recent():
-        menu.addAction(str(path).replace("&", "&&"), partial(window.files.open, path))
+        menu.addAction(caption(str(path)), partial(window.files.open, path))
     if menu.isEmpty():
         menu.addAction("Nothing yet").setEnabled(False)
 
@@ -165,7 +165,7 @@ def _list_layers(window: MainWindow, menu: QMenu) -> None:
     menu.setEnabled(bool(corpus and corpus.path and len(corpus.layers) > 1))
     if corpus and corpus.path:
         for layer in ("", *corpus.layers):
-            title = layer.replace("&", "&&") or "The best of each document"
+            title = caption(layer) or "The best of each document"
             action = menu.addAction(title, partial(window.files.open, corpus.path, layer or None))
             action.setCheckable(True)
             action.setChecked(layer == corpus.layer)

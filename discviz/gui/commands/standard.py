@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox
 
 from discviz.gui.actions import Action
-from discviz.gui.widgets import message_box
+from discviz.gui.widgets import caption, message_box
 from discviz.paths import data_dir
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ def install(window: MainWindow) -> None:
         message_box(window, text, QMessageBox.Icon.Information).open()
 
     def name_steps() -> None:
-        commands["edit.undo"].setText(f"&Undo {stack.undoText().replace('&', '&&')}")
-        commands["edit.redo"].setText(f"&Redo {stack.redoText().replace('&', '&&')}")
+        commands["edit.undo"].setText(f"&Undo {caption(stack.undoText())}")
+        commands["edit.redo"].setText(f"&Redo {caption(stack.redoText())}")
 
     commands.add(
         Action("edit.undo", "&Undo", stack.undo, "Edit", [keys.Undo], enabled=stack.canUndo),

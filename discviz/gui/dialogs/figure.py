@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from discviz.gui.commands import figures
-from discviz.gui.widgets import named, plain_label
+from discviz.gui.widgets import caption, named, plain_label
 from discviz.gui.window import MainWindow
 from discviz.layout.picture import Lane, Options, Picture
 
@@ -30,7 +30,7 @@ class FigureDialog(QDialog):
         self._window, self._picture = window, picture
         size = len(picture.dialogue.edus)
         self.lanes = {lane: QCheckBox(title) for lane, title in _LANES.items()}
-        titles = (prediction.title.replace("&", "&&") for prediction in picture.predictions)
+        titles = (caption(prediction.title) for prediction in picture.predictions)
         self.predictions = [QCheckBox(title) for title in titles]
         self.overlay = QCheckBox("As one graph")
         self.overlay.setChecked(window.options().overlay)

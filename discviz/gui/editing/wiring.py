@@ -91,7 +91,6 @@ def wire(window: MainWindow) -> None:
     canvas.link_drawn.connect(linking.drawn)
     canvas.end_moved.connect(linking.move_end)
     editor.cursor.changed.connect(commands.refresh)
-    editor.space.live.changed.connect(commands.refresh)
 
     _add_panels(editor)
 

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QInputDialog,
     QScrollArea,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -64,10 +63,7 @@ class DecoderPanel(QWidget):
         top.addWidget(plain_label("Preset", wrap=False))
         top.addWidget(self.presets, 1)
         for action_id, text in (("preset.reset", "Reset"), ("preset.save", "Save…")):
-            commands[action_id].setIconText(text)
-            button = QToolButton()
-            button.setDefaultAction(commands[action_id])
-            top.addWidget(button)
+            top.addWidget(commands.button(action_id, text))
 
         settings = QWidget()
         stack = QVBoxLayout(settings)
@@ -85,10 +81,8 @@ class DecoderPanel(QWidget):
         scroll.setWidget(settings)
 
         self.status, self.origin = ElidedLabel(), plain_label(quiet=True)
-        self.stop = QToolButton()
-        self.stop.setVisible(False)
-        commands["parser.stop"].setIconText("Stop")
-        self.stop.setDefaultAction(commands["parser.stop"])
+        self.stop = commands.button("parser.stop", "Stop")
+        self.stop.hide()
         status = QHBoxLayout()
         status.addWidget(self.status, 1)
         status.addWidget(self.stop)
