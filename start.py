@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> int:
     testing = arguments[:1] == ["test"]
     install("[dev]" if testing else "")
     # Without the libraries, commands that draw nothing still work.
-    subprocess.call([PYTHON, "-m", "discviz.gui.system"], cwd=ROOT)
+    subprocess.call([PYTHON, "-m", "discviz.base.qt_libraries"], cwd=ROOT)
     if testing:
         pytest = [PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]]
         return subprocess.call(pytest, cwd=ROOT)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from benchmarks.timing import corpora, duration, seconds, table
-from discviz import storage
 from discviz.analysis.breakdowns import TABLES
 from discviz.analysis.comparison import compare
 from discviz.analysis.constraints import constraints_to_study, cost
@@ -15,6 +14,7 @@ from discviz.analysis.explanation import explain
 from discviz.analysis.tuning import tune
 from discviz.decoding.presets import preset
 from discviz.pipeline import Parser, Study
+from discviz.project import storage
 from discviz.report.page import report_page
 from discviz.report.scope import Scope
 

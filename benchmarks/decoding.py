@@ -19,11 +19,11 @@ from discviz.decoding import decode
 from discviz.decoding.presets import SHIPPED_PRESETS, preset
 from discviz.decoding.result import Result
 from discviz.decoding.settings import DECODERS, Settings
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 from discviz.pipeline import Parser
-from discviz.storage import load
+from discviz.project.storage import load
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
 from tests.oracle.literal_ilp import literal_optimum
 

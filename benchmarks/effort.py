@@ -16,13 +16,13 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import corpora, table
 from discviz import formats
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.app import build_window, start_qt
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.outline import Outline
 from discviz.gui.editing.picker import matching
 from discviz.gui.state.document import open_project
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
 
 
 def structure(dialogue: Dialogue) -> Counter:

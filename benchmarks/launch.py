@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.timing import corpora, duration, table
-from discviz.paths import SAMPLE_DATA
+from discviz.base.paths import SAMPLE_DATA
 
 _EMPTY = """
 import os, numpy, lxml.etree, pulp

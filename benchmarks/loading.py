@@ -10,9 +10,9 @@ from pathlib import Path
 from lxml import etree
 
 from benchmarks.timing import corpora, duration, seconds, table
+from discviz.discourse.dialogue import TURN, feature
 from discviz.formats import FORMATS, load, save
 from discviz.formats.chat import segment
-from discviz.model.dialogue import TURN, feature
 
 
 def against_lxml() -> Iterator[Sequence[object]]:

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.inputs import write_inputs
 from benchmarks.timing import corpora, duration, percentile, seconds, table
+from discviz.base.process import prepare_process
+from discviz.discourse.dialogue import Relation
 from discviz.gui.app import build_window, start_qt
-from discviz.model.dialogue import Relation
-from discviz.process import prepare_process
 
 
 class Driver:

@@ -6,18 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from discviz import decoding, pipeline, storage
+from discviz import decoding, pipeline
 from discviz.analysis.evaluation import evaluate
+from discviz.base.errors import DiscvizError
 from discviz.decoding import presets
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Settings, Value
-from discviz.errors import DiscvizError
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Link, Pin
+from discviz.discourse.labels import Inventory, inventory_for
+from discviz.discourse.scores import ScoreTable
 from discviz.layout.picture import Options, View
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Link, Pin
-from discviz.model.labels import Inventory, inventory_for
-from discviz.model.scores import ScoreTable
-from discviz.storage import save
+from discviz.project import storage
+from discviz.project.storage import save
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
 

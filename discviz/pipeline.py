@@ -8,17 +8,17 @@ from itertools import accumulate, groupby
 from discviz.analysis.case import Case
 from discviz.analysis.matching import match
 from discviz.analysis.tuned import tuned_on
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
 from discviz.decoding import decode, decode_many
 from discviz.decoding.presets import preset
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Pin
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 from discviz.layout.picture import Picture, Prediction
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Pin
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
-from discviz.progress import Progress, silent
 from discviz.scoring.models import SHIPPED, Model, load_model
 from discviz.structure.distribution import DependencyGraph, Distribution, distribute, gold_graph
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTableView
 
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.app import build_window, start_qt
-from discviz.paths import SAMPLE_DATA
 
 IMAGES = Path(__file__).parent / "images"
 

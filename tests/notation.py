@@ -1,7 +1,7 @@
 """A tiny text notation for test dialogues."""
 
-from discviz.model.dialogue import Cdu, Dialogue, Edu, Relation
-from discviz.model.labels import shipped_inventory
+from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation
+from discviz.discourse.labels import shipped_inventory
 
 STAC = shipped_inventory("stac")
 _BY_SHORT = {label.short: label.name for label in STAC.labels}

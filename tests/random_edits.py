@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import NOTE, Link, Pin
+from discviz.discourse.edits import groups, links, segments
+from discviz.discourse.edits.ids import new_id
 from discviz.formats.chat import parse_chat
-from discviz.model.dialogue import NOTE, Link, Pin
-from discviz.model.edits import groups, links, segments
-from discviz.model.edits.ids import new_id
 from discviz.structure.units import Units
 from tests.notation import STAC
 

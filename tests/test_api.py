@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import discviz
-from discviz.paths import SAMPLE_DATA
+from discviz.base.paths import SAMPLE_DATA
 from tests.formats.builders import flat, put
 
 

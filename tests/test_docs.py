@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from discviz.base.paths import SAMPLE_DATA
 from discviz.cli import main
-from discviz.paths import SAMPLE_DATA
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import discviz
-from discviz.paths import SAMPLE_DATA
+from discviz.base.paths import SAMPLE_DATA
 from discviz.pipeline import Parser
 from tests.notation import STAC
 

@@ -5,10 +5,10 @@ import pytest
 from lxml import etree
 
 from discviz.analysis.find import SHAPES, parents
+from discviz.base.paths import SAMPLE_DATA
+from discviz.discourse.dialogue import ACT, ADDRESSEE, NOTE, RESOURCES, TURN, feature
+from discviz.discourse.labels import shipped_inventory
 from discviz.formats import load
-from discviz.model.dialogue import ACT, ADDRESSEE, NOTE, RESOURCES, TURN, feature
-from discviz.model.labels import shipped_inventory
-from discviz.paths import SAMPLE_DATA
 from discviz.structure.distribution import DISTRIBUTIONS, distribute
 from discviz.structure.units import Units
 

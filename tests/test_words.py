@@ -1,4 +1,4 @@
-from discviz.words import first_few, first_of, shortened, some
+from discviz.base.words import first_few, first_of, shortened, some
 
 
 def test_a_list_is_cut_only_when_it_is_too_long():

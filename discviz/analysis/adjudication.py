@@ -1,9 +1,9 @@
 """Settling a disagreement by taking one annotator's side. Both dialogues have the same EDUs."""
 
 from discviz.analysis.agreement import cdu_extents
-from discviz.model.dialogue import Dialogue, Relation
-from discviz.model.edits import groups, links
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.edits import groups, links
+from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import Distribution, confirmed, distribute
 from discviz.structure.units import Units
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from discviz.analysis.matching import Counts, Mark, Tally, match, tally
 from discviz.analysis.tables import Cell, Hit, Table, by_verdict, count, ratio
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.labels import Inventory
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import Distribution, confirmed, gold_graph
 from discviz.structure.units import Units
-from discviz.words import counted
 
 CDU = "(CDU)"
 """The label of a mark that stands for a CDU, from its first EDU to its last."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from discviz.analysis.matching import Counting, Mark, Tally, match, tally
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.scores import ScoreTable
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.scores import ScoreTable
 from discviz.structure.distribution import DependencyGraph
 
 

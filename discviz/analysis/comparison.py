@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from discviz.analysis.case import Case, total
 from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Cell, Hit, Table, count, hits_of
-from discviz.model.dialogue import game_of
-from discviz.words import counted
+from discviz.base.words import counted
+from discviz.discourse.dialogue import game_of
 
 MEASURES = ("link", "labelled")
 _SAMPLES = 2000

@@ -12,12 +12,12 @@ from discviz.analysis.comparison import changes
 from discviz.analysis.matching import Mark, Tally
 from discviz.analysis.run import Run, part, titled
 from discviz.analysis.tables import Cell, Hit, Table, count
+from discviz.base.progress import Progress, silent, stopped, tracked
 from discviz.decoding import decode
 from discviz.decoding.settings import CONSTRAINTS, Settings, Value, applies, in_force
 from discviz.decoding.violations import violations
-from discviz.model.dialogue import Link
-from discviz.model.scores import ScoreTable
-from discviz.progress import Progress, silent, stopped, tracked
+from discviz.discourse.dialogue import Link
+from discviz.discourse.scores import ScoreTable
 
 Constraint = tuple[str, Value]
 

@@ -7,8 +7,8 @@ from discviz.analysis.case import total
 from discviz.analysis.matching import Tally
 from discviz.analysis.run import Run
 from discviz.analysis.tables import Cell, Table
+from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
-from discviz.progress import Progress, silent
 
 
 class Point(NamedTuple):

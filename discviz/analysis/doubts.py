@@ -9,7 +9,7 @@ from discviz.analysis.find import parents
 from discviz.analysis.matching import Mark
 from discviz.analysis.run import Run
 from discviz.analysis.tables import Cell, Hit, Row, Table, count
-from discviz.model.labels import Inventory
+from discviz.discourse.labels import Inventory
 
 MARGIN = 0.5
 

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, field
 from discviz.analysis.agreement import named_links
 from discviz.analysis.case import Case, total
 from discviz.analysis.matching import COUNTINGS, Counting, Counts
-from discviz.analysis.pairing import Pairing, pair
-from discviz.errors import DiscvizError
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.labels import Inventory
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution, distribute, gold_graph
-from discviz.words import counted
+from discviz.structure.pairing import Pairing, pair
 
 IN_SAMPLE = "In-sample: the settings were chosen on these dialogues, so the score is optimistic."
 

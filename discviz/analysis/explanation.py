@@ -8,9 +8,9 @@ from discviz.analysis.run import titled
 from discviz.decoding import decode
 from discviz.decoding.result import Result
 from discviz.decoding.settings import CONSTRAINTS, Settings, applies, in_force
-from discviz.model.dialogue import Dialogue, Link, Pin
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
+from discviz.discourse.dialogue import Dialogue, Link, Pin
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 
 Cause = Literal["score", "label", "constraint", "pin", "unscored", "decoder"]
 

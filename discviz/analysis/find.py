@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from discviz.analysis.matching import Mark, Verdict
-from discviz.errors import DiscvizError
-from discviz.files import read_text
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.labels import Inventory, spelling_key
+from discviz.base.errors import DiscvizError
+from discviz.base.files import read_text
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.labels import Inventory, spelling_key
 from discviz.structure.distribution import DependencyGraph, distribute
 from discviz.structure.right_frontier import closed_links
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal, NamedTuple, get_args
 
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 
 Counting = Literal["links", "rooted"]
 COUNTINGS: tuple[Counting, ...] = get_args(Counting)

@@ -7,10 +7,10 @@ from functools import cached_property
 from discviz.analysis.case import Case
 from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Hit, hits_of
+from discviz.base.progress import Progress, silent
 from discviz.decoding import decode_many
 from discviz.decoding.settings import SPEC_BY_NAME, Settings
-from discviz.model.labels import Inventory
-from discviz.progress import Progress, silent
+from discviz.discourse.labels import Inventory
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2s
 from pathlib import Path
 
+from discviz.base.files import read_text, write_text
+from discviz.base.paths import data_dir
+from discviz.base.words import letters
 from discviz.decoding.settings import Settings
-from discviz.files import read_text, write_text
-from discviz.model.dialogue import Dialogue
-from discviz.paths import data_dir
-from discviz.words import letters
+from discviz.discourse.dialogue import Dialogue
 
 # A shorter dialogue, such as a pair of greetings, may be in any corpus.
 _TELLING_LETTERS = 40

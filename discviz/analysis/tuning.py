@@ -15,10 +15,10 @@ from discviz.analysis.comparison import (
 )
 from discviz.analysis.curves import sliders, stops
 from discviz.analysis.run import Run
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
+from discviz.base.words import counted
 from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
-from discviz.errors import DiscvizError
-from discviz.progress import Progress, silent
-from discviz.words import counted
 
 FOLDS = 4
 _ROUNDS = 2

@@ -7,8 +7,8 @@ from pkgutil import iter_modules
 
 import typer
 
-from discviz.errors import DiscvizError
-from discviz.process import prepare_process
+from discviz.base.errors import DiscvizError
+from discviz.base.process import prepare_process
 
 
 def build_app() -> typer.Typer:

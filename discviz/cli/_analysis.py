@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted
 from discviz.cli import _shared as shared
-from discviz.errors import DiscvizError
-from discviz.words import counted
 
 if TYPE_CHECKING:
     from discviz.pipeline import Study

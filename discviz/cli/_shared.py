@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from discviz.errors import DiscvizError
-from discviz.files import naming
-from discviz.progress import Progress, silent
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
+from discviz.base.progress import Progress, silent
 
 if TYPE_CHECKING:
     from discviz.decoding.settings import Settings
-    from discviz.model.corpus import Corpus
+    from discviz.discourse.corpus import Corpus
     from discviz.structure.distribution import Distribution
 
 PathArgument = Annotated[
@@ -79,7 +79,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
 def open_corpus(path: Path, layer: str | None = None, skip_bad: bool = False) -> Corpus:
     """Read a corpus or a project, and list what was wrong in it."""
-    from discviz.storage import load, require_whole
+    from discviz.project.storage import load, require_whole
 
     with progress_bar("Reading") as progress:
         corpus = load(path, layer=layer, progress=progress)
@@ -105,7 +105,7 @@ def needing_qt() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        from discviz.gui.system import advice, missing_libraries
+        from discviz.base.qt_libraries import advice, missing_libraries
 
         if missing := missing_libraries():
             raise DiscvizError(advice(missing)) from error

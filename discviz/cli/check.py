@@ -2,6 +2,8 @@ from typing import Annotated
 
 import typer
 
+from discviz.base.progress import tracked
+from discviz.base.words import counted
 from discviz.cli._shared import (
     JsonOption,
     LayerOption,
@@ -10,8 +12,6 @@ from discviz.cli._shared import (
     open_corpus,
     progress_bar,
 )
-from discviz.progress import tracked
-from discviz.words import counted
 
 
 def command(

@@ -3,9 +3,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted
 from discviz.cli import _shared as shared
-from discviz.errors import DiscvizError
-from discviz.words import counted
 
 
 def command(
@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Write a corpus in another format, saying first what that format cannot hold."""
     from discviz.formats import losses
-    from discviz.storage import FORMAT_BY_SUFFIX, save
+    from discviz.project.storage import FORMAT_BY_SUFFIX, save
 
     format = to or FORMAT_BY_SUFFIX.get(output.suffix.lower())
     if format is None:

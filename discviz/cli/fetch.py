@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
+from discviz.base.words import counted
 from discviz.cli import _shared as shared
-from discviz.words import counted
 
 
 def command(

@@ -13,7 +13,7 @@ def command(
     layer: LayerOption = None,
 ) -> None:
     """Open the window. `discviz PATH` does the same."""
-    from discviz.errors import DiscvizError
+    from discviz.base.errors import DiscvizError
 
     if path and not path.exists():
         from discviz.project import Project

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted
 from discviz.cli import _shared as shared
-from discviz.errors import DiscvizError
-from discviz.words import counted
 
 
 def command(
@@ -32,7 +32,7 @@ def command(
     """Predict each dialogue's links, and write them in input order."""
     from discviz.decoding import decode_many
     from discviz.pipeline import Parser
-    from discviz.storage import save
+    from discviz.project.storage import save
 
     distribution = distribution or "head"
     settings = shared.decoder_settings(preset, distribution, decoder, changes)

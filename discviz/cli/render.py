@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from discviz.base.errors import DiscvizError
+from discviz.base.files import file_name
+from discviz.base.progress import tracked
+from discviz.base.words import counted
 from discviz.cli import _shared as shared
-from discviz.errors import DiscvizError
-from discviz.files import file_name
-from discviz.progress import tracked
-from discviz.words import counted
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from discviz.decoding.settings import Settings
+    from discviz.discourse.corpus import Corpus
+    from discviz.discourse.dialogue import Dialogue
     from discviz.layout.picture import Lane, Prediction
-    from discviz.model.corpus import Corpus
-    from discviz.model.dialogue import Dialogue
     from discviz.pipeline import Parser
     from discviz.structure.distribution import Distribution
 

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
+from discviz.base.errors import DiscvizError
 from discviz.cli import _shared as shared
 from discviz.cli._analysis import SplitOption, open_study
-from discviz.errors import DiscvizError
 
 
 def command(
@@ -28,7 +28,7 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Parse an annotated corpus, and write its error analysis as one HTML page."""
-    from discviz.files import write_text
+    from discviz.base.files import write_text
     from discviz.report.page import report_page
     from discviz.report.scope import Scope
 

@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent, stopped
+from discviz.base.words import counted
 from discviz.decoding.clash import impossible
 from discviz.decoding.clock import Clock
 from discviz.decoding.decoders import Task, attempt
 from discviz.decoding.pins import placed
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
-from discviz.model.dialogue import Dialogue, Pin
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
-from discviz.progress import Progress, silent, stopped
-from discviz.words import counted
+from discviz.discourse.dialogue import Dialogue, Pin
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 
 
 def decode(

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from discviz.decoding import decode
 from discviz.decoding.result import Result
 from discviz.decoding.settings import CONSTRAINTS, SPEC_BY_NAME, Settings, Value, applies, in_force
-from discviz.model.dialogue import Dialogue, Pin
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
+from discviz.discourse.dialogue import Dialogue, Pin
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 
 _SECONDS_PER_TRIAL = 0.5
 _GAIN = 1e-5

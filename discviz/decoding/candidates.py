@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from discviz.decoding.pins import Demand
 from discviz.decoding.roots import root_groups
-from discviz.model.dialogue import Link
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
+from discviz.discourse.dialogue import Link
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]

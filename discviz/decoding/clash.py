@@ -8,7 +8,7 @@ from discviz.decoding.decoders import Task, attempt
 from discviz.decoding.pins import describe
 from discviz.decoding.result import Result
 from discviz.decoding.settings import CONSTRAINTS, in_force
-from discviz.model.dialogue import Pin
+from discviz.discourse.dialogue import Pin
 
 _Part = str | Pin
 _TREE = "gives a tree, with one parent for each EDU but the root"

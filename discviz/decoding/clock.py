@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from time import monotonic
 
-from discviz.errors import Cancelled
+from discviz.base.errors import Cancelled
 
 
 class Clock:

@@ -6,6 +6,7 @@ from typing import Literal, cast
 
 import numpy as np
 
+from discviz.base.words import some
 from discviz.decoding import ilp
 from discviz.decoding.astar import frontier_tree
 from discviz.decoding.candidates import Candidates, Indices, Recipe, Weighing, candidates
@@ -16,11 +17,10 @@ from discviz.decoding.mst import spanning_tree
 from discviz.decoding.pins import demands
 from discviz.decoding.result import Result, Status
 from discviz.decoding.settings import Settings
-from discviz.model.dialogue import Dialogue, Link, Pin
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
+from discviz.discourse.dialogue import Dialogue, Link, Pin
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 from discviz.structure.right_frontier import open_until
-from discviz.words import some
 
 _ROOTS_NAMED = 5
 

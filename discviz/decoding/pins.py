@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from discviz.model.dialogue import Dialogue, Pin
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Dialogue, Pin
+from discviz.discourse.labels import Inventory
 
 
 class Demand(NamedTuple):

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming, read_text, write_text
+from discviz.base.paths import RESOURCES, data_dir
 from discviz.decoding.settings import SPEC_BY_NAME, Settings
-from discviz.errors import DiscvizError
-from discviz.files import naming, read_text, write_text
-from discviz.paths import RESOURCES, data_dir
 from discviz.structure.distribution import Distribution
 
 SHIPPED_PRESETS = ("best", "paper")

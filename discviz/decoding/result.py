@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from discviz.model.dialogue import Link, Pin
+from discviz.discourse.dialogue import Link, Pin
 
 Status = Literal["optimal", "limit", "heuristic", "impossible"]
 

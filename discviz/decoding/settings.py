@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, Literal
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
 
 Value = str | bool | int | float | None
 

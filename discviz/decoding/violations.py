@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from discviz.decoding.settings import Settings, in_force
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.labels import Inventory
 from discviz.structure.right_frontier import closed_links
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from discviz.analysis.case import total
 from discviz.analysis.matching import Tally
+from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import Settings
-from discviz.model.dialogue import Dialogue, game_of
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Dialogue, game_of
+from discviz.discourse.labels import Inventory
 from discviz.pipeline import Parser
-from discviz.progress import Progress, silent
 from discviz.scoring.models import Model
 from discviz.structure.distribution import Distribution, confirmed
 

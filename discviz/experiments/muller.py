@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import product
 
 from discviz.analysis.matching import Tally
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory, Label
 from discviz.experiments.measuring import evaluate, parser_of
 from discviz.experiments.tables import Cell, Table
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory, Label
 from discviz.pipeline import Parser
-from discviz.progress import Progress, silent, tracked
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
 from discviz.structure.distribution import gold_graph

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from discviz.analysis.matching import Tally
+from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.presets import preset
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import TURN, Dialogue, feature, game_of
+from discviz.discourse.labels import Inventory
 from discviz.experiments.measuring import evaluate, parser_of
 from discviz.experiments.tables import Cell, Table
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import TURN, Dialogue, feature, game_of
-from discviz.model.labels import Inventory
 from discviz.pipeline import Parser
-from discviz.progress import Progress, silent, tracked
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select

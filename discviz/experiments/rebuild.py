@@ -4,10 +4,10 @@ from pathlib import Path
 
 import typer
 
+from discviz.base.paths import RESOURCES
 from discviz.experiments.training import merged, train_model
-from discviz.paths import RESOURCES
+from discviz.project.storage import load
 from discviz.scoring.models import SHIPPED, SUFFIX
-from discviz.storage import load
 
 FOLDS = 8
 CREDIT = (

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, product
 
 from discviz.analysis.matching import Counts
+from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.presets import preset
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import ACT, Dialogue, feature
 from discviz.experiments.measuring import evaluate, with_cdus
 from discviz.experiments.tables import Cell, Table
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import ACT, Dialogue, feature
 from discviz.pipeline import Parser
-from discviz.progress import Progress, silent, tracked
 from discviz.scoring.maxent import ACTS
 from discviz.scoring.models import SHIPPED
 from discviz.structure.distribution import DISTRIBUTIONS, confirmed

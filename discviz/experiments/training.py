@@ -6,14 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from discviz.analysis.matching import Tally
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
+from discviz.base.progress import Progress, silent
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import game_of
 from discviz.experiments.measuring import evaluate, parser_of, with_cdus
-from discviz.files import naming
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import game_of
-from discviz.progress import Progress, silent
 from discviz.scoring.games import GameIndex
 from discviz.scoring.stacking import KINDS, Recipe
 from discviz.scoring.training import Selection, fit_model, select

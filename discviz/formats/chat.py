@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import chain, islice
 from pathlib import Path
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import NOTE, TURN, Dialogue, Edu
 from discviz.formats.names import stac_game
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading, check_size
-from discviz.model.dialogue import NOTE, TURN, Dialogue, Edu
 
 _DATE = r"\d{1,4}[/.-]\d\d?[/.-]\d{1,4}"
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?:[.:]\d{1,6})?(?:\s?[AaPp][Mm]\b)?"

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from discviz.errors import DiscvizError
-from discviz.files import naming, read_bytes
-from discviz.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming, read_bytes
+from discviz.base.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES
 
 # What zipfile raises for damaged, encrypted and oddly compressed archives.
 _ZIP_ERRORS = (

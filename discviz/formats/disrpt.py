@@ -9,12 +9,12 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, tracked
+from discviz.discourse.dialogue import Dialogue, Edu, Features, Relation, Token
 from discviz.formats.disk import Files
 from discviz.formats.names import stac_game
 from discviz.formats.reading import Fault, Reading, check_size, shown
-from discviz.model.dialogue import Dialogue, Edu, Features, Relation, Token
-from discviz.progress import Progress, tracked
 
 Ranges = tuple[tuple[int, int], ...]
 """A unit's tokens, as half-open ranges counted from 0 in its document."""

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.request import urlopen
 
-from discviz.errors import DiscvizError
-from discviz.files import atomic, naming
+from discviz.base.errors import DiscvizError
+from discviz.base.files import atomic, naming
+from discviz.base.limits import MAX_UNPACKED_BYTES
+from discviz.base.paths import cache_dir
+from discviz.base.progress import Progress, silent
 from discviz.formats.disk import files_at
-from discviz.limits import MAX_UNPACKED_BYTES
-from discviz.paths import cache_dir
-from discviz.progress import Progress, silent
 
 _TIMEOUT_SECONDS = 30
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from math import nan
 from typing import Any
 
+from discviz.discourse.dialogue import NOTE, Edu, Features, feature
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, shown
-from discviz.model.dialogue import NOTE, Edu, Features, feature
 
 Json = dict[str, Any]
 

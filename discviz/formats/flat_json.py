@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation
+from discviz.discourse.labels import Inventory
 from discviz.formats.fields import Fields, Json, edu_fields, read_edu, written
 from discviz.formats.spelling import Speller
-from discviz.model.dialogue import Cdu, Dialogue, Edu, Relation
-from discviz.model.labels import Inventory
 from discviz.structure.distribution import Distribution, distribute
 
 ID = "id"

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from discviz.base.limits import MAX_LABELS
+from discviz.discourse.scores import ScoreTable
 from discviz.formats.fields import Fields, Json, as_text
 from discviz.formats.reading import Fault, shown
-from discviz.limits import MAX_LABELS
-from discviz.model.scores import ScoreTable
 
 KEYS = ("scores", "root_scores", "score_scale")
 _SCALES = ("probability", "logit", "softmax", "log")

@@ -5,11 +5,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from discviz.errors import DiscvizError
-from discviz.files import read_bytes, read_text
-from discviz.formats.glozz import markup
-from discviz.formats.reading import Fault, shown
-from discviz.model.labels import (
+from discviz.base.errors import DiscvizError
+from discviz.base.files import read_bytes, read_text
+from discviz.discourse.labels import (
     SHIPPED_INVENTORIES,
     Inventory,
     Label,
@@ -17,6 +15,8 @@ from discviz.model.labels import (
     shipped_inventory,
     spelling_key,
 )
+from discviz.formats.glozz import markup
+from discviz.formats.reading import Fault, shown
 
 
 def load_inventory(path: Path) -> Inventory:

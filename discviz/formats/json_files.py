@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from discviz.base.progress import Progress, tracked
+from discviz.base.words import counted
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
 from discviz.formats import flat_json, imported_scores, stac_json
 from discviz.formats.fields import Fields, Json, as_text, written
 from discviz.formats.glozz.write import has_source
 from discviz.formats.names import stable_ids, stac_game
 from discviz.formats.reading import Fault, Reading, check_size, shown
 from discviz.formats.spelling import Speller
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.progress import Progress, tracked
 from discviz.structure.distribution import Distribution
-from discviz.words import counted
 
 RECORD = "discviz"
 """Every dialogue of a prediction has the record here: the file stays a list that can be cut."""

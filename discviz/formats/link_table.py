@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from discviz.base.limits import MAX_EDUS
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import NOTE, Dialogue, Edu, Relation, feature
+from discviz.discourse.labels import spelling_key
 from discviz.formats.fields import as_index
 from discviz.formats.flat_json import flattened
 from discviz.formats.names import stac_game
 from discviz.formats.reading import Fault, Reading
 from discviz.formats.spelling import Speller
 from discviz.formats.tables import Table, csv_text, unguarded
-from discviz.limits import MAX_EDUS
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import NOTE, Dialogue, Edu, Relation, feature
-from discviz.model.labels import spelling_key
 from discviz.structure.distribution import Distribution
 
 _ENDS = ("source", "target")

@@ -6,7 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent, tracked
+from discviz.base.words import counted, first_few, first_of
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.labels import inventory_for
 from discviz.formats import chat, disrpt, json_files, link_table, turn_table
 from discviz.formats.disk import Files, files_at
 from discviz.formats.glozz import read as glozz
@@ -14,10 +18,6 @@ from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
 from discviz.formats.spelling import spellings, with_inventory
 from discviz.formats.tables import read_table
-from discviz.model.corpus import Corpus
-from discviz.model.labels import inventory_for
-from discviz.progress import Progress, silent, tracked
-from discviz.words import counted, first_few, first_of
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from discviz.base.words import counted
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import NOTE, TURN, Cdu, Dialogue, Edu, feature, is_placeholder
 from discviz.formats.fields import has_unknown
 from discviz.formats.glozz.write import has_source
 from discviz.formats.imported_scores import KEYS
 from discviz.formats.saving import FORMATS
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import NOTE, TURN, Cdu, Dialogue, Edu, feature, is_placeholder
 from discviz.structure.distribution import Distribution
 from discviz.structure.units import Units
-from discviz.words import counted
 
 
 def losses(corpus: Corpus, format: str, distribution: Distribution = "head") -> list[str]:

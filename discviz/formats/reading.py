@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from discviz.errors import Cancelled, DiscvizError
-from discviz.limits import MAX_CDU_DEPTH, MAX_EDUS
-from discviz.model.corpus import Problem
-from discviz.model.dialogue import Cdu, Dialogue
-from discviz.words import shortened
+from discviz.base.errors import Cancelled, DiscvizError
+from discviz.base.limits import MAX_CDU_DEPTH, MAX_EDUS
+from discviz.base.words import shortened
+from discviz.discourse.corpus import Problem
+from discviz.discourse.dialogue import Cdu, Dialogue
 
 EVENT_SPEAKERS = ("Server", "UI", "System")
 """Who announces game events in STAC and Minecraft."""

@@ -8,15 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.errors import DiscvizError
-from discviz.files import atomic, file_name, naming, scratch_in, write_bytes
+from discviz.base.errors import DiscvizError
+from discviz.base.files import atomic, file_name, naming, scratch_in, write_bytes
+from discviz.base.progress import Progress, silent
+from discviz.base.words import counted
+from discviz.discourse.corpus import Corpus
 from discviz.formats import json_files, link_table
 from discviz.formats.disk import walk
 from discviz.formats.glozz import write as glozz
-from discviz.model.corpus import Corpus
-from discviz.progress import Progress, silent
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
-from discviz.words import counted
 
 Tree = Iterable[tuple[Sequence[str], bytes]]
 

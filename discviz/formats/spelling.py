@@ -4,10 +4,10 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.labels import Inventory, spelling_key
 from discviz.formats.imported_scores import relabelled
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Relation
-from discviz.model.labels import Inventory, spelling_key
 
 _SPELLINGS = "spellings.json"
 """In `Corpus.sources`: the labels that the files always spell in one other way."""

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from discviz.discourse.dialogue import TURN, Cdu, Dialogue, Edu, Relation, feature
 from discviz.formats.fields import Fields, Json, as_text, edu_fields, raw, read_edu, written
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault
 from discviz.formats.spelling import Speller
-from discviz.model.dialogue import TURN, Cdu, Dialogue, Edu, Relation, feature
 
 ID = "dialogue_id"
 

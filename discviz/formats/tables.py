@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from discviz.discourse.labels import spelling_key
 from discviz.formats.reading import Fault
-from discviz.model.labels import spelling_key
 
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+@-])")
 _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?%?")

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from discviz.discourse.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu
 from discviz.formats.fields import Fields
 from discviz.formats.names import stac_game
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading
 from discviz.formats.tables import Row, Table
-from discviz.model.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu
 
 ROLES = {
     "text": "text utterance message content edu sentence transcript body",

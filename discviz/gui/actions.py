@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
 
 MENUS = ("&File", "&Edit", "A&nnotate", "&View", "&Go", "&Parser", "&Analysis", "&Help")
 

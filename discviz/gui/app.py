@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from discviz.base.paths import RESOURCES, SAMPLE_DATA
 from discviz.gui import analysis, editing, preferences
 from discviz.gui.commands import appearance, export, fetch, files, notices, parser, standard, view
 from discviz.gui.crash import report_exceptions
@@ -16,7 +17,6 @@ from discviz.gui.panels import corpus_list, decoder
 from discviz.gui.panels.header import Header
 from discviz.gui.panels.welcome import Welcome
 from discviz.gui.window import MainWindow
-from discviz.paths import RESOURCES, SAMPLE_DATA
 
 _NO_DISPLAY = (
     "there is no display to open the window on. "
@@ -54,7 +54,7 @@ def start_qt() -> QApplication:
 
     def explain(kind: QtMsgType, context: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
-            from discviz.gui.system import advice, missing_libraries
+            from discviz.base.qt_libraries import advice, missing_libraries
 
             has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
             missing = missing_libraries() if has_display else []

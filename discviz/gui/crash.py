@@ -8,10 +8,10 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QMessageBox
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.paths import data_dir
 from discviz.gui.widgets import message_box
 from discviz.gui.window import MainWindow
-from discviz.paths import data_dir
 
 _NAME = "unexpected error"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSettings
 
-from discviz.paths import data_dir
+from discviz.base.paths import data_dir
 
 _RECENT = 10
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.layout.panels import Edge, end_name, stub_name
 from discviz.layout.picture import Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Nest, Plan, Rows
@@ -23,7 +24,6 @@ from discviz.layout.scene import (
 from discviz.layout.shapes import Area, Point, Rect, Shape, Text, line
 from discviz.layout.style import GROUP, LABEL, TINY, Pen
 from discviz.layout.text import Measure
-from discviz.model.dialogue import Dialogue
 
 TRACK = 7.0
 _MARGIN = 9.0

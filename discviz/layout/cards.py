@@ -3,13 +3,13 @@
 import math
 from typing import Literal, NamedTuple
 
+from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.layout.panels import Flags, speaker_inks
 from discviz.layout.picture import Ref
 from discviz.layout.scene import Unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Text
 from discviz.layout.style import BODY, LABEL, NAME, SMALL, Font, Pen
 from discviz.layout.text import Measure, elide, wrap
-from discviz.model.dialogue import Dialogue, Edu
 
 Detail = Literal["whole", "brief", "number"]
 

@@ -1,9 +1,18 @@
 """What a thing in the picture is, in words, and what stands for it in the other lanes."""
 
+from discviz.discourse.dialogue import (
+    NOTE,
+    Cdu,
+    Dialogue,
+    Edu,
+    Link,
+    Relation,
+    feature,
+    is_placeholder,
+)
 from discviz.layout import style as styles
 from discviz.layout.panels import mark_of
 from discviz.layout.picture import Picture, Ref
-from discviz.model.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature, is_placeholder
 from discviz.structure.naming import Names
 from discviz.structure.units import Units
 

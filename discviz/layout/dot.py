@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.layout.nesting import nested_groups, visible_groups
 from discviz.layout.panels import Memo, Panel, end_name, panels, shown_edus
 from discviz.layout.picture import Options, Picture
 from discviz.layout.style import BODY, Style, colour
 from discviz.layout.text import estimate, one_line, wrap
-from discviz.model.dialogue import Dialogue
 
 
 def _quoted(*lines: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.layout.cards import Card, Detail, card, card_unit, footnotes
 from discviz.layout.graphviz import Arc, Node, Placement, Request, place
 from discviz.layout.nesting import nested_groups, visible_groups
@@ -40,7 +41,6 @@ from discviz.layout.scene import (
 from discviz.layout.shapes import Area, Point, Rect, Shape, Text, towards
 from discviz.layout.style import GROUP, LABEL
 from discviz.layout.text import Measure
-from discviz.model.dialogue import Dialogue
 
 _MARGIN = 22
 _LANE = 150

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.layout.panels import Group, Panel
-from discviz.model.dialogue import Dialogue
 
 
 def nested_groups(groups: Sequence[Group], drawn: set[str]) -> tuple[list[Group], dict[str, str]]:

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar, cast
 
 from discviz.analysis.matching import Mark
+from discviz.base.words import shortened
+from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
 from discviz.layout import style as styles
 from discviz.layout.picture import Lane, Options, Picture, Prediction, Ref
 from discviz.layout.style import Style
 from discviz.layout.text import one_line
-from discviz.model.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
 from discviz.structure.distribution import confirmed
 from discviz.structure.naming import cdu_names
 from discviz.structure.units import Units
-from discviz.words import shortened
 
 T = TypeVar("T")
 _LONGEST_LABEL = 40

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from discviz.analysis.matching import Mark
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import DependencyGraph, Distribution
 
 View = Literal["transcript", "graph"]

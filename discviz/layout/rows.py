@@ -8,8 +8,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.layout.panels import Edge, Group, Panel
-from discviz.model.dialogue import Dialogue
 from discviz.structure.units import runs
 
 LEVEL = 17.0

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
 from discviz.layout.panels import Edge, Flags, Panel, shown_edus
 from discviz.layout.picture import Options, Ref
 from discviz.layout.shapes import (
@@ -24,8 +26,6 @@ from discviz.layout.shapes import (
 )
 from discviz.layout.style import SMALL, TINY, TITLE, Pen
 from discviz.layout.text import Measure, elide
-from discviz.model.dialogue import Dialogue
-from discviz.words import counted
 
 PILL_HEIGHT = 14.0
 TITLE_HEIGHT = 38

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
 from discviz.layout.figures import Figure, number
 from discviz.layout.shapes import Path, Point, Rect, Shape, Text
 from discviz.layout.style import colour

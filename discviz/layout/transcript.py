@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
+from discviz.discourse.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu, feature
 from discviz.layout.arcs import TRACK, LaneLayout
 from discviz.layout.panels import Memo, Panel, flags_of, panels, shown_edus, speaker_inks
 from discviz.layout.picture import Lane, Options, Picture, Ref
@@ -11,7 +12,6 @@ from discviz.layout.scene import Column, Edus, Layer, Scene, Unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Shape, Text
 from discviz.layout.style import BODY, EVENT, LABEL, NAME, TINY, Font
 from discviz.layout.text import Measure, elide, one_line, wrap
-from discviz.model.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu, feature
 
 _LINE = 17.0
 _NARROWEST, _WIDEST = 210.0, 460.0

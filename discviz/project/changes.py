@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from discviz.model.dialogue import Cdu, Dialogue, Edu, Features, Relation, is_placeholder
+from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Features, Relation, is_placeholder
 from discviz.project.project import Project
 from discviz.structure.naming import Names
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from discviz.model.corpus import Corpus, Problem
-from discviz.model.dialogue import Cdu, Dialogue, Edu, Pin, Relation, Token
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
+from discviz.discourse.corpus import Corpus, Problem
+from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Pin, Relation, Token
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 
 dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from discviz.errors import DiscvizError
-from discviz.files import atomic, naming
-from discviz.model.corpus import Corpus
+from discviz.base.errors import DiscvizError
+from discviz.base.files import atomic, naming
+from discviz.discourse.corpus import Corpus
 from discviz.project import codec
 
 SUFFIX = ".discviz"

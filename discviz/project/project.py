@@ -11,12 +11,12 @@ from operator import call
 from pathlib import Path
 from typing import Any, Literal
 
-from discviz.errors import DiscvizError
-from discviz.files import naming
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
 from discviz.formats.saving import protect
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory
 from discviz.project import shelf
 from discviz.project.database import (
     READ_ONLY,

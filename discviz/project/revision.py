@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from discviz.model.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue
 from discviz.project.codec import dialogue_data, dialogue_from, dumps
 
 

@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.errors import DiscvizError
-from discviz.files import naming, read_text, write_text
-from discviz.paths import data_dir
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming, read_text, write_text
+from discviz.base.paths import data_dir
 from discviz.project.database import SUFFIX, Database, Lock
 
 KEPT_UNEDITED = 10

@@ -14,11 +14,11 @@ from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
 from discviz.analysis.run import Run, part
 from discviz.analysis.tables import Cell, Table
+from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import SPEC_BY_NAME, applies
 from discviz.layout.figures import svg
 from discviz.layout.picture import Options
 from discviz.pipeline import Study
-from discviz.progress import Progress, silent
 from discviz.report.chart import Chart
 from discviz.report.scope import Scope
 from discviz.report.tables import as_html

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from discviz.analysis.evaluation import caption, caveats
 from discviz.analysis.matching import Counting
 from discviz.analysis.run import Run
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
+from discviz.base.words import counted
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
 from discviz.pipeline import Study
-from discviz.progress import Progress, silent
 from discviz.structure.distribution import Distribution
-from discviz.words import counted
 
 
 @dataclass(frozen=True)

@@ -6,24 +6,24 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz import storage
 from discviz.analysis.agreement import agreement, named_links
 from discviz.analysis.case import Case
 from discviz.analysis.comparison import compare
 from discviz.analysis.evaluation import IN_SAMPLE, caption, caveats, links_of
-from discviz.analysis.pairing import pair
 from discviz.analysis.run import Run
 from discviz.analysis.tables import SCORE_COLUMNS, Table, hits_of, score_row
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
+from discviz.base.progress import Progress
+from discviz.base.words import counted
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
-from discviz.files import naming
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Link
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Link
 from discviz.pipeline import Study
-from discviz.progress import Progress
+from discviz.project import storage
 from discviz.report.scope import Scope
 from discviz.structure.distribution import gold_graph
-from discviz.words import counted
+from discviz.structure.pairing import pair
 
 
 @dataclass(frozen=True)

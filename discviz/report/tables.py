@@ -5,8 +5,8 @@ from html import escape
 from pathlib import Path
 
 from discviz.analysis.tables import Cell, Table
-from discviz.errors import DiscvizError
-from discviz.files import write_text
+from discviz.base.errors import DiscvizError
+from discviz.base.files import write_text
 from discviz.formats.tables import csv_text
 from discviz.layout.tikz import latex_text
 from discviz.report.colours import shade

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue
 from discviz.scoring import fitting
 from discviz.scoring.arrays import Flags, Floats, sigmoid
 from discviz.scoring.cdus import CduModel, SpanFeatures, Spans, choose, graph_table, lifted

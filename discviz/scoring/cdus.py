@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discviz.model.dialogue import Cdu, Dialogue, Link
+from discviz.discourse.dialogue import Cdu, Dialogue, Link
 from discviz.scoring.arrays import Floats, Ints, sigmoid, softmax, sum_by
 from discviz.scoring.edus import Edus
 from discviz.scoring.learners import Committee

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue, Edu
+from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.scoring import lexicon
 from discviz.scoring.arrays import Array, Columns, Flags, Floats, Ints, matrix, steps
 from discviz.scoring.words import Players, words_of

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discviz.errors import DiscvizError
-from discviz.model.dialogue import ACT, Dialogue, feature
-from discviz.model.labels import Inventory
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import ACT, Dialogue, feature
+from discviz.discourse.labels import Inventory
 from discviz.scoring.arrays import Flags, Ints
 from discviz.scoring.cdus import spans_of
 from discviz.scoring.edus import Edus, read_edus

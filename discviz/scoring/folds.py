@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue, game_of
+from discviz.discourse.dialogue import Dialogue, game_of
 from discviz.scoring.arrays import Ints
 from discviz.scoring.games import SHORT_TEXT, bare, bare_text
 

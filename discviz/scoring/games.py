@@ -9,7 +9,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue, Edu
+from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.scoring.arrays import Array
 
 SHINGLE = 12

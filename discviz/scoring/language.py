@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from discviz.model.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue
 from discviz.scoring.arrays import Ints
 from discviz.scoring.edus import term_hash
 from discviz.scoring.words import words_of

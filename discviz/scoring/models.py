@@ -12,14 +12,15 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from discviz.errors import DiscvizError
-from discviz.files import naming, read_bytes, write_bytes
-from discviz.limits import MAX_EDUS
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Edu, Link
-from discviz.model.scores import ScoreTable
-from discviz.paths import RESOURCES
-from discviz.progress import Progress, silent
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming, read_bytes, write_bytes
+from discviz.base.limits import MAX_EDUS
+from discviz.base.paths import RESOURCES
+from discviz.base.progress import Progress, silent
+from discviz.base.words import some
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Edu, Link
+from discviz.discourse.scores import ScoreTable
 from discviz.scoring import archive
 from discviz.scoring.arrays import Ints, sigmoid, softmax
 from discviz.scoring.cdus import CduModel, SpanFeatures, choose, lifted
@@ -33,7 +34,6 @@ from discviz.scoring.pairs import Pairs, read_pairs
 from discviz.scoring.passes import Pass
 from discviz.scoring.weights import Weights
 from discviz.structure.distribution import Distribution
-from discviz.words import some
 
 SHIPPED = ("default", "maxent")
 SUFFIX = ".dvmodel"

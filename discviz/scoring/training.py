@@ -7,10 +7,10 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from discviz.errors import DiscvizError
-from discviz.model.dialogue import Dialogue, game_of
-from discviz.model.labels import Inventory
-from discviz.progress import Progress, silent
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
+from discviz.discourse.dialogue import Dialogue, game_of
+from discviz.discourse.labels import Inventory
 from discviz.scoring.examples import read_examples
 from discviz.scoring.folds import assign_folds, joined_games
 from discviz.scoring.games import GameIndex, bare_text

@@ -6,13 +6,13 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from discviz.model.dialogue import Dialogue, Relation, is_placeholder
-from discviz.model.labels import Inventory
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue, Relation, is_placeholder
+from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import distribute
 from discviz.structure.naming import Names
 from discviz.structure.right_frontier import closed_links
 from discviz.structure.units import Units
-from discviz.words import counted
 
 Severity = Literal["error", "notice"]
 

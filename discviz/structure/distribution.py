@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import product
 from typing import Literal, NamedTuple, get_args
 
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.labels import Inventory
 from discviz.structure.units import Units
 
 Distribution = Literal["head", "partial", "full"]

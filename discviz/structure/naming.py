@@ -1,6 +1,6 @@
 """What the things in a dialogue are called in front of a user."""
 
-from discviz.model.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue
 from discviz.structure.units import Units, runs
 
 

@@ -7,8 +7,8 @@ joined to i by a coordinating label. The threaded rule keeps i open until its sp
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from discviz.model.dialogue import Link
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Link
+from discviz.discourse.labels import Inventory
 
 
 def open_until(speakers: Sequence[str], threaded: bool) -> list[int]:

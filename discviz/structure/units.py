@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 
-from discviz.model.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue
 
 
 class Units:

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from discviz.analysis.case import Case
 from discviz.analysis.run import Run
 from discviz.decoding.settings import Settings
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Link
-from discviz.model.scores import ScoreTable
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Link
+from discviz.discourse.scores import ScoreTable
 from discviz.structure.distribution import gold_graph
 from tests.notation import STAC, dialogue
 

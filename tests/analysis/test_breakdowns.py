@@ -7,7 +7,7 @@ from discviz.analysis.doubts import doubt_table, doubts
 from discviz.analysis.matching import COUNTINGS
 from discviz.analysis.run import Run
 from discviz.decoding.settings import Settings
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 from tests.analysis.helpers import COMMENT, LABELS, QAP, case, decoded, noisy_cases, scores
 from tests.notation import STAC, dialogue
 

@@ -4,16 +4,16 @@ from hypothesis import given
 from scipy.stats import bootstrap
 from sklearn.metrics import cohen_kappa_score
 
-from discviz import storage
 from discviz.analysis.adjudication import take_cdu, take_link
 from discviz.analysis.agreement import agreement, cdu_extents
 from discviz.analysis.comparison import changes, compare, differences, f1, game_counts
 from discviz.analysis.matching import Counts
-from discviz.analysis.pairing import pair
 from discviz.analysis.tables import hits_of
 from discviz.decoding.settings import Settings
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
+from discviz.project import storage
 from discviz.structure.distribution import distribute
+from discviz.structure.pairing import pair
 from tests.analysis.helpers import COMMENT, QAP, case, decoded, graphs, noisy_cases
 from tests.notation import STAC, dialogue
 

@@ -4,12 +4,12 @@ from itertools import permutations
 
 import pytest
 
-from discviz import storage
 from discviz.analysis.evaluation import IN_SAMPLE, evaluate
 from discviz.analysis.matching import Counts
-from discviz.errors import DiscvizError
-from discviz.model.corpus import Problem
-from discviz.model.dialogue import Link
+from discviz.base.errors import DiscvizError
+from discviz.discourse.corpus import Problem
+from discviz.discourse.dialogue import Link
+from discviz.project import storage
 from tests.analysis.helpers import COMMENT, corpus, saying
 
 ONE = saying("who has ore|not me|sorry", "0>1:QAP 1>2", "one")

@@ -3,7 +3,7 @@ import pytest
 from discviz.analysis.explanation import explain
 from discviz.decoding import decode
 from discviz.decoding.settings import CONSTRAINTS, Settings
-from discviz.model.dialogue import Link, Pin
+from discviz.discourse.dialogue import Link, Pin
 from tests.analysis.helpers import COMMENT, QAP, noisy_cases, scores
 from tests.notation import STAC, dialogue
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 
 from discviz.analysis.find import SHAPES, Query, matches, read_split
-from discviz.errors import DiscvizError
-from discviz.model.dialogue import Link
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import Link
 from tests.analysis.helpers import COMMENT, QAP, RESULT, case, graphs, saying
 from tests.notation import STAC, dialogue
 

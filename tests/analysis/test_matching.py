@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from discviz.analysis.case import Case
 from discviz.analysis.matching import COUNTINGS, ROOT, Counts, Tally, match, tally
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 from tests.analysis.helpers import COMMENT, QAP, case, graphs
 from tests.notation import dialogue
 

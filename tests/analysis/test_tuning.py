@@ -5,8 +5,8 @@ import pytest
 from discviz.analysis.curves import point, sliders, stops
 from discviz.analysis.tuned import note_tuning, tuned_on
 from discviz.analysis.tuning import tune
+from discviz.base.errors import Cancelled, DiscvizError
 from discviz.decoding.settings import Settings
-from discviz.errors import Cancelled, DiscvizError
 from tests.analysis.helpers import case, decoded, noisy_cases, saying, scores
 from tests.notation import dialogue
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
-from discviz.paths import SAMPLE_DATA
 from tests.cli.test_parse import run
 
 

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import discviz
+from discviz.base.paths import SAMPLE_DATA
 from discviz.cli import main
-from discviz.paths import SAMPLE_DATA
 
 
 def run(capsys, *arguments):

@@ -7,8 +7,7 @@ from dataclasses import replace
 import pytest
 
 import discviz
-from discviz import storage
-from discviz.project import Project
+from discviz.project import Project, storage
 from tests.cli.test_parse import run
 from tests.formats.builders import flat, game, put
 

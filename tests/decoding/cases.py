@@ -6,9 +6,9 @@ import numpy as np
 
 from discviz.decoding import decode
 from discviz.decoding.settings import Settings
-from discviz.model.dialogue import Dialogue, Pin
-from discviz.model.labels import Inventory, Label
-from discviz.model.scores import ScoreTable
+from discviz.discourse.dialogue import Dialogue, Pin
+from discviz.discourse.labels import Inventory, Label
+from discviz.discourse.scores import ScoreTable
 from tests.notation import dialogue
 
 LABELS = Inventory("small", (Label("sub"), Label("co", coordinating=True), Label("aside")))

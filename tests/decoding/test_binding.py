@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from discviz.decoding.binding import binding
 from discviz.decoding.settings import CONSTRAINTS, Settings
 from discviz.decoding.violations import violations
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 from tests.decoding.cases import LABELS, random_task, run, table
 from tests.notation import dialogue
 from tests.oracle import checker

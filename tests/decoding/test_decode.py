@@ -7,12 +7,12 @@ import highspy
 import numpy as np
 import pytest
 
+from discviz.base.errors import Cancelled, DiscvizError
 from discviz.decoding import decode
 from discviz.decoding.ilp import search
 from discviz.decoding.presets import SHIPPED_PRESETS, preset
 from discviz.decoding.settings import DECODERS, Settings
-from discviz.errors import Cancelled, DiscvizError
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 from tests.decoding.cases import LABELS, pairs, random_table, run, table
 from tests.notation import dialogue
 from tests.oracle import checker

@@ -1,6 +1,6 @@
 import pytest
 
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 from tests.decoding.cases import forbid, force, pairs, run
 
 HONOURING = ("ilp", "mst", "astar", "greedy", "local")

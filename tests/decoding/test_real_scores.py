@@ -2,7 +2,7 @@ import pytest
 
 from discviz.decoding.presets import SHIPPED_PRESETS, preset
 from discviz.pipeline import Parser
-from discviz.storage import load
+from discviz.project.storage import load
 from tests.oracle import checker
 from tests.oracle.literal_ilp import literal_optimum
 

@@ -3,9 +3,9 @@ from dataclasses import fields
 
 import pytest
 
+from discviz.base.errors import DiscvizError
 from discviz.decoding.presets import delete_preset, preset, preset_names, save_preset
 from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, applies
-from discviz.errors import DiscvizError
 
 
 def test_every_setting_is_described():

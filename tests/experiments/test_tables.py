@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.discourse.labels import shipped_inventory
 from discviz.experiments import muller, perret, shipped
 from discviz.experiments.tables import Cell, Table
 from discviz.formats import load
-from discviz.model.labels import shipped_inventory
 from discviz.pipeline import Parser
 from tests.scoring.bargains import bargains
 

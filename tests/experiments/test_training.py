@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from discviz.base.errors import Cancelled
 from discviz.cli import main
-from discviz.errors import Cancelled
 from discviz.experiments.training import merged, train_model
 from discviz.formats import save
 from discviz.scoring.models import load_model

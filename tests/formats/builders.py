@@ -3,7 +3,7 @@
 import json
 from xml.sax.saxutils import escape
 
-from discviz.model.corpus import Corpus
+from discviz.discourse.corpus import Corpus
 from tests.notation import STAC
 
 TURNS = [

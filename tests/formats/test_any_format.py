@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Relation, feature
 from discviz.formats import FORMATS, load, losses, save
 from discviz.formats.inventory import load_inventory
-from discviz.model.dialogue import NOTE, Cdu, Dialogue, Edu, Relation, feature
 from tests.formats.builders import content, corpus_of, flat, glozz, put
 from tests.formats.test_json import LOGITS, SPARSE, THREE
 from tests.formats.test_text_formats import CONLLU, RELS

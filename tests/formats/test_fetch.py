@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from discviz.errors import Cancelled, DiscvizError
+from discviz.base.errors import Cancelled, DiscvizError
 from discviz.formats import load
 from discviz.formats.fetch import fetch
 from tests.formats.builders import tree

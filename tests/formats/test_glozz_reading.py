@@ -2,9 +2,9 @@ import zipfile
 
 import pytest
 
-from discviz.errors import Cancelled, DiscvizError
+from discviz.base.errors import Cancelled, DiscvizError
+from discviz.base.limits import MAX_CDU_DEPTH
 from discviz.formats import disk, load
-from discviz.limits import MAX_CDU_DEPTH
 from tests.formats.builders import LINKS, TURNS, cdu, game, glozz, pair, put, relation, tree, unit
 
 SAID = [(speaker, words) for speaker, edus in TURNS for words in edus]

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from discviz.errors import Cancelled, DiscvizError
+from discviz.base.errors import Cancelled, DiscvizError
+from discviz.discourse.dialogue import Link
+from discviz.discourse.edits.segments import merge_dialogues, merge_edus, split_dialogue, split_edu
 from discviz.formats import load, losses, save
 from discviz.formats.chat import parse_chat
 from discviz.formats.inventory import load_inventory
-from discviz.model.dialogue import Link
-from discviz.model.edits.segments import merge_dialogues, merge_edus, split_dialogue, split_edu
 from tests.formats.builders import LINKS, content, corpus_of, game, pair, put, relation, tree
 from tests.notation import STAC, dialogue
 

@@ -1,6 +1,6 @@
 import pytest
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
 from discviz.formats import load
 from discviz.formats.inventory import load_inventory
 from discviz.formats.spelling import with_inventory

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.limits import MAX_EDUS
+from discviz.discourse.dialogue import Link
 from discviz.formats import load, losses, save
-from discviz.limits import MAX_EDUS
-from discviz.model.dialogue import Link
 from tests.formats.builders import corpus_of, flat, put
 from tests.notation import dialogue
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
 from discviz.formats import load
 from discviz.formats.chat import parse_chat, segment
 from discviz.formats.tables import csv_text, unguarded

@@ -53,7 +53,7 @@ def open_window(qtbot, new_window):
 
 @pytest.fixture
 def window(open_window):
-    from discviz.paths import SAMPLE_DATA
+    from discviz.base.paths import SAMPLE_DATA
 
     return open_window(SAMPLE_DATA)
 

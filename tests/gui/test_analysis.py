@@ -6,11 +6,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QToolButton
 
-from discviz import storage
 from discviz.analysis.breakdowns import TABLES
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.analysis.compare import ANNOTATION, GOLD, KEEP
 from discviz.gui.dialogs import choose as dialogs
-from discviz.paths import SAMPLE_DATA
+from discviz.project import storage
 from discviz.structure.distribution import distribute
 from tests.gui.driving import click, panel, predicted, press
 

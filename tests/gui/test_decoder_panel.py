@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QInputDialog
 
 import discviz
 from discviz import pipeline
+from discviz.base.errors import Cancelled
+from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
-from discviz.errors import Cancelled
-from discviz.paths import SAMPLE_DATA
 from tests.gui.driving import choose, click, click_tool, drag_slider, panel, predicted, press
 
 

@@ -9,13 +9,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QTextBrowser, QWidget
 
 import discviz
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui import preferences
 from discviz.gui.crash import report_exceptions
 from discviz.gui.dialogs import choose as choosing
 from discviz.gui.dialogs.export import ExportDialog
 from discviz.gui.dialogs.figure import FigureDialog
-from discviz.paths import SAMPLE_DATA
 from tests.gui.driving import choose, click, click_tool, drag_slider, message, panel, press
 
 

@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import discviz
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.dialogs.export import ExportDialog
 from discviz.layout.picture import Ref
-from discviz.paths import SAMPLE_DATA
 from tests.gui.driving import click, click_tool, drag, drag_slider, panel, predicted, press
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

@@ -1,9 +1,9 @@
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
 import discviz
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.commands.fetch import FetchDialog
 from discviz.gui.dialogs import choose
-from discviz.paths import SAMPLE_DATA
 from tests.gui.driving import click, message, panel, predicted
 
 

@@ -10,16 +10,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox
 
 import discviz
+from discviz.base.errors import DiscvizError
+from discviz.base.paths import RESOURCES, SAMPLE_DATA
 from discviz.decoding.presets import delete_preset, save_preset
-from discviz.errors import DiscvizError
+from discviz.discourse.dialogue import Pin
+from discviz.discourse.edits import segments
 from discviz.gui import preferences
 from discviz.gui.analysis.page import scope_of
 from discviz.gui.dialogs import choose as choosing
 from discviz.gui.dialogs.figure import FigureDialog
 from discviz.gui.editing.dialogs import FeatureDialog
-from discviz.model.dialogue import Pin
-from discviz.model.edits import segments
-from discviz.paths import RESOURCES, SAMPLE_DATA
 from discviz.project import Project
 from discviz.project import project as projects
 from tests.gui.driving import choose, click, message, panel, predicted

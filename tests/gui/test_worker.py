@@ -2,10 +2,10 @@ import threading
 
 import pytest
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.discourse.corpus import Corpus
 from discviz.gui.state.background import Background
 from discviz.gui.state.worker import Worker
-from discviz.model.corpus import Corpus
 from tests.notation import STAC, dialogue
 
 

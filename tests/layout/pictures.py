@@ -5,8 +5,8 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from discviz.analysis.matching import match
+from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Link, Pin, Relation
 from discviz.layout.picture import Options, Picture, Prediction
-from discviz.model.dialogue import Cdu, Dialogue, Edu, Link, Pin, Relation
 from discviz.structure.distribution import DISTRIBUTIONS, distribute
 from tests.notation import STAC, dialogue
 

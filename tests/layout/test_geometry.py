@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from discviz.discourse.dialogue import Link
 from discviz.formats import load
 from discviz.layout.figures import figure
 from discviz.layout.graph import Graphs
@@ -15,7 +16,6 @@ from discviz.layout.shapes import Area, Path, Rect, Text
 from discviz.layout.style import BODY
 from discviz.layout.text import estimate, one_line, wrap
 from discviz.layout.transcript import Transcript
-from discviz.model.dialogue import Link
 from tests.layout.pictures import OPTIONS, dialogues, picture_of, pictures, predictions
 from tests.notation import dialogue
 

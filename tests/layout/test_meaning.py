@@ -2,11 +2,11 @@ from dataclasses import replace
 
 from hypothesis import given
 
+from discviz.discourse.dialogue import NOTE, Link, Pin
 from discviz.layout import style
 from discviz.layout.describe import counterparts, describe
 from discviz.layout.panels import Memo, panels
 from discviz.layout.picture import Options, Ref
-from discviz.model.dialogue import NOTE, Link, Pin
 from tests.layout.pictures import links_of, picture_of, pictures
 from tests.notation import dialogue
 

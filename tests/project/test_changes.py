@@ -1,9 +1,9 @@
 from contextlib import closing
 from dataclasses import replace
 
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import NOTE, Link
-from discviz.model.edits import groups, links, segments
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import NOTE, Link
+from discviz.discourse.edits import groups, links, segments
 from discviz.project import Project
 from discviz.project.changes import change_table, corrected_ids
 from tests.notation import STAC, dialogue

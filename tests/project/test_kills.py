@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from discviz import formats
-from discviz.paths import SAMPLE_DATA
+from discviz.base.paths import SAMPLE_DATA
 from discviz.project import Project
 from tests.project.victim import digest
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from discviz.errors import DiscvizError
-from discviz.model.corpus import Corpus, Problem
-from discviz.model.dialogue import NOTE, Cdu, Edu, Pin, Relation, Token
-from discviz.model.edits import links, segments
-from discviz.model.labels import Inventory, Label
-from discviz.model.scores import ScoreTable
+from discviz.base.errors import DiscvizError
+from discviz.discourse.corpus import Corpus, Problem
+from discviz.discourse.dialogue import NOTE, Cdu, Edu, Pin, Relation, Token
+from discviz.discourse.edits import links, segments
+from discviz.discourse.labels import Inventory, Label
+from discviz.discourse.scores import ScoreTable
 from discviz.project import Project, is_project, read_corpus, write_project
 from discviz.project.shelf import KEPT_UNEDITED
 from tests.notation import STAC, dialogue

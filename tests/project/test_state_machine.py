@@ -20,9 +20,9 @@ from hypothesis.stateful import (
 )
 from PySide6.QtGui import QUndoStack
 
-from discviz import storage
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.state.document import Document, open_project
-from discviz.paths import SAMPLE_DATA
+from discviz.project import storage
 from discviz.project.changes import change_table, family, filled
 from discviz.structure.distribution import distribute
 from tests.random_edits import applied, random_change

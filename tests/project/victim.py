@@ -5,7 +5,7 @@ import random
 import sys
 
 from discviz import formats
-from discviz.paths import SAMPLE_DATA
+from discviz.base.paths import SAMPLE_DATA
 from discviz.project import Project
 from tests.random_edits import applied, random_change
 

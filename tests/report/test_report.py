@@ -10,16 +10,16 @@ from lxml import etree, html
 from discviz.analysis.breakdowns import by_label
 from discviz.analysis.curves import point, stops
 from discviz.analysis.tables import Cell, Table
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import silent
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
 from discviz.pipeline import Parser, Study
-from discviz.progress import silent
+from discviz.project.storage import save
 from discviz.report.chart import Chart
 from discviz.report.page import report_page
 from discviz.report.scope import Scope
 from discviz.report.sides import Side, compare_sides
 from discviz.report.tables import as_csv, as_latex, write_table
-from discviz.storage import save
 from tests.analysis.helpers import corpus, decoded, noisy_cases
 from tests.notation import STAC
 

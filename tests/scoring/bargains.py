@@ -3,8 +3,8 @@
 import random
 from string import ascii_lowercase
 
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import ACT, Cdu, Dialogue, Edu, Relation
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import ACT, Cdu, Dialogue, Edu, Relation
 from tests.notation import STAC
 
 GOODS = ("wood", "clay", "ore", "sheep", "wheat")

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 from discviz.scoring.cdus import Spans, choose, lifted
 from discviz.structure.distribution import distribute, gold_graph
 from tests.notation import STAC, dialogue

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discviz.model.dialogue import Dialogue, Edu, Token
+from discviz.discourse.dialogue import Dialogue, Edu, Token
 from discviz.scoring.edus import read_edus
 from discviz.scoring.pairs import BACKWARD_REACH, Between, read_pairs
 from discviz.scoring.words import Players, words_of

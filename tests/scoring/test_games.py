@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
 from discviz.scoring.folds import assign_folds, joined_games
 from discviz.scoring.training import select
 from tests.scoring.bargains import bargains

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.paths import RESOURCES, SAMPLE_DATA
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.discourse.labels import shipped_inventory
 from discviz.formats import load
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue, Edu
-from discviz.model.labels import shipped_inventory
-from discviz.paths import RESOURCES, SAMPLE_DATA
 from discviz.scoring.models import SHIPPED, load_model
 from tests.notation import STAC, dialogue
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from discviz.model.dialogue import ACT
+from discviz.discourse.dialogue import ACT
 from discviz.scoring.examples import NONE, read_examples
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select

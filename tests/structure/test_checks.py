@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from discviz import formats
-from discviz.model.dialogue import Link
-from discviz.model.edits.links import accept
+from discviz.discourse.dialogue import Link
+from discviz.discourse.edits.links import accept
 from discviz.structure.checks import KINDS, check
 from tests.notation import STAC, dialogue
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from discviz.model.dialogue import Link
+from discviz.discourse.dialogue import Link
 from discviz.structure.right_frontier import closed_links
 from tests.notation import STAC
 from tests.oracle.checker import is_closed

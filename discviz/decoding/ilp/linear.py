@@ -11,12 +11,12 @@ import highspy
 import numpy as np
 from numpy.typing import NDArray
 
+from discviz.base.errors import DiscvizError
 from discviz.decoding.candidates import Floats, Indices, Mask
 from discviz.decoding.ilp.formulation import Formulation
 from discviz.decoding.ilp.problem import TOLERANCE
 from discviz.decoding.ilp.rows import Rows
 from discviz.decoding.ilp.sorting import ranks_among_equals
-from discviz.errors import DiscvizError
 
 _STATUS = highspy.HighsModelStatus
 INFEASIBLE = (_STATUS.kInfeasible, _STATUS.kUnboundedOrInfeasible)

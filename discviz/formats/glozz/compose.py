@@ -6,9 +6,7 @@ from itertools import groupby
 
 from lxml import etree
 
-from discviz.formats.glozz import markup
-from discviz.formats.glozz.markup import BY_MODEL
-from discviz.model.dialogue import (
+from discviz.discourse.dialogue import (
     ACT,
     ADDRESSEE,
     NOTE,
@@ -19,6 +17,8 @@ from discviz.model.dialogue import (
     Span,
     feature,
 )
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.markup import BY_MODEL
 
 _TURN_FEATURES = ("Identifier", "Timestamp", "Emitter", "Resources", "Developments", NOTE)
 

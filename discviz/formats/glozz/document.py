@@ -6,10 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from discviz.formats.glozz import markup
-from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
-from discviz.formats.reading import EVENT_SPEAKERS, Fault
-from discviz.model.dialogue import (
+from discviz.discourse.dialogue import (
     ACT,
     ADDRESSEE,
     TURN,
@@ -21,6 +18,9 @@ from discviz.model.dialogue import (
     Span,
     is_placeholder,
 )
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
+from discviz.formats.reading import EVENT_SPEAKERS, Fault
 
 ACT_TYPES = {"Offer", "Counteroffer", "Accept", "Refusal", "Other", "Strategic_comment"}
 _EDU_TYPES = {"segment", "nonplayersegment", "edu", "ude", *map(str.lower, ACT_TYPES)}

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from discviz.discourse.dialogue import Features, Span
 from discviz.formats.reading import Fault, shown
-from discviz.model.dialogue import Features, Span
 
 Element = etree._Element
 

@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from discviz.discourse.dialogue import ACT, Cdu, Dialogue, Edu, Features, Relation, Span, feature
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.compose import act_of
 from discviz.formats.glozz.document import Document
 from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
 from discviz.formats.spelling import Speller
-from discviz.model.dialogue import ACT, Cdu, Dialogue, Edu, Features, Relation, Span, feature
 
 _KINDS = ("unit", "relation", "schema")
 _VALID_ID = re.compile(r"[^\W\d]\w*_-?[1-9][0-9]{0,17}")

@@ -8,15 +8,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.errors import DiscvizError
-from discviz.files import naming
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
+from discviz.base.progress import Progress, tracked
+from discviz.discourse.dialogue import Features
 from discviz.formats.disk import Files, walk
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.document import ACT_TYPES, Document, read_acts
 from discviz.formats.names import Namer, stac_game
 from discviz.formats.reading import Fault, Reading
-from discviz.model.dialogue import Features
-from discviz.progress import Progress, tracked
 
 _STAGES = ("discourse", "unannotated", "units")
 _METALS = ("GOLD", "SILVER", "BRONZE")

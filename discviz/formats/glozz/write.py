@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from discviz.files import file_name
+from discviz.base.files import file_name
+from discviz.base.progress import Progress, silent, tracked
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.compose import act_of, annotation_model, compose
 from discviz.formats.glozz.patch import Patch, Sheet
 from discviz.formats.names import Namer
 from discviz.formats.spelling import Speller
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.progress import Progress, silent, tracked
 
 
 class Written(NamedTuple):

@@ -15,15 +15,15 @@ from discviz.analysis.adjudication import take_cdu, take_link
 from discviz.analysis.agreement import CDU
 from discviz.analysis.breakdowns import TABLES
 from discviz.analysis.tables import Hit
+from discviz.base.errors import DiscvizError
 from discviz.decoding.presets import preset, preset_names
 from discviz.decoding.settings import DECODERS
-from discviz.errors import DiscvizError
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.lanes import Lanes, lane, with_lanes
 from discviz.gui.analysis.page import Page, scope_of
 from discviz.gui.dialogs import choose
 from discviz.gui.widgets import named, plain_label
 from discviz.layout.picture import Picture, Prediction
-from discviz.model.dialogue import Dialogue
 from discviz.report.sides import Comparison, Side, compare_sides
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from discviz.analysis.matching import Mark, match
 from discviz.analysis.tables import Cell, Hit, Table
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.scores import ScoreTable
 from discviz.gui.analysis.grid import Grid
 from discviz.gui.analysis.links import refs_for
 from discviz.gui.analysis.page import Page
 from discviz.gui.analysis.why import selected_link
-from discviz.model.dialogue import Dialogue
-from discviz.model.scores import ScoreTable
 from discviz.structure.distribution import gold_graph
 
 if TYPE_CHECKING:

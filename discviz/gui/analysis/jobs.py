@@ -8,9 +8,9 @@ from discviz.analysis.run import Run
 from discviz.analysis.tables import Table
 from discviz.analysis.tuned import note_tuning
 from discviz.analysis.tuning import Tuning, tune
-from discviz.files import write_text
+from discviz.base.files import write_text
+from discviz.base.progress import Progress
 from discviz.pipeline import Study
-from discviz.progress import Progress
 from discviz.report.scope import Scope
 
 T = TypeVar("T")

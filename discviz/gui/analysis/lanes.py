@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from discviz.analysis.matching import match
+from discviz.discourse.dialogue import Link
 from discviz.gui.state.workspace import Workspace
 from discviz.layout.picture import Picture, Prediction
-from discviz.model.dialogue import Link
 from discviz.structure.distribution import gold_graph
 
 Rewrite = Callable[[Picture], Picture]

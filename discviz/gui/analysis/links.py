@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QTableView, QVBoxLayout, QWidget
 from discviz.analysis.agreement import CDU, cdu_extents
 from discviz.analysis.matching import ROOT
 from discviz.analysis.tables import Hit
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
 from discviz.gui.analysis.grid import TOP, Index, Role, compact
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.widgets import ElidedLabel, named, tooltip
 from discviz.layout.picture import Picture, Ref
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory
 
 _HINT = "Click a number to list its links"
 

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, 
 
 from discviz.analysis.run import part
 from discviz.analysis.tables import Hit, Table
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.grid import Grid
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.widgets import ElidedLabel, named, tooltip
-from discviz.model.dialogue import Dialogue
 from discviz.report.scope import Scope
 
 if TYPE_CHECKING:

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QHBoxLayout, QTextBrowser, QToolButton, QVBoxLayou
 
 from discviz.analysis.explanation import Explanation, explain
 from discviz.analysis.matching import match, tally
+from discviz.base.progress import Progress, stopped
+from discviz.discourse.dialogue import Link
 from discviz.gui.analysis.lanes import Lanes, lane, with_lanes
 from discviz.gui.state.live import Decoded
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.widgets import ElidedLabel, named, plain_label
 from discviz.layout.picture import Picture, Ref
-from discviz.model.dialogue import Link
-from discviz.progress import Progress, stopped
 from discviz.structure.distribution import gold_graph
 
 _HINT = "Select a link, or two EDUs, to see why it is or is not predicted."

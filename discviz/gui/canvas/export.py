@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from discviz.errors import DiscvizError
-from discviz.files import write_bytes
+from discviz.base.errors import DiscvizError
+from discviz.base.files import write_bytes
 from discviz.gui.canvas.painter import draw, measure, qt_font
 from discviz.layout.dot import dot
 from discviz.layout.figures import Figure, figure, svg

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from discviz.base.progress import Progress
 from discviz.gui.canvas.export import figure_bytes, put_on_clipboard, write_figure
 from discviz.layout.picture import Options, Picture
 from discviz.pipeline import Study
-from discviz.progress import Progress
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow

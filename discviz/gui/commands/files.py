@@ -10,12 +10,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui import preferences
 from discviz.gui.actions import Action
 from discviz.gui.dialogs import choose
 from discviz.gui.state.document import Opened
 from discviz.gui.widgets import caption, message_box, wait_for
-from discviz.paths import SAMPLE_DATA
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow

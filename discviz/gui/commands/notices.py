@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
+from discviz.base.paths import SAMPLE_DATA
+from discviz.base.words import counted
 from discviz.gui.widgets import message_box
-from discviz.paths import SAMPLE_DATA
-from discviz.words import counted
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox
 
+from discviz.base.paths import data_dir
 from discviz.gui.actions import Action
 from discviz.gui.widgets import caption, message_box
-from discviz.paths import data_dir
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow

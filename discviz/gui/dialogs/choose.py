@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from discviz.files import file_name
+from discviz.base.files import file_name
 from discviz.gui import preferences
 
 

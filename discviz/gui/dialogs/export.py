@@ -15,9 +15,11 @@ from PySide6.QtWidgets import (
     QPushButton,
 )
 
-from discviz import formats, storage
-from discviz.errors import DiscvizError
-from discviz.files import file_name, write_text
+from discviz import formats
+from discviz.base.errors import DiscvizError
+from discviz.base.files import file_name, write_text
+from discviz.base.words import counted
+from discviz.discourse.corpus import Corpus
 from discviz.formats.tables import csv_text
 from discviz.gui import preferences
 from discviz.gui.dialogs import choose
@@ -25,9 +27,8 @@ from discviz.gui.state import jobs
 from discviz.gui.state.document import Document
 from discviz.gui.widgets import agrees, named, plain_label
 from discviz.gui.window import MainWindow
-from discviz.model.corpus import Corpus
+from discviz.project import storage
 from discviz.project.changes import change_table
-from discviz.words import counted
 
 _WHAT = {
     "corrected": "The annotation, with your corrections",

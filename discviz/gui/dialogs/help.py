@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
+from discviz.discourse.labels import Inventory
 from discviz.gui.actions import Actions
 from discviz.gui.widgets import named
-from discviz.model.labels import Inventory
 
 _MOUSE = [
     ("Drag from a unit", "Link it to another unit"),

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.jobs import check_corpus
 from discviz.gui.theme import ink
 from discviz.gui.widgets import ElidedLabel, named
-from discviz.model.dialogue import Dialogue
 from discviz.structure.checks import Finding, check
-from discviz.words import counted
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()

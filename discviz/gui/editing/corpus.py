@@ -6,7 +6,12 @@ from functools import partial
 
 from PySide6.QtGui import QKeySequence, QUndoCommand
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.paths import data_dir
+from discviz.base.words import counted
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory, shipped_inventory
 from discviz.formats.inventory import load_inventory
 from discviz.gui import preferences
 from discviz.gui.actions import Action
@@ -16,13 +21,8 @@ from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.segmenting import free_id
 from discviz.gui.state.document import Document, open_project
 from discviz.gui.state.workspace import Workspace
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory, shipped_inventory
-from discviz.paths import data_dir
 from discviz.project import SUFFIX, write_project
 from discviz.project.changes import family
-from discviz.words import counted
 
 
 def keeping_names(inventory: Inventory, names: set[str]) -> Inventory:

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from discviz.discourse.dialogue import Dialogue, Link
 from discviz.gui.editing.outline import Outline
 from discviz.gui.state.workspace import Workspace
 from discviz.layout.picture import Prediction, Ref
-from discviz.model.dialogue import Dialogue, Link
 
 _UNITS = ("edu", "cdu")
 _NOTHING = Dialogue("", ())

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
+from discviz.base.words import counted
 from discviz.decoding.presets import preset
+from discviz.discourse.dialogue import Dialogue, Link, Pin
+from discviz.discourse.edits import links
 from discviz.gui.actions import Action
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.proposals import completion, with_head_links, with_predicted_cdus
-from discviz.model.dialogue import Dialogue, Link, Pin
-from discviz.model.edits import links
 from discviz.structure.distribution import confirmed
-from discviz.words import counted
 
 
 class WithDecoder:

@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from discviz.errors import DiscvizError
-from discviz.files import read_text
+from discviz.base.errors import DiscvizError
+from discviz.base.files import read_text
+from discviz.base.words import counted
+from discviz.discourse.dialogue import NOTE, Dialogue, Features, feature
 from discviz.formats.chat import parse_chat
 from discviz.gui.dialogs import choose
 from discviz.gui.widgets import named, plain_label
-from discviz.model.dialogue import NOTE, Dialogue, Features, feature
-from discviz.words import counted
 
 _BUTTONS = QDialogButtonBox.StandardButton
 SCOPE = "Argument_scope"

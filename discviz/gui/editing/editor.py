@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QPoint
 
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.edits import links
+from discviz.discourse.labels import Label
 from discviz.gui.editing.cursor import Cursor
 from discviz.gui.editing.picker import Choice, Picker, percent
 from discviz.gui.editing.suggestions import Parent, Suggestions
 from discviz.gui.window import MainWindow
-from discviz.model.dialogue import Dialogue
-from discviz.model.edits import links
-from discviz.model.labels import Label
 from discviz.structure.distribution import confirmed
 
 

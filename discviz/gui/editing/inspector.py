@@ -8,13 +8,13 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTextBrowser
 
+from discviz.base.words import counted
+from discviz.discourse.dialogue import NOTE, Features
+from discviz.discourse.edits.links import features_of
 from discviz.gui.editing.editor import Editor
 from discviz.gui.state.document import Document
 from discviz.gui.theme import ink
-from discviz.model.dialogue import NOTE, Features
-from discviz.model.edits.links import features_of
 from discviz.project.changes import changes, family, filled
-from discviz.words import counted
 
 _EARLIER_TURNS = 4
 _MOST_CHANGES = 40

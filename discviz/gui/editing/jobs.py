@@ -1,7 +1,7 @@
 """The editor's corpus-wide job. It runs in the background process, without Qt."""
 
+from discviz.base.progress import Progress, tracked
 from discviz.pipeline import Study
-from discviz.progress import Progress, tracked
 from discviz.structure.checks import Finding, check
 
 

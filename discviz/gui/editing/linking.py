@@ -2,14 +2,14 @@
 
 from functools import partial
 
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.edits import links
 from discviz.gui.actions import Action
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.suggestions import NEAREST, ranked_parents
 from discviz.layout.picture import Ref
-from discviz.model.dialogue import Dialogue, Relation
-from discviz.model.edits import links
 from discviz.structure.naming import Names
-from discviz.words import counted
 
 
 class Linking:

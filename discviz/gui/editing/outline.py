@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.layout.picture import Ref
-from discviz.model.dialogue import Dialogue
 from discviz.structure.naming import Names
 from discviz.structure.units import Units
 

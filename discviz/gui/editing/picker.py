@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from discviz.discourse.labels import spelling_key
 from discviz.gui.widgets import ElidedLabel, named, plain_label
-from discviz.model.labels import spelling_key
 
 _ROWS = 9
 _LISTED = 200

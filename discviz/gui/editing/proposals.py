@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, stopped
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import CONSTRAINTS, Settings
-from discviz.errors import DiscvizError
-from discviz.model.dialogue import Dialogue, Link, Pin, Relation
-from discviz.model.edits import groups, links
+from discviz.discourse.dialogue import Dialogue, Link, Pin, Relation
+from discviz.discourse.edits import groups, links
 from discviz.pipeline import Parser
-from discviz.progress import Progress, stopped
 from discviz.structure.distribution import distribute
 from discviz.structure.units import Units
 

@@ -2,14 +2,14 @@
 
 from functools import partial
 
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.edits import links, segments
 from discviz.formats.names import Namer
 from discviz.gui.actions import Action
 from discviz.gui.editing.dialogs import SCOPE, FeatureDialog, SplitDialog, cut_places
 from discviz.gui.editing.editor import Editor
 from discviz.gui.state.document import Document
-from discviz.model.dialogue import Dialogue
-from discviz.model.edits import links, segments
-from discviz.words import counted
 
 
 def free_id(document: Document, name: str) -> str:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 from discviz.gui.editing.cursor import Cursor
 from discviz.gui.editing.outline import Outline
 from discviz.gui.state.workspace import Workspace
-from discviz.model.labels import Inventory
-from discviz.model.scores import ScoreTable
 
 LIKELIEST = 5
 NEAREST = 9

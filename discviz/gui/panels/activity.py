@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QToolButton, QWidget
 
+from discviz.base.progress import Progress
 from discviz.gui.state.worker import Worker
 from discviz.gui.widgets import named, plain_label
-from discviz.progress import Progress
 
 
 class Activity(QWidget):

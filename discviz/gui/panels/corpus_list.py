@@ -9,12 +9,12 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
+from discviz.base.words import counted
 from discviz.gui.actions import Action, Actions
 from discviz.gui.panels.corpus_filter import CorpusFilter
 from discviz.gui.panels.corpus_table import COLUMNS, CorpusTable
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.widgets import compact, named, plain_label
-from discviz.words import counted
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.widgets import tooltip
-from discviz.model.dialogue import Dialogue
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -5,11 +5,11 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from discviz.analysis.matching import Tally, match, tally
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.state.workspace import Workspace
 from discviz.gui.widgets import bold, plain_label, tooltip
-from discviz.model.dialogue import Dialogue
 from discviz.structure.distribution import gold_graph
-from discviz.words import counted
 
 
 class Block(QWidget):

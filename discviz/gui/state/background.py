@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, stopped
+from discviz.discourse.corpus import Corpus
 from discviz.gui.state import child
 from discviz.gui.state.worker import Worker
-from discviz.model.corpus import Corpus
-from discviz.progress import Progress, stopped
 
 T = TypeVar("T")
 

@@ -12,10 +12,10 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
-from discviz.errors import Cancelled, DiscvizError
-from discviz.model.dialogue import Dialogue
+from discviz.base.errors import Cancelled, DiscvizError
+from discviz.base.process import prepare_process
+from discviz.discourse.dialogue import Dialogue
 from discviz.pipeline import Parser, Study
-from discviz.process import prepare_process
 
 _REPORT_EVERY = 0.02
 

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from discviz import formats
-from discviz.errors import Cancelled, DiscvizError
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.progress import Progress, silent, stopped
+from discviz.base.errors import Cancelled, DiscvizError
+from discviz.base.progress import Progress, silent, stopped
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
 from discviz.project import Project, is_project
 
 

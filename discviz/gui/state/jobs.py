@@ -6,12 +6,12 @@ from pathlib import Path
 
 from discviz.analysis.find import Query, matches
 from discviz.analysis.matching import Counting, Tally, tally
+from discviz.base.progress import Progress, tracked
 from discviz.decoding.settings import Settings
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
 from discviz.pipeline import Study
-from discviz.progress import Progress, tracked
 from discviz.structure.distribution import Distribution, distribute
 
 

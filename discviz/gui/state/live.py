@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from discviz import pipeline
+from discviz.base.progress import Progress, stopped
 from discviz.decoding.presets import preset
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Settings
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.scores import ScoreTable
 from discviz.gui.state.worker import Worker
 from discviz.layout.picture import Picture, Prediction
-from discviz.model.dialogue import Dialogue, Link
-from discviz.model.scores import ScoreTable
-from discviz.progress import Progress, stopped
 from discviz.project.changes import corrected_ids
 from discviz.structure.distribution import Distribution
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from discviz.errors import Cancelled, DiscvizError
-from discviz.progress import Progress
+from discviz.base.errors import Cancelled, DiscvizError
+from discviz.base.progress import Progress
 
 T = TypeVar("T")
 

@@ -13,20 +13,20 @@ from PySide6.QtGui import QUndoStack
 
 from discviz.analysis.matching import Counting
 from discviz.analysis.tuned import note_tuning
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress
 from discviz.decoding.presets import preset, preset_names
 from discviz.decoding.settings import Settings
-from discviz.errors import DiscvizError
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory, shipped_inventory
 from discviz.gui.state.background import Background
 from discviz.gui.state.document import Document, Opened, open_project
 from discviz.gui.state.live import LivePrediction
 from discviz.gui.state.totals import Totals
 from discviz.gui.state.worker import Worker
 from discviz.layout.picture import Options, Picture, Ref
-from discviz.model.corpus import Corpus
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory, shipped_inventory
 from discviz.pipeline import Parser
-from discviz.progress import Progress
 from discviz.scoring.models import SHIPPED
 from discviz.structure.distribution import Distribution
 

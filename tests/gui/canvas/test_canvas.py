@@ -8,11 +8,11 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QTextDocumentFragment, 
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from discviz.discourse.dialogue import Link
 from discviz.gui.canvas.legend import Legend
 from discviz.gui.canvas.view import Canvas
 from discviz.layout.picture import Options, Ref
 from discviz.layout.style import colour
-from discviz.model.dialogue import Link
 from tests.layout.pictures import MARKUP, picture_of, with_text
 from tests.notation import dialogue
 

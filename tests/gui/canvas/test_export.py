@@ -7,7 +7,7 @@ from lxml import etree
 from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
 
-from discviz.errors import DiscvizError
+from discviz.base.errors import DiscvizError
 from discviz.gui.canvas.export import write_figure
 from discviz.layout.figures import svg
 from discviz.layout.picture import Options

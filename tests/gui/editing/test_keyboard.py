@@ -6,9 +6,9 @@ from PySide6.QtGui import QKeySequence
 
 from benchmarks.effort import annotate
 from discviz import formats
-from discviz.model.dialogue import NOTE, feature
-from discviz.model.edits.groups import group
-from discviz.paths import SAMPLE_DATA
+from discviz.base.paths import SAMPLE_DATA
+from discviz.discourse.dialogue import NOTE, feature
+from discviz.discourse.edits.groups import group
 from discviz.project import read_corpus
 from discviz.structure.naming import Names
 from tests.gui.driving import predicted

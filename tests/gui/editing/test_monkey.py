@@ -6,7 +6,7 @@ import random
 import pytest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from discviz.paths import SAMPLE_DATA
+from discviz.base.paths import SAMPLE_DATA
 from discviz.project import read_corpus
 from tests.gui.editing.monkey import Monkey
 

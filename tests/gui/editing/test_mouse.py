@@ -6,9 +6,9 @@ from PySide6.QtGui import QContextMenuEvent, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from discviz.discourse.dialogue import Link
 from discviz.gui.dialogs import choose
 from discviz.layout.picture import Ref
-from discviz.model.dialogue import Link
 from discviz.project import read_corpus
 from tests.gui.driving import LEFT, click, drag, panel
 from tests.gui.editing.conftest import Desk

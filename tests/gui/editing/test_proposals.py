@@ -1,10 +1,10 @@
 import pytest
 
+from discviz.base.progress import silent
 from discviz.decoding.presets import preset
+from discviz.discourse.dialogue import Link
 from discviz.gui.editing.proposals import completion, with_head_links, with_predicted_cdus
-from discviz.model.dialogue import Link
 from discviz.pipeline import Parser
-from discviz.progress import silent
 from discviz.structure.distribution import DISTRIBUTIONS, distribute, gold_graph
 from tests.notation import STAC, dialogue
 

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from discviz.model.caching import Caching
+from discviz.discourse.caching import Caching
 
 if TYPE_CHECKING:
-    from discviz.model.scores import ScoreTable
+    from discviz.discourse.scores import ScoreTable
 
 Span = tuple[int, int]
 Features = tuple[tuple[str, str], ...]

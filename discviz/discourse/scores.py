@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from discviz.model.caching import Caching
+from discviz.discourse.caching import Caching
 
 
 @dataclass(frozen=True, eq=False)

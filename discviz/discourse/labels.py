@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from discviz.model.caching import Caching
-from discviz.paths import RESOURCES
+from discviz.base.paths import RESOURCES
+from discviz.discourse.caching import Caching
 
 SHIPPED_INVENTORIES = ("stac", "minecraft", "annodis")
 

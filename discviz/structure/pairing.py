@@ -8,9 +8,9 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import groupby
 
-from discviz.model.dialogue import Dialogue
+from discviz.base.words import counted, first_few, letters
+from discviz.discourse.dialogue import Dialogue
 from discviz.structure.units import Units
-from discviz.words import counted, first_few, letters
 
 _ALIKE = 0.7
 """The share of their words that two copies of a dialogue have in common, at least."""

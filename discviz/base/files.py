@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from discviz.errors import DiscvizError
-from discviz.limits import MAX_FILE_BYTES
+from discviz.base.errors import DiscvizError
+from discviz.base.limits import MAX_FILE_BYTES
 
 
 @contextmanager

@@ -6,11 +6,11 @@ Imported scores are for the EDUs that they came with, so these edits drop them.
 from dataclasses import replace
 from itertools import accumulate
 
-from discviz.errors import DiscvizError
-from discviz.limits import MAX_EDUS
-from discviz.model.dialogue import TURN, Dialogue, Edu, Span, feature
-from discviz.model.edits.ids import new_id
-from discviz.model.edits.links import merged_features, redirect, renamed
+from discviz.base.errors import DiscvizError
+from discviz.base.limits import MAX_EDUS
+from discviz.discourse.dialogue import TURN, Dialogue, Edu, Span, feature
+from discviz.discourse.edits.ids import new_id
+from discviz.discourse.edits.links import merged_features, redirect, renamed
 
 
 def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from discviz import formats, project
-from discviz.errors import DiscvizError
-from discviz.files import naming
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
+from discviz.base.progress import Progress, silent
+from discviz.base.words import first_of
+from discviz.discourse.corpus import Corpus
 from discviz.formats.saving import protect
-from discviz.model.corpus import Corpus
-from discviz.progress import Progress, silent
 from discviz.project.database import refuse_if_edited
 from discviz.structure.distribution import Distribution
-from discviz.words import first_of
 
 FORMAT_BY_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", project.SUFFIX: "project"}
 

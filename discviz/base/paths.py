@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A wheel carries the data inside the package; a checkout keeps it beside the package.
 _SHIPPED = _PACKAGE / "_data" if (_PACKAGE / "_data" / "resources").is_dir() else _PACKAGE.parent
 

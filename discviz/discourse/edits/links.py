@@ -4,8 +4,17 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from discviz.model.dialogue import Cdu, Dialogue, Edu, Features, Link, Pin, Relation, is_placeholder
-from discviz.model.edits.ids import new_id
+from discviz.discourse.dialogue import (
+    Cdu,
+    Dialogue,
+    Edu,
+    Features,
+    Link,
+    Pin,
+    Relation,
+    is_placeholder,
+)
+from discviz.discourse.edits.ids import new_id
 
 Item = TypeVar("Item", Edu, Cdu, Relation)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from discviz.model.labels import inventory_for, shipped_inventory
+from discviz.discourse.labels import inventory_for, shipped_inventory
 from tests.notation import STAC
 
 

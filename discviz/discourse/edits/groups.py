@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from discviz.model.dialogue import Cdu, Dialogue
-from discviz.model.edits.ids import new_id
-from discviz.model.edits.links import delete, redirect
+from discviz.discourse.dialogue import Cdu, Dialogue
+from discviz.discourse.edits.ids import new_id
+from discviz.discourse.edits.links import delete, redirect
 
 
 def group(dialogue: Dialogue, members: Sequence[str], *, by_model: bool = False) -> Dialogue:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from discviz.errors import Cancelled
+from discviz.base.errors import Cancelled
 
 T = TypeVar("T")
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from discviz.model.dialogue import Dialogue
-from discviz.model.labels import Inventory
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from discviz.errors import DiscvizError
-from discviz.model.dialogue import NOTE, TURN, Dialogue, Edu, Link, Pin, Token, feature
-from discviz.model.edits import groups, links, segments
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import NOTE, TURN, Dialogue, Edu, Link, Pin, Token, feature
+from discviz.discourse.edits import groups, links, segments
 from discviz.structure.distribution import gold_graph
 from tests.notation import STAC, dialogue
 from tests.random_edits import edits_within

@@ -1,0 +1,1 @@
+"""What every package uses: errors, limits, files, paths, progress and wording."""
