@@ -22,7 +22,7 @@ from discviz.gui.app import build_window, start_qt
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.outline import Outline
 from discviz.gui.editing.picker import matching
-from discviz.gui.state.document import open_project
+from discviz.gui.workspace.document import open_project
 
 
 def structure(dialogue: Dialogue) -> Counter:

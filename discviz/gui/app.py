@@ -10,12 +10,18 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from discviz.base.paths import RESOURCES, SAMPLE_DATA
-from discviz.gui import analysis, editing, preferences
-from discviz.gui.commands import appearance, export, fetch, files, notices, parser, standard, view
-from discviz.gui.crash import report_exceptions
-from discviz.gui.panels import corpus_list, decoder
-from discviz.gui.panels.header import Header
-from discviz.gui.panels.welcome import Welcome
+from discviz.gui import analysis, editing
+from discviz.gui.common import preferences
+from discviz.gui.corpus import list as corpus_list
+from discviz.gui.decoder import models as parser
+from discviz.gui.decoder import panel as decoder
+from discviz.gui.export import commands as export
+from discviz.gui.files import fetch, notices
+from discviz.gui.files import opening as files
+from discviz.gui.files.welcome import Welcome
+from discviz.gui.shell import appearance, standard, view
+from discviz.gui.shell.crash import report_exceptions
+from discviz.gui.shell.header import Header
 from discviz.gui.window import MainWindow
 
 _NO_DISPLAY = (

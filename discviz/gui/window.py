@@ -15,17 +15,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from discviz.gui import preferences
-from discviz.gui.actions import Action, Actions
 from discviz.gui.canvas.legend import Legend
 from discviz.gui.canvas.view import Canvas
-from discviz.gui.commands.files import Files
-from discviz.gui.panels.activity import Activity
-from discviz.gui.panels.banners import Banners
-from discviz.gui.panels.dock_title import DockTitle
-from discviz.gui.state.workspace import Workspace
-from discviz.gui.theme import is_dark
-from discviz.gui.widgets import agrees, message_box
+from discviz.gui.common import preferences
+from discviz.gui.common.actions import Action, Actions
+from discviz.gui.common.theme import is_dark
+from discviz.gui.common.widgets import agrees, message_box
+from discviz.gui.files.opening import Files
+from discviz.gui.jobs.activity import Activity
+from discviz.gui.shell.banners import Banners
+from discviz.gui.shell.dock_title import DockTitle
+from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Options
 
 

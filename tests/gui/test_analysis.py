@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QToolButton
 from discviz.analysis.breakdowns import TABLES
 from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.analysis.compare import ANNOTATION, GOLD, KEEP
-from discviz.gui.dialogs import choose as dialogs
+from discviz.gui.common import choose as dialogs
 from discviz.project import storage
 from discviz.structure.distribution import distribute
 from tests.gui.driving import click, panel, predicted, press

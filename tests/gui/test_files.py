@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QTextBrowser, 
 import discviz
 from discviz.base.errors import DiscvizError
 from discviz.base.paths import SAMPLE_DATA
-from discviz.gui import preferences
-from discviz.gui.crash import report_exceptions
-from discviz.gui.dialogs import choose as choosing
-from discviz.gui.dialogs.export import ExportDialog
-from discviz.gui.dialogs.figure import FigureDialog
+from discviz.gui.common import choose as choosing
+from discviz.gui.common import preferences
+from discviz.gui.export.data import ExportDialog
+from discviz.gui.export.figure import FigureDialog
+from discviz.gui.shell.crash import report_exceptions
 from tests.gui.driving import choose, click, click_tool, drag_slider, message, panel, press
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 import discviz
 from discviz.base.paths import SAMPLE_DATA
-from discviz.gui.dialogs.export import ExportDialog
+from discviz.gui.export.data import ExportDialog
 from discviz.layout.picture import Ref
 from tests.gui.driving import click, click_tool, drag, drag_slider, panel, predicted, press
 

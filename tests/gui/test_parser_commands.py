@@ -2,8 +2,8 @@ from PySide6.QtWidgets import QMessageBox, QPushButton
 
 import discviz
 from discviz.base.paths import SAMPLE_DATA
-from discviz.gui.commands.fetch import FetchDialog
-from discviz.gui.dialogs import choose
+from discviz.gui.common import choose
+from discviz.gui.files.fetch import FetchDialog
 from tests.gui.driving import click, message, panel, predicted
 
 

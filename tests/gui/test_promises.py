@@ -15,11 +15,11 @@ from discviz.base.paths import RESOURCES, SAMPLE_DATA
 from discviz.decoding.presets import delete_preset, save_preset
 from discviz.discourse.dialogue import Pin
 from discviz.discourse.edits import segments
-from discviz.gui import preferences
 from discviz.gui.analysis.page import scope_of
-from discviz.gui.dialogs import choose as choosing
-from discviz.gui.dialogs.figure import FigureDialog
+from discviz.gui.common import choose as choosing
+from discviz.gui.common import preferences
 from discviz.gui.editing.dialogs import FeatureDialog
+from discviz.gui.export.figure import FigureDialog
 from discviz.project import Project
 from discviz.project import project as projects
 from tests.gui.driving import choose, click, message, panel, predicted
@@ -56,7 +56,7 @@ def test_nothing_is_written_over_the_corpus_or_the_project(
 
 def test_the_table_of_changes_does_not_replace_the_corpus(qtbot, open_window, flat, monkeypatch):
     window, before = open_window(flat), flat.read_bytes()
-    monkeypatch.setattr("discviz.gui.dialogs.export.agrees", lambda *_: True)
+    monkeypatch.setattr("discviz.gui.export.data.agrees", lambda *_: True)
     click(export_dialog(qtbot, window, flat, what="A table").export)
     assert flat.read_bytes() == before
     assert "opened corpus" in message(qtbot, window)

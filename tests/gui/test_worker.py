@@ -4,8 +4,8 @@ import pytest
 
 from discviz.base.errors import DiscvizError
 from discviz.discourse.corpus import Corpus
-from discviz.gui.state.background import Background
-from discviz.gui.state.worker import Worker
+from discviz.gui.workspace.background import Background
+from discviz.gui.workspace.worker import Worker
 from tests.notation import STAC, dialogue
 
 

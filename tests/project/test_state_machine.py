@@ -21,7 +21,7 @@ from hypothesis.stateful import (
 from PySide6.QtGui import QUndoStack
 
 from discviz.base.paths import SAMPLE_DATA
-from discviz.gui.state.document import Document, open_project
+from discviz.gui.workspace.document import Document, open_project
 from discviz.project import storage
 from discviz.project.changes import change_table, family, filled
 from discviz.structure.distribution import distribute

@@ -30,7 +30,7 @@ def _announce_edits():
 
 def _in_a_window(corpus, rng):
     from discviz.gui.app import build_window, start_qt
-    from discviz.gui.state.document import open_project
+    from discviz.gui.workspace.document import open_project
     from tests.gui.editing.monkey import Monkey
 
     start_qt()

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton
 
-from discviz.gui.actions import Action
 from discviz.gui.analysis import jobs
 from discviz.gui.analysis.dock import HEIGHT, AnalysisPanel
 from discviz.gui.analysis.page import Page, scope_of
+from discviz.gui.common.actions import Action
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow

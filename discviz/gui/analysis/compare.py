@@ -21,8 +21,8 @@ from discviz.decoding.settings import DECODERS
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.lanes import Lanes, lane, with_lanes
 from discviz.gui.analysis.page import Page, scope_of
-from discviz.gui.dialogs import choose
-from discviz.gui.widgets import named, plain_label
+from discviz.gui.common import choose
+from discviz.gui.common.widgets import named, plain_label
 from discviz.layout.picture import Picture, Prediction
 from discviz.report.sides import Comparison, Side, compare_sides
 

@@ -25,7 +25,7 @@ from discviz.gui.analysis.links import LinkList
 from discviz.gui.analysis.page import Page
 from discviz.gui.analysis.tuning import TuningPage
 from discviz.gui.analysis.why import Why
-from discviz.gui.widgets import named, plain_label, tooltip
+from discviz.gui.common.widgets import named, plain_label, tooltip
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow

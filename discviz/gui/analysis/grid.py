@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from discviz.analysis.tables import Cell, Table
-from discviz.gui.widgets import tooltip
+from discviz.gui.common.widgets import tooltip
 from discviz.report.colours import shade
 
 Index = QModelIndex | QPersistentModelIndex

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from discviz.analysis.matching import match
 from discviz.discourse.dialogue import Link
-from discviz.gui.state.workspace import Workspace
+from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Picture, Prediction
 from discviz.structure.distribution import gold_graph
 

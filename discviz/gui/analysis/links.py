@@ -12,8 +12,8 @@ from discviz.analysis.tables import Hit
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 from discviz.gui.analysis.grid import TOP, Index, Role, compact
-from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import ElidedLabel, named, tooltip
+from discviz.gui.common.widgets import ElidedLabel, named, tooltip
+from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Picture, Ref
 
 _HINT = "Click a number to list its links"

@@ -13,8 +13,8 @@ from discviz.analysis.run import part
 from discviz.analysis.tables import Hit, Table
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.grid import Grid
-from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import ElidedLabel, named, tooltip
+from discviz.gui.common.widgets import ElidedLabel, named, tooltip
+from discviz.gui.workspace.workspace import Workspace
 from discviz.report.scope import Scope
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from discviz.analysis.tuning import Tuning
 from discviz.decoding.settings import SPEC_BY_NAME, Value
 from discviz.gui.analysis import jobs
 from discviz.gui.analysis.page import Page, scope_of
-from discviz.gui.widgets import message_box
+from discviz.gui.common.widgets import message_box
 from discviz.report.chart import Chart, value_text
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from discviz.analysis.matching import match, tally
 from discviz.base.progress import Progress, stopped
 from discviz.discourse.dialogue import Link
 from discviz.gui.analysis.lanes import Lanes, lane, with_lanes
-from discviz.gui.state.live import Decoded
-from discviz.gui.state.workspace import Workspace
-from discviz.gui.widgets import ElidedLabel, named, plain_label
+from discviz.gui.common.widgets import ElidedLabel, named, plain_label
+from discviz.gui.workspace.live import Decoded
+from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Picture, Ref
 from discviz.structure.distribution import gold_graph
 

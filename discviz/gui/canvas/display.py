@@ -12,7 +12,7 @@ from discviz.gui.canvas.marks import Marks
 from discviz.gui.canvas.painter import draw, measure, qt_font
 from discviz.gui.canvas.scenes import Scenes
 from discviz.gui.canvas.viewport import Viewport
-from discviz.gui.theme import ink
+from discviz.gui.common.theme import ink
 from discviz.layout.picture import Lane, Options, Picture, Ref
 from discviz.layout.scene import TITLE_HEIGHT, Column, Scene, title_shapes
 from discviz.layout.shapes import Area

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from discviz.gui.canvas.painter import draw, measure
 from discviz.gui.canvas.view import Canvas
-from discviz.gui.theme import ink, is_dark
-from discviz.gui.widgets import tooltip
+from discviz.gui.common.theme import ink, is_dark
+from discviz.gui.common.widgets import tooltip
 from discviz.layout.key import KEY_HEIGHT, USUAL, Sample, entries, samples
 
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from discviz.gui.canvas.painter import draw, measure
-from discviz.gui.theme import ink
-from discviz.gui.widgets import tooltip
+from discviz.gui.common.theme import ink
+from discviz.gui.common.widgets import tooltip
 from discviz.layout.scene import TITLE_HEIGHT, headings, title_shapes
 from discviz.layout.shapes import Area
 from discviz.layout.style import MISLABELLED, MISSED, SPURIOUS

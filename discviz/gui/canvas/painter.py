@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from discviz.gui.theme import ink
+from discviz.gui.common.theme import ink
 from discviz.layout.shapes import Area, Path, Rect, Shape, Text
 from discviz.layout.style import Font, Pen
 

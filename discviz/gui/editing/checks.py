@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
 
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
+from discviz.gui.common.theme import ink
+from discviz.gui.common.widgets import ElidedLabel, named
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.jobs import check_corpus
-from discviz.gui.theme import ink
-from discviz.gui.widgets import ElidedLabel, named
 from discviz.structure.checks import Finding, check
 
 Index = QModelIndex | QPersistentModelIndex

@@ -13,14 +13,13 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, shipped_inventory
 from discviz.formats.inventory import load_inventory
-from discviz.gui import preferences
-from discviz.gui.actions import Action
-from discviz.gui.dialogs import choose
+from discviz.gui.common import choose, preferences
+from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import ChatDialog
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.segmenting import free_id
-from discviz.gui.state.document import Document, open_project
-from discviz.gui.state.workspace import Workspace
+from discviz.gui.workspace.document import Document, open_project
+from discviz.gui.workspace.workspace import Workspace
 from discviz.project import SUFFIX, write_project
 from discviz.project.changes import family
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from discviz.discourse.dialogue import Dialogue, Link
 from discviz.gui.editing.outline import Outline
-from discviz.gui.state.workspace import Workspace
+from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Prediction, Ref
 
 _UNITS = ("edu", "cdu")

@@ -7,7 +7,7 @@ from discviz.base.words import counted
 from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.edits import links
-from discviz.gui.actions import Action
+from discviz.gui.common.actions import Action
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.proposals import completion, with_head_links, with_predicted_cdus
 from discviz.structure.distribution import confirmed

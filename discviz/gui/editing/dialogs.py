@@ -21,8 +21,8 @@ from discviz.base.files import read_text
 from discviz.base.words import counted
 from discviz.discourse.dialogue import NOTE, Dialogue, Features, feature
 from discviz.formats.chat import parse_chat
-from discviz.gui.dialogs import choose
-from discviz.gui.widgets import named, plain_label
+from discviz.gui.common import choose
+from discviz.gui.common.widgets import named, plain_label
 
 _BUTTONS = QDialogButtonBox.StandardButton
 SCOPE = "Argument_scope"

@@ -4,7 +4,7 @@ from functools import partial
 
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import groups
-from discviz.gui.actions import Action
+from discviz.gui.common.actions import Action
 from discviz.gui.editing.editor import Editor
 from discviz.structure.naming import Names
 from discviz.structure.units import Units

@@ -4,8 +4,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QMenu
 
+from discviz.gui.common.widgets import ElidedLabel
 from discviz.gui.editing.editor import Editor
-from discviz.gui.widgets import ElidedLabel
 from discviz.layout.picture import Ref
 
 _LINK = "model.confirm link.label link.reverse link.source link.target link.delete edit.note"

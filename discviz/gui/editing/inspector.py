@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QTextBrowser
 from discviz.base.words import counted
 from discviz.discourse.dialogue import NOTE, Features
 from discviz.discourse.edits.links import features_of
+from discviz.gui.common.theme import ink
 from discviz.gui.editing.editor import Editor
-from discviz.gui.state.document import Document
-from discviz.gui.theme import ink
+from discviz.gui.workspace.document import Document
 from discviz.project.changes import changes, family, filled
 
 _EARLIER_TURNS = 4

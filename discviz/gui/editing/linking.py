@@ -5,7 +5,7 @@ from functools import partial
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue, Relation
 from discviz.discourse.edits import links
-from discviz.gui.actions import Action
+from discviz.gui.common.actions import Action
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.suggestions import NEAREST, ranked_parents
 from discviz.layout.picture import Ref

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from discviz.discourse.labels import spelling_key
-from discviz.gui.widgets import ElidedLabel, named, plain_label
+from discviz.gui.common.widgets import ElidedLabel, named, plain_label
 
 _ROWS = 9
 _LISTED = 200

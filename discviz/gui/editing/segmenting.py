@@ -6,10 +6,10 @@ from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import links, segments
 from discviz.formats.names import Namer
-from discviz.gui.actions import Action
+from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import SCOPE, FeatureDialog, SplitDialog, cut_places
 from discviz.gui.editing.editor import Editor
-from discviz.gui.state.document import Document
+from discviz.gui.workspace.document import Document
 
 
 def free_id(document: Document, name: str) -> str:

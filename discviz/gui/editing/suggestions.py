@@ -10,7 +10,7 @@ from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 from discviz.gui.editing.cursor import Cursor
 from discviz.gui.editing.outline import Outline
-from discviz.gui.state.workspace import Workspace
+from discviz.gui.workspace.workspace import Workspace
 
 LIKELIEST = 5
 NEAREST = 9

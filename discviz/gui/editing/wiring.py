@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
-from discviz.gui.actions import Action
+from discviz.gui.common.actions import Action
 from discviz.gui.editing.checks import Checks
 from discviz.gui.editing.corpus import CorpusCommands
 from discviz.gui.editing.decoder import WithDecoder

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
 
 from discviz.base.errors import DiscvizError
-from discviz.gui.canvas.export import write_figure
+from discviz.gui.export.drawing import write_figure
 from discviz.layout.figures import svg
 from discviz.layout.picture import Options
 from tests.layout.pictures import MARKUP, picture_of, with_text

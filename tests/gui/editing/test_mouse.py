@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from discviz.discourse.dialogue import Link
-from discviz.gui.dialogs import choose
+from discviz.gui.common import choose
 from discviz.layout.picture import Ref
 from discviz.project import read_corpus
 from tests.gui.driving import LEFT, click, drag, panel

@@ -1,1 +1,0 @@
-"""The actions of the main menus. Each module has an `install(window)`."""

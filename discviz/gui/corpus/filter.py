@@ -1,0 +1,169 @@
+"""The controls that narrow the corpus list, and with it the analysis."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.analysis.find import SHAPES, Query, read_split
+from discviz.gui.common import choose
+from discviz.gui.common.actions import Actions
+from discviz.gui.common.widgets import named
+from discviz.gui.workspace import jobs
+from discviz.gui.workspace.workspace import Workspace
+
+_NO_LIST = "From a file…"
+
+
+def _fill(box: QComboBox, titles: Mapping[str, str]) -> None:
+    box.clear()
+    box.addItem("Any", "")
+    for value, title in titles.items():
+        box.addItem(title, value)
+
+
+class CorpusFilter(QWidget):
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._names: frozenset[str] = frozenset()
+        self._listed: frozenset[str] = frozenset()
+        self._soon = QTimer(self, singleShot=True, interval=120)
+        self._soon.timeout.connect(self._apply)
+
+        self.text = named(QLineEdit(placeholderText="Find words or an id"), "Find")
+        self.speaker = named(QLineEdit(placeholderText="Any"), "Speaker")
+        self.more = QToolButton()
+        self.more.setText("Filters")
+        self.more.setCheckable(True)
+        self.more.setToolTip("More ways to filter")
+        self.boxes = {name: QComboBox() for name in ("Label", "Error", "Shape", "Review")}
+        self.split = named(QPushButton(_NO_LIST), "List of games or dialogues")
+        self.split.setToolTip("Keep the games or dialogues that a file names, such as a test split")
+        self.split.clicked.connect(lambda: commands.attempt(self._choose_split))
+        clear = QPushButton("Clear all")
+        clear.clicked.connect(self.clear)
+
+        details = QWidget()
+        details.setVisible(False)
+        self.more.toggled.connect(details.setVisible)
+        form = QFormLayout(details)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.setVerticalSpacing(3)
+        form.addRow("Speaker", self.speaker)
+        for name, box in self.boxes.items():
+            box.setAccessibleName(name)
+            box.setSizeAdjustPolicy(
+                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+            )
+            box.view().setMinimumWidth(200)
+            box.activated.connect(self._apply)
+            form.addRow(name, box)
+        form.addRow("List", self.split)
+        form.addRow("", clear)
+        for line in (self.text, self.speaker):
+            line.setClearButtonEnabled(True)
+            line.textChanged.connect(lambda: self._soon.start())
+        top = QHBoxLayout()
+        top.addWidget(self.text)
+        top.addWidget(self.more)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 4, 4, 0)
+        column.addLayout(top)
+        column.addWidget(details)
+
+        workspace.opened.connect(self.clear)
+        workspace.rows_replaced.connect(self._follow_edit)
+        workspace.settings_changed.connect(self._reapply)
+        workspace.view_changed.connect(self._respect_blindness)
+
+    @property
+    def query(self) -> Query:
+        chosen = {name: box.currentData() or "" for name, box in self.boxes.items()}
+        return Query(
+            self.text.text().strip(),
+            self.speaker.text().strip(),
+            chosen["Label"],
+            chosen["Error"] or None,  # type: ignore[arg-type]
+            chosen["Shape"],
+            self._names,
+        )
+
+    def clear(self) -> None:
+        self.text.clear()
+        self.speaker.clear()
+        self._names = frozenset()
+        self.split.setText(_NO_LIST)
+        values = {
+            "Label": self._workspace.inventory.names,
+            "Error": ("spurious", "missed", "mislabelled"),
+            "Review": ("untouched", "in progress", "reviewed"),
+        }
+        for name, choices in values.items():
+            _fill(self.boxes[name], {value: value[0].upper() + value[1:] for value in choices})
+        _fill(self.boxes["Shape"], {name: shape.title for name, shape in SHAPES.items()})
+        self._apply()
+
+    def _choose_split(self) -> None:
+        path = choose.existing(self, "A list of games or dialogues", "All files (*)")
+        self._names = read_split(path) if path else frozenset()
+        self.split.setText(f"{len(self._names)} names" if path else _NO_LIST)
+        self._apply()
+
+    def _reapply(self) -> None:
+        query = self.query
+        if query.verdict or query.label or query.shape:
+            self._soon.start()
+
+    def _respect_blindness(self) -> None:
+        errors = self.boxes["Error"]
+        errors.setEnabled(not self._workspace.blind)
+        if self._workspace.blind and errors.currentData():
+            errors.setCurrentIndex(0)
+            self._apply()
+
+    def _follow_edit(self, start: int, removed: int, added: int) -> None:
+        """An edit can bring a dialogue into the list. None leaves it while it is worked on."""
+        document = self._workspace.document
+        changed = document.dialogues[start : start + added] if document else []
+        if not self._soon.isActive() and any(d.id not in self._listed for d in changed):
+            self._search()
+
+    def _apply(self) -> None:
+        self._listed = frozenset()
+        self._search()
+
+    def _search(self) -> None:
+        space, query, review = self._workspace, self.query, self.boxes["Review"].currentData()
+        self._soon.stop()
+        space.worker.cancel("find")
+        space.background.cancel("find")
+        document = space.document
+        if not document or not (query or review):
+            if space.shown is not None:
+                space.set_shown(None)
+            return
+
+        def show(found: frozenset[str]) -> None:
+            ids = (d.id for d in document.dialogues if d.id in found)
+            self._listed |= {i for i in ids if review in ("", document.state(i))}
+            space.set_shown(self._listed)
+
+        if query.verdict:
+            corrections = tuple(document.touched.values())
+            arguments = (query, space.distribution, space.settings, corrections)
+            space.background.run("find", jobs.find_errors, *arguments, done=show)
+        else:
+            dialogues = tuple(document.dialogues)
+            work = partial(jobs.find, query, dialogues, space.inventory, space.distribution)
+            space.worker.submit("find", work, show)

@@ -1,0 +1,118 @@
+"""The list of dialogues, and the keys that step through it."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
+
+from discviz.base.words import counted
+from discviz.gui.common.actions import Action, Actions
+from discviz.gui.common.widgets import compact, named, plain_label
+from discviz.gui.corpus.filter import CorpusFilter
+from discviz.gui.corpus.rows import COLUMNS, CorpusTable
+from discviz.gui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+class CorpusList(QWidget):
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.table = CorpusTable(workspace)
+        self.filter = CorpusFilter(workspace, commands)
+        self.summary = plain_label(quiet=True)
+        self.summary.setContentsMargins(6, 0, 6, 2)
+        view = self.view = named(QTableView(showGrid=False, wordWrap=False), "Dialogues")
+        view.setModel(self.table)
+        compact(view)
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        view.setTabKeyNavigation(False)
+        # Ids differ at their ends.
+        view.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        view.verticalHeader().hide()
+        view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
+        header = view.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for column in range(1, len(COLUMNS)):
+            header.resizeSection(column, view.fontMetrics().horizontalAdvance("CDUs") + 10)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        view.setSortingEnabled(True)
+        # The columns are too narrow for the style's arrow; the headings carry their own.
+        header.setSortIndicatorShown(False)
+        header.setFont(view.font())
+        column_layout = QVBoxLayout(self)
+        column_layout.setContentsMargins(0, 0, 0, 0)
+        column_layout.setSpacing(4)
+        for widget in (self.filter, view, self.summary):
+            column_layout.addWidget(widget)
+
+        view.verticalScrollBar().rangeChanged.connect(lambda: view.scrollTo(view.currentIndex()))
+        view.selectionModel().selectionChanged.connect(self._go)
+        workspace.moved.connect(self._point)
+        self.table.modelReset.connect(self._point)
+        for signal in (self.table.modelReset, workspace.rows_replaced):
+            signal.connect(self._summarise)
+
+    def step(self, by: int) -> None:
+        """Go through the list as it is filtered and sorted."""
+        space = self._workspace
+        row = self.table.rows.get(space.dialogue.id) if space.dialogue else None
+        row = 0 if row is None else row + by
+        if 0 <= row < len(self.table.dialogues):
+            space.go(self.table.dialogues[row].id)
+        else:
+            space.said.emit(f"This is the {'start' if by < 0 else 'end'} of the list.")
+
+    def _go(self) -> None:
+        if chosen := self.view.selectionModel().selectedRows():
+            self._workspace.go(self.table.dialogues[chosen[0].row()].id)
+
+    def _point(self) -> None:
+        dialogue = self._workspace.dialogue
+        row = self.table.rows.get(dialogue.id) if dialogue else None
+        self.view.setCurrentIndex(QModelIndex() if row is None else self.table.index(row, 0))
+
+    def _summarise(self) -> None:
+        document, text = self._workspace.document, ""
+        if document:
+            total, shown = len(document.dialogues), len(self.table.dialogues)
+            text = ("" if shown == total else f"{shown:,} of ") + counted(total, "dialogue")
+            reviewed = sum(dialogue.reviewed for dialogue in document.touched.values())
+            text += f"\n{reviewed:,} reviewed, {len(document.touched) - reviewed:,} in progress"
+        self.summary.setText(text)
+
+
+def install(window: MainWindow) -> None:
+    panel = CorpusList(window.workspace, window.commands)
+    window.add_dock(
+        "corpus", "Dialogues", panel, Qt.DockWidgetArea.LeftDockWidgetArea, keys=("F5",)
+    )
+
+    def find() -> None:
+        window.show_dock("corpus")
+        panel.filter.text.setFocus()
+        panel.filter.text.selectAll()
+
+    def take_first() -> None:
+        if panel.table.dialogues:
+            window.workspace.go(panel.table.dialogues[0].id)
+            window.canvas.setFocus()
+
+    panel.filter.text.returnPressed.connect(take_first)
+    panel.view.activated.connect(lambda: window.canvas.setFocus())
+    forward, back = partial(panel.step, 1), partial(panel.step, -1)
+    window.commands.add(
+        Action("go.next", "&Next dialogue", forward, "Go", ["]", "Ctrl+PgDown", "Alt+Right"]),
+        Action("go.previous", "&Previous dialogue", back, "Go", ["[", "Ctrl+PgUp", "Alt+Left"]),
+        Action("go.find", "&Find a dialogue", find, "Go", [QKeySequence.StandardKey.Find]),
+        Action("go.picture", "To the pi&cture", window.canvas.setFocus, "Go", ["F4"]),
+    )

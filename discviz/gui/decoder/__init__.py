@@ -1,0 +1,1 @@
+"""The panel of sliders and scores, and the choice of model."""

@@ -1,0 +1,134 @@
+"""One control for each kind of decoder setting, made from its `Spec`."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QSlider,
+    QStyle,
+    QStyleOptionSlider,
+    QWidget,
+)
+
+from discviz.decoding.settings import Spec, Value
+from discviz.gui.common.widgets import named, plain_label, tooltip
+
+_STATES = {
+    "binds": "Without it, this dialogue's graph would be different.",
+    "slack": "This dialogue's graph would be the same without it. Others may differ.",
+    "clashes": "It cannot hold together with the other marked settings or pins.",
+    "unused": "Only the expected objective reads it.",
+}
+_SIGNS = {"binds": "●", "clashes": "✕"}
+
+
+class Control(QWidget):
+    """A title, a mark that says whether the setting binds, and an input."""
+
+    chosen = Signal(object)
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__()
+        self.spec = spec
+        self.state = ""
+        self._mark = plain_label(wrap=False)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(0)
+        self._grid.setColumnStretch(1, 1)
+        self._grid.addWidget(self._mark, 0, 1)
+        self.set_state("")
+
+    def show_value(self, value: Value) -> None:
+        raise NotImplementedError
+
+    def set_state(self, state: str) -> None:
+        """A key of `_STATES`, or nothing."""
+        if state == self.state and self.toolTip():
+            return
+        self.state = state
+        strong = state in _SIGNS
+        self._mark.setText(f"{_SIGNS.get(state, '○')} {state}" if state else "")
+        role = QPalette.ColorRole
+        self._mark.setForegroundRole(role.Link if strong else role.PlaceholderText)
+        meaning = f"\n\n{state.capitalize()}: {_STATES[state]}" if state else ""
+        self.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\nIn --set: {self.spec.name}"))
+
+
+class Choice(Control):
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self.input = named(QComboBox(), spec.title)
+        self.input.addItems(spec.choices)
+        self.input.textActivated.connect(self.chosen.emit)
+        self._grid.addWidget(plain_label(spec.title, wrap=False), 0, 0)
+        self._grid.addWidget(self.input, 0, 2)
+
+    def show_value(self, value: Value) -> None:
+        self.input.setCurrentText(str(value))
+
+
+class Switch(Control):
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self.input = named(QCheckBox(spec.title), spec.title)
+        self.input.clicked.connect(lambda: self.chosen.emit(self.input.isChecked()))
+        self._grid.addWidget(self.input, 0, 0)
+
+    def show_value(self, value: Value) -> None:
+        self.input.setChecked(bool(value))
+
+
+class _Slider(QSlider):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A press on the groove brings the handle there, ready to be dragged."""
+        option = QStyleOptionSlider()
+        self.initStyleOption(option)
+        parts = QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle
+        handle, place = self.style().subControlRect(*parts, self), event.position().toPoint()
+        if event.button() == Qt.MouseButton.LeftButton and not handle.contains(place):
+            along, span = place.x() - handle.width() // 2, self.width() - handle.width()
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, span))
+        super().mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling the panel must not change a setting on the way."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class Number(Control):
+    """A slider. Where the setting is a limit, its last stop is no limit."""
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self._stops = spec.stops()
+        self.input = named(_Slider(Qt.Orientation.Horizontal), spec.title)
+        self.input.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.input.setMaximum(len(self._stops) - 1)
+        self.input.setPageStep(max(1, len(self._stops) // 10))
+        self.input.valueChanged.connect(lambda stop: self.chosen.emit(self._stops[stop]))
+        self._value = plain_label(wrap=False)
+        self._grid.addWidget(plain_label(spec.title, wrap=False), 0, 0)
+        self._grid.addWidget(self._value, 0, 2)
+        self._grid.addWidget(self.input, 1, 0, 1, 3)
+
+    def show_value(self, value: Value) -> None:
+        stop = len(self._stops) - 1
+        if isinstance(value, int | float):
+            nearest = round((value - self.spec.minimum) / self.spec.step)
+            stop = max(0, min(nearest, stop - self.spec.may_be_none))
+        with QSignalBlocker(self.input):
+            self.input.setValue(stop)
+        places = 2 if self.spec.step < 0.1 else 1 if self.spec.step < 1 else 0
+        self._value.setText("no limit" if value is None else f"{value:.{places}f}")
+
+
+def control_for(spec: Spec) -> Choice | Switch | Number:
+    if spec.kind == "choice":
+        return Choice(spec)
+    return Switch(spec) if spec.kind == "switch" else Number(spec)

@@ -1,0 +1,206 @@
+"""The decoder's preset, settings and status, above the scores that they give."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QInputDialog,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.decoding.presets import SHIPPED_PRESETS, delete_preset, preset_names, save_preset
+from discviz.decoding.settings import SPECS, Value, applies, in_force
+from discviz.gui.common.actions import Action, Actions
+from discviz.gui.common.widgets import ElidedLabel, compact, named, plain_label, tooltip
+from discviz.gui.decoder.controls import control_for
+from discviz.gui.decoder.scores import Scores
+from discviz.gui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+_STATUS = {
+    "optimal": "Proven optimal",
+    "limit": "Best found in time",
+    "heuristic": "Heuristic",
+    "impossible": "Impossible",
+}
+
+
+class _Presets(QComboBox):
+    def list_names(self, current: str) -> None:
+        self.clear()
+        self.addItems(preset_names())
+        self.setCurrentText(current)
+
+    def showPopup(self) -> None:
+        # Tuning, or another window, may have saved one.
+        self.list_names(self.currentText())
+        super().showPopup()
+
+
+class DecoderPanel(QWidget):
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.presets = named(_Presets(), "Preset")
+        self.presets.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.presets.setToolTip(tooltip("best: tuned on STAC. paper: as in Perret et al. 2016."))
+        self.presets.textActivated.connect(
+            lambda name: commands.attempt(lambda: workspace.load_preset(name, self._decoder(name)))
+        )
+        top = QHBoxLayout()
+        top.addWidget(plain_label("Preset", wrap=False))
+        top.addWidget(self.presets, 1)
+        for action_id, text in (("preset.reset", "Reset"), ("preset.save", "Save…")):
+            top.addWidget(commands.button(action_id, text))
+
+        settings = QWidget()
+        stack = QVBoxLayout(settings)
+        stack.setContentsMargins(0, 0, 4, 0)
+        stack.setSpacing(2)
+        self.controls = {spec.name: control_for(spec) for spec in SPECS}
+        for name, control in self.controls.items():
+            control.chosen.connect(partial(self._choose, name))
+            stack.addWidget(control)
+        stack.addStretch()
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setWidget(settings)
+
+        self.status, self.origin = ElidedLabel(), plain_label(quiet=True)
+        self.stop = commands.button("parser.stop", "Stop")
+        self.stop.hide()
+        status = QHBoxLayout()
+        status.addWidget(self.status, 1)
+        status.addWidget(self.stop)
+        self.detail = plain_label()
+        self.scores = Scores(workspace)
+
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 6, 8, 4)
+        column.setSpacing(4)
+        column.addLayout(top)
+        column.addWidget(scroll, 1)
+        column.addWidget(QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken))
+        column.addLayout(status)
+        for widget in (self.detail, self.origin, self.scores):
+            column.addWidget(widget)
+
+        workspace.settings_changed.connect(self._show_settings)
+        workspace.view_changed.connect(lambda: self.setEnabled(not workspace.blind))
+        workspace.live.changed.connect(self._show_result)
+        workspace.live.binding_changed.connect(self._show_binding)
+        for signal in (workspace.totals.progressed, workspace.totals.changed):
+            signal.connect(self._offer_stop)
+        self._show_settings()
+
+    def _decoder(self, preset_name: str) -> str | None:
+        """A shipped preset has values for every decoder; a saved one names its own."""
+        return self._workspace.settings.decoder if preset_name in SHIPPED_PRESETS else None
+
+    def _choose(self, name: str, value: Value) -> None:
+        space = self._workspace
+        if name == "decoder" and not space.hand_tuned:
+            space.load_preset(space.preset_name, str(value))
+        else:
+            space.set_settings(space.settings.with_values({name: value}))
+
+    def _show_settings(self) -> None:
+        space = self._workspace
+        if self.presets.currentText() != space.preset_name:
+            self.presets.list_names(space.preset_name)
+        for name, control in self.controls.items():
+            control.setVisible(space.settings.decoder in control.spec.decoders)
+            control.setEnabled(applies(name, space.settings))
+            control.show_value(getattr(space.settings, name))
+
+    def _show_result(self) -> None:
+        live, result = self._workspace.live, None
+        status = "Hidden in blind mode" if self._workspace.blind else live.message
+        origin = ""
+        if live.decoded:
+            result, origin = live.decoded.result, live.decoded.scores.origin
+            status = _STATUS[result.status]
+            status += f", gap {result.gap:.1%}" if result.status == "limit" else ""
+            if live.added or live.removed:
+                status += f" · {len(live.added)} new, {len(live.removed)} gone"
+        self.status.setText(status)
+        self.status.setToolTip(tooltip(status))
+        if origin or not live.solving:
+            self.origin.setText(origin)
+        self.detail.setText(result.message if result else "")
+        self.detail.setVisible(bool(self.detail.text()))
+        self._offer_stop()
+        if live.binding is None or (result and result.status == "impossible"):
+            self._show_binding()
+
+    def _offer_stop(self) -> None:
+        space = self._workspace
+        slow = space.live.solving and space.live.message
+        self.stop.setVisible(bool(slow or space.totals.percent))
+
+    def _show_binding(self) -> None:
+        live, settings = self._workspace.live, self._workspace.settings
+        states: dict[str, str] = {}
+        if live.decoded and live.decoded.result.status == "impossible":
+            states = dict.fromkeys(live.decoded.result.clash, "clashes")
+        elif live.binding is not None:
+            set_here = (*in_force(settings), "threshold")
+            states = {name: "binds" if name in live.binding else "slack" for name in set_here}
+        if not applies("threshold", settings):
+            states["threshold"] = "unused"
+        for name, control in self.controls.items():
+            control.set_state(states.get(name, ""))
+
+
+def install(window: MainWindow) -> None:
+    space = window.workspace
+
+    def save() -> None:
+        own = "" if space.preset_name in SHIPPED_PRESETS else space.preset_name
+        name, agreed = QInputDialog.getText(window, "Save a preset", "Name:", text=own)
+        if agreed:
+            save_preset(name.strip(), space.settings)
+            space.note_tuning()
+            space.load_preset(name.strip())
+
+    def delete() -> None:
+        delete_preset(space.preset_name)
+        space.load_preset("best")
+
+    window.commands.add(
+        Action(
+            "preset.reset",
+            "&Reset the settings",
+            lambda: space.load_preset(space.preset_name, space.settings.decoder),
+            "Parser",
+            tip="Go back to the preset's values",
+            enabled=lambda: space.hand_tuned,
+        ),
+        Action("preset.save", "Save the settings as a &preset…", save, "Parser"),
+        Action(
+            "preset.delete",
+            "Delete this preset",
+            delete,
+            "Parser",
+            enabled=lambda: space.preset_name not in SHIPPED_PRESETS,
+        ),
+    )
+    panel = compact(DecoderPanel(space, window.commands))
+    panel.scores.corpus.clicked.connect(lambda: window.commands["analysis.errors"].trigger())
+    window.add_dock(
+        "decoder", "Decoder", panel, Qt.DockWidgetArea.RightDockWidgetArea, keys=("F6",)
+    )

@@ -1,1 +1,0 @@
-"""Dialogs for export, downloads, training and help."""

@@ -1,0 +1,1 @@
+"""Taking data and figures out of the window."""

@@ -1,0 +1,202 @@
+"""Choosing what to export, hearing what the format cannot hold, and writing it."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+)
+
+from discviz import formats
+from discviz.base.errors import DiscvizError
+from discviz.base.files import file_name, write_text
+from discviz.base.words import counted
+from discviz.discourse.corpus import Corpus
+from discviz.formats.tables import csv_text
+from discviz.gui.common import choose, preferences
+from discviz.gui.common.widgets import agrees, named, plain_label
+from discviz.gui.window import MainWindow
+from discviz.gui.workspace import jobs
+from discviz.gui.workspace.document import Document
+from discviz.project import storage
+from discviz.project.changes import change_table
+
+_WHAT = {
+    "corrected": "The annotation, with your corrections",
+    "predicted": "The predictions",
+    "sdrs": "The predictions, with CDUs",
+    "changes": "A table of your changes",
+}
+_WHICH = {
+    "all": "All",
+    "shown": "Those in the filtered list",
+    "touched": "Corrected or reviewed",
+    "reviewed": "Reviewed",
+    "current": "The one on screen",
+}
+
+
+def _box(titles: dict[str, str]) -> QComboBox:
+    box = QComboBox()
+    for value, title in titles.items():
+        box.addItem(title, value)
+    return box
+
+
+class ExportDialog(QDialog):
+    def __init__(self, window: MainWindow, document: Document) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Export")
+        self.setMinimumWidth(560)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._window, self._workspace, self._document = window, window.workspace, document
+        hidden = ("predicted", "sdrs") if self._workspace.blind else ()
+        self.what = _box({key: title for key, title in _WHAT.items() if key not in hidden})
+        self.which = _box(_WHICH)
+        self.format = _box({name: entry.title for name, entry in formats.FORMATS.items()})
+        self.format.setCurrentIndex(self.format.findData("glozz"))
+        self.layer = QLineEdit(preferences.recall("annotator", "discviz"))
+        self.layer.setToolTip("The folder under each game's discourse/ that gets the annotation")
+        self.path = named(QLineEdit(), "Destination")
+        browse = QPushButton("Browse…", autoDefault=False)
+        self.notice = plain_label()
+        self.notice.setMinimumHeight(4 * self.fontMetrics().height())
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignTop)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.export = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
+
+        destination = QHBoxLayout()
+        destination.addWidget(self.path)
+        destination.addWidget(browse)
+        form = self._form = QFormLayout(self)
+        rows = {"What": self.what, "Dialogues": self.which, "Format": self.format}
+        for title, box in rows.items():
+            box.setAccessibleName(title)
+            box.currentIndexChanged.connect(self._refresh)
+            form.addRow(title, box)
+        self.layer.setAccessibleName("Annotator layer")
+        form.addRow("Annotator layer", self.layer)
+        form.addRow("Write to", destination)
+        form.addRow(self.notice)
+        form.addRow(buttons)
+        browse.clicked.connect(self._browse)
+        buttons.rejected.connect(self.reject)
+        buttons.accepted.connect(lambda: window.commands.attempt(self._confirm))
+        self.finished.connect(lambda: self._workspace.worker.cancel("losses"))
+        self._proposed = ""
+        self._refresh()
+
+    @property
+    def _format(self) -> str:
+        return "csv" if self.what.currentData() == "changes" else str(self.format.currentData())
+
+    def _corpus(self) -> Corpus:
+        space, document = self._workspace, self._document
+        ids = {
+            "all": None,
+            "shown": space.shown,
+            "touched": document.touched.keys(),
+            "reviewed": {id_ for id_, dialogue in document.touched.items() if dialogue.reviewed},
+            "current": {space.dialogue.id} if space.dialogue else set(),
+        }[self.which.currentData()]
+        dialogues = tuple(d for d in document.dialogues if ids is None or d.id in ids)
+        return replace(document.corrected(), dialogues=dialogues)
+
+    def _refresh(self) -> None:
+        space, what, kind = self._workspace, self.what.currentData(), formats.FORMATS[self._format]
+        self._form.setRowVisible(self.which, what != "changes")
+        self._form.setRowVisible(self.format, what != "changes")
+        self._form.setRowVisible(self.layer, self._format == "glozz")
+        if self.path.text() == self._proposed:
+            name = file_name(f"{self._document.original.name}-{what}")
+            self._proposed = str(preferences.folder() / f"{name}{kind.suffix}")
+            self.path.setText(self._proposed)
+        space.worker.cancel("losses")
+        corpus = self._corpus()
+        count = f"{counted(len(corpus.dialogues), 'dialogue')}."
+        if what == "changes":
+            self._tell(["One row for each change from the annotation as it was opened."])
+        elif what == "corrected":
+            # Nothing may be written before the user can read what it leaves out.
+            self.export.setEnabled(False)
+            work = partial(formats.losses, corpus, self._format, space.distribution)
+            space.worker.submit("losses", lambda _: work(), lambda lost: self._tell([count, *lost]))
+        else:
+            flat = what == "sdrs" and not kind.has_cdus
+            made = f"Decoded without pins by {space.settings.describe()}."
+            self._tell([count, made, *["This format flattens the CDUs."] * flat])
+
+    def _tell(self, lines: list[str]) -> None:
+        self.notice.setText("\n".join(lines))
+        self.export.setEnabled(
+            self.what.currentData() == "changes" or bool(self._corpus().dialogues)
+        )
+
+    def _browse(self) -> None:
+        kind = formats.FORMATS[self._format]
+        name = Path(self.path.text()).name
+        if not kind.is_folder:
+            path = choose.new(self, "Export to", name, f"{kind.title} (*{kind.suffix})")
+        elif path := choose.folder(self, "Export into a new folder inside"):
+            path /= name
+        if path:
+            self.path.setText(str(path))
+
+    def _confirm(self) -> None:
+        if not (typed := self.path.text().strip()):
+            raise DiscvizError("Say where to write the export.")
+        path = preferences.folder() / Path(typed).expanduser()
+        self._document.project.protect(path)
+        layer = self.layer.text().strip()
+        has_layer = any(path.glob(f"*/discourse/{file_name(layer)}"))
+        if path.is_file() or has_layer:
+            found = f"already has a layer {layer}" if has_layer else "exists"
+            if not agrees(self, f"{path} {found}. Replace it?"):
+                return
+        preferences.set_folder(path)
+        preferences.remember("annotator", self.layer.text().strip())
+        self._start(path)
+
+    def _start(self, path: Path) -> None:
+        window, space, what = self._window, self._workspace, self.what.currentData()
+        corpus, distribution = self._corpus(), "head" if what == "sdrs" else space.distribution
+        save = partial(
+            storage.save,
+            path=path,
+            format=self._format,
+            distribution=distribution,
+            layer=self.layer.text().strip(),
+        )
+
+        # A second export must not take the place of one that is still running.
+        channel = f"export {path}"
+
+        def write(content: Corpus) -> None:
+            done = f"Exported {counted(len(content.dialogues), 'dialogue')} to {path}"
+            whole = replace(content, sources=corpus.sources)
+            space.transfers.submit(
+                channel,
+                lambda progress: save(whole, progress=progress),
+                lambda _: window.say(done),
+                progress=window.activity.track("Exporting", space.transfers, channel),
+            )
+
+        if what == "changes":
+            write_text(path, csv_text(change_table(self._document.project)))
+            window.say(f"Exported the changes to {path}")
+        elif what == "corrected":
+            write(corpus)
+        else:
+            space.note_tuning()
+            arguments = (jobs.portable(corpus), distribution, space.settings, what == "sdrs")
+            progress = window.activity.track("Predicting", space.long_jobs, channel)
+            space.long_jobs.run(channel, jobs.predict, *arguments, done=write, progress=progress)
+        self.accept()

@@ -1,0 +1,1 @@
+"""Opening corpora, keeping the project, and what the user must know about them."""

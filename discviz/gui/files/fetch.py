@@ -1,0 +1,63 @@
+"""Getting a public corpus. Nothing is downloaded until the user has seen its licence and agreed."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout
+
+from discviz.gui.common.actions import Action
+from discviz.gui.common.widgets import named, plain_label
+from discviz.gui.workspace.worker import Worker
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+class FetchDialog(QDialog):
+    def __init__(self, window: MainWindow, worker: Worker) -> None:
+        from discviz.formats.fetch import SOURCES, fetch
+
+        super().__init__(window)
+        self.setWindowTitle("Get a corpus")
+        self.setMinimumWidth(520)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.source = named(QComboBox(), "Corpus")
+        for name, source in SOURCES.items():
+            self.source.addItem(source.title, name)
+        self.credit, self.licence = plain_label(), plain_label()
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.download = self.buttons.addButton(
+            "Download and open", QDialogButtonBox.ButtonRole.AcceptRole
+        )
+        form = QFormLayout(self)
+        form.addRow("Corpus", self.source)
+        form.addRow("Annotated by", self.credit)
+        form.addRow("Licence", self.licence)
+        form.addRow(self.buttons)
+
+        def describe() -> None:
+            source = SOURCES[self.source.currentData()]
+            self.credit.setText(source.credit)
+            self.licence.setText(source.licence)
+
+        def start() -> None:
+            progress = window.activity.track("Downloading", worker, "fetch")
+            work = partial(fetch, self.source.currentData())
+            worker.submit("fetch", work, window.files.open, progress=progress)
+
+        self.source.currentIndexChanged.connect(describe)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.accepted.connect(start)
+        describe()
+
+
+def install(window: MainWindow) -> None:
+    def show() -> None:
+        FetchDialog(window, window.workspace.transfers).open()
+
+    tip = "Download STAC or another public corpus, after seeing its licence"
+    window.commands.add(Action("file.fetch", "&Get the Settlers corpus…", show, "File", tip=tip))

@@ -1,0 +1,170 @@
+"""Opening corpora, naming the project, and making sure that no edit is left behind."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
+
+from discviz.base.paths import SAMPLE_DATA
+from discviz.gui.common import choose, preferences
+from discviz.gui.common.actions import Action
+from discviz.gui.common.widgets import caption, message_box, wait_for
+from discviz.gui.workspace.document import Opened
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+_READABLE = (
+    "Corpora and projects "
+    "(*.aa *.ac *.json *.jsonl *.rels *.conllu *.csv *.tsv *.txt *.zip *.discviz);;All files (*)"
+)
+
+
+class Files:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self._workspace = window.workspace
+        self._workspace.opened.connect(self._show_title)
+
+    def open(self, path: Path, layer: str | None = None) -> None:
+        space = self._workspace
+        if document := space.document:
+            corpus = document.original
+            opened = (corpus.path if (layer or "") == corpus.layer else None, document.project.path)
+            # A project has one window, so this one must let go before it reads the files again.
+            if path.resolve() in [each.resolve() for each in opened if each]:
+                if not self.may_leave():
+                    return
+                space.put_away()
+        progress = self._window.activity.track("Opening", space.worker, "open")
+        space.open(path, layer, progress, partial(self._arrive, path))
+
+    def _arrive(self, path: Path, opened: Opened) -> None:
+        if self._workspace.document and QApplication.activeModalWidget():
+            # What is being typed or chosen there is meant for the corpus on screen.
+            QTimer.singleShot(50, self._window, partial(self._arrive, path, opened))
+        elif self.may_leave():
+            preferences.add_recent(path)
+            preferences.remember("layer", opened.project.original.layer)
+            self._workspace.adopt(opened)
+        else:
+            opened.project.close()
+
+    def choose(self, *, folder: bool) -> None:
+        parent = self._window
+        path = (
+            choose.folder(parent, "Open a folder")
+            if folder
+            else choose.existing(parent, "Open", _READABLE)
+        )
+        if path:
+            self.open(path)
+
+    def destination(
+        self, title: str, name: str, filters: str, parent: QWidget | None = None
+    ) -> Path | None:
+        """Ask where to write something. The opened files and the user's work are refused."""
+        path = choose.new(parent or self._window, title, name, filters)
+        if path and (document := self._workspace.document):
+            document.project.protect(path)
+        return path
+
+    def save(self) -> None:
+        document = self._workspace.document
+        if document and document.flush():
+            self._window.say(f"Every edit is stored as it is made, in {document.project.path}")
+
+    def save_as(self) -> bool:
+        document = self._workspace.document
+        if not document:
+            return False
+        name = f"{document.original.name}.discviz"
+        path = choose.new(self._window, "Save the project as", name, "Projects (*.discviz)")
+        if path:
+            document.project.save_as(path, partial(wait_for, self._window, "Saving the project…"))
+            preferences.add_recent(path)
+            self.save()
+        return path is not None
+
+    def may_leave(self) -> bool:
+        """Whether all edits are stored, or the user agrees to lose those that cannot be."""
+        document = self._workspace.document
+        buttons = QMessageBox.StandardButton
+        while document and document.project.unsaved and not document.flush():
+            box = message_box(
+                self._window,
+                f"Some edits could not be stored in {document.project.path}. "
+                "Save the project somewhere else?",
+            )
+            box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
+            answer = box.exec()
+            if answer != buttons.Save:
+                return answer == buttons.Discard
+            self._window.commands.attempt(self.save_as)
+        return True
+
+    def _show_title(self) -> None:
+        document = self._workspace.document
+        name = f"{document.original.name} – " if document else ""
+        self._window.setWindowTitle(f"{name}discviz")
+
+
+def install(window: MainWindow) -> None:
+    files, space, keys = window.files, window.workspace, QKeySequence.StandardKey
+    window.commands.add(
+        Action("file.open", "&Open…", partial(files.choose, folder=False), "File", [keys.Open]),
+        Action(
+            "file.folder",
+            "Open a &folder…",
+            partial(files.choose, folder=True),
+            "File",
+            ["Ctrl+Shift+O"],
+            "Open a Glozz corpus, a game, or a folder of files",
+        ),
+        Action("file.samples", "Open the sa&mples", partial(files.open, SAMPLE_DATA), "File"),
+    )
+    recent = window.commands.menu("File/Open &recent")
+    recent.aboutToShow.connect(partial(_list_recent, window, recent))
+    layers = window.commands.menu("File/Annotator &layer")
+    space.opened.connect(partial(_list_layers, window, layers))
+    layers.setEnabled(False)
+    window.commands.add(
+        Action(
+            "file.save", "&Save", files.save, "File", [keys.Save], enabled=lambda: space.document
+        ),
+        Action(
+            "file.save_as",
+            "Save the project &as…",
+            files.save_as,
+            "File",
+            ["Ctrl+Shift+S"],
+            "Keep the corpus and your work in one file, with a name and place of your choice",
+            enabled=lambda: space.document,
+        ),
+    )
+
+
+def _list_recent(window: MainWindow, menu: QMenu) -> None:
+    menu.clear()
+    for path in preferences.recent():
+        menu.addAction(caption(str(path)), partial(window.files.open, path))
+    if menu.isEmpty():
+        menu.addAction("Nothing yet").setEnabled(False)
+
+
+def _list_layers(window: MainWindow, menu: QMenu) -> None:
+    menu.clear()
+    document = window.workspace.document
+    corpus = document.original if document else None
+    menu.setEnabled(bool(corpus and corpus.path and len(corpus.layers) > 1))
+    if corpus and corpus.path:
+        for layer in ("", *corpus.layers):
+            title = caption(layer) or "The best of each document"
+            action = menu.addAction(title, partial(window.files.open, corpus.path, layer or None))
+            action.setCheckable(True)
+            action.setChecked(layer == corpus.layer)

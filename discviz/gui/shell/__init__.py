@@ -1,0 +1,1 @@
+"""What surrounds the features: tool bar, banners, the View and Help menus."""

@@ -1,0 +1,53 @@
+"""The tool bar: which dialogue this is, and the switches for how it is drawn."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolBar
+
+from discviz.gui.common.actions import Actions
+from discviz.gui.common.widgets import ElidedLabel, bold, plain_label
+from discviz.gui.workspace.workspace import Workspace
+from discviz.structure.distribution import DISTRIBUTIONS
+
+
+class Header(QToolBar):
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+        super().__init__("Tool bar", movable=False)
+        self.setObjectName("header")
+        self._workspace = workspace
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.toggleViewAction().setVisible(False)
+        for action_id, sign in (("go.previous", "‹"), ("go.next", "›")):
+            actions[action_id].setIconText(f"  {sign}  ")
+            self.addAction(actions[action_id])
+            self.widgetForAction(actions[action_id]).setAccessibleName(actions[action_id].text())
+        self.title = bold(ElidedLabel())
+        policy = self.title.sizePolicy()
+        policy.setHorizontalStretch(1)
+        self.title.setSizePolicy(policy)
+        self.title.setContentsMargins(8, 0, 8, 0)
+        self.addWidget(self.title)
+        self.note = plain_label(wrap=False, quiet=True)
+        self.addWidget(self.note)
+        self._switch = [actions[f"view.{name}"] for name in DISTRIBUTIONS]
+        self.addActions(self._switch)
+        for group in (("transcript", "graph"), ("overlay", "focus"), ("fit",)):
+            self.addSeparator()
+            self.addActions([actions[f"view.{name}"] for name in group])
+        self.addSeparator()
+        self.addAction(actions["file.export"])
+        workspace.edited.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        space = self._workspace
+        dialogue = space.dialogue
+        title = ""
+        if dialogue and space.document:
+            layer = space.document.original.layer
+            parts = (dialogue.id, layer and f"layer {layer}", space.document.state(dialogue.id))
+            title = "  ·  ".join(filter(None, parts))
+        self.title.setText(title)
+        has_cdus = bool(space.document and space.document.has_cdus)
+        flat = "No CDUs in this corpus, so nothing to distribute " if dialogue else ""
+        self.note.setText("Distribution " if has_cdus else flat)
+        for action in self._switch:
+            action.setVisible(has_cdus)

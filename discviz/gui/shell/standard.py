@@ -1,0 +1,67 @@
+"""Undo, quit and help."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMessageBox
+
+from discviz.base.paths import data_dir
+from discviz.gui.common.actions import Action
+from discviz.gui.common.widgets import caption, message_box
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    stack, commands, keys = window.workspace.undo_stack, window.commands, QKeySequence.StandardKey
+
+    def sheet() -> None:
+        from discviz.gui.shell.help import shortcut_sheet
+
+        shortcut_sheet(window, commands).show()
+
+    def terms() -> None:
+        from discviz.gui.shell.help import glossary
+
+        glossary(window, window.workspace.inventory).show()
+
+    def about() -> None:
+        from importlib.metadata import version
+
+        text = (
+            f"discviz {version('discviz')}, under the MIT licence.\n\n"
+            "Methods: Perret et al. 2016 and Muller et al. 2012. The shipped models learned from "
+            "the STAC corpus (Asher, Hunter, Morey, Benamara and Afantenos 2016) and share its "
+            f"licence, CC BY-NC-SA 4.0.\n\nYour work and the log are in {data_dir()}"
+        )
+        message_box(window, text, QMessageBox.Icon.Information).open()
+
+    def name_steps() -> None:
+        commands["edit.undo"].setText(f"&Undo {caption(stack.undoText())}")
+        commands["edit.redo"].setText(f"&Redo {caption(stack.redoText())}")
+
+    commands.add(
+        Action("edit.undo", "&Undo", stack.undo, "Edit", [keys.Undo], enabled=stack.canUndo),
+        Action(
+            "edit.redo",
+            "&Redo",
+            stack.redo,
+            "Edit",
+            ["Ctrl+Shift+Z", "Ctrl+Y"],
+            enabled=stack.canRedo,
+        ),
+    )
+    commands.menu("Edit").aboutToShow.connect(name_steps)
+    commands.add(
+        Action("help.keys", "&Keyboard shortcuts", sheet, "Help", ["F1"]),
+        Action("help.terms", "&Terms and labels", terms, "Help", ["Shift+F1"]),
+        Action("help.about", "&About discviz", about, "Help"),
+    )
+
+
+def add_quit(window: MainWindow) -> None:
+    """Last of all, so that it ends the File menu."""
+    window.commands.add(Action("file.quit", "&Quit", window.close, "File", ["Ctrl+Q"]))

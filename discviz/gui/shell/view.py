@@ -1,0 +1,76 @@
+"""Actions for how the dialogue is drawn."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QKeySequence
+
+from discviz.gui.common.actions import Action
+from discviz.structure.distribution import Distribution
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+_DISTRIBUTIONS: dict[Distribution, str] = {
+    "head": "A relation on a CDU goes to the CDU's head",
+    "partial": "As full where the relation's label distributes, and as head elsewhere",
+    "full": "A relation on a CDU goes to all its EDUs",
+}
+
+
+def install(window: MainWindow) -> None:
+    space, canvas, keys = window.workspace, window.canvas, QKeySequence.StandardKey
+
+    def option(name: str, title: str, key: str, tip: str, field: str, value: Any = None) -> Action:
+        """Sets the option to `value`; with none, turns it on and off."""
+
+        def checked() -> bool:
+            return bool(getattr(space.options, field) == (value or True))
+
+        def run() -> None:
+            changes: dict[str, Any] = {field: value or not checked()}
+            space.set_view(options=replace(space.options, **changes))
+
+        return Action(f"view.{name}", title, run, "View", [key], tip, checked=checked)
+
+    def switch(name: str, title: str, key: str, tip: str) -> Action:
+        def checked() -> bool:
+            return bool(getattr(space, name))
+
+        def run() -> None:
+            space.set_view(**{name: not checked()})
+
+        return Action(f"view.{name}", title, run, "View", [key], tip, checked=checked)
+
+    def distribution(name: Distribution, key: str) -> Action:
+        return Action(
+            f"view.{name}",
+            name.capitalize(),
+            partial(space.set_distribution, name),
+            "View/&Distribution",
+            [key],
+            _DISTRIBUTIONS[name],
+            enabled=lambda: space.document and space.document.has_cdus,
+            checked=lambda: space.distribution == name,
+        )
+
+    window.commands.add(
+        option("transcript", "&Transcript", "Ctrl+1", "One row an EDU", "view", "transcript"),
+        option(
+            "graph", "&Graph", "Ctrl+2", "Subordination down, coordination across", "view", "graph"
+        ),
+        option("overlay", "&Overlay", "Ctrl+3", "Draw gold and prediction as one graph", "overlay"),
+        switch("focus", "&Focus", "Ctrl+4", "Show only the links of the selected unit"),
+        switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide predictions and other layers"),
+        switch("predict_cdus", "Predict &CDUs", "Ctrl+5", "Show the prediction as a full SDRS"),
+    )
+    window.commands.add(*map(distribution, _DISTRIBUTIONS, ("Alt+1", "Alt+2", "Alt+3")))
+    window.commands.add(
+        Action("view.zoom_in", "Zoom &in", canvas.zoom_in, "View", [keys.ZoomIn, "Ctrl+="]),
+        Action("view.zoom_out", "Zoom o&ut", canvas.zoom_out, "View", [keys.ZoomOut]),
+        Action("view.fit", "Fit", canvas.zoom_fit, "View", ["Ctrl+9"], "Fit the whole dialogue"),
+        Action("view.actual", "&Normal size", canvas.zoom_reset, "View", ["Ctrl+0"]),
+    )
