@@ -116,6 +116,9 @@ def draw(
     return Figure(svg(picture, Options(view, overlay)))
 
 
+Dialogue.drawer = lambda dialogue: draw(dialogue).svg
+
+
 def to_networkx(dialogue: Dialogue, links: Iterable[Link]) -> Any:
     """A `MultiDiGraph` over EDU positions, whose edge keys are labels."""
     import networkx

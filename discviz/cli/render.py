@@ -65,7 +65,7 @@ def command(
     from discviz.layout.picture import Options
 
     with shared.needing_qt():
-        from discviz.gui.canvas.export import check_suffix, write_figure
+        from discviz.gui.export.drawing import check_suffix, write_figure
 
     check_suffix(output)
     if everything and dialogue is not None:

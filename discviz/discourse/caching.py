@@ -9,4 +9,5 @@ class Caching:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        state = vars(self)
+        return {name: state[name] for name in self.__dataclass_fields__ if name in state}

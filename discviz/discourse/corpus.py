@@ -1,9 +1,12 @@
 """Dialogues as they were read, with all that is needed to write them back."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+from discviz.discourse.caching import Caching
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 
@@ -22,7 +25,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Corpus:
+class Corpus(Caching):
     dialogues: tuple[Dialogue, ...] = field(repr=False)
     inventory: Inventory = field(repr=False)
     name: str = ""
@@ -37,6 +40,24 @@ class Corpus:
     problems: tuple[Problem, ...] = ()
     record: Mapping[str, object] = field(default_factory=dict)
     """For predictions: the `distribution`, `model` and `settings` that made them, as JSON."""
+
+    @cached_property
+    def by_transcript(self) -> Mapping[str, Sequence[Dialogue]]:
+        index = defaultdict(list)
+        for dialogue in self.dialogues:
+            for transcript in dialogue.covers:
+                index[transcript].append(dialogue)
+        return dict(index)
+
+    @cached_property
+    def predicted(self) -> bool:
+        """Whether it is a parser's work: it has scores or links, and no link is a person's."""
+        marks = {relation.by_model for d in self.dialogues for relation in d.relations}
+        return False not in marks and (bool(marks) or self.has_scores)
+
+    @cached_property
+    def has_scores(self) -> bool:
+        return any(dialogue.scores for dialogue in self.dialogues)
 
     @property
     def has_cdus(self) -> bool:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from discviz.discourse.caching import Caching
 
@@ -137,6 +137,22 @@ class Dialogue(Caching):
     scores: ScoreTable | None = field(default=None, compare=False, repr=False)
     """Another parser's scores, which are decoded instead of a model's."""
     extra: str = ""
+    transcripts: tuple[str, ...] = ()
+    """The ids of the transcripts that it analyses, unless that is one with its own id."""
+
+    drawer: ClassVar[Callable[[Dialogue], str] | None] = None
+    """Gives SVG. The library sets it, since drawing needs the packages above this one."""
+
+    @property
+    def covers(self) -> tuple[str, ...]:
+        """The ids of its transcripts, which are the same in every layer of a project."""
+        return self.transcripts or (self.id,)
+
+    def over(self, transcripts: Iterable[str]) -> Dialogue:
+        """The same dialogue, as an analysis of these transcripts."""
+        ids = tuple(dict.fromkeys(transcripts))
+        ids = () if ids == (self.id,) else ids
+        return self if ids == self.transcripts else replace(self, transcripts=ids)
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -179,6 +195,14 @@ class Dialogue(Caching):
         """Whether it can be scored against: it has a person's relation, or needs none."""
         return len(self.edus) < 2 or any(not relation.by_model for relation in self.relations)
 
+    def as_predicted(self) -> Dialogue:
+        """With every CDU and relation marked as a model's, so that none can pass for gold."""
+        return replace(
+            self,
+            cdus=tuple(replace(cdu, by_model=True) for cdu in self.cdus),
+            relations=tuple(replace(relation, by_model=True) for relation in self.relations),
+        )
+
     def unannotated(self) -> Dialogue:
         return replace(self, cdus=(), relations=(), reviewed=False)
 
@@ -189,11 +213,9 @@ class Dialogue(Caching):
             for index, (source, target, label) in enumerate(links)
         )
 
-    def _repr_svg_(self) -> str:
+    def _repr_svg_(self) -> str | None:
         """Jupyter looks for this method on the value itself."""
-        from discviz.api import draw
-
-        return draw(self).svg
+        return Dialogue.drawer(self) if Dialogue.drawer else None
 
 
 def game_of(dialogue: Dialogue) -> str:

@@ -41,7 +41,7 @@ def dialogue_data(dialogue: Dialogue, *, scores: bool = True) -> dict[str, Any]:
         ],
         "pins": dialogue.pins,
         "scores": _scores_data(dialogue.scores) if scores and dialogue.scores else None,
-    }
+    } | ({"transcripts": dialogue.transcripts} if dialogue.transcripts else {})
 
 
 def dialogue_from(data: Mapping[str, Any], scores: ScoreTable | None = None) -> Dialogue:
@@ -64,6 +64,7 @@ def dialogue_from(data: Mapping[str, Any], scores: ScoreTable | None = None) -> 
         ),
         pins=tuple(Pin(*pin) for pin in data["pins"]),
         scores=_scores_from(data["scores"]) if data["scores"] else scores,
+        transcripts=tuple(data.get("transcripts", ())),
     )
 
 

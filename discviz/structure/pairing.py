@@ -2,37 +2,42 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, count
 
-from discviz.base.words import counted, first_few, letters
+from discviz.base.words import counted, first_few
+from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.transcript import Transcript
 from discviz.structure.units import Units
 
 _ALIKE = 0.7
 """The share of their words that two copies of a dialogue have in common, at least."""
 _TELLING = 20
 """An id or an EDU that more dialogues share than this says nothing about which is which."""
+_TELLING_LETTERS = 30
+"""Fewer letters in common may be stock phrases."""
 
 
 @dataclass(frozen=True)
 class Pairing:
     """Dialogues are named by their id in the reference, except the `extra` ones."""
 
-    partners: dict[str, Dialogue]
-    """The other corpus's dialogue with the same EDUs."""
+    ties: dict[str, list[Dialogue]]
+    """By the id of a dialogue of the other corpus: those of the reference that have its text."""
     missing: tuple[str, ...]
     resegmented: tuple[str, ...]
-    """The other corpus has the text, cut into other EDUs, so the links cannot be compared."""
+    """The other corpus has the text, cut into other EDUs or dialogues."""
     extra: tuple[str, ...]
     """Only in the other corpus."""
     reworded: tuple[str, ...]
     """Paired, though the text differs slightly."""
     duplicates: tuple[str, ...]
     """Repeats of the text of another dialogue of the reference."""
+    partners: dict[str, Dialogue]
+    """The other corpus's dialogue with the same EDUs."""
 
     def notes(self, other: str, consequence: str) -> list[str]:
         """What a reader of the scores must know. `consequence` is the fate of unpaired ones."""
@@ -55,7 +60,8 @@ class _Copy:
 
     def __init__(self, dialogue: Dialogue) -> None:
         self.dialogue = dialogue
-        self.texts = tuple(letters(edu.text) for edu in dialogue.edus)
+        self.transcript = Transcript.of(dialogue)
+        self.texts = self.transcript.letters
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -93,20 +99,56 @@ def pair(reference: Sequence[Dialogue], other: Sequence[Dialogue]) -> Pairing:
         if seen[text] > 1:
             duplicates.append(copy.dialogue.id)
 
-    partners, resegmented, reworded = {}, [], []
+    pairs = []
     for key in (*_KEYS, None):
         left = list(ours), list(theirs)
         for one, two in _equal(*left, key) if key else _alike(*left):
             if one in ours and two in theirs:
                 del ours[one], theirs[two]
-                if not _same_cuts(one.texts, two.texts):
-                    resegmented.append(one.dialogue.id)
-                    continue
-                partners[one.dialogue.id] = two.dialogue
-                if one.texts != two.texts:
-                    reworded.append(one.dialogue.id)
-    missing, extra = (tuple(copy.dialogue.id for copy in side) for side in (ours, theirs))
-    return Pairing(partners, missing, tuple(resegmented), extra, tuple(reworded), tuple(duplicates))
+                pairs.append((one, two))
+    # `left` is what has no exact copy. Some of it may be cut into other dialogues.
+    pairs += ((one, two) for one, two in _overlapping(*left) if one in ours or two in theirs)
+    place = {dialogue.id: index for index, dialogue in enumerate(reference)}
+    pairs.sort(key=lambda pair: place[pair[0].dialogue.id])
+    ties, uses = defaultdict(list), Counter(copy for pair in pairs for copy in pair)
+    resegmented, reworded = [], []
+    for one, two in pairs:
+        ties[two.dialogue.id].append(one.dialogue)
+        if uses[one] + uses[two] > 2 or not one.transcript.same_cuts(two.transcript):
+            resegmented.append(one.dialogue.id)
+        elif one.texts != two.texts:
+            reworded.append(one.dialogue.id)
+    missing, extra = (
+        tuple(copy.dialogue.id for copy in side if copy not in uses) for side in (ours, theirs)
+    )
+    recut = tuple(dict.fromkeys(resegmented))
+    partners = {a.dialogue.id: b.dialogue for a, b in pairs if a.dialogue.id not in recut}
+    return Pairing(dict(ties), missing, recut, extra, tuple(reworded), tuple(duplicates), partners)
+
+
+def tied(corpus: Corpus, *known: Sequence[Dialogue]) -> Corpus:
+    """The corpus with each dialogue over the transcripts of the known ones that have its text.
+
+    `known` holds the dialogues of each layer so far. Text that none has is a new transcript.
+    """
+    ties: dict[str, list[Dialogue]] = {}
+    for dialogues in known:
+        if waiting := [each for each in corpus.dialogues if each.id not in ties]:
+            used = {id_ for tie in ties.values() for each in tie for id_ in each.covers}
+            ties |= pair([d for d in dialogues if used.isdisjoint(d.covers)], waiting).ties
+    return with_ties(corpus, ties, {id_ for layer in known for d in layer for id_ in d.covers})
+
+
+def with_ties(corpus: Corpus, ties: Mapping[str, Sequence[Dialogue]], taken: Set[str]) -> Corpus:
+    """`taken` holds the ids that a new transcript must not have."""
+
+    def transcripts(dialogue: Dialogue) -> list[str]:
+        if dialogue.id in ties:
+            return [id_ for each in ties[dialogue.id] for id_ in each.covers]
+        names = chain([dialogue.id], (f"{dialogue.id}#{number}" for number in count(2)))
+        return [next(name for name in names if name not in taken)]
+
+    return replace(corpus, dialogues=tuple(d.over(transcripts(d)) for d in corpus.dialogues))
 
 
 def _equal(
@@ -123,30 +165,35 @@ def _equal(
         yield from zip(*group, strict=False)
 
 
-def _alike(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy, _Copy]]:
-    """Pairs that share an id or an EDU and most of their words, the likest first."""
+def _sharing_a_clue(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy, _Copy]]:
     holders = defaultdict(list)
     for two in theirs:
         for clue in two.clues():
             holders[clue].append(two)
-    found = []
     for one in ours:
-        groups = (holders[clue] for clue in one.clues())
-        for two in {two for group in groups if len(group) <= _TELLING for two in group}:
-            share = 2 * len(one.words & two.words) / max(1, len(one.words) + len(two.words))
-            if share >= _ALIKE:
-                same_id = one.dialogue.source_id == two.dialogue.source_id
-                found.append(((not same_id, -share, one.order, two.order), one, two))
+        groups = (holders[clue] for clue in sorted(one.clues()))
+        for two in dict.fromkeys(
+            two for group in groups if len(group) <= _TELLING for two in group
+        ):
+            yield one, two
+
+
+def _alike(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy, _Copy]]:
+    """Pairs that share an id or an EDU and most of their words, the likest first."""
+    found = []
+    for one, two in _sharing_a_clue(ours, theirs):
+        share = 2 * len(one.words & two.words) / max(1, len(one.words) + len(two.words))
+        if share >= _ALIKE:
+            same_id = one.dialogue.source_id == two.dialogue.source_id
+            found.append(((not same_id, -share, one.order, two.order), one, two))
     return ((one, two) for _, one, two in sorted(found, key=lambda entry: entry[0]))
 
 
-def _same_cuts(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Whether EDUs correspond one to one: words may differ, but none has crossed a boundary."""
-    if len(ours) != len(theirs):
-        return False
-    for same, run in groupby(zip(ours, theirs, strict=True), lambda texts: texts[0] == texts[1]):
-        if not same and len(pairs := list(run)) > 1:
-            ones, twos = map("".join, zip(*pairs, strict=True))
-            if ones == twos or any(SequenceMatcher(None, *p).quick_ratio() < 0.5 for p in pairs):
-                return False
-    return True
+def _overlapping(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy, _Copy]]:
+    """Pairs in which one dialogue has most of the other's EDUs, as after a split or a join."""
+    for one, two in _sharing_a_clue(ours, theirs):
+        shared = len("".join(set(one.texts) & set(two.texts)))
+        shorter = min(len("".join(set(copy.texts))) for copy in (one, two))
+        neighbours = one.dialogue.document and one.dialogue.document == two.dialogue.document
+        if 2 * shared > shorter and (neighbours or shared >= _TELLING_LETTERS):
+            yield one, two

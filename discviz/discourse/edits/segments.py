@@ -147,7 +147,8 @@ def split_dialogue(dialogue: Dialogue, id_: str, name: str) -> tuple[Dialogue, D
             scores=None,
         )
 
-    return half(False), replace(half(True), id=name, source_id=name, features=(), extra="")
+    rest = replace(half(True), id=name, source_id=name, features=(), extra="")
+    return half(False), rest.over(dialogue.covers)
 
 
 def why_not_merge_dialogues(first: Dialogue, second: Dialogue) -> str:
@@ -178,7 +179,7 @@ def merge_dialogues(first: Dialogue, second: Dialogue) -> Dialogue:
         pins=first.pins + second.pins,
         reviewed=first.reviewed and second.reviewed,
         scores=None,
-    )
+    ).over((*first.covers, *second.covers))
 
 
 def _check_size(edus: int) -> None:

@@ -1,0 +1,60 @@
+"""A layer: one analysis of a project's transcripts, by a person or by a parser."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from discviz.discourse.caching import Caching
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.transcript import aligned
+
+
+@dataclass(frozen=True, eq=False)
+class Layer(Caching):
+    """It may cover some of the transcripts only. Compared by identity, so work can be cached."""
+
+    name: str
+    opened: Corpus = field(repr=False)
+    """As it was read. Its dialogues name their transcripts."""
+    author: str = ""
+    corrections: tuple[Dialogue, ...] = field(default=(), repr=False)
+    """The dialogues that were edited or added since."""
+    replaced: frozenset[str] = frozenset()
+    """The ids of the opened dialogues whose place those took."""
+
+    @cached_property
+    def as_opened(self) -> "Layer":
+        if not (self.corrections or self.replaced):
+            return self
+        return replace(self, corrections=(), replaced=frozenset())
+
+    @cached_property
+    def dialogues(self) -> tuple[Dialogue, ...]:
+        """As they now are, with the corrections last."""
+        kept = (each for each in self.opened.dialogues if each.id not in self.replaced)
+        return (*kept, *self.corrections)
+
+    @cached_property
+    def _corrected(self) -> dict[str, list[Dialogue]]:
+        index = defaultdict(list)
+        for dialogue in self.corrections:
+            for transcript in dialogue.covers:
+                index[transcript].append(dialogue)
+        return dict(index)
+
+    def covering(self, transcripts: Iterable[str]) -> list[Dialogue]:
+        """Its dialogues over any of these transcripts."""
+        found: dict[str, Dialogue] = {}
+        for id_ in transcripts:
+            opened = self.opened.by_transcript.get(id_, ())
+            found |= {each.id: each for each in opened if each.id not in self.replaced}
+            found |= {each.id: each for each in self._corrected.get(id_, ())}
+        return list(found.values())
+
+    def on(self, dialogue: Dialogue) -> Dialogue | None:
+        """What it says of a dialogue of any layer, EDU for EDU. None if it lacks that text."""
+        parts = self.covering(dialogue.covers)
+        same = [part for part in parts if part.edus is dialogue.edus]
+        return aligned(same or parts, dialogue)
