@@ -1,5 +1,9 @@
 """The errors that discviz raises on purpose."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class DiscvizError(Exception):
     """Bad input, or a request that cannot be met. The message is one line, fit for a user."""
@@ -10,3 +14,12 @@ class Cancelled(DiscvizError):
 
     def __init__(self, message: str = "cancelled") -> None:
         super().__init__(message)
+
+
+@contextmanager
+def logged(*kinds: type[Exception]) -> Iterator[None]:
+    """Go on after a failure that the user need not hear of, and leave a line in the log."""
+    try:
+        yield
+    except kinds as error:
+        logging.getLogger("discviz").info("ignored: %r", error, stacklevel=3)
