@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from discviz.analysis.case import Case, total
 from discviz.analysis.comparison import changes
 from discviz.analysis.matching import Mark, Tally
@@ -69,18 +67,6 @@ class Cost(NamedTuple):
     """What switching it fixes and breaks."""
 
 
-def _oracle(case: Case) -> ScoreTable:
-    """The scores of a model that knows gold."""
-    labels = tuple(sorted({link.label for link in case.gold}))
-    rows = {pair: row for row, pair in enumerate(sorted({link[:2] for link in case.gold}))}
-    label_scores = np.zeros((len(rows), len(labels)), dtype=np.float32)
-    for source, target, label in case.gold:
-        label_scores[rows[source, target], labels.index(label)] = 1
-    sources, targets = np.array(list(rows), dtype=np.intp).T
-    size = len(case.dialogue.edus)
-    return ScoreTable(size, sources, targets, np.ones(len(rows)), labels, label_scores)
-
-
 def _hits(case: Case, links: Iterable[Link], note: str) -> list[Hit]:
     return [Hit(case.dialogue.id, Mark(*link, None), note, "gold") for link in links]
 
@@ -95,7 +81,8 @@ def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
         fit.breaches.extend(_hits(case, involved, "involved"))
         fit.dialogues.extend(_hits(case, [*involved, *case.gold][:1], "and its dialogue"))
         cancelled = partial(stopped, progress, done, len(run.cases))
-        result = decode(case.dialogue, _oracle(case), alone, run.inventory, cancelled=cancelled)
+        perfect = ScoreTable.certain(len(case.dialogue.edus), case.gold)
+        result = decode(case.dialogue, perfect, alone, run.inventory, cancelled=cancelled)
         if result.status in ("limit", "impossible"):
             fit.unsolved.append(case.dialogue.id)
         kept = {link[:2] for link in result.links}

@@ -312,6 +312,11 @@ CONSTRAINTS: dict[str, Value] = {
 """The settings that rule graphs out, each with the value at which it rules out none."""
 
 
+def unconstrained() -> Settings:
+    """The ILP with every constraint lifted: the best acyclic graph of links likelier than not."""
+    return Settings().with_values(CONSTRAINTS)
+
+
 def applies(name: str, settings: Settings) -> bool:
     """Whether the chosen decoder reads this setting, given the others."""
     if settings.decoder not in SPEC_BY_NAME[name].decoders:

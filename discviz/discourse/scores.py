@@ -1,5 +1,6 @@
 """Local scores for one dialogue: what a model gives and a decoder takes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from discviz.discourse.caching import Caching
+from discviz.discourse.dialogue import Link
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,17 @@ class ScoreTable(Caching):
     """For each EDU, the probability that it has no parent."""
     origin: str = ""
     """Where the scores come from, in words for the user."""
+
+    @classmethod
+    def certain(cls, size: int, links: Collection[Link]) -> "ScoreTable":
+        """Scores of 1 for these links and their labels, and of 0 for all others."""
+        labels = tuple(sorted({link.label for link in links}))
+        rows = {pair: row for row, pair in enumerate(sorted({link[:2] for link in links}))}
+        label_scores = np.zeros((len(rows), len(labels)), dtype=np.float32)
+        for source, target, label in links:
+            label_scores[rows[source, target], labels.index(label)] = 1
+        sources, targets = np.array(list(rows), dtype=np.intp).reshape(-1, 2).T
+        return cls(size, sources, targets, np.ones(len(rows)), labels, label_scores)
 
     @cached_property
     def _rows(self) -> dict[tuple[int, int], int]:

@@ -11,8 +11,9 @@ from discviz.base.errors import Cancelled, DiscvizError
 from discviz.decoding import decode
 from discviz.decoding.ilp import search
 from discviz.decoding.presets import SHIPPED_PRESETS, preset
-from discviz.decoding.settings import DECODERS, Settings
+from discviz.decoding.settings import DECODERS, Settings, unconstrained
 from discviz.discourse.dialogue import Link
+from discviz.discourse.scores import ScoreTable
 from tests.decoding.cases import LABELS, pairs, random_table, run, table
 from tests.notation import dialogue
 from tests.oracle import checker
@@ -36,6 +37,14 @@ def test_fewer_than_two_edus_give_no_links(decoder, speakers):
     result = run(speakers, {}, f"decoder={decoder}", "density=1", "chain=on")
     assert (result.links, result.message) == ((), "")
     assert result.status != "impossible"
+
+
+@pytest.mark.parametrize(
+    "links", [(), (Link(3, 0, "co"), Link(0, 1, "aside"), Link(3, 1, "unheard of"))]
+)
+def test_certain_scores_give_back_their_links_when_nothing_constrains_them(links):
+    result = decode(dialogue("ABCA"), ScoreTable.certain(4, links), unconstrained(), LABELS)
+    assert (result.links, result.status, result.message) == (links, "optimal", "")
 
 
 def test_the_threshold_decides_on_a_second_parent():
