@@ -13,7 +13,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, Label
 from discviz.experiments.measuring import evaluate, parser_of
-from discviz.experiments.tables import Cell, Table
+from discviz.experiments.tables import Measured, ResultsTable
 from discviz.pipeline import Parser
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
@@ -104,18 +104,18 @@ def _attachment(parser: Parser, texts: Sequence[Dialogue], window: str) -> float
     return 100 * replace(found, gold=len(inside)).f1
 
 
-def _structures(scores: dict[tuple[str, ...], Tally], resampled: str, texts: int) -> Table:
+def _structures(scores: dict[tuple[str, ...], Tally], resampled: str, texts: int) -> ResultsTable:
     def figure(labels: str, *rest: str) -> float:
         if labels == "none":
             return 100 * scores[resampled, "18", *rest].link.f1
         return 100 * scores[resampled, labels, *rest].labelled.f1
 
-    return Table(
+    return ResultsTable(
         f"Muller et al.: F1 of whole structures (resampled: {resampled})",
         ("Labels", "Scoring", "Window"),
         (*map(" ".join, product(_LEARNERS.values(), _DECODERS.values())), "Last"),
         {
-            key: list(map(Cell, (figure(*key, *column) for column in _COLUMNS), published))
+            key: list(map(Measured, (figure(*key, *column) for column in _COLUMNS), published))
             for key, published in _STRUCTURES.items()
         },
         ".1f",
@@ -124,7 +124,7 @@ def _structures(scores: dict[tuple[str, ...], Tally], resampled: str, texts: int
     )
 
 
-def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
+def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     corpora = {"18": corpus, "4": grouped(corpus)}
     labelling, attachment = {}, {}
     scores: dict[tuple[str, ...], Tally] = {}
@@ -140,23 +140,25 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
             )
             score = evaluate(parser, texts, "head", settings)
             scores[resampled, labels, scoring, window, kind, decoder] = score
-    labelling_rows: dict[tuple[str, ...], Sequence[Cell]] = {
-        key: list(map(Cell, (labelling[*key, "bayes"][0], *labelling[*key, "maxent"]), published))
+    labelling_rows: dict[tuple[str, ...], Sequence[Measured]] = {
+        key: list(
+            map(Measured, (labelling[*key, "bayes"][0], *labelling[*key, "maxent"]), published)
+        )
         for key, published in _LABELLING.items()
     }
-    attachment_rows: dict[tuple[str, ...], Sequence[Cell]] = {
+    attachment_rows: dict[tuple[str, ...], Sequence[Measured]] = {
         (window, resampled): list(
-            map(Cell, (attachment[window, resampled, kind] for kind in _LEARNERS), published)
+            map(Measured, (attachment[window, resampled, kind] for kind in _LEARNERS), published)
         )
         for (window, published), resampled in product(_ATTACHMENT.items(), _RESAMPLED)
     }
     learners = tuple(_LEARNERS.values())
     return [
-        Table(
+        ResultsTable(
             "Muller et al.: labelling accuracy on gold links",
             *(("Labels", "Window"), (*learners, "Majority"), labelling_rows, ".1f"),
         ),
-        Table(
+        ResultsTable(
             "Muller et al.: attachment F1 before decoding",
             *(("Window", "Resampled"), learners, attachment_rows, ".1f"),
         ),

@@ -11,7 +11,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import TURN, Dialogue, feature, game_of
 from discviz.discourse.labels import Inventory
 from discviz.experiments.measuring import evaluate, parser_of
-from discviz.experiments.tables import Cell, Table
+from discviz.experiments.tables import Measured, ResultsTable
 from discviz.pipeline import Parser
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.stacking import Recipe
@@ -61,7 +61,7 @@ def _counts(dialogues: Sequence[Dialogue], inventory: Inventory) -> list[int]:
     ]
 
 
-def overview(corpus: Corpus, progress: Progress = silent) -> list[Table]:
+def overview(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     dialogues = corpus.dialogues
     games = list(map(game_of, dialogues))
     folds = assign_folds(games, [len(dialogue.relations) for dialogue in dialogues], FOLDS)
@@ -72,12 +72,12 @@ def overview(corpus: Corpus, progress: Progress = silent) -> list[Table]:
         *(_counts(part, corpus.inventory) for part in tracked(parts, progress)), strict=True
     )
     return [
-        Table(
+        ResultsTable(
             "Perret et al., Table 1: the data",
             ("Count",),
             ("Total", "Training", "Testing"),
             {
-                (name,): list(map(Cell, found, published))
+                (name,): list(map(Measured, found, published))
                 for (name, published), found in zip(_OVERVIEW.items(), counts, strict=True)
             },
             ",",
@@ -87,9 +87,9 @@ def overview(corpus: Corpus, progress: Progress = silent) -> list[Table]:
     ]
 
 
-def _cells(score: Tally, published: Sequence[float] = ()) -> list[Cell]:
+def _cells(score: Tally, published: Sequence[float] = ()) -> list[Measured]:
     found = *score.link.ratios.values(), *score.labelled.ratios.values()
-    return [Cell(*figures) for figures in zip_longest(found, published)]
+    return [Measured(*figures) for figures in zip_longest(found, published)]
 
 
 def _flattened(dialogue: Dialogue, distribution: Distribution, inventory: Inventory) -> Dialogue:
@@ -97,10 +97,10 @@ def _flattened(dialogue: Dialogue, distribution: Distribution, inventory: Invent
     return replace(dialogue, cdus=(), relations=dialogue.relations_of(links))
 
 
-def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
+def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     """As in the paper, MaxEnt is trained anew, on this corpus alone, for each distribution."""
     inventory, dialogues = corpus.inventory, select(corpus.dialogues).dialogues
-    rows: dict[tuple[str, ...], Sequence[Cell]] = {}
+    rows: dict[tuple[str, ...], Sequence[Measured]] = {}
     for name in tracked(DISTRIBUTIONS if corpus.has_cdus else DISTRIBUTIONS[:1], progress):
         flat = select([_flattened(dialogue, name, inventory) for dialogue in dialogues])
         retrained = parser_of(
@@ -117,7 +117,7 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
             score = evaluate(parser, dialogues, name, preset("best", name))
             rows[name, "best preset", title] = _cells(score)
     return [
-        Table(
+        ResultsTable(
             "Perret et al., Table 2: the decoders",
             ("Distribution", "Decoder", "Model"),
             ("Link P", "Link R", "Link F1", "Labelled P", "Labelled R", "Labelled F1"),

@@ -10,7 +10,7 @@ from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT, Dialogue, feature
 from discviz.experiments.measuring import evaluate, with_cdus
-from discviz.experiments.tables import Cell, Table
+from discviz.experiments.tables import Measured, ResultsTable
 from discviz.pipeline import Parser
 from discviz.scoring.maxent import ACTS
 from discviz.scoring.models import SHIPPED
@@ -46,11 +46,13 @@ def cdu_counts(parser: Parser, dialogues: Sequence[Dialogue]) -> Counts:
     return _exact(dialogues, map(_groups, predicted))
 
 
-def _rows(counts: Mapping[str, Counts]) -> dict[tuple[str, ...], Sequence[Cell]]:
-    return {(name,): [*map(Cell, found.ratios.values())] for name, found in counts.items()}
+def _rows(counts: Mapping[str, Counts]) -> dict[tuple[str, ...], Sequence[Measured]]:
+    return {(name,): [*map(Measured, found.ratios.values())] for name, found in counts.items()}
 
 
-def _acts(parser: Parser, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...], Sequence[Cell]]:
+def _acts(
+    parser: Parser, dialogues: Sequence[Dialogue]
+) -> dict[tuple[str, ...], Sequence[Measured]]:
     counts: defaultdict[str, Counts] = defaultdict(Counts)
     for dialogue in dialogues:
         golds = [feature(edu.context, ACT).lower() for edu in dialogue.edus]
@@ -62,27 +64,29 @@ def _acts(parser: Parser, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...]
     return _rows({act: counts[act] for act in ACTS if act in counts})
 
 
-def results(corpus: Corpus, progress: Progress = silent) -> list[Table]:
+def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
     grouped = with_cdus(dialogues)
     parsers = {name: Parser(corpus.inventory, name) for name in SHIPPED}
-    links: dict[tuple[str, ...], Sequence[Cell]] = {}
+    links: dict[tuple[str, ...], Sequence[Measured]] = {}
     distributions = DISTRIBUTIONS if grouped else DISTRIBUTIONS[:1]
     for distribution, name in tracked(list(product(distributions, parsers)), progress):
         scored = dialogues if distribution == "head" else grouped
         score = evaluate(parsers[name], scored, distribution, preset("best", distribution))
-        links[distribution, name] = [Cell(score.link.f1), Cell(score.labelled.f1)]
+        links[distribution, name] = [Measured(score.link.f1), Measured(score.labelled.f1)]
     note = "Best preset, links counting. No dialogue is scored by weights that saw its game."
     tables = [
-        Table("Links", ("Distribution", "Model"), ("Link F1", "Labelled F1"), links, note=note)
+        ResultsTable(
+            "Links", ("Distribution", "Model"), ("Link F1", "Labelled F1"), links, note=note
+        )
     ]
     if grouped:
         counts = {name: cdu_counts(parser, grouped) for name, parser in parsers.items()}
         counts["every turn of several EDUs"] = _exact(grouped, map(_turns, grouped))
         cdus = _rows(counts)
         tables.append(
-            Table("CDUs, by exact members", ("Model",), ("Precision", "Recall", "F1"), cdus)
+            ResultsTable("CDUs, by exact members", ("Model",), ("Precision", "Recall", "F1"), cdus)
         )
     if acts := _acts(parsers["default"], dialogues):
-        tables.append(Table("Dialogue acts", ("Act",), ("Precision", "Recall", "F1"), acts))
+        tables.append(ResultsTable("Dialogue acts", ("Act",), ("Precision", "Recall", "F1"), acts))
     return tables

@@ -5,23 +5,27 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
-class Cell(NamedTuple):
+class Measured(NamedTuple):
+    """One figure, and the paper's if it gives one."""
+
     measured: float
     published: float | None = None
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultsTable:
+    """What an experiment found, to be printed as Markdown or JSON."""
+
     title: str
     keys: tuple[str, ...]
     """The headings of the columns that say what a row is."""
     columns: tuple[str, ...]
-    rows: dict[tuple[str, ...], Sequence[Cell]]
+    rows: dict[tuple[str, ...], Sequence[Measured]]
     number: str = ".3f"
     """How figures are written, as a format specification."""
     note: str = ""
 
-    def _text(self, cell: Cell) -> str:
+    def _text(self, cell: Measured) -> str:
         published = "" if cell.published is None else f" ({cell.published:{self.number}})"
         return f"{cell.measured:{self.number}}{published}"
 

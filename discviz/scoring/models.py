@@ -37,6 +37,8 @@ from discviz.structure.distribution import Distribution
 
 SHIPPED = ("default", "maxent")
 SUFFIX = ".dvmodel"
+SCORING_VERSION = 1
+"""Raise it whenever the same model file would give other scores: stored scores then expire."""
 _BATCH_EDUS = 600
 _WEIGHTY = 10
 

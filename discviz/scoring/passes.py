@@ -29,7 +29,9 @@ def plausible(pairs: Pairs, local: Scores) -> Flags:
     return np.asarray((local.attach > _PLAUSIBLE) | (pairs.source == pairs.target))
 
 
-class Table(NamedTuple):
+class PassInput(NamedTuple):
+    """What a pass reads, with one row for each pair."""
+
     values: Floats
     telling: int
     """Trees read only this many first columns, since their time goes with the columns."""
@@ -53,7 +55,7 @@ def _measures(edus: Edus, pairs: Pairs) -> Floats:
     return np.hstack([np.log1p(np.minimum(counts, 60)).T, np.log1p(np.minimum(lengths, 400)).T])
 
 
-def pass_table(edus: Edus, pairs: Pairs, scores: Scores, structural: bool = True) -> Table:
+def pass_input(edus: Edus, pairs: Pairs, scores: Scores, structural: bool = True) -> PassInput:
     i, j = pairs.source, pairs.target
     if structural:
         telling, rest = context(edus, pairs, scores)
@@ -63,7 +65,9 @@ def pass_table(edus: Edus, pairs: Pairs, scores: Scores, structural: bool = True
     else:
         first, rest = [scores.attach[:, None]], log_softmax(scores.labels)
     parts = [*first, rest, pairs.features, edus.cues[i], edus.cues[j]]
-    return Table(np.concatenate(parts, axis=1, dtype=np.float32), sum(p.shape[1] for p in first))
+    return PassInput(
+        np.concatenate(parts, axis=1, dtype=np.float32), sum(p.shape[1] for p in first)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +84,7 @@ class Pass:
         return Scores(self.attach.logits(table)[:, 0], labels)
 
     def scores(self, edus: Edus, pairs: Pairs, earlier: Scores) -> Scores:
-        return self.apply(pass_table(edus, pairs, earlier, self.structural).values, earlier)
+        return self.apply(pass_input(edus, pairs, earlier, self.structural).values, earlier)
 
     @classmethod
     def mean(cls, passes: Sequence["Pass"]) -> "Pass":

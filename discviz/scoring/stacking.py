@@ -19,7 +19,7 @@ from discviz.scoring.folds import assign_folds
 from discviz.scoring.learners import Committee, Learner
 from discviz.scoring.linear import Linear, Terms
 from discviz.scoring.maxent import ACTS, act_blocks, attach_blocks, label_blocks, with_acts
-from discviz.scoring.passes import Pass, Table, pass_table, plausible
+from discviz.scoring.passes import Pass, PassInput, pass_input, plausible
 from discviz.scoring.weights import Weights
 from discviz.structure.distribution import DISTRIBUTIONS
 
@@ -123,7 +123,13 @@ class FoldTrainer:
         return Weights(None, attach=models[0], label=models[1])
 
     def _pass(
-        self, table: Table, answers: Answers, rows: Flags, trees: int, networks: int, labellers: int
+        self,
+        table: PassInput,
+        answers: Answers,
+        rows: Flags,
+        trees: int,
+        networks: int,
+        labellers: int,
     ) -> Pass:
         """Trees and networks have equal say on attachment, as have old and new scores on labels."""
         known, linked = rows & (answers.attached != NONE), rows & (answers.label != NONE)
@@ -149,7 +155,7 @@ class FoldTrainer:
             structural=True,
         )
 
-    def _linear_pass(self, table: Table, answers: Answers) -> Pass:
+    def _linear_pass(self, table: PassInput, answers: Answers) -> Pass:
         self._step()
         known, linked = answers.attached != NONE, answers.label != NONE
         attach = fitting.fit_log_linear(table.values[known], answers.attached[known], 1, 0.03)
@@ -181,7 +187,7 @@ class FoldTrainer:
 
         if second:
             earlier, answers = scores.only(rows), self._head.only(rows)
-            table = pass_table(edus, chosen, earlier)
+            table = pass_input(edus, chosen, earlier)
             weights.passes["head"] = self._pass(
                 table, answers, np.ones(len(chosen), bool), 160, 3, 2
             )
@@ -198,7 +204,7 @@ class FoldTrainer:
         features = SpanFeatures.of(edus, pairs, self._terms, scores)
         guesses = guessed_cdus(examples, features, self._head, training, self._classes)
         dialogues = with_guessed_cdus(examples, features.spans, guesses)
-        table = pass_table(edus, chosen, scores.only(rows), structural=second)
+        table = pass_input(edus, chosen, scores.only(rows), structural=second)
         for distribution in DISTRIBUTIONS[1:]:
             answers = examples.answers(dialogues, distribution).only(rows)
             weights.passes[distribution] = (

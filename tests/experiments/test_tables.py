@@ -5,14 +5,16 @@ import pytest
 from discviz.base.errors import DiscvizError
 from discviz.discourse.labels import shipped_inventory
 from discviz.experiments import muller, perret, shipped
-from discviz.experiments.tables import Cell, Table
+from discviz.experiments.tables import Measured, ResultsTable
 from discviz.formats import load
 from discviz.pipeline import Parser
 from tests.scoring.bargains import bargains
 
 
 def test_a_published_figure_stands_in_brackets_beside_the_measured_one():
-    table = Table("T", ("Row",), ("A", "B"), {("x",): [Cell(0.5, 0.25), Cell(1)]}, ".2f")
+    table = ResultsTable(
+        "T", ("Row",), ("A", "B"), {("x",): [Measured(0.5, 0.25), Measured(1)]}, ".2f"
+    )
     assert table.markdown().splitlines()[-1] == "| x   | 0.50 (0.25) | 1.00 |"
     assert table.as_data()["rows"][0]["A"] == {"measured": 0.5, "published": 0.25}
 
@@ -35,7 +37,7 @@ def test_table_2_scores_last_as_a_plain_count_does():
         for d in corpus.dialogues
         for r in d.relations
     )
-    assert table.rows["head", "Last", "retrained MaxEnt"][0] == Cell(adjacent / steps, 0.602)
+    assert table.rows["head", "Last", "retrained MaxEnt"][0] == Measured(adjacent / steps, 0.602)
     assert len(table.rows) == 21
 
 
