@@ -12,6 +12,7 @@ from pathlib import Path
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming, read_bytes
 from discviz.base.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES
+from discviz.discourse.corpus import Corpus
 
 # What zipfile raises for damaged, encrypted and oddly compressed archives.
 _ZIP_ERRORS = (
@@ -70,6 +71,19 @@ def walk(folder: Path) -> list[Path]:
         found += (base / name for name in sorted(names) if not is_litter(name))
         _check_count(folder, len(found) + len(seen))
     return found
+
+
+def protect(corpus: Corpus, path: Path, changes_it: bool = True) -> None:
+    """Refuse a path that is, or is part of, what the corpus was read from."""
+    if corpus.path is None or not changes_it:
+        return
+    opened, target = Path(os.path.realpath(corpus.path)), Path(os.path.realpath(path))
+    # A text and its annotation are opened together.
+    partner = target.suffix.lower() in (".aa", ".ac", ".conllu", ".rels") and (
+        target.exists() and target.with_suffix(opened.suffix) == opened
+    )
+    if partner or target.is_relative_to(opened):
+        raise DiscvizError(f"{path}: belongs to the opened corpus, which is never changed")
 
 
 def _check_count(path: Path, count: int) -> None:

@@ -16,7 +16,7 @@ from discviz.base.files import naming
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
-from discviz.formats.saving import protect
+from discviz.formats.disk import protect
 from discviz.project import shelf
 from discviz.project.database import (
     READ_ONLY,

@@ -8,7 +8,7 @@ from discviz.base.files import naming
 from discviz.base.progress import Progress, silent
 from discviz.base.words import first_of
 from discviz.discourse.corpus import Corpus
-from discviz.formats.saving import protect
+from discviz.formats.disk import protect
 from discviz.project.database import refuse_if_edited
 from discviz.structure.distribution import Distribution
 
@@ -37,11 +37,12 @@ def save(
     *,
     distribution: Distribution = "head",
     layer: str = "discviz",
+    replace: bool = False,
     progress: Progress = silent,
 ) -> None:
     """Write the corpus, by default in the format that the name ends in, or else as flat JSON.
 
-    `distribution` applies to formats without CDUs, `layer` to Glozz.
+    `distribution` applies to formats without CDUs, `layer` and `replace` to Glozz.
     """
     path = Path(path)
     format = format or FORMAT_BY_SUFFIX.get(path.suffix.lower(), "json")
@@ -53,7 +54,13 @@ def save(
         raise DiscvizError(f"{path}: the name of a project; choose another name for {format}")
     else:
         formats.save(
-            corpus, path, format, distribution=distribution, layer=layer, progress=progress
+            corpus,
+            path,
+            format,
+            distribution=distribution,
+            layer=layer,
+            replace=replace,
+            progress=progress,
         )
 
 
