@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import Cancelled, DiscvizError
 from discviz.base.progress import Progress, silent, tracked
 from discviz.base.words import counted, first_few, first_of
-from discviz.discourse.corpus import Corpus
+from discviz.discourse.corpus import Corpus, Problem
 from discviz.discourse.labels import inventory_for
 from discviz.formats import chat, disrpt, json_files, link_table, turn_table
 from discviz.formats.disk import Files, files_at
@@ -29,14 +29,40 @@ _PAPERWORK = re.compile("readme|licen[cs]e|copying|notice", re.IGNORECASE)
 
 def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
     """Read a file, a folder or a zip. What cannot be read is listed in `problems`."""
-    reading = Reading()
     with files_at(path) as files:
-        if files.with_suffix(".aa", ".ac"):
-            glozz.read(files, reading, layer, progress)
-            tried = []
-        else:
-            tried = _read_files(files, reading, progress)
-        _note_unread(files, set(tried), reading)
+        corpus = _read_layer(path, files, Reading(), layer, progress)
+    return corpus if layer else replace(corpus, layer="")
+
+
+def load_layers(
+    path: Path, *, layer: str | None = None, progress: Progress = silent
+) -> list[Corpus]:
+    """Every layer, each under its name, starting with the one that `load` gives."""
+    parsed: dict[object, object] = {}
+    with files_at(path) as files:
+        first = _read_layer(path, files, Reading(parsed=parsed), layer, progress)
+        others, unread = [], []
+        for name in first.layers:
+            if name in (first.layer, glozz.UNANNOTATED):
+                continue
+            try:
+                others.append(_read_layer(path, files, Reading(parsed=parsed), name, progress))
+            except Cancelled:
+                raise
+            except DiscvizError as error:
+                unread.append(Problem(str(path), f"its layer {name} is left out: {error}"))
+    return [replace(first, problems=(*first.problems, *unread)), *others]
+
+
+def _read_layer(
+    path: Path, files: Files, reading: Reading, layer: str | None, progress: Progress
+) -> Corpus:
+    if files.with_suffix(".aa", ".ac"):
+        glozz.read(files, reading, layer, progress)
+        tried = []
+    else:
+        tried = _read_files(files, reading, progress)
+    _note_unread(files, set(tried), reading)
     if not reading.dialogues:
         if not reading.problems:
             raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
@@ -52,7 +78,7 @@ def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -
         name=files.root.name if path.is_dir() else files.root.stem,
         format=reading.format,
         path=files.root,
-        layer=next((name for name in reading.layers if name.lower() == (layer or "").lower()), ""),
+        layer=reading.layer,
         layers=reading.layers,
         sources=reading.sources,
         problems=tuple(reading.problems),

@@ -1,16 +1,19 @@
 """What every reader fills in, and the checks that they share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from discviz.base.errors import Cancelled, DiscvizError
 from discviz.base.limits import MAX_CDU_DEPTH, MAX_EDUS
 from discviz.base.words import shortened
 from discviz.discourse.corpus import Problem
 from discviz.discourse.dialogue import Cdu, Dialogue
+
+T = TypeVar("T")
 
 EVENT_SPEAKERS = ("Server", "UI", "System")
 """Who announces game events in STAC and Minecraft."""
@@ -31,6 +34,16 @@ class Reading:
     records: list[Mapping[str, object]] = field(default_factory=list)
     """The prediction record of each dialogue or document that has one."""
     layers: tuple[str, ...] = ()
+    layer: str = ""
+    """The name of the layer that was read, whether or not it was asked for."""
+    parsed: dict[object, Any] = field(default_factory=dict)
+    """Shared by the readings of one corpus's layers."""
+
+    def once(self, key: object, work: Callable[[], T]) -> T:
+        """Do the work, unless it was done under this key for another layer."""
+        if key not in self.parsed:
+            self.parsed[key] = work()
+        return cast(T, self.parsed[key])
 
     def note(self, path: Path, message: str, skipped: bool = False) -> None:
         self.problems.append(Problem(str(path), " ".join(message.splitlines()), skipped))

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from discviz.formats.glozz.document import ACT_TYPES, Document, read_acts
 from discviz.formats.names import Namer, stac_game
 from discviz.formats.reading import Fault, Reading
 
+UNANNOTATED = "unannotated"
 _STAGES = ("discourse", "unannotated", "units")
 _METALS = ("GOLD", "SILVER", "BRONZE")
 
@@ -112,7 +113,7 @@ def _best(versions: Mapping[Path, Place], among: Iterable[Path], layer: str = ""
 
 def read(files: Files, reading: Reading, layer: str | None, progress: Progress) -> None:
     reading.format = "glozz"
-    finder = _Finder(files)
+    finder = reading.once(_Finder, lambda: _Finder(files))
     asked = set(files.with_suffix(".aa"))
     if not asked:
         asked = finder.annotations(files.with_suffix(".ac"))
@@ -122,18 +123,29 @@ def read(files: Files, reading: Reading, layer: str | None, progress: Progress) 
     # `units` layers are opened for themselves only where there is nothing else.
     asked = {path for path in asked if places[path].stage != "units"} or asked
     reading.layers = tuple(sorted({places[path].layer for path in asked} - {""}, key=_rank))
-    if layer:
-        layer = _known_layer(files.root, layer, reading.layers)
-        asked = {path for path in asked if places[path].layer == layer}
+    mixture = Namer(reading.layers, str.lower)("best")
+    layer = layer and _known_layer(files.root, layer, reading.layers, mixture)
     namer = Namer()
-    orders: dict[str, str] = {}
-    for home, stem in tracked(sorted(finder.versions, key=_natural), progress):
+    chosen = {}
+    for home, stem in sorted(finder.versions, key=_natural):
         versions = finder.versions[home, stem]
-        if path := _best(versions, asked.intersection(versions)):
-            with reading.part(path):
-                game = stac_game(stem) or (home.name if versions[path].stage else stem)
-                name = namer(stem)
-                orders[name] = _read_document(files, finder, reading, path, name, game)
+        if path := _best(versions, asked.intersection(versions), layer or ""):
+            # Every document takes its name, so that it has the same one in each layer.
+            name = namer(stem)
+            if not layer or layer in (mixture, places[path].layer):
+                chosen[name] = path
+    used = {places[path].layer for path in chosen.values()}
+    reading.layer = used.pop() if len(used) == 1 else mixture
+    orders: dict[str, str] = {}
+    for name, path in tracked([*chosen.items()], progress):
+        place = places[path]
+        game = stac_game(path.stem) or (place.home.name if place.stage else path.stem)
+        work = partial(_read_part, files, finder, reading, path, name, game)
+        part, orders[name] = reading.once((path, name), work)
+        reading.dialogues += part.dialogues
+        reading.problems += part.problems
+        reading.records += part.records
+        reading.sources |= part.sources
     reading.dialogues.sort(key=lambda dialogue: orders[dialogue.document].zfill(9))
 
 
@@ -142,11 +154,20 @@ def _natural(document: tuple[Path, str]) -> list[str]:
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(9), str(part)) for part in document]
 
 
-def _known_layer(root: Path, layer: str, layers: tuple[str, ...]) -> str:
-    for name in sorted(layers, key=lambda name: name != layer):
+def _known_layer(root: Path, layer: str, layers: tuple[str, ...], mixture: str) -> str:
+    for name in sorted((*layers, mixture), key=lambda name: name != layer):
         if name.lower() == layer.lower():
             return name
     raise DiscvizError(f"{root}: no layer {layer!r}; it has {', '.join(layers) or 'none'}")
+
+
+def _read_part(
+    files: Files, finder: _Finder, whole: Reading, path: Path, name: str, game: str
+) -> tuple[Reading, str]:
+    part, order = Reading(parsed=whole.parsed), ""
+    with part.part(path):
+        order = _read_document(files, finder, part, path, name, game)
+    return part, order
 
 
 def _read_document(
@@ -164,8 +185,8 @@ def _read_document(
     others = (other for other in versions if versions[other].stage == "units")
     if units := path if place.stage == "units" else _best(versions, others, place.layer):
         try:
-            units_content = files.read(units)
-            acts = read_acts(markup.parse(units_content))
+            units_content = reading.once(units, lambda: files.read(units))
+            acts = reading.once(units_content, lambda: read_acts(markup.parse(units_content)))
             reading.sources[f"units/{name}.aa"] = units_content
         except (Fault, DiscvizError) as error:
             reading.note(units, f"no dialogue acts: {str(error).removeprefix(f'{units}: ')}")
@@ -190,9 +211,9 @@ def _read_document(
     reading.sources[f"discourse/{name}.aa"] = content
     reading.sources[f"text/{name}.ac"] = text
     model = finder.models.get(place.home) or finder.models.get(place.home.parent)
-    if model and f"models/{game}.aam" not in reading.sources:
+    if model:
         try:
-            reading.sources[f"models/{game}.aam"] = files.read(model)
+            reading.sources[f"models/{game}.aam"] = reading.once(model, lambda: files.read(model))
         except DiscvizError as error:
             reading.note(path, str(error))
     return markup.stated(root, markup.ORDER)
