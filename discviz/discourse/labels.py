@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -21,6 +22,8 @@ def spelling_key(spelling: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Label:
+    """A kind of relation, with the properties that decoders and distribution read."""
+
     name: str
     short: str = ""
     """The abbreviation drawn on links."""
@@ -54,11 +57,21 @@ class Inventory(Caching):
 
     @cached_property
     def _by_key(self) -> dict[str, Label]:
-        return {
+        """Names and aliases win over its own short forms, and those over the field's."""
+        named = {
             spelling_key(spelling): label
             for label in self.labels
             for spelling in (label.name, *label.aliases)
         }
+        usual = {
+            spelling_key(spelling): named[spelling_key(name)]
+            for name, spellings in _abbreviations().items()
+            if spelling_key(name) in named
+            for spelling in spellings
+        }
+        uses = Counter(spelling_key(label.short) for label in self.labels)
+        short = {spelling_key(label.short): label for label in self.labels if label.short}
+        return usual | {key: label for key, label in short.items() if uses[key] == 1} | named
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -78,6 +91,12 @@ class Inventory(Caching):
     def short(self, spelling: str) -> str:
         label = self[spelling]
         return label.short or label.name
+
+
+@cache
+def _abbreviations() -> Mapping[str, list[str]]:
+    """What papers and other parsers call each label. They hold in any inventory that has it."""
+    return dict(json.loads((RESOURCES / "labels" / "abbreviations.json").read_bytes()))
 
 
 @cache

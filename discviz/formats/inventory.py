@@ -44,11 +44,16 @@ def _from_model(content: bytes, name: str) -> Inventory:
     types = markup.parse(content, "annotationModel").iterfind("relations/type")
     names = [one.get("name", "") for one in types if one.get("name", "") not in ("", "Anaphora")]
     known = inventory_for(names)
-    labels = {spelling_key(known[name].name): known[name] for name in names}
-    rank = {name: index for index, name in enumerate(known.names)}
-    return Inventory(
-        name, tuple(sorted(labels.values(), key=lambda one: rank.get(one.name, len(rank))))
-    )
+    labels: dict[str, Label] = {}
+    # Longest first: beside `Result`, `Res` is a label of its own and not an abbreviation.
+    for one in sorted(names, key=len, reverse=True):
+        label = known[one]
+        is_alias = spelling_key(one) in map(spelling_key, label.aliases)
+        if spelling_key(label.name) in labels and not is_alias:
+            label = Label(one)
+        labels.setdefault(spelling_key(label.name), label)
+    rank = {one: index for index, one in enumerate(dict.fromkeys([*known.names, *names]))}
+    return Inventory(name, tuple(sorted(labels.values(), key=lambda one: rank[one.name])))
 
 
 def _from_json(data: Any, name: str) -> Inventory:

@@ -1,6 +1,12 @@
 import pytest
 
-from discviz.discourse.labels import inventory_for, shipped_inventory
+from discviz.discourse.labels import (
+    SHIPPED_INVENTORIES,
+    Inventory,
+    Label,
+    inventory_for,
+    shipped_inventory,
+)
 from tests.notation import STAC
 
 
@@ -26,8 +32,42 @@ def test_the_starred_explanation_is_its_own_label():
         ([], "STAC", 16),
         (["QAP", "Sequence"], "Minecraft", 18),
         (["frame", "result"], "ANNODIS", 18),
+        (["COM", "RES", "ELAB", "Cont"], "STAC", 16),
+        (["COM", "CONFQ"], "Minecraft", 18),
+        (["Cont", "E-Elab", "Expl*"], "ANNODIS", 18),
     ],
 )
 def test_the_inventory_follows_the_labels_in_use(spellings, name, size):
     inventory = inventory_for(spellings)
     assert (inventory.name, len(inventory.labels)) == (name, size)
+
+
+@pytest.mark.parametrize("name", SHIPPED_INVENTORIES)
+def test_each_label_is_known_by_the_short_form_on_its_links(name):
+    inventory = shipped_inventory(name)
+    assert tuple(inventory[label.short] for label in inventory.labels) == inventory.labels
+
+
+def test_llamipas_names_are_known():
+    theirs = "QAP COM ACK CONTIN ELAB QELAB CONTR EXPL CLARIFQ RES CORR PAR COND ALT BACK NARR"
+    inventory = shipped_inventory("minecraft")
+    names = tuple(inventory[name].name for name in (*theirs.split(), "CONFQ", "SEQ"))
+    assert names == inventory.names
+
+
+def test_moddps_names_are_known():
+    theirs = "Commentary,Clarification Q,Answer / Question answer pair,Q-elab / Follow-up question"
+    ours = ["Comment", "Clarification_question", "Question-answer_pair", "Q-Elab"]
+    assert [STAC[name].name for name in theirs.split(",")] == ours
+
+
+def test_a_name_wins_over_a_short_form_and_that_over_the_fields():
+    own = Label("Par"), Label("Response", "Res"), Label("Aside", "X"), Label("Joke", "X")
+    inventory = Inventory("Mine", (*own, *STAC.labels))
+    assert [inventory[name].name for name in ("PAR", "RES", "COM")] == [
+        "Par",
+        "Response",
+        "Comment",
+    ]
+    assert "X" not in inventory
+    assert "" not in inventory

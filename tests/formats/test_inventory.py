@@ -49,3 +49,12 @@ def test_another_inventory_renames_labels_and_keeps_the_files_spelling(tmp_path)
 def test_a_faulty_inventory_is_refused_with_the_cause(tmp_path, data, message):
     with pytest.raises(DiscvizError, match=rf"mine\.json: .*{message}"):
         load_inventory(put(tmp_path / "mine.json", data))
+
+
+def test_a_users_label_may_be_spelled_like_an_abbreviation(tmp_path):
+    data = {"extends": "stac", "labels": ["Res", {"name": "Command", "aliases": ["Com"]}]}
+    inventory = load_inventory(put(tmp_path / "mine.json", data))
+    assert [inventory[name].name for name in ("RES", "COM")] == ["Res", "Command"]
+    types = "".join(f'<type name="{name}"/>' for name in ("Res", "Result", "result", "NARR"))
+    model = f"<annotationModel><relations>{types}</relations></annotationModel>"
+    assert load_inventory(put(tmp_path / "mine.aam", model)).names == ("Result", "Narration", "Res")
