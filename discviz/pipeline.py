@@ -135,7 +135,7 @@ class Parser:
                 raise DiscvizError(f"{dialogue.id}: {result.message}")
             bare = replace(dialogue.unannotated(), pins=(), scores=None)
             flat = replace(bare, relations=bare.relations_of(result.links))
-            dialogues.append(self.sdrs(bare, result) if cdus else flat)
+            dialogues.append((self.sdrs(bare, result) if cdus else flat).as_predicted())
         record = {
             "distribution": distribution,
             "model": self.scorer(corpus.dialogues),

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from math import nan
 from typing import Any
 
+from discviz.base.errors import logged
 from discviz.discourse.dialogue import NOTE, Edu, Features, feature
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, shown
 
@@ -14,6 +14,9 @@ Json = dict[str, Any]
 # Keys of `extra` that describe the source's object and are not fields of it.
 _RAW = "discviz:raw"
 _ABSENT = "discviz:absent"
+
+_YES = ("true", "t", "yes", "y", "1", "1.0")
+_NO = ("false", "f", "no", "n", "0", "0.0", "")
 
 
 def as_text(value: object, what: str) -> str:
@@ -32,13 +35,21 @@ def as_index(value: object, what: str, size: int) -> int:
     """An EDU's position, counted from 0."""
     number = value if isinstance(value, int | float) and not isinstance(value, bool) else nan
     if isinstance(value, str):
-        with suppress(ValueError):
+        with logged(ValueError):
             number = float(value)
     if number % 1 != 0:
         raise Fault(f"{what} is {shown(value)}, not the position of an EDU")
     if not 0 <= number < size:
         raise Fault(f"{what} is {shown(value)}, but the EDUs are numbered 0 to {size - 1}")
     return int(number)
+
+
+def as_flag(value: object, what: str) -> bool:
+    """Yes or no, as programs and spreadsheets write it. An unclear value is never taken for no."""
+    word = "" if value is None else str(value).strip().lower()
+    if word not in (*_YES, *_NO):
+        raise Fault(f"{what} is {shown(value)}, not true or false")
+    return word in _YES
 
 
 class Fields:
@@ -80,8 +91,11 @@ class Fields:
             raise Fault(f'{self.place}"{key}" is {shown(value)}, not a list')
         return value or []
 
-    def flag(self, key: str) -> bool:
-        return self.left.get(key) is True and self.left.pop(key)
+    def by_model(self) -> bool:
+        if "by_model" in self.left and as_flag(self.left["by_model"], f'{self.place}"by_model"'):
+            del self.left["by_model"]
+            return True
+        return False
 
     def note(self) -> Features:
         note = self.left.get("note")
@@ -95,7 +109,9 @@ class Fields:
 
 def read_edu(fields: Fields, id_: str, context: Features = ()) -> Edu:
     speaker, text = fields.text("speaker", required=False), fields.text("text")
-    event = speaker in EVENT_SPEAKERS or fields.flag("event")
+    event = speaker in EVENT_SPEAKERS or (
+        fields.left.get("event") is True and fields.left.pop("event")
+    )
     return Edu(id_, speaker, text, (), fields.note(), context, event, (), fields.extra())
 
 

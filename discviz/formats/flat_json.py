@@ -22,7 +22,7 @@ def read(fields: Fields, id_: str) -> tuple[list[Edu], list[Cdu], list[Relation]
         own = Fields(entry, f"relation {index}")
         source, target = edus[own.index("x", len(edus))], edus[own.index("y", len(edus))]
         label = own.text("type", required=False)
-        marks = own.note(), own.flag("by_model"), own.extra()
+        marks = own.note(), own.by_model(), own.extra()
         relations.append(Relation(f"{id_}:r{index}", source.id, target.id, label, "", *marks))
     return edus, [], relations
 

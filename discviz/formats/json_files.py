@@ -94,8 +94,10 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
     by_id = stac_json.claims(entry)
     source_id = fields.text(stac_json.ID if by_id else flat_json.ID, required=False)
     edus, cdus, relations = stac_json.read(fields) if by_id else flat_json.read(fields, id_)
+    predicted = fields.by_model()
     if isinstance(entry.get(RECORD), dict):
         reading.records.append(fields.left.pop(RECORD))
+        predicted = True
     stated = entry.get("game") if isinstance(entry.get("game"), str) else ""
     game = as_text(stated, "game") or stac_game(source_id) or file_game or source_id or id_
     dialogue = Dialogue(
@@ -110,7 +112,7 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
         scores=imported_scores.read(entry, len(edus)),
         extra=fields.extra(),
     )
-    reading.add(path, dialogue)
+    reading.add(path, dialogue.as_predicted() if predicted else dialogue)
     if by_id:
         reading.format = "stac-json"
         for place, missing in stac_json.dangling(dialogue):
@@ -139,8 +141,11 @@ def _objects(corpus: Corpus, distribution: Distribution | None) -> Iterator[Json
         data = written(known, dialogue.extra, dialogue.features)
         came_as = {key: data.pop(key) for key in imported_scores.KEYS if key in data}
         data |= imported_scores.write(dialogue.scores, came_as)
-        if corpus.record:
+        # The record marks all of a dialogue as a model's, so one that a person worked on has none.
+        if corpus.record and dialogue == dialogue.as_predicted():
             data[RECORD] = dict(corpus.record)
+            for part in (*data.get("relations", ()), *known.get("cdus", ())):
+                del part["by_model"]
         yield data
 
 

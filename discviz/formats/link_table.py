@@ -8,7 +8,7 @@ from discviz.base.limits import MAX_EDUS
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE, Dialogue, Edu, Relation, feature
 from discviz.discourse.labels import spelling_key
-from discviz.formats.fields import as_index
+from discviz.formats.fields import as_flag, as_index
 from discviz.formats.flat_json import flattened
 from discviz.formats.names import stac_game
 from discviz.formats.reading import Fault, Reading
@@ -66,7 +66,7 @@ def read(path: Path, table: Table, reading: Reading) -> None:
                 ends[1],
                 cell["label"].strip(),
                 features=((NOTE, cell["note"]),) if cell["note"].strip() else (),
-                by_model=cell["by_model"].strip().lower() in ("yes", "true", "1"),
+                by_model=as_flag(cell["by_model"], f"line {row.line}: by_model"),
             )
         )
     if sum(max(known) for known in edus.values()) > MAX_EDUS + 100 * sum(map(len, edus.values())):

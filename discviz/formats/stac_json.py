@@ -35,7 +35,7 @@ def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
     for index, entry in enumerate(fields.items("cdus", required=False)):
         own = Fields(entry, f"CDU {index}")
         members = tuple(as_text(id_, f"CDU {index}: a member") for id_ in own.items("members"))
-        cdus.append(Cdu(own.text("cdu_id"), members, own.note(), own.flag("by_model"), own.extra()))
+        cdus.append(Cdu(own.text("cdu_id"), members, own.note(), own.by_model(), own.extra()))
     units: set[str] = set()
     for id_ in (*(edu.id for edu in edus), *(cdu.id for cdu in cdus)):
         if id_ in units:
@@ -51,9 +51,7 @@ def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
             own.remember("rel_id", entry.get("rel_id"))
         ends = own.text("source"), own.text("target")
         label = own.text("type", required=False)
-        relations.append(
-            Relation(id_, *ends, label, "", own.note(), own.flag("by_model"), own.extra())
-        )
+        relations.append(Relation(id_, *ends, label, "", own.note(), own.by_model(), own.extra()))
     return edus, cdus, relations
 
 

@@ -123,7 +123,7 @@ def test_cdus_are_flattened_as_asked_and_that_is_said(written):
 
 def test_the_record_rides_in_each_dialogue_of_a_plain_list(opened, written):
     record = {"distribution": "full", "settings": {"max_out": None}}
-    data = written(replace(opened([flat(), flat("b")]), record=record))
+    data = written(opened([flat(discviz=record), flat("b", discviz=record)]))
     assert [entry.keys() - flat().keys() for entry in data] == [{"discviz"}] * 2
     assert opened(data[1:]).record == record
     data[0]["discviz"] = record | {"distribution": "head"}
