@@ -2,10 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping
-from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
-from urllib.request import urlopen
 
 from discviz.base.errors import DiscvizError
 from discviz.base.files import atomic, naming
@@ -18,6 +16,8 @@ _TIMEOUT_SECONDS = 30
 
 
 class Source(NamedTuple):
+    """A public corpus, and where to download it."""
+
     title: str
     licence: str
     credit: str
@@ -147,10 +147,20 @@ def _sound(path: Path, checksum: str | None) -> bool:
 
 
 def _download(address: str, path: Path, progress: Progress) -> None:
+    # Imported here, since every opening of a corpus imports this module.
+    import ssl
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
+    import certifi
+
+    # Added to the system's certificates, which python.org's builds for macOS cannot see.
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
     progress(0, 0)
     with path.open("wb") as file:
         try:
-            with urlopen(address, timeout=_TIMEOUT_SECONDS) as response:
+            with urlopen(address, timeout=_TIMEOUT_SECONDS, context=context) as response:
                 total = response.length or 0
                 while chunk := response.read1(1 << 16):
                     file.write(chunk)

@@ -34,6 +34,7 @@ def served(monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         for name in list(SOURCES):
             monkeypatch.delitem(SOURCES, name)
+        state.server = server
         address = f"http://127.0.0.1:{server.server_port}"
         for name, checksum in ("summed", hashlib.sha256(ZIP).hexdigest()), ("plain", None):
             source = Source("Toy", "CC0", "a model", address, {"toy.zip": checksum})

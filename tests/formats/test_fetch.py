@@ -1,10 +1,14 @@
 import json
+import shutil
+import ssl
+import subprocess
 
+import certifi
 import pytest
 
 from discviz.base.errors import Cancelled, DiscvizError
 from discviz.formats import load
-from discviz.formats.fetch import fetch
+from discviz.formats.fetch import SOURCES, fetch
 from tests.formats.builders import tree
 from tests.formats.server import ZIP
 from tests.formats.test_commands import run
@@ -55,3 +59,22 @@ def test_the_command_shows_licence_and_credit_and_listing_asks_nothing(served, c
     result = run(capsys, "fetch", "summed", "--json")
     assert "Annotated by a model. Licence: CC0" in result.err
     assert json.loads(result.out)["dialogues"] == 1
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_server_that_the_system_does_not_know_is_verified_by_certifi(
+    served, tmp_path, monkeypatch
+):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=toy -addext"
+    files = "-keyout", key, "-out", certificate
+    subprocess.run([*command.split(), "subjectAltName=IP:127.0.0.1", *files], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    served.server.socket = context.wrap_socket(served.server.socket, server_side=True)
+    address = SOURCES["summed"].address.replace("http", "https")
+    monkeypatch.setitem(SOURCES, "summed", SOURCES["summed"]._replace(address=address))
+    with pytest.raises(DiscvizError, match="CERTIFICATE_VERIFY_FAILED"):
+        fetch("summed")
+    monkeypatch.setattr(certifi, "where", lambda: str(certificate))
+    assert fetch("summed").read_bytes() == ZIP
