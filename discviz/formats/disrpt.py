@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress, tracked
 from discviz.discourse.dialogue import Dialogue, Edu, Features, Relation, Token
 from discviz.formats.disk import Files
@@ -22,6 +21,9 @@ Ranges = tuple[tuple[int, int], ...]
 _COMMENT = re.compile(r"#\s*(newdoc[ _]id|speaker)\s*=\s*(.*)")
 _RANGE = re.compile(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*")
 _NEEDED = ("doc", "unit1_toks", "unit2_toks", "dir")
+_FRAMEWORK = re.compile(r"\b[a-z]{3}\.(sdrt|dep|e?rst|pdtb|iso)\.")
+_CHILD_TO_PARENT = ("dep", "rst", "erst")
+"""The frameworks whose arrows run the other way from SDRT's."""
 
 
 class _Word(NamedTuple):
@@ -89,7 +91,7 @@ def _ranges(cell: str, line: int) -> Ranges:
     return tuple(ranges)
 
 
-def _read_rels(text: str) -> dict[str, _Rels]:
+def _read_rels(text: str, framework: str) -> dict[str, _Rels]:
     documents: defaultdict[str, _Rels] = defaultdict(_Rels)
     header: list[str] = []
     for number, line in enumerate(_lines(text), 1):
@@ -107,7 +109,8 @@ def _read_rels(text: str) -> dict[str, _Rels]:
             ends = [_ranges(row[f"unit{n}_toks"], number) for n in "12"]
             for n, end in zip("12", ends, strict=True):
                 document.words[end] = row.get(f"unit{n}_txt", "").replace(" <*> ", " ")
-            source, target = ends if row["dir"] == "1>2" else ends[::-1]
+            first_is_parent = "1<2" if framework in _CHILD_TO_PARENT else "1>2"
+            source, target = ends if row["dir"] == first_is_parent else ends[::-1]
             label = row.get("orig_label") or row.get("label", "")
             features = tuple(
                 (name, row[name])
@@ -194,7 +197,7 @@ def _borrowed(files: Files, path: Path, names: Collection[str]) -> Path | None:
     """A `.conllu` of another name, in the same folder, that holds these documents."""
     for other in files.beside(path.parent) if names else ():
         if other.suffix.lower() == ".conllu":
-            with suppress(DiscvizError):
+            with logged(DiscvizError):
                 if set(names) <= set(re.findall(r"newdoc[ _]id\s*=\s*(\S+)", files.text(other))):
                     return other
     return None
@@ -204,7 +207,9 @@ def read(
     files: Files, path: Path, tokens: Path | None, reading: Reading, progress: Progress
 ) -> None:
     reading.format = "disrpt"
-    rels = _read_rels(files.text(path)) if path.suffix.lower() == ".rels" else {}
+    named = _FRAMEWORK.search(f"{path.name} {path.parent.name}".lower())
+    framework = named[1] if named else ""
+    rels = _read_rels(files.text(path), framework) if path.suffix.lower() == ".rels" else {}
     borrowed = None if tokens else _borrowed(files, path, rels)
     if borrowed and borrowed in files.paths and borrowed.with_suffix(path.suffix) in files.paths:
         reading.note(path, f"not read: it repeats the documents of {borrowed.stem}")
@@ -220,6 +225,10 @@ def read(
     else:
         lacks = "speakers, syntax and EDUs that no relation touches"
         reading.note(path, f"{path.stem}.conllu is missing, and with it {lacks}")
+    backward = [row.source > row.target for document in rels.values() for row in document.rows]
+    if not framework and sum(backward) * 2 > len(backward):
+        advice = "if it is RST or dependencies, name it as DISRPT does: eng.rst.NAME, eng.dep.NAME"
+        reading.note(path, f"read as SDRT, but most links run backward; {advice}")
     if borrowed:
         texts = {name: text for name, text in texts.items() if name in rels}
     for name in tracked(list(dict.fromkeys([*texts, *rels])), progress):

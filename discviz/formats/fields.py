@@ -6,7 +6,7 @@ from math import nan
 from typing import Any
 
 from discviz.base.errors import logged
-from discviz.discourse.dialogue import NOTE, Edu, Features, feature
+from discviz.discourse.dialogue import ADDRESSEE, NOTE, Edu, Features, feature
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, shown
 
 Json = dict[str, Any]
@@ -109,6 +109,8 @@ class Fields:
 
 def read_edu(fields: Fields, id_: str, context: Features = ()) -> Edu:
     speaker, text = fields.text("speaker", required=False), fields.text("text")
+    if isinstance(addressee := fields.left.get("addressee"), str):
+        context += ((ADDRESSEE, as_text(addressee, "addressee")),)
     event = speaker in EVENT_SPEAKERS or (
         fields.left.get("event") is True and fields.left.pop("event")
     )

@@ -5,13 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-_STAC_GAME = re.compile(r"pilot\d+|s\d+-league[^\W_]+-game\d+|s\d+-practice\d*", re.IGNORECASE)
+_STAC_GAME = re.compile(
+    r"(?:\d+_)?(pilot\d+|s\d+[-_]league[^\W_]+[-_]game\d+|s\d+[-_]practice\d*)", re.IGNORECASE
+)
 
 
 def stac_game(name: str) -> str:
-    """The STAC game that a dialogue's or a document's name starts with; empty if none."""
+    """The STAC game that a dialogue's or a document's name starts with; empty if none.
+
+    The official JSON puts a number first, and writes `_` for `-`.
+    """
     found = _STAC_GAME.match(name)
-    return found[0] if found else ""
+    return found[1].replace("_", "-") if found else ""
 
 
 def digest(texts: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from discviz.discourse.dialogue import TURN, Cdu, Dialogue, Edu, Relation, feature
+from discviz.discourse.dialogue import ADDRESSEE, TURN, Cdu, Dialogue, Edu, Relation, feature
 from discviz.formats.fields import Fields, Json, as_text, edu_fields, raw, read_edu, written
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault
@@ -69,6 +69,8 @@ def write(dialogue: Dialogue, spell: Speller) -> Json:
     for edu, turn in zip(dialogue.edus, dialogue.turns, strict=True):
         offset += len(edu.text) + 1
         known = {"seg_id": edu.id, **edu_fields(edu)}
+        if addressee := feature(edu.context, ADDRESSEE):
+            known["addressee"] = addressee
         came_so = raw(edu.extra, "span_end", False) is not False
         known["turn_id"] = feature(edu.context, TURN) or ("" if came_so else turn + 1)
         end = raw(edu.extra, "span_end", edu.spans[-1][1] if edu.spans else offset)

@@ -51,7 +51,7 @@ def test_distributions_equal_those_of_educe(corpora, distribution):
 def test_stac_games_have_the_same_names_in_every_format(corpora):
     games = {d.game for d in load(corpora / "stac-json/train_data.json").dialogues}
     assert len(games) == 41
-    for path in ("stac-glozz", "stac-json/lines_dev.json", "stac-disrpt"):
+    for path in ("stac-glozz", "stac-json/lines_dev.json", "stac-disrpt", "stac-official"):
         assert {d.game for d in load(corpora / path).dialogues} <= games
 
 
@@ -108,3 +108,9 @@ def test_a_turn_table_gives_the_words_of_its_glozz_game(corpora):
         for path in (game / "segmented", game)
     )
     assert table == glozz
+
+
+def test_no_edu_of_a_dependency_corpus_has_two_parents(corpora):
+    links = [(d.id, link) for d in load(corpora / "scidtb").dialogues for link in content(d)[2]]
+    assert len({(id_, link[1]) for id_, link in links}) == len(links) == 1933
+    assert sum(link[0] > link[1] for _, link in links) == 1933 - 1556

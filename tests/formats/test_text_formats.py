@@ -167,3 +167,20 @@ def test_a_rule_parts_the_dialogues_of_a_chat_file(tmp_path):
 )
 def test_boundaries_are_proposed_between_sentences_and_clauses(cut):
     assert segment(cut.replace("|", "")) == [piece.strip() for piece in cut.split("|")]
+
+
+@pytest.mark.parametrize(
+    ("name", "link", "warnings"),
+    [
+        ("fra.sdrt.toy_dev", (1, 0), 0),
+        ("fra.dep.toy_dev", (0, 1), 0),
+        ("fra.erst.toy_dev", (0, 1), 0),
+        ("fra.rst.toy/dev", (0, 1), 0),
+        ("dev", (1, 0), 1),
+    ],
+)
+def test_disrpt_links_run_from_parent_to_child_in_each_framework(tmp_path, name, link, warnings):
+    put(tmp_path / f"{name}.conllu", CONLLU)
+    corpus = load(put(tmp_path / f"{name}.rels", RELS))
+    assert content(corpus.dialogues[0])[2][0][:2] == link
+    assert ["run backward" in problem.message for problem in corpus.problems] == [True] * warnings
