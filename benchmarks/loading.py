@@ -1,15 +1,18 @@
-"""Loading Glozz beside a bare XML parse, how loading and saving grow, and EDU boundaries."""
+"""Loading Glozz beside a bare XML parse, how loading and saving grow, refusals, EDU boundaries."""
 
 import json
 import tempfile
 import tracemalloc
+import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate, groupby
 from pathlib import Path
 
 from lxml import etree
 
 from benchmarks.timing import corpora, duration, seconds, table
+from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import TURN, feature
 from discviz.formats import FORMATS, load, save
 from discviz.formats.chat import segment
@@ -43,6 +46,24 @@ def growth(scratch: Path) -> Iterator[Sequence[object]]:
         yield f"{len(corpus.dialogues):,}", f"{peak >> 20} MB", *map(duration, times)
 
 
+def refusal(scratch: Path) -> Iterator[Sequence[object]]:
+    path = scratch / "empty.zip"
+
+    def attempt() -> None:
+        with suppress(DiscvizError):
+            load(path)
+
+    for entries in (4_000_000, 84_000_000):
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("a.json", b"[%b{}]" % (b"{}," * (entries - 1)))
+        tracemalloc.start()
+        attempt()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        size = f"{path.stat().st_size // 1000} KB"
+        yield f"{entries:,}", size, f"{peak >> 20} MB", duration(seconds(attempt))
+
+
 def boundaries() -> Iterator[Sequence[object]]:
     def cuts(pieces: Sequence[str]) -> set[int]:
         return set(accumulate(len("".join(piece.split())) for piece in pieces[:-1]))
@@ -63,6 +84,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         header = ("Dialogues", "Peak of load", "load", *(f"save {name}" for name in FORMATS))
         table("Flat JSON, once and ten times over", header, growth(Path(scratch)))
+        header = ("Entries", "Zip", "Peak", "Refused after")
+        table("A zip of empty JSON objects", header, refusal(Path(scratch)))
     header = ("Gold", "Proposed", "Precision", "Recall")
     table("EDU boundaries inside a turn (in-sample)", header, boundaries())
 

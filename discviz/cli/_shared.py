@@ -25,7 +25,16 @@ PathArgument = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 LayerOption = Annotated[
-    str | None, typer.Option("--layer", help="The Glozz annotator layer; the best by default.")
+    str | None,
+    typer.Option("--layer", help="An annotator layer or STAC release; the best by default."),
+]
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--to",
+        metavar="FORMAT",
+        help="json, glozz, or another that `discviz formats` lists; by default, what OUT ends in.",
+    ),
 ]
 SkipOption = Annotated[
     bool, typer.Option("--skip-bad", help="Go on without the dialogues that cannot be read.")

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -11,10 +11,7 @@ from discviz.cli import _shared as shared
 def command(
     path: shared.PathArgument,
     output: Annotated[Path, typer.Argument(metavar="OUT", help="A file, or a folder for Glozz.")],
-    to: Annotated[
-        Literal["project", "glozz", "json", "jsonl", "stac-json", "csv"] | None,
-        typer.Option("--to", help="The format to write; by default, the one that OUT ends in."),
-    ] = None,
+    to: shared.FormatOption = None,
     distribution: shared.DistributionOption = None,
     layer: shared.LayerOption = None,
     new_layer: Annotated[
@@ -25,11 +22,13 @@ def command(
 ) -> None:
     """Write a corpus in another format, saying first what that format cannot hold."""
     from discviz.formats import losses
-    from discviz.project.storage import FORMAT_BY_SUFFIX, save
+    from discviz.formats.saving import check_format
+    from discviz.project.storage import format_of, save
 
-    format = to or FORMAT_BY_SUFFIX.get(output.suffix.lower())
+    format = to or format_of(output)
     if format is None:
         raise DiscvizError(f"{output}: say which format to write, with --to")
+    check_format(format, "project")
     shared.keep_input(output, path)
     corpus = shared.open_corpus(path, layer, skip_bad)
     distribution = distribution or "head"

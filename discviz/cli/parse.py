@@ -1,7 +1,7 @@
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -21,22 +21,22 @@ def command(
     cdus: Annotated[
         bool, typer.Option("--cdus", help="Predict CDUs too; needs --to glozz or stac-json.")
     ] = False,
-    to: Annotated[
-        Literal["json", "jsonl", "stac-json", "glozz", "csv"] | None,
-        typer.Option("--to", help="The format; by default, the one that OUT ends in, or json."),
-    ] = None,
+    to: shared.FormatOption = None,
     layer: shared.LayerOption = None,
     skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Predict each dialogue's links, and write them in input order."""
     from discviz.decoding import decode_many
+    from discviz.formats import FORMATS
+    from discviz.formats.saving import check_format
     from discviz.pipeline import Parser
     from discviz.project.storage import save
 
     distribution = distribution or "head"
     settings = shared.decoder_settings(preset, distribution, decoder, changes)
-    if cdus and (to not in ("glozz", "stac-json") or distribution != "head"):
+    check_format(to or "json")
+    if cdus and (not FORMATS[to or "json"].has_cdus or distribution != "head"):
         raise DiscvizError("--cdus needs the head distribution, and --to glozz or stac-json")
     shared.keep_input(output, path, Path(model))
     corpus = shared.open_corpus(path, layer, skip_bad)

@@ -32,7 +32,7 @@ def command(
     titles = {"edus": "EDUs", "cdus": "CDUs", "longest": "EDUs in the longest dialogue"}
     lines = [f"{corpus.name}: {corpus.format}, {corpus.inventory.name} labels"]
     if corpus.layers:
-        chosen = corpus.layer or "the best of each document"
+        chosen = corpus.layer or "the first that has each document"
         lines.append(f"Layers: {', '.join(corpus.layers)} (counted: {chosen})")
     if corpus.partly_read:
         lines.append("Partly read: the counts leave out what is listed above.")

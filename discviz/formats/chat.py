@@ -6,9 +6,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError
+from discviz.base.limits import MAX_DIALOGUES, MAX_EDUS
+from discviz.base.progress import Progress
 from discviz.discourse.dialogue import NOTE, TURN, Dialogue, Edu
+from discviz.formats.disk import Files, is_paperwork
+from discviz.formats.format import Format
 from discviz.formats.names import stac_game
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading, check_size
+
+SUFFIXES = (".txt", ".log", ".chat")
 
 _DATE = r"\d{1,4}[/.-]\d\d?[/.-]\d{1,4}"
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?:[.:]\d{1,6})?(?:\s?[AaPp][Mm]\b)?"
@@ -39,7 +45,7 @@ _BOUNDARY = re.compile(
 
 def segment(text: str) -> list[str]:
     """Cut a turn at the ends of sentences, and between clauses."""
-    return [piece.strip() for piece in _BOUNDARY.split(text) if piece.strip()]
+    return [piece.strip() for piece in _BOUNDARY.split(text, MAX_EDUS) if piece.strip()]
 
 
 def parse_chat(text: str, name: str) -> Dialogue:
@@ -87,14 +93,27 @@ def _dialogue(lines: list[str], name: str) -> Dialogue:
     )
 
 
-def read(path: Path, text: str, reading: Reading) -> None:
+def _recognises(files: Files, path: Path) -> bool:
+    return path.suffix.lower() in (*SUFFIXES, "")
+
+
+def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
+    return [path for path in files.with_suffix(*SUFFIXES) if not is_paperwork(path)]
+
+
+def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     """A line of dashes starts the next dialogue."""
-    reading.format = "chat"
+    text = files.text(path)
+    reading.count_lines(path, text)
     chats = [lines for part in _RULE.split(text.replace("\r", "\n")) if (lines := _lines(part))]
     opening = [bool(_TURN.match(line)) for line in islice(chain(*chats), 300)]
     if sum(opening) * 3 < max(len(opening), 1):
         raise Fault("not a chat: expected lines such as `speaker: text`" if chats else "is empty")
+    reading.count(path, len(chats), "dialogues", MAX_DIALOGUES)
     for number, lines in enumerate(chats, 1):
         name = path.stem if len(chats) == 1 else f"{path.stem}_{number}"
         with reading.part(path, f"dialogue {number}"):
             reading.add(path, _dialogue(lines, name))
+
+
+CHAT = Format("chat", "Chat", SUFFIXES, read, _recognises, _choose, rank=3)

@@ -6,12 +6,18 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.files import naming, read_bytes
-from discviz.base.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES
+from discviz.base.limits import (
+    MAX_FILE_BYTES,
+    MAX_FILES,
+    MAX_OBJECTS,
+    MAX_UNPACKED_BYTES,
+    MAX_VALUES,
+)
 from discviz.discourse.corpus import Corpus
 
 # What zipfile raises for damaged, encrypted and oddly compressed archives.
@@ -31,8 +37,19 @@ class Files:
 
     root: Path
     paths: list[Path]
-    read: Callable[[Path], bytes] = read_bytes
+    content: Callable[[Path], bytes] = read_bytes
+    size: Callable[[Path], int] = os.path.getsize
     zipped: bool = False
+    opened: set[Path] = field(default_factory=set)
+
+    def read(self, path: Path) -> bytes:
+        """A file's bytes, unless parsing them would fill the memory."""
+        self.opened.add(path)
+        content = self.content(path)
+        for marks, what, limit in (b"{[<", "objects", MAX_OBJECTS), (b",;|", "values", MAX_VALUES):
+            if len(content) > limit and sum(map(content.count, marks)) > limit:
+                raise DiscvizError(f"{path}: holds more than the limit of {limit:,} {what}")
+        return content
 
     def text(self, path: Path) -> str:
         with naming(path):
@@ -45,15 +62,18 @@ class Files:
         """The files directly in a folder, which need not be among those that were asked for."""
         if self.zipped:
             return [path for path in self.paths if path.parent == folder]
-        try:
+        with logged(OSError):
             return sorted(path for path in folder.iterdir() if not is_litter(path.name))
-        except OSError:
-            return []
+        return []
 
 
 def is_litter(name: str) -> bool:
     """Whether the system or an editor, not a person, put this file or folder there."""
     return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def is_paperwork(path: Path) -> bool:
+    return path.name.lower().startswith(("readme", "licence", "license", "copying", "notice"))
 
 
 def walk(folder: Path) -> list[Path]:
@@ -153,4 +173,4 @@ def _zipped(root: Path, archive: zipfile.ZipFile) -> Files:
             return read(target, follow=False)
         return content
 
-    return Files(root, sorted(members), read, zipped=True)
+    return Files(root, sorted(members), read, lambda path: members[path].file_size, zipped=True)

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from discviz.base.errors import DiscvizError, logged
+from discviz.base.limits import MAX_DIALOGUES, MAX_LINES
 from discviz.base.progress import Progress, tracked
 from discviz.discourse.dialogue import Dialogue, Edu, Features, Relation, Token
 from discviz.formats.disk import Files
+from discviz.formats.format import Format
 from discviz.formats.names import stac_game
-from discviz.formats.reading import Fault, Reading, check_size, shown
+from discviz.formats.reading import Fault, Reading, check_count, check_size, shown
 
 Ranges = tuple[tuple[int, int], ...]
 """A unit's tokens, as half-open ranges counted from 0 in its document."""
@@ -39,7 +41,7 @@ class _Text:
     starts: list[int] = field(default_factory=list)
 
 
-class _Row(NamedTuple):
+class _Arrow(NamedTuple):
     line: int
     source: Ranges
     target: Ranges
@@ -49,7 +51,7 @@ class _Row(NamedTuple):
 
 @dataclass
 class _Rels:
-    rows: list[_Row] = field(default_factory=list)
+    rows: list[_Arrow] = field(default_factory=list)
     words: dict[Ranges, str] = field(default_factory=dict)
 
 
@@ -117,7 +119,7 @@ def _read_rels(text: str, framework: str) -> dict[str, _Rels]:
                 for name in ("rel_type", "label")
                 if row.get(name, label) not in (label, "none")
             )
-            document.rows.append(_Row(number, source, target, label, features))
+            document.rows.append(_Arrow(number, source, target, label, features))
     if not header:
         raise Fault(
             f"not a DISRPT table: no line has the tab-separated columns {', '.join(_NEEDED)}"
@@ -132,6 +134,9 @@ def _edus(name: str, text: _Text, rels: _Rels) -> dict[Ranges, Edu]:
         if (last := max(end for _, end in (*row.source, *row.target))) > len(words):
             raise Fault(f"line {row.line}: token {last} is past the document's {len(words)} tokens")
     check_size(len(rels.words))
+    # Units may overlap, and each gets its own copy of its tokens.
+    tokens_in_units = sum(end - start for unit in rels.words for start, end in unit)
+    check_count(tokens_in_units, "tokens in its units", MAX_LINES)
     covered = bytearray(len(words))
     for start, end in {piece for unit in rels.words for piece in unit}:
         covered[start:end] = b"\1" * (end - start)
@@ -179,7 +184,7 @@ def _dialogue(name: str, text: _Text | None, rels: _Rels) -> Dialogue:
     return Dialogue(name, tuple(edus.values()), (), relations, name, game, document=name)
 
 
-def pairs(files: Files) -> dict[Path, Path | None]:
+def _pairs(files: Files) -> dict[Path, Path | None]:
     """Each `.rels` with the `.conllu` of its name, if any. A lone `.conllu` stands for itself."""
     asked = files.with_suffix(".rels", ".conllu")
     near = {
@@ -203,13 +208,20 @@ def _borrowed(files: Files, path: Path, names: Collection[str]) -> Path | None:
     return None
 
 
-def read(
-    files: Files, path: Path, tokens: Path | None, reading: Reading, progress: Progress
-) -> None:
-    reading.format = "disrpt"
+def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
+    return list(reading.once(_pairs, lambda: _pairs(files)))
+
+
+def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
+    def counted_text(file: Path) -> str:
+        text = files.text(file)
+        reading.count_lines(file, text)
+        return text
+
+    tokens = reading.once(_pairs, lambda: _pairs(files))[path]
     named = _FRAMEWORK.search(f"{path.name} {path.parent.name}".lower())
     framework = named[1] if named else ""
-    rels = _read_rels(files.text(path), framework) if path.suffix.lower() == ".rels" else {}
+    rels = _read_rels(counted_text(path), framework) if path.suffix.lower() == ".rels" else {}
     borrowed = None if tokens else _borrowed(files, path, rels)
     if borrowed and borrowed in files.paths and borrowed.with_suffix(path.suffix) in files.paths:
         reading.note(path, f"not read: it repeats the documents of {borrowed.stem}")
@@ -217,7 +229,7 @@ def read(
     texts: dict[str, _Text] = {}
     if source := tokens or borrowed:
         try:
-            texts = _read_conllu(files.text(source), source.stem)
+            texts = _read_conllu(counted_text(source), source.stem)
         except Fault as error:
             raise Fault(str(error) if source == path else f"{source.name}: {error}") from error
     elif not rels:
@@ -231,8 +243,12 @@ def read(
         reading.note(path, f"read as SDRT, but most links run backward; {advice}")
     if borrowed:
         texts = {name: text for name, text in texts.items() if name in rels}
+    reading.count(path, len(texts or rels), "dialogues", MAX_DIALOGUES)
     for name in tracked(list(dict.fromkeys([*texts, *rels])), progress):
         with reading.part(path, f"document {name}"):
             if texts and name not in texts:
                 raise Fault(f"line {rels[name].rows[0].line}: it is not in the .conllu file")
             reading.add(path, _dialogue(name, texts.get(name), rels.get(name) or _Rels()))
+
+
+DISRPT = Format("disrpt", "DISRPT", (".rels", ".conllu"), read, choose=_choose)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from discviz.base.limits import MAX_LABELS
+from discviz.base.errors import logged
+from discviz.base.limits import MAX_LABELS, MAX_VALUES
 from discviz.discourse.scores import ScoreTable
 from discviz.formats.fields import Fields, Json, as_text
-from discviz.formats.reading import Fault, shown
+from discviz.formats.reading import Fault, check_count, shown
 
 KEYS = ("scores", "root_scores", "score_scale")
 _SCALES = ("probability", "logit", "softmax", "log")
@@ -103,7 +104,8 @@ def _sparse(
         attach.append(entry["attach"])
         rows[pair] = Fields(entry.get("labels") or {}, f'scores[{index}]: "labels"').left
     names = list(dict.fromkeys(name for row in rows.values() for name in row))
-    _check_labels(names)
+    check_count(len(names), "labels in its scores", MAX_LABELS)
+    check_count(len(names) * len(rows), "label scores", MAX_VALUES)
     columns = [
         _numbers([row.get(name) for row in rows.values()], (len(rows),), f"{name} of scores", scale)
         for name in names
@@ -123,7 +125,7 @@ def _dense(
     # A probability of 0 says the same as no score.
     scored = attach > (0 if scale == "probability" else -np.inf)
     matrices = Fields(scores.get("labels") or {}, 'scores "labels"').left
-    _check_labels(list(matrices))
+    check_count(len(matrices), "labels in its scores", MAX_LABELS)
     columns = [
         _numbers(matrix, (size, size), f"scores for {name}", scale)[scored]
         for name, matrix in matrices.items()
@@ -135,11 +137,6 @@ def _dense(
         tuple(as_text(n, "a label") for n in matrices),
         by_label,
     )
-
-
-def _check_labels(names: list[str]) -> None:
-    if len(names) > MAX_LABELS:
-        raise Fault(f"the scores have {len(names):,} labels; the limit is {MAX_LABELS}")
 
 
 def relabelled(table: ScoreTable, names: Mapping[str, str], commonest: str) -> ScoreTable:
@@ -160,12 +157,11 @@ def write(table: ScoreTable | None, came_as: Json) -> Json:
     """The fields for a table: those it was read from, unless it has changed since."""
     if table is None:
         return {key: value for key, value in came_as.items() if came_as.get("scores") is None}
-    try:
+    # Reading them fails if EDUs have been split or joined.
+    with logged(Fault):
         before = read(came_as, table.size)
-    except Fault:
-        before = None
-    if before and np.array_equal(before.matrix(), table.matrix()):
-        return came_as
+        if before and np.array_equal(before.matrix(), table.matrix()):
+            return came_as
     rows = zip(
         table.sources.tolist(),
         table.targets.tolist(),

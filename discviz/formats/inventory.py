@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from discviz.base.errors import DiscvizError
-from discviz.base.files import read_bytes, read_text
 from discviz.discourse.labels import (
     SHIPPED_INVENTORIES,
     Inventory,
@@ -15,17 +14,19 @@ from discviz.discourse.labels import (
     shipped_inventory,
     spelling_key,
 )
+from discviz.formats.disk import Files
 from discviz.formats.glozz import markup
 from discviz.formats.reading import Fault, shown
 
 
 def load_inventory(path: Path) -> Inventory:
     """Read our JSON form, or the relation types of a Glozz annotation model (`.aam`)."""
+    files = Files(path, [path])
     try:
         if path.suffix.lower() == ".aam":
-            inventory = _from_model(read_bytes(path), path.stem)
+            inventory = _from_model(files.read(path), path.stem)
         else:
-            inventory = _from_json(json.loads(read_text(path)), path.stem)
+            inventory = _from_json(json.loads(files.text(path)), path.stem)
         if not inventory.labels:
             raise Fault("it has no labels")
         for label in inventory.labels:

@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from discviz.base.limits import MAX_DIALOGUES, MAX_PARTS
 from discviz.base.progress import Progress, tracked
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.dialogue import ADDRESSEE, TURN, Dialogue
 from discviz.formats import flat_json, imported_scores, stac_json
+from discviz.formats.disk import Files
 from discviz.formats.fields import Fields, Json, as_text, written
+from discviz.formats.format import Format
 from discviz.formats.glozz.write import has_source
 from discviz.formats.names import stable_ids, stac_game
 from discviz.formats.reading import Fault, Reading, check_size, shown
@@ -23,6 +27,8 @@ RECORD = "discviz"
 HEADER = "header.json"
 """In `Corpus.sources`: the fields that stood around the list of dialogues."""
 
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _BLANK = re.compile(r"\s*")
 
 
@@ -44,9 +50,9 @@ def values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _entries(text: str, reading: Reading) -> list[Any]:
+def _entries(path: Path, text: str, reading: Reading) -> list[Any]:
     entries: list[Any] = []
-    found = list(values(text))
+    found = list(islice(values(text), MAX_DIALOGUES + 1))
     reading.format = "jsonl" if len(found) > 1 else "json"
     for value in found:
         # Molweni's question-answering files have one more object around the list.
@@ -57,7 +63,12 @@ def _entries(text: str, reading: Reading) -> list[Any]:
             reading.sources[HEADER] = json.dumps(value).encode()
         else:
             entries += value if isinstance(value, list) else [value]
-    if not any(isinstance(entry, dict) and "edus" in entry for entry in entries):
+    reading.count(path, len(entries), "dialogues", MAX_DIALOGUES)
+    objects = [entry for entry in entries if isinstance(entry, dict)]
+    lists = (entry.get(key) for entry in objects for key in ("edus", "cdus", "relations"))
+    parts = sum(len(items) for items in lists if isinstance(items, list))
+    reading.count(path, parts, "EDUs, CDUs and relations", MAX_PARTS)
+    if not any("edus" in entry for entry in objects):
         raise Fault('holds no dialogues: expected objects with "edus"' if found else "is empty")
     return entries
 
@@ -73,8 +84,16 @@ def _words(entry: Any) -> Iterable[str]:
     return (f"{edu.get('speaker')}: {edu.get('text')}" for edu in edus if isinstance(edu, dict))
 
 
-def read(path: Path, text: str, reading: Reading, progress: Progress) -> None:
-    entries = _entries(text, reading)
+def _recognises(files: Files, path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES or bool(_START.match(files.read(path)))
+
+
+def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
+    return stac_json.one_release(files.with_suffix(*_SUFFIXES), layer, reading)
+
+
+def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
+    entries = _entries(path, files.text(path), reading)
     names = [_name(entry) or "dialogue" for entry in entries]
     ids = stable_ids(names, lambda i: _words(entries[i]), lambda i: json.dumps(entries[i]))
     game = stac_game(str(json.loads(reading.sources.get(HEADER, "{}")).get("data_id")))
@@ -167,3 +186,35 @@ def with_cdus(corpus: Corpus, distribution: Distribution) -> bytes:
     header = {"data_id": corpus.name} if header is None else header
     start = _dumps(header | {"dialogues": []}).removesuffix(b"]}")
     return b"%b\n%b\n]}\n" % (start, b",\n".join(map(_dumps, _objects(corpus, None))))
+
+
+JSON = Format(
+    "json",
+    "Flat JSON",
+    _SUFFIXES,
+    read,
+    _recognises,
+    _choose,
+    catch_all=True,
+    write=flat,
+    holds=(
+        "unlinked EDUs",
+        "model marks",
+        "record",
+        "link notes",
+        "unit notes",
+        "other fields",
+        "scores",
+    ),
+)
+# The one reader above takes these two as well.
+JSON_LINES = Format("jsonl", "JSON Lines", (".jsonl",), write=lines, holds=JSON.holds)
+STAC_JSON = Format(
+    "stac-json",
+    "STAC JSON, with CDUs",
+    (".json",),
+    write=with_cdus,
+    holds=("cdus", *JSON.holds),
+    features=(TURN, ADDRESSEE),
+    particulars="the ids of units and relations, turn numbers and offsets",
+)

@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from discviz.base.limits import MAX_EDUS
+from discviz.base.limits import MAX_DIALOGUES, MAX_EDUS
+from discviz.base.progress import Progress
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE, Dialogue, Edu, Relation, feature
 from discviz.discourse.labels import spelling_key
+from discviz.formats.disk import Files
 from discviz.formats.fields import as_flag, as_index
 from discviz.formats.flat_json import flattened
+from discviz.formats.format import Format
 from discviz.formats.names import stac_game
 from discviz.formats.reading import Fault, Reading
 from discviz.formats.spelling import Speller
-from discviz.formats.tables import Table, csv_text, unguarded
+from discviz.formats.tables import SUFFIXES, choose_sheets, csv_text, read_sheet, unguarded
 from discviz.structure.distribution import Distribution
 
 _ENDS = ("source", "target")
@@ -25,7 +28,7 @@ _COLUMNS = (
     "by_model",
     "note",
 )
-ROLES = {column: spelling_key(column) for column in _COLUMNS}
+_ROLES = {column: spelling_key(column) for column in _COLUMNS}
 
 
 def write(corpus: Corpus, distribution: Distribution) -> bytes:
@@ -43,13 +46,21 @@ def write(corpus: Corpus, distribution: Distribution) -> bytes:
     return csv_text(rows()).encode(errors="replace")
 
 
-def read(path: Path, table: Table, reading: Reading) -> None:
-    reading.format = "csv"
+def _recognises(files: Files, path: Path) -> bool:
+    needed = {*_ENDS, "label"}
+    return path.suffix.lower() in SUFFIXES and needed <= {
+        *read_sheet(files.text(path), _ROLES).headings
+    }
+
+
+def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
+    text = files.text(path)
+    reading.count_lines(path, text)
     edus: defaultdict[str, dict[int, Edu]] = defaultdict(dict)
     relations: defaultdict[str, list[Relation]] = defaultdict(list)
     name = path.stem
-    for row in table.rows:
-        cell = defaultdict(str, {role: unguarded(text) for role, text in row.cells.items()})
+    for row in read_sheet(text, _ROLES).rows:
+        cell = defaultdict(str, {role: unguarded(value) for role, value in row.cells.items()})
         # Spreadsheets name a dialogue on its first row only.
         name = cell["dialogue"].strip() or name
         if not (cell["label"] or cell["source_text"] or cell["target_text"]):
@@ -71,9 +82,23 @@ def read(path: Path, table: Table, reading: Reading) -> None:
         )
     if sum(max(known) for known in edus.values()) > MAX_EDUS + 100 * sum(map(len, edus.values())):
         raise Fault("source and target are too far apart to be the positions of EDUs")
+    reading.count(path, len(edus), "dialogues", MAX_DIALOGUES)
     for name, known in edus.items():
         units = tuple(known.get(i) or Edu(f"{name}:{i}", "", "") for i in range(max(known) + 1))
         game = stac_game(name) or name
         reading.add(path, Dialogue(name, units, (), tuple(relations[name]), name, game, name))
     lacks = "the EDUs that no link touches" if edus else "any row"
     reading.note(path, f"this table of links lacks {lacks}")
+
+
+CSV = Format(
+    "csv",
+    "CSV table of links",
+    SUFFIXES,
+    read,
+    _recognises,
+    choose_sheets,
+    rank=2,
+    write=write,
+    holds=("model marks", "link notes"),
+)

@@ -1,30 +1,24 @@
 """Opening whatever is at a path."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
-from discviz.base.errors import Cancelled, DiscvizError
+from discviz.base.errors import Cancelled, DiscvizError, logged
+from discviz.base.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from discviz.base.progress import Progress, silent, tracked
 from discviz.base.words import counted, first_few, first_of
 from discviz.discourse.corpus import Corpus, Problem
 from discviz.discourse.labels import inventory_for
-from discviz.formats import chat, disrpt, json_files, link_table, turn_table
-from discviz.formats.disk import Files, files_at
+from discviz.formats.disk import Files, files_at, is_paperwork
+from discviz.formats.format import READABLE
 from discviz.formats.glozz import read as glozz
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
 from discviz.formats.spelling import spellings, with_inventory
-from discviz.formats.tables import read_table
 
-_JSON = (".json", ".jsonl", ".ndjson")
-_TABLES = (".csv", ".tsv")
-_CHAT = (".txt", ".log", ".chat")
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _KINDS = "Glozz, JSON, DISRPT, a table of turns or a chat"
-_PAPERWORK = re.compile("readme|licen[cs]e|copying|notice", re.IGNORECASE)
 
 
 def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
@@ -57,12 +51,14 @@ def load_layers(
 def _read_layer(
     path: Path, files: Files, reading: Reading, layer: str | None, progress: Progress
 ) -> Corpus:
-    if files.with_suffix(".aa", ".ac"):
-        glozz.read(files, reading, layer, progress)
-        tried = []
+    for format in READABLE.values():
+        if format.read_folder and files.with_suffix(*format.suffixes):
+            reading.format = format.name
+            format.read_folder(files, reading, layer, progress)
+            break
     else:
-        tried = _read_files(files, reading, progress)
-    _note_unread(files, set(tried), reading)
+        _read_files(files, _corpus_files(files, layer, reading), reading, progress)
+    _note_unread(files, reading)
     if not reading.dialogues:
         if not reading.problems:
             raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
@@ -87,13 +83,15 @@ def _read_layer(
     return with_inventory(corpus, corpus.inventory)
 
 
-def _note_unread(files: Files, tried: set[Path], reading: Reading) -> None:
+def _note_unread(files: Files, reading: Reading) -> None:
     """Name the files that would open by themselves. A STAC game's own tables repeat its text."""
+    suffixes = [suffix for one in READABLE.values() if one.read for suffix in one.suffixes]
+    tried = files.opened | {Path(problem.file) for problem in reading.problems}
     others = [
         path.relative_to(files.root).as_posix()
-        for path in files.with_suffix(*_JSON, ".rels", *_TABLES, *_CHAT, ".zip", ".discviz")
+        for path in files.with_suffix(*suffixes, ".zip", ".discviz")
         if path not in tried
-        and not _PAPERWORK.match(path.name)
+        and not is_paperwork(path)
         and path.parent.name not in ("segmented", "unsegmented")
     ]
     if others:
@@ -110,34 +108,39 @@ def _shared_record(path: Path, reading: Reading) -> dict[str, object]:
     return shared
 
 
-def _corpus_files(files: Files, pairs: Iterable[Path]) -> list[Path]:
-    """In a folder, annotated files come before tables of turns, and those before chats."""
-    if annotated := [*files.with_suffix(*_JSON), *pairs]:
-        return annotated
-    if files.paths == [files.root]:
-        return files.paths
-    sheets = files.with_suffix(*_TABLES)
-    segmented = [path for path in sheets if path.parent.name == "segmented"]
-    chats = [path for path in files.with_suffix(*_CHAT) if not _PAPERWORK.match(path.name)]
-    return segmented or sheets or chats
+def _corpus_files(files: Files, layer: str | None, reading: Reading) -> list[Path]:
+    """The files of the lowest rank that has any. A file opened by itself is always tried."""
+    for _, formats in groupby(READABLE.values(), lambda one: one.rank):
+        paths: list[Path] = []
+        for one in formats:
+            paths += (
+                one.choose(files, layer, reading)
+                if one.choose
+                else files.with_suffix(*one.suffixes)
+            )
+        if paths:
+            return list(dict.fromkeys(paths))
+    return files.paths if files.paths == [files.root] else []
 
 
-def _read_files(files: Files, whole: Reading, progress: Progress) -> list[Path]:
-    """Returns the files that were tried."""
-    pairs = disrpt.pairs(files)
-    paths = _corpus_files(files, pairs)
+def _is_prediction(part: Reading) -> bool:
+    marks = {one.by_model for dialogue in part.dialogues for one in dialogue.relations}
+    return False not in marks and bool(marks or part.records)
+
+
+def _read_files(files: Files, paths: list[Path], whole: Reading, progress: Progress) -> None:
+    for path in paths:
+        with logged(OSError):
+            whole.count(files.root, min(files.size(path), MAX_FILE_BYTES), "bytes", MAX_TEXT_BYTES)
     within = progress if len(paths) == 1 else silent
     parts = {}
     for path in tracked(paths, progress if len(paths) > 1 else silent):
-        part = parts[path] = Reading()
+        part = parts[path] = Reading(parsed=whole.parsed)
         with part.part(path):
-            if path in pairs:
-                disrpt.read(files, path, pairs[path], part, within)
-            else:
-                _read_file(files, path, part, within)
-    if any(part.dialogues and not part.records for part in parts.values()):
-        # Predictions saved beside the annotation would otherwise become part of the reference.
-        for path in [path for path, part in parts.items() if part.records]:
+            _read_file(files, path, part, within)
+    if any(part.dialogues and not _is_prediction(part) for part in parts.values()):
+        # Predictions saved beside the annotation would repeat its dialogues.
+        for path in [path for path, part in parts.items() if _is_prediction(part)]:
             parts[path] = Reading()
             parts[path].note(path, "not read: it holds predictions; open it by itself")
     ids = Counter(dialogue.id for part in parts.values() for dialogue in part.dialogues)
@@ -158,28 +161,14 @@ def _read_files(files: Files, whole: Reading, progress: Progress) -> list[Path]:
             )
             for dialogue in part.dialogues
         )
-    return paths
 
 
 def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     suffix = path.suffix.lower()
-    if suffix in _JSON or _JSON_START.match(files.read(path)):
-        json_files.read(path, files.text(path), reading, progress)
-    elif suffix in _TABLES:
-        text = files.text(path)
-        links = read_table(text, link_table.ROLES)
-        if links.headings.keys() >= {"source", "target", "label"}:
-            link_table.read(path, links, reading)
-        else:
-            turn_table.read(path, read_table(text, turn_table.ROLES), reading)
-    elif suffix in (*_CHAT, ""):
-        text = files.text(path)
-        # Spreadsheets save tab-separated tables as .txt.
-        table = read_table(text, turn_table.ROLES)
-        if table.headings.keys() >= {"speaker", "text"}:
-            turn_table.read(path, table, reading)
-        else:
-            chat.read(path, text, reading)
-    else:
-        advice = "; save it as CSV" if suffix in (".xlsx", ".xls", ".ods") else ""
-        raise Fault(f"{suffix} files are not read, only {_KINDS}{advice}")
+    for one in READABLE.values():
+        if one.read and (one.recognises(files, path) if one.recognises else suffix in one.suffixes):
+            reading.format = one.name
+            one.read(files, path, reading, progress)
+            return
+    advice = "; save it as CSV" if suffix in (".xlsx", ".xls", ".ods") else ""
+    raise Fault(f"{suffix} files are not read, only {_KINDS}{advice}")

@@ -1,14 +1,15 @@
 """What a format cannot hold, in words for the user, before anything is written."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import NOTE, TURN, Cdu, Dialogue, Edu, feature, is_placeholder
+from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Relation, feature, is_placeholder
 from discviz.formats.fields import has_unknown
+from discviz.formats.format import FORMATS, Format
 from discviz.formats.glozz.write import has_source
 from discviz.formats.imported_scores import KEYS
-from discviz.formats.saving import FORMATS
 from discviz.structure.distribution import Distribution
 from discviz.structure.units import Units
 
@@ -17,67 +18,61 @@ def losses(corpus: Corpus, format: str, distribution: Distribution = "head") -> 
     """One sentence for each thing that is flattened or left out. A project loses nothing."""
     if format not in FORMATS:
         return []
-    said = []
+    kind, said = FORMATS[format], []
     cdus = sum(len(dialogue.cdus) for dialogue in corpus.dialogues)
-    if cdus and not FORMATS[format].has_cdus:
+    if cdus and not kind.has_cdus:
         said.append(
             f"Flattened: {counted(cdus, 'CDU')}. Relations on them become links between EDUs, "
             f"by the {distribution} distribution."
         )
-    left_out = [*_structure(corpus, format), *_details(corpus, format)]
+    left_out = [*_structure(corpus, kind), *kind.omits(corpus), *_details(corpus, kind)]
     return said + [f"Left out: {what}." for what in left_out]
 
 
-def _structure(corpus: Corpus, format: str) -> Iterator[str]:
+def _structure(corpus: Corpus, format: Format) -> Iterator[str]:
     dialogues = corpus.dialogues
     if corpus.partly_read:
         yield "the files and dialogues that could not be read"
-    if not FORMATS[format].has_cdus and (lost := sum(map(_unflattenable, dialogues))):
+    if not format.has_cdus and (lost := sum(map(_unflattenable, dialogues))):
         yield f"{counted(lost, 'relation')} whose ends are not two EDUs of one dialogue"
-    if format == "csv":
+    if "unlinked EDUs" not in format.holds:
         yield "EDUs that no link touches"
-    if format == "glozz":
-        present = {(d.document, part.id) for d in dialogues for part in (d, *d.parts)}
-        if lost := sum(
-            (d.document, one.source) not in present or (d.document, one.target) not in present
-            for d in dialogues
-            for one in d.relations
-        ):
-            yield f"up to {counted(lost, 'relation')} with an end outside these dialogues"
-        if empty := sum(not dialogue.edus for dialogue in dialogues):
-            yield f"{counted(empty, 'dialogue')} with no EDU"
     if embedded := sum(len(edu.spans) > 1 for d in dialogues for edu in d.edus):
         yield f"where other EDUs interrupt {counted(embedded, 'EDU')}; each is written whole"
 
 
-def _details(corpus: Corpus, format: str) -> Iterator[str]:
+def _details(corpus: Corpus, format: Format) -> Iterator[str]:
     dialogues = corpus.dialogues
     parts = [part for dialogue in dialogues for part in (dialogue, *dialogue.parts)]
     edus = [edu for dialogue in dialogues for edu in dialogue.edus]
-    if format != "glozz":
+    if "features" not in format.holds:
         # A table's columns are in `extra` as well as in the context, and so reach JSON.
         pairs = {pair for edu in edus if not edu.extra for pair in edu.context}
         pairs.update(pair for part in parts for pair in part.features)
-        kept = (NOTE, TURN) if format == "stac-json" else (NOTE,)
+        kept = (NOTE, *format.features)
         if names := {
             name for name, value in pairs if name not in kept and not is_placeholder(value)
         }:
             yield f"the features {', '.join(sorted(names))}"
         if any(has_source(corpus, dialogue) for dialogue in dialogues):
             yield "Glozz's authors, dates, offsets and other annotations"
-    if corpus.format == "stac-json" and not FORMATS[format].has_cdus:
-        yield "the ids of units and relations, turn numbers and offsets"
-    if format in ("glozz", "csv"):
-        if any(has_unknown(extra, KEYS) for extra in {part.extra for part in parts}):
-            yield "the source's other fields"
-        if any(dialogue.scores for dialogue in dialogues):
-            yield "the imported scores"
-    if not FORMATS[format].has_cdus:
-        kinds = (Cdu, Edu, Dialogue) if format == "csv" else (Cdu,)
-        if notes := sum(isinstance(p, kinds) and bool(feature(p.features, NOTE)) for p in parts):
-            where = "units and dialogues" if format == "csv" else "CDUs"
+    source = FORMATS.get(corpus.format)
+    if source and source.particulars and not format.has_cdus:
+        yield source.particulars
+    extras = {part.extra for part in parts}
+    if "other fields" not in format.holds and any(has_unknown(extra, KEYS) for extra in extras):
+        yield "the source's other fields"
+    if "scores" not in format.holds and corpus.has_scores:
+        yield "the imported scores"
+    noted = Counter(type(part) for part in parts if feature(part.features, NOTE))
+    for notes, where, held in (
+        (noted[Cdu], "CDUs", format.has_cdus and "unit notes" in format.holds),
+        (noted[Edu] + noted[Dialogue], "EDUs and dialogues", "unit notes" in format.holds),
+        (noted[Relation], "links", "link notes" in format.holds),
+    ):
+        if notes and not held:
             yield f"{counted(notes, 'note')} on {where}"
-    if format == "csv" and corpus.record:
+    if "record" not in format.holds and corpus.record:
         yield "the record of the model and settings"
     if any(edu.tokens for edu in edus):
         yield "lemmas and syntax"

@@ -1,5 +1,6 @@
 """What every reader fills in, and the checks that they share."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,19 +9,32 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from discviz.base.errors import Cancelled, DiscvizError
-from discviz.base.limits import MAX_CDU_DEPTH, MAX_EDUS
+from discviz.base.limits import (
+    MAX_CDU_DEPTH,
+    MAX_CDUS,
+    MAX_EDUS,
+    MAX_LINES,
+    MAX_LINKS,
+    MAX_PARTS,
+    MAX_VALUES,
+)
 from discviz.base.words import shortened
 from discviz.discourse.corpus import Problem
-from discviz.discourse.dialogue import Cdu, Dialogue
+from discviz.discourse.dialogue import Dialogue
 
 T = TypeVar("T")
 
 EVENT_SPEAKERS = ("Server", "UI", "System")
 """Who announces game events in STAC and Minecraft."""
+_LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
 
 class Fault(Exception):
     """Something wrong in a file. The message gives place and cause; the catcher adds the file."""
+
+
+class TooLarge(DiscvizError):
+    """The corpus as a whole is past a limit, so there is no use in going on to its next file."""
 
 
 @dataclass
@@ -53,43 +67,69 @@ class Reading:
         """Around reading a file or a dialogue: if that fails, list it and go on."""
         try:
             yield
-        except Cancelled:
+        except (Cancelled, TooLarge):
             raise
         except (Fault, DiscvizError, RecursionError) as error:
             cause = str(error).removeprefix(f"{path}: ")
             self.note(path, f"{place}: {cause}" if place else cause, skipped=True)
 
+    def count(self, path: Path, number: int, what: str, limit: int) -> None:
+        """Add to a total over all of the corpus's files, before doing the work that they need."""
+        totals = self.once(TooLarge, Counter[str])
+        totals[what] += number
+        if totals[what] > limit:
+            raise TooLarge(f"{path}: the corpus has more than the limit of {limit:,} {what}")
+
+    def count_lines(self, path: Path, text: str) -> None:
+        self.count(path, max(map(text.count, _LINE_ENDS)), "lines", MAX_LINES)
+        check_count(text.count("\t"), "cells", MAX_VALUES)
+
     def add(self, path: Path, dialogue: Dialogue) -> None:
         check_size(len(dialogue.edus))
-        if loop := _loop(dialogue.cdu_by_id):
+        check_count(len(dialogue.cdus), "CDUs in one dialogue", MAX_CDUS)
+        sizes, loop = _cdu_sizes(dialogue)
+        links = sum(sizes.get(r.source, 1) * sizes.get(r.target, 1) for r in dialogue.relations)
+        check_count(links, "links in one dialogue under the full distribution", MAX_LINKS)
+        parts = len(dialogue.edus) + sum(sizes.values()) + links
+        self.count(path, parts, "EDUs and links under the full distribution", MAX_PARTS)
+        if loop:
             self.note(path, f"dialogue {dialogue.id}: the CDU {loop} contains itself")
         self.dialogues.append(dialogue)
 
 
+def check_count(count: int, what: str, limit: int) -> None:
+    if count > limit:
+        raise Fault(f"{count:,} {what}; the limit is {limit:,}")
+
+
 def check_size(edus: int) -> None:
-    if edus > MAX_EDUS:
-        raise Fault(f"{edus:,} EDUs in one dialogue; the limit is {MAX_EDUS:,}")
+    check_count(edus, "EDUs in one dialogue", MAX_EDUS)
 
 
-def _loop(cdus: Mapping[str, Cdu]) -> str:
-    """A CDU that contains itself, if there is one. Nesting past the limit is refused."""
-    inner = {id_: [m for m in cdu.members if m in cdus] for id_, cdu in cdus.items()}
-    if not any(inner.values()):
-        return ""
-    sorter = TopologicalSorter(inner)
-    loop = ""
+def _cdu_sizes(dialogue: Dialogue) -> tuple[dict[str, int], str]:
+    """The most EDUs that each CDU can hold, and a CDU that contains itself, if there is one.
+
+    Nesting past the limit is refused. Importing networkx for this would slow every opening.
+    """
+    cdus, most = dialogue.cdu_by_id, len(dialogue.edus)
+    if not cdus:
+        return {}, ""
+    sorter = TopologicalSorter({id_: [m for m in cdus[id_].members if m in cdus] for id_ in cdus})
+    sizes, loop = dict.fromkeys(cdus, most), ""
     try:
         sorter.prepare()
     except CycleError as error:
         loop = error.args[1][0]
-    depth, left = 0, len(inner)
+    depth, left = 0, len(cdus)
     while level := sorter.get_ready():
+        for id_ in level:
+            sizes[id_] = min(most, sum(sizes.get(member, 1) for member in cdus[id_].members))
         sorter.done(*level)
         depth, left = depth + 1, left - len(level)
     # Those in or above a loop have no depth, so each counts as one more level.
     if depth + left > MAX_CDU_DEPTH:
         raise Fault(f"CDUs are nested more than the limit of {MAX_CDU_DEPTH} deep")
-    return loop
+    return sizes, loop
 
 
 def shown(value: object) -> str:

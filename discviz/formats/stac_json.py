@@ -1,14 +1,34 @@
 """One dialogue in STAC's own JSON: EDUs, CDUs and relations that name each other by id."""
 
+from pathlib import Path
 from typing import Any
 
+from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import ADDRESSEE, TURN, Cdu, Dialogue, Edu, Relation, feature
 from discviz.formats.fields import Fields, Json, as_text, edu_fields, raw, read_edu, written
 from discviz.formats.names import Namer
-from discviz.formats.reading import Fault
+from discviz.formats.reading import Fault, Reading
 from discviz.formats.spelling import Speller
 
 ID = "dialogue_id"
+_RELEASES = {"stac_linguistic_only": "linguistic", "stac_situated": "situated"}
+
+
+def one_release(paths: list[Path], layer: str | None, reading: Reading) -> list[Path]:
+    """The official zip has the same chats without and with game events. Each is a layer."""
+    releases = {path: _RELEASES[path.stem] for path in paths if path.stem in _RELEASES}
+    if len(set(releases.values())) < len(_RELEASES):
+        return paths
+    reading.layers = tuple(_RELEASES.values())
+    reading.layer = (layer or reading.layers[0]).lower()
+    if reading.layer not in reading.layers:
+        folder, names = next(iter(releases)).parent, ", ".join(reading.layers)
+        raise DiscvizError(f"{folder}: no layer {layer!r}; it has {names}")
+    for path, name in releases.items():
+        if name != reading.layer:
+            message = f"the {name} release of the same chats is a layer of its own"
+            reading.note(path, f"{message}; --layer {name} opens it")
+    return [path for path in paths if releases.get(path, reading.layer) == reading.layer]
 
 
 def claims(entry: Any) -> bool:

@@ -5,10 +5,15 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+from discviz.base.limits import MAX_VALUES
 from discviz.discourse.labels import spelling_key
-from discviz.formats.reading import Fault
+from discviz.formats.disk import Files
+from discviz.formats.reading import Fault, Reading, check_count
+
+SUFFIXES = (".csv", ".tsv")
 
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+@-])")
 _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?%?")
@@ -32,7 +37,9 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
+    """A row below the header."""
+
     line: int
     cells: dict[str, str]
     """The known columns, by their role."""
@@ -40,13 +47,21 @@ class Row(NamedTuple):
     """The other columns, by their heading."""
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
+    """A table in a file, whose rows are read as they are asked for."""
+
     headings: dict[str, str]
     """The heading that was found for each role, as a spelling key."""
-    rows: Iterator[Row]
+    rows: Iterator[SheetRow]
 
 
-def read_table(text: str, roles: Mapping[str, str]) -> Table:
+def choose_sheets(files: Files, layer: str | None, reading: Reading) -> list[Path]:
+    """A STAC game has its table both before and after it was cut into EDUs."""
+    sheets = files.with_suffix(*SUFFIXES)
+    return [path for path in sheets if path.parent.name == "segmented"] or sheets
+
+
+def read_sheet(text: str, roles: Mapping[str, str]) -> Sheet:
     """`roles` lists the headings for each role, best first, as spelling keys between spaces.
 
     The separator and the header row are those that show the most roles.
@@ -67,7 +82,7 @@ def read_table(text: str, roles: Mapping[str, str]) -> Table:
                 best = columns, header, separator, number
     columns, header, separator, skipped = best
     headings = {role: spelling_key(header[index]) for role, index in columns.items()}
-    return Table(headings, _body(text, columns, header, separator, skipped))
+    return Sheet(headings, _body(text, columns, header, separator, skipped))
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -103,7 +118,9 @@ def _is_quoted(text: str) -> bool:
 
 def _body(
     text: str, columns: dict[str, int], header: list[str], separator: str, skipped: int
-) -> Iterator[Row]:
+) -> Iterator[SheetRow]:
+    # Short rows are filled up to the width of the header.
+    check_count(max(map(text.count, "\r\n")) * len(header), "cells", MAX_VALUES)
     others = {name: i for i, name in enumerate(header) if name and i not in columns.values()}
     for line, cells in _rows(text, separator, True):
         bare = [cell.strip() for cell in cells]
@@ -115,7 +132,7 @@ def _body(
                 f"put quotation marks around text that holds {separator!r}"
             )
         cells += [""] * (len(header) - len(cells))
-        yield Row(
+        yield SheetRow(
             line,
             {role: cells[index] for role, index in columns.items()},
             {name: cells[index].strip() for name, index in others.items()},

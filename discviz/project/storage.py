@@ -12,7 +12,10 @@ from discviz.formats.disk import protect
 from discviz.project.database import refuse_if_edited
 from discviz.structure.distribution import Distribution
 
-FORMAT_BY_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", project.SUFFIX: "project"}
+
+def format_of(path: Path) -> str | None:
+    """The format that a name asks to be written in."""
+    return "project" if path.suffix.lower() == project.SUFFIX else formats.format_of(path)
 
 
 def load(path: Path | str, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
@@ -45,7 +48,7 @@ def save(
     `distribution` applies to formats without CDUs, `layer` and `replace` to Glozz.
     """
     path = Path(path)
-    format = format or FORMAT_BY_SUFFIX.get(path.suffix.lower(), "json")
+    format = format or format_of(path) or "json"
     if format == "project":
         with naming(path):
             _check_replaceable(corpus, path)

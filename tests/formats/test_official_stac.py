@@ -1,9 +1,13 @@
 """STAC's own JSON, as its makers publish it."""
 
 import json
+import zipfile
 
+import pytest
+
+from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import ADDRESSEE, feature
-from discviz.formats import load, save
+from discviz.formats import load, load_layers, save
 from tests.formats.builders import game, put
 
 
@@ -31,3 +35,23 @@ def test_addressees_from_glozz_are_written(tmp_path):
     save(load(game(tmp_path / "g")), tmp_path / "out.json", "stac-json")
     edu = load(tmp_path / "out.json").dialogues[0].edus[0]
     assert feature(edu.context, ADDRESSEE) == "All"
+
+
+def test_the_zip_opens_its_linguistic_release_and_offers_the_situated_one(tmp_path):
+    def texts(corpus):
+        return [(d.id, d.edus[0].text) for d in corpus.dialogues]
+
+    path = tmp_path / "stac_jsons.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in "stac_situated", "stac_linguistic_only":
+            archive.writestr(f"jsons/{name}.json", json.dumps(release(name, "1_pilot01_1")))
+    corpus = load(path)
+    assert texts(corpus) == [("1_pilot01_1", "stac_linguistic_only")]
+    assert corpus.layers == ("linguistic", "situated")
+    (note,) = corpus.problems
+    assert "--layer situated" in note.message
+    assert not corpus.partly_read
+    assert texts(load(path, layer="Situated")) == [("1_pilot01_1", "stac_situated")]
+    assert [layer.layer for layer in load_layers(path)] == ["linguistic", "situated"]
+    with pytest.raises(DiscvizError, match="no layer 'GOLD'; it has linguistic, situated"):
+        load(path, layer="GOLD")

@@ -82,3 +82,13 @@ def test_training_refuses_the_output_of_parse(capsys, tmp_path, format):
     assert result.status == 2
     assert "train on: 0 relations" in result.err
     assert not (tmp_path / "model").exists()
+
+
+def test_a_folder_passes_over_predictions_but_not_a_file_that_also_has_gold(tmp_path):
+    put(tmp_path / "gold.json", [flat()])
+    put(tmp_path / "marked.json", flagged(True))
+    put(tmp_path / "mixed.json", [flat("b", discviz=RECORD), flat("c")])
+    corpus = load(tmp_path)
+    assert [d.id for d in corpus.dialogues] == ["a", "b", "c"]
+    assert marks(corpus) == [[False], [True], [False]]
+    assert "marked.json: not read" in str(corpus.problems[0])

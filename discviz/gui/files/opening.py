@@ -11,18 +11,21 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from discviz.base.paths import SAMPLE_DATA
+from discviz.formats import readable_suffixes
 from discviz.gui.common import choose, preferences
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import caption, message_box, wait_for
 from discviz.gui.workspace.document import Opened
+from discviz.project import SUFFIX
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
-_READABLE = (
-    "Corpora and projects "
-    "(*.aa *.ac *.json *.jsonl *.rels *.conllu *.csv *.tsv *.txt *.zip *.discviz);;All files (*)"
-)
+
+def readable() -> str:
+    """The filters of a dialog that opens a corpus."""
+    patterns = " ".join(f"*{suffix}" for suffix in (*readable_suffixes(), ".zip", SUFFIX))
+    return f"Corpora and projects ({patterns});;All files (*)"
 
 
 class Files:
@@ -60,7 +63,7 @@ class Files:
         path = (
             choose.folder(parent, "Open a folder")
             if folder
-            else choose.existing(parent, "Open", _READABLE)
+            else choose.existing(parent, "Open", readable())
         )
         if path:
             self.open(path)
