@@ -19,15 +19,17 @@ from discviz.decoding import decode
 from discviz.decoding.presets import SHIPPED_PRESETS, preset
 from discviz.decoding.result import Result
 from discviz.decoding.settings import DECODERS, Settings
-from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 from discviz.pipeline import Parser
 from discviz.project.storage import load
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from tests.decoding.cases import random_table
 from tests.oracle.literal_ilp import literal_optimum
 
 SAMPLE_EVERY = 36
+OTHER_DECODERS = [name for name in DECODERS if name not in ("ilp", "perret")]
 SLIDER_POSITIONS = (
     "paper max_out=1",
     "paper max_out=2",
@@ -117,6 +119,13 @@ def other_inputs(stac: Sequence[Scored], parser: Parser) -> Iterator[tuple[str, 
     yield "1,500 EDUs", scored([joined], parser, "full")
 
 
+def dense(inventory: Inventory, size: int = 1000) -> list[Scored]:
+    """Random scores for every pair in both directions, on which no search can finish."""
+    edus = tuple(Edu(str(i), "ABC"[i % 3], "") for i in range(size))
+    scores = random_table(np.random.default_rng(0), size)
+    return [Scored(Dialogue("dense", edus), scores, inventory)]
+
+
 def main() -> None:
     corpus = load(corpora() / "stac-json" / "train_data.json")
     parser = Parser(corpus.inventory)
@@ -154,7 +163,7 @@ def main() -> None:
         ["Dialogues", *ratio],
         ([name, *against_networkx(items)] for name, items in parts.items()),
     )
-    runs = [*presets, *((f"best decoder={name}", "head") for name in DECODERS[1:])]
+    runs = [*presets, *((f"best decoder={name}", "head") for name in OTHER_DECODERS)]
     runs += [(text, "full") for text in SLIDER_POSITIONS]
     runs += [
         (f"{name} right_frontier={rule} time_limit=1", kind)
@@ -180,6 +189,17 @@ def main() -> None:
                 "best decoder=astar",
             )
         ),
+    )
+    table(
+        f"perret, on {every}",
+        ["Preset", *spread],
+        ([n, *summary(sample["full"], preset(n, "full", "perret"))] for n in SHIPPED_PRESETS),
+    )
+    hard, hurry = dense(corpus.inventory), Settings(turn=False, time_limit=2)
+    table(
+        "Dense random scores over 1,000 EDUs, with turn=off and time_limit=2",
+        ["Decoder", *spread],
+        ([n, *summary(hard, replace(hurry, decoder=n))] for n in ("ilp", *OTHER_DECODERS)),
     )
 
 

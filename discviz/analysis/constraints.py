@@ -12,31 +12,34 @@ from discviz.analysis.run import Run, part, titled
 from discviz.analysis.tables import Cell, Hit, Table, count
 from discviz.base.progress import Progress, silent, stopped, tracked
 from discviz.decoding import decode
-from discviz.decoding.settings import CONSTRAINTS, Settings, Value, applies, in_force
+from discviz.decoding.settings import (
+    CONSTRAINT_BY_NAME,
+    Settings,
+    Value,
+    applies,
+    in_force,
+    unconstrained,
+)
 from discviz.decoding.violations import violations
 from discviz.discourse.dialogue import Link
 from discviz.discourse.scores import ScoreTable
 
-Constraint = tuple[str, Value]
-
-_USUAL: tuple[Constraint, ...] = (
-    ("turn", True),
-    ("single_root", True),
-    ("chain", True),
-    ("density", 1.0),
-    ("extra_links", 4),
-    ("window", 5),
-    ("max_in", 1),
-    ("max_out", 6),
-    ("right_frontier", "threaded"),
-    ("right_frontier", "plain"),
-)
+Studied = tuple[str, Value]
+"""A constraint's name, and a value of it."""
 
 
-def constraints_to_study(settings: Settings) -> list[Constraint]:
-    """Each constraint at its present value, or at a usual one if it is off. The quickest first."""
-    present = set(in_force(settings)) - {"right_frontier"}
-    return [(name, getattr(settings, name) if name in present else value) for name, value in _USUAL]
+def constraints_to_study(settings: Settings) -> list[Studied]:
+    """Each constraint at its present value if it is on, and otherwise at its usual ones.
+
+    A constraint with several usual values is tried at each, so that they can be compared.
+    """
+    studied: list[Studied] = []
+    for name, constraint in CONSTRAINT_BY_NAME.items():
+        values = constraint.usual
+        if name in in_force(settings):
+            values = (*(values if values[1:] else ()), getattr(settings, name))
+        studied += [(name, value) for value in dict.fromkeys(values)]
+    return studied
 
 
 class Fit(NamedTuple):
@@ -58,6 +61,8 @@ class Fit(NamedTuple):
 
 
 class Cost(NamedTuple):
+    """One row of the Constraints tab."""
+
     title: str
     state: Literal["on", "off", "unused"]
     fit: Fit
@@ -72,7 +77,7 @@ def _hits(case: Case, links: Iterable[Link], note: str) -> list[Hit]:
 
 
 def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
-    alone = Settings(threshold=0.01).with_values({**CONSTRAINTS, name: value})
+    alone = unconstrained().with_values({"threshold": 0.01, name: value})
     fit = Fit([], [], [], Counter(link.label for case in run.cases for link in case.gold), [])
     for done, case in enumerate(tracked(run.cases, progress)):
         involved = violations(case.dialogue, case.gold, alone, run.inventory).get(name)
@@ -90,7 +95,7 @@ def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
     return fit
 
 
-def cost(run: Run, constraint: Constraint, progress: Progress = silent) -> Cost:
+def cost(run: Run, constraint: Studied, progress: Progress = silent) -> Cost:
     name, value = constraint
     with_it = run.settings.with_values({name: value})
     title = titled(with_it, name)
@@ -98,7 +103,7 @@ def cost(run: Run, constraint: Constraint, progress: Progress = silent) -> Cost:
     if not applies(name, run.settings):
         return Cost(title, "unused", fit, None, [])
     on = run.under(with_it, part(progress, 1, 3))
-    off = run.under(with_it.with_values({name: CONSTRAINTS[name]}), part(progress, 2, 3))
+    off = run.under(with_it.without([name]), part(progress, 2, 3))
     scores = total(on.cases, run.counting), total(off.cases, run.counting)
     changed = changes(on.hits, off.hits) if on is run else changes(off.hits, on.hits)
     return Cost(title, "on" if on is run else "off", fit, scores, changed.every)

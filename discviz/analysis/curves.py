@@ -12,6 +12,8 @@ from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, appl
 
 
 class Point(NamedTuple):
+    """The corpus scores at one value of a slider."""
+
     value: Value
     counts: Tally
     impossible: int

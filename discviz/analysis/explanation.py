@@ -6,22 +6,20 @@ from typing import Literal
 
 from discviz.analysis.run import titled
 from discviz.decoding import decode
+from discviz.decoding.binding import is_freed
+from discviz.decoding.clash import least
+from discviz.decoding.effects import Cap
 from discviz.decoding.result import Result
-from discviz.decoding.settings import CONSTRAINTS, Settings, applies, in_force
+from discviz.decoding.settings import DECODERS, Settings, applies, in_force
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 
 Cause = Literal["score", "label", "constraint", "pin", "unscored", "decoder"]
 
-_ONE_PARENT = ("local", "a tree has one parent for each EDU, and no cycle")
-_FREER = {
-    "astar": (("mst", "astar keeps to reading order and the right frontier"), _ONE_PARENT),
-    "greedy": (("mst", "greedy only joins neighbours"), _ONE_PARENT),
-    "mst": (_ONE_PARENT,),
-    "ilp": (("local", "a graph may have no cycle"),),
-}
-"""For each decoder, those that lack a rule that is built into it, with that rule."""
+_LIKELY = 0.5
+"""Where no threshold is read, a link above this score deserves a place on its own."""
+_OTHER_LABEL = "Lifting constraints would link the ends, but another label is preferred."
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,8 @@ class WhatIf:
 
 @dataclass(frozen=True)
 class Explanation:
+    """The answer for one link."""
+
     link: Link
     predicted: bool
     attach: float
@@ -70,8 +70,7 @@ class _Solver:
         self.proven = True
 
     def __call__(self, pins: Sequence[Pin], lifted: Iterable[str] = (), **changes: str) -> Result:
-        values = {name: CONSTRAINTS[name] for name in lifted}
-        settings = self._settings.with_values({**values, **changes})
+        settings = self._settings.without(lifted).with_values(changes)
         result = decode(
             *self._given, settings, self._inventory, pins=pins, cancelled=self._cancelled
         )
@@ -110,21 +109,35 @@ def explain(
         _what_if(result, forced) if forced.status == "impossible" or reverses(forced) else None
     )
 
+    attach, decoder = scores.attachment(source, target), DECODERS[settings.decoder]
+    has_threshold = applies("threshold", settings)
+    weak = not attached and attach <= (settings.threshold if has_threshold else _LIKELY)
+    # To allow more links lets in any link at all, however poor. So a limit on their number is no
+    # reason for the absence of a weak link, unless the link would take another's place.
+    budgets = settings.link_limits(scores.size) if weak else {}
+    suspects = [name for name in in_force(settings) if name not in budgets]
+
+    def decide(names: Sequence[str]) -> bool:
+        freed = solve(pins, names)
+        caps = any(isinstance(effect, Cap) for name in names for effect in settings.asked[name])
+        if weak and caps and _parents(freed, target) > max(_parents(result, target), 1):
+            return False
+        return reverses(freed) and is_freed(dialogue, settings, inventory, names, result, freed)
+
     candidates, labels = scores.ranked_parents(target), scores.ranked_labels(source, target)
+    # A link under the threshold is absent for that reason, whatever another decoder makes of it.
+    freer = () if attached or (weak and has_threshold) else decoder.freer
     constraints: tuple[str, ...] = ()
     cause: Cause
-    # A link under the threshold is absent for that reason, whatever another decoder makes of it.
-    weak = (
-        applies("threshold", settings) and scores.attachment(source, target) <= settings.threshold
-    )
-    freer = () if attached or weak else _FREER.get(settings.decoder, ())
     rule = ""
-    if settings.decoder == "last" and (predicted or not attached):
-        cause, rule = "decoder", "last attaches each EDU to the one before, whatever the scores"
+    if decoder.blind and (predicted or not attached):
+        cause, rule = "decoder", decoder.blind
     elif pins and reverses(solve(())):
         cause = "pin"
-    elif constraints := _culprits(in_force(settings), lambda names: reverses(solve(pins, names))):
+    elif constraints := _culprits(suspects, decide):
         cause = "constraint"
+        if not predicted and link not in solve(pins, constraints).links:
+            cause, constraints, rule = "score", (), _OTHER_LABEL
     elif not labels:
         cause = "unscored"
     elif rule := next((why for name, why in freer if reverses(solve(pins, decoder=name))), ""):
@@ -139,7 +152,7 @@ def explain(
     explanation = Explanation(
         link,
         predicted,
-        scores.attachment(source, target),
+        attach,
         _rank(source, candidates),
         dict(labels).get(label, 0.0),
         _rank(label, labels),
@@ -164,13 +177,11 @@ def _culprits(names: list[str], reversed_by: Callable[[Sequence[str]], bool]) ->
     for name in names:
         if reversed_by([name]):
             return (name,)
-    if len(names) < 2 or not reversed_by(names):
-        return ()
-    for name in tuple(names):
-        fewer = [other for other in names if other != name]
-        if len(fewer) > 1 and reversed_by(fewer):
-            names = fewer
-    return tuple(names)
+    return tuple(least(names, reversed_by)) if len(names) > 1 and reversed_by(names) else ()
+
+
+def _parents(result: Result, edu: int) -> int:
+    return sum(link.target == edu for link in result.links)
 
 
 def _rank(wanted: object, ranked: Sequence[tuple[object, float]]) -> tuple[int, int] | None:
@@ -195,8 +206,10 @@ def _reason(found: Explanation, settings: Settings) -> str:
         if not found.label_rank:
             return "The ends are linked, but the scores do not know this label."
         return "The ends are linked, but another label is preferred."
+    if found.reason:
+        return found.reason
     if found.predicted:
         return "Chosen on its score: lifting the constraints does not remove it."
     if applies("threshold", settings) and found.attach <= settings.threshold:
         return f"Low score, under the threshold of {settings.threshold:g}."
-    return "Outscored: lifting the constraints does not bring it in."
+    return "Outscored: likelier links are chosen ahead of it."

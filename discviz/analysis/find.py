@@ -36,11 +36,14 @@ def _several_parents(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool
 
 
 def _lozenge(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
-    above = dict(parents(graph))
+    """Two paths of two links each, between the same EDUs."""
+    import networkx as nx
+
+    linked = nx.DiGraph(link[:2] for link in graph)
     return any(
-        not above.get(left, set()).isdisjoint(above.get(right, ()))
-        for sources in above.values()
-        for left, right in combinations(sources, 2)
+        not set(linked.predecessors(left)).isdisjoint(linked.predecessors(right))
+        for edu in linked
+        for left, right in combinations(linked.predecessors(edu), 2)
     )
 
 
@@ -63,6 +66,8 @@ def _off_frontier(dialogue: Dialogue, graph: DependencyGraph, inventory: Invento
 
 
 class Shape(NamedTuple):
+    """Something that a dialogue's structure may hold."""
+
     title: str
     found_in: Callable[[Dialogue, DependencyGraph, Inventory], bool]
 

@@ -49,7 +49,7 @@ CountOption = Annotated[
 ]
 DecoderOption = Annotated[
     str | None,
-    typer.Option("--decoder", metavar="NAME", help="ilp, mst, astar, greedy, local or last."),
+    typer.Option("--decoder", metavar="NAME", help="Such as ilp, perret, mst, astar or last."),
 ]
 PresetOption = Annotated[
     str, typer.Option("--preset", metavar="NAME", help="best, paper, or one that you saved.")

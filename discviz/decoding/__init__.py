@@ -9,10 +9,10 @@ from discviz.base.progress import Progress, silent, stopped
 from discviz.base.words import counted
 from discviz.decoding.clash import impossible
 from discviz.decoding.clock import Clock
-from discviz.decoding.decoders import Task, attempt
 from discviz.decoding.pins import placed
 from discviz.decoding.result import Result
-from discviz.decoding.settings import Settings
+from discviz.decoding.settings import DECODERS, Settings
+from discviz.decoding.task import Task
 from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
@@ -38,8 +38,10 @@ def decode(
         )
     clock = Clock(cancelled, settings.time_limit)
     clock.check()
+    if not scores.size:
+        return Result((), "optimal")
     task = Task(dialogue, scores, settings, inventory, placed(pins, dialogue) if pins else ())
-    result = attempt(task, clock) or impossible(task, cancelled)
+    result = DECODERS[settings.decoder].solve(task, clock) or impossible(task, cancelled)
     if stray := len(set(pins)) - len(task.pins):
         note = f"Left out {counted(stray, 'pin')} with an end that is no EDU of this dialogue."
         result = replace(result, message=f"{result.message} {note}".strip())

@@ -1,10 +1,12 @@
 """Which settings shape a result, so that no slider seems dead."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from discviz.decoding import decode
+from discviz.decoding.clash import least
 from discviz.decoding.result import Result
-from discviz.decoding.settings import CONSTRAINTS, SPEC_BY_NAME, Settings, Value, applies, in_force
+from discviz.decoding.settings import DECODERS, SPEC_BY_NAME, Settings, applies, in_force
+from discviz.decoding.violations import violations
 from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
@@ -23,43 +25,53 @@ def binding(
     pins: Sequence[Pin] = (),
     cancelled: Callable[[], bool] | None = None,
 ) -> frozenset[str]:
-    """The constraints whose loosening gives a better graph, and `threshold` if it matters."""
+    """The constraints that shape the graph, and `threshold` if it matters.
+
+    All the other constraints can be lifted together, and the graph stays as good as it is.
+    """
     if result.status == "impossible":
         return frozenset(name for name in result.clash if name in SPEC_BY_NAME)
+    hurried = settings.with_values({"time_limit": _SECONDS_PER_TRIAL})
 
-    def trial(changes: dict[str, Value]) -> Result:
-        changed = settings.with_values({**changes, "time_limit": _SECONDS_PER_TRIAL})
+    def trial(changed: Settings) -> Result:
         return decode(dialogue, scores, changed, inventory, pins=pins, cancelled=cancelled)
 
-    found = {"time_limit"} if result.status == "limit" else set()
-    for changes in _loosenings(settings, len(dialogue.edus)):
-        other = trial(changes)
-        # A solver may pick another of two equal graphs, or a worse one when it is hurried.
-        gain = other.objective - result.objective
-        if gain > _GAIN or (gain < -_GAIN and other.status in ("optimal", "heuristic")):
-            found.update(changes)
-    extremes = (trial({"threshold": value}) for value in (1.0, 0.0))
+    def matter(names: Sequence[str]) -> bool:
+        freed = trial(hurried.without(names))
+        return is_freed(dialogue, settings, inventory, names, result, freed)
+
+    found = {name for name in in_force(settings) if matter([name])}
+    # Constraints can stand in for each other, so that only lifting several together shows them.
+    while len(rest := [n for n in in_force(settings) if n not in found]) > 1 and matter(rest):
+        found.update(least(rest, matter))
+    decoder = DECODERS[settings.decoder]
+    if decoder.keeps and decoder.freer:
+        # What this decoder cannot lift shows in the graph of one that lacks it.
+        free = trial(hurried.with_values({"decoder": decoder.freer[0][0]})).links
+        found.update(decoder.keeps.keys() & violations(dialogue, free, settings, inventory))
+    extremes = (trial(hurried.with_values({"threshold": value})) for value in (1.0, 0.0))
     if applies("threshold", settings) and any(other.links != result.links for other in extremes):
         found.add("threshold")
+    if result.status == "limit":
+        found.add("time_limit")
     return frozenset(found)
 
 
-def _loosenings(settings: Settings, size: int) -> Iterator[dict[str, Value]]:
-    names = in_force(settings)
-    limits = {name: limit for name, limit in settings.link_limits(size).items() if name in names}
-    if limits and size > 1:
-        # One more link. When both limits stand at the same count, both must give way.
-        least = min(limits.values())
-        looser = {"density": (least + 1.5) / (size - 1), "extra_links": least + 2 - size}
-        yield {name: _capped(name, looser[name]) for name in limits if limits[name] == least}
-    for name in names:
-        if name in ("max_out", "max_in"):
-            yield {name: _capped(name, getattr(settings, name) + 1)}
-        elif name not in limits and (name, settings.decoder) != ("right_frontier", "astar"):
-            yield {name: CONSTRAINTS[name]}
-    if settings.decoder == "astar":
-        yield {"right_frontier": "plain" if settings.right_frontier == "threaded" else "threaded"}
+def is_freed(
+    dialogue: Dialogue,
+    settings: Settings,
+    inventory: Inventory,
+    lifted: Sequence[str],
+    before: Result,
+    after: Result,
+) -> bool:
+    """Whether the graph differs because these constraints were lifted.
 
-
-def _capped(name: str, value: float) -> Value:
-    return value if value <= SPEC_BY_NAME[name].highest else None
+    A solver may also pick another of two equal graphs, or a worse one when it is hurried.
+    """
+    if after.links == before.links or after.status == "impossible":
+        return False
+    gain = after.objective - before.objective
+    if gain > _GAIN or (gain < -_GAIN and after.status != "limit"):
+        return True
+    return not violations(dialogue, after.links, settings, inventory).keys().isdisjoint(lifted)

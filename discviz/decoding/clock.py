@@ -6,8 +6,17 @@ from time import monotonic
 
 from discviz.base.errors import Cancelled
 
+_GRACE = 0.25
+"""Seconds past the limit that may go into making a valid graph."""
+
+
+class OutOfTime(Exception):
+    """The time limit came in the middle of work that has no partial result."""
+
 
 class Clock:
+    """Started when a decoding starts."""
+
     def __init__(self, cancelled: Callable[[], bool] | None, seconds: float | None) -> None:
         self.cancelled = cancelled or (lambda: False)
         self._end = math.inf if seconds is None else monotonic() + seconds
@@ -19,3 +28,13 @@ class Clock:
     def check(self) -> None:
         if self.cancelled():
             raise Cancelled
+
+    @property
+    def overdue(self) -> bool:
+        return monotonic() > self._end + _GRACE
+
+    def insist(self) -> None:
+        """Like `check`, but also raise `OutOfTime` once the limit and its grace have passed."""
+        self.check()
+        if self.overdue:
+            raise OutOfTime

@@ -7,7 +7,8 @@ from math import inf
 
 import numpy as np
 
-from discviz.decoding.candidates import Candidates, Floats, Indices
+from discviz.decoding.candidates import Candidates
+from discviz.decoding.effects import Floats, Indices
 from discviz.decoding.roots import strong_components
 
 _LONG_RUN = 64

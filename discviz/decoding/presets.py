@@ -1,14 +1,13 @@
 """Named settings: `best` and `paper` as shipped, and those that the user saves."""
 
 import json
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming, read_text, write_text
 from discviz.base.paths import RESOURCES, data_dir
-from discviz.decoding.settings import SPEC_BY_NAME, Settings
+from discviz.decoding.settings import DECODERS, SPEC_BY_NAME, Settings
 from discviz.structure.distribution import Distribution
 
 SHIPPED_PRESETS = ("best", "paper")
@@ -30,8 +29,7 @@ def preset(name: str, distribution: Distribution = "head", decoder: str | None =
     chosen = str(SPEC_BY_NAME["decoder"].parse(decoder)) if decoder else settings.decoder
     if chosen == settings.decoder:
         return settings
-    frontier = "plain" if chosen == "astar" else settings.right_frontier
-    return replace(settings, decoder=chosen, right_frontier=frontier)
+    return settings.with_values({"decoder": chosen, **DECODERS[chosen].keeps})
 
 
 def preset_names() -> list[str]:

@@ -1,15 +1,22 @@
 """What every decoder gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from discviz.base.words import some
+from discviz.decoding.effects import roots
 from discviz.discourse.dialogue import Link, Pin
 
 Status = Literal["optimal", "limit", "heuristic", "impossible"]
 
+_ROOTS_NAMED = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """A graph, with what is known of its optimality."""
+
     links: tuple[Link, ...]
     """In order of target, then source. Empty when the status is `impossible`."""
     status: Status
@@ -27,3 +34,12 @@ class Result:
     def graph(self) -> tuple[Link, ...] | None:
         """The links; None, which is not the empty graph, if no graph is possible."""
         return None if self.status == "impossible" else self.links
+
+
+def further_roots(links: Sequence[Link], size: int) -> str:
+    """The message for a graph that should have one root and has more."""
+    further = roots(links, size)[1:]
+    named = some([str(edu + 1) for edu in further], _ROOTS_NAMED)
+    if len(further) == 1:
+        return f"The scores give EDU {named} no usable parent, so it is a further root."
+    return f"The scores give EDUs {named} no usable parent, so they are further roots."

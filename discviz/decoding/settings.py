@@ -1,246 +1,91 @@
-"""The decoders' settings. The window's panel, `--set` and tuning are all made from `SPECS`."""
+"""The tables of decoders, constraints and settings, and one choice of values for them."""
 
-import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import lru_cache
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, make_dataclass, replace
+from functools import cached_property, lru_cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+from typing import Any, TypeVar
 
 from discviz.base.errors import DiscvizError
+from discviz.decoding import constraints, decoders
+from discviz.decoding.effects import Budget, Effect, Effects
+from discviz.decoding.records import Constraint, Decoder
+from discviz.decoding.records import Spec as Spec
+from discviz.decoding.records import Value as Value
+from discviz.discourse.caching import Caching
 
-Value = str | bool | int | float | None
-
-DECODERS = ("ilp", "mst", "astar", "greedy", "local", "last")
-_TREES = ("mst", "astar", "greedy")
-_SWITCHES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
-
-
-@dataclass(frozen=True, slots=True)
-class Spec:
-    """One setting, described for the user."""
-
-    name: str
-    title: str
-    help: str
-    kind: Literal["choice", "switch", "int", "float"]
-    choices: tuple[str, ...] = ()
-    minimum: float = 0
-    maximum: float = 0
-    step: float = 1
-    """These three are the slider's. A typed value may be anything from `lowest` to `highest`."""
-    lowest: float = 0
-    highest: float = 1_000_000
-    may_be_none: bool = False
-    decoders: tuple[str, ...] = ("ilp",)
-    """The decoders that read it."""
-
-    def stops(self) -> tuple[Value, ...]:
-        """The values that a control offers, in order. No limit comes last."""
-        if self.kind in ("choice", "switch"):
-            return self.choices or (False, True)
-        steps = range(round((self.maximum - self.minimum) / self.step) + 1)
-        kind = int if self.kind == "int" else float
-        numbers = tuple(kind(round(self.minimum + step * self.step, 6)) for step in steps)
-        return (*numbers, None) if self.may_be_none else numbers
-
-    def parse(self, text: str) -> Value:
-        """The value that a user means by this text."""
-        word = text.strip().lower()
-        value: Value = word
-        if self.may_be_none and word in ("none", "off"):
-            value = None
-        elif self.kind == "switch":
-            value = _SWITCHES.get(word, word)
-        elif self.kind != "choice":
-            try:
-                number = float(word)
-            except ValueError:
-                raise self._refusal(text) from None
-            value = int(number) if self.kind == "int" and number.is_integer() else number
-        if not self._allows(value):
-            raise self._refusal(text)
-        return value
-
-    def check(self, value: object) -> None:
-        if not self._allows(value):
-            raise self._refusal(value)
-
-    def _allows(self, value: Any) -> bool:
-        if value is None:
-            return self.may_be_none
-        if self.kind == "choice":
-            return value in self.choices
-        if self.kind == "switch" or isinstance(value, bool):
-            return self.kind == "switch" and isinstance(value, bool)
-        numbers = int if self.kind == "int" else (int, float)
-        return isinstance(value, numbers) and self.lowest <= value <= self.highest
-
-    def _refusal(self, value: object) -> DiscvizError:
-        span = f"number from {self.lowest:,} to {self.highest:,}"
-        allowed = {
-            "choice": f"one of {', '.join(self.choices)}",
-            "switch": "on or off",
-            "int": f"a whole {span}",
-            "float": f"a {span}",
-        }[self.kind]
-        ending = ", or none" if self.may_be_none else ""
-        return DiscvizError(f"{self.name} cannot be {value!r}: it is {allowed}{ending}")
+_Record = TypeVar("_Record")
 
 
-SPECS = (
-    Spec(
-        "decoder",
-        "Decoder",
-        "How scores become a graph. ilp: the best graph under the constraints. mst: the best "
-        "tree. astar: the best tree under the right frontier. greedy: joins neighbours, best "
-        "first. local: every link likelier than not. last: each EDU attaches to the one before.",
-        "choice",
-        DECODERS,
-        decoders=DECODERS,
-    ),
-    Spec(
-        "objective",
-        "Objective",
-        "paper: every link adds its attachment and label scores, so the limits decide how many "
-        "there are. expected: a link counts only as far as it is likelier than the threshold.",
-        "choice",
-        ("expected", "paper"),
-    ),
-    Spec(
-        "threshold",
-        "Threshold",
-        "How likely a link must be to be added when no constraint asks for it. "
-        "Lower gives more links.",
-        "float",
-        maximum=1,
-        step=0.01,
-        highest=1,
-    ),
-    Spec(
-        "density",
-        "Density δ",
-        "The most links, as a multiple of those in a tree. 1 allows only a tree.",
-        "float",
-        minimum=1,
-        maximum=3,
-        step=0.05,
-        may_be_none=True,
-    ),
-    Spec(
-        "extra_links",
-        "Extra links η",
-        "The most links beyond those in a tree, however long the dialogue.",
-        "int",
-        maximum=20,
-        may_be_none=True,
-    ),
-    Spec(
-        "max_out",
-        "Links out eₒ",
-        "The most links that may leave one EDU.",
-        "int",
-        minimum=1,
-        maximum=12,
-        may_be_none=True,
-    ),
-    Spec(
-        "max_in",
-        "Links in",
-        "The most links that may enter one EDU.",
-        "int",
-        minimum=1,
-        maximum=6,
-        may_be_none=True,
-    ),
-    Spec(
-        "window",
-        "Window",
-        "The longest link, counted in EDUs. Muller et al. use 5.",
-        "int",
-        minimum=1,
-        maximum=30,
-        lowest=1,
-        may_be_none=True,
-        decoders=("ilp", *_TREES, "local"),
-    ),
-    Spec(
-        "turn",
-        "Turn constraint",
-        "A link may point backwards only inside one speaker's turn.",
-        "switch",
-        decoders=("ilp", "mst", "greedy", "local"),
-    ),
-    Spec(
-        "chain", "Chain turns", "A speaker's consecutive EDUs must be linked, in order.", "switch"
-    ),
-    Spec(
-        "single_root",
-        "Single root",
-        "Every EDU but one has a parent, so the graph is connected.",
-        "switch",
-    ),
-    Spec(
-        "right_frontier",
-        "Right frontier",
-        "plain: nothing attaches to an EDU that a later link has closed off. threaded: each "
-        "speaker's latest EDU stays open too. For astar, off means plain.",
-        "choice",
-        ("off", "plain", "threaded"),
-        decoders=("ilp", "astar"),
-    ),
-    Spec(
-        "scoring",
-        "Scoring",
-        "joint: weigh a link by its attachment and label scores together. "
-        "pipeline: choose links by attachment alone, then label them.",
-        "choice",
-        ("pipeline", "joint"),
-        decoders=_TREES,
-    ),
-    Spec(
-        "heuristic",
-        "A* heuristic",
-        "How A* guesses the cost still to come. best and zero both find the optimal tree. "
-        "average, the choice of Muller et al., may miss it.",
-        "choice",
-        ("best", "zero", "average"),
-        decoders=("astar",),
-    ),
-    Spec(
-        "time_limit",
-        "Time limit (s)",
-        "After this many seconds on one dialogue, take the best valid graph found so far.",
-        "float",
-        minimum=0.5,
-        maximum=60,
-        step=0.5,
-        may_be_none=True,
-        decoders=("ilp", "astar"),
-    ),
+def _records(package: ModuleType, kind: type[_Record]) -> Iterator[_Record]:
+    for found in iter_modules(package.__path__):
+        module = import_module(f"{package.__name__}.{found.name}")
+        yield from (each for each in vars(module).values() if isinstance(each, kind))
+
+
+DECODERS = {d.name: d for d in sorted(_records(decoders, Decoder), key=lambda d: d.place)}
+CONSTRAINT_BY_NAME = {each.name: each for each in _records(constraints, Constraint)}
+CONSTRAINTS = {name: each.lifted for name, each in CONSTRAINT_BY_NAME.items()}
+"""The settings that shape graphs, each with the value at which it asks nothing."""
+
+_DECODER = Spec(
+    "decoder",
+    "Decoder",
+    "How scores become a graph. " + " ".join(f"{d.name}: {d.gives}." for d in DECODERS.values()),
+    "choice",
+    default="ilp",
+    choices=tuple(DECODERS),
 )
+_TIME_LIMIT = Spec(
+    "time_limit",
+    "Time limit (s)",
+    "After this many seconds on one dialogue, take the best valid graph found so far.",
+    "float",
+    default=5.0,
+    minimum=0.5,
+    maximum=60,
+    step=0.5,
+    may_be_none=True,
+)
+
+
+@lru_cache(maxsize=1024)
+def effects_of(name: str, value: Value) -> Sequence[Effect]:
+    """What a constraint asks at this value. The same objects each time, so caches can use them."""
+    return () if value == CONSTRAINTS[name] else CONSTRAINT_BY_NAME[name].effects(value)
+
+
+def _specs() -> Iterator[Spec]:
+    """Every setting with its readers, in the order in which the decoders first read them."""
+    readers: dict[Spec, list[str]] = {_DECODER: list(DECODERS)}
+    for decoder in DECODERS.values():
+        obeyed = (
+            each
+            for name, each in CONSTRAINT_BY_NAME.items()
+            if name not in decoder.implies
+            and all(isinstance(effect, decoder.obeys) for effect in effects_of(name, each.usual[0]))
+        )
+        for spec in (*decoder.options, *obeyed):
+            readers.setdefault(spec, []).append(decoder.name)
+    readers[_TIME_LIMIT] = [decoder.name for decoder in DECODERS.values() if decoder.timed]
+    return (replace(spec, decoders=tuple(names)) for spec, names in readers.items())
+
+
+SPECS = tuple(_specs())
 SPEC_BY_NAME = {spec.name: spec for spec in SPECS}
 
+_Values: Any = make_dataclass(
+    "_Values", [(spec.name, Value, field(default=spec.default)) for spec in SPECS], frozen=True
+)
 
-@dataclass(frozen=True, slots=True)
-class Settings:
-    """A decoder with its constraints. A limit of `None` is no limit."""
 
-    decoder: str = "ilp"
-    objective: str = "expected"
-    threshold: float = 0.5
-    density: float | None = None
-    extra_links: int | None = None
-    max_out: int | None = None
-    max_in: int | None = None
-    turn: bool = True
-    chain: bool = False
-    single_root: bool = True
-    right_frontier: str = "off"
-    window: int | None = None
-    scoring: str = "pipeline"
-    heuristic: str = "best"
-    time_limit: float | None = 5.0
+@dataclass(frozen=True)
+class Settings(_Values, Caching):  # type: ignore[misc]
+    """A decoder with its constraints: one field for each of `SPECS`. `None` is no limit."""
+
+    decoder: str = str(_DECODER.default)
 
     def __post_init__(self) -> None:
         for spec in SPECS:
@@ -288,45 +133,36 @@ class Settings:
         )
         return ", ".join((self.decoder, *shown))
 
+    def without(self, names: Iterable[str]) -> "Settings":
+        """These settings with some constraints lifted."""
+        return self.with_values({name: CONSTRAINTS[name] for name in names})
+
+    @cached_property
+    def asked(self) -> dict[str, Sequence[Effect]]:
+        """The effects of each constraint that holds, and under `decoder` the decoder's own."""
+        decoder = DECODERS[self.decoder]
+        values = {**decoder.keeps, **{name: getattr(self, name) for name in in_force(self)}}
+        return {"decoder": decoder.imposes} | {n: effects_of(n, v) for n, v in values.items()}
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects([effect for effects in self.asked.values() for effect in effects])
+
     def link_limits(self, size: int) -> dict[str, int]:
-        """The most links among `size` EDUs, by the name of each setting that limits them."""
-        tree, limits = max(size - 1, 0), {}
-        if self.density is not None:
-            limits["density"] = _scaled(self.density, tree)
-        if self.extra_links is not None:
-            limits["extra_links"] = tree + self.extra_links
-        return limits
-
-
-CONSTRAINTS: dict[str, Value] = {
-    "density": None,
-    "extra_links": None,
-    "max_out": None,
-    "max_in": None,
-    "window": None,
-    "turn": False,
-    "chain": False,
-    "single_root": False,
-    "right_frontier": "off",
-}
-"""The settings that rule graphs out, each with the value at which it rules out none."""
+        """The most links among `size` EDUs, by the name of each constraint that limits them."""
+        asked = ((name, effect) for name, effects in self.asked.items() for effect in effects)
+        return {name: effect.limit(size) for name, effect in asked if isinstance(effect, Budget)}
 
 
 def unconstrained() -> Settings:
     """The ILP with every constraint lifted: the best acyclic graph of links likelier than not."""
-    return Settings().with_values(CONSTRAINTS)
+    return Settings().without(CONSTRAINTS)
 
 
 def applies(name: str, settings: Settings) -> bool:
     """Whether the chosen decoder reads this setting, given the others."""
-    if settings.decoder not in SPEC_BY_NAME[name].decoders:
-        return False
-    if name == "threshold":
-        return settings.objective == "expected"
-    if settings.decoder == "astar" and name in ("heuristic", "time_limit"):
-        # Threaded trees go to the ILP.
-        return (settings.right_frontier == "threaded") == (name == "time_limit")
-    return True
+    spec = SPEC_BY_NAME[name]
+    return settings.decoder in spec.decoders and spec.read_if(settings)
 
 
 def in_force(settings: Settings) -> list[str]:
@@ -353,9 +189,3 @@ def _spec(name: str) -> Spec:
     if name not in SPEC_BY_NAME:
         raise DiscvizError(f"no setting is called {name!r}; there are {', '.join(SPEC_BY_NAME)}")
     return SPEC_BY_NAME[name]
-
-
-@lru_cache(maxsize=4096)
-def _scaled(density: float, links: int) -> int:
-    # In floats 1.4 × 45 falls short of 63. Rounding also absorbs a slider's 1.1500000000000001.
-    return math.floor(Fraction(f"{density:.12f}") * links)

@@ -1,9 +1,7 @@
 """What is wrong, or worth a look, in an annotation. Nothing here ever blocks an edit."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from discviz.base.words import counted
@@ -42,6 +40,8 @@ _MOST_CYCLES = 20
 
 
 class Finding(NamedTuple):
+    """One fault, or one thing worth a look."""
+
     kind: str
     severity: Severity
     message: str
@@ -124,17 +124,34 @@ class _Checker:
     def cycles(self) -> Iterator[Finding]:
         relations, edus = self.dialogue.relations, self.dialogue.edus
         reported = set()
-        for nodes, ids in _cycles((r.source, r.target, r.id) for r in relations):
+        for nodes, ids in self._cycles([(r.source, r.target, r.id) for r in relations]):
             reported.update(ids)
             yield _found("cycle", f"Cycle: {' → '.join(map(self.names.unit, nodes))}", *ids)
-        edges = (
+        edges = [
             (edus[link.source].id, edus[link.target].id, origin.relations[0])
             for link, origin in self.heads.items()
             if reported.isdisjoint(origin.relations)
-        )
-        for nodes, ids in _cycles(edges):
+        ]
+        for nodes, ids in self._cycles(edges):
             way = " → ".join(map(self.names.unit, nodes))
             yield _found("distribution-loop", f"Loop once CDUs become their heads: {way}", *ids)
+
+    def _cycles(self, edges: list[tuple[str, str, str]]) -> Iterator[tuple[list[str], list[str]]]:
+        """Cycles that share no edge, as their nodes (the first again at the end) and edges' ids."""
+        # Most annotations only point forwards. They have no cycle, and need not wait for networkx.
+        if all(self.units.edus(source) < self.units.edus(target) for source, target, _ in edges):
+            return
+        import networkx as nx
+
+        graph = nx.DiGraph((source, target, {"id": id_}) for source, target, id_ in edges)
+        for _ in range(_MOST_CYCLES):
+            knots = (part for part in nx.strongly_connected_components(graph) if len(part) > 1)
+            if not (on_cycle := set(nx.nodes_with_selfloops(graph)).union(*knots)):
+                return
+            cycle = nx.find_cycle(graph, min(on_cycle))
+            nodes = [cycle[0][0], *(target for _, target in cycle)]
+            yield nodes, [graph.edges[edge]["id"] for edge in cycle]
+            graph.remove_edges_from(cycle)
 
     def cdus(self) -> Iterator[Finding]:
         name = self.names.unit
@@ -182,7 +199,8 @@ class _Checker:
         for link, closer in closed.items():
             late, early = (self.heads[each].relations[0] for each in (link, closer))
             message = f"{full(late)} is off the right frontier, closed by {full(early)}"
-            message += ", if CDUs stand for their heads" * self.heads[link].from_cdu
+            if self.heads[link].from_cdu:
+                message += ", if CDUs stand for their heads"
             yield _found("right-frontier", message, late, early)
 
     def spans(self) -> Iterator[Finding]:
@@ -193,18 +211,3 @@ class _Checker:
                 yield _found("overlapping-edus", message, holder, id_)
             if end > reach:
                 reach, holder = end, id_
-
-
-def _cycles(edges: Iterable[tuple[str, str, str]]) -> Iterator[tuple[list[str], list[str]]]:
-    """Cycles that share no edge, each as its nodes (the first again at the end) and its edges."""
-    parents: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for source, target, id_ in edges:
-        parents[target][source] = id_
-    for _ in range(_MOST_CYCLES):
-        try:
-            TopologicalSorter(parents).prepare()
-        except CycleError as error:
-            nodes: list[str] = error.args[1]
-            yield nodes, [parents[target].pop(source) for source, target in pairwise(nodes)]
-        else:
-            return

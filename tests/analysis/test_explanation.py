@@ -32,6 +32,29 @@ def test_constraints_that_each_exclude_it_are_named_together():
     assert why(0, 3, max_in=1, density=1.0, max_out=6).constraints == ("density", "max_in")
 
 
+@pytest.mark.parametrize("limits", [{"density": 1.0}, {"density": 1.0, "max_in": 1}, {"max_in": 1}])
+def test_a_limit_on_links_is_not_blamed_for_a_link_that_ranks_last(limits):
+    found = why(0, 2, objective="paper", **limits)
+    assert (found.cause, found.constraints, found.rank) == ("score", (), (2, 2))
+
+
+def test_density_is_blamed_for_a_likely_link_that_it_leaves_no_room_for():
+    assert why(0, 3, objective="paper", density=1.0).constraints == ("density",)
+
+
+def test_a_constraint_is_blamed_for_an_unlikely_link_that_would_be_the_best_parent():
+    attach = ATTACH | {(0, 3): 0.4, (2, 3): 0.1}
+    for name, value in (("max_out", 1), ("window", 2)):
+        found = why(0, 3, attach=attach, objective="paper", density=1.0, **{name: value})
+        assert found.constraints == (name,)
+
+
+def test_a_constraint_is_not_blamed_for_a_link_that_would_come_back_with_another_label():
+    found = why(0, 3, QAP, objective="paper", density=1.0)
+    assert (found.cause, found.constraints) == ("score", ())
+    assert "another label" in found.reason
+
+
 def test_a_weak_link_is_put_down_to_the_constraint_that_demands_it():
     found = why(1, 2, speakers="ABBD", chain=True, attach=ATTACH | {(0, 2): 0.8, (1, 2): 0.1})
     assert (found.predicted, found.constraints) == (True, ("chain",))
@@ -62,13 +85,13 @@ def test_a_rule_built_into_the_decoder_is_named():
 
 def test_every_named_cause_holds_when_decoded_again():
     settings, named = Settings(chain=True, max_in=1, right_frontier="plain"), 0
-    for case in noisy_cases(games=2, each=2):
+    for case in noisy_cases(games=4, each=3):
         for link in case.gold:
             found = explain(case.dialogue, case.scores, settings, STAC, link)
             lifted = settings.with_values({name: CONSTRAINTS[name] for name in found.constraints})
             links = decode(case.dialogue, case.scores, lifted, STAC).links
             if found.constraints and not found.predicted:
                 named += 1
-                assert link[:2] in {each[:2] for each in links}
+                assert link in links
             assert not found.what_if or found.what_if.cost > -1e-6
     assert named

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from discviz.decoding import decode
 from discviz.decoding.binding import binding
 from discviz.decoding.settings import CONSTRAINTS, Settings
 from discviz.decoding.violations import violations
@@ -22,7 +23,7 @@ def bound(*changes):
     ("changes", "names"),
     [
         (["max_out=3", "window=3", "density=2", "max_in=2"], set()),
-        (["max_out=2"], {"max_out"}),
+        (["max_out=2", "threshold=0.05"], {"max_out"}),
         (["max_in=1"], {"max_in"}),
         (["window=2"], {"window", "single_root"}),
         (["chain=on"], {"chain"}),
@@ -34,6 +35,31 @@ def bound(*changes):
 )
 def test_a_constraint_binds_when_loosening_it_gains(changes, names):
     assert bound(*changes) & set(CONSTRAINTS) == names
+
+
+def test_constraints_that_stand_in_for_each_other_both_bind():
+    scores, changes = table(3, {(0, 1): 0.9, (0, 2): 0.7, (1, 2): 0.8}), ["window=1", "max_out=1"]
+    settings = Settings().with_text([*changes, "density=2"])
+    found = binding(dialogue("ABC"), scores, settings, LABELS, run("ABC", scores, *changes))
+    assert found & set(CONSTRAINTS) == {"window", "max_out"}
+
+
+@pytest.mark.parametrize("decoder", ["ilp", "astar"])
+def test_the_right_frontier_binds_when_it_only_changes_a_label(decoder):
+    torn = {"co": 0.6, "aside": 0.4}
+    scores = table(3, {(0, 1): (0.9, torn), (0, 2): (0.9, torn), (1, 2): 0.1})
+    settings = Settings(decoder=decoder, right_frontier="plain")
+    result = decode(dialogue("AAB"), scores, settings, LABELS)
+    assert "right_frontier" in binding(dialogue("AAB"), scores, settings, LABELS, result)
+
+
+@given(st.integers(0, 2**32))
+def test_lifting_every_slack_constraint_at_once_gains_nothing(seed):
+    task = random_task(seed, range(3, 7))
+    if (result := task.decode()).status != "impossible":
+        binds = binding(*task[:3], LABELS, result, pins=task.pins)
+        freed = task._replace(settings=task.settings.without(set(CONSTRAINTS) - binds)).decode()
+        assert freed.objective == pytest.approx(result.objective, abs=1e-4)
 
 
 def test_the_threshold_is_slack_when_only_a_tree_is_allowed():

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from discviz.base.errors import Cancelled, DiscvizError
-from discviz.decoding import decode
-from discviz.decoding.ilp import search
+from discviz.decoding import clock, decode
+from discviz.decoding.ilp import repair, search
 from discviz.decoding.presets import SHIPPED_PRESETS, preset
 from discviz.decoding.settings import DECODERS, Settings, unconstrained
 from discviz.discourse.dialogue import Link
@@ -18,7 +18,7 @@ from tests.decoding.cases import LABELS, pairs, random_table, run, table
 from tests.notation import dialogue
 from tests.oracle import checker
 
-CONNECTED = ("ilp", "mst", "astar", "greedy")
+CONNECTED = ("ilp", "perret", "mst", "astar", "greedy")
 LOZENGE = {(0, 1): 0.9, (0, 2): 0.8, (1, 2): 0.1, (0, 3): 0.2, (1, 3): 0.7, (2, 3): 0.6}
 
 
@@ -125,7 +125,7 @@ def test_an_edu_with_no_scored_parent_is_a_further_root(decoder):
     assert "further root" in result.message
 
 
-@pytest.mark.parametrize("decoder", ["ilp", "mst", "greedy"])
+@pytest.mark.parametrize("decoder", ["ilp", "perret", "mst", "greedy"])
 def test_edus_that_have_only_each_other_as_parents_hold_a_further_root(decoder):
     result = run("ABCC", {(0, 1): 0.9, (2, 3): 0.6, (3, 2): 0.8}, f"decoder={decoder}")
     assert pairs(result) == {(0, 1), (3, 2)}
@@ -138,7 +138,7 @@ def test_astar_leaves_a_root_where_the_only_scored_parent_is_closed():
     assert "further root" in result.message
 
 
-@pytest.mark.parametrize("decoder", CONNECTED)
+@pytest.mark.parametrize("decoder", ["ilp", "mst", "astar", "greedy"])
 @pytest.mark.parametrize("name", SHIPPED_PRESETS)
 def test_tied_scores_go_to_the_nearest_parent(decoder, name):
     flat = table(12, {(i, j): 0.01 for j in range(12) for i in range(j)})
@@ -170,6 +170,48 @@ def test_the_time_limit_gives_a_valid_graph_and_its_gap():
     assert 0 < result.gap < 1
     assert "time limit" in result.message
     assert not checker.faults(dialogue("A" * 40), scores, result.links, settings, LABELS)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    ["decoder=ilp", "max_out=2", "right_frontier=plain", "decoder=astar"],
+)
+def test_dense_scores_give_a_valid_graph_in_a_few_steps_once_time_is_up(changes, monkeypatch):
+    # Each look at the clock takes a second, so the work after the limit is counted, not timed.
+    monkeypatch.setattr(clock, "monotonic", count().__next__)
+    added, add = [], repair._Builder.add
+    monkeypatch.setattr(repair._Builder, "add", lambda *a, **k: added.append(a[1]) or add(*a, **k))
+    size, settings = 150, Settings(turn=False, time_limit=2).with_text([changes])
+    text, scores = dialogue("ABC" * 50), random_table(np.random.default_rng(0), size)
+    result = decode(text, scores, settings, LABELS)
+    assert result.status == "limit"
+    assert len(added) < size * size / 4
+    assert not checker.faults(text, scores, result.links, settings, LABELS)
+
+
+@pytest.mark.parametrize("decoder", ["ilp", "perret", "mst", "astar", "greedy", "local"])
+def test_every_decoder_that_searches_or_sorts_can_be_cancelled_after_it_starts(decoder):
+    calls = count()
+    with pytest.raises(Cancelled):
+        run("A" * 40, hard_scores(), f"decoder={decoder}", cancelled=lambda: next(calls) > 0)
+
+
+@pytest.mark.parametrize("decoder", ["ilp", "perret"])
+def test_a_host_can_use_highs_with_two_threads_before_and_after_decoding(decoder):
+    def host():
+        highs = highspy.Highs()
+        highs.setOptionValue("output_flag", False)
+        highs.setOptionValue("threads", 2)
+        highs.addVar(0, 1)
+        return highs.run()
+
+    def in_turn():
+        scores = random_table(np.random.default_rng(0), 8)
+        return host(), run("A" * 8, scores, f"decoder={decoder}", "max_out=1").status, host()
+
+    with ThreadPoolExecutor(1) as fresh:
+        ok = highspy.HighsStatus.kOk
+        assert fresh.submit(in_turn).result() == (ok, "optimal", ok)
 
 
 def test_a_search_can_be_cancelled():

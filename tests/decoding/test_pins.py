@@ -3,7 +3,7 @@ import pytest
 from discviz.discourse.dialogue import Link
 from tests.decoding.cases import forbid, force, pairs, run
 
-HONOURING = ("ilp", "mst", "astar", "greedy", "local")
+HONOURING = ("ilp", "perret", "mst", "astar", "greedy", "local")
 TORN = {"sub": 0.7, "aside": 0.3}
 SCORES = {(0, 1): (0.9, TORN), (0, 2): 0.2, (1, 2): 0.8, (1, 3): 0.1, (2, 3): 0.9}
 

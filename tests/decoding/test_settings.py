@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import fields
 
 import pytest
@@ -54,6 +55,19 @@ def test_a_bad_setting_is_refused_with_what_would_do(change, cause):
 def test_bad_stored_settings_are_refused(data):
     with pytest.raises(DiscvizError):
         Settings.from_data(data)
+
+
+def test_settings_are_pickled_and_hashed_by_value_even_after_use():
+    used = preset("paper", "full")
+    assert used.effects.max_out == 6
+    assert {pickle.loads(pickle.dumps(used))} == {Settings.from_data(used.as_data())}
+
+
+def test_settings_are_described_in_the_order_that_stored_records_use():
+    assert preset("paper", "full").with_text(["window=5", "max_in=2"]).describe() == (
+        "ilp, objective=paper, density=1.4, extra_links=4, max_out=6, max_in=2, window=5, "
+        "turn=on, chain=on, single_root=on, right_frontier=off"
+    )
 
 
 def test_only_settings_that_the_decoder_reads_are_described():

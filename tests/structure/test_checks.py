@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import pytest
@@ -64,3 +65,14 @@ def test_published_gold_has_notices_and_no_errors(corpora, name):
     corpus = formats.load(corpora / name)
     found = {f.severity for each in corpus.dialogues for f in check(each, corpus.inventory)}
     assert found == {"notice"}
+
+
+def test_cycles_that_share_an_edu_are_each_reported_in_order():
+    found = check(dialogue("AAAA", "0>1 1>0 1>2 2>3 3>1"), STAC)
+    messages = {finding.message for finding in found if finding.kind == "cycle"}
+    assert messages == {"Cycle: 1 → 2 → 1", "Cycle: 2 → 3 → 4 → 2"}
+
+
+def test_an_annotation_that_only_points_forwards_is_checked_without_networkx(monkeypatch):
+    monkeypatch.setitem(sys.modules, "networkx", None)
+    assert check(dialogue("ABBA", "x=1,2 0>x:QAP 1>2 x>3:Ack"), STAC) == []

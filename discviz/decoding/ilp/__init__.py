@@ -16,11 +16,13 @@ def solve(problem: Problem, clock: Clock) -> Solution | None:
         return Solution(optimum)
     forced = candidates.forced.nonzero()[0]
     if len(forced) and (
-        overloaded(problem, forced)
+        any(overloaded(problem, forced))
         or any(cycles(candidates, forced))
         or breaks_frontier(candidates, forced)
     ):
         return None
+    from discviz.decoding.ilp.highs import own_scheduler
     from discviz.decoding.ilp.search import Search
 
-    return Search(problem, relaxed, clock).run()
+    with own_scheduler():
+        return Search(problem, relaxed, clock).run()

@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from discviz.decoding.candidates import Floats, Indices, Mask
 from discviz.decoding.cycles import cycles
+from discviz.decoding.effects import Floats, Indices, Mask
 from discviz.decoding.ilp.problem import Problem
 from discviz.decoding.ilp.rows import VIOLATION, Row, Rows
 
@@ -43,8 +43,9 @@ class Formulation:
         columns, blocks = np.arange(len(self.link_of)), []
         if problem.max_links is not None:
             blocks.append(Rows.at_most(problem.max_links, columns, np.zeros_like(columns), 1))
-        if problem.max_out is not None:
-            blocks.append(Rows.at_most(problem.max_out, columns, self.sources, size))
+        for edus, most in problem.quotas:
+            counted = (edus[self.link_of] >= 0).nonzero()[0]
+            blocks.append(Rows.at_most(most, counted, edus[self.link_of[counted]], size))
         if problem.max_in is not None:
             # A root has no parent, so to be one takes up a place.
             entering, edus = np.arange(len(self.gains)), np.append(self.targets, self.roots)

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from discviz.decoding.candidates import Floats, Indices, Mask
+from discviz.decoding.effects import Floats, Indices, Mask
 from discviz.decoding.ilp.formulation import Formulation
 from discviz.decoding.ilp.problem import Problem
 from discviz.decoding.ilp.rows import VIOLATION, Row, Rows

@@ -2,77 +2,42 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from math import inf, isfinite
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any
 
-import highspy
 import numpy as np
 import pulp
 
-from discviz.decoding.candidates import Floats, Mask
 from discviz.decoding.clock import Clock
+from discviz.decoding.effects import Floats, Mask
 from discviz.decoding.ilp.formulation import Formulation
-from discviz.decoding.ilp.linear import INFEASIBLE, failure
-from discviz.decoding.ilp.problem import TOLERANCE
+from discviz.decoding.ilp.highs import Outcome, maximise
 from discviz.decoding.ilp.rows import Rows
 from discviz.decoding.roots import strong_components
-
-_STATUS = highspy.HighsModelStatus
-
-
-class Outcome(NamedTuple):
-    values: Floats | None
-    """The best whole values found, if any were."""
-    bound: float
-    """No values are worth more; minus infinity if the rows cannot be met."""
-    finished: bool
 
 
 def solve_integer(
     formulation: Formulation, rows: Rows, ones: Mask, allowed: Mask, clock: Clock
-) -> Outcome:
-    """Choose among the `allowed` columns, of which `ones` are taken."""
+) -> tuple[Floats | None, Outcome]:
+    """The best whole values found for the `allowed` columns, of which `ones` are taken."""
     model = pulp.LpProblem("links", pulp.LpMinimize)
     variables = {
         column: model.add_variable(f"x{column}", int(ones[column]), 1, cat=pulp.LpInteger)
         for column in allowed.nonzero()[0].tolist()
     }
-    model += pulp.lpSum(-formulation.gains.item(column) * x for column, x in variables.items())
     for constraint in chain(
         _constraints(rows, allowed, variables), _ordering(model, formulation, allowed, variables)
     ):
         clock.check()
         if not clock.left:
-            return Outcome(None, inf, finished=False)
+            return None, Outcome(False, inf, finished=False)
         model += constraint
-
-    def interrupt(kind: int, message: str, state: Any, reply: Any, data: None) -> None:
-        reply.user_interrupt = clock.cancelled()
-
-    model.solve(
-        pulp.HiGHS(
-            msg=False,
-            gapRel=0,
-            gapAbs=TOLERANCE,
-            threads=1,
-            timeLimit=clock.left if isfinite(clock.left) else None,
-            callbackTuple=(interrupt, None),
-            callbacksToActivate=[highspy.cb.HighsCallbackType.kCallbackMipInterrupt],
-        )
-    )
-    # PuLP's own statuses differ between its versions, and call a time-out optimal.
-    highs = model.solverModel
-    status, info = highs.getModelStatus(), highs.getInfo()
-    clock.check()
-    if status in INFEASIBLE:
-        return Outcome(None, -inf, finished=True)
-    if status not in (_STATUS.kOptimal, _STATUS.kTimeLimit):
-        raise failure(highs)
-    values = None
-    if info.primal_solution_status == highspy.kSolutionStatusFeasible:
-        values = np.zeros(len(allowed))
-        values[allowed] = [round(variable.varValue or 0) for variable in variables.values()]
-    return Outcome(values, -info.mip_dual_bound, finished=status == _STATUS.kOptimal)
+    worth = pulp.lpSum(formulation.gains.item(column) * x for column, x in variables.items())
+    if not (outcome := maximise(model, worth, clock)).found:
+        return None, outcome
+    values = np.zeros(len(allowed))
+    values[allowed] = [round(variable.varValue or 0) for variable in variables.values()]
+    return values, outcome
 
 
 def _constraints(rows: Rows, allowed: Mask, variables: dict[int, Any]) -> Iterator[Any]:

@@ -5,21 +5,20 @@ say which others could improve it, and bound the optimum over all of them.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import highspy
 import numpy as np
 from numpy.typing import NDArray
 
-from discviz.base.errors import DiscvizError
-from discviz.decoding.candidates import Floats, Indices, Mask
+from discviz.decoding.effects import Floats, Indices, Mask
 from discviz.decoding.ilp.formulation import Formulation
+from discviz.decoding.ilp.highs import INFEASIBLE, STATUS, failure
 from discviz.decoding.ilp.problem import TOLERANCE
 from discviz.decoding.ilp.rows import Rows
 from discviz.decoding.ilp.sorting import ranks_among_equals
 
-_STATUS = highspy.HighsModelStatus
-INFEASIBLE = (_STATUS.kInfeasible, _STATUS.kUnboundedOrInfeasible)
 _OPTIONS = {
     "output_flag": False,
     "presolve": "off",
@@ -29,10 +28,14 @@ _OPTIONS = {
     # A slice of work, after which the caller looks at the clock.
     "simplex_iteration_limit": 500,
 }
+_ROWS_PER_SLICE = 100
 _FIRST_PARENTS = 4
+_MOST_SEEDS_PER_EDU = 12
 
 
 class LinearProgramme:
+    """The relaxation, with the rows and columns that have been needed so far."""
+
     def __init__(self, formulation: Formulation, seeds: Indices) -> None:
         self._formulation = formulation
         self._highs = highspy.Highs()
@@ -53,7 +56,7 @@ class LinearProgramme:
         ranks = ranks_among_equals(candidates.targets)
         # With the links between neighbours, nearly any settings can be met.
         ranks[candidates.forced | (candidates.targets - candidates.sources == 1)] = 0
-        ranks[seeds] = 0
+        ranks[seeds[: _MOST_SEEDS_PER_EDU * candidates.size]] = 0
         self._ranks = np.append(ranks[formulation.link_of], np.zeros_like(formulation.roots))
         self._pass_rows(self.rows)
         self._add_columns((self._ranks < _FIRST_PARENTS).nonzero()[0])
@@ -75,13 +78,17 @@ class LinearProgramme:
         while True:
             self._highs.run()
             status = self._highs.getModelStatus()
-            if status == _STATUS.kOptimal:
+            if status == STATUS.kOptimal:
                 solution = self._highs.getSolution()
                 self.values[self._columns] = solution.col_value
                 promising = self._price(-np.array(solution.row_dual))
                 if self.bound <= enough:
                     return
-                broken = list(self._formulation.broken_rows(self.values))
+                broken, found = [], self._formulation.broken_rows(self.values)
+                while more := list(islice(found, _ROWS_PER_SLICE)):
+                    broken += more
+                    if len(more) == _ROWS_PER_SLICE:
+                        yield
                 if not broken and not len(promising):
                     return
                 self._add_columns(promising)
@@ -91,7 +98,7 @@ class LinearProgramme:
                 if not self._widen():
                     self.bound = -np.inf
                     return
-            elif status != _STATUS.kIterationLimit:
+            elif status != STATUS.kIterationLimit:
                 raise failure(self._highs)
             yield
 
@@ -135,10 +142,6 @@ class LinearProgramme:
         count, places = len(rows.limits), self._place[rows.columns]
         terms = _compressed(rows.rows, places, rows.values, count, places >= 0)
         self._highs.addRows(count, np.full(count, -highspy.kHighsInf), rows.limits, *terms)
-
-
-def failure(highs: Any) -> DiscvizError:
-    return DiscvizError(f"HiGHS gave up: {highs.modelStatusToString(highs.getModelStatus())}")
 
 
 def _compressed(

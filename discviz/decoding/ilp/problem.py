@@ -1,14 +1,34 @@
 """The ILP as its solvers see it, and the ways in which a set of links can break it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from discviz.decoding.candidates import Candidates, Floats, Indices
+from discviz.decoding.candidates import Candidates
+from discviz.decoding.effects import Effects, Floats, Indices
+from discviz.decoding.result import Result, further_roots
+from discviz.discourse.dialogue import Dialogue
 from discviz.structure.right_frontier import closings
 
 TOLERANCE = 1e-7
+
+
+class Solution(NamedTuple):
+    """A valid graph."""
+
+    chosen: Indices
+    bound: float | None = None
+    """The most that any graph can be worth; None if this one is proven optimal."""
+
+
+class Quota(NamedTuple):
+    """At most so many chosen candidates count towards any one EDU."""
+
+    edus: Indices
+    """The EDU that each candidate counts towards, or -1 for none."""
+    most: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +43,23 @@ class Problem:
     max_in: int | None
     rooted: bool
     """Each of the candidates' root groups has one root, and every other EDU has a parent."""
+    quotas: list[Quota]
+    """The caps that sorting cannot meet by itself: `max_out`, and those on matching links only."""
+
+    @classmethod
+    def of(
+        cls, candidates: Candidates, threshold: float, effects: Effects, dialogue: Dialogue
+    ) -> "Problem":
+        sources, targets = candidates.sources, candidates.targets
+        quotas = [] if effects.max_out is None else [Quota(sources, effects.max_out)]
+        for cap in effects.caps:
+            if cap.matches:
+                ends = sources if cap.end == "source" else targets
+                counted = cap.matches(dialogue, sources, targets)
+                quotas.append(Quota(np.where(counted, ends, -1), cap.most))
+        limits = [budget.limit(candidates.size) for budget in effects.budgets]
+        caps = min(limits) if limits else None, effects.max_out, effects.max_in
+        return cls(candidates, threshold, *caps, effects.rooted, quotas)
 
     @property
     def gains(self) -> Floats:
@@ -31,19 +68,24 @@ class Problem:
     def worth(self, chosen: Indices) -> float:
         return self.candidates.total(chosen) - self.threshold * len(chosen)
 
+    def result(self, solution: Solution) -> Result:
+        offered, (chosen, bound) = self.candidates, solution
+        links, worth = offered.links(chosen), self.worth(chosen)
+        message = further_roots(links, offered.size) if self.rooted and offered.roots[1:] else ""
+        if bound is None:
+            return Result(links, "optimal", worth, message=message)
+        gap = max(bound - worth, 0) / max(abs(bound), abs(worth), TOLERANCE)
+        message = f"The time limit came before a proof: a better graph may exist. {message}"
+        return Result(links, "limit", worth, gap, message.strip())
 
-class Solution(NamedTuple):
-    chosen: Indices
-    bound: float | None = None
-    """The most that any graph can be worth; None if this one is proven optimal."""
 
-
-def overloaded(problem: Problem, chosen: Indices) -> list[Indices]:
-    """The links of each EDU that sends more than `max_out`."""
-    if problem.max_out is None or len(chosen) <= problem.max_out:
-        return []
-    sources = problem.candidates.sources[chosen]
-    return [chosen[sources == edu] for edu in (np.bincount(sources) > problem.max_out).nonzero()[0]]
+def overloaded(problem: Problem, chosen: Indices) -> Iterator[tuple[Indices, int]]:
+    """The links of each EDU that is over a quota, with that quota."""
+    for edus, most in problem.quotas:
+        if len(chosen) > most:
+            counted = edus[chosen]
+            for edu in (np.bincount(counted + 1)[1:] > most).nonzero()[0]:
+                yield chosen[counted == edu], most
 
 
 def breaks_frontier(candidates: Candidates, chosen: Indices) -> bool:

@@ -1,11 +1,15 @@
 """A valid graph, quickly and with no proof: for time limits, and to prune the exact search."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from discviz.decoding.candidates import Floats, Indices
+from discviz.decoding.clock import Clock
+from discviz.decoding.effects import Floats, Indices
 from discviz.decoding.ilp.problem import Problem
 
 _EXTRAS_TRIED_PER_EDU = 12
+_LINKS_BETWEEN_CHECKS = 500
 
 
 class _Builder:
@@ -16,6 +20,7 @@ class _Builder:
         size = self.candidates.size
         self.chosen: dict[int, None] = {}
         self.parents, self.children = [0] * size, [0] * size
+        self._filled = [(edus, most, [0] * size) for edus, most in problem.quotas]
         self.waiting: set[int] = set()
         """The EDUs that must still get a parent."""
         self._ancestors = [1 << edu for edu in range(size)]
@@ -29,6 +34,7 @@ class _Builder:
         source, target = self.candidates.sources.item(link), self.candidates.targets.item(link)
         if not (
             self._within_limits(source, target, leave_room)
+            and all(e[link] < 0 or filled[e[link]] < most for e, most, filled in self._filled)
             and not self._ancestors[source] >> target & 1
             and self._enter_frontier(link, source, target)
         ):
@@ -36,9 +42,11 @@ class _Builder:
         self.chosen[link] = None
         self.parents[target] += 1
         self.children[source] += 1
+        for edus, _, filled in self._filled:
+            filled[edus[link]] += int(edus[link] >= 0)
         self.waiting.discard(target)
-        if self._may_cycle:
-            above, bit = self._ancestors[source], 1 << target
+        above, bit = self._ancestors[source], 1 << target
+        if self._may_cycle and above & ~self._ancestors[target]:
             self._ancestors = [known | above if known & bit else known for known in self._ancestors]
         return True
 
@@ -71,18 +79,27 @@ class _Builder:
         return True
 
 
-def valid_graph(problem: Problem, guide: Floats) -> Indices | None:
+def valid_graph(problem: Problem, guide: Floats, clock: Clock) -> Indices | None:
     """A valid graph near `guide`, which has a share for each link. None proves nothing."""
     wanted = (guide > 0.01).nonzero()[0]
     wanted = wanted[np.argsort(-guide[wanted].round(3), kind="stable")]
     forward = problem.candidates.sources[wanted] < problem.candidates.targets[wanted]
     for first_choices in (wanted, wanted[forward], wanted[:0]):
-        if (graph := _build(problem, first_choices)) is not None:
+        if (graph := _build(problem, first_choices, clock)) is not None:
             return graph
     return None
 
 
-def _build(problem: Problem, first_choices: Indices) -> Indices | None:
+def _while_in_time(links: Indices, clock: Clock) -> Iterator[int]:
+    """For links that the graph can do without."""
+    for start in range(0, len(links), _LINKS_BETWEEN_CHECKS):
+        clock.check()
+        if start and clock.overdue:
+            return
+        yield from links[start : start + _LINKS_BETWEEN_CHECKS].tolist()
+
+
+def _build(problem: Problem, first_choices: Indices, clock: Clock) -> Indices | None:
     candidates, builder = problem.candidates, _Builder(problem)
     if not all(builder.add(link) for link in candidates.forced.nonzero()[0].tolist()):
         return None
@@ -94,15 +111,17 @@ def _build(problem: Problem, first_choices: Indices) -> Indices | None:
                 return None
             builder.waiting.remove(min(free, key=entered.__contains__))
     gains = problem.gains
-    for link in first_choices.tolist():
+    for link in _while_in_time(first_choices, clock):
         if gains[link] > 0 or candidates.targets[link] in builder.waiting:
             builder.add(link, leave_room=True)
     for edu in sorted(builder.waiting):
+        clock.check()
         offers = (candidates.targets == edu).nonzero()[0].tolist()
         if not any(builder.add(link, leave_room=True) for link in offers) and not any(
             builder.add(link) for link in offers
         ):
             return None
-    for link in (gains[: _EXTRAS_TRIED_PER_EDU * candidates.size] > 0).nonzero()[0].tolist():
+    extras = (gains[: _EXTRAS_TRIED_PER_EDU * candidates.size] > 0).nonzero()[0]
+    for link in _while_in_time(extras, clock):
         builder.add(link)
     return np.array(sorted(builder.chosen), dtype=np.intp)

@@ -5,14 +5,15 @@ from math import inf
 
 import numpy as np
 
-from discviz.decoding.candidates import Floats, Indices, Mask
 from discviz.decoding.clock import Clock
+from discviz.decoding.effects import Floats, Indices, Mask
 from discviz.decoding.ilp.formulation import Formulation
 from discviz.decoding.ilp.frontier import FrontierFormulation
 from discviz.decoding.ilp.linear import LinearProgramme
 from discviz.decoding.ilp.problem import TOLERANCE, Problem, Solution
 from discviz.decoding.ilp.repair import valid_graph
 from discviz.decoding.ilp.rows import Rows
+from discviz.decoding.ilp.sorting import forward_graph
 
 _PROVEN = 10 * TOLERANCE
 MOST_BRANCHES = 300
@@ -42,6 +43,8 @@ class Search:
             self._clock.check()
             if not self._clock.left:
                 self._repair()
+                if self._problem.candidates.frontier is None:
+                    self._offer(forward_graph(self._problem))
             if self._worth >= self._bound - _PROVEN:
                 break
             if not self._clock.left and self._best is not None:
@@ -107,22 +110,21 @@ class Search:
 
         formulation, programme = self._formulation, self._programme
         clock = Clock(self._clock.cancelled, None) if self._best is None else self._clock
-        values, bound, finished = solve_integer(formulation, programme.rows, ones, allowed, clock)
-        self._bound = min(self._bound, bound)
+        values, outcome = solve_integer(formulation, programme.rows, ones, allowed, clock)
+        self._bound = min(self._bound, outcome.bound)
         if values is None:
-            return finished
+            return outcome.finished
         self._guide = formulation.shares(values)
         if broken := list(formulation.broken_rows(values)):
             programme.add_rows(Rows.of(broken))
             self._repair()
             return False
         self._offer(self._guide.nonzero()[0])
-        return finished
+        return outcome.finished
 
     def _repair(self) -> None:
-        if (graph := valid_graph(self._problem, self._guide)) is not None:
-            self._offer(graph)
+        self._offer(valid_graph(self._problem, self._guide, self._clock))
 
-    def _offer(self, graph: Indices) -> None:
-        if (worth := self._problem.worth(graph)) > self._worth:
+    def _offer(self, graph: Indices | None) -> None:
+        if graph is not None and (worth := self._problem.worth(graph)) > self._worth:
             self._best, self._worth = graph, worth

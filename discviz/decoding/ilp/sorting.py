@@ -7,16 +7,18 @@ from math import comb, prod
 
 import numpy as np
 
-from discviz.decoding.candidates import Indices, Mask
 from discviz.decoding.cycles import cycles
+from discviz.decoding.effects import Indices, Mask
 from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, overloaded
 
 _MOST_BRANCHES = 24
 """Beyond this many, the linear programme is quicker."""
+_MOST_LINKS_SEARCHED = 50_000
+"""To look for cycles among more takes long, and the clock cannot interrupt it."""
 
 
 def relaxed_optimum(problem: Problem, forced: Mask, free: Mask) -> Indices | None:
-    """The best links if cycles, `max_out` and the right frontier are ignored; None if none do."""
+    """The best links if cycles, quotas and the right frontier are ignored; None if none do."""
     candidates = problem.candidates
     targets, nothing = candidates.targets, len(free)
     chosen, offered = forced.copy(), free.nonzero()[0]
@@ -68,14 +70,32 @@ def branch_and_bound(problem: Problem, relaxed: Indices) -> Indices | None:
     return None
 
 
+def forward_graph(problem: Problem) -> Indices | None:
+    """The best graph that adds no backward link, if sorting alone finds it.
+
+    Not for problems with a right frontier, which it ignores.
+    """
+    candidates = problem.candidates
+    forward = ~candidates.forced & (candidates.sources < candidates.targets)
+    chosen = relaxed_optimum(problem, candidates.forced, forward)
+    if chosen is None or _flaws(problem, chosen) != []:
+        return None
+    return chosen
+
+
 def _flaws(problem: Problem, chosen: Indices) -> list[tuple[int, list[int]]] | None:
     """Sets of links that cannot all stay, each with the ways to mend it. None if far too many."""
-    most = problem.max_out or 0
-    flaws = [
-        (comb(len(links), most), links[: most + 1].tolist())
-        for links in overloaded(problem, chosen)
-    ]
-    for cycle in cycles(problem.candidates, chosen):
+    candidates, flaws = problem.candidates, []
+    if (
+        len(chosen) > _MOST_LINKS_SEARCHED
+        and (candidates.sources > candidates.targets)[chosen].any()
+    ):
+        return None
+    for links, most in overloaded(problem, chosen):
+        flaws.append((comb(len(links), most), links[: most + 1].tolist()))
+        if len(flaws) > _MOST_BRANCHES:
+            return None
+    for cycle in cycles(candidates, chosen):
         flaws.append((len(cycle), cycle))
         if len(flaws) > _MOST_BRANCHES:
             return None

@@ -16,7 +16,7 @@ from discviz.decoding.settings import Spec, Value
 from discviz.gui.common.widgets import named, plain_label, tooltip
 
 _STATES = {
-    "binds": "Without it, this dialogue's graph would be different.",
+    "binds": "It shapes this dialogue's graph, alone or with another marked setting.",
     "slack": "This dialogue's graph would be the same without it. Others may differ.",
     "clashes": "It cannot hold together with the other marked settings or pins.",
     "unused": "Only the expected objective reads it.",
@@ -58,6 +58,8 @@ class Control(QWidget):
 
 
 class Choice(Control):
+    """A list of names."""
+
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
         self.input = named(QComboBox(), spec.title)
@@ -71,6 +73,8 @@ class Choice(Control):
 
 
 class Switch(Control):
+    """A check box."""
+
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
         self.input = named(QCheckBox(spec.title), spec.title)

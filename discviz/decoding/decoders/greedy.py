@@ -1,10 +1,17 @@
 """Greedy decoding: link the best-scoring neighbours and drop the child, until one is left."""
 
 import heapq
+from functools import partial
 
 import numpy as np
 
-from discviz.decoding.candidates import Candidates, Indices
+from discviz.decoding.candidates import Candidates
+from discviz.decoding.clock import Clock
+from discviz.decoding.decoders._trees import IN_WORDS, ONE_PARENT, SCORING, TREE, Tree, solve_tree
+from discviz.decoding.decoders.mst import spanning_tree
+from discviz.decoding.effects import Forbid, Indices, Weigh
+from discviz.decoding.records import Decoder
+from discviz.decoding.task import Task
 
 
 def greedy_tree(candidates: Candidates) -> Indices | None:
@@ -59,3 +66,25 @@ def greedy_tree(candidates: Candidates) -> Indices | None:
         for link in usable[unattached[targets[usable]]].tolist():
             attach(link)
     return np.array(list(link_into.values()), dtype=np.intp)
+
+
+def _find(task: Task, offered: Candidates, clock: Clock) -> Tree:
+    clock.check()
+    chosen = greedy_tree(offered)
+    if chosen is not None and len(chosen) + len(offered.roots) < offered.size:
+        # A backward link has stranded a head out of reach of every parent.
+        chosen = spanning_tree(offered, task.scores.root, clock)
+    return None if chosen is None else (chosen, False)
+
+
+GREEDY = Decoder(
+    "greedy",
+    "joins neighbours, best first",
+    partial(solve_tree, _find),
+    obeys=(Forbid, Weigh),
+    options=(SCORING,),
+    imposes=TREE,
+    shape=f"greedy {IN_WORDS}",
+    freer=(("mst", "greedy only joins neighbours"), ONE_PARENT),
+    place=4,
+)

@@ -1,12 +1,17 @@
 """The maximum spanning tree, by Chu, Liu and Edmonds."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from discviz.decoding.candidates import Candidates, Floats, Indices
+from discviz.decoding.candidates import Candidates
 from discviz.decoding.clock import Clock
 from discviz.decoding.cycles import cycles
+from discviz.decoding.decoders._trees import IN_WORDS, ONE_PARENT, SCORING, TREE, Tree, solve_tree
+from discviz.decoding.effects import Floats, Forbid, Indices, Weigh
+from discviz.decoding.records import Decoder
+from discviz.decoding.task import Task
 
 _LEAST_ROOT_SCORE = 1e-30
 
@@ -115,3 +120,21 @@ def _merged(members: list[_Entering], node: int, outermost: Indices, sources: In
         # Only the best link from each source can matter.
         order = order[np.sort(np.unique(sources[links[order]], return_index=True)[1])]
     return _Entering(links[order], weights[order])
+
+
+def _find(task: Task, offered: Candidates, clock: Clock) -> Tree:
+    chosen = spanning_tree(offered, task.scores.root, clock)
+    return None if chosen is None else (chosen, True)
+
+
+MST = Decoder(
+    "mst",
+    "the best tree",
+    partial(solve_tree, _find),
+    obeys=(Forbid, Weigh),
+    options=(SCORING,),
+    imposes=TREE,
+    shape=f"mst {IN_WORDS}",
+    freer=(ONE_PARENT,),
+    place=2,
+)

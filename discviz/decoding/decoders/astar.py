@@ -6,9 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discviz.decoding.candidates import Candidates, Indices
-from discviz.decoding.clock import Clock
+from discviz.base.errors import logged
+from discviz.decoding.candidates import Candidates
+from discviz.decoding.clock import Clock, OutOfTime
+from discviz.decoding.decoders._trees import ONE_PARENT, SCORING, TREE, Tree, solve_tree
+from discviz.decoding.decoders.ilp import best_graph
+from discviz.decoding.effects import Forbid, Frontier, Indices, Weigh
+from discviz.decoding.records import Decoder, Spec
+from discviz.decoding.result import Result
 from discviz.decoding.spans import Band, best_parents
+from discviz.decoding.task import Task
 
 # Past these bounds the span programme takes over. Where A* is exact too, that is soon the quicker.
 _EXACT_MOVES_PER_EDU = 8
@@ -29,10 +36,8 @@ class _Move(NamedTuple):
     trail: _Trail
 
 
-def frontier_tree(
-    candidates: Candidates, heuristic: str, clock: Clock
-) -> tuple[Indices, bool] | None:
-    """The tree, and whether it is proven optimal. None if forced links rule out all trees."""
+def _frontier_tree(task: Task, candidates: Candidates, clock: Clock) -> Tree:
+    heuristic = task.settings.heuristic
     usable = candidates.as_only_parents()
     if usable is None:
         return None
@@ -77,7 +82,7 @@ def _search(band: Band, estimates: list[float], most_moves: int, clock: Clock) -
         seen.add(frontier)
         if edu == size:
             return _parents(move.trail)
-        clock.check()
+        clock.insist()
         for depth, parent in enumerate(frontier):
             subordinating = band.earlier.item(edu - parent, parent)
             best = band.last.item(edu - parent, parent)
@@ -100,3 +105,37 @@ def _parents(trail: _Trail) -> list[int]:
         parent, trail = trail
         parents.append(parent)
     return [-1, *reversed(parents)]
+
+
+def _solve(task: Task, clock: Clock) -> Result | None:
+    if task.settings.right_frontier != "threaded":
+        with logged(OutOfTime):
+            return solve_tree(_frontier_tree, task, clock)
+    # The ILP knows threaded trees. Unlike A*, it also has a valid tree to give when time is up.
+    return best_graph(task, clock, task.settings.scoring)
+
+
+HEURISTIC = Spec(
+    "heuristic",
+    "A* heuristic",
+    "How A* guesses the cost still to come. best and zero both find the optimal tree. "
+    "average, the choice of Muller et al., may miss it.",
+    "choice",
+    default="best",
+    choices=("best", "zero", "average"),
+    read_if=lambda settings: settings.right_frontier != "threaded",
+)
+ASTAR = Decoder(
+    "astar",
+    "the best tree under the right frontier",
+    _solve,
+    obeys=(Forbid, Weigh, Frontier),
+    options=(SCORING, HEURISTIC),
+    timed=True,
+    imposes=(*TREE, Forbid(lambda _, sources, targets: sources > targets)),
+    implies=("turn",),
+    keeps={"right_frontier": "plain"},
+    shape="astar gives a tree of forward links under the right frontier",
+    freer=(("mst", "astar keeps to reading order and the right frontier"), ONE_PARENT),
+    place=3,
+)

@@ -1,0 +1,1 @@
+"""The constraints. Each `Constraint` in a module here enters the table, in order of file."""

@@ -1,0 +1,1 @@
+"""The decoders. Each `Decoder` in a module here enters the table."""

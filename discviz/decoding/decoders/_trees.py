@@ -1,0 +1,45 @@
+"""What the decoders of trees share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from discviz.decoding.candidates import Candidates, candidates
+from discviz.decoding.clock import Clock
+from discviz.decoding.effects import Cap, Indices, Root, roots
+from discviz.decoding.records import Spec
+from discviz.decoding.result import Result, Status, further_roots
+from discviz.decoding.task import Task
+
+TREE = (Cap("target", 1), Root())
+IN_WORDS = "gives a tree, with one parent for each EDU but the root"
+ONE_PARENT = ("local", "a tree has one parent for each EDU, and no cycle")
+SCORING = Spec(
+    "scoring",
+    "Scoring",
+    "joint: weigh a link by its attachment and label scores together. "
+    "pipeline: choose links by attachment alone, then label them.",
+    "choice",
+    default="pipeline",
+    choices=("pipeline", "joint"),
+)
+
+Tree = tuple[Indices, bool] | None
+"""The chosen candidates, and whether they are proven optimal. None if pins rule out all trees."""
+
+
+def solve_tree(
+    find: Callable[[Task, Candidates, Clock], Tree], task: Task, clock: Clock
+) -> Result | None:
+    offered = candidates(task, task.settings.scoring)
+    if offered is None or (found := find(task, offered, clock)) is None:
+        return None
+    (chosen, proven), size = found, offered.size
+    links, message = offered.links(chosen), ""
+    if len(chosen) < size - 1:
+        message = further_roots(links, size)
+        # Scores may leave further roots, but pins may not add to them.
+        unpinned = solve_tree(find, replace(task, pins=()), clock) if task.pins else None
+        if unpinned and len(roots(unpinned.links, size)) < len(roots(links, size)):
+            return None
+    status: Status = "optimal" if proven else "heuristic"
+    return Result(links, status, offered.total(chosen), message=message)

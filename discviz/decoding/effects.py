@@ -1,0 +1,158 @@
+"""What a constraint can ask of a graph: forbid, weigh, require or cap links, or give it a shape.
+
+The decoders know these effects, and no constraint by name. The functions in an effect take arrays
+of EDU positions. They may read the dialogue's EDUs but not its annotation, as results are cached.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.labels import Inventory
+from discviz.structure.right_frontier import closed_links
+
+Indices = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Matcher = Callable[[Dialogue, Indices, Indices], Mask]
+"""Says which pairs of a source and a target are meant."""
+
+
+class Graph(NamedTuple):
+    """Links, with what is needed to judge them."""
+
+    dialogue: Dialogue
+    links: Sequence[Link]
+    inventory: Inventory
+
+    def matching(self, matches: Matcher | None) -> list[Link]:
+        if matches is None:
+            return list(self.links)
+        ends = np.array([link[:2] for link in self.links], dtype=np.intp).reshape(-1, 2)
+        return list(compress(self.links, matches(self.dialogue, *ends.T)))
+
+
+class Effect:
+    """One thing that is asked of a graph."""
+
+    def breach(self, graph: Graph) -> list[Link] | None:
+        """The links that take part in breaking it, which may be none; None if it is kept."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Forbid(Effect):
+    """No link joins a matching pair; or, if labels are given, none with one of those."""
+
+    matches: Matcher
+    labels: frozenset[str] = frozenset()
+
+    def covers(self, label: str, inventory: Inventory) -> bool:
+        return not self.labels or any(inventory[label] == inventory[own] for own in self.labels)
+
+    def breach(self, graph: Graph) -> list[Link] | None:
+        matching = graph.matching(self.matches)
+        return [link for link in matching if self.covers(link.label, graph.inventory)] or None
+
+
+@dataclass(frozen=True, eq=False)
+class Weigh(Effect):
+    """The attachment scores of matching pairs are multiplied by a factor."""
+
+    matches: Matcher
+    factor: float
+
+
+@dataclass(frozen=True, eq=False)
+class Require(Effect):
+    """Some EDUs have a given parent, whether or not the pair is scored."""
+
+    parents: Callable[[Dialogue], Indices]
+    """For each EDU that parent, or -1."""
+
+    def breach(self, graph: Graph) -> list[Link] | None:
+        pairs = {link[:2] for link in graph.links}
+        wanted = enumerate(self.parents(graph.dialogue).tolist())
+        unserved = {edu for edu, parent in wanted if parent >= 0 and (parent, edu) not in pairs}
+        return [link for link in graph.links if link.target in unserved] if unserved else None
+
+
+@dataclass(frozen=True, eq=False)
+class Cap(Effect):
+    """At most so many links, or matching links, leave one EDU or enter it."""
+
+    end: Literal["source", "target"]
+    most: int
+    matches: Matcher | None = None
+
+    def breach(self, graph: Graph) -> list[Link] | None:
+        links = graph.matching(self.matches)
+        counts = Counter(getattr(link, self.end) for link in {k[:2]: k for k in links}.values())
+        return [link for link in links if counts[getattr(link, self.end)] > self.most] or None
+
+
+@dataclass(frozen=True, eq=False)
+class Budget(Effect):
+    """The whole graph has at most so many links, given the number in a tree."""
+
+    most: Callable[[int], int]
+
+    def limit(self, size: int) -> int:
+        return self.most(max(size - 1, 0))
+
+    def breach(self, graph: Graph) -> list[Link] | None:
+        if len({link[:2] for link in graph.links}) <= self.limit(len(graph.dialogue.edus)):
+            return None
+        # Only second parents take a graph beyond a tree.
+        return Cap("target", 1).breach(graph) or []
+
+
+class Root(Effect):
+    """Every EDU but one has a parent."""
+
+    def breach(self, graph: Graph) -> list[Link] | None:
+        further = set(roots(graph.links, len(graph.dialogue.edus))[1:])
+        return [link for link in graph.links if link.source in further] if further else None
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier(Effect):
+    """No link leaves an EDU that is off the right frontier."""
+
+    threaded: bool
+
+    def breach(self, graph: Graph) -> list[Link] | None:
+        speakers = graph.dialogue.speakers
+        return list(closed_links(graph.links, speakers, graph.inventory, self.threaded)) or None
+
+
+class Effects:
+    """All that is asked of a graph, by kind."""
+
+    def __init__(self, effects: Sequence[Effect]) -> None:
+        self.forbids = [effect for effect in effects if isinstance(effect, Forbid)]
+        self.weighs = [effect for effect in effects if isinstance(effect, Weigh)]
+        self.requires = [effect for effect in effects if isinstance(effect, Require)]
+        self.caps = [effect for effect in effects if isinstance(effect, Cap)]
+        self.budgets = [effect for effect in effects if isinstance(effect, Budget)]
+        self.rooted = any(isinstance(effect, Root) for effect in effects)
+        frontiers = (effect for effect in effects if isinstance(effect, Frontier))
+        self.frontier = min(frontiers, key=lambda effect: effect.threaded, default=None)
+        self.on_pairs = (*self.forbids, *self.weighs, *self.requires, self.frontier)
+        """Those that change the links on offer. The others only limit the choice among them."""
+        self.max_out, self.max_in = self._least("source"), self._least("target")
+
+    def _least(self, end: str) -> int | None:
+        on_all = (cap.most for cap in self.caps if cap.end == end and not cap.matches)
+        return min(on_all, default=None)
+
+
+def roots(links: Iterable[Link], size: int) -> list[int]:
+    """The EDUs without a parent."""
+    return sorted(set(range(size)) - {link.target for link in links})

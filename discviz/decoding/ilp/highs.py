@@ -1,0 +1,72 @@
+"""Running HiGHS: next to a host program that uses it too, and on a PuLP model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import inf, isfinite
+from typing import Any, NamedTuple
+
+import highspy
+
+from discviz.base.errors import DiscvizError
+from discviz.decoding.clock import Clock
+from discviz.decoding.ilp.problem import TOLERANCE
+
+STATUS = highspy.HighsModelStatus
+INFEASIBLE = (STATUS.kInfeasible, STATUS.kUnboundedOrInfeasible)
+
+
+class Outcome(NamedTuple):
+    """How an integer programme ended."""
+
+    found: bool
+    """The variables hold values that meet the constraints."""
+    bound: float
+    """No values are worth more; minus infinity if the constraints cannot be met."""
+    finished: bool
+
+
+@contextmanager
+def own_scheduler() -> Iterator[None]:
+    """HiGHS keeps a scheduler for each calling thread, and refuses any other thread count than
+    the one that started it. Drop it before and after, so that we and the host can each choose."""
+    highspy.Highs.resetGlobalScheduler(True)
+    try:
+        yield
+    finally:
+        highspy.Highs.resetGlobalScheduler(True)
+
+
+def maximise(model: Any, worth: Any, clock: Clock) -> Outcome:
+    """Solve a PuLP model for the most of this expression."""
+    import pulp
+
+    def interrupt(kind: int, message: str, state: Any, reply: Any, data: None) -> None:
+        reply.user_interrupt = clock.cancelled()
+
+    # The model minimises, so that the sign of HiGHS's bound does not depend on PuLP's version.
+    model += -worth
+    model.solve(
+        pulp.HiGHS(
+            msg=False,
+            gapRel=0,
+            gapAbs=TOLERANCE,
+            threads=1,
+            timeLimit=clock.left if isfinite(clock.left) else None,
+            callbackTuple=(interrupt, None),
+            callbacksToActivate=[highspy.cb.HighsCallbackType.kCallbackMipInterrupt],
+        )
+    )
+    # PuLP's own statuses differ between its versions, and call a time-out optimal.
+    highs = model.solverModel
+    status, info = highs.getModelStatus(), highs.getInfo()
+    clock.check()
+    if status in INFEASIBLE:
+        return Outcome(False, -inf, finished=True)
+    if status not in (STATUS.kOptimal, STATUS.kTimeLimit):
+        raise failure(highs)
+    found = info.primal_solution_status == highspy.kSolutionStatusFeasible
+    return Outcome(found, -info.mip_dual_bound, finished=status == STATUS.kOptimal)
+
+
+def failure(highs: Any) -> DiscvizError:
+    return DiscvizError(f"HiGHS gave up: {highs.modelStatusToString(highs.getModelStatus())}")
