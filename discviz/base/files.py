@@ -2,12 +2,13 @@
 
 import os
 import re
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.limits import MAX_FILE_BYTES
 
 
@@ -46,8 +47,14 @@ def read_text(path: Path) -> str:
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
     """A hidden temporary folder, on the same disk, so that a file leaves it by renaming."""
-    with TemporaryDirectory(prefix=".discviz-", dir=folder, ignore_cleanup_errors=True) as name:
-        yield Path(name)
+    # `tempfile` makes private folders, and on Windows a file keeps the rights that it began with.
+    scratch = folder / f".discviz-{secrets.token_hex(6)}"
+    scratch.mkdir()
+    try:
+        yield scratch
+    finally:
+        with logged(OSError):
+            shutil.rmtree(scratch)
 
 
 @contextmanager

@@ -16,12 +16,10 @@ def command(
     from discviz.base.errors import DiscvizError
 
     if path and not path.exists():
-        from discviz.project import Project
+        from discviz.project import has_work
 
-        stored = Project.resume(path, layer or "")
-        if stored is None:
+        if not has_work(path):
             raise DiscvizError(f"{path}: no such file, folder or command; see `discviz --help`")
-        stored.close()
     with needing_qt():
         from discviz.gui.app import run
     raise typer.Exit(run(path, layer))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Features, Relation, is_placeholder
-from discviz.project.project import Project
+from discviz.project.revision import Revision
 from discviz.structure.naming import Names
 
 Item = Edu | Cdu | Relation
@@ -13,6 +13,8 @@ _KINDS = {Edu: "EDU", Cdu: "CDU", Relation: "relation"}
 
 
 class Change(NamedTuple):
+    """One correction, in words."""
+
     kind: str
     change: Literal["added", "removed", "changed", "split or merged"]
     id: str
@@ -98,11 +100,11 @@ def _listed(features: Features) -> str:
     return "; ".join(f"{name}: {value}" for name, value in filled(features))
 
 
-def family(project: Project, dialogues: Sequence[Dialogue], row: int) -> slice:
+def family(revision: Revision, dialogues: Sequence[Dialogue], row: int) -> slice:
     """The rows that splits and merges have tied to this one, itself included."""
 
     def tied(first: int) -> bool:
-        earlier, later = ({d.id for d in project.originals(dialogues[first + k])} for k in (0, 1))
+        earlier, later = ({d.id for d in revision.originals(dialogues[first + k])} for k in (0, 1))
         return bool(earlier & later)
 
     start = stop = row
@@ -113,17 +115,17 @@ def family(project: Project, dialogues: Sequence[Dialogue], row: int) -> slice:
     return slice(start, stop + 1)
 
 
-def change_table(project: Project) -> list[tuple[str, ...]]:
+def change_table(revision: Revision) -> list[tuple[str, ...]]:
     """A header, and a row for each correction in the corpus."""
     header = "dialogue", "state", "kind", "change", "id", "before", "after", "unconfirmed"
     rows: list[tuple[str, ...]] = [header]
-    dialogues = project.current().dialogues
+    dialogues = tuple(revision)
     removed = set()
     for row, dialogue in enumerate(dialogues):
-        if (state := project.state(dialogue)) == "untouched":
+        if (state := revision.state(dialogue)) == "untouched":
             continue
-        originals = project.originals(dialogue)
-        siblings = [d for d in dialogues[family(project, dialogues, row)] if d is not dialogue]
+        originals = revision.originals(dialogue)
+        siblings = [d for d in dialogues[family(revision, dialogues, row)] if d is not dialogue]
         for change in changes(originals, dialogue, siblings):
             # Each part of a split dialogue misses what was removed from any of them.
             if change.change == "removed":

@@ -4,9 +4,9 @@ import base64
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, astuple
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, field
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,39 @@ from discviz.discourse.corpus import Corpus, Problem
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Pin, Relation, Token
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
+from discviz.project.samples import Sample
 
 dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 _ARRAYS = ("sources", "targets", "attach", "label_scores", "root")
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a project file says of itself, which is enough to find it again."""
+
+    name: str
+    source: Path | None
+    layers: list[str]
+    edited: str
+    sample: Sample
+    """Of the first layer's text."""
+    removed: list[str] = field(default_factory=list)
+    """The source's names for those of its layers that the user has removed."""
+    added: bool = False
+    """Whether it has a layer that is not the source's."""
+
+
+def header_text(header: Header) -> str:
+    return dumps(vars(header) | {"source": header.source and str(header.source.absolute())})
+
+
+def header_from(text: str) -> Header:
+    data = json.loads(text)
+    if data["edited"] not in data["layers"]:
+        raise ValueError("the edited layer is missing")
+    sample = [(int(key), int(length)) for key, length in data["sample"]]
+    return Header(**data | {"source": data["source"] and Path(data["source"]), "sample": sample})
 
 
 def dialogue_data(dialogue: Dialogue, *, scores: bool = True) -> dict[str, Any]:
@@ -97,12 +126,12 @@ def _scores_from(data: Mapping[str, Any]) -> ScoreTable:
     return ScoreTable(data["size"], labels=tuple(data["labels"]), origin=data["origin"], **arrays)
 
 
-def header_data(corpus: Corpus) -> dict[str, Any]:
+def corpus_data(corpus: Corpus) -> dict[str, Any]:
     """All of a corpus but its dialogues and sources."""
     return {
         "name": corpus.name,
         "format": corpus.format,
-        "path": str(corpus.path.resolve()) if corpus.path else None,
+        "path": str(corpus.path.absolute()) if corpus.path else None,
         "layer": corpus.layer,
         "layers": corpus.layers,
         "inventory": asdict(corpus.inventory),
@@ -128,8 +157,23 @@ def corpus_from(
     )
 
 
-def fingerprint(bodies: Iterable[str], sources: Mapping[str, bytes]) -> str:
-    """Equal for two readings of the same data, wherever it lies."""
+def checked_corpus(
+    header: Mapping[str, Any],
+    stored_checksum: str,
+    body_rows: Sequence[tuple[str]],
+    source_rows: Sequence[tuple[str, bytes]],
+) -> Corpus:
+    bodies = [body for (body,) in body_rows]
+    sources = {json.loads(name): content for name, content in source_rows}
+    # Writers join these names to the folder of an export.
+    if any(name.root or ".." in name.parts for name in map(PureWindowsPath, sources)):
+        raise ValueError("a source outside its corpus")
+    if checksum(bodies, sources) != stored_checksum:
+        raise ValueError("wrong checksum")
+    return corpus_from(header, bodies, sources)
+
+
+def checksum(bodies: Iterable[str], sources: Mapping[str, bytes]) -> str:
     digest = hashlib.sha256()
     for body in bodies:
         digest.update(body.encode())

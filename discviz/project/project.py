@@ -1,195 +1,72 @@
-"""An open project: edits go to disk as they are made, and stay in memory if that fails."""
+"""An open project: changes go to disk as they are made, and stay in memory if that fails."""
 
-from __future__ import annotations
-
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
-from functools import partial
 from operator import call
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from discviz.base.errors import DiscvizError
-from discviz.base.files import naming
+from discviz.base.errors import DiscvizError, logged
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 from discviz.formats.disk import protect
 from discviz.project import shelf
-from discviz.project.database import (
-    READ_ONLY,
-    Damaged,
-    Database,
-    InUse,
-    Lock,
-    Snapshot,
-    create,
-    decoding,
-    refuse_if_edited,
-)
-from discviz.project.revision import Revision
-from discviz.project.shelf import Place
+from discviz.project.codec import Header
+from discviz.project.database import refuse_if_edited
+from discviz.project.incoming import Incoming, Reading, as_layer, prepared
+from discviz.project.revision import Revision, layer_called
+from discviz.project.sources import Stamps
+from discviz.project.sqlite import Damaged, gone, real
+from discviz.project.store import Runner, Store
+from discviz.project.writing import Update
 
-State = Literal["untouched", "in progress", "reviewed"]
-Runner = Callable[[Callable[[], None]], None]
-"""Runs slow work to its end, on any thread. The project may be used meanwhile."""
-
-_ELSEWHERE = "Your edits stay in this window; save the project somewhere else to keep them."
+ELSEWHERE = "Your edits stay in this window; save the project somewhere else to keep them."
 
 
 class Project:
-    """One thread at a time may use it. Get one from `for_corpus`, `open` or `resume`."""
+    """Its layers and its memory. One thread at a time may use it. Get one from `open_project`."""
 
     def __init__(
-        self, path: Path, original: Corpus, slots: dict[int, str], memory: dict[str, Any]
+        self, store: Store, header: Header, revisions: Sequence[Revision], memory: dict[str, Any]
     ) -> None:
-        self.path = path
-        self.original = original
-        """The corpus as it was opened, with the inventory now in use."""
+        self.store = store
         self.notices: list[str] = []
         """What the user should be told on opening."""
-        self._opened = original
+        self._header = header
+        self._revisions = {revision.name: revision for revision in revisions}
         self._memory = memory
-        self._pending_slots: set[int] = set()
+        self._batches = 0
+        self._pending_header = False
+        self._pending_layers: dict[str, Incoming | None] = {}
+        self._pending_slots: set[tuple[str, int]] = set()
         self._pending_keys: set[str] = set()
-        self._unsynced = False
-        self._place: Place | None = None
-        self._lock: Lock | None = None
-        self._database: Database | None = None
-        """None while there is no file that this window may write."""
-        with decoding(path):
-            self._revision = Revision(original.dialogues, slots)
-            if chosen := memory.get("inventory"):
-                self.original = replace(original, inventory=Inventory.from_data(chosen))
-
-    # Opening
 
     @classmethod
-    def for_corpus(cls, corpus: Corpus) -> Project:
-        """The work stored for this corpus's path and layer, or a new project."""
-        snapshot = Snapshot(corpus)
-        place = Place.of(corpus.path or snapshot.fingerprint, corpus.layer)
-        path, named = place.stored(), place.named
-        try:
-            project = cls._continued(path, snapshot) if path else cls._moved(snapshot, place)
-        except Damaged as error:
-            if not path:
-                raise
-            kept = place.set_aside(path)
-            project = cls.for_corpus(corpus)
-            project.notices.append(f"Earlier work cannot be read ({error}). It is kept as {kept}.")
-            return project
-        project = project or cls._started(snapshot, place)
-        project._place = place
-        if named and named != path:
-            where = "is a separate project" if named.is_file() else "is no longer there"
-            project.notices.append(f"Earlier work on this corpus, saved as {named}, {where}.")
-        if corpus.path and not project._revision.changed_slots:
-            project.notices += _work_nearby(corpus.path.resolve())
-        return project
-
-    @classmethod
-    def open(cls, path: Path) -> Project:
-        with _claimed(path) as (database, lock):
-            project = cls._attached(database, lock, database.corpus())
-        if source := database.source:
-            project._place = place = Place.of(source, database.layer)
-            if _gone(source):
-                project.notices.append(
-                    f"{source} has moved or is gone. The project holds its own copy, so nothing "
-                    "is lost."
-                )
-            if place.named and _gone(place.named) and project.named:
-                with suppress(DiscvizError):
-                    place.point_to(path)
-        return project
-
-    @classmethod
-    def resume(cls, source: Path, layer: str) -> Project | None:
-        """The stored edits of a corpus that can no longer be read, if there are any."""
-        path = Place.of(source, layer).stored()
-        project = cls.open(path) if path else None
-        if project and not project._revision.changed_slots:
-            project.close()
-            return None
-        if project and not _gone(source):
-            project.notices.append(f"{source} cannot be read. This is the project's own copy.")
-        return project
-
-    @classmethod
-    def _continued(cls, path: Path, snapshot: Snapshot) -> Project | None:
-        """None if the file holds no work on this corpus."""
-        corpus = snapshot.corpus
-        with _claimed(path) as (database, lock):
-            if database.fingerprint == snapshot.fingerprint:
-                with suppress(OSError):
-                    os.utime(path)  # The shelf keeps the projects that were opened last.
-                return cls._attached(database, lock, corpus)
-            ours = corpus.path and database.source == corpus.path.resolve()
-            if database.has_edits and (ours or shelf.holds(path)):
-                project = cls._attached(database, lock, database.corpus())
-                project.notices.append(
-                    f"{corpus.path} has changed since you began to edit it. This is the version "
-                    "that you worked on, with all your edits. To open the new one, choose File ▸ "
-                    "Start again from the files."
-                )
-                return project
-        _release(database, lock)
-        return None
-
-    @classmethod
-    def _moved(cls, snapshot: Snapshot, place: Place) -> Project | None:
-        """Work on this very data, if its source is no longer where it was."""
-        wanted = snapshot.fingerprint, snapshot.corpus.layer
-        same = (work for work in shelf.all_work() if (work.fingerprint, work.layer) == wanted)
-        found = next((work for work in same if _gone(work.source)), None)
-        project = found and cls._continued(found.path, snapshot)
-        if found and project:
-            project.notices.append(
-                f"This corpus has moved from {found.source}; your work came along."
-            )
-            project._place = place
-            with suppress(DiscvizError):
-                if not project.named:
-                    project.save_as(place.unnamed)
-                elif project._database:
-                    project._database.relocate(snapshot.corpus)
-                    place.point_to(project.path)
-                    found.place.point_to(None)
-        return project
-
-    @classmethod
-    def _started(cls, snapshot: Snapshot, place: Place) -> Project:
-        memory = {}
-        if place.unnamed.is_file():
-            with closing(Database(place.unnamed)) as earlier:
-                memory = earlier.memory()
-        project = cls(place.unnamed, snapshot.corpus, {}, memory)
-        try:
-            project._write_whole(place.unnamed, snapshot)
-        except InUse:
-            raise
-        except DiscvizError as error:
-            project.notices.append(f"Edits cannot be stored: {error}. {_ELSEWHERE}")
-        if place.named and place.named.is_file():
-            place.point_to(None)
-        shelf.prune()
-        return project
-
-    @classmethod
-    def _attached(cls, database: Database, lock: Lock | None, corpus: Corpus) -> Project:
-        project = cls(database.path, corpus, database.slots(), database.memory())
-        if lock:
-            project._database, project._lock = database, lock
-        else:
-            database.close()
-        if not (lock and os.access(database.path, os.W_OK)):
-            project.notices.append(f"{database.path} or its folder is read-only. {_ELSEWHERE}")
+    def new(cls, path: Path, layers: Sequence[Incoming], memory: dict[str, Any]) -> "Project":
+        """A project that has no file until `write_out`."""
+        first = layers[0].layer
+        header = Header(first.opened.name, first.opened.path, [], first.name, [])
+        project = cls(Store(path), header, [], memory)
+        for layer in layers:
+            project._take(layer)
         return project
 
     # Reading
+
+    @property
+    def path(self) -> Path:
+        return self.store.path
+
+    @property
+    def name(self) -> str:
+        return self._header.name
+
+    @property
+    def source(self) -> Path | None:
+        """The corpus that it was started from."""
+        return self._header.source
 
     @property
     def named(self) -> bool:
@@ -197,36 +74,106 @@ class Project:
         return not shelf.holds(self.path)
 
     @property
+    def revisions(self) -> Mapping[str, Revision]:
+        """By the layer's name, in order."""
+        return self._revisions
+
+    @property
+    def edited(self) -> str:
+        return self._header.edited
+
+    @property
+    def inventory(self) -> Inventory:
+        return next(iter(self._revisions.values())).opened.inventory
+
+    @property
+    def stamps(self) -> Stamps:
+        readings = {name: revision.reading for name, revision in self._revisions.items()}
+        return Stamps(self.source, readings, frozenset(self._header.removed))
+
+    @property
+    def has_work(self) -> bool:
+        """Whether it holds anything that its source does not."""
+        return self._header.added or any(each.changed_slots for each in self._revisions.values())
+
+    @property
     def unsaved(self) -> bool:
-        """Whether some edit is only in memory."""
-        return bool(self._pending_slots) or "inventory" in self._pending_keys
+        """Whether some work is only in memory."""
+        added = self._pending_layers and self._header.added
+        pending = added or self._pending_slots or "inventory" in self._pending_keys
+        return bool(pending) or self.store.lost
 
-    def current(self) -> Corpus:
-        return replace(self.original, dialogues=tuple(self._revision))
-
-    def originals(self, dialogue: Dialogue) -> tuple[Dialogue, ...]:
-        """The opened dialogues that a current one came from; none for a new one."""
-        return self._revision.originals(dialogue)
-
-    def state(self, dialogue: Dialogue) -> State:
-        if dialogue.reviewed:
-            return "reviewed"
-        return "untouched" if self._revision.untouched(dialogue) else "in progress"
+    @property
+    def memory(self) -> Mapping[str, Any]:
+        return self._memory
 
     def recall(self, key: str, default: Any = None) -> Any:
         return self._memory.get(key, default)
 
-    # Writing. A failure raises `DiscvizError` and leaves the change for the next write.
+    # Changing. A failure to store raises `DiscvizError` and leaves the change for the next write.
 
     def replace(
-        self, before: Sequence[Dialogue], after: Sequence[Dialogue], ahead_of: str | None = None
+        self,
+        layer: str,
+        before: Sequence[Dialogue],
+        after: Sequence[Dialogue],
+        ahead_of: str | None = None,
     ) -> None:
         """`after` takes the place of the neighbours `before`.
 
         If there are none, it goes ahead of the dialogue with the id `ahead_of`, or else last.
         """
-        self._pending_slots |= self._revision.replace(before, after, ahead_of)
+        slots = self._revisions[layer].replace(before, after, ahead_of)
+        self._pending_slots |= {(layer, slot) for slot in slots}
         self._store()
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """The changes inside are stored at the end, all or none."""
+        self._batches += 1
+        try:
+            yield
+        finally:
+            self._batches -= 1
+        self._store()
+
+    def put(self, incoming: Incoming, edits: Revision | None = None) -> bool:
+        """Add a layer, or renew the one of that name. False if that has edits, and so stays.
+
+        `edits` were made on the very dialogues that come in, and are carried over.
+        """
+        present = self._revisions.get(incoming.layer.name)
+        if present and present.changed_slots and present is not edits:
+            return False
+        self._take(incoming, edits)
+        self._store()
+        return True
+
+    def remove(self, name: str) -> None:
+        name = layer_called(name, self._revisions, self.name)
+        if name == self.edited:
+            raise DiscvizError(f"{name} is the layer being edited; choose another to edit first")
+        corpus, removed = self._revisions.pop(name).opened, self._header.removed
+        self._pending_layers[name] = None
+        self._pending_slots = {key for key in self._pending_slots if key[0] != name}
+        self._describe(removed=[*removed, corpus.layer] if corpus.path == self.source else removed)
+        self._store()
+
+    def set_edited(self, name: str) -> None:
+        if (name := layer_called(name, self._revisions, self.name)) != self.edited:
+            self._describe(edited=name)
+            self._store()
+
+    def set_source(self, corpus: Corpus) -> None:
+        """Note where the source now lies."""
+        if corpus.path != self.source:
+            self._describe(name=corpus.name, source=corpus.path)
+            self._store()
+
+    def set_inventory(self, inventory: Inventory) -> None:
+        for revision in self._revisions.values():
+            revision.set_inventory(inventory)
+        self.remember("inventory", asdict(inventory))
 
     def remember(self, key: str, value: Any) -> None:
         """Keep a JSON value, such as the settings or the position."""
@@ -235,143 +182,117 @@ class Project:
             self._pending_keys.add(key)
             self._store()
 
-    def set_inventory(self, inventory: Inventory) -> None:
-        self.original = replace(self.original, inventory=inventory)
-        self.remember("inventory", asdict(inventory))
+    def _take(self, incoming: Incoming, edits: Revision | None = None) -> None:
+        layer, reading = incoming.layer, incoming.reading
+        revision = edits.carried_to(layer, reading) if edits else Revision(layer, reading, {})
+        if chosen := self._memory.get("inventory"):
+            revision.set_inventory(Inventory.from_data(chosen))
+        self._revisions[layer.name] = revision
+        self._pending_layers[layer.name] = incoming
+        self._pending_slots |= {(layer.name, slot) for slot in revision.changed_slots}
+        first = layer.name == next(iter(self._revisions))
+        self._describe(sample=incoming.sample if first else self._header.sample)
+
+    def _describe(self, **changes: Any) -> None:
+        header = replace(self._header, layers=list(self._revisions), **changes)
+        paths = [revision.opened.path for revision in self._revisions.values()]
+        strangers = paths[1:] if header.source is None else set(paths) - {header.source}
+        self._header, self._pending_header = replace(header, added=bool(strangers)), True
+
+    # The file
 
     def flush(self) -> None:
-        """Store what an earlier failure left in memory, and wait for the disk."""
+        """Make sure that the file holds everything, and wait for the disk."""
         self._store()
-        self.sync()
-
-    def _store(self) -> None:
-        if not (self._pending_slots or self._pending_keys):
-            return
-        try:
-            with naming(self.path):
-                present = self.path.exists()
-            if self._database and present:
-                self._database.update(
-                    {slot: self._revision.body(slot) for slot in self._pending_slots},
-                    {key: self._memory[key] for key in self._pending_keys},
-                )
-                self._pending_slots, self._pending_keys, self._unsynced = set(), set(), True
-            elif present:
-                raise DiscvizError(f"{self.path}: {READ_ONLY}")
-            else:
-                self._write_whole(self.path, Snapshot(self._opened))
-        except DiscvizError as error:
-            raise DiscvizError(f"Not stored: {error}. {_ELSEWHERE}") from error
+        self.store.sync()
 
     def sync(self) -> None:
         """For idle moments: make the stored edits proof against a power cut and against copying."""
-        if self._database and self._unsynced:
-            self._database.sync()
-            self._unsynced = False
+        if self.store.unsynced:
+            self.flush()
 
     def protect(self, path: Path) -> None:
-        """Refuse a destination that is a file of the corpus, this project, or one with edits."""
-        protect(self._opened, path, not _gone(path))
-        if path.resolve() == self.path.resolve():
+        """Refuse a destination that is a file of a layer, this project, or one with edits."""
+        if real(path) == self.path:
             raise DiscvizError(f"{path}: is the open project; choose another name")
-        if not _gone(path):
-            with suppress(Damaged):
-                refuse_if_edited(path)
+        for revision in self._revisions.values():
+            protect(revision.opened, path, not gone(path))
+        _refuse_if_edited(path)
 
     def save_as(self, path: Path, run: Runner = call) -> None:
         """Go on in another file, which reopening the corpus will find."""
-        earlier, temporary = self.path, self._database and not self.named
-        if path.resolve() != earlier.resolve():
+        earlier = self.path
+        if real(path) != earlier:
             self.protect(path)
-        elif self._database and path.exists():
-            # Not every system lets an open file be replaced.
-            with suppress(DiscvizError):
-                self.flush()
-                return
-        self._write_whole(path, Snapshot(self._opened), run)
+        elif self.store.holding:
+            self.flush()
+            return
+        else:
+            _refuse_if_edited(path)
+        temporary = self.store.holding and not self.named
+        self.write_out(path, run)
         # The work is safe by now, even if the user's own folder is the one that is full.
-        with suppress(DiscvizError, OSError):
-            if temporary and earlier.resolve() != path.resolve():
+        with logged(DiscvizError, OSError):
+            if self.source and self.named:
+                shelf.register(self.path, self.source, earlier)
+            if temporary and earlier != self.path:
                 earlier.unlink(missing_ok=True)
-            if self._place and self.named:
-                self._place.point_to(path)
+
+    def write_out(self, path: Path, run: Runner = call) -> None:
+        """Write all of it from memory, over whatever is at the path, and go on there."""
+        self.store.rewrite(path, self._whole, run)
+        self._clear_pending()
 
     def set_aside(self) -> None:
         """Let the corpus open afresh from now on. A named project can still be opened."""
-        if self._place:
-            self._place.point_to(None)
+        shelf.forget(self.path)
 
     def close(self) -> None:
-        with suppress(DiscvizError):
+        with logged(DiscvizError):
             self.flush()
-        _release(self._database, self._lock)
-        self._database = self._lock = None
+        self.store.close()
 
-    def _write_whole(self, path: Path, snapshot: Snapshot, run: Runner = call) -> None:
-        """From memory, so that it works whatever has become of the present file."""
-        here = self._lock if path.resolve() == self.path.resolve() else None
-        with ExitStack() as on_failure:
-            lock = here or on_failure.enter_context(closing(Lock(path)))
-            slots, memory = self._bodies(), dict(self._memory)
-            # While its own file is written, the project must not be used.
-            (call if here else run)(partial(create, path, snapshot, slots, memory))
-            database = on_failure.enter_context(closing(Database(path)))
-            if (slots, memory) != (now := self._bodies(), self._memory):
-                database.update(dict.fromkeys(slots) | now, self._memory)
-            on_failure.pop_all()
-        _release(self._database, None if here else self._lock)
-        self.path, self._database, self._lock = path, database, lock
-        self._pending_slots, self._pending_keys, self._unsynced = set(), set(), True
-
-    def _bodies(self) -> dict[int, str | None]:
-        return {slot: self._revision.body(slot) for slot in self._revision.changed_slots}
-
-
-def _gone(path: Path) -> bool:
-    """Also where it may not be looked at, as with a path from someone else's machine."""
-    return not os.path.exists(path)  # noqa: PTH110
-
-
-def _work_nearby(source: Path) -> list[str]:
-    """Edits made through another layer, a part or the whole would otherwise seem to be lost."""
-    places = [
-        f"{work.source}{f' (layer {work.layer})' if work.layer else ''}"
-        for work in shelf.all_work()
-        if work.source.is_relative_to(source) or source.is_relative_to(work.source)
-    ]
-    return [
-        f"Your edits to {' and '.join(places[:3])} are kept apart; open that to see them."
-    ] * bool(places)
-
-
-@contextmanager
-def _claimed(path: Path) -> Iterator[tuple[Database, Lock | None]]:
-    """The file and its lock, which a read-only folder cannot give. A failure releases both."""
-    with ExitStack() as on_failure:
-        lock = None
+    def _store(self) -> None:
+        if self._batches:
+            return
+        update = Update(
+            self._header if self._pending_header else None,
+            self._pending_layers,
+            {(name, slot): self._revisions[name].body(slot) for name, slot in self._pending_slots},
+            {key: self._memory[key] for key in self._pending_keys},
+        )
         try:
-            lock = on_failure.enter_context(closing(Lock(path))) if path.is_file() else None
-        except InUse:
-            raise
-        except DiscvizError:
-            pass
-        yield on_failure.enter_context(closing(Database(path))), lock
-        on_failure.pop_all()
+            self.store.write(update, self._whole)
+        except DiscvizError as error:
+            raise DiscvizError(f"Not stored: {error}. {ELSEWHERE}") from error
+        self._clear_pending()
+
+    def _whole(self) -> Update:
+        layers = {
+            name: self._pending_layers.get(name) or Incoming(each.as_read, each.reading)
+            for name, each in self._revisions.items()
+        }
+        slots = {
+            (name, slot): each.body(slot)
+            for name, each in self._revisions.items()
+            for slot in each.changed_slots
+        }
+        return Update(self._header, layers, slots, dict(self._memory))
+
+    def _clear_pending(self) -> None:
+        self._pending_header, self._pending_layers = False, {}
+        self._pending_slots, self._pending_keys = set(), set()
 
 
-def _release(database: Database | None, lock: Lock | None) -> None:
-    for held in (database, lock):
-        if held:
-            held.close()
+def _refuse_if_edited(path: Path) -> None:
+    if not gone(path):
+        with logged(Damaged):
+            refuse_if_edited(path)
 
 
-def read_corpus(path: Path) -> Corpus:
-    """A project's dialogues as corrected. It may be open in a window meanwhile."""
-    with closing(Database(path)) as database:
-        return Project(path, database.corpus(), database.slots(), database.memory()).current()
-
-
-def write_project(corpus: Corpus, path: Path) -> None:
-    """Start a project whose original is this corpus."""
-    with closing(Lock(path)):
-        create(path, Snapshot(corpus), {}, {})
+def write_project(corpus: Corpus, path: Path, *others: Incoming) -> None:
+    """Start a project whose edited layer is this corpus, which its files never renew."""
+    first = prepared(as_layer(corpus), (), Reading())
+    project = Project.new(path, [first, *others], {})
+    with closing(project.store):
+        project.write_out(path)

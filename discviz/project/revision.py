@@ -1,11 +1,19 @@
-"""A corpus's dialogues as they now are, kept as a difference from those that were opened."""
+"""A layer's dialogues as they now are, kept as a difference from those that were opened."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
 
+from discviz.base.errors import DiscvizError
+from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
+from discviz.discourse.layers import Layer
 from discviz.project.codec import dialogue_data, dialogue_from, dumps
+from discviz.project.incoming import Reading
+
+State = Literal["untouched", "in progress", "reviewed"]
 
 
 class Revision:
@@ -13,16 +21,25 @@ class Revision:
 
     A split leaves several dialogues in a slot and a merge leaves none in the second, so no edit
     renumbers the corpus. Only the slots that differ from the original are stored.
+
+    A dialogue's *origins* are the slots that its text came from. Its transcripts would not do,
+    since several opened dialogues can share one.
     """
 
-    def __init__(self, opened: Sequence[Dialogue], stored: Mapping[int, str]) -> None:
-        self._opened = opened
+    def __init__(self, as_read: Layer, reading: Reading, stored: Mapping[int, str]) -> None:
+        self.name, self.as_read, self.reading = as_read.name, as_read, reading
+        self.opened = as_read.opened
+        """With the inventory now in use."""
+        self._opened = opened = as_read.opened.dialogues
         self._home = {dialogue.id: slot for slot, dialogue in enumerate(opened)}
         self._changed: dict[int, list[Dialogue]] = {}
         self._slot = dict(self._home)
         self._origins: dict[str, tuple[int, ...]] = {}
-        for slot, body in stored.items():
-            self._changed[slot] = [self._restored(slot, entry) for entry in json.loads(body)]
+        self._corrections: dict[str, Dialogue] = {}
+        self._touched = {dialogue.id: dialogue for dialogue in opened if dialogue.reviewed}
+        self._layer: Layer | None = None
+        for slot, body in sorted(stored.items()):
+            self._fill(slot, [self._restored(entry) for entry in json.loads(body)])
         self._end = max(len(opened), max(stored, default=-1) + 1)
 
     def __iter__(self) -> Iterator[Dialogue]:
@@ -33,13 +50,61 @@ class Revision:
     def changed_slots(self) -> list[int]:
         return list(self._changed)
 
-    def untouched(self, dialogue: Dialogue) -> bool:
+    @property
+    def layer(self) -> Layer:
+        """A frozen picture of it, which is the same object until the next edit."""
+        if self._layer is None:
+            replaced = frozenset(
+                opened.id
+                for slot in self._changed
+                for opened in self._opened[slot : slot + 1]
+                if opened.id in self._corrections or opened.id not in self._slot
+            )
+            corrections = tuple(self._corrections.values())
+            self._layer = Layer(self.name, self.opened, self.as_read.author, corrections, replaced)
+        return self._layer
+
+    @property
+    def touched(self) -> Mapping[str, Dialogue]:
+        """The dialogues that are in progress or reviewed, by id. It follows the edits."""
+        return self._touched
+
+    def corrected(self) -> Corpus:
+        return replace(self.opened, dialogues=tuple(self))
+
+    def state(self, dialogue: Dialogue) -> State:
+        if dialogue.reviewed:
+            return "reviewed"
+        return "untouched" if self._untouched(dialogue) else "in progress"
+
+    def set_inventory(self, inventory: Inventory) -> None:
+        self.opened, self._layer = replace(self.opened, inventory=inventory), None
+
+    def carried_to(
+        self,
+        as_read: Layer,
+        reading: Reading,
+        convert: Callable[[Dialogue], Dialogue] = lambda dialogue: dialogue,
+    ) -> "Revision":
+        """These edits on another copy of the opened dialogues, whose transcripts they take."""
+        other = Revision(as_read, reading, {})
+        other._origins, other._end = dict(self._origins), self._end
+        for slot, dialogues in sorted(self._changed.items()):
+            carried = []
+            for dialogue in dialogues:
+                covers = [id_ for each in other.originals(dialogue) for id_ in each.covers]
+                carried.append(convert(dialogue).over(covers or dialogue.covers))
+            other._fill(slot, carried)
+        return other
+
+    def _untouched(self, dialogue: Dialogue) -> bool:
         home = self._home.get(dialogue.id)
         return home is not None and (
             dialogue is self._opened[home] or dialogue == self._opened[home]
         )
 
     def originals(self, dialogue: Dialogue) -> tuple[Dialogue, ...]:
+        """The opened dialogues that a current one came from; none for a new one."""
         return tuple(self._opened[slot] for slot in self._origins_of(dialogue))
 
     def replace(
@@ -75,7 +140,24 @@ class Revision:
         return self._changed.get(slot, self._opened[slot : slot + 1])
 
     def _fill(self, slot: int, dialogues: list[Dialogue]) -> None:
-        self._slot.update((dialogue.id, slot) for dialogue in dialogues)
+        self._layer = None
+        for leaving in self._in(slot):
+            # It may have been put in another slot already.
+            if self._slot.get(leaving.id) == slot:
+                del self._slot[leaving.id]
+                self._corrections.pop(leaving.id, None)
+                self._touched.pop(leaving.id, None)
+        for dialogue in dialogues:
+            self._slot[dialogue.id] = slot
+            corrected = not self._untouched(dialogue)
+            for index, listed in (
+                (self._corrections, corrected),
+                (self._touched, corrected or dialogue.reviewed),
+            ):
+                if listed:
+                    index[dialogue.id] = dialogue
+                else:
+                    index.pop(dialogue.id, None)
         if dialogues == list(self._opened[slot : slot + 1]):
             self._changed.pop(slot, None)
             for dialogue in dialogues:
@@ -112,10 +194,17 @@ class Revision:
         data = dialogue_data(dialogue, scores=lender is None)
         return {"dialogue": data, "origins": origins, "scores_of": lender}
 
-    def _restored(self, slot: int, entry: Mapping[str, Any]) -> Dialogue:
+    def _restored(self, entry: Mapping[str, Any]) -> Dialogue:
         lender = entry["scores_of"]
         scores = None if lender is None else self._opened[lender].scores
         dialogue = dialogue_from(entry["dialogue"], scores)
-        self._slot[dialogue.id] = slot
         self._origins[dialogue.id] = tuple(entry["origins"])
         return dialogue
+
+
+def layer_called(wish: str, names: Collection[str], owner: object) -> str:
+    """The name, which the user may have given in another case."""
+    for name in names:
+        if name.casefold() == wish.casefold():
+            return name
+    raise DiscvizError(f"{owner}: no layer {wish!r}; it has {', '.join(names)}")

@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import secrets
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.files import naming, read_text, write_text
 from discviz.base.paths import data_dir
-from discviz.project.database import SUFFIX, Database, Lock
+from discviz.project.codec import Header
+from discviz.project.database import Database
+from discviz.project.sqlite import SUFFIX, Lock, gone, real
 
 KEPT_UNEDITED = 10
 """Projects without an edit hold only a position and settings, so few are worth their space."""
@@ -22,11 +26,16 @@ class Place(NamedTuple):
     unnamed: Path
 
     @classmethod
-    def of(cls, source: Path | str, layer: str) -> "Place":
-        """`source` is the corpus's path or, if it has none, its fingerprint."""
-        name = str(source.resolve()) if isinstance(source, Path) else source
+    def of(cls, source: Path | str, layer: str = "") -> "Place":
+        """`source` is the corpus's path, or else its checksum. Only 0.1.0 had a place a layer."""
+        name = str(real(source)) if isinstance(source, Path) else source
         key = hashlib.sha256(json.dumps([name, layer]).encode()).hexdigest()[:16]
         return cls(_folder() / f"{key}{SUFFIX}")
+
+    @classmethod
+    def spare(cls) -> "Place":
+        """For work that no path leads to. It is found by its text."""
+        return cls.of(secrets.token_hex())
 
     @property
     def _pointer(self) -> Path:
@@ -34,16 +43,17 @@ class Place(NamedTuple):
 
     @property
     def named(self) -> Path | None:
-        with suppress(DiscvizError, ValueError, TypeError):
-            return Path(json.loads(read_text(self._pointer)))
+        if not gone(self._pointer):
+            with logged(DiscvizError, ValueError, TypeError):
+                return Path(json.loads(read_text(self._pointer)))
         return None
 
     def point_to(self, named: Path | None) -> None:
         if named:
-            write_text(self._pointer, json.dumps(str(named.resolve())))
+            write_text(self._pointer, json.dumps(str(named)))
         else:
-            with suppress(OSError):
-                self._pointer.unlink()
+            with logged(OSError):
+                self._pointer.unlink(missing_ok=True)
 
     def set_aside(self, damaged: Path) -> Path:
         """Stop going on with a file, and say where it is kept."""
@@ -55,53 +65,75 @@ class Place(NamedTuple):
 
     def stored(self) -> Path | None:
         """The project to go on with."""
-        own, named = self.unnamed.is_file(), self.named
-        if named and named.is_file() and not (own and _has_edits(self.unnamed)):
+        own, named = not gone(self.unnamed), self.named
+        if named and not gone(named) and not (own and _has_work(self.unnamed)):
             return named
         return self.unnamed if own else None
 
 
+class Entry(NamedTuple):
+    """A project on the shelf, or one that the shelf points to."""
+
+    path: Path
+    source: Path
+    header: Header
+    has_work: bool
+    format: int
+
+
 def _folder() -> Path:
-    return data_dir() / "projects"
+    return real(data_dir() / "projects")
+
+
+def _places() -> list[Place]:
+    with logged(OSError):
+        return sorted({Place(path.with_suffix(SUFFIX)) for path in _folder().glob("*")})
+    return []
 
 
 def holds(path: Path) -> bool:
-    return path.resolve().parent == _folder().resolve()
+    return real(path).parent == _folder()
 
 
-def _has_edits(path: Path) -> bool:
+def _has_work(path: Path) -> bool:
     """A file that cannot be read may have some."""
-    with suppress(DiscvizError), closing(Database(path)) as database:
-        return database.has_edits
+    with logged(DiscvizError), closing(Database(path)) as database:
+        return database.has_work
     return True
 
 
-class Work(NamedTuple):
-    """A project that holds edits."""
-
-    place: Place
-    path: Path
-    source: Path
-    layer: str
-    fingerprint: str
-
-
-def all_work() -> list[Work]:
-    found = []
-    for place in sorted({Place(path.with_suffix(SUFFIX)) for path in _folder().glob("*")}):
-        with suppress(DiscvizError, OSError):
-            if path := place.stored():
+def entries(but: Path | None = None) -> Iterator[Entry]:
+    paths = (path for place in _places() for path in (place.unnamed, place.named))
+    for path in dict.fromkeys(paths):
+        if path and path != but and not gone(path):
+            with logged(DiscvizError):
                 with closing(Database(path)) as its:
-                    if its.has_edits and its.source:
-                        found.append(Work(place, path, its.source, its.layer, its.fingerprint))
-    return found
+                    header = its.header
+                if header.source:
+                    yield Entry(path, header.source, header, its.has_work, its.format)
+
+
+def register(named: Path, source: Path, earlier: Path) -> None:
+    """Lead from a corpus to a named project, unless it leads to other work than `earlier`."""
+    place = Place.of(source)
+    other = place.stored()
+    if other and other not in (earlier, named) and _has_work(other):
+        place = Place.spare()
+    forget(earlier)
+    place.point_to(named)
+
+
+def forget(named: Path) -> None:
+    for place in _places():
+        if place.named == named:
+            place.point_to(None)
 
 
 def prune() -> None:
-    """Delete the oldest projects that hold no edit and are not open."""
-    with suppress(OSError):
+    """Delete the oldest projects that hold no work and are not open."""
+    with logged(OSError):
         paths = sorted(_folder().glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
         for path in paths[KEPT_UNEDITED:]:
-            with suppress(DiscvizError), closing(Lock(path)):
-                if not _has_edits(path):
+            with logged(DiscvizError), closing(Lock(path)):
+                if not _has_work(path):
                     path.unlink()

@@ -19,10 +19,10 @@ def format_of(path: Path) -> str | None:
 
 
 def load(path: Path | str, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
-    """Read a file, a folder or a zip. A project gives its dialogues as corrected."""
+    """Read a file, a folder or a zip. A project gives a layer as corrected."""
     path = Path(path)
     if project.is_project(path):
-        return project.read_corpus(path)
+        return project.read_corpus(path, layer)
     return formats.load(path, layer=layer, progress=progress)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import discviz
-from discviz.project import Project, storage
+from discviz.project import open_project, storage
 from tests.cli.test_parse import run
 from tests.formats.builders import flat, game, put
 
@@ -59,9 +59,9 @@ def test_a_folder_goes_on_without_its_bad_dialogue_and_says_so(capsys, tmp_path)
 def test_a_project_with_edits_is_never_replaced(capsys, tmp_path, command, name):
     for _ in range(2):
         assert run(capsys, "convert", "good.json", name, "--to", "project")[0] == 0
-    project = Project.open(tmp_path / name)
-    (before,) = project.current().dialogues
-    project.replace([before], [replace(before, relations=())])
+    project = open_project(tmp_path / name)
+    (before,) = project.revisions[project.edited]
+    project.replace(project.edited, [before], [replace(before, relations=())])
     project.close()
     assert run(capsys, *command.split(), name)[0] == 2
     assert discviz.load(name).dialogues[0].relations == ()

@@ -20,8 +20,7 @@ from discviz.gui.common import choose as choosing
 from discviz.gui.common import preferences
 from discviz.gui.editing.dialogs import FeatureDialog
 from discviz.gui.export.figure import FigureDialog
-from discviz.project import Project
-from discviz.project import project as projects
+from discviz.project import Revision, store
 from tests.gui.driving import choose, click, message, panel, predicted
 from tests.gui.test_corpus_list import listed
 from tests.gui.test_files import drop_a_relation, export_dialog
@@ -88,7 +87,7 @@ def test_an_unstored_edit_made_during_an_opening_is_asked_about(qtbot, window, f
     def full(*_):
         raise DiscvizError("the disk is full")
 
-    monkeypatch.setattr(window.workspace.document.project._database, "update", full)
+    monkeypatch.setattr(window.workspace.document.project.store._writer, "write", full)
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Cancel)
     window.files.open(flat)
     edited = drop_a_relation(window)
@@ -97,14 +96,14 @@ def test_an_unstored_edit_made_during_an_opening_is_asked_about(qtbot, window, f
 
 
 def test_asking_twice_for_a_corpus_opens_it(qtbot, window, flat, monkeypatch):
-    claimed, asked, current = threading.Event(), threading.Event(), Project.current
+    claimed, asked, current = threading.Event(), threading.Event(), Revision.__iter__
 
     def slowly(project):
         claimed.set()
         asked.wait(10)
         return current(project)
 
-    monkeypatch.setattr(Project, "current", slowly)
+    monkeypatch.setattr(Revision, "__iter__", slowly)
     window.files.open(flat)
     assert claimed.wait(10)
     window.files.open(flat)
@@ -117,7 +116,7 @@ def test_asking_twice_for_a_corpus_opens_it(qtbot, window, flat, monkeypatch):
 
 def test_a_layer_that_fails_to_open_leaves_the_corpus_and_its_undo(qtbot, window):
     edited = drop_a_relation(window)
-    window.files.open(SAMPLE_DATA, "gone")
+    window.files.open(SAMPLE_DATA / "game1", "gone")
     assert "gone" in message(qtbot, window)
     assert window.workspace.dialogue is edited
     assert window.workspace.undo_stack.canUndo()
@@ -164,7 +163,7 @@ def test_what_an_edit_brings_into_a_filter_is_listed(window, settle):
 
 
 def test_the_window_lives_on_during_save_as_and_loses_no_edit(window, tmp_path, monkeypatch):
-    edited, create = threading.Event(), projects.create
+    edited, create = threading.Event(), store.create
 
     def slowly(*arguments):
         assert edited.wait(5)
@@ -174,7 +173,7 @@ def test_the_window_lives_on_during_save_as_and_loses_no_edit(window, tmp_path, 
         window.workspace.edit("review", replace(window.workspace.dialogue, reviewed=True))
         edited.set()
 
-    monkeypatch.setattr(projects, "create", slowly)
+    monkeypatch.setattr(store, "create", slowly)
     monkeypatch.setattr(choosing, "new", lambda *_: tmp_path / "mine.discviz")
     QTimer.singleShot(0, complete)
     assert window.files.save_as()

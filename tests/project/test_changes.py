@@ -4,7 +4,7 @@ from dataclasses import replace
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE, Link
 from discviz.discourse.edits import groups, links, segments
-from discviz.project import Project
+from discviz.project import open_project
 from discviz.project.changes import change_table, corrected_ids
 from tests.notation import STAC, dialogue
 
@@ -12,9 +12,9 @@ OPENED = dialogue("ABBA", "0>1:QAP 1>2 2>3:Ack")
 
 
 def table(*after):
-    with closing(Project.for_corpus(Corpus((OPENED, dialogue("A", id="e")), STAC))) as project:
-        project.replace([OPENED], after)
-        header, *rows = change_table(project)
+    with closing(open_project(Corpus((OPENED, dialogue("A", id="e")), STAC))) as project:
+        project.replace(project.edited, [OPENED], after)
+        header, *rows = change_table(project.revisions[project.edited])
     columns = [
         header.index(name) for name in ("dialogue", "change", "before", "after", "unconfirmed")
     ]

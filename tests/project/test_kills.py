@@ -12,7 +12,7 @@ import pytest
 
 from discviz import formats
 from discviz.base.paths import SAMPLE_DATA
-from discviz.project import Project
+from discviz.project import open_project
 from tests.project.victim import digest
 
 
@@ -31,6 +31,6 @@ def test_a_killed_process_reopens_with_every_finished_edit(mode, kills):
         states = [word for word in words if len(word) == 64]
         # An edit that was under way is there whole, or not at all.
         allowed = states[words.count("done") - 1 :]
-        with closing(Project.for_corpus(corpus)) as project:
-            assert digest(project.current().dialogues) in allowed
+        with closing(open_project(corpus)) as project:
+            assert digest(project.revisions[project.edited]) in allowed
             assert not project.notices

@@ -14,7 +14,7 @@ from discviz.discourse.dialogue import NOTE, Cdu, Edu, Pin, Relation, Token
 from discviz.discourse.edits import links, segments
 from discviz.discourse.labels import Inventory, Label
 from discviz.discourse.scores import ScoreTable
-from discviz.project import Project, is_project, read_corpus, write_project
+from discviz.project import is_project, open_project, read_corpus, write_project
 from discviz.project.shelf import KEPT_UNEDITED
 from tests.notation import STAC, dialogue
 
@@ -61,15 +61,23 @@ def corpus_at(path, annotation="0>1:QAP", size=3):
     return Corpus(dialogues, STAC, name="chats", path=path)
 
 
+def edited(project):
+    return project.revisions[project.edited]
+
+
+def dialogues(project):
+    return tuple(edited(project))
+
+
 def edit(project, row=0, note="mine"):
-    before = project.current().dialogues[row]
+    before = dialogues(project)[row]
     after = links.set_feature(before, "0", NOTE, note)
-    project.replace([before], [after])
+    project.replace(project.edited, [before], [after])
     return after
 
 
 def worked_on(corpus):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         return edit(project)
 
 
@@ -81,45 +89,39 @@ def corpus(tmp_path):
 def test_every_field_survives(tmp_path):
     corpus, _ = everything()
     write_project(corpus, tmp_path / "a.discviz")
-    assert read_corpus(tmp_path / "a.discviz") == corpus
+    assert read_corpus(tmp_path / "a.discviz") == replace(corpus, layers=("GOLD",))
 
 
 def test_a_file_of_format_1_opens_with_its_work_and_its_scores(tmp_path):
     corpus, corrected = everything()
-    with closing(Project.open(Path(shutil.copy(FORMAT_1, tmp_path)))) as project:
-        assert project.original == corpus
-        assert project.current().dialogues == (corrected, corpus.dialogues[1])
+    with closing(open_project(Path(shutil.copy(FORMAT_1, tmp_path)))) as project:
+        assert edited(project).opened == corpus
+        assert dialogues(project) == (corrected, corpus.dialogues[1])
         assert project.recall("place") == {"dialogue": "second"}
-        scores = project.current().dialogues[0].scores
+        scores = dialogues(project)[0].scores
         assert (scores.attachment(0, 1), scores.ranked_labels(0, 1)) == (0.75, [("Result", 1)])
         assert (scores.root.tolist(), scores.origin) == ([1, 0], "theirs")
 
 
 def test_reopening_a_corpus_brings_back_work_settings_and_labels(corpus):
     labels = Inventory("few", (Label("Comment"),))
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         after = edit(project, 1)
         project.remember("place", [1, "two"])
         project.set_inventory(labels)
-    with closing(Project.for_corpus(corpus)) as project:
-        assert project.current().dialogues[1] == after
-        states = [project.state(each) for each in project.current().dialogues]
+    with closing(open_project(corpus)) as project:
+        assert dialogues(project)[1] == after
+        states = [edited(project).state(each) for each in dialogues(project)]
         assert states == ["untouched", "in progress", "untouched"]
-        assert (project.recall("place"), project.original.inventory) == ([1, "two"], labels)
-        assert project.original.dialogues == corpus.dialogues
+        assert (project.recall("place"), edited(project).opened.inventory) == ([1, "two"], labels)
+        assert edited(project).opened.dialogues == corpus.dialogues
         assert not project.notices
-
-
-def test_each_layer_has_its_own_work_and_the_user_is_told_of_the_others(corpus):
-    worked_on(corpus)
-    with closing(Project.for_corpus(replace(corpus, layer="SILVER"))) as project:
-        assert project.current().dialogues == corpus.dialogues
-        assert "chats.json are kept apart" in project.notices[0]
 
 
 def test_an_edit_writes_as_little_in_a_large_corpus_as_in_a_small_one(tmp_path):
     def pages_written(size):
-        with closing(Project.for_corpus(corpus_at(tmp_path / f"{size}", size=size))) as project:
+        corpus = replace(corpus_at(tmp_path / "chats.json", size=size), path=None)
+        with closing(open_project(corpus)) as project:
             before = project.path.read_bytes()
             edit(project, size // 2)
             project.sync()
@@ -132,44 +134,44 @@ def test_an_edit_writes_as_little_in_a_large_corpus_as_in_a_small_one(tmp_path):
 def test_parts_and_wholes_know_the_dialogues_that_they_came_from(corpus):
     first, second, _ = (replace(each, game="g") for each in corpus.dialogues)
     corpus = replace(corpus, dialogues=(first, second))
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         merged = segments.merge_dialogues(first, second)
-        project.replace([first, second], [merged])
-        assert project.originals(merged) == (first, second)
-        project.replace([merged], [first, second])
+        project.replace(project.edited, [first, second], [merged])
+        assert edited(project).originals(merged) == (first, second)
+        project.replace(project.edited, [merged], [first, second])
         halves = segments.split_dialogue(second, "1", "rest")
-        project.replace([second], halves)
-    with closing(Project.for_corpus(corpus)) as project:
-        assert project.current().dialogues == (first, *halves)
-        assert [project.originals(each) for each in halves] == [(second,), (second,)]
+        project.replace(project.edited, [second], halves)
+    with closing(open_project(corpus)) as project:
+        assert dialogues(project) == (first, *halves)
+        assert [edited(project).originals(each) for each in halves] == [(second,), (second,)]
 
 
 def test_a_named_project_is_found_from_its_corpus_and_no_copy_stays_behind(corpus, tmp_path):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         unnamed = project.path
         project.save_as(tmp_path / "mine.discviz")
         after = edit(project)
     assert not unnamed.exists()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["chats.json", "mine.discviz"]
-    with closing(Project.for_corpus(corpus)) as project:
-        assert (project.path.name, project.current().dialogues[0]) == ("mine.discviz", after)
+    with closing(open_project(corpus)) as project:
+        assert (project.path.name, dialogues(project)[0]) == ("mine.discviz", after)
 
 
 def test_a_named_project_that_moved_is_missed_and_then_found_again(corpus, tmp_path):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         after = edit(project)
         project.save_as(tmp_path / "mine.discviz")
     moved = project.path.rename(tmp_path / "ours.discviz")
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         assert "mine.discviz, is no longer there" in project.notices[0]
-    Project.open(moved).close()
-    with closing(Project.for_corpus(corpus)) as project:
-        assert project.current().dialogues[0] == after
+    open_project(moved).close()
+    with closing(open_project(corpus)) as project:
+        assert dialogues(project)[0] == after
 
 
 def test_the_opened_file_is_never_the_destination(corpus):
     with (
-        closing(Project.for_corpus(corpus)) as project,
+        closing(open_project(corpus)) as project,
         pytest.raises(DiscvizError, match="opened"),
     ):
         project.save_as(corpus.path)
@@ -179,68 +181,68 @@ def test_the_opened_file_is_never_the_destination(corpus):
 def test_a_source_that_changed_leaves_the_work_as_it_was_until_it_is_set_aside(corpus, tmp_path):
     after = worked_on(corpus)
     changed = corpus_at(corpus.path, "1>2")
-    with closing(Project.for_corpus(changed)) as project:
+    with closing(open_project(changed)) as project:
         assert "has changed" in project.notices[0]
-        assert project.current().dialogues == (after, *corpus.dialogues[1:])
+        assert dialogues(project) == (after, *corpus.dialogues[1:])
         project.save_as(tmp_path / "old.discviz")
         project.set_aside()
-    with closing(Project.for_corpus(changed)) as project:
-        assert (project.current().dialogues, project.notices) == (changed.dialogues, [])
+    with closing(open_project(changed)) as project:
+        assert (dialogues(project), project.notices) == (changed.dialogues, [])
     assert read_corpus(tmp_path / "old.discviz").dialogues[0] == after
 
 
 def test_a_source_that_was_only_looked_at_opens_afresh_with_its_settings(corpus):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         project.remember("place", 2)
-        project.replace([edit(project)], corpus.dialogues[:1])
+        project.replace(project.edited, [edit(project)], corpus.dialogues[:1])
     changed = corpus_at(corpus.path, "1>2")
-    with closing(Project.for_corpus(changed)) as project:
-        assert (project.current().dialogues, project.notices) == (changed.dialogues, [])
+    with closing(open_project(changed)) as project:
+        assert (dialogues(project), project.notices) == (changed.dialogues, [])
         assert project.recall("place") == 2
     assert read_corpus(project.path).dialogues == changed.dialogues
 
 
 @pytest.mark.parametrize("named", [False, True])
 def test_work_follows_a_source_that_moved(corpus, tmp_path, named):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         after = edit(project)
         if named:
             project.save_as(tmp_path / "mine.discviz")
     moved = replace(corpus, path=corpus.path.rename(tmp_path / "elsewhere.json"))
-    with closing(Project.resume(corpus.path, "")) as project:
+    with closing(open_project(corpus.path)) as project:
         assert "has moved or is gone" in project.notices[0]
-        assert project.current().dialogues[0] == after
+        assert dialogues(project)[0] == after
     for notices in (1, 0):
-        with closing(Project.for_corpus(moved)) as project:
-            assert (project.current().dialogues[0], len(project.notices)) == (after, notices)
+        with closing(open_project(moved)) as project:
+            assert (dialogues(project)[0], len(project.notices)) == (after, notices)
     assert read_corpus(project.path).path == moved.path.resolve()
 
 
 def test_a_copy_of_a_corpus_does_not_take_the_work_of_the_first(corpus, tmp_path):
     worked_on(corpus)
-    with closing(Project.for_corpus(corpus_at(tmp_path / "copy.json"))) as project:
-        assert project.current().dialogues == corpus.dialogues
+    with closing(open_project(corpus_at(tmp_path / "copy.json"))) as project:
+        assert dialogues(project) == corpus.dialogues
 
 
 def test_unedited_projects_do_not_pile_up_and_edited_or_open_ones_stay(corpus, tmp_path, home):
     after = worked_on(corpus)
-    with closing(Project.for_corpus(corpus_at(tmp_path / "open"))) as still_open:
+    with closing(open_project(corpus_at(tmp_path / "open"))) as still_open:
         for path in (home / "projects").iterdir():
             os.utime(path, (1, 1))
         for number in range(KEPT_UNEDITED + 5):
-            Project.for_corpus(corpus_at(tmp_path / f"{number}")).close()
+            open_project(corpus_at(tmp_path / f"{number}")).close()
         edit(still_open)
     assert len(list((home / "projects").iterdir())) == KEPT_UNEDITED + 2
-    with closing(Project.for_corpus(corpus)) as project:
-        assert project.current().dialogues[0] == after
+    with closing(open_project(corpus)) as project:
+        assert dialogues(project)[0] == after
 
 
 def test_a_second_window_is_refused_but_a_command_may_read(corpus):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         after = edit(project)
         for second in (
-            lambda: Project.for_corpus(corpus),
-            lambda: Project.open(project.path),
+            lambda: open_project(corpus),
+            lambda: open_project(project.path),
             lambda: write_project(corpus, project.path),
         ):
             with pytest.raises(DiscvizError, match="open in another discviz window"):
@@ -249,8 +251,8 @@ def test_a_second_window_is_refused_but_a_command_may_read(corpus):
 
 
 def test_on_a_full_disk_edits_wait_in_memory_until_there_is_room(corpus):
-    with closing(Project.for_corpus(corpus)) as project:
-        connection = project._database._connection
+    with closing(open_project(corpus)) as project:
+        connection = project.store._writer._connection
         connection.execute("PRAGMA max_page_count = 1")
         with pytest.raises(DiscvizError, match="the disk is full"):
             edit(project, 0, "long " * 5000)
@@ -259,30 +261,28 @@ def test_on_a_full_disk_edits_wait_in_memory_until_there_is_room(corpus):
         connection.execute("PRAGMA max_page_count = 100000")
         edit(project, 1)
         assert not project.unsaved
-        assert read_corpus(project.path).dialogues == project.current().dialogues
-        assert project.state(project.current().dialogues[0]) == "in progress"
+        assert read_corpus(project.path).dialogues == dialogues(project)
+        assert edited(project).state(dialogues(project)[0]) == "in progress"
 
 
 def test_without_a_folder_to_write_in_the_work_can_be_saved_elsewhere(
     corpus, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("DISCVIZ_HOME", str(corpus.path / "under a file"))
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         assert "Edits cannot be stored" in project.notices[0]
         with pytest.raises(DiscvizError, match="save the project somewhere else"):
             edit(project)
         project.save_as(tmp_path / "safe.discviz")
         assert not project.unsaved
-        assert (
-            read_corpus(project.path).dialogues == project.current().dialogues != corpus.dialogues
-        )
+        assert read_corpus(project.path).dialogues == dialogues(project) != corpus.dialogues
 
 
 def test_a_project_that_cannot_be_locked_opens_read_only(corpus, tmp_path):
     write_project(corpus, path := tmp_path / "a.discviz")
     (tmp_path / "a.discviz-lock").mkdir()
     stored = path.read_bytes()
-    with closing(Project.open(path)) as project:
+    with closing(open_project(path)) as project:
         assert "read-only" in project.notices[0]
         with pytest.raises(DiscvizError, match="read-only"):
             edit(project)
@@ -292,7 +292,7 @@ def test_a_project_that_cannot_be_locked_opens_read_only(corpus, tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="an open file cannot be deleted there")
 def test_a_file_that_is_deleted_while_open_is_written_again(corpus):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         first = edit(project, 0)
         project.path.unlink()
         second = edit(project, 1)
@@ -300,18 +300,18 @@ def test_a_file_that_is_deleted_while_open_is_written_again(corpus):
 
 
 def test_a_copy_of_the_file_alone_is_whole_after_a_sync(corpus, tmp_path):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         for row in range(2):
             edit(project, row)
             project.sync()
             copy = Path(shutil.copy(project.path, tmp_path / f"copy{row}.discviz"))
-            assert read_corpus(copy).dialogues == project.current().dialogues
+            assert read_corpus(copy).dialogues == dialogues(project)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="an open file cannot be replaced there")
 def test_a_file_that_takes_the_projects_place_is_noticed_and_left_alone(corpus, tmp_path):
     write_project(other := replace(corpus, name="other"), tmp_path / "other.discviz")
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         edit(project, 0)
         (tmp_path / "other.discviz").replace(project.path)
         with pytest.raises(DiscvizError, match="took its place"):
@@ -323,11 +323,11 @@ def test_a_file_that_takes_the_projects_place_is_noticed_and_left_alone(corpus, 
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ("PRAGMA user_version = 2", "made by a newer discviz"),
+        ("PRAGMA user_version = 3", "made by a newer discviz"),
         ("PRAGMA application_id = 7", "not a discviz project"),
         ("UPDATE original SET body = '[]'", "damaged"),
-        ("INSERT INTO edited VALUES (0, '[{}]')", "damaged"),
-        ("""INSERT INTO source VALUES ('"../up"', x'')""", "damaged"),
+        ("INSERT INTO edited SELECT layer, 0, '[{}]' FROM layer", "damaged"),
+        ("""INSERT INTO source SELECT layer, '"../up"', x'' FROM layer""", "damaged"),
         ("DROP TABLE memory", "damaged"),
     ],
 )
@@ -336,17 +336,17 @@ def test_a_newer_or_damaged_project_is_refused_and_left_alone(corpus, tmp_path, 
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute(damage)
     stored = path.read_bytes()
-    for read in (Project.open, Project.open, read_corpus):
+    for read in (open_project, open_project, read_corpus):
         with pytest.raises(DiscvizError, match=f"a.discviz: .*{cause}"):
             read(path)
     assert path.read_bytes() == stored
 
 
 def test_unreadable_work_is_kept_and_does_not_lock_the_user_out_of_the_corpus(corpus):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         edit(project)
     project.path.write_bytes(stump := project.path.read_bytes()[:5000])
-    with closing(Project.for_corpus(corpus)) as again:
+    with closing(open_project(corpus)) as again:
         assert "damaged" in again.notices[0]
         edit(again)
     assert stump in [path.read_bytes() for path in project.path.parent.iterdir()]
@@ -361,20 +361,20 @@ def test_projects_are_known_by_name_or_by_content(corpus, tmp_path):
     with pytest.raises(DiscvizError, match="not a discviz project"):
         read_corpus(tmp_path / "text.DISCVIZ")
     with pytest.raises(DiscvizError, match=r"absent\.discviz"):
-        Project.open(tmp_path / "absent.discviz")
+        open_project(tmp_path / "absent.discviz")
 
 
 def test_save_as_replaces_neither_a_file_of_the_corpus_nor_other_work(corpus, tmp_path):
-    with closing(Project.for_corpus(corpus)) as project:
+    with closing(open_project(corpus)) as project:
         after = edit(project)
         project.save_as(tmp_path / "mine.discviz")
-    with closing(Project.for_corpus(replace(corpus, layer="other"))) as project:
+    with closing(open_project(corpus_at(tmp_path / "copy.json"))) as project:
         with pytest.raises(DiscvizError, match="with edits"):
             project.save_as(tmp_path / "mine.discviz")
         project.save_as(tmp_path / "other.discviz")
     whole = replace(corpus, path=tmp_path)
     with (
-        closing(Project.for_corpus(whole)) as project,
+        closing(open_project(whole)) as project,
         pytest.raises(DiscvizError, match="opened"),
     ):
         project.save_as(corpus.path)

@@ -89,7 +89,7 @@ class Editing(RuleBasedStateMachine):
 
     @rule(row=st.integers(0, 20))
     def revert(self, row):
-        dialogues, project = self.document.dialogues, self.document.project
+        dialogues, project = self.document.dialogues, self.document.revision
         present = dialogues[family(project, dialogues, row % len(dialogues))]
         if opened := {d.id: d for each in present for d in project.originals(each)}:
             self.change(present, list(opened.values()))
@@ -110,12 +110,12 @@ class Editing(RuleBasedStateMachine):
 
     @rule(name_it=st.booleans())
     def reopen(self, name_it):
-        table = change_table(self.document.project)
+        table = change_table(self.document.revision)
         if name_it:
             self.document.project.save_as(self.new_path(".discviz"))
         self.document.project.close()
         self.open()
-        assert change_table(self.document.project) == table
+        assert change_table(self.document.revision) == table
 
     @rule()
     def export_glozz(self):

@@ -6,7 +6,7 @@ import sys
 
 from discviz import formats
 from discviz.base.paths import SAMPLE_DATA
-from discviz.project import Project
+from discviz.project import Project, open_project
 from tests.random_edits import applied, random_change
 
 
@@ -17,12 +17,12 @@ def digest(dialogues):
 def _announce_edits():
     store = Project.replace
 
-    def announced(project, before, after, ahead_of=None):
-        dialogues = list(project.current().dialogues)
+    def announced(project, layer, before, after, ahead_of=None):
+        dialogues = list(project.revisions[project.edited])
         row = [d.id for d in dialogues].index(ahead_of) if ahead_of and not before else None
         expected = applied(dialogues[:row], before, after) + (dialogues[row:] if row else [])
         print("begun", digest(expected), flush=True)
-        store(project, before, after, ahead_of)
+        store(project, layer, before, after, ahead_of)
         print("done", flush=True)
 
     Project.replace = announced
@@ -30,14 +30,14 @@ def _announce_edits():
 
 def _in_a_window(corpus, rng):
     from discviz.gui.app import build_window, start_qt
-    from discviz.gui.workspace.document import open_project
+    from discviz.gui.workspace import document
     from tests.gui.editing.monkey import Monkey
 
     start_qt()
     window = build_window()
     # No second process, which would outlive the kill.
     window.workspace.background.run = lambda *_, **__: None
-    window.workspace.adopt(open_project(corpus, None))
+    window.workspace.adopt(document.open_project(corpus, None))
     window.show()
     monkey = Monkey(window, rng)
     while True:
@@ -45,9 +45,12 @@ def _in_a_window(corpus, rng):
 
 
 def _at_full_speed(corpus, rng):
-    project = Project.for_corpus(corpus)
+    project = open_project(corpus)
     while True:
-        project.replace(*random_change(rng, list(project.current().dialogues), corpus.sources))
+        project.replace(
+            project.edited,
+            *random_change(rng, list(project.revisions[project.edited]), corpus.sources),
+        )
         if rng.random() < 0.2:
             project.sync()
 

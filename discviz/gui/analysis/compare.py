@@ -77,7 +77,7 @@ class ComparePage(Page):
         ]
         if document:
             corpus, touched = document.original, tuple(document.touched.values())
-            replaced = frozenset(o.id for d in touched for o in document.project.originals(d))
+            replaced = frozenset(o.id for d in touched for o in document.revision.originals(d))
             sides += Side(GOLD, True), Side(CORRECTED, True, corrections=touched, replaced=replaced)
             layers = [name for name in corpus.layers if name != "unannotated"]
             sides += [Side(f"Layer {name}", True, path=corpus.path, layer=name) for name in layers]

@@ -26,7 +26,9 @@ def scope_of(space: Workspace) -> Scope:
     if ids and (document := space.document):
         # The analysis is of the dialogues as opened, which splits and merges have renamed.
         edited = (dialogue for id_, dialogue in document.touched.items() if id_ in ids)
-        ids |= {opened.id for dialogue in edited for opened in document.project.originals(dialogue)}
+        ids |= {
+            opened.id for dialogue in edited for opened in document.revision.originals(dialogue)
+        }
     return Scope(space.distribution, space.settings, space.counting, ids, space.hand_tuned)
 
 

@@ -94,7 +94,7 @@ class Scores(QWidget):
         space, dialogue = self._workspace, self._workspace.dialogue
         opened = self._corrected = None
         if space.document and dialogue:
-            originals = space.document.project.originals(dialogue)
+            originals = space.document.revision.originals(dialogue)
             if [_texts(original) for original in originals] == [_texts(dialogue)]:
                 opened = self._against(originals[0])
             if dialogue.id in space.document.touched:

@@ -112,8 +112,8 @@ class CorpusCommands:
         """Splits and merges are taken back too. A new dialogue is removed."""
         document = self._document
         row = document.row(self._editor.dialogue.id) or 0
-        present = document.dialogues[family(document.project, document.dialogues, row)]
-        opened = {d.id: d for each in present for d in document.project.originals(each)}
+        present = document.dialogues[family(document.revision, document.dialogues, row)]
+        opened = {d.id: d for each in present for d in document.revision.originals(each)}
         document.replace("revert", present, list(opened.values()))
         done = f"{', '.join(opened)}: as opened" if opened else "Removed the new dialogue"
         self._editor.say(f"{done}. Undo brings your work back.")

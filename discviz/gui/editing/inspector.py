@@ -169,7 +169,7 @@ class Inspector(QTextBrowser):
     def _dialogue(self, document: Document) -> Iterator[str]:
         dialogue, names = self._editor.dialogue, self._cursor.outline.names
         row = document.row(dialogue.id) or 0
-        state = document.project.state(dialogue)
+        state = document.revision.state(dialogue)
         review = "Take the mark off" if dialogue.reviewed else "Mark as reviewed"
         lines = [f"{state.capitalize()}. {self._actions(dialogue_reviewed=review)}"]
         yield _section("This dialogue", [*lines, *_pairs(dialogue.features)])
@@ -197,7 +197,7 @@ class Inspector(QTextBrowser):
                     yield f"{_quiet(edu.speaker)} {_text(edu.text)}"
 
     def _corrections(self, document: Document, row: int) -> Iterator[str]:
-        dialogue, project = self._editor.dialogue, document.project
+        dialogue, project = self._editor.dialogue, document.revision
         tied = document.dialogues[family(project, document.dialogues, row)]
         originals = project.originals(dialogue)
         found = changes(originals, dialogue, [each for each in tied if each is not dialogue])

@@ -190,7 +190,7 @@ class ExportDialog(QDialog):
             )
 
         if what == "changes":
-            write_text(path, csv_text(change_table(self._document.project)))
+            write_text(path, csv_text(change_table(self._document.revision)))
             window.say(f"Exported the changes to {path}")
         elif what == "corrected":
             write(corpus)

@@ -38,7 +38,7 @@ class Files:
         space = self._workspace
         if document := space.document:
             corpus = document.original
-            opened = (corpus.path if (layer or "") == corpus.layer else None, document.project.path)
+            opened = (corpus.path, document.project.path)
             # A project has one window, so this one must let go before it reads the files again.
             if path.resolve() in [each.resolve() for each in opened if each]:
                 if not self.may_leave():
@@ -53,7 +53,7 @@ class Files:
             QTimer.singleShot(50, self._window, partial(self._arrive, path, opened))
         elif self.may_leave():
             preferences.add_recent(path)
-            preferences.remember("layer", opened.project.original.layer)
+            preferences.remember("layer", opened.project.edited)
             self._workspace.adopt(opened)
         else:
             opened.project.close()

@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from discviz import formats
+from discviz import project as projects
 from discviz.base.errors import Cancelled, DiscvizError
 from discviz.base.progress import Progress, silent, stopped
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
-from discviz.project import Project, is_project
+from discviz.project import Project
 
 
 @dataclass(frozen=True)
@@ -37,28 +37,14 @@ def open_project(source: Path | Corpus, layer: str | None, progress: Progress = 
 
 
 def _open(source: Path | Corpus, layer: str | None, progress: Progress) -> Opened:
-    if isinstance(source, Corpus):
-        project = Project.for_corpus(source)
-    elif is_project(source):
-        project = Project.open(source)
-    else:
-        try:
-            corpus = formats.load(source, layer=layer, progress=progress)
-        except DiscvizError:
-            progress(0, 0)
-            stored = Project.resume(source, layer or "")
-            if stored is None:
-                raise
-            project = stored
-        else:
-            project = Project.for_corpus(corpus)
-    dialogues = project.current().dialogues
-    touched = {d.id: d for d in dialogues if project.state(d) != "untouched"}
+    project = projects.open_project(source, layer, progress)
+    revision = project.revisions[project.edited]
+    opened = Opened(project, tuple(revision), dict(revision.touched))
     if stopped(progress):
         # The request that took this one's place may want the same project.
         project.close()
         raise Cancelled
-    return Opened(project, dialogues, touched)
+    return opened
 
 
 class Document(QObject):
@@ -72,6 +58,7 @@ class Document(QObject):
     def __init__(self, opened: Opened, undo_stack: QUndoStack) -> None:
         super().__init__()
         self.project = opened.project
+        self.revision = self.project.revisions[self.project.edited]
         self.dialogues = list(opened.dialogues)
         self.touched = dict(opened.touched)
         """The dialogues that are in progress or reviewed, by id."""
@@ -82,7 +69,7 @@ class Document(QObject):
     @property
     def original(self) -> Corpus:
         """The corpus as it was opened: the reference for scores."""
-        return self.project.original
+        return self.revision.opened
 
     @property
     def has_cdus(self) -> bool:
@@ -96,7 +83,7 @@ class Document(QObject):
 
     def state(self, dialogue_id: str) -> str:
         touched = self.touched.get(dialogue_id)
-        return self.project.state(touched) if touched else "untouched"
+        return self.revision.state(touched) if touched else "untouched"
 
     def replace(self, title: str, before: Sequence[Dialogue], after: Sequence[Dialogue]) -> None:
         """One undo step: `after` takes the place of the neighbours `before`, or is appended."""
@@ -118,7 +105,8 @@ class Document(QObject):
         """Make a change at a row without an undo step; for the undo commands themselves."""
         failure, displaced = "", self.dialogues[start : start + 1]
         try:
-            self.project.replace(before, after, displaced[0].id if displaced else None)
+            ahead_of = displaced[0].id if displaced else None
+            self.project.replace(self.revision.name, before, after, ahead_of)
         except DiscvizError as error:
             failure = str(error)
         self.dialogues[start : start + len(before)] = after
@@ -127,7 +115,7 @@ class Document(QObject):
             self._number_rows()
         for dialogue in before:
             self.touched.pop(dialogue.id, None)
-        self.touched.update({d.id: d for d in after if self.project.state(d) != "untouched"})
+        self.touched.update({d.id: d for d in after if self.revision.state(d) != "untouched"})
         self.replaced.emit(start, len(before), len(after))
         self.stored.emit(failure)
 

@@ -143,7 +143,7 @@ class LivePrediction(QObject):
             and old.inventory is space.inventory
             and old.distribution == space.distribution
         ):
-            originals = space.document.project.originals(space.dialogue)
+            originals = space.document.revision.originals(space.dialogue)
             self._annotation = replace(
                 pipeline.picture(space.dialogue, space.inventory, space.distribution),
                 corrected=corrected_ids(originals, space.dialogue),

@@ -84,7 +84,7 @@ class Totals(QObject):
             self.progressed.emit()
             return
         corrections = tuple(space.document.touched.values())
-        originals = space.document.project.originals
+        originals = space.document.revision.originals
         self._started = time.monotonic()
         space.background.run(
             _CHANNEL,
