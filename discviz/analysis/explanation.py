@@ -8,7 +8,7 @@ from discviz.analysis.run import titled
 from discviz.decoding import decode
 from discviz.decoding.binding import is_freed
 from discviz.decoding.clash import least
-from discviz.decoding.effects import Cap
+from discviz.decoding.effects import Cap, Require, Root
 from discviz.decoding.result import Result
 from discviz.decoding.settings import DECODERS, Settings, applies, in_force
 from discviz.discourse.dialogue import Dialogue, Link, Pin
@@ -112,15 +112,16 @@ def explain(
     attach, decoder = scores.attachment(source, target), DECODERS[settings.decoder]
     has_threshold = applies("threshold", settings)
     weak = not attached and attach <= (settings.threshold if has_threshold else _LIKELY)
-    # To allow more links lets in any link at all, however poor. So a limit on their number is no
-    # reason for the absence of a weak link, unless the link would take another's place.
+    # With room for more links, the paper's objective takes any link, however poor. So what merely
+    # takes up room is no reason for the absence of a weak link, unless it would replace a parent.
     budgets = settings.link_limits(scores.size) if weak else {}
     suspects = [name for name in in_force(settings) if name not in budgets]
 
     def decide(names: Sequence[str]) -> bool:
         freed = solve(pins, names)
-        caps = any(isinstance(effect, Cap) for name in names for effect in settings.asked[name])
-        if weak and caps and _parents(freed, target) > max(_parents(result, target), 1):
+        effects = (effect for name in names for effect in settings.asked[name])
+        makes_room = any(isinstance(effect, Cap | Require | Root) for effect in effects)
+        if weak and makes_room and _parents(freed, target) > max(_parents(result, target), 1):
             return False
         return reverses(freed) and is_freed(dialogue, settings, inventory, names, result, freed)
 

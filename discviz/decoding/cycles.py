@@ -11,6 +11,8 @@ from discviz.decoding.candidates import Candidates
 from discviz.decoding.effects import Floats, Indices
 from discviz.decoding.roots import strong_components
 
+MANY_LINKS = 50_000
+"""To look for cycles among more takes long, and the clock cannot interrupt it."""
 _LONG_RUN = 64
 """From this many EDUs on, it pays to load SciPy and find strong components."""
 

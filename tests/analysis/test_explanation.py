@@ -38,6 +38,11 @@ def test_a_limit_on_links_is_not_blamed_for_a_link_that_ranks_last(limits):
     assert (found.cause, found.constraints, found.rank) == ("score", (), (2, 2))
 
 
+def test_a_weak_link_is_not_put_down_to_the_root_that_uses_up_its_room():
+    found = why(0, 2, attach=ATTACH | {(0, 3): 0.01, (2, 3): 0.02}, objective="paper", density=1.0)
+    assert (found.cause, found.constraints) == ("score", ())
+
+
 def test_density_is_blamed_for_a_likely_link_that_it_leaves_no_room_for():
     assert why(0, 3, objective="paper", density=1.0).constraints == ("density",)
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from discviz.decoding.cycles import cycles
+from discviz.decoding.cycles import MANY_LINKS, cycles
 from discviz.decoding.effects import Floats, Indices, Mask
 from discviz.decoding.ilp.problem import Problem
 from discviz.decoding.ilp.rows import VIOLATION, Row, Rows
@@ -67,6 +67,11 @@ class Formulation:
         """Rows that these values break. If the values are whole and none is found, none exists."""
         shares = self.shares(values)
         used = (shares > VIOLATION).nonzero()[0]
+        if len(used) > MANY_LINKS:
+            # Any broken rows will do, so stay among the best links if they hold a whole cycle.
+            whole = used[shares[used] > 1 - VIOLATION / self.candidates.size][:MANY_LINKS]
+            if any(cycles(self.candidates, whole)):
+                used = whole
         # The slight excess makes the cycle of fewest links the shortest among whole values.
         lengths = np.maximum(1 - shares[used], 0) + VIOLATION / 100
         found = islice(cycles(self.candidates, used, lengths), _CYCLES_AT_ONCE)

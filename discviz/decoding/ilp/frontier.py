@@ -25,6 +25,8 @@ _Shares = defaultdict[int, dict[int, list[float]]]
 
 
 class FrontierFormulation(Formulation):
+    """The formulation, with the columns and rows of the right frontier."""
+
     def __init__(self, problem: Problem, open_until: Indices) -> None:
         super().__init__(problem)
         self._open_until: list[int] = open_until.tolist()

@@ -7,14 +7,12 @@ from math import comb, prod
 
 import numpy as np
 
-from discviz.decoding.cycles import cycles
+from discviz.decoding.cycles import MANY_LINKS, cycles
 from discviz.decoding.effects import Indices, Mask
 from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, overloaded
 
 _MOST_BRANCHES = 24
 """Beyond this many, the linear programme is quicker."""
-_MOST_LINKS_SEARCHED = 50_000
-"""To look for cycles among more takes long, and the clock cannot interrupt it."""
 
 
 def relaxed_optimum(problem: Problem, forced: Mask, free: Mask) -> Indices | None:
@@ -86,10 +84,7 @@ def forward_graph(problem: Problem) -> Indices | None:
 def _flaws(problem: Problem, chosen: Indices) -> list[tuple[int, list[int]]] | None:
     """Sets of links that cannot all stay, each with the ways to mend it. None if far too many."""
     candidates, flaws = problem.candidates, []
-    if (
-        len(chosen) > _MOST_LINKS_SEARCHED
-        and (candidates.sources > candidates.targets)[chosen].any()
-    ):
+    if len(chosen) > MANY_LINKS and (candidates.sources > candidates.targets)[chosen].any():
         return None
     for links, most in overloaded(problem, chosen):
         flaws.append((comb(len(links), most), links[: most + 1].tolist()))
