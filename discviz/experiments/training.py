@@ -22,6 +22,8 @@ from discviz.structure.distribution import DISTRIBUTIONS, Distribution
 
 @dataclass(frozen=True)
 class Report:
+    """What a training run made, and how well that scores."""
+
     path: Path
     summary: str
     """What was trained on, and the held-out scores, as lines for the user."""
@@ -46,7 +48,7 @@ def merged(corpora: Sequence[Corpus]) -> Corpus:
         dialogues += [
             replace(dialogue, id=f"{number}:{dialogue.id}")
             for dialogue in corpus.dialogues
-            if index is None or index.fold(dialogue) is None
+            if index is None or not index.holds(dialogue)
         ]
     inventory = max((corpus.inventory for corpus in corpora), key=lambda found: len(found.labels))
     return Corpus(tuple(dialogues), inventory, " + ".join(corpus.name for corpus in corpora))

@@ -3,15 +3,17 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
+from discviz.base.words import some
+
 FORMAT = "discviz model"
 VERSION = 2
-"""Raised whenever the features change, since weights mean nothing without theirs."""
+"""Of the file's layout. New features need no new version, since a model names those it reads."""
 MAX_MODEL_BYTES = 2**30
 _MANIFEST = "model.json"
 
@@ -42,12 +44,12 @@ def pack(value: object) -> bytes:
     return buffer.getvalue()
 
 
-class OtherVersion(ValueError):
-    """A sound file, made for other features."""
+class TooNew(Exception):
+    """A file of a later release. The message names what this one lacks."""
 
 
-def unpack(content: bytes, records: Iterable[type]) -> object:
-    """Read what `pack` wrote, building none but these dataclasses."""
+def unpack(content: bytes, records: Iterable[type], groups: Container[str]) -> object:
+    """Read what `pack` wrote, building none but these dataclasses, if it needs no other groups."""
     types = {record.__name__: record for record in records}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
@@ -55,8 +57,12 @@ def unpack(content: bytes, records: Iterable[type]) -> object:
         manifest = json.loads(archive.read(_MANIFEST))
         if manifest["format"] != FORMAT:
             raise ValueError("another format")
-        if manifest["version"] != VERSION:
-            raise OtherVersion
+        if manifest["version"] > VERSION:
+            raise TooNew("its file format")
+        # Checked before building, since a new group may bring records and fields of its own.
+        named = manifest["model"]["fields"].get("feature_groups", ())
+        if unknown := [name for name in named if name not in groups]:
+            raise TooNew(f"features that this one lacks ({some(unknown)})")
         arrays: dict[str, np.ndarray] = {}
 
         def built(item: Any) -> object:

@@ -75,6 +75,8 @@ def text_table(edus: Edus, spans: Spans, pairs: Pairs) -> Floats:
 
 
 class SpanFeatures(NamedTuple):
+    """What the CDU model reads, with one row for each span."""
+
     spans: Spans
     graph: Floats
     text: Floats
@@ -101,6 +103,8 @@ class SpanFeatures(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CduModel:
+    """The probability that a span is a CDU, from a linear model and from networks."""
+
     linear: Linear
     networks: Committee
 

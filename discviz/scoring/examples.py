@@ -34,6 +34,8 @@ class Answers(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Examples:
+    """Dialogues with their EDUs and pairs read, ready for any fold to learn from."""
+
     dialogues: Sequence[Dialogue]
     inventory: Inventory
     labels: tuple[str, ...]

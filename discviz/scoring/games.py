@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import islice, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +20,10 @@ SHARED = -1
 _FEWEST_VOTES = 12
 _SURE_VOTES = 60
 SHORT_TEXT = 60
+_MARKUP = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|&#?\w+;|-[lr][rsc]b-|ġ|^\S+ ?: ")
+"""Tags, tokenisers' escapes and their sign for a blank, and a leading `name: `; in lower case."""
+_LONGEST_AFFIX = 4
+"""In words."""
 _POWERS = np.cumprod(np.full(SHINGLE, 0x9E3779B97F4A7C15, np.uint64))
 
 
@@ -28,6 +34,40 @@ def bare(edus: Sequence[Edu]) -> str:
 def bare_text(dialogue: Dialogue) -> str:
     """The letters and digits that players wrote, which no format or segmentation changes."""
     return bare(dialogue.edus)
+
+
+def _unmarked(edu: Edu) -> str:
+    """In lower case, without markup and without its own speaker's name."""
+    name = rf"(?<!\w){re.escape(edu.speaker.lower())}(?!\w)"
+    return re.sub(name, " ", _MARKUP.sub(" ", edu.text.lower()), count=1)
+
+
+def _affix_lengths(edus: Sequence[Sequence[str]]) -> range:
+    """How many opening words may have been added: those that all EDUs share, and one more.
+
+    Numbers count as equal, as in `edu7`. The one more is for a tag that varies, such as an act.
+    """
+    shared = 0
+    for words in islice(zip(*edus, strict=False), _LONGEST_AFFIX):
+        if len(words) < 2 or len({re.sub(r"\d+", "0", word) for word in words}) > 1:
+            break
+        shared += 1
+    return range(shared + 2)
+
+
+def _readings(dialogue: Dialogue) -> list[str]:
+    """What the bare text may have been before markup and affixes were added, longest first.
+
+    Shingles run from one EDU into the next, so a short affix spoils most of those of a chat.
+    """
+    edus = [edu for edu in dialogue.edus if not edu.event]
+    readings = []
+    for texts in ([edu.text.lower() for edu in edus], map(_unmarked, edus)):
+        words = [re.findall(r"[^\W_]+", text) for text in texts]
+        heads, tails = _affix_lengths(words), _affix_lengths([each[::-1] for each in words])
+        for head, tail in product(heads, tails):
+            readings.append("".join("".join(each[head : -tail or None]) for each in words))
+    return sorted(dict.fromkeys(readings), key=len, reverse=True)
 
 
 def _digest(text: str) -> int:
@@ -47,6 +87,29 @@ def _look_up(keys: Array, values: Array, wanted: Array) -> Array:
     places = np.searchsorted(keys, wanted)
     inside = places < len(keys)
     return np.extract(keys[places[inside]] == wanted[inside], values[places[inside]])
+
+
+class _Vote(NamedTuple):
+    """Each shingle of a text that occurs in one game only is a vote for that game."""
+
+    game: int
+    won: int
+    cast: int
+    """For any game. Stock phrases give a stranger a few votes for each of many."""
+    possible: int
+    """The votes cast, and the shingles that no game has."""
+
+    @property
+    def sure(self) -> bool:
+        if self.won >= _SURE_VOTES and self.won * 2 >= self.cast:
+            return True
+        return self.won >= _FEWEST_VOTES and self.won * 4 >= self.possible * 3
+
+    @property
+    def likely(self) -> bool:
+        if self.sure or (self.won >= _FEWEST_VOTES and self.won * 3 >= self.cast * 2):
+            return True
+        return self.won > 0 and self.won * 4 >= self.possible
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,21 +164,40 @@ class GameIndex:
         )
 
     def fold(self, dialogue: Dialogue) -> int | None:
-        """The fold that left this dialogue's game out; None for a stranger."""
-        text = bare_text(dialogue)
-        if len(whole := _look_up(self.wholes, self.whole_games, np.array([_digest(text)]))):
-            return int(self.folds[whole[0]])
+        """The fold that left this dialogue's game out; None for a stranger.
+
+        A little evidence is enough: a stranger loses far less by one fold's weights than a
+        training dialogue gains by the mean.
+        """
+        if (game := self._whole(bare_text(dialogue))) is None:
+            game = self._likely_game(dialogue)
+        return None if game is None else int(self.folds[game])
+
+    def holds(self, dialogue: Dialogue) -> bool:
+        """Whether the dialogue is training text beyond doubt, which `fold` does not ask."""
+        return self._whole(bare_text(dialogue)) is not None or any(
+            self._vote(text).sure for text in _readings(dialogue)
+        )
+
+    def _likely_game(self, dialogue: Dialogue) -> int | None:
+        readings = _readings(dialogue)
+        if votes := [vote for vote in map(self._vote, readings) if vote.likely]:
+            return max(votes, key=lambda vote: vote.won).game
+        # What is too short to vote may still bear a training game's name.
+        named = np.flatnonzero(self.names == zlib.crc32(dialogue.game.encode(errors="replace")))
+        return int(named[0]) if len(named) and len(readings[-1]) < SHORT_TEXT else None
+
+    def _whole(self, text: str) -> int | None:
+        games = _look_up(self.wholes, self.whole_games, np.array([_digest(text)]))
+        return int(games[0]) if len(games) else None
+
+    def _vote(self, text: str) -> _Vote:
+        if (game := self._whole(text)) is not None:
+            # Even the shingles that other games share speak for this one.
+            count = max(len(text) - SHINGLE + 1, 1) if text else 0
+            return _Vote(game, count, count, count)
         shingles = _shingles(text)
         owners = _look_up(self.shingles, self.shingle_games, shingles)
-        named = np.flatnonzero(self.names == zlib.crc32(dialogue.game.encode(errors="replace")))
-        if len(named) and len(text) < SHORT_TEXT and len(owners) * 2 >= len(shingles):
-            # Too short to vote, but it bears a training game's name and is no new text.
-            return int(self.folds[named[0]])
         votes = np.bincount(owners[owners != SHARED], minlength=1)
-        most, telling = votes.max(), len(shingles) - np.count_nonzero(owners == SHARED)
-        # Stock phrases give a stranger a few votes for each of many games.
-        if (most >= _FEWEST_VOTES and most * 3 >= telling * 2) or (
-            most >= _SURE_VOTES and most * 2 >= votes.sum()
-        ):
-            return int(self.folds[votes.argmax()])
-        return None
+        game, cast = int(votes.argmax()), int(votes.sum())
+        return _Vote(game, int(votes[game]), cast, len(shingles) - len(owners) + cast)

@@ -27,6 +27,8 @@ def _word_hashes(dialogues: Iterable[Dialogue]) -> Iterable[int]:
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """The commonest words of a training text."""
+
     common: Ints
     """Hashes of the commonest words of the training text."""
     share: float

@@ -64,6 +64,8 @@ def plain_block(table: Floats | Terms) -> Block:
 
 @dataclass(frozen=True, eq=False)
 class Linear:
+    """A log-linear model over a list of blocks."""
+
     weights: Floats
     """The blocks' features, each in each context, by outputs."""
     bias: Floats

@@ -30,20 +30,22 @@ from discviz.scoring.language import Language
 from discviz.scoring.learners import Committee, Forest, Network
 from discviz.scoring.linear import Linear, Terms
 from discviz.scoring.maxent import ACT_CUE, ACTS, Scores, attach_blocks, label_blocks
-from discviz.scoring.pairs import Pairs, read_pairs
+from discviz.scoring.pairs import FEATURE_GROUPS, FIRST_GROUPS, Pairs, read_pairs
 from discviz.scoring.passes import Pass
 from discviz.scoring.weights import Weights
 from discviz.structure.distribution import Distribution
 
 SHIPPED = ("default", "maxent")
 SUFFIX = ".dvmodel"
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 """Raise it whenever the same model file would give other scores: stored scores then expire."""
 _BATCH_EDUS = 600
 _WEIGHTY = 10
 
 
 class _Run(NamedTuple):
+    """What the stages made of one batch of dialogues."""
+
     weights: Weights
     edus: Edus
     terms: Terms
@@ -54,7 +56,7 @@ class _Run(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Any thread may call its methods."""
+    """One set of weights for each fold of games. Any thread may call its methods."""
 
     name: str
     credit: str
@@ -70,14 +72,16 @@ class Model:
     folds: tuple[Weights, ...]
     fingerprint: str = ""
     """A digest of the file that it was read from."""
+    feature_groups: tuple[str, ...] = FIRST_GROUPS
+    """The keys of `FEATURE_GROUPS` that its weights were fitted to, in their order."""
 
     @cached_property
     def _mean(self) -> Weights:
         return Weights.mean(self.folds)
 
     def trained_on(self, dialogue: Dialogue) -> bool:
-        """Whether the dialogue comes from one of the training games."""
-        return self.games.fold(dialogue) is not None
+        """Whether the dialogue surely comes from a training game. Less earns a held-out fold."""
+        return self.games.holds(dialogue)
 
     def score(self, dialogue: Dialogue, distribution: Distribution = "head") -> ScoreTable:
         return self.score_many([dialogue], distribution)[0]
@@ -115,7 +119,7 @@ class Model:
         edus = read_edus(dialogues, self.syntax)
         terms = Terms(edus, self.vocabulary)
         edus = weights.read(edus, terms)
-        pairs = read_pairs(edus, self.reach)
+        pairs = read_pairs(edus, self.reach, self.feature_groups)
         local = weights.local_scores(edus, pairs, terms)
         final = weights.rescored(edus, pairs, local, distribution)
         return _Run(weights, edus, terms, pairs, local, final)
@@ -257,12 +261,12 @@ def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
         Network,
     )
     try:
-        model = archive.unpack(content, records)
+        model = archive.unpack(content, records, FEATURE_GROUPS)
         if not isinstance(model, Model):
             raise TypeError("not a model")
         _try_out(model)
-    except archive.OtherVersion as error:
-        raise DiscvizError(f"{path}: made by another version of discviz; train it again") from error
+    except archive.TooNew as error:
+        raise DiscvizError(f"{path}: needs a newer discviz, for {error}") from error
     except (
         *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
         *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),

@@ -1,5 +1,6 @@
 """The pairs of EDUs that are scored, and what a model reads in each."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,12 +83,9 @@ class Between:
         return [np.maximum(total, 0) for total in sums]
 
 
-def _features(edus: Edus, i: Ints, j: Ints) -> Columns:
-    between = Between(edus, i, j)
-    speaker, named = edus.speaker, edus.named
-    same = speaker[i] == speaker[j]
-    columns: Columns = {
-        "same speaker": same,
+def _distance(edus: Edus, i: Ints, j: Ints) -> Columns:
+    return {
+        "same speaker": edus.speaker[i] == edus.speaker[j],
         "same turn": edus.turn[i] == edus.turn[j],
         "same sentence": edus.sentence[i] == edus.sentence[j],
         "points backwards": i > j,
@@ -95,6 +93,12 @@ def _features(edus: Edus, i: Ints, j: Ints) -> Columns:
         **steps("turns apart", edus.turn[j] - edus.turn[i], (2, 3, 4, 6)),
         **steps("sentences apart", abs(edus.sentence[j] - edus.sentence[i]), (2, 3)),
     }
+
+
+def _intervening(edus: Edus, i: Ints, j: Ints) -> Columns:
+    between = Between(edus, i, j)
+    same = edus.speaker[i] == edus.speaker[j]
+    columns: Columns = {}
     asks = (edus.mood >= 1) & (edus.mood <= 3)
     for name, values, levels in (
         ("EDUs", np.ones(len(edus), np.int64), (1, 2, 3)),
@@ -109,13 +113,6 @@ def _features(edus: Edus, i: Ints, j: Ints) -> Columns:
         columns |= steps(f"{name} between by the target's speaker", by_target, levels)
         by_others = anybody - by_source - by_target * ~same
         columns |= steps(f"{name} between by others", by_others, levels)
-    shared = np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1)
-    most = np.zeros(len(edus), shared.dtype)
-    np.maximum.at(most, j, shared * (i < j))
-    goods = edus.resources[i], edus.resources[j]
-    alike = (edus.likeness[i] == edus.likeness[j]) & (edus.likeness[j] != 0)
-    (start_i, end_i), (start_j, end_j) = edus.extent[i].T, edus.extent[j].T
-    before = edus.position[i] > 0
     typed = between(edus.characters)[0]
     return columns | {
         # Who types a long message has not yet seen the short ones that came meanwhile.
@@ -125,6 +122,19 @@ def _features(edus: Edus, i: Ints, j: Ints) -> Columns:
             edus.characters[j] * (typed > 0) / (typed + 5),
             (0.25, 0.5, 1, 2, 4),
         ),
+    }
+
+
+def _affinity(edus: Edus, i: Ints, j: Ints) -> Columns:
+    speaker, named = edus.speaker, edus.named
+    shared = np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1)
+    most = np.zeros(len(edus), shared.dtype)
+    np.maximum.at(most, j, shared * (i < j))
+    goods = edus.resources[i], edus.resources[j]
+    alike = (edus.likeness[i] == edus.likeness[j]) & (edus.likeness[j] != 0)
+    (start_i, end_i), (start_j, end_j) = edus.extent[i].T, edus.extent[j].T
+    before = edus.position[i] > 0
+    return {
         **steps("shared words", shared, (1, 2, 3)),
         "no source shares more words": (shared > 0) & (shared >= most[j]),
         "another source shares more words": shared < most[j],
@@ -150,7 +160,17 @@ def _features(edus: Edus, i: Ints, j: Ints) -> Columns:
     }
 
 
-def read_pairs(edus: Edus, reach: int) -> Pairs:
+FEATURE_GROUPS: dict[str, Callable[[Edus, Ints, Ints], Columns]] = {
+    "distance": _distance,
+    "intervening": _intervening,
+    "affinity": _affinity,
+}
+"""Users' weights depend on each released group's columns, so new features go in a new group."""
+FIRST_GROUPS = ("distance", "intervening", "affinity")
+"""What a model reads whose file names no groups, as those of discviz 0.1.0 do."""
+
+
+def read_pairs(edus: Edus, reach: int, groups: Iterable[str] = FEATURE_GROUPS) -> Pairs:
     """All pairs at most `reach` EDUs apart that keep the turn constraint."""
     source, target = _candidates(edus, reach)
     same = edus.speaker[source] == edus.speaker[target]
@@ -158,7 +178,9 @@ def read_pairs(edus: Edus, reach: int) -> Pairs:
     setting = np.select(
         [distance == 0, distance < 0, same & (distance == 1), same, distance == 1], range(5), 5
     )
-    columns = _features(edus, source, target)
+    columns: Columns = {}
+    for name in groups:
+        columns |= FEATURE_GROUPS[name](edus, source, target)
     features = matrix(columns) * (distance != 0)[:, None]
     return Pairs(
         source,

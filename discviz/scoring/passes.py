@@ -72,6 +72,8 @@ def pass_input(edus: Edus, pairs: Pairs, scores: Scores, structural: bool = True
 
 @dataclass(frozen=True, eq=False)
 class Pass:
+    """Learners that give new attachment and label scores."""
+
     attach: Committee
     label: Committee
     kept: float

@@ -33,6 +33,8 @@ _FEWEST_FOR_A_PASS = 500
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
+    """What kind of model to train, and in how many folds."""
+
     kind: str = "default"
     folds: int = 5
     reach: int = 30

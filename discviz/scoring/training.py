@@ -16,6 +16,7 @@ from discviz.scoring.folds import assign_folds, joined_games
 from discviz.scoring.games import GameIndex, bare_text
 from discviz.scoring.language import Language
 from discviz.scoring.models import Model
+from discviz.scoring.pairs import FEATURE_GROUPS
 from discviz.scoring.stacking import FoldTrainer, Recipe, frequent_terms
 from discviz.scoring.weights import Weights
 
@@ -109,4 +110,5 @@ def fit_model(
     return Model(
         *(name, credit, examples.labels, Language.of(dialogues), recipe.reach, syntax),
         *(vocabulary, games, tuple(weights)),
+        feature_groups=tuple(FEATURE_GROUPS),
     )

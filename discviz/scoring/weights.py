@@ -14,6 +14,8 @@ from discviz.scoring.passes import Pass, plausible
 
 @dataclass(frozen=True, eq=False)
 class Weights:
+    """Every stage of one fold, or of the mean of the folds."""
+
     acts: Linear | None
     attach: Linear
     label: Linear

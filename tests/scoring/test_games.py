@@ -2,8 +2,14 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.recognition import DISGUISES, disguised, rewritten
 from discviz.base.errors import DiscvizError
+from discviz.base.paths import SAMPLE_DATA
+from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.formats import load
 from discviz.scoring.folds import assign_folds, joined_games
+from discviz.scoring.games import GameIndex
+from discviz.scoring.models import load_model
 from discviz.scoring.training import select
 from tests.scoring.bargains import bargains
 
@@ -26,6 +32,45 @@ def test_a_piece_too_short_to_vote_is_known_by_its_games_name(games, stacked):
     piece = replace(games[0], edus=(replace(games[0].edus[0], text="is anyone"),))
     assert stacked.games.fold(piece) == stacked.games.fold(games[0])
     assert not stacked.trained_on(replace(piece, game="other"))
+
+
+def chat(texts):
+    speakers = ("Ines", "old tom", "Ines", "kai_7")
+    edus = (Edu(str(k), speakers[k % 4], text) for k, text in enumerate(texts.split("|")))
+    return Dialogue("chat", tuple(edus))
+
+
+CHATS = [
+    chat("flax, anyone?|none (yet)|and you?|i can't|oh well|go on then kai"),
+    chat("flax, anyone?|how many?|just one|done|ta|your go now"),
+]
+INDEX = GameIndex.of(CHATS, ["a", "b"], {"a": 0, "b": 1})
+VARYING_TAG = rewritten(lambda edu, k: f"{('Offer', 'Other')[k % 2]} {edu.text}")
+
+
+@pytest.mark.parametrize("name", [*DISGUISES, "A tag that varies"])
+def test_a_chat_of_short_edus_keeps_its_fold_in_disguise(name):
+    for original, made in disguised(CHATS, DISGUISES.get(name, VARYING_TAG)):
+        assert INDEX.fold(made) == CHATS.index(original)
+
+
+def test_one_phrase_earns_a_held_out_fold_but_no_claim_of_training():
+    echo = chat("how many?|just one|done|fine by me")
+    assert (INDEX.fold(echo), INDEX.holds(echo)) == (1, False)
+    assert INDEX.holds(disguised(CHATS, VARYING_TAG)[0][1])
+
+
+def test_the_shipped_model_finds_the_fold_of_stac_in_disguise(corpora):
+    games = load_model().games
+    dialogues = load(corpora / "stac-json" / "train_data.json").dialogues[::5]
+    for name, disguise in DISGUISES.items():
+        pairs = disguised([d for d in dialogues if len(d.edus) > 1], disguise)
+        lost = sum(games.fold(original) != games.fold(made) for original, made in pairs)
+        assert lost / len(pairs) < (0.07 if "xcerpts" in name else 0.015), name
+
+
+def test_the_shipped_model_gives_the_samples_no_fold():
+    assert set(map(load_model().games.fold, load(SAMPLE_DATA).dialogues)) == {None}
 
 
 def test_stock_phrases_do_not_claim_a_stranger(stacked):

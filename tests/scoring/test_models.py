@@ -4,6 +4,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,7 +18,11 @@ from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.labels import shipped_inventory
 from discviz.formats import load
 from discviz.scoring.models import SHIPPED, load_model
+from discviz.scoring.pairs import FEATURE_GROUPS
+from discviz.scoring.stacking import Recipe
+from discviz.scoring.training import fit_model, select
 from tests.notation import STAC, dialogue
+from tests.scoring.bargains import bargains
 
 
 def chat(*lines):
@@ -150,13 +155,46 @@ def test_a_pickle_or_a_wrong_array_is_refused_on_loading(stacked, tmp_path, memb
         load_model(str(path))
 
 
-def test_a_model_of_another_version_asks_to_be_trained_again(stacked, tmp_path):
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"version": 2', '"version": 3', "its file format"),
+        ('"affinity"]', '"affinity", "prosody"], "pitches": []', "prosody"),
+    ],
+)
+def test_a_model_of_a_later_release_asks_for_that(stacked, tmp_path, old, new, cause):
     stacked.save(path := tmp_path / "own.dvmodel")
-    rewritten(
-        path, lambda m: {"model.json": json.dumps(json.loads(m["model.json"]) | {"version": 0})}
-    )
-    with pytest.raises(DiscvizError, match="train it again"):
+    rewritten(path, lambda m: {"model.json": m["model.json"].decode().replace(old, new)})
+    with pytest.raises(DiscvizError, match=f"needs a newer discviz, for .*{cause}"):
         load_model(str(path))
+
+
+@pytest.fixture
+def later_release(monkeypatch):
+    """One that has added a group of features."""
+    monkeypatch.setitem(FEATURE_GROUPS, "parity", lambda edus, i, j: {"odd": (j - i) % 2})
+
+
+@pytest.mark.parametrize("name", ["first", "last", "stranger"])
+@pytest.mark.parametrize("distribution", ["head", "full"])
+def test_a_model_of_0_1_0_scores_as_it_did_then(later_release, name, distribution):
+    """That release trained it on `bargains(games=4, each=45)`, and wrote the expected scores."""
+    released = Path(__file__).parent / "released"
+    expected = json.loads((released / "0.1.0.json").read_bytes())[name]
+    edus = tuple(Edu(str(k), *edu) for k, edu in enumerate(expected["edus"]))
+    table = load_model(released / "0.1.0.dvmodel").score(Dialogue(name, edus), distribution)
+    assert table.origin == expected["origin"]
+    found = {"attach": table.attach, "root": table.root, "best_label": table.label_scores.max(1)}
+    for key, scores in expected[distribution].items():
+        assert found[key] == pytest.approx(scores, abs=1e-5)
+
+
+def test_a_new_model_names_and_reads_every_group(later_release, tmp_path):
+    model = fit_model(select(bargains().dialogues), STAC, Recipe("maxent", 2), "new")
+    model.save(tmp_path / "new.dvmodel")
+    loaded = load_model(tmp_path / "new.dvmodel")
+    assert loaded.feature_groups == ("distance", "intervening", "affinity", "parity")
+    assert np.array_equal(loaded.score(TRADE).attach, model.score(TRADE).attach)
 
 
 def test_another_subject_is_pointed_out_once_there_is_text_enough_to_tell():
