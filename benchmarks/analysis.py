@@ -38,7 +38,7 @@ def main() -> None:
             longest.dialogue, longest.scores, run.settings, run.inventory, missed
         ),
         "Pairing and scoring a file": lambda: evaluate(corpus, reversed_corpus),
-        "Two systems, with the bootstrap": lambda: compare(paper.cases, run.cases),
+        "Two systems, with the test": lambda: compare(paper.cases, run.cases),
         "The threshold's curve": lambda: [point(run, "threshold", v) for v in stops("threshold")],
         "Every constraint": lambda: [cost(run, c) for c in constraints_to_study(run.settings)],
         "The report": lambda: report_page(study, scope),

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from discviz.analysis.comparison import (
     MEASURES,
+    DialogueCounts,
     Difference,
-    GameCounts,
+    dialogue_counts,
     differences,
     f1,
-    game_counts,
+    game_numbers,
 )
 from discviz.analysis.curves import sliders, stops
 from discviz.analysis.run import Run
@@ -29,6 +31,8 @@ _NEVER = ("decoder", "heuristic", "time_limit")
 
 @dataclass(frozen=True)
 class Tuning:
+    """What a search found, and how much of its gain holds on games that it did not see."""
+
     start: Settings
     settings: Settings
     """What the search finds on all the games."""
@@ -53,7 +57,7 @@ class Tuning:
         ]
         lines += [
             f"  {measure} F1 {d.first:.3f} to {d.second:.3f}, gain {d.gain:+z.3f} "
-            f"(95%: {d.interval_text})"
+            f"(95%: {d.interval_text}; p {d.p_text})"
             for measure, d in self.unseen.items()
         ]
         seen = ", ".join(f"{measure} F1 {score:.3f}" for measure, score in self.in_sample.items())
@@ -70,7 +74,7 @@ class Tuning:
 def _values(name: str, settings: Settings) -> Sequence[Value]:
     spec = SPEC_BY_NAME[name]
     if name in sliders(settings):
-        # The tight end of a limit is where scores move.
+        # A loose limit seldom changes a graph, so try mostly the tight ones.
         values = stops(name)
         return [*values[:7], values[10], None] if len(values) > 10 and spec.may_be_none else values
     return spec.choices or (True, False)
@@ -117,31 +121,31 @@ def tune(
     `measure` is `link`, `labelled` or `both`, their mean: one alone is raised at the other's cost.
     """
     names = _names(only, run.settings)
-    start = game_counts(run.cases, run.counting)
-    games = len(start)
+    start, game = dialogue_counts(run.cases, run.counting), game_numbers(run.cases)
+    games = len(np.unique(game))
     if games < 2:
         raise DiscvizError("tuning needs two annotated games or more, to test on unseen ones")
     tried = {run.settings: start}
-    # How long the search is shows only as it goes: the bar closes in on its end.
+    # The search's length is not known in advance, so the bar slows as it nears its end.
     expected = sum(len(_values(name, run.settings)) for name in names)
 
-    def counts(settings: Settings) -> GameCounts:
+    def counts(settings: Settings) -> DialogueCounts:
         if settings not in tried:
             done = 100 * len(tried) // (len(tried) + expected)
             cases = run.under(settings, lambda *_: progress(done, 100)).cases
-            tried[settings] = game_counts(cases, run.counting)
+            tried[settings] = dialogue_counts(cases, run.counting)
         return tried[settings]
 
-    def search(seen: Sequence[int]) -> Settings:
+    def search(seen: NDArray[np.bool_]) -> Settings:
         wanted = [measure in (name, "both") for name in MEASURES]
         return _climb(run.settings, names, lambda each: f1(counts(each)[seen])[wanted].mean())
 
     folds, unseen = min(FOLDS, games), np.empty_like(start)
     for fold in range(folds):
-        found = search([game for game in range(games) if game % folds != fold])
-        unseen[fold::folds] = counts(found)[fold::folds]
-    best = search(list(range(games)))
+        held_out = game % folds == fold
+        unseen[held_out] = counts(search(~held_out))[held_out]
+    best = search(np.ones(len(game), bool))
     in_sample = dict(zip(MEASURES, f1(counts(best)).tolist(), strict=True))
     return Tuning(
-        run.settings, best, in_sample, differences(start, unseen), games, folds, len(tried)
+        run.settings, best, in_sample, differences(start, unseen, game), games, folds, len(tried)
     )

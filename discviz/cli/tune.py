@@ -48,7 +48,13 @@ def command(
         "settings": tuning.settings.as_data(),
         "changes": tuning.changes,
         "unseen": {
-            name: {"start": d.first, "tuned": d.second, "gain": d.gain, "interval": d.interval}
+            name: {
+                "start": d.first,
+                "tuned": d.second,
+                "gain": d.gain,
+                "interval": d.interval,
+                "p": d.p,
+            }
             for name, d in tuning.unseen.items()
         },
         "in_sample": tuning.in_sample,

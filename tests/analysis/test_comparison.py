@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from scipy.stats import bootstrap
+from scipy.stats import ttest_rel
 from sklearn.metrics import cohen_kappa_score
 
+from benchmarks.significance import alarms, made_up
 from discviz.analysis.adjudication import take_cdu, take_link
 from discviz.analysis.agreement import agreement, cdu_extents
-from discviz.analysis.comparison import changes, compare, differences, f1, game_counts
+from discviz.analysis.comparison import changes, compare, differences
 from discviz.analysis.matching import Counts
 from discviz.analysis.tables import hits_of
 from discviz.decoding.settings import Settings
@@ -27,29 +28,46 @@ def test_what_one_system_fixed_and_broke_is_listed():
     assert pairs == [[(0, 2), (1, 2)], [(2, 3)], [(0, 1)], []]
 
 
-def test_the_interval_is_scipys_paired_bootstrap_over_games():
-    cases = noisy_cases(games=20, each=2)
-    first, second = (
-        game_counts(decoded(cases, Settings(threshold=t)).cases, "links") for t in (0.1, 0.5)
-    )
-    expected = bootstrap(
-        [np.arange(20)],
-        lambda games: f1(second[games])[0] - f1(first[games])[0],
-        method="percentile",
-        n_resamples=3000,
-        vectorized=False,
-        random_state=1,
-    )
-    found = differences(first, second)["link"]
-    assert found.interval == pytest.approx(tuple(expected.confidence_interval), abs=0.005)
-    assert found.clear
+def counts_of(right):
+    """Dialogues of 20 gold and 20 predicted links."""
+    return np.array([[[each, 20, 20]] * 2 for each in right])
 
 
-def test_a_system_does_not_differ_from_itself_and_one_game_gives_no_interval():
+@pytest.mark.parametrize("games", [[0] * 8, range(8)])
+def test_without_game_effects_dialogues_of_one_size_get_students_paired_test(games):
+    first, second = np.array([[10, 12, 9, 15, 11, 14, 8, 13], [12, 13, 8, 18, 12, 13, 11, 15]])
+    found = differences(counts_of(first), counts_of(second), np.array(games))["link"]
+    expected = ttest_rel(second / 20, first / 20)
+    assert found.p == pytest.approx(expected.pvalue)
+    assert found.interval == pytest.approx(tuple(expected.confidence_interval()))
+
+
+def test_a_gain_in_one_game_of_four_is_not_clear_however_many_its_dialogues():
+    first, second = counts_of([10] * 120), counts_of([14] * 30 + [10] * 90)
+    assert not differences(first, second, np.arange(120) // 30)["link"].clear
+    assert differences(first, second, np.arange(120) % 4)["link"].clear
+
+
+def test_three_equal_gains_may_be_chance():
+    found = differences(counts_of([10] * 3), counts_of([15] * 3), np.arange(3))["link"]
+    assert (found.p, found.interval, found.clear) == (0.25, (0, 0.5), False)
+
+
+@pytest.mark.parametrize(("games", "game_effect"), [(1, 0), (2, 0), (4, 0), (4, 0.01), (41, 0.01)])
+def test_about_one_in_twenty_equal_systems_are_called_different(games, game_effect):
+    assert 0.025 < alarms(made_up(games, game_effect=game_effect), trials=600) < 0.08
+
+
+def test_a_real_gain_is_found_on_four_games():
+    assert alarms(made_up(4, gain=0.04, game_effect=0.01), trials=200) > 0.7
+
+
+def test_a_system_does_not_differ_from_itself_and_one_dialogue_gives_no_interval():
     cases = decoded(noisy_cases(), Settings()).cases
-    table = compare(cases, cases[::-1])
-    assert [cell.text for cell in table.rows[0][3:]] == ["+0.000", "+0.000 to +0.000", "no"]
-    assert compare(cases[:1], cases[:1]).cell("Link F1", "95% interval").text == "needs two games"
+    row = compare(cases, cases[::-1]).rows[0]
+    assert [cell.text for cell in row[3:]] == ["+0.000", "+0.000 to +0.000", "1.000", "no"]
+    for few in (cases[:1], []):
+        assert compare(few, few).cell("Link F1", "95% interval").text == "needs two dialogues"
 
 
 def test_a_win_for_settings_chosen_on_these_dialogues_is_not_a_plain_yes():
