@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 
+from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Dialogue
 from discviz.layout.cards import Card, Detail, card, card_unit, footnotes
-from discviz.layout.graphviz import Arc, Node, Placement, Request, place
+from discviz.layout.graphviz import Arc, Node, Placement, Request, crossings, place
 from discviz.layout.nesting import nested_groups, visible_groups
 from discviz.layout.panels import (
     Edge,
@@ -42,6 +43,9 @@ from discviz.layout.shapes import Area, Point, Rect, Shape, Text, towards
 from discviz.layout.style import GROUP, LABEL
 from discviz.layout.text import Measure
 
+MAX_LINKS_PER_EDU = 12
+MAX_CROSSINGS = 3_000
+"""Past either, the time grows steeply. Minecraft's densest dialogue has 7.6 and 1,921."""
 _MARGIN = 22
 _LANE = 150
 _PAGE = 1200, 800
@@ -55,7 +59,7 @@ _TRIES: tuple[tuple[Detail, float], ...] = (
 )
 """Each kind of node, and how far it may be scaled down to keep the lanes side by side."""
 _LONGEST_SQUEEZED = 60
-"""With more EDUs, no kind of node comes near that, and nodes keep their text."""
+"""With more EDUs the lanes never fit side by side, so nodes keep their text."""
 
 
 class _Question:
@@ -86,9 +90,24 @@ class _Question:
             width += _ACROSS_EXTRA * edge.coordinating
             return Arc(index[edge.source], index[edge.target], edge.coordinating, width)
 
-        # Bare numbers leave little room between them for the labels of a prediction.
+        # Nodes that show only a number are small, so a prediction's labels need a wider gap.
         rank_gap = 40 if any(one.detail == "number" for one in cards.values()) else 22
         self.request = Request(tuple(nodes), tuple(map(arc, edges)), rank_gap)
+        self.crossings = crossings(self.request)
+
+
+def _check_size(dialogue: Dialogue, panel: Panel, question: _Question, edus: range) -> None:
+    drawn = set(question.units)
+    links = sum(edge.source in drawn and edge.target in drawn for edge in panel.edges)
+    if links > MAX_LINKS_PER_EDU * len(edus):
+        fault = f"{links:,} links among {len(edus):,} EDUs; the limit is {MAX_LINKS_PER_EDU} an EDU"
+    elif question.crossings > MAX_CROSSINGS:
+        fault = f"links that pass {question.crossings:,} rows; the limit is {MAX_CROSSINGS:,}"
+    else:
+        return
+    raise DiscvizError(
+        f"{dialogue.id}: too dense for the graph view, with {fault}. The transcript view shows it."
+    )
 
 
 class _Ground:
@@ -260,6 +279,7 @@ class Graphs:
 
         In a window, nodes give up text if that lets the lanes stand side by side. If `solve` has
         no answer yet there is no scene; what is done is kept for the next try.
+        A graph past the limits raises `DiscvizError`.
         """
         dialogue, edus = picture.dialogue, shown_edus(picture.dialogue, options)
         lanes = panels(picture, options, self._memo)
@@ -305,6 +325,7 @@ class Graphs:
             base = lanes.gold if panel.lane == "gold" else lanes.distributed
             ask = partial(_Question, base, dialogue, edus, cards, measure)
             question = memo.get(("question", base.lane, detail), (base, cards), ask)
+            _check_size(dialogue, panel, question, edus)
             if (placement := self._solve(question.request)) is None:
                 return []
             inputs = placement, question.units, question.pairs, cards

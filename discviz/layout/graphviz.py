@@ -23,11 +23,13 @@ _GAP = 13
 """Between the nodes of a rank."""
 _KEPT = 2000
 """Nodes in the placements that are remembered, besides the newest two."""
-LARGE = 200
-"""With more nodes than this, `dot` is told to try less hard."""
+_MANY_NODES, _MANY_CROSSINGS = 200, 500
+"""Past either, `dot` is told to try less hard."""
 
 
 class Node(NamedTuple):
+    """An EDU or a CDU."""
+
     width: float
     height: float
     """Of a CDU, these are the least."""
@@ -36,6 +38,8 @@ class Node(NamedTuple):
 
 
 class Arc(NamedTuple):
+    """A link between two nodes, by their indices. One that coordinates runs `across`."""
+
     source: int
     target: int
     across: bool
@@ -43,6 +47,8 @@ class Arc(NamedTuple):
 
 
 class Request(NamedTuple):
+    """A graph to be laid out."""
+
     nodes: tuple[Node, ...]
     arcs: tuple[Arc, ...]
     rank_gap: float
@@ -50,6 +56,8 @@ class Request(NamedTuple):
 
 
 class Placement(NamedTuple):
+    """Where a request's nodes and arcs go."""
+
     areas: list[Area]
     splines: Sequence[Sequence[Point]]
     """For each arc, Bézier control points; none if it crosses a CDU's border."""
@@ -101,54 +109,92 @@ def _lifted(nodes: tuple[Node, ...], arc: Arc) -> tuple[int, int] | None:
     return None if sources[parent] == targets[parent] else (sources[parent], targets[parent])
 
 
+class _Level(NamedTuple):
+    """The nodes of one parent in reading order, and the arcs among them by index."""
+
+    order: list[int]
+    arcs: dict[int, Arc]
+
+    def earlier(self) -> dict[int, list[tuple[int, int]]]:
+        """For each node, the earlier nodes that it is linked with, each with the arc's index."""
+        place_of = {node: index for index, node in enumerate(self.order)}
+        earlier: dict[int, list[tuple[int, int]]] = {node: [] for node in self.order}
+        for index, arc in self.arcs.items():
+            first, second = sorted(arc[:2], key=place_of.__getitem__)
+            earlier[second].append((first, index))
+        return earlier
+
+    def ranks(self) -> dict[int, int]:
+        """The later of two nodes goes below or to the right, whichever way their link points."""
+        earlier, ranks = self.earlier(), {self.order[0]: 0}
+        for before, node in pairwise(self.order):
+            below = (ranks[first] + (not self.arcs[index].across) for first, index in earlier[node])
+            ranks[node] = max(below, default=ranks[before] + 1)
+        return ranks
+
+    def crossings(self) -> int:
+        ranks = self.ranks()
+        return sum(max(abs(ranks[a.target] - ranks[a.source]) - 1, 0) for a in self.arcs.values())
+
+
+def _levels(request: Request) -> dict[int, _Level]:
+    """By parent, each CDU before the one that holds it."""
+    nodes = request.nodes
+    levels: defaultdict[int, _Level] = defaultdict(lambda: _Level([], {}))
+    firsts = list(range(len(nodes)))
+    for index, node in enumerate(nodes):
+        levels[node.parent].order.append(index)
+        if node.parent >= 0:
+            firsts[node.parent] = min(firsts[node.parent], firsts[index])
+    for level in levels.values():
+        level.order.sort(key=firsts.__getitem__)
+    for index, arc in enumerate(request.arcs):
+        if ends := _lifted(nodes, arc):
+            levels[nodes[ends[0]].parent].arcs[index] = Arc(*ends, *arc[2:])
+    return {parent: levels[parent] for parent in sorted(levels, key=lambda p: (p < 0, p))}
+
+
+def crossings(request: Request) -> int:
+    """How many ranks the arcs pass through, in all. Graphviz's time grows steeply with this."""
+    return sum(level.crossings() for level in _levels(request).values())
+
+
 def _solve(request: Request) -> Placement:
     nodes, arcs, rank_gap = request
-    members: defaultdict[int, list[int]] = defaultdict(list)
-    for index, node in enumerate(nodes):
-        members[node.parent].append(index)
-    inner: defaultdict[int, dict[int, Arc]] = defaultdict(dict)
-    for index, arc in enumerate(arcs):
-        if ends := _lifted(nodes, arc):
-            inner[nodes[ends[0]].parent][index] = Arc(*ends, *arc[2:])
+    levels = _levels(request)
     areas = [Area(0, 0, node.width, node.height) for node in nodes]
     splines: list[list[Point]] = [[] for _ in arcs]
-    firsts = list(range(len(nodes)))
-    parents = sorted(members, key=lambda parent: (parent < 0, parent))
-    for parent in parents:
-        order = sorted(members[parent], key=firsts.__getitem__)
-        width, height = _dot(order, inner[parent], rank_gap, areas, splines)
+    for parent, level in levels.items():
+        width, height = _dot(level, rank_gap, areas, splines)
         if parent >= 0:
-            firsts[parent] = firsts[order[0]]
             width = max(nodes[parent].width, width + 2 * PADDING)
             areas[parent] = Area(0, 0, width, height + 2 * PADDING + HEADING)
-    for parent in reversed(parents):
+    for parent, level in reversed(levels.items()):
         x, y = (areas[parent].left + PADDING, areas[parent].top + PADDING + HEADING)
         x, y = (x, y) if parent >= 0 else (0, 0)
-        for member in members[parent]:
+        for member in level.order:
             areas[member] = areas[member].moved(x, y)
-        for index, arc in inner[parent].items():
+        for index, arc in level.arcs.items():
             points = splines[index] if arc == arcs[index] else []
             splines[index] = [(px + x, py + y) for px, py in points]
     return Placement(areas, splines)
 
 
 def _dot(
-    order: list[int],
-    arcs: dict[int, Arc],
-    rank_gap: float,
-    areas: list[Area],
-    splines: list[list[Point]],
+    level: _Level, rank_gap: float, areas: list[Area], splines: list[list[Point]]
 ) -> tuple[float, float]:
     """Lay out sibling nodes, from the origin, into `areas` and `splines`. Gives their size."""
     import pygraphviz
 
-    effort = "nslimit=2 nslimit1=4 mclimit=0.3" if len(order) > LARGE else ""
+    order, arcs = level
+    large = len(order) > _MANY_NODES or level.crossings() > _MANY_CROSSINGS
+    effort = "nslimit=2 nslimit1=4 mclimit=0.3" if large else ""
     lines = [
         f"digraph {{ graph [nodesep={_GAP / 72:f} ranksep={rank_gap / 72:f} {effort}]",
         'node [shape=box fixedsize=true label=""] edge [arrowhead=none]',
     ]
     lines += (f"{n} [width={areas[n].width / 72:f} height={areas[n].height / 72:f}]" for n in order)
-    lines += _edge_lines(order, arcs)
+    lines += _edge_lines(level)
     graph = pygraphviz.AGraph(string="\n".join([*lines, "}"]))
     graph.layout(prog="dot")
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
@@ -168,17 +214,8 @@ def _dot(
     return right - left, top - bottom
 
 
-def _edge_lines(order: list[int], arcs: dict[int, Arc]) -> Iterator[str]:
-    """The later of two nodes goes below or to the right, whichever way their link points."""
-    place_of = {node: index for index, node in enumerate(order)}
-    earlier: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-    for index, arc in arcs.items():
-        first, second = sorted(arc[:2], key=place_of.__getitem__)
-        earlier[second].append((first, index))
-    ranks = {order[0]: 0}
-    for before, node in pairwise(order):
-        below = (ranks[first] + (not arcs[index].across) for first, index in earlier[node])
-        ranks[node] = max(below, default=ranks[before] + 1)
+def _edge_lines(level: _Level) -> Iterator[str]:
+    (order, arcs), earlier, ranks = level, level.earlier(), level.ranks()
     # Graphviz doubles every length once a link has a label.
     unit = 2 * _GAP if any(ranks.values()) else _GAP
     for before, node in pairwise(order):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice, pairwise, product
+from itertools import chain, count, islice, pairwise, product
 
 from discviz.layout.shapes import Area, Path, Point, bezier, rounded, spline, towards
 from discviz.layout.style import Pen
@@ -49,7 +49,7 @@ class Space:
         x0, y0, x1, y1 = area
         if x0 < 3 or y0 < 3 or x1 > max(self.width, x1 - x0 + 40) - 4:
             return False
-        # The next place that a label tries is mostly barred by what barred the last one.
+        # A label tries places close together, so test first the area that was last in its way.
         left, top, right, bottom = self._barrier
         if y0 < bottom and top < y1 and x0 < right and left < x1:
             return False
@@ -164,10 +164,11 @@ def settle(spots: Sequence[Point], width: float, height: float, space: Space) ->
         for shift in (width / 2 - 6, 6 - width / 2):
             yield from ((x + shift, y) for x, y in spots)
         x, y = spots[0]
-        for ring in count(1):
-            reach = min(ring, 8)
+        # Far out, a label's exact place no longer matters, and fine steps would take seconds.
+        for ring in chain(range(1, 16), count(16, 3)):
+            reach, step = min(ring, 8), 1 if ring < 16 else 4
             for row in (ring, -ring) if ring > 8 else sorted(range(-ring, ring + 1), key=abs):
-                columns = range(-reach, reach + 1) if abs(row) == ring else (ring, -ring)
+                columns = range(-reach, reach + 1, step) if abs(row) == ring else (ring, -ring)
                 for column in sorted(columns, key=abs):
                     across = min(x + column * 14, space.width - width / 2 - 5)
                     yield max(across, width / 2 + 4), y + row * (height + 2) / 2

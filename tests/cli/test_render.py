@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from discviz.cli import main
+from tests.formats.builders import flat
 
 CORPUS = [
     {
@@ -78,3 +79,10 @@ def test_a_bad_request_gets_one_line_and_status_2(qapp, corpus, capsys, options,
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert [file.name for file in corpus.iterdir()] == ["c.json"]
+
+
+def test_a_graph_past_the_limit_is_refused_by_name(qapp, corpus, capsys):
+    links = [(x, y, "Comment") for y in range(50) for x in range(y)]
+    (corpus / "c.json").write_text(json.dumps([flat("dense", ["ok"] * 50, links)]))
+    assert render("-o", "f.svg", "--view", "graph", "--lanes", "gold") == 2
+    assert "dense: too dense for the graph view" in capsys.readouterr().err

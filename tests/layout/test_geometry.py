@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from discviz import pipeline
+from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Link
 from discviz.formats import load
 from discviz.layout.figures import figure
@@ -222,3 +224,25 @@ def test_the_longest_stac_dialogue_can_be_read_under_full_distribution(corpora, 
     last = [Link(i, i + 1, "Q-Elab") for i in range(len(longest.edus) - 1)]
     assert len(longest.edus) == 158
     assert_readable(scene_of(picture_of(longest, last, "full"), Options(view)))
+
+
+def test_a_dense_prediction_or_very_long_links_are_refused_by_the_graph_view_alone():
+    every = " ".join(f"{i}>{j}" for i, j in combinations(range(26), 2))
+    dense = picture_of(dialogue("AB" * 13, "0>1"), every)
+    with pytest.raises(DiscvizError, match="325 links among 26 EDUs"):
+        scene_of(dense, Options("graph"))
+    assert scene_of(dense, Options("graph", edus=range(3))).columns
+    fan = " ".join(f"{i}>{i + 1}:Elab 0>{i + 2}:Elab" for i in range(98))
+    long = picture_of(dialogue("AB" * 50, f"{fan} 98>99:Elab"))
+    with pytest.raises(DiscvizError, match="pass 4,851 rows"):
+        scene_of(long, Options("graph"))
+    assert scene_of(long).columns
+
+
+def test_the_densest_real_graph_is_within_the_limits(corpora):
+    corpus = load(corpora / "minecraft-glozz")
+    densest = next(d for d in corpus.dialogues if d.id == "C6-B12-A26")
+    asked, options = [], Options("graph", lanes=("distributed",))
+    picture = pipeline.picture(densest, corpus.inventory, "full")
+    list(Graphs(estimate, asked.append).steps(picture, options))
+    assert len(asked[0].arcs) == 1103

@@ -18,8 +18,6 @@ from discviz.layout.scene import TITLE_HEIGHT, Column, Scene, title_shapes
 from discviz.layout.shapes import Area
 from discviz.layout.style import BODY
 
-_FAILURE = "Graphviz could not lay this graph out. The transcript view shows it."
-
 
 class Display(Viewport):
     scene_changed = Signal()
@@ -44,7 +42,7 @@ class Display(Viewport):
     @property
     def busy(self) -> bool:
         """Whether a scene is being laid out. What is on show until then cannot be pointed at."""
-        return self._scenes.pending and not self._scenes.failed
+        return self._scenes.pending and not self._scenes.failure
 
     def show_picture(self, picture: Picture | None, options: Options) -> None:
         """Cheap to call again. The scroll position lasts as long as the dialogue and the view."""
@@ -126,7 +124,7 @@ class Display(Viewport):
         self._await_scene()
 
     def _await_scene(self) -> None:
-        if self._scenes.failed or not self.scene.columns:
+        if self._scenes.failure or not self.scene.columns:
             self._replace_scene(Scene())
 
     def _show(self, scene: Scene) -> None:
@@ -243,7 +241,7 @@ class Display(Viewport):
         """What is said in place of a graph. It stays in sight."""
         surface = self.surface.rect()
         if self._scenes.pending and not self.scene.columns:
-            return [(surface.adjusted(12, 4, 0, 0), "Laying out…" if self.busy else _FAILURE)]
+            return [(surface.adjusted(12, 4, 0, 0), self._scenes.failure or "Laying out…")]
         messages = []
         for column in self.scene.columns:
             if column.panel and column.panel.message:

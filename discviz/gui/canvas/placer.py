@@ -4,13 +4,24 @@ import json
 import os
 import sys
 
-from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
 
+from discviz.base.errors import DiscvizError
 from discviz.layout import graphviz
 from discviz.layout.graphviz import Placement, Request
 
 _PATIENCE_MS = 20
 """A small graph is back within this, and is then drawn with no blank frame before it."""
+_GRACE_MS = 150
+"""How long a layout that is no longer wanted may go on. A new process takes about as long."""
+_WATCHDOG = """
+import os, signal, sys
+try:
+    sys.stdin.read()
+finally:
+    os.kill(int(sys.argv[1]), signal.SIGTERM)
+"""
+"""Its input ends when the window dies, which Graphviz's process is too busy to notice."""
 
 
 class Placer(QObject):
@@ -20,22 +31,30 @@ class Placer(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.failed = False
-        """Whether the last question is one on which the process has ended."""
         self._fatal: Request | None = None
+        """The last request on which the process crashed."""
         self._process: QProcess | None = None
         self._running: Request | None = None
         self._asking = False
+        self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
+        self._grace.timeout.connect(self._interrupt)
 
     def ask(self, request: Request) -> Placement | None:
-        if not graphviz.recall(request) and request not in (self._running, self._fatal):
-            # A small graph is soon done. A large one is not worth the wait, now that it is stale.
-            if self._running and len(self._running.nodes) > graphviz.LARGE:
-                self.close()
-            if not self._running:
-                self._send(request)
-        self.failed = request == self._fatal
+        """None until the answer is there."""
+        if request == self._running:
+            self._grace.stop()
+        elif not self._running and request != self._fatal and not graphviz.recall(request):
+            self._send(request)
+        if request == self._fatal:
+            raise DiscvizError(
+                "Graphviz could not lay this graph out. The transcript view shows it."
+            )
         return graphviz.recall(request)
+
+    def abandon(self) -> None:
+        """The running layout is soon stopped, unless it is asked for again."""
+        if self._running and not self._grace.isActive():
+            self._grace.start()
 
     def _send(self, request: Request) -> None:
         process = self._process or self._start()
@@ -54,6 +73,9 @@ class Placer(QObject):
         process.finished.connect(self._give_up)
         process.errorOccurred.connect(self._give_up)
         process.start(sys.executable, ["-P", "-m", graphviz.__name__])
+        if pid := process.processId():
+            watchdog = QProcess(process)
+            watchdog.start(sys.executable, ["-I", "-S", "-c", _WATCHDOG, str(pid)])
         return process
 
     def _read(self) -> None:
@@ -61,20 +83,26 @@ class Placer(QObject):
             answer = bytes(self._process.readLine().data())
             graphviz.remember(self._running, Placement.from_json(answer))
             self._running = None
+            self._grace.stop()
             if not self._asking:
                 self.placed.emit()
 
     def _give_up(self) -> None:
         self._fatal = self._running
+        self._interrupt()
+
+    def _interrupt(self) -> None:
         self.close()
         if not self._asking:
             self.placed.emit()
 
     def close(self) -> None:
         """End the process. The next question starts another."""
+        self._grace.stop()
         if process := self._process:
             self._process = self._running = None
             process.blockSignals(True)
-            process.kill()
-            process.waitForFinished(50)
+            for each in (*process.findChildren(QProcess), process):
+                each.kill()
+                each.waitForFinished(50)
             process.deleteLater()

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QSize, QTimer, Signal
 
+from discviz.base.errors import DiscvizError
 from discviz.gui.canvas.painter import measure
 from discviz.gui.canvas.placer import Placer
 from discviz.layout.graph import Graphs
@@ -28,6 +29,8 @@ class Scenes(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.pending = False
+        self.failure = ""
+        """Why the pending request gets no scene, if it does not."""
         self._placer = Placer(self)
         self._placer.placed.connect(self._begin)
         self._transcript, self._graphs = Transcript(measure), Graphs(measure, self._placer.ask)
@@ -36,12 +39,10 @@ class Scenes(QObject):
         self._resume = QTimer(self, singleShot=True, interval=0)
         self._resume.timeout.connect(self._advance)
 
-    @property
-    def failed(self) -> bool:
-        return self.pending and self._placer.failed
-
     def request(self, picture: Picture | None, options: Options, size: QSize) -> None:
         width, height = size.width(), size.height()
+        self.failure = ""
+        self._placer.abandon()
         if picture is None:
             self._answer(Scene())
         elif options.view == "graph":
@@ -52,7 +53,7 @@ class Scenes(QObject):
             self._answer(self._transcript.scene(picture, options, width))
 
     def _want(self, steps: Callable[[], Iterator[Scene | None]]) -> None:
-        self._wanted, self.pending, self._placer.failed = steps, True, False
+        self._wanted, self.pending = steps, True
         self._begin()
 
     def close(self) -> None:
@@ -66,14 +67,16 @@ class Scenes(QObject):
 
     def _advance(self) -> None:
         deadline = time.monotonic() + _SLICE
-        for scene in self._steps:
-            if scene:
-                self._answer(scene)
-                return
-            if time.monotonic() > deadline:
-                self._resume.start()
-                return
-        if self.failed:
+        try:
+            for scene in self._steps:
+                if scene:
+                    self._answer(scene)
+                    return
+                if time.monotonic() > deadline:
+                    self._resume.start()
+                    return
+        except DiscvizError as error:
+            self._wanted, self.failure = None, str(error)
             self.gave_up.emit()
 
     def _answer(self, scene: Scene) -> None:

@@ -1,6 +1,10 @@
 import gc
+import subprocess
+import sys
 import weakref
 from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, QProcess, Qt
@@ -10,7 +14,9 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from discviz.discourse.dialogue import Link
 from discviz.gui.canvas.legend import Legend
+from discviz.gui.canvas.placer import Placer
 from discviz.gui.canvas.view import Canvas
+from discviz.layout.graphviz import Arc, Node, Request
 from discviz.layout.picture import Options, Ref
 from discviz.layout.style import colour
 from tests.layout.pictures import MARKUP, picture_of, with_text
@@ -311,6 +317,62 @@ def test_the_window_outlives_graphviz(canvas, show, qtbot):
     assert canvas.rect_of(edu(0)).isNull()
     show(picture_of(dialogue("ACACAC", "0>5")), "graph")
     assert canvas.rect_of(edu(0)).isValid()
+
+
+def complete(size):
+    """With 50 nodes, Graphviz does not finish this."""
+    arcs = (Arc(*pair, False, 48) for pair in combinations(range(size), 2))
+    return Request((Node(90, 30, -1),) * size, tuple(arcs), 22)
+
+
+def test_a_graph_past_the_limit_is_explained_and_the_next_is_drawn(canvas, show):
+    links = " ".join(f"{i}>{j}" for i, j in combinations(range(50), 2))
+    show(picture_of(dialogue("AB" * 25, links)), "graph")
+    ((_, message),) = canvas._messages()
+    assert "1,225 links among 50 EDUs" in message
+    show(SMALL, "graph")
+    assert canvas.rect_of(edu(0)).isValid()
+
+
+def test_a_layout_that_is_no_longer_wanted_gives_way(canvas, qtbot):
+    placer = Placer(canvas)
+    assert placer.ask(complete(50)) is None
+    placer.abandon()
+    qtbot.waitUntil(lambda: placer.ask(complete(3)) is not None, timeout=30_000)
+    placer.close()
+
+
+def hold_graphviz():
+    """A window's part in the next test. It prints the id of its busy Graphviz process."""
+    application = QApplication([])
+    placer = Placer(application)
+    while placer.ask(complete(2)) is None:
+        QTest.qWait(10)
+    placer.ask(complete(50))
+    process = placer.findChild(QProcess)
+    while process.bytesToWrite():
+        QTest.qWait(10)
+    print(process.processId(), flush=True)
+    application.exec()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the state of a process from /proc")
+def test_a_busy_graphviz_dies_with_a_killed_window(qtbot):
+    code = "from tests.gui.canvas.test_canvas import hold_graphviz; hold_graphviz()"
+    root = Path(__file__).parents[3]
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, cwd=root) as window:
+        command_line = Path(f"/proc/{int(window.stdout.readline())}/cmdline")
+
+        def running():
+            try:
+                return b"graphviz" in command_line.read_bytes()
+            except OSError:
+                return False
+
+        was_running = running()
+        window.kill()
+    assert was_running
+    qtbot.waitUntil(lambda: not running())
 
 
 def test_a_dialogue_that_is_left_is_let_go(canvas, show):
