@@ -40,12 +40,14 @@ def main(arguments: list[str]) -> int:
         sys.exit("discviz needs Python 3.11 or later.")
     testing = arguments[:1] == ["test"]
     install("[dev]" if testing else "")
-    # Without the libraries, commands that draw nothing still work.
-    subprocess.call([PYTHON, "-m", "discviz.base.qt_libraries"], cwd=ROOT)
     if testing:
+        # Without Qt's libraries, the tests that draw nothing still run.
+        subprocess.call([PYTHON, "-m", "discviz.base.qt_libraries"], cwd=ROOT)
         pytest = [PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]]
         return subprocess.call(pytest, cwd=ROOT)
-    return subprocess.call([PYTHON, "-m", "discviz", *arguments])
+    # A command offers to install Qt's libraries at the moment that it needs them, if it does.
+    environment = {**os.environ, "DISCVIZ_OFFER_LIBRARIES": "1"}
+    return subprocess.call([PYTHON, "-m", "discviz", *arguments], env=environment)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The system libraries that Qt needs on Linux. Run as a module, this installs the missing ones."""
+"""The system libraries that Qt needs on Linux. Run as a module, this offers to install them."""
 
 import ctypes
 import os
@@ -36,11 +36,14 @@ _LIBRARIES = {
 }
 
 
-def missing_libraries() -> list[str]:
+def missing_libraries(window: bool = True) -> list[str]:
+    """Drawing a figure needs fewer than the window, which talks to the display through XCB."""
     if sys.platform != "linux":
         return []
     missing = []
     for library in _LIBRARIES:
+        if not window and ("xcb" in library or "xkbcommon-x11" in library):
+            continue
         try:
             ctypes.CDLL(library)
         except OSError:
@@ -68,19 +71,29 @@ def advice(missing: list[str]) -> str:
     return f"Qt needs system libraries that are missing ({', '.join(missing)}). {how}"
 
 
-def install() -> int:
-    """Install what is missing, as root or through sudo; failing that, say how."""
-    if missing := missing_libraries():
-        sudo = ["sudo"] if sys.stdin and sys.stdin.isatty() else ["sudo", "-n"]
-        prefix = [] if os.geteuid() == 0 else sudo
-        if not prefix or shutil.which("sudo"):
-            for words in install_commands(missing):
-                print(f"Running: {shlex.join([*prefix, *words])}", file=sys.stderr)
-                subprocess.run([*prefix, *words], stdout=sys.stderr, check=False)
-    if missing := missing_libraries():
-        print(advice(missing), file=sys.stderr)
-    return 2 if missing else 0
+def _allowed(commands: list[list[str]]) -> bool:
+    """With no terminal there is nobody to ask. Root, as in a container, then goes ahead."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return os.geteuid() == 0
+    lines = "".join(f"  {shlex.join(words)}\n" for words in commands)
+    question = f"Qt needs system libraries that are missing. This installs them:\n{lines}Run it?"
+    print(question, "[y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def offer_to_install(window: bool = True) -> None:
+    """Install what is missing, as root or through sudo, if the user agrees."""
+    if not (missing := missing_libraries(window)):
+        return
+    prefix = [] if os.geteuid() == 0 else ["sudo"]
+    commands = [[*prefix, *words] for words in install_commands(missing)]
+    if commands and shutil.which(commands[0][0]) and _allowed(commands):
+        for words in commands:
+            print(f"Running: {shlex.join(words)}", file=sys.stderr)
+            subprocess.run(words, stdout=sys.__stderr__, check=False)
 
 
 if __name__ == "__main__":
-    sys.exit(install())
+    offer_to_install()
+    if still_missing := missing_libraries():
+        sys.exit(advice(still_missing))

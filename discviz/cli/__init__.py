@@ -2,13 +2,26 @@
 
 import io
 import sys
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 
 import typer
 
 from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
 from discviz.base.process import prepare_process
+from discviz.cli._terminal import escaped_output
+
+_COMMANDS = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
+
+
+def unknown(word: str) -> DiscvizError:
+    """The error for a first argument that is neither a command nor a path."""
+    near = get_close_matches(word.lower(), _COMMANDS, n=1)
+    advice = f"did you mean `discviz {near[0]}`?" if near else "see `discviz --help`"
+    return DiscvizError(f"{word}: no such file, folder or command; {advice}")
 
 
 def build_app() -> typer.Typer:
@@ -21,10 +34,21 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     # Commands import their heavy parts when they run, so that listing them is quick.
-    for module in iter_modules(__path__):
-        if not module.name.startswith("_"):
-            app.command(module.name)(import_module(f"{__name__}.{module.name}").command)
+    for name in _COMMANDS:
+        app.command(name)(import_module(f"{__name__}.{name}").command)
     return app
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """`discviz PATH` stands for `discviz open PATH`."""
+    if arguments and arguments[0] in ("-h", "--help", *_COMMANDS):
+        return arguments
+    # A lone word is left to `open`, which may still hold the work on a corpus that is gone.
+    if len(arguments) > 1 and arguments[0].isalpha() and not arguments[1].startswith("--layer"):
+        with naming(path := Path(arguments[0])):
+            if not path.exists():
+                raise unknown(arguments[0])
+    return ["open", *arguments]
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -38,12 +62,9 @@ def main(arguments: list[str] | None = None) -> None:
 
         print(f"discviz {version('discviz')}")
         sys.exit(0)
-    app = build_app()
-    known = {"-h", "--help", *(command.name for command in app.registered_commands)}
-    if not arguments or arguments[0] not in known:
-        arguments = ["open", *arguments]
-    try:
-        app(arguments, prog_name="discviz")
-    except DiscvizError as error:
-        print(f"discviz: {error}", file=sys.stderr)
-        sys.exit(2)
+    with escaped_output():
+        try:
+            build_app()(_with_command(arguments), prog_name="discviz")
+        except DiscvizError as error:
+            print(f"discviz: {error}", file=sys.stderr)
+            sys.exit(2)

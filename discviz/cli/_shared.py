@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ import typer
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming
 from discviz.base.progress import Progress, silent
+from discviz.cli._terminal import escaped_output
 
 if TYPE_CHECKING:
     from discviz.decoding.settings import Settings
@@ -81,7 +83,10 @@ def progress_bar(title: str) -> Iterator[Progress]:
     import rich.console
     import rich.progress
 
-    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
+    # The bar needs control characters, so it gets the bare stream. It also puts streams of its
+    # own in place of both, which must be escaped in turn.
+    console = rich.console.Console(file=sys.__stderr__)
+    with rich.progress.Progress(console=console, transient=True) as bar, escaped_output():
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
@@ -109,15 +114,17 @@ def keep_input(output: Path, *inputs: Path) -> None:
 
 
 @contextmanager
-def needing_qt() -> Iterator[None]:
+def needing_qt(window: bool = False) -> Iterator[None]:
     """Around an import of Qt: say which system libraries are missing, if that is why it fails."""
+    from discviz.base import qt_libraries
+
+    if os.environ.get("DISCVIZ_OFFER_LIBRARIES"):  # Set by start.py.
+        qt_libraries.offer_to_install(window)
     try:
         yield
     except ImportError as error:
-        from discviz.base.qt_libraries import advice, missing_libraries
-
-        if missing := missing_libraries():
-            raise DiscvizError(advice(missing)) from error
+        if missing := qt_libraries.missing_libraries(window):
+            raise DiscvizError(qt_libraries.advice(missing)) from error
         raise
 
 

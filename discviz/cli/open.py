@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from discviz.cli import unknown
 from discviz.cli._shared import LayerOption, needing_qt
 
 
@@ -13,13 +14,11 @@ def command(
     layer: LayerOption = None,
 ) -> None:
     """Open the window. `discviz PATH` does the same."""
-    from discviz.base.errors import DiscvizError
-
     if path and not path.exists():
         from discviz.project import has_work
 
         if not has_work(path):
-            raise DiscvizError(f"{path}: no such file, folder or command; see `discviz --help`")
-    with needing_qt():
+            raise unknown(str(path))
+    with needing_qt(window=True):
         from discviz.gui.app import run
     raise typer.Exit(run(path, layer))
