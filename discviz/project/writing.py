@@ -97,7 +97,10 @@ class Writer:
             self._file = path.stat()
             self._connection = connect(path, "mode=rw")
             try:
-                self._note(self._run("SELECT id FROM last_write")[0][0])
+                self._last: str = self._run("SELECT id FROM last_write")[0][0]
+                self._in_file = self._write_in_file()
+                """The file may be behind the last write, which is then in the log."""
+                self._note_log()
             except Exception:
                 self._connection.close()
                 raise
@@ -109,7 +112,11 @@ class Writer:
         the file is asked which write it holds.
         """
         with explained(self._path):
-            return _same_file(self._file, self._path) and self._write_in_file() in self._writes
+            if not _same_file(self._file, self._path):
+                return False
+            if (found := self._write_in_file()) == self._last:
+                self._in_file = found
+            return found == self._in_file
 
     def write(self, update: Update) -> None:
         """One transaction. It outlives the process at once, and a power cut after `sync`."""
@@ -119,9 +126,11 @@ class Writer:
                 if self._run("PRAGMA journal_mode = WAL") == [("wal",)]:
                     self._run("PRAGMA synchronous = NORMAL")
                 self._logging = True
+                self._run("SELECT 1 FROM project")  # The first use of the file makes its log.
+                self._note_log()
             with self._connection:
                 last = _apply(self._connection, update)
-            self._note(last)
+            self._last = last
 
     def sync(self) -> None:
         """Wait for the disk, after which the file is whole without its log."""
@@ -129,7 +138,7 @@ class Writer:
             self._run("PRAGMA wal_checkpoint")
             # The first write to an emptied log waits for the disk too; better now than then.
             self._run(f"PRAGMA user_version = {FORMAT}")
-            self._note(self._writes[-1])
+            self._in_file = self._write_in_file()
 
     def close(self) -> None:
         """Leave one plain file. While a command is reading it, that waits for another time."""
@@ -149,9 +158,7 @@ class Writer:
                 self._log.unlink(missing_ok=True)
                 beside(self._path, "shm").unlink(missing_ok=True)
 
-    def _note(self, last: str) -> None:
-        """The last write may be only in the log so far, and reach the file later."""
-        self._writes = self._write_in_file(), last
+    def _note_log(self) -> None:
         self._log_file = None if gone(self._log) else self._log.stat()
 
     def _write_in_file(self) -> str | None:

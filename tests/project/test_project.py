@@ -5,80 +5,22 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from discviz.base.errors import DiscvizError
-from discviz.discourse.corpus import Corpus, Problem
-from discviz.discourse.dialogue import NOTE, Cdu, Edu, Pin, Relation, Token
-from discviz.discourse.edits import links, segments
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.edits import segments
 from discviz.discourse.labels import Inventory, Label
-from discviz.discourse.scores import ScoreTable
 from discviz.project import is_project, open_project, read_corpus, write_project
 from discviz.project.shelf import KEPT_UNEDITED
 from tests.notation import STAC, dialogue
-
-FORMAT_1 = Path(__file__).with_name("format1.discviz")
-
-
-def everything():
-    """A corpus in which no field has its default, and a correction of it."""
-    pairs = (("Name", "é 羊"),)
-    token = Token("ore", "ore", "NOUN", "Number=Sing", "obj", True)
-    rows = np.array([0]), np.array([1]), np.array([0.75])
-    scores = ScoreTable(2, *rows, ("Result",), np.ones((1, 1), "f4"), np.array([1.0, 0]), "theirs")
-    first = replace(
-        dialogue("AB", id="first"),
-        edus=(
-            Edu("0", "ada", "any ore?", ((0, 3), (9, 13)), pairs, pairs, True, (token,), '{"a":1}'),
-            Edu("1", "ben", "none"),
-        ),
-        cdus=(Cdu("x", ("0", "1"), pairs, True, '{"b":2}'),),
-        relations=(Relation("r", "0", "1", "Result", "result", pairs, True, '{"c":3}'),),
-        document="doc",
-        features=pairs,
-        scores=scores,
-        extra='{"d":4}',
-    )
-    corpus = Corpus(
-        (first, dialogue("AB", "0>1", id="second")),
-        Inventory("own", (Label("Result", "Res", True, aliases=("result",)),)),
-        name="made up",
-        format="glozz",
-        layer="GOLD",
-        layers=("GOLD", "ada"),
-        sources={"text/doc.ac": b"\x00\xff"},
-        problems=(Problem("a.aa", "cut short", True),),
-        record={"distribution": "full"},
-    )
-    corrected = links.set_feature(first, "r", NOTE, "sure?")
-    return corpus, replace(corrected, pins=(Pin("0", "1", "Result"),), reviewed=True)
+from tests.project.helpers import dialogues, edit, edited, everything, worked_on
 
 
 def corpus_at(path, annotation="0>1:QAP", size=3):
     path.write_text(annotation)
     dialogues = tuple(dialogue("ABA", annotation, id=f"d{n}") for n in range(size))
     return Corpus(dialogues, STAC, name="chats", path=path)
-
-
-def edited(project):
-    return project.revisions[project.edited]
-
-
-def dialogues(project):
-    return tuple(edited(project))
-
-
-def edit(project, row=0, note="mine"):
-    before = dialogues(project)[row]
-    after = links.set_feature(before, "0", NOTE, note)
-    project.replace(project.edited, [before], [after])
-    return after
-
-
-def worked_on(corpus):
-    with closing(open_project(corpus)) as project:
-        return edit(project)
 
 
 @pytest.fixture
@@ -90,17 +32,6 @@ def test_every_field_survives(tmp_path):
     corpus, _ = everything()
     write_project(corpus, tmp_path / "a.discviz")
     assert read_corpus(tmp_path / "a.discviz") == replace(corpus, layers=("GOLD",))
-
-
-def test_a_file_of_format_1_opens_with_its_work_and_its_scores(tmp_path):
-    corpus, corrected = everything()
-    with closing(open_project(Path(shutil.copy(FORMAT_1, tmp_path)))) as project:
-        assert edited(project).opened == corpus
-        assert dialogues(project) == (corrected, corpus.dialogues[1])
-        assert project.recall("place") == {"dialogue": "second"}
-        scores = dialogues(project)[0].scores
-        assert (scores.attachment(0, 1), scores.ranked_labels(0, 1)) == (0.75, [("Result", 1)])
-        assert (scores.root.tolist(), scores.origin) == ([1, 0], "theirs")
 
 
 def test_reopening_a_corpus_brings_back_work_settings_and_labels(corpus):
@@ -306,18 +237,6 @@ def test_a_copy_of_the_file_alone_is_whole_after_a_sync(corpus, tmp_path):
             project.sync()
             copy = Path(shutil.copy(project.path, tmp_path / f"copy{row}.discviz"))
             assert read_corpus(copy).dialogues == dialogues(project)
-
-
-@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be replaced there")
-def test_a_file_that_takes_the_projects_place_is_noticed_and_left_alone(corpus, tmp_path):
-    write_project(other := replace(corpus, name="other"), tmp_path / "other.discviz")
-    with closing(open_project(corpus)) as project:
-        edit(project, 0)
-        (tmp_path / "other.discviz").replace(project.path)
-        with pytest.raises(DiscvizError, match="took its place"):
-            edit(project, 1)
-        assert project.unsaved
-    assert read_corpus(project.path).dialogues == other.dialogues
 
 
 @pytest.mark.parametrize(

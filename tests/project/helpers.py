@@ -1,0 +1,92 @@
+"""Corpora and edits that the tests of projects share."""
+
+import json
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from discviz.discourse.corpus import Corpus, Problem
+from discviz.discourse.dialogue import NOTE, Cdu, Edu, Pin, Relation, Token
+from discviz.discourse.edits import links
+from discviz.discourse.labels import Inventory, Label
+from discviz.discourse.scores import ScoreTable
+from discviz.project import open_project
+from tests.notation import dialogue
+
+
+def everything():
+    """A corpus in which no field has its default, and a correction of it."""
+    pairs = (("Name", "é 羊"),)
+    token = Token("ore", "ore", "NOUN", "Number=Sing", "obj", True)
+    rows = np.array([0]), np.array([1]), np.array([0.75])
+    scores = ScoreTable(2, *rows, ("Result",), np.ones((1, 1), "f4"), np.array([1.0, 0]), "theirs")
+    first = replace(
+        dialogue("AB", id="first"),
+        edus=(
+            Edu("0", "ada", "any ore?", ((0, 3), (9, 13)), pairs, pairs, True, (token,), '{"a":1}'),
+            Edu("1", "ben", "none"),
+        ),
+        cdus=(Cdu("x", ("0", "1"), pairs, True, '{"b":2}'),),
+        relations=(Relation("r", "0", "1", "Result", "result", pairs, True, '{"c":3}'),),
+        document="doc",
+        features=pairs,
+        scores=scores,
+        extra='{"d":4}',
+    )
+    corpus = Corpus(
+        (first, dialogue("AB", "0>1", id="second")),
+        Inventory("own", (Label("Result", "Res", True, aliases=("result",)),)),
+        name="made up",
+        format="glozz",
+        layer="GOLD",
+        layers=("GOLD", "ada"),
+        sources={"text/doc.ac": b"\x00\xff"},
+        problems=(Problem("a.aa", "cut short", True),),
+        record={"distribution": "full"},
+    )
+    corrected = links.set_feature(first, "r", NOTE, "sure?")
+    return corpus, replace(corrected, pins=(Pin("0", "1", "Result"),), reviewed=True)
+
+
+def chats(path, topics=("ore", "wool", "clay"), label="Comment", prefix="d"):
+    """Write a dialogue about each topic as flat JSON."""
+    data = [
+        {
+            "id": f"{prefix}-{topic}",
+            "edus": [
+                {"speaker": "A", "text": f"has anybody got {topic} to spare"},
+                {"speaker": "B", "text": f"no {topic} here, sorry"},
+                {"speaker": "A", "text": f"I shall never get {topic} at this rate"},
+            ],
+            "relations": [{"x": 0, "y": 1, "type": label}],
+        }
+        for topic in topics
+    ]
+    path.write_text(json.dumps(data))
+    return path
+
+
+def edited(project):
+    return project.revisions[project.edited]
+
+
+def dialogues(project):
+    return tuple(edited(project))
+
+
+def known(project):
+    return [revision.layer for revision in project.revisions.values()]
+
+
+def edit(project, row=0, note="mine", layer=None):
+    layer = layer or project.edited
+    before = list(project.revisions[layer])[row]
+    after = links.set_feature(before, before.edus[0].id, NOTE, note)
+    project.replace(layer, [before], [after])
+    return after
+
+
+def worked_on(source):
+    with closing(open_project(source)) as project:
+        return edit(project)

@@ -1,0 +1,109 @@
+"""Work is found by its text, whatever has become of its file's name."""
+
+from contextlib import closing
+
+import pytest
+
+from discviz.base.errors import Cancelled, DiscvizError
+from discviz.project import has_work, open_project, read_corpus
+from tests.project.helpers import chats, dialogues, edit, edited, worked_on
+
+OTHER = ("roads", "knights")
+
+
+def seen(path):
+    """The edited dialogues and the notices."""
+    with closing(open_project(path)) as project:
+        return list(edited(project).touched.values()), " ".join(project.notices)
+
+
+@pytest.fixture(params=["unnamed", "named"])
+def work(request, tmp_path):
+    with closing(open_project(chats(tmp_path / "a.json"))) as project:
+        if request.param == "named":
+            project.save_as(tmp_path / "mine.discviz")
+        return edit(project)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("chat.txt", "ada: any ore?\nben: no\n"), ("turns.csv", "speaker,text\nada,ore?\nben,no\n")],
+)
+def test_work_follows_a_renamed_file_whose_ids_come_from_its_name(tmp_path, name, text):
+    (path := tmp_path / name).write_text(text)
+    after = worked_on(path)
+    renamed = path.rename(path.with_stem("monday"))
+    assert seen(renamed) == ([after], f"This corpus has moved from {path}; your work came along.")
+    assert seen(renamed) == ([after], "")
+    assert (has_work(path), has_work(renamed)) == (False, True)
+
+
+def test_work_follows_a_corpus_that_grew_and_was_renamed(tmp_path, work):
+    (tmp_path / "a.json").unlink()
+    found, notices = seen(chats(tmp_path / "b.json", ("ore", "wool", "clay", *OTHER)))
+    assert found == [work]
+    assert "came along" in notices
+    assert "b.json has changed since" in notices
+
+
+@pytest.mark.parametrize("new_first", [False, True])
+def test_a_new_text_under_an_old_name_neither_takes_nor_hides_the_work(tmp_path, work, new_first):
+    renamed = (tmp_path / "a.json").rename(tmp_path / "b.json")
+    new = chats(tmp_path / "a.json", OTHER)
+    if new_first:
+        with closing(open_project(new)) as project:
+            assert [each.id for each in dialogues(project)] == ["d-roads", "d-knights"]
+            assert "are kept apart" in project.notices[0]
+            theirs = edit(project)
+    assert seen(renamed)[0] == [work]
+    assert seen(new) == ([theirs] if new_first else [], "")
+
+
+def test_work_comes_back_with_its_text(tmp_path, work):
+    assert seen(chats(tmp_path / "a.json", OTHER))[0] == []
+    assert seen(chats(tmp_path / "a.json")) == ([work], "")
+
+
+def test_two_files_that_swap_names_keep_their_work(tmp_path, work):
+    other = worked_on(chats(tmp_path / "b.json", OTHER))
+    assert seen(chats(tmp_path / "x.json", OTHER).replace(tmp_path / "a.json"))[0] == []
+    chats(tmp_path / "b.json")
+    assert (seen(tmp_path / "a.json")[0], seen(tmp_path / "b.json")[0]) == ([other], [work])
+
+
+@pytest.mark.parametrize("topics", [("ore", "wool", "clay"), ("wool",)])
+def test_a_copy_or_a_part_is_told_where_the_work_is(tmp_path, work, topics):
+    with closing(open_project(tmp_path / "a.json")) as project:
+        where = project.path
+    found, notices = seen(chats(tmp_path / "copy.json", topics))
+    assert found == []
+    assert f"a.json (in {where}) are kept apart" in notices
+    assert read_corpus(where).dialogues[0] == work
+
+
+def test_another_text_is_told_nothing(tmp_path, work):
+    (tmp_path / "a.json").unlink()
+    assert seen(chats(tmp_path / "b.json", OTHER)) == ([], "")
+
+
+def test_a_source_that_cannot_be_read_opens_only_if_it_has_work(tmp_path, work):
+    open_project(chats(tmp_path / "b.json", OTHER)).close()
+    for name in ("a.json", "b.json"):
+        (tmp_path / name).write_text("[{")
+    found, notices = seen(tmp_path / "a.json")
+    assert found == [work]
+    assert "cannot be read" in notices
+    with pytest.raises(DiscvizError, match=r"b\.json"):
+        open_project(tmp_path / "b.json")
+    assert seen(chats(tmp_path / "b.json", OTHER)) == ([], "")
+
+
+def test_a_cancelled_opening_lets_go_of_the_project(tmp_path, work):
+    def cancel(done, total):
+        raise Cancelled
+
+    for _ in range(2):
+        with pytest.raises(Cancelled):
+            open_project(tmp_path / "a.json", progress=cancel)
+        chats(tmp_path / "a.json", label="Result")
+    assert seen(tmp_path / "a.json")[0] == [work]

@@ -1,0 +1,164 @@
+"""What discviz 0.1.0 stored. `format1.discviz` is its own file; the others are made from that."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from discviz import formats
+from discviz.base.paths import SAMPLE_DATA
+from discviz.discourse.edits import links, segments
+from discviz.project import Revision, codec, has_work, open_project, read_corpus
+from discviz.project.incoming import Reading, as_layer
+from discviz.project.shelf import Place
+from tests.project.helpers import chats, dialogues, edited, everything
+
+FORMAT_1 = Path(__file__).with_name("format1.discviz")
+
+
+def old_project(path, corpus, before=(), after=(), memory=None):
+    revision = Revision(as_layer(corpus), Reading(), {})
+    slots = revision.replace(before, [replace(d, transcripts=()) for d in after]) if before else ()
+    bodies = [codec.dumps(codec.dialogue_data(each)) for each in corpus.dialogues]
+    rows = {
+        "corpus": [(json.dumps(codec.corpus_data(corpus)), codec.checksum(bodies, corpus.sources))],
+        "source": [(json.dumps(name), content) for name, content in corpus.sources.items()],
+        "original": enumerate(bodies),
+        "edited": [(slot, revision.body(slot)) for slot in slots],
+        "memory": [(key, json.dumps(value)) for key, value in (memory or {}).items()],
+    }
+    path.parent.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(shutil.copy(FORMAT_1, path))) as connection, connection:
+        for table, values in rows.items():
+            connection.execute(f"DELETE FROM {table}")
+            connection.executemany(f"INSERT INTO {table} VALUES (?, ?)", values)
+    return path
+
+
+def old_work(source, layer="", path=None):
+    """Review the first dialogue, in the project that 0.1.0 kept for this layer."""
+    corpus, place = formats.load(source, layer=layer or None), Place.of(source, layer)
+    after = replace(corpus.dialogues[0], reviewed=True, features=(("Comments", layer or "-"),))
+    old_project(path or place.unnamed, corpus, corpus.dialogues[:1], [after], {"workspace": layer})
+    if path:
+        place.point_to(path)
+    return after
+
+
+def format_of(path):
+    return path.read_bytes()[63]
+
+
+@pytest.fixture
+def game(tmp_path):
+    game = Path(shutil.copytree(SAMPLE_DATA / "game1", tmp_path / "game1"))
+    for name in ("GOLD", "ada"):
+        shutil.copytree(game / "discourse" / "model", game / "discourse" / name)
+    return game
+
+
+def test_a_file_of_format_1_opens_with_its_work_and_a_copy_is_kept(tmp_path):
+    corpus, corrected = everything()
+    path = Path(shutil.copy(FORMAT_1, tmp_path))
+    for notices in (1, 0):
+        with closing(open_project(path)) as project:
+            assert edited(project).opened == corpus
+            assert dialogues(project) == (corrected, corpus.dialogues[1])
+            assert project.recall("place") == {"dialogue": "second"}
+            scores = dialogues(project)[0].scores
+            assert (scores.attachment(0, 1), scores.ranked_labels(0, 1)) == (0.75, [("Result", 1)])
+            assert (scores.root.tolist(), scores.origin) == ([1, 0], "theirs")
+            assert len(project.notices) == notices
+    assert {each.name: format_of(each) for each in tmp_path.iterdir()} == {
+        "format1.discviz": 2,
+        "format1.discviz-format1": 1,
+    }
+    assert read_corpus(tmp_path / "format1.discviz-format1") == read_corpus(path)
+
+
+def test_a_crashed_windows_log_is_read_unchanged_and_is_part_of_the_copy(tmp_path):
+    (crashed := tmp_path / "crashed").mkdir()
+    with closing(sqlite3.connect(shutil.copy(FORMAT_1, tmp_path))) as window:
+        window.executescript("PRAGMA journal_mode = WAL; DELETE FROM edited")
+        files = [Path(shutil.copy(each, crashed)) for each in sorted(tmp_path.glob("format1*"))]
+    path, _, log = files
+    stored, expected = (path.read_bytes(), log.read_bytes()), everything()[0].dialogues
+    assert read_corpus(path).dialogues == expected
+    assert (path.read_bytes(), log.read_bytes()) == stored
+    open_project(path).close()
+    assert read_corpus(path).dialogues == expected
+    alone = shutil.copy(crashed / "format1.discviz-format1", tmp_path / "alone.discviz")
+    assert read_corpus(alone).dialogues == expected
+
+
+def test_a_file_of_format_1_that_cannot_be_locked_is_left_as_it_is(tmp_path):
+    path = Path(shutil.copy(FORMAT_1, tmp_path))
+    (tmp_path / "format1.discviz-lock").mkdir()
+    with closing(open_project(path)) as project:
+        assert dialogues(project)[0] == everything()[1]
+    assert path.read_bytes() == FORMAT_1.read_bytes()
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+@pytest.mark.parametrize("layers", [("", "GOLD", "ada"), ("ada",), ("ada", "model")])
+def test_the_projects_of_a_corpus_layers_become_one(game, home, layers, renamed):
+    work = {name or "best": old_work(game, name) for name in layers}
+    assert has_work(game)
+    if renamed:
+        game = game.rename(game.with_name("renamed"))
+    for _ in range(2):
+        with closing(open_project(game)) as project:
+            found = {name: list(each.touched.values()) for name, each in project.revisions.items()}
+            assert found == {"GOLD": [], "ada": [], "model": []} | {n: [d] for n, d in work.items()}
+            assert project.recall("workspace") in layers
+            assert not any("changed" in each or "apart" in each for each in project.notices)
+    assert list((home / "projects").glob("*.discviz")) == [project.path]
+    assert len(list((home / "projects").glob("*-format1"))) == len(layers)
+
+
+def test_a_named_project_of_a_layer_is_found_and_a_second_is_pointed_out(game, tmp_path):
+    hers = old_work(game, "ada", tmp_path / "hers.discviz")
+    old_work(game, "GOLD", tmp_path / "gold.discviz")
+    with closing(open_project(game, "ada")) as project:
+        assert (project.path.name, dialogues(project)[0]) == ("hers.discviz", hers)
+        assert "gold.discviz) are kept apart" in project.notices[-1]
+    assert format_of(tmp_path / "gold.discviz") == 1
+
+
+def test_split_and_joined_dialogues_get_the_transcripts_of_their_origins(tmp_path):
+    corpus = formats.load(chats(tmp_path / "a.json"))
+    ore, wool, _ = corpus.dialogues
+    halves = segments.split_dialogue(ore, ore.edus[1].id, "rest")
+    split = old_project(tmp_path / "split.discviz", corpus, [ore], halves)
+    assert [each.covers for each in read_corpus(split).dialogues[:2]] == [("d-ore",)] * 2
+    whole = segments.merge_dialogues(ore, wool)
+    joined = old_project(tmp_path / "joined.discviz", corpus, [ore, wool], [whole])
+    assert read_corpus(joined).dialogues[0].covers == ("d-ore", "d-wool")
+
+
+def test_predictions_are_the_models_until_a_person_has_changed_them(tmp_path):
+    corpus = replace(formats.load(chats(tmp_path / "a.json")), record={"model": "stac"})
+    first = corpus.dialogues[0]
+    after = links.link(first, first.edus[1].id, first.edus[2].id, "Result")
+    path = old_project(tmp_path / "parsed.discviz", corpus, [first], [after])
+    marks = [[each.by_model for each in d.relations] for d in read_corpus(path).dialogues]
+    assert marks == [[True, False], [True], [True]]
+
+
+@pytest.mark.parametrize(("label", "changed"), [("Comment", False), ("Result", True)])
+def test_only_a_real_difference_from_the_old_reading_counts_as_a_change(tmp_path, label, changed):
+    corpus = formats.load(source := chats(tmp_path / "a.json"))
+    older = [
+        replace(d, id=f"#{n}", game="", edus=tuple(replace(e, spans=((0, 1),)) for e in d.edus))
+        for n, d in enumerate(corpus.dialogues)
+    ]
+    after = replace(older[0], reviewed=True)
+    old = replace(corpus, dialogues=tuple(older))
+    old_project(Place.of(source).unnamed, old, older[:1], [after])
+    with closing(open_project(chats(source, label=label))) as project:
+        assert dialogues(project)[0] == after
+        assert any("has changed" in notice for notice in project.notices) == changed
