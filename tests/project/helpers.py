@@ -1,11 +1,13 @@
 """Corpora and edits that the tests of projects share."""
 
 import json
+import shutil
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 
+from discviz.base.paths import SAMPLE_DATA
 from discviz.discourse.corpus import Corpus, Problem
 from discviz.discourse.dialogue import NOTE, Cdu, Edu, Pin, Relation, Token
 from discviz.discourse.edits import links
@@ -65,6 +67,14 @@ def chats(path, topics=("ore", "wool", "clay"), label="Comment", prefix="d"):
     ]
     path.write_text(json.dumps(data))
     return path
+
+
+def two_layers(folder):
+    """A copy of a sample game, with the layers GOLD and ada."""
+    game = shutil.copytree(SAMPLE_DATA / "game1", folder / "game1")
+    (game / "discourse" / "model").rename(game / "discourse" / "ada")
+    shutil.copytree(game / "discourse" / "ada", game / "discourse" / "GOLD")
+    return game
 
 
 def edited(project):

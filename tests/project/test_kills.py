@@ -8,29 +8,41 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import pytest
-
 from discviz import formats
 from discviz.base.paths import SAMPLE_DATA
 from discviz.project import open_project
-from tests.project.victim import digest
+from tests.project import storing_victim, victim
+from tests.project.helpers import edited, two_layers
 
 
-@pytest.mark.parametrize(("mode", "kills"), [("window", 1), ("project", 4)])
-def test_a_killed_process_reopens_with_every_finished_edit(mode, kills):
-    corpus, rng = formats.load(SAMPLE_DATA / "game1"), random.Random(0)
-    for seed in range(50 if os.environ.get("DISCVIZ_LONG") else kills):
-        command = [sys.executable, "-m", "tests.project.victim", mode, str(seed)]
+def kills(module, argument, count):
+    """After each kill, the digests of the states that the project may be in."""
+    rng = random.Random(0)
+    for seed in range(50 if os.environ.get("DISCVIZ_LONG") else count):
+        command = [sys.executable, "-m", module.__name__, argument, str(seed)]
         root = Path(__file__).parents[2]
-        with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as victim:
-            said = victim.stdout.readline() + victim.stdout.readline()
+        with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as process:
+            said = process.stdout.readline() + process.stdout.readline()
             time.sleep(rng.random() * 0.3)
-            assert victim.poll() is None
-            victim.kill()
-            words = (said + victim.stdout.read()).split()
+            assert process.poll() is None
+            process.kill()
+            words = (said + process.stdout.read()).split()
         states = [word for word in words if len(word) == 64]
-        # An edit that was under way is there whole, or not at all.
-        allowed = states[words.count("done") - 1 :]
+        # A change that was under way is there whole, or not at all.
+        yield states[words.count("done") - 1 :]
+
+
+def test_a_killed_window_reopens_with_every_finished_edit():
+    corpus = formats.load(SAMPLE_DATA / "game1")
+    for allowed in kills(victim, "window", 1):
         with closing(open_project(corpus)) as project:
-            assert digest(project.revisions[project.edited]) in allowed
+            assert victim.digest(edited(project)) in allowed
+            assert not project.notices
+
+
+def test_a_killed_process_reopens_with_every_finished_change_to_its_layers(tmp_path):
+    source = two_layers(tmp_path)
+    for allowed in kills(storing_victim, source, 4):
+        with closing(open_project(source)) as project:
+            assert storing_victim.digest(project) in allowed
             assert not project.notices

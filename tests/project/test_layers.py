@@ -7,11 +7,10 @@ import pytest
 
 from discviz import formats
 from discviz.base.errors import DiscvizError
-from discviz.base.paths import SAMPLE_DATA
 from discviz.discourse.edits import segments
 from discviz.discourse.labels import Inventory, Label
 from discviz.project import incoming, open_project, read_layers, reread, storage, write_project
-from tests.project.helpers import chats, dialogues, edit, edited, everything, known
+from tests.project.helpers import chats, dialogues, edit, edited, everything, known, two_layers
 
 
 def add_layer(game, name):
@@ -24,10 +23,7 @@ def labels(revision):
 
 @pytest.fixture
 def game(tmp_path):
-    game = Path(shutil.copytree(SAMPLE_DATA / "game1", tmp_path / "game1"))
-    (game / "discourse" / "model").rename(game / "discourse" / "ada")
-    add_layer(game, "GOLD")
-    return game
+    return two_layers(tmp_path)
 
 
 @pytest.fixture

@@ -10,12 +10,11 @@ from pathlib import Path
 import pytest
 
 from discviz import formats
-from discviz.base.paths import SAMPLE_DATA
 from discviz.discourse.edits import links, segments
 from discviz.project import Revision, codec, has_work, open_project, read_corpus
 from discviz.project.incoming import Reading, as_layer
 from discviz.project.shelf import Place
-from tests.project.helpers import chats, dialogues, edited, everything
+from tests.project.helpers import chats, dialogues, edited, everything, two_layers
 
 FORMAT_1 = Path(__file__).with_name("format1.discviz")
 
@@ -55,10 +54,7 @@ def format_of(path):
 
 @pytest.fixture
 def game(tmp_path):
-    game = Path(shutil.copytree(SAMPLE_DATA / "game1", tmp_path / "game1"))
-    for name in ("GOLD", "ada"):
-        shutil.copytree(game / "discourse" / "model", game / "discourse" / name)
-    return game
+    return two_layers(tmp_path)
 
 
 def test_a_file_of_format_1_opens_with_its_work_and_a_copy_is_kept(tmp_path):
@@ -104,7 +100,7 @@ def test_a_file_of_format_1_that_cannot_be_locked_is_left_as_it_is(tmp_path):
 
 
 @pytest.mark.parametrize("renamed", [False, True])
-@pytest.mark.parametrize("layers", [("", "GOLD", "ada"), ("ada",), ("ada", "model")])
+@pytest.mark.parametrize("layers", [("", "GOLD", "ada"), ("ada",), ("ada", "GOLD")])
 def test_the_projects_of_a_corpus_layers_become_one(game, home, layers, renamed):
     work = {name or "best": old_work(game, name) for name in layers}
     assert has_work(game)
@@ -113,7 +109,7 @@ def test_the_projects_of_a_corpus_layers_become_one(game, home, layers, renamed)
     for _ in range(2):
         with closing(open_project(game)) as project:
             found = {name: list(each.touched.values()) for name, each in project.revisions.items()}
-            assert found == {"GOLD": [], "ada": [], "model": []} | {n: [d] for n, d in work.items()}
+            assert found == {"GOLD": [], "ada": []} | {n: [d] for n, d in work.items()}
             assert project.recall("workspace") in layers
             assert not any("changed" in each or "apart" in each for each in project.notices)
     assert list((home / "projects").glob("*.discviz")) == [project.path]
@@ -131,7 +127,8 @@ def test_a_named_project_of_a_layer_is_found_and_a_second_is_pointed_out(game, t
 
 def test_split_and_joined_dialogues_get_the_transcripts_of_their_origins(tmp_path):
     corpus = formats.load(chats(tmp_path / "a.json"))
-    ore, wool, _ = corpus.dialogues
+    ore, wool, _ = (replace(each, document="", game="") for each in corpus.dialogues)
+    corpus = replace(corpus, dialogues=(ore, wool))
     halves = segments.split_dialogue(ore, ore.edus[1].id, "rest")
     split = old_project(tmp_path / "split.discviz", corpus, [ore], halves)
     assert [each.covers for each in read_corpus(split).dialogues[:2]] == [("d-ore",)] * 2

@@ -1,4 +1,4 @@
-"""Random edits, undo, redo, reopening and exports, against a plain list of snapshots.
+"""Random edits, undo, redo, reopening and exports in several layers, against plain lists.
 
 DISCVIZ_LONG=1 makes it a long run.
 """
@@ -7,6 +7,8 @@ import os
 import random
 import tempfile
 from collections import Counter
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import settings
@@ -18,14 +20,12 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from PySide6.QtGui import QUndoStack
 
-from discviz.base.paths import SAMPLE_DATA
-from discviz.gui.workspace.document import Document, open_project
-from discviz.project import storage
+from discviz.project import incoming, open_project, storage
 from discviz.project.changes import change_table, family, filled
 from discviz.structure.distribution import distribute
-from tests.random_edits import applied, random_change
+from tests.project.helpers import known, two_layers
+from tests.random_edits import random_change
 
 
 def meaning(dialogues):
@@ -58,103 +58,147 @@ def flat(dialogue, inventory):
 
 
 class Editing(RuleBasedStateMachine):
-    def __init__(self, corpus):
+    def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         os.environ["DISCVIZ_HOME"] = self.folder.name
-        self.corpus, self.files = corpus, 0
-        self.history, self.now = [list(corpus.dialogues)], 0
-        self.open()
+        self.files = 0
+        self.source = two_layers(Path(self.folder.name))
+        self.corpus = storage.load(self.source)
+        self.project = open_project(self.source)
+        self.opened = {name: tuple(each) for name, each in self.project.revisions.items()}
+        self.layers = {name: list(each) for name, each in self.opened.items()}
+        self.edited = "GOLD"
+        self.done, self.undone = [], []
 
-    def open(self):
-        self.stack = QUndoStack()
-        self.document = Document(open_project(self.corpus, None), self.stack)
-        self.history, self.now = [self.history[self.now]], 0
+    @property
+    def revision(self):
+        return self.project.revisions[self.edited]
+
+    @property
+    def expected(self):
+        return self.layers[self.edited]
 
     def new_path(self, suffix=""):
         self.files += 1
         return Path(self.folder.name, f"out{self.files}{suffix}")
 
-    def change(self, before, after):
-        self.document.replace("edit", before, after)
-        if before != after:
-            self.history[self.now + 1 :] = [applied(self.history[self.now], before, after)]
-            self.now += 1
+    def swap(self, layer, row, before, after):
+        dialogues = self.layers[layer]
+        ahead_of = dialogues[row].id if dialogues[row:] else None
+        self.project.replace(layer, before, after, ahead_of)
+        dialogues[row : row + len(before)] = after
+        return layer, row, after, before
 
-    @rule(seed=st.integers(0, 10**6), count=st.integers(1, 8))
-    def edit(self, seed, count):
+    def change(self, before, after):
+        row = self.expected.index(before[0]) if before else len(self.expected)
+        self.done.append(self.swap(self.edited, row, before, after))
+        self.undone = []
+
+    @rule(seed=st.integers(0, 10**6), count=st.integers(1, 8), batched=st.booleans())
+    def edit(self, seed, count, batched):
         rng = random.Random(seed)
-        for _ in range(count):
-            self.change(*random_change(rng, self.history[self.now], self.corpus.sources))
+        with self.project.batch() if batched else nullcontext():
+            for _ in range(count):
+                self.change(*random_change(rng, self.expected, self.corpus.sources))
 
     @rule(row=st.integers(0, 20))
     def revert(self, row):
-        dialogues, project = self.document.dialogues, self.document.revision
-        present = dialogues[family(project, dialogues, row % len(dialogues))]
-        if opened := {d.id: d for each in present for d in project.originals(each)}:
+        present = self.expected[family(self.revision, self.expected, row % len(self.expected))]
+        if opened := {d.id: d for each in present for d in self.revision.originals(each)}:
             self.change(present, list(opened.values()))
-            assert all(project.state(each) == "untouched" for each in opened.values())
+            assert all(self.revision.state(d) != "in progress" for d in opened.values())
 
-    @precondition(lambda self: self.now > 0)
+    @precondition(lambda self: self.done)
     @rule(steps=st.integers(1, 6))
     def undo(self, steps):
-        for _ in range(min(steps, self.now)):
-            self.stack.undo()
-            self.now -= 1
+        for _ in range(min(steps, len(self.done))):
+            self.undone.append(self.swap(*self.done.pop()))
 
-    @precondition(lambda self: self.now + 1 < len(self.history))
+    @precondition(lambda self: self.undone)
     @rule()
     def redo(self):
-        self.stack.redo()
-        self.now += 1
+        self.done.append(self.swap(*self.undone.pop()))
 
-    @rule(name_it=st.booleans())
-    def reopen(self, name_it):
-        table = change_table(self.document.revision)
+    @precondition(lambda self: len(self.layers) < 4)
+    @rule()
+    def add_layer(self):
+        copy = replace(self.revision.corrected(), path=None)
+        new = incoming("copy", copy, known(self.project))
+        self.project.put(new)
+        name, tied = new.layer.name, new.layer.dialogues
+        assert [d.over(()) for d in tied] == [d.over(()) for d in self.expected]
+        self.opened[name], self.layers[name] = tied, list(tied)
+
+    @precondition(lambda self: len(self.layers) > 1)
+    @rule(number=st.integers(0, 3))
+    def remove_layer(self, number):
+        others = [name for name in self.layers if name != self.edited]
+        self.project.remove(name := others[number % len(others)])
+        del self.layers[name], self.opened[name]
+        self.done, self.undone = [], []
+
+    @rule(number=st.integers(0, 3))
+    def switch_layer(self, number):
+        self.edited = list(self.layers)[number % len(self.layers)]
+        self.project.set_edited(self.edited)
+
+    @rule(name_it=st.booleans(), touch=st.booleans())
+    def reopen(self, name_it, touch):
+        tables = [change_table(each) for each in self.project.revisions.values()]
         if name_it:
-            self.document.project.save_as(self.new_path(".discviz"))
-        self.document.project.close()
-        self.open()
-        assert change_table(self.document.revision) == table
+            self.project.save_as(self.new_path(".discviz"))
+        self.project.close()
+        if touch:
+            next(self.source.rglob("*.aa")).touch()
+        self.project = open_project(self.source)
+        self.done, self.undone = [], []
+        assert not self.project.notices
+        assert [change_table(each) for each in self.project.revisions.values()] == tables
 
     @rule()
     def export_glozz(self):
-        storage.save(self.document.corrected(), path := self.new_path(), "glozz")
-        again, expected = storage.load(path).dialogues, self.history[self.now]
+        storage.save(self.revision.corrected(), path := self.new_path(), "glozz")
+        again, expected = storage.load(path).dialogues, self.expected
         assert meaning(again) == meaning(expected)
         spans = {edu.id: edu.spans for dialogue in again for edu in dialogue.edus}
         assert all(spans[edu.id] == edu.spans for d in expected for edu in d.edus if edu.spans)
 
     @rule()
     def export_json(self):
-        storage.save(self.document.corrected(), path := self.new_path(".json"), "json")
+        storage.save(self.revision.corrected(), path := self.new_path(".json"), "json")
         again, inventory = storage.load(path).dialogues, self.corpus.inventory
-        assert [flat(d, inventory) for d in again] == [
-            flat(d, inventory) for d in self.history[self.now]
-        ]
+        assert [flat(d, inventory) for d in again] == [flat(d, inventory) for d in self.expected]
 
     @invariant()
     def memory_and_disk_hold_what_is_expected(self):
-        expected = self.history[self.now]
-        assert self.document.dialogues == expected
-        assert list(storage.load(self.document.project.path).dialogues) == expected
-        assert self.document.original.dialogues == self.corpus.dialogues
-        assert len({dialogue.id for dialogue in expected}) == len(expected)
+        stored = storage.load(self.project.path)
+        assert (stored.layer, stored.layers) == (self.edited, tuple(self.layers))
+        assert list(self.project.revisions) == list(self.layers)
+        for name, expected in self.layers.items():
+            revision = self.project.revisions[name]
+            assert list(revision) == expected
+            assert list(storage.load(self.project.path, layer=name).dialogues) == expected
+            assert revision.opened.dialogues == self.opened[name]
+            by_id = {dialogue.id: dialogue for dialogue in expected}
+            assert len(by_id) == len(expected) == len(revision.layer.dialogues)
+            assert {dialogue.id: dialogue for dialogue in revision.layer.dialogues} == by_id
+            touched = [d for d in expected if d.reviewed or d not in self.opened[name]]
+            assert revision.touched == {dialogue.id: dialogue for dialogue in touched}
 
     @invariant()
     def offsets_point_at_the_words(self):
-        for dialogue in self.document.dialogues:
+        for dialogue in self.expected:
             text = self.corpus.sources.get(f"text/{dialogue.document}.ac", b"").decode()
             assert all(text[slice(*e.spans[0])] == e.text for e in dialogue.edus if e.spans)
 
     def teardown(self):
-        self.document.project.close()
+        self.project.close()
         self.folder.cleanup()
 
 
-def test_random_edits_undo_redo_reopening_and_exports_find_no_difference(qapp):
-    corpus = storage.load(SAMPLE_DATA / "game1")
+def test_random_edits_undo_redo_reopening_and_exports_find_no_difference():
     examples = 200 if os.environ.get("DISCVIZ_LONG") else 8
     run_state_machine_as_test(
-        lambda: Editing(corpus), settings=settings(max_examples=examples, stateful_step_count=25)
+        Editing, settings=settings(max_examples=examples, stateful_step_count=25)
     )

@@ -6,8 +6,8 @@ import sys
 
 from discviz import formats
 from discviz.base.paths import SAMPLE_DATA
-from discviz.project import Project, open_project
-from tests.random_edits import applied, random_change
+from discviz.project import Project
+from tests.random_edits import applied
 
 
 def digest(dialogues):
@@ -44,18 +44,6 @@ def _in_a_window(corpus, rng):
         monkey.act()
 
 
-def _at_full_speed(corpus, rng):
-    project = open_project(corpus)
-    while True:
-        project.replace(
-            project.edited,
-            *random_change(rng, list(project.revisions[project.edited]), corpus.sources),
-        )
-        if rng.random() < 0.2:
-            project.sync()
-
-
 if __name__ == "__main__":
     _announce_edits()
-    edit = _in_a_window if sys.argv[1] == "window" else _at_full_speed
-    edit(formats.load(SAMPLE_DATA / "game1"), random.Random(sys.argv[2]))
+    _in_a_window(formats.load(SAMPLE_DATA / "game1"), random.Random(sys.argv[2]))
