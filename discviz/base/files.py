@@ -27,7 +27,9 @@ def naming(path: Path | str) -> Iterator[None]:
 
 def file_name(text: str) -> str:
     """A name from a user's text that stays inside its folder, on any system."""
-    name = re.sub(r"[^\w.+@#-]+", "_", text)[-150:].lstrip(".") or "_"
+    # Systems limit a name to 255 bytes, and a Chinese character takes three.
+    end = re.sub(r"[^\w.+@#-]+", "_", text).encode()[-150:]
+    name = end.decode(errors="ignore").lstrip(".") or "_"
     is_windows_device = re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name)
     return f"_{name}" if is_windows_device else name
 
