@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from discviz.base.errors import DiscvizError
 from discviz.base.limits import MAX_EDUS
-from discviz.discourse.dialogue import TURN, Dialogue, Edu, Span, feature
+from discviz.discourse.dialogue import ACT, TURN, Dialogue, Edu, Features, Span, feature
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.links import merged_features, redirect, renamed
 
@@ -88,10 +88,24 @@ def merge_edus(dialogue: Dialogue, id_: str, source: str = "") -> Dialogue:
         text=text,
         spans=spans,
         features=merged_features(first.features, second.features),
+        context=_merged_context(first.context, second.context),
         tokens=first.tokens + second.tokens,
     )
     joined = replace(dialogue, edus=(*before, merged, *after), scores=None)
     return renamed(redirect(joined, second.id, first.id), {second.id: first.id})
+
+
+def _merged_context(first: Features, second: Features) -> Features:
+    """With the acts and addressees of both, listed as STAC lists several."""
+    merged = dict(first)
+    for name, value in second:
+        if merged.setdefault(name, value) != value:
+            separator = "/" if name == ACT else ", "
+            values = (
+                one.strip() for both in (merged[name], value) for one in both.split(separator)
+            )
+            merged[name] = separator.join(dict.fromkeys(filter(None, values)))
+    return tuple(merged.items())
 
 
 def _joined(
