@@ -26,6 +26,7 @@ Content = Literal[
     "features",
     "other fields",
     "scores",
+    "review marks",
 ]
 
 

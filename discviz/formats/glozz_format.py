@@ -37,6 +37,7 @@ GLOZZ = Format(
         "link notes",
         "unit notes",
         "features",
+        "review marks",
     ),
     omits=_omits,
 )

@@ -40,6 +40,17 @@ def load_inventory(path: Path) -> Inventory:
     return inventory
 
 
+def parse_inventory(text: str) -> Inventory:
+    """Read the JSON form where another file carries it."""
+    try:
+        inventory = _from_json(json.loads(text), "")
+    except (ValueError, RecursionError) as error:
+        raise Fault(f"not valid JSON: {error}") from error
+    if not inventory.labels:
+        raise Fault("it has no labels")
+    return inventory
+
+
 def _from_model(content: bytes, name: str) -> Inventory:
     """A model gives only names, so labels that are known keep their properties and their order."""
     types = markup.parse(content, "annotationModel").iterfind("relations/type")

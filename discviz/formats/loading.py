@@ -13,7 +13,7 @@ from discviz.discourse.corpus import Corpus, Problem
 from discviz.discourse.labels import inventory_for
 from discviz.formats.disk import Files, files_at, is_paperwork
 from discviz.formats.format import READABLE
-from discviz.formats.glozz import read as glozz
+from discviz.formats.glozz.markup import UNANNOTATED
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
 from discviz.formats.spelling import spellings, with_inventory
@@ -37,7 +37,7 @@ def load_layers(
         first = _read_layer(path, files, Reading(parsed=parsed), layer, progress)
         others, unread = [], []
         for name in first.layers:
-            if name in (first.layer, glozz.UNANNOTATED):
+            if name in (first.layer, UNANNOTATED):
                 continue
             try:
                 others.append(_read_layer(path, files, Reading(parsed=parsed), name, progress))
@@ -70,7 +70,7 @@ def _read_layer(
         dialogues = tuple(replace(dialogue, id=namer(dialogue.id)) for dialogue in dialogues)
     corpus = Corpus(
         dialogues,
-        inventory_for(spellings(dialogues)),
+        reading.inventory or inventory_for(spellings(dialogues)),
         name=files.root.name if path.is_dir() else files.root.stem,
         format=reading.format,
         path=files.root,

@@ -76,8 +76,10 @@ def _details(corpus: Corpus, format: Format) -> Iterator[str]:
         yield "the record of the model and settings"
     if any(edu.tokens for edu in edus):
         yield "lemmas and syntax"
-    if any(dialogue.pins or dialogue.reviewed for dialogue in dialogues):
-        yield "pins and review marks, which only a project file keeps"
+    if any(dialogue.pins for dialogue in dialogues):
+        yield "pins, which only a project file keeps"
+    if "review marks" not in format.holds and any(dialogue.reviewed for dialogue in dialogues):
+        yield "review marks, which only a project file and Glozz keep"
 
 
 def _unflattenable(dialogue: Dialogue) -> int:

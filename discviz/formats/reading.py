@@ -21,6 +21,7 @@ from discviz.base.limits import (
 from discviz.base.words import shortened
 from discviz.discourse.corpus import Problem
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
 
 T = TypeVar("T")
 
@@ -48,6 +49,8 @@ class Reading:
     records: list[Mapping[str, object]] = field(default_factory=list)
     """The prediction record of each dialogue or document that has one."""
     layers: tuple[str, ...] = ()
+    inventory: Inventory | None = None
+    """The labels, if the files state them."""
     layer: str = ""
     """The name of the layer that was read, whether or not it was asked for."""
     parsed: dict[object, Any] = field(default_factory=dict)

@@ -178,5 +178,7 @@ def checksum(bodies: Iterable[str], sources: Mapping[str, bytes]) -> str:
     for body in bodies:
         digest.update(body.encode())
     for name in sorted(sources):
-        digest.update(sources[name])
+        # 0.1.0 did not keep these, and its projects must still match their corpora.
+        if not name.startswith("unannotated/"):
+            digest.update(sources[name])
     return digest.hexdigest()

@@ -52,6 +52,30 @@ def test_each_document_opens_in_its_best_layer_with_its_acts(tmp_path):
     assert dict(corpus.dialogues[0].edus[0].context) == context
 
 
+RECORD = b'<?discviz {"model": "default"}?>'
+
+
+def test_all_of_a_file_with_the_record_of_a_prediction_is_a_models(tmp_path):
+    path = pair(tmp_path / "one")
+    corpus = load(put(path, RECORD + path.read_bytes()))
+    marks = [one.by_model for d in corpus.dialogues for one in (*d.relations, *d.cdus)]
+    assert marks == [True] * 5
+
+
+@pytest.mark.parametrize(
+    "predictions", [RECORD + glozz()[0], glozz(relation("r_1", "e_1", "e_2", By_model="true"))[0]]
+)
+def test_predictions_are_best_only_where_no_person_has_a_layer(tmp_path, predictions):
+    folder = game(tmp_path / "g")
+    pair(folder / "unannotated/g_03", links="")
+    for name in ("g_01", "g_02", "g_03"):
+        put(folder / "discourse/GOLD" / f"{name}.aa", predictions)
+    corpus = load(folder)
+    assert (corpus.layers, corpus.record) == (("SILVER", "ann", "GOLD", "unannotated"), {})
+    marks = {(d.document, one.by_model) for d in corpus.dialogues for one in d.relations}
+    assert marks == {("g_01", False), ("g_02", False), ("g_03", True)}
+
+
 def test_a_chosen_layer_is_never_filled_in_from_another(tmp_path):
     corpus = load(game(tmp_path / "g"), layer="silver")
     assert (corpus.layer, len(corpus.dialogues)) == ("SILVER", 2)

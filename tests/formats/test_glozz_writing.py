@@ -7,11 +7,13 @@ from lxml import etree
 
 from discviz.base.errors import Cancelled, DiscvizError
 from discviz.discourse.dialogue import Link
+from discviz.discourse.edits.links import confirm
 from discviz.discourse.edits.segments import merge_dialogues, merge_edus, split_dialogue, split_edu
+from discviz.discourse.labels import Inventory, Label
 from discviz.formats import load, losses, save
 from discviz.formats.chat import parse_chat
 from discviz.formats.inventory import load_inventory
-from tests.formats.builders import LINKS, content, corpus_of, game, pair, put, relation, tree
+from tests.formats.builders import LINKS, content, game, glozz, pair, put, relation, tree, unit
 from tests.notation import STAC, dialogue
 
 
@@ -93,7 +95,7 @@ def test_a_dialogue_splits_anywhere_even_inside_a_turn(corpus, out, at):
 
 def test_merged_dialogues_come_back_as_one(corpus, out):
     merged = merge_dialogues(*corpus.dialogues)
-    assert exported(corpus, out, merged) == (replace(merged, id="g_01"),)
+    assert exported(corpus, out, merged) == (replace(merged, transcripts=()),)
 
 
 @pytest.mark.parametrize("kept", [0, 1])
@@ -107,14 +109,76 @@ def test_a_subset_leaves_no_link_to_what_was_left_out(tmp_path, out, kept):
     assert warned == (kept == 0)
 
 
-def test_predictions_get_valid_ids_and_keep_their_record(corpus, out):
-    predicted = [
-        replace(d, cdus=(), relations=d.relations_of([Link(0, 1, "Comment")]))
+def test_ids_outlast_splits_joins_subsets_and_further_exports(corpus, out):
+    first, second = corpus.dialogues
+    left, right = split_dialogue(first, "e_3", "g_01_1_2")
+    for number, dialogues in enumerate(
+        [(left, right, second), (left, merge_dialogues(right, second)), (second,)]
+    ):
+        once = out / str(number)
+        assert [d.id for d in exported(corpus, once, *dialogues)] == [d.id for d in dialogues]
+        back = load(once)
+        assert exported(back, out / f"{number}-again", *back.dialogues) == back.dialogues
+
+
+def test_review_marks_survive_and_can_be_taken_off(corpus, out):
+    first, second = corpus.dialogues
+    dialogues = (replace(first, reviewed=True), second)
+    assert exported(corpus, out, *dialogues) == dialogues
+    assert not any("review" in s for s in losses(replace(corpus, dialogues=dialogues), "glozz"))
+    assert exported(load(out), out.with_name("again"), first, second) == (first, second)
+    (chat,) = exported(corpus, out.with_name("chat"), replace(dialogue("AB"), reviewed=True))
+    assert (chat.reviewed, chat.features) == (True, ())
+
+
+@pytest.mark.parametrize("name", ["out", "out.aa", "out.zip"])
+def test_a_loaded_inventory_survives(corpus, tmp_path, name):
+    aside = Label("Aside", "As", coordinating=True, aliases=("By the way",), definition="a <b>\nc")
+    inventory = Inventory("Mine", (*STAC.labels, aside))
+    save(replace(corpus, inventory=inventory), tmp_path / name, "glozz")
+    assert load(tmp_path / name).inventory == inventory
+
+
+def test_a_damaged_inventory_is_reported_and_the_document_opens(tmp_path):
+    path = pair(tmp_path / "one")
+    put(path, path.read_bytes().replace(b"<metadata ", b'<metadata discvizLabels="[" ', 1))
+    corpus = load(path)
+    assert (corpus.inventory, len(corpus.dialogues)) == (STAC, 2)
+    assert "inventory is not used" in corpus.problems[0].message
+
+
+def test_the_unannotated_layer_changes_only_with_edu_boundaries(tmp_path, out):
+    source = game(tmp_path / "g") / "unannotated/g_01.aa"
+    put(source, glozz(unit("x_2", "Preference", 1, 5))[0])
+    corpus = load(tmp_path / "g", layer="SILVER")
+    first, second = corpus.dialogues
+    exported(corpus, out / "subset", replace(second, reviewed=True))
+    assert (out / "subset/g/unannotated/g_01.aa").read_bytes() == source.read_bytes()
+    first = merge_edus(split_edu(first, "e_1", len("spare a")), "e_4")
+    exported(corpus, out / "cut", first)
+    before, after = elements(source), elements(out / "cut/g/unannotated/g_01.aa")
+    changed = {id_ for id_ in before | after if before.get(id_) != after.get(id_)}
+    assert changed == {"e_1", first.edus[1].id, "e_4", "e_5"}
+    assert load(out / "cut", layer="unannotated").dialogues[0].edus == first.edus
+
+
+def test_joined_edus_keep_both_acts_and_addressees(tmp_path, out):
+    acts = unit("e_4", "Offer", 0, 0, Addressee="Zoé") + unit("e_5", "Other", 0, 0, Addressee="bob")
+    put(game(tmp_path / "g") / "units/SILVER/g_01.aa", f"<annotations>{acts}</annotations>")
+    corpus = load(tmp_path / "g", layer="SILVER")
+    joined = merge_edus(corpus.dialogues[0], "e_4")
+    assert joined.edus[3].context[-2:] == (("Act", "Offer/Other"), ("Addressee", "Zoé, bob"))
+    assert exported(corpus, out, joined)[0].edus == joined.edus
+
+
+def test_predictions_keep_their_record_and_a_confirmed_link_stays_a_persons(corpus, out):
+    first, second = (
+        replace(d, cdus=(), relations=d.relations_of([Link(0, 1, "Comment")])).as_predicted()
         for d in corpus.dialogues
-    ]
+    )
     record = {"distribution": "full", "model": "a?>b"}
-    back = exported(replace(corpus, record=record), out, *predicted)
-    assert list(map(content, back)) == list(map(content, predicted))
+    back = exported(replace(corpus, record=record), out, first, confirm(second, ["r0"]))
+    assert [one.by_model for d in back for one in d.relations] == [True, False]
     assert load(out).record == record
 
 
@@ -137,14 +201,6 @@ def test_a_layer_joins_a_folder_that_holds_other_things(corpus, out):
     assert load(out).layers == ("first", "second", "unannotated")
 
 
-def test_a_layer_with_other_documents_is_neither_mixed_in_nor_deleted(corpus, out):
-    save(corpus_of(dialogue("AB")), out, "glozz")
-    before = tree(out)
-    with pytest.raises(DiscvizError, match=r"1 other document, such as d\.aa"):
-        save(corpus, out, "glozz")
-    assert tree(out) == before
-
-
 @pytest.mark.parametrize("failing", range(1, 9))
 def test_an_export_that_fails_leaves_the_folder_as_it_was(corpus, out, monkeypatch, failing):
     save(replace(corpus, dialogues=corpus.dialogues[:1]), out, "glozz")
@@ -157,7 +213,7 @@ def test_an_export_that_fails_leaves_the_folder_as_it_was(corpus, out, monkeypat
 
     monkeypatch.setattr(Path, "replace", flaky)
     with pytest.raises(DiscvizError, match="No space left"):
-        save(corpus, out, "glozz")
+        save(corpus, out, "glozz", replace=True)
     assert tree(out) == before
 
 

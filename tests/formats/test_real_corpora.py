@@ -60,6 +60,7 @@ def test_a_game_written_unedited_has_the_very_bytes_that_were_read(corpora, tmp_
     formats.save(load(game), tmp_path / "out", "glozz")
     for stage in ("discourse", "units"):
         assert tree(tmp_path / "out" / game.name / stage / "discviz") == tree(game / stage / "GOLD")
+    assert tree(tmp_path / "out" / game.name / "unannotated") == tree(game / "unannotated")
 
 
 @pytest.mark.parametrize("path", ["stac-draft", "minecraft-glozz", "glozz-edge-cases"])

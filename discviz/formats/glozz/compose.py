@@ -18,7 +18,7 @@ from discviz.discourse.dialogue import (
     feature,
 )
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.markup import BY_MODEL
+from discviz.formats.glozz.markup import BY_MODEL, DIALOGUE_ID, REVIEWED, SCOPE
 
 _TURN_FEATURES = ("Identifier", "Timestamp", "Emitter", "Resources", "Developments", NOTE)
 
@@ -28,6 +28,16 @@ def act_of(edu: Edu) -> Features:
     names = [name for name, _ in edu.context]
     first = min((names.index(name) for name in (ACT, ADDRESSEE) if name in names), default=None)
     return () if first is None else edu.context[first:]
+
+
+def marked(dialogue: Dialogue, with_id: bool) -> Features:
+    """The features of a dialogue's unit."""
+    features = dialogue.features
+    if with_id:
+        features += ((DIALOGUE_ID, dialogue.id),)
+    if dialogue.reviewed:
+        features += (REVIEWED,)
+    return features
 
 
 def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, str, Dialogue]:
@@ -61,8 +71,12 @@ def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, 
         features |= {"Identifier": name, "Emitter": speaker}
         unit("paragraph", (start, length))
         unit("NonplayerTurn" if event else "Turn", (start, length), tuple(features.items()))
-    unit("Dialogue", (0, length + 1))
-    placed = replace(dialogue, edus=tuple(edus), source_id=root[-1].get("id", ""))
+    unit("Dialogue", (0, length + 1), marked(dialogue, with_id=True))
+    # educe drops a link whose label is spelled in any way but the inventory's.
+    relations = tuple(replace(one, spelling=one.label) for one in dialogue.relations)
+    placed = replace(
+        dialogue, edus=tuple(edus), relations=relations, source_id=root[-1].get("id", "")
+    )
     return markup.serialise(root), "".join(pieces) + " ", placed
 
 
@@ -71,8 +85,12 @@ def annotation_model(labels: Iterable[str]) -> bytes:
     root = etree.Element("annotationModel")
     marks = (NOTE, BY_MODEL[0])
     sections: dict[str, dict[str, tuple[str, ...]]] = {
-        "units": {"Dialogue": (NOTE,), "Turn": _TURN_FEATURES, "Segment": (NOTE,)},
-        "relations": dict.fromkeys(labels, marks),
+        "units": {
+            "Dialogue": (NOTE, DIALOGUE_ID, REVIEWED[0]),
+            "Turn": _TURN_FEATURES,
+            "Segment": (NOTE,),
+        },
+        "relations": dict.fromkeys(labels, (SCOPE[0], *marks)),
         "schemas": {"Complex_discourse_unit": marks},
     }
     for tag, types in sections.items():

@@ -19,14 +19,32 @@ from discviz.discourse.dialogue import (
     is_placeholder,
 )
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
+from discviz.formats.glozz.markup import (
+    BY_MODEL,
+    BY_PERSON,
+    DIALOGUE_ID,
+    REVIEWED,
+    WORDS,
+    Annotation,
+    Element,
+)
 from discviz.formats.reading import EVENT_SPEAKERS, Fault
 
-ACT_TYPES = {"Offer", "Counteroffer", "Accept", "Refusal", "Other", "Strategic_comment"}
-_EDU_TYPES = {"segment", "nonplayersegment", "edu", "ude", *map(str.lower, ACT_TYPES)}
+_ACT_TYPES = {"Offer", "Counteroffer", "Accept", "Refusal", "Other", "Strategic_comment"}
+_EDU_TYPES = {"segment", "nonplayersegment", "edu", "ude", *map(str.lower, _ACT_TYPES)}
 _OTHER_SCHEMAS = ("several_resources", "bargaining_block")
 _TURN_HEAD = re.compile(r"\s*([\d.]+) : (.+?) : ")
 _NO_ACT = {"paragraph", "Turn", "NonplayerTurn", "Dialogue", "Resource", "Preference"}
+
+
+def is_act(type_: str) -> bool:
+    """STAC writes the acts of an EDU that has several with `/` between them."""
+    return type_.partition("/")[0] in _ACT_TYPES
+
+
+def ids_by_place(name: str, count: int) -> list[str]:
+    """The ids that a document's dialogues have unless they state others."""
+    return [name] if count == 1 else [f"{name}_{number}" for number in range(1, count + 1)]
 
 
 def read_acts(root: Element) -> dict[str, Features]:
@@ -52,18 +70,13 @@ def _is_filled(pair: tuple[str, str]) -> bool:
     return not is_placeholder(pair[1])
 
 
-def _unmarked(annotation: Annotation) -> tuple[Features, bool]:
-    """The features without the model's mark, and whether it was there."""
-    features = tuple([pair for pair in annotation.features if pair != BY_MODEL])
-    return features, BY_MODEL in annotation.features
-
-
 class Document:
-    """A text and its annotations, sorted by what they stand for."""
+    """A text and its annotations, sorted by what they stand for. Offsets count code points."""
 
     def __init__(self, root: Element, text: str) -> None:
         self.root = root
         self.text = text
+        self.record = markup.read_record(root)
         self.notices: list[str] = []
         self.by_id: dict[str, Annotation] = {}
         roles: defaultdict[str, list[Annotation]] = defaultdict(list)
@@ -103,8 +116,8 @@ class Document:
             return "" if unused or name in _OTHER_SCHEMAS else "cdu"
         if name in ("paragraph", "turn", "nonplayerturn", "dialogue"):
             return name.removeprefix("nonplayer")
-        is_edu = name in _EDU_TYPES or any(key == ADDRESSEE for key, _ in annotation.features)
-        return "edu" if is_edu else ""
+        is_edu = name.partition("/")[0] in _EDU_TYPES
+        return "edu" if is_edu or ADDRESSEE in dict(annotation.features) else ""
 
     def _check_span(self, unit: Annotation, role: str) -> None:
         if len(unit.offsets) != 2:
@@ -144,7 +157,7 @@ class Document:
         words = self.text[start:end]
         own = dict(unit.features)
         speaker = speaker or own.get("Speaker", "")
-        act = _act(unit.type, tuple(unit.features)) if unit.type in ACT_TYPES else ()
+        act = _act(unit.type, tuple(unit.features)) if is_act(unit.type) else ()
         return Edu(
             unit.id,
             speaker,
@@ -154,6 +167,11 @@ class Document:
             context + (acts.get(unit.id) or act),
             unit.type.lower().startswith("nonplayer") or speaker in EVENT_SPEAKERS,
         )
+
+    def unmarked(self, one: Annotation) -> tuple[Features, bool]:
+        """The features of a link or a CDU without our marks, and whether it is a model's."""
+        features = tuple([pair for pair in one.features if pair not in (BY_MODEL, BY_PERSON)])
+        return features, BY_PERSON not in one.features if self.record else BY_MODEL in one.features
 
     def _homes(self) -> dict[str, int]:
         """The dialogue of each EDU, CDU and relation, as an index into `bounds`."""
@@ -197,21 +215,25 @@ class Document:
         for unit in self.edus:
             edus[home[unit.id]].append(self._edu(unit, acts))
         for one in self.cdus:
-            cdus[home[one.id]].append(Cdu(one.id, tuple(one.references), *_unmarked(one)))
+            cdus[home[one.id]].append(Cdu(one.id, tuple(one.references), *self.unmarked(one)))
         for one in self.relations:
             source, target = one.references
-            relation = Relation(one.id, source, target, one.type, "", *_unmarked(one))
+            relation = Relation(one.id, source, target, one.type, "", *self.unmarked(one))
             relations[home[one.id]].append(relation)
-        return [
-            Dialogue(
-                name if len(edus) == 1 else f"{name}_{number}",
+        dialogues = []
+        for id_, index in zip(ids_by_place(name, len(edus)), sorted(edus), strict=True):
+            features = self.bounds[index].features if self.bounds else []
+            own = [pair for pair in features if pair != REVIEWED and pair[0] != DIALOGUE_ID]
+            dialogue = Dialogue(
+                dict(features).get(DIALOGUE_ID) or id_,
                 tuple(edus[index]),
                 tuple(cdus[index]),
                 tuple(relations[index]),
                 source_id=self.bounds[index].id if self.bounds else "",
                 game=game,
                 document=name,
-                features=tuple(self.bounds[index].features) if self.bounds else (),
+                features=tuple(own),
+                reviewed=REVIEWED in features,
             )
-            for number, index in enumerate(sorted(edus), 1)
-        ]
+            dialogues.append(dialogue)
+        return dialogues

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lxml import etree
 
@@ -15,12 +16,23 @@ from discviz.formats.reading import Fault, shown
 Element = etree._Element
 
 AUTHOR = "discviz"
+UNANNOTATED = "unannotated"
+"""The stage, and the layer, that has a document's text and units but no links."""
 BY_MODEL = ("By_model", "true")
 """The feature that marks a link or a CDU as a model's."""
+BY_PERSON = (BY_MODEL[0], "false")
+"""Marks a person's link or CDU in a file of predictions, where all others are the model's."""
+SCOPE = ("Argument_scope", "Please choose...")
+"""STAC's checks want this feature on every relation. The value stands for no choice."""
+DIALOGUE_ID = "Dialogue_id"
+"""The feature that holds a dialogue's id, where that does not follow from its place."""
+REVIEWED = ("Reviewed", "true")
 WORDS = "EDU_text"
 """The feature that holds an EDU's words, where they are not simply the text of its span."""
 ORDER = "discvizOrder"
 """The attribute that gives the place in its corpus of a dialogue that had no file before."""
+LABELS = "discvizLabels"
+"""The attribute that holds the label inventory as JSON, where the labels in use do not imply it."""
 
 _REFERENCES = ("term", "embedded-unit", "embedded-schema", "embedded-relation")
 _BLANK = etree.fromstring(
@@ -28,6 +40,7 @@ _BLANK = etree.fromstring(
     "<lastModificationDate>0</lastModificationDate>\n</metadata>\n<characterisation>\n<type/>\n"
     "<featureSet/>\n</characterisation>\n<positioning/>\n</unit>"
 )
+_RELATION = re.compile(rb"<relation .*?</relation>", re.DOTALL)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -86,6 +99,7 @@ def annotations(root: Element) -> list[Annotation]:
     return found
 
 
+@lru_cache(maxsize=1)
 def hashcode(text: bytes) -> str:
     product = 1
     for byte in text:
@@ -175,6 +189,14 @@ def read_record(root: Element) -> Mapping[str, object]:
             except (ValueError, TypeError, RecursionError) as error:
                 raise Fault("the <?discviz?> record is not a JSON object") from error
     return {}
+
+
+def is_predicted(content: bytes) -> bool:
+    """Whether a file has the record of a prediction, or only a model's links; without parsing."""
+    if b"<?discviz " in content[: content.find(b"<annotations")]:
+        return True
+    mark = '"{}">{}<'.format(*BY_MODEL).encode()
+    return mark in content and all(mark in link for link in _RELATION.findall(content))
 
 
 def serialise(root: Element, record: Mapping[str, object] | None = None) -> bytes:

@@ -1,122 +1,40 @@
 """Bringing a document's XML in line with its dialogues, and changing nothing else."""
 
 import re
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from discviz.discourse.dialogue import ACT, Cdu, Dialogue, Edu, Features, Relation, Span, feature
-from discviz.formats.glozz import markup
-from discviz.formats.glozz.compose import act_of
-from discviz.formats.glozz.document import Document
-from discviz.formats.glozz.markup import BY_MODEL, WORDS, Annotation, Element
+from discviz.formats.glozz.bounds import Margins, extent, fit_turns
+from discviz.formats.glozz.compose import act_of, marked
+from discviz.formats.glozz.document import Document, ids_by_place, is_act
+from discviz.formats.glozz.markup import BY_MODEL, BY_PERSON, DIALOGUE_ID, SCOPE, WORDS
+from discviz.formats.glozz.sheet import Sheet
 from discviz.formats.spelling import Speller
 
-_KINDS = ("unit", "relation", "schema")
 _VALID_ID = re.compile(r"[^\W\d]\w*_-?[1-9][0-9]{0,17}")
-
-
-class Sheet:
-    """One `.aa` file that is being changed."""
-
-    def __init__(self, content: bytes) -> None:
-        self.content = content
-        self.root = markup.parse(content)
-        self.changed = False
-
-    def put(
-        self,
-        old: Annotation | None,
-        kind: str,
-        id_: str,
-        type_: str,
-        features: Features,
-        span: Span | None = None,
-        references: Sequence[tuple[str, str]] = (),
-    ) -> None:
-        """Add an annotation, or change those parts of the old one that differ."""
-        now = old or Annotation(markup.new_annotation(self.root, kind, id_), kind, id_)
-        changes = [
-            type_ != now.type,
-            list(features) != now.features,
-            list(span or ()) != now.offsets,
-            [id_ for _, id_ in references] != now.references,
-        ]
-        if changes[0]:
-            markup.set_type(now.element, type_)
-        if changes[1]:
-            markup.set_features(now.element, features)
-        if changes[2] and span:
-            markup.set_span(now.element, span)
-        if changes[3]:
-            markup.set_references(now.element, references)
-        if old and any(changes):
-            markup.touch(old.element)
-        self.changed |= any(changes)
-
-    def remove(self, ids: Collection[str]) -> None:
-        """Remove annotations. A relation goes with either end; a schema only loses the member."""
-        if not ids:
-            return
-        found = markup.annotations(self.root)
-        users = defaultdict(list)
-        for one in found:
-            for id_ in one.references if one.kind == "relation" else ():
-                users[id_].append(one.id)
-        gone, waiting = set(ids), list(ids)
-        while waiting:
-            more = set(users[waiting.pop()]) - gone
-            gone |= more
-            waiting += more
-        for one in found:
-            if one.id in gone:
-                doomed = [one.element]
-            else:
-                doomed = [m for m in one.element.iterfind("positioning/*") if m.get("id") in gone]
-            for element in doomed:
-                markup.detach(element)
-                self.changed = True
-
-    def finished(self, hashcode: str, record: Mapping[str, object]) -> bytes:
-        """The file's bytes: the very ones that were read, if nothing differs."""
-        same = markup.stated(self.root) == hashcode and markup.read_record(self.root) == record
-        if same and not self.changed:
-            return self.content
-        markup.child(self.root, "metadata").set("corpusHashcode", hashcode)
-        if self.changed:
-            self.root[:] = sorted(self.root, key=_section)
-        return markup.serialise(self.root, record)
-
-
-def _section(element: Element) -> int:
-    """Glozz lists units, then relations, then schemas."""
-    return _KINDS.index(str(element.tag)) if element.tag in _KINDS else -1
-
-
-def _marked(one: Cdu | Relation) -> Features:
-    return (*one.features, BY_MODEL) if one.by_model else one.features
-
-
-def _extent(edus: Sequence[Edu]) -> Span:
-    spans = [span for edu in edus for span in edu.spans]
-    return min(start for start, _ in spans), max(end for _, end in spans)
 
 
 class Patch:
     """Applies dialogues to the `discourse` sheet that they came from, and to its `units` sheet."""
 
-    def __init__(self, sheet: Sheet, units: Sheet | None, text: str, ids: Iterator[str]) -> None:
+    def __init__(
+        self, sheet: Sheet, units: Sheet | None, text: str, ids: Iterator[str], has_record: bool
+    ) -> None:
         self._sheet, self._units = sheet, units
         self._document = Document(sheet.root, text)
-        self._old = self._document.by_id
-        self._old_units = {one.id: one for one in markup.annotations(units.root)} if units else {}
+        self._old = sheet.old
         self._ids = ids
+        self._has_record = has_record
         self._claimed: set[str] = set()
+        self.recut: dict[str, Edu] = {}
+        """The EDUs that are new or have other boundaries, by the id that is written."""
 
-    def apply(self, dialogues: Sequence[Dialogue], spell: Speller) -> None:
+    def apply(self, name: str, dialogues: Sequence[Dialogue], spell: Speller) -> None:
+        """`name` is the one that the document is written under."""
         before = self._document.dialogues("", "", {})
         modelled = {one.id for d in before for one in d.parts} | {d.source_id for d in before}
-        taken = {*self._old, *self._old_units, *(one.id for d in dialogues for one in d.parts)}
+        taken = {one.id for d in dialogues for one in d.parts}
+        taken.update(self._old, self._units.old if self._units else ())
         self._ids = (id_ for id_ in self._ids if id_ not in taken)
         names = [{one.id: self._claim(one.id, _kind(one)) for one in d.parts} for d in dialogues]
         # A link across dialogues names an end that another dialogue holds.
@@ -131,8 +49,10 @@ class Patch:
                 ends = [
                     ("term", own.get(e) or anywhere.get(e, e)) for e in (one.source, one.target)
                 ]
-                old = self._old.get(own[one.id])
-                self._sheet.put(old, "relation", own[one.id], spell(one), _marked(one), None, ends)
+                features = self._features(one)
+                if own[one.id] not in self._old and SCOPE[0] not in dict(features):
+                    features = (SCOPE, *features)
+                self._sheet.put("relation", own[one.id], spell(one), features, None, ends)
             for cdu in dialogue.cdus:
                 members = [own.get(id_) or anywhere.get(id_, id_) for id_ in cdu.members]
                 tagged = [(f"embedded-{kinds.get(id_, 'unit')}", id_) for id_ in members]
@@ -140,12 +60,17 @@ class Patch:
                 # An empty schema with no type would not be read as a CDU.
                 typed = old and (members or old.type != "default")
                 type_ = old.type if old and typed else "Complex_discourse_unit"
-                self._sheet.put(old, "schema", own[cdu.id], type_, _marked(cdu), None, tagged)
-        swallowed = self._put_bounds(dialogues, before)
-        gone = (modelled - {""} | swallowed) - self._claimed
+                self._sheet.put("schema", own[cdu.id], type_, self._features(cdu), None, tagged)
+        moved = self._put_bounds(name, dialogues, before)
+        # A dialogue with no EDU that a merge has run over goes too.
+        modelled |= {one.id for one in self._document.bounds if _overlaps(one.offsets, moved)}
+        gone = modelled - {""} - self._claimed
         self._sheet.remove(gone)
         if self._units:
             self._units.remove({id_ for id_ in gone if self._old[id_].kind == "unit"})
+        if moved or not gone.isdisjoint(one.id for one in self._document.bounds):
+            sheets = [sheet for sheet in (self._sheet, self._units) if sheet]
+            fit_turns(self._document, sheets, moved, self._ids)
 
     def _claim(self, id_: str, kind: str) -> str:
         """The id to write: its own, if the file had it or Glozz would accept it."""
@@ -154,65 +79,87 @@ class Patch:
         self._claimed.add(name)
         return name
 
+    def _features(self, one: Cdu | Relation) -> Features:
+        if one.by_model:
+            return (*one.features, BY_MODEL)
+        return (*one.features, BY_PERSON) if self._has_record else one.features
+
     def _put_edu(self, edu: Edu, id_: str) -> None:
-        old, span = self._old.get(id_), _extent([edu])
+        old, span = self._old.get(id_), extent([edu])
         words = self._document.text[slice(*span)].strip()
         features = edu.features if words == edu.text.strip() else (*edu.features, (WORDS, edu.text))
-        moved = not old or self._document.trimmed(*old.offsets) != span
-        if old and not moved:
-            span = old.offsets[0], old.offsets[1]
         if old and sorted(features) == sorted(old.features):
             features = tuple(old.features)
-        plain = "NonplayerSegment" if edu.event else "Segment"
-        self._sheet.put(old, "unit", id_, old.type if old else plain, features, span)
-        twin = self._old_units.get(id_)
-        if self._units and moved and twin:
-            self._units.put(twin, "unit", id_, twin.type, tuple(twin.features), span)
-        elif self._units and not old:
-            act = act_of(edu)
-            rest = tuple(pair for pair in act if pair[0] != ACT)
-            self._units.put(None, "unit", id_, feature(act, ACT) or plain, rest, span)
+        if old and self._document.trimmed(*old.offsets) == span:
+            self._sheet.put("unit", id_, old.type, features, (old.offsets[0], old.offsets[1]))
+            return
+        self.recut[id_] = edu
+        act = feature(edu.context, ACT)
+        type_ = old.type if old else _plain(edu)
+        self._sheet.put("unit", id_, act if act and is_act(type_) else type_, features, span)
+        if self._units:
+            twin = self._units.old.get(id_)
+            said = dict(twin.features if twin else ())
+            said |= {name: value for name, value in edu.context if name in said}
+            said |= {name: value for name, value in act_of(edu) if name != ACT}
+            type_ = act or (twin.type if twin else _plain(edu))
+            self._units.put("unit", id_, type_, tuple(said.items()), span)
 
-    def _put_bounds(self, dialogues: Sequence[Dialogue], before: Sequence[Dialogue]) -> set[str]:
-        """Give each dialogue its unit. Returns the empty ones that a merge has run over."""
+    def recut_in(self, sheet: Sheet) -> None:
+        """Carry splits and joins into the `unannotated` sheet, for the EDUs that it shares."""
+        spans = [extent([edu]) for edu in self.recut.values()]
+        affected = {
+            one.id: (one.offsets[0], one.offsets[1])
+            for one in self._document.edus
+            if one.id in sheet.old and _overlaps(self._document.trimmed(*one.offsets), spans)
+        }
+        for (id_, edu), span in zip(self.recut.items(), spans, strict=True):
+            if twin := sheet.old.get(id_):
+                sheet.put("unit", id_, twin.type, tuple(twin.features), span)
+            elif _overlaps(span, list(affected.values())):
+                sheet.put("unit", id_, _plain(edu), (), span)
+        sheet.remove(affected.keys() - self._claimed)
+
+    def _put_bounds(
+        self, name: str, dialogues: Sequence[Dialogue], before: Sequence[Dialogue]
+    ) -> list[Span]:
+        """Give each dialogue its unit. Returns the spans of those that are new or have moved."""
         bounds = {bound.id: bound for bound in self._document.bounds}
-        if not bounds and len(dialogues) == 1 and not dialogues[0].features:
-            return set()
-        extents = {d.source_id: _extent(d.edus) for d in before}
-        edus = [edu for d in (*before, *dialogues) for edu in d.edus]
-        starts, ends = (sorted(_extent([edu])[side] for edu in edus) for side in (0, 1))
-        swallowed = set()
+        ids = [d.id for d in sorted(dialogues, key=lambda d: extent(d.edus))]
+        with_ids = ids != ids_by_place(name, len(ids)) or any(
+            DIALOGUE_ID in dict(bound.features) for bound in bounds.values()
+        )
+        if not bounds and len(dialogues) == 1 and not marked(dialogues[0], with_ids):
+            return []
+        extents = {d.source_id: extent(d.edus) for d in before}
+        margins = Margins(self._document, (*before, *dialogues))
+        moved = []
         for dialogue in dialogues:
             known = dialogue.source_id in bounds
             id_ = self._claim(dialogue.source_id, "unit") if known else next(self._ids)
-            old, span = bounds.get(id_), _extent(dialogue.edus)
+            old, span = bounds.get(id_), extent(dialogue.edus)
             if old and extents.get(id_) == span:
                 span = old.offsets[0], old.offsets[1]
             else:
-                span = self._widened(span, starts, ends)
-                swallowed |= {b.id for b in bounds.values() if span[0] <= b.offsets[0] < span[1]}
-            self._sheet.put(
-                old, "unit", id_, old.type if old else "Dialogue", dialogue.features, span
-            )
-            twin = self._old_units.get(id_)
-            if self._units and (twin or not old):
-                features = tuple(twin.features) if twin else dialogue.features
-                self._units.put(twin, "unit", id_, "Dialogue", features, span)
-        return swallowed
+                span = margins.around(span)
+                # A dialogue that was just composed has no EDUs in its sheet yet.
+                if not old or list(span) != old.offsets:
+                    moved.append(span)
+            features = marked(dialogue, with_ids)
+            self._sheet.put("unit", id_, old.type if old else "Dialogue", features, span)
+            if self._units and (id_ in self._units.old or not old):
+                twin = self._units.old.get(id_)
+                features = tuple(twin.features) if twin else features
+                self._units.put("unit", id_, "Dialogue", features, span)
+        return moved
 
-    def _widened(self, span: Span, starts: Sequence[int], ends: Sequence[int]) -> Span:
-        """The span out to the edges of its turns and old dialogues, short of any other EDU."""
-        first, last = span
-        before = bisect_left(ends, first + 1)
-        after = bisect_left(starts, last)
-        floor = ends[before - 1] if before else 0
-        ceiling = starts[after] if after < len(starts) else len(self._document.text)
-        turns = (self._document.turn_at(first), self._document.turn_at(max(last - 1, first)))
-        frames = [one.offsets for one in (*turns, *self._document.bounds) if one]
-        return (
-            min((start for start, end in frames if floor <= start <= first < end), default=first),
-            max((end for start, end in frames if start < last <= end <= ceiling), default=last),
-        )
+
+def _overlaps(span: Sequence[int], others: Sequence[Span]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)
+
+
+def _plain(edu: Edu) -> str:
+    return "NonplayerSegment" if edu.event else "Segment"
 
 
 def _kind(one: Edu | Cdu | Relation) -> str:

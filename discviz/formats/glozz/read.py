@@ -3,23 +3,27 @@
 import codecs
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.files import naming
 from discviz.base.progress import Progress, tracked
 from discviz.discourse.dialogue import Features
 from discviz.formats.disk import Files, walk
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.document import ACT_TYPES, Document, read_acts
+from discviz.formats.glozz.document import Document, is_act, read_acts
+from discviz.formats.glozz.markup import UNANNOTATED
+from discviz.formats.glozz.offsets import Offsets
+from discviz.formats.inventory import parse_inventory
 from discviz.formats.names import Namer, stac_game
 from discviz.formats.reading import Fault, Reading
 
-UNANNOTATED = "unannotated"
-_STAGES = ("discourse", "unannotated", "units")
+_STAGES = ("discourse", UNANNOTATED, "units")
 _METALS = ("GOLD", "SILVER", "BRONZE")
 
 
@@ -34,14 +38,14 @@ class Place(NamedTuple):
 def _place(folder: Path) -> Place:
     if folder.parent.name.lower() in ("discourse", "units"):
         return Place(folder.parent.parent, folder.parent.name.lower(), folder.name)
-    if folder.name.lower() == "unannotated":
-        return Place(folder.parent, "unannotated", "unannotated")
+    if folder.name.lower() == UNANNOTATED:
+        return Place(folder.parent, UNANNOTATED, UNANNOTATED)
     return Place(folder)
 
 
 def _rank(layer: str) -> tuple[int, bool, str]:
     metal = _METALS.index(layer.upper()) if layer.upper() in _METALS else len(_METALS)
-    return metal, layer == "unannotated", layer.lower()
+    return metal, layer == UNANNOTATED, layer.lower()
 
 
 def _in_context(files: Files) -> list[Path]:
@@ -84,7 +88,7 @@ class _Finder:
             path
             for (_, stem), versions in self.versions.items()
             for path, place in versions.items()
-            if layers.get(stem) in ("", "unannotated", place.layer)
+            if layers.get(stem) in ("", UNANNOTATED, place.layer)
         }
 
     def texts(self, annotation: Path) -> list[Path]:
@@ -95,7 +99,7 @@ class _Finder:
             other = self.place(text.parent)
             near = (
                 text.parent == folder,
-                other.home == place.home and other.stage == "unannotated",
+                other.home == place.home and other.stage == UNANNOTATED,
                 other.home == place.home,
                 not place.stage and text.parent.parent == folder.parent,
             )
@@ -105,14 +109,25 @@ class _Finder:
         return sorted((text for text in named if distance(text) < 4), key=distance)
 
 
-def _best(versions: Mapping[Path, Place], among: Iterable[Path], layer: str = "") -> Path | None:
-    """The file of this layer, or else of the best."""
-    ranks = {path: (versions[path].layer != layer, _rank(versions[path].layer)) for path in among}
-    return min(sorted(ranks), key=ranks.__getitem__, default=None)
+def _best(files: Files, versions: Mapping[Path, Place], layer: str) -> Path | None:
+    """The file of this layer, or else of the best. A person's comes before any predictions."""
+    ranked = sorted(versions, key=lambda path: (_rank(versions[path].layer), path))
+    if named := [path for path in ranked if layer and versions[path].layer == layer]:
+        return named[0]
+    annotated = [path for path in ranked if versions[path].layer != UNANNOTATED]
+    peoples = (path for path in annotated if not _is_predicted(files, path))
+    return next(chain(peoples, ranked), None)
+
+
+def _is_predicted(files: Files, path: Path) -> bool:
+    # A file that cannot be read is reported if it is chosen.
+    with logged(DiscvizError):
+        return markup.is_predicted(files.read(path))
+    return False
 
 
 def read(files: Files, reading: Reading, layer: str | None, progress: Progress) -> None:
-    reading.format = "glozz"
+    files = replace(files, content=reading.once(Files, partial(cache, files.content)))
     finder = reading.once(_Finder, lambda: _Finder(files))
     asked = set(files.with_suffix(".aa"))
     if not asked:
@@ -122,20 +137,22 @@ def read(files: Files, reading: Reading, layer: str | None, progress: Progress) 
     places = {path: finder.place(path.parent) for path in asked}
     # `units` layers are opened for themselves only where there is nothing else.
     asked = {path for path in asked if places[path].stage != "units"} or asked
-    reading.layers = tuple(sorted({places[path].layer for path in asked} - {""}, key=_rank))
+    samples = {places[path].layer: path for path in sorted(asked) if places[path].layer}
+    last = {name for name in samples if name == UNANNOTATED or _is_predicted(files, samples[name])}
+    reading.layers = tuple(sorted(samples, key=lambda name: (name in last, _rank(name))))
     mixture = Namer(reading.layers, str.lower)("best")
     layer = layer and _known_layer(files.root, layer, reading.layers, mixture)
     namer = Namer()
     chosen = {}
     for home, stem in sorted(finder.versions, key=_natural):
-        versions = finder.versions[home, stem]
-        if path := _best(versions, asked.intersection(versions), layer or ""):
+        versions = {path: places[path] for path in finder.versions[home, stem] if path in asked}
+        if path := _best(files, versions, layer or ""):
             # Every document takes its name, so that it has the same one in each layer.
             name = namer(stem)
             if not layer or layer in (mixture, places[path].layer):
                 chosen[name] = path
     used = {places[path].layer for path in chosen.values()}
-    reading.layer = used.pop() if len(used) == 1 else mixture
+    reading.layer = min(used) if len(used) == 1 else mixture
     orders: dict[str, str] = {}
     for name, path in tracked([*chosen.items()], progress):
         place = places[path]
@@ -144,7 +161,10 @@ def read(files: Files, reading: Reading, layer: str | None, progress: Progress) 
         part, orders[name] = reading.once((path, name), work)
         reading.dialogues += part.dialogues
         reading.problems += part.problems
-        reading.records += part.records
+        reading.inventory = reading.inventory or part.inventory
+        # A record would make people's work in a mixture of layers look predicted.
+        if len(used - {UNANNOTATED}) == 1:
+            reading.records += part.records
         reading.sources |= part.sources
     reading.dialogues.sort(key=lambda dialogue: orders[dialogue.document].zfill(9))
 
@@ -178,20 +198,22 @@ def _read_document(
     root = markup.parse(content)
     text_path, text = _text(files, finder.texts(path), path, markup.stated(root))
     with naming(text_path):
-        document = Document(root, text.decode())
+        words = text.decode()
+    Offsets(words).to_code_points(root)
+    document = Document(root, words)
     acts: dict[str, Features] = {}
     place = finder.place(path.parent)
     versions = finder.versions[place.home, path.stem]
-    others = (other for other in versions if versions[other].stage == "units")
-    if units := path if place.stage == "units" else _best(versions, others, place.layer):
+    others = {other: its for other, its in versions.items() if its.stage == "units"}
+    if units := path if place.stage == "units" else _best(files, others, place.layer):
         try:
-            units_content = reading.once(units, lambda: files.read(units))
+            units_content = files.read(units)
             acts = reading.once(units_content, lambda: read_acts(markup.parse(units_content)))
             reading.sources[f"units/{name}.aa"] = units_content
         except (Fault, DiscvizError) as error:
             reading.note(units, f"no dialogue acts: {str(error).removeprefix(f'{units}: ')}")
     dialogues = document.dialogues(name, game, acts)
-    if not acts and any(unit.type in ACT_TYPES for unit in document.edus):
+    if not acts and any(is_act(unit.type) for unit in document.edus):
         reading.sources[f"units/{name}.aa"] = content
     if not dialogues:
         reading.note(path, "it has no EDU (no unit of type Segment)")
@@ -203,17 +225,25 @@ def _read_document(
         )
     for notice in document.notices:
         reading.note(path, notice)
-    if record := markup.read_record(root):
-        reading.records.append(record)
+    if document.record:
+        reading.records.append(document.record)
+    if labels := markup.stated(root, markup.LABELS):
+        try:
+            reading.inventory = reading.once(labels, lambda: parse_inventory(labels))
+        except Fault as error:
+            reading.note(path, f"its label inventory is not used: {error}")
     for dialogue in dialogues:
         with reading.part(path, f"dialogue {dialogue.id}"):
             reading.add(path, dialogue)
     reading.sources[f"discourse/{name}.aa"] = content
     reading.sources[f"text/{name}.ac"] = text
+    bare = (other for other in versions if versions[other].stage == UNANNOTATED)
     model = finder.models.get(place.home) or finder.models.get(place.home.parent)
-    if model:
+    kept = {f"{UNANNOTATED}/{name}.aa": next(bare, None), f"models/{game}.aam": model}
+    for key, other in kept.items():
         try:
-            reading.sources[f"models/{game}.aam"] = reading.once(model, lambda: files.read(model))
+            if other:
+                reading.sources[key] = files.read(other)
         except DiscvizError as error:
             reading.note(path, str(error))
     return markup.stated(root, markup.ORDER)

@@ -1,0 +1,87 @@
+"""Writing where a document's dialogues start and end, with each turn in one of them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from discviz.discourse.dialogue import Dialogue, Edu, Span
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.document import Document
+from discviz.formats.glozz.sheet import Sheet
+
+
+def extent(edus: Sequence[Edu]) -> Span:
+    spans = [span for edu in edus for span in edu.spans]
+    return min(start for start, _ in spans), max(end for _, end in spans)
+
+
+class Margins:
+    """Tells how far a dialogue reaches beyond its EDUs."""
+
+    def __init__(self, document: Document, dialogues: Sequence[Dialogue]) -> None:
+        self._document = document
+        spans = [extent([edu]) for dialogue in dialogues for edu in dialogue.edus]
+        self._starts, self._ends = map(sorted, zip(*spans, strict=True))
+
+    def around(self, span: Span) -> Span:
+        """The span out to the edges of its turns and old dialogues, short of any other EDU."""
+        first, last = span
+        document = self._document
+        before, after = bisect_left(self._ends, first + 1), bisect_left(self._starts, last)
+        floor = self._ends[before - 1] if before else 0
+        ceiling = self._starts[after] if after < len(self._starts) else len(document.text)
+        turns = (document.turn_at(first), document.turn_at(max(last - 1, first)))
+        frames = [one.offsets for one in (*turns, *document.bounds) if one]
+        ends = [end for start, end in frames if start < last <= end]
+        # Turns with no EDU, such as the game's announcements, stay with what came before them.
+        reach = max(ends, default=last)
+        ends += (turn.offsets[1] for turn in document.turns if last <= turn.offsets[1] <= reach)
+        starts = [start for start, end in frames if start <= first < end]
+        # An EDU's unit may include blanks that its span lacks.
+        for edu in document.edus:
+            start, end = document.trimmed(*edu.offsets)
+            if start == first:
+                starts.append(edu.offsets[0])
+            if end == last:
+                ends.append(edu.offsets[1])
+        return (
+            min((start for start in starts if floor <= start), default=first),
+            max((end for end in ends if end <= ceiling), default=last),
+        )
+
+
+def fit_turns(
+    document: Document, sheets: Sequence[Sheet], moved: Sequence[Span], ids: Iterator[str]
+) -> None:
+    """Keep each turn in exactly one dialogue, as educe requires, after dialogues have `moved`.
+
+    A turn that one of them cuts becomes two. The turns that a subset leaves outside any dialogue
+    get one with no EDU. The first sheet is the document's own.
+    """
+    edges = sorted({offset for span in moved for offset in span})
+    pieces = []
+    for turn in document.turns:
+        if turn.type.lower() == "paragraph":
+            return
+        start, end = turn.offsets
+        cuts = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        spans = [(start, end)]
+        if cuts:
+            spans = [(a, b) for a, b in pairwise((start, *cuts, end)) if document.text[a:b].strip()]
+            for number, span in enumerate(spans):
+                id_ = next(ids) if number else turn.id
+                for sheet in sheets:
+                    if twin := sheet.old.get(turn.id):
+                        sheet.put("unit", id_, twin.type, tuple(twin.features), span)
+        pieces += spans
+    found = markup.annotations(sheets[0].root)
+    bounds = [one.offsets for one in found if one.kind == "unit" and one.type.lower() == "dialogue"]
+
+    def is_outside(turn: Span) -> bool:
+        return not any(start < turn[1] and turn[0] < end for start, end in bounds)
+
+    for outside, group in groupby(pieces, is_outside):
+        if outside:
+            run, id_ = list(group), next(ids)
+            for sheet in sheets:
+                sheet.put("unit", id_, "Dialogue", (), (run[0][0], run[-1][1]))

@@ -1,0 +1,92 @@
+"""Telling whether an export would replace work that it does not itself hold."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from discviz.base.errors import DiscvizError, logged
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import is_placeholder
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.document import Document
+from discviz.formats.glozz.offsets import Offsets
+from discviz.formats.reading import Fault
+
+
+class WouldReplace(DiscvizError):
+    """An export was refused, and would go ahead with `replace=True`."""
+
+
+def check_nothing_lost(
+    corpus: Corpus, place: Path, old: Mapping[Path, bytes], new: Mapping[Path, bytes]
+) -> None:
+    """Refuse to put the `new` files in place of the `old`, unless they say the same.
+
+    Predictions may replace predictions for the same text, as long as nobody has worked on those.
+    """
+    texts = {content for path, content in new.items() if path.suffix == ".ac"}
+    predicted_again = set()
+    for path in old:
+        text = old.get(path.with_suffix(".ac"), b"")
+        if corpus.record and text in texts and _is_untouched_prediction(old[path], text):
+            predicted_again |= {(path.parent.name, path.stem), (markup.UNANNOTATED, path.stem)}
+    for path in sorted(old, key=lambda path: path.suffix):
+        if (
+            old[path] == new.get(path)
+            or path.suffix == ".aam"
+            or (path.parent.name, path.stem) in predicted_again
+            or _say_the_same(old[path], new.get(path), new.get(path.with_suffix(".ac"), b""))
+        ):
+            continue
+        name = path.relative_to(place) if place in path.parents else path.name
+        raise WouldReplace(
+            f"{place}: holds different annotation, such as {name}; "
+            "choose another place or layer, or ask to replace it"
+        )
+
+
+def _is_untouched_prediction(content: bytes, text: bytes) -> bool:
+    with logged(Fault, UnicodeError):
+        document = Document(_parsed(content, text), text.decode())
+        if not document.record or any(markup.REVIEWED in one.features for one in document.bounds):
+            return False
+        return all(
+            document.unmarked(one)[1]
+            and one.element.findtext("metadata/author") == markup.AUTHOR
+            and one.element.findtext("metadata/lastModifier") == "n/a"
+            for one in (*document.relations, *document.cdus)
+        )
+    return False
+
+
+def _say_the_same(old: bytes, new: bytes | None, text: bytes) -> bool:
+    # A text is not XML, and so is never the same as another.
+    with logged(Fault, UnicodeError):
+        return new is not None and _said(old, text) == _said(new, text)
+    return False
+
+
+def _said(content: bytes, text: bytes) -> Counter[object]:
+    """A file's annotations, without the ids, dates and blank features that vary between exports."""
+    found = markup.annotations(_parsed(content, text))
+    places = {one.id: (one.type, *one.offsets) for one in found if one.kind == "unit"}
+    members = {one.id: tuple(map(places.get, one.references)) for one in found}
+    return Counter(
+        (
+            one.type,
+            *one.offsets,
+            *(places.get(id_) or members.get(id_) for id_ in one.references),
+            frozenset(
+                (name, value)
+                for name, value in one.features
+                if name != markup.DIALOGUE_ID and not is_placeholder(value)
+            ),
+        )
+        for one in found
+    )
+
+
+def _parsed(content: bytes, text: bytes) -> markup.Element:
+    root = markup.parse(content)
+    Offsets(text.decode()).to_code_points(root)
+    return root

@@ -1,0 +1,95 @@
+"""Changing one `.aa` file, and nothing in it that need not change."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from discviz.discourse.dialogue import Features, Span
+from discviz.formats.glozz import markup
+from discviz.formats.glozz.markup import Annotation, Element
+from discviz.formats.glozz.offsets import Offsets
+
+_KINDS = ("unit", "relation", "schema")
+
+
+class Sheet:
+    """One `.aa` file that is being changed. Until it is finished, it counts code points."""
+
+    def __init__(self, content: bytes, text: bytes) -> None:
+        self._content, self._text = content, text
+        self.root = markup.parse(content)
+        self._offsets = Offsets(text.decode())
+        self.changed = not self._offsets.to_code_points(self.root)
+        self.old = {one.id: one for one in reversed(markup.annotations(self.root))}
+        """The annotations as they were read, by id."""
+
+    def put(
+        self,
+        kind: str,
+        id_: str,
+        type_: str,
+        features: Features,
+        span: Span | None = None,
+        references: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        """Add an annotation, or change those parts of the old one that differ."""
+        old = self.old.get(id_)
+        now = old or Annotation(markup.new_annotation(self.root, kind, id_), kind, id_)
+        changes = [
+            type_ != now.type,
+            list(features) != now.features,
+            list(span or ()) != now.offsets,
+            [id_ for _, id_ in references] != now.references,
+        ]
+        if changes[0]:
+            markup.set_type(now.element, type_)
+        if changes[1]:
+            markup.set_features(now.element, features)
+        if changes[2] and span:
+            markup.set_span(now.element, span)
+        if changes[3]:
+            markup.set_references(now.element, references)
+        if old and any(changes):
+            markup.touch(old.element)
+        self.changed |= any(changes)
+
+    def remove(self, ids: Collection[str]) -> None:
+        """Remove annotations. A relation goes with either end; a schema only loses the member."""
+        if not ids:
+            return
+        found = markup.annotations(self.root)
+        users = defaultdict(list)
+        for one in found:
+            for id_ in one.references if one.kind == "relation" else ():
+                users[id_].append(one.id)
+        gone, waiting = set(ids), list(ids)
+        while waiting:
+            more = set(users[waiting.pop()]) - gone
+            gone |= more
+            waiting += more
+        for one in found:
+            if one.id in gone:
+                doomed = [one.element]
+            else:
+                doomed = [m for m in one.element.iterfind("positioning/*") if m.get("id") in gone]
+            for element in doomed:
+                markup.detach(element)
+                self.changed = True
+
+    def finished(self, record: Mapping[str, object], **stated: str) -> bytes:
+        """The file's bytes: the very ones that were read, if nothing differs."""
+        self._offsets.to_units(self.root)
+        stated["corpusHashcode"] = markup.hashcode(self._text)
+        differing = [name for name in stated if markup.stated(self.root, name) != stated[name]]
+        if not (self.changed or differing) and markup.read_record(self.root) == record:
+            return self._content
+        metadata = markup.child(self.root, "metadata")
+        for name in differing:
+            metadata.set(name, stated[name])
+        if self.changed:
+            self.root[:] = sorted(self.root, key=_section)
+        return markup.serialise(self.root, record)
+
+
+def _section(element: Element) -> int:
+    """Glozz lists units, then relations, then schemas."""
+    return _KINDS.index(str(element.tag)) if element.tag in _KINDS else -1
