@@ -10,7 +10,7 @@ from discviz.project.database import FORMAT, Database
 from discviz.project.incoming import Reading, free_name, prepared
 from discviz.project.project import ELSEWHERE, Project
 from discviz.project.renewal import layers_of, source_layers
-from discviz.project.sqlite import READ_ONLY, Lock, gone
+from discviz.project.sqlite import READ_ONLY, Lock, delete_logs, gone
 from discviz.project.store import Store
 
 
@@ -63,3 +63,4 @@ def fold(project: Project, path: Path) -> None:
                 project.set_edited(layer.name)
         project.flush()
         path.unlink()
+        delete_logs(path)

@@ -31,7 +31,9 @@ class Header:
     layers: list[str]
     edited: str
     sample: Sample
-    """Of the first layer's text."""
+    """Of the first layer's text. The next two are that layer's as well."""
+    format: str = ""
+    stamp: str = ""
     removed: list[str] = field(default_factory=list)
     """The source's names for those of its layers that the user has removed."""
     added: bool = False

@@ -21,7 +21,8 @@ def header(rows: Rows) -> codec.Header:
     step = rows("SELECT count(*) FROM original")[0][0] // _SAMPLED_DIALOGUES + 1
     bodies = rows(f"SELECT body FROM original WHERE slot % {step} = 0")
     sample = sample_of(hashes(codec.dialogue_from(json.loads(body)) for (body,) in bodies))
-    return codec.Header(layer.opened.name, layer.opened.path, [layer.name], layer.name, sample)
+    corpus = layer.opened
+    return codec.Header(corpus.name, corpus.path, [layer.name], layer.name, sample, corpus.format)
 
 
 def revision(rows: Rows) -> Revision:

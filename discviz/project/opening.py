@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from discviz.base.errors import Cancelled, DiscvizError, logged
@@ -44,10 +45,8 @@ def open_project(
             project = _Search(source, layer, progress, on_failure).project()
         with _storing(project):
             renew_others(project, progress, source_too=by_file)
-        if layer:
-            name = _chosen(project, layer, progress)
-            with _storing(project):
-                project.set_edited(name)
+            if layer:
+                _choose(project, layer, progress)
         # The request that took a cancelled one's place may want the same project.
         progress(0, 0)
         on_failure.pop_all()
@@ -83,24 +82,18 @@ def _find_source(project: Project) -> None:
                 shelf.register(project.path, source, missed)
 
 
-def _chosen(project: Project, wish: str, progress: Progress) -> str:
-    """The name of the layer to edit. One of the source's that the project lacks is added."""
-    for layers, names in (
-        (layers_of(project), list(project.revisions)),
-        (own := source_layers(project), [layer.opened.layer for layer in own]),
-    ):
-        for layer, name in zip(layers, names, strict=True):
-            if name.casefold() == wish.casefold():
-                return layer.name
-    if project.source and not gone(project.source):
-        version = Version.read(project.source, progress, [wish])
-        others = {each.opened.layer for each in version.layers}
-        others = {name for name in others if name.casefold() != wish.casefold()}
-        for new in version.added(layers_of(project), frozenset(others)):
-            with _storing(project):
+def _choose(project: Project, wish: str, progress: Progress) -> None:
+    """Edit this layer. If the project lacks it, the source may have it."""
+    key, source = wish.casefold(), project.source
+    if key not in map(str.casefold, project.revisions):
+        if key == BEST:
+            wish = next(iter(project.revisions))
+        elif source and not gone(source):
+            version = Version.read(source, progress, [wish])
+            asked = [each for each in version.layers if each.opened.layer.casefold() == key]
+            for new in replace(version, layers=asked).added(layers_of(project)):
                 project.put(new)
-            return new.layer.name
-    return own[0].name if own and wish.casefold() == BEST else wish
+    project.set_edited(wish)
 
 
 class _Search:
@@ -136,7 +129,7 @@ class _Search:
         others = list(shelf.entries(but=project.path if project else None)) if self._path else []
         layers = version.layers if version else layers_of(project) if project else []
         text = None if failure else _text(layers if others else [])
-        ours = [entry for entry in others if self._belongs(entry, text)]
+        ours = [entry for entry in others if self._belongs(entry, layers, text)]
         project = self._best(project, ours)
         if failure and not (project and project.has_work):
             raise failure
@@ -172,7 +165,7 @@ class _Search:
         except Damaged as error:
             kept = place.set_aside(path)
             self._notices.append(f"Earlier work cannot be read ({error}). It is kept as {kept}.")
-            return self._stored()
+            return None
         if not project.named:
             with logged(OSError):
                 os.utime(path)  # The shelf keeps the projects that were opened last.
@@ -199,12 +192,16 @@ class _Search:
             self._memory = dict(project.memory)
         project.close()
 
-    def _belongs(self, entry: Entry, text: Hashes | None) -> bool:
+    def _belongs(self, entry: Entry, layers: Sequence[Layer], text: Hashes | None) -> bool:
         """Whether it is work on this corpus, or on this text where its source has it no more."""
         sample = entry.header.sample
         if self._path and real(entry.source) == real(self._path):
             return text is None or overlaps(text, sample)
-        if not (entry.has_work and text and holds(text, sample)):
+        # A corpus is not its own copy in another format, whose drive may only be unplugged.
+        alike = text and layers[0].opened.format == entry.header.format and holds(text, sample)
+        if not (alike and entry.has_work):
+            return False
+        if entry.header.stamp and entry.header.stamp == stamp_of(entry.source):
             return False
         with logged(DiscvizError):
             return not overlaps(_text(Version.read(entry.source, silent).layers), sample)

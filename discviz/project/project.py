@@ -154,9 +154,17 @@ class Project:
         if name == self.edited:
             raise DiscvizError(f"{name} is the layer being edited; choose another to edit first")
         corpus, removed = self._revisions.pop(name).opened, self._header.removed
-        self._pending_layers[name] = None
-        self._pending_slots = {key for key in self._pending_slots if key[0] != name}
+        self._drop_stored(name)
         self._describe(removed=[*removed, corpus.layer] if corpus.path == self.source else removed)
+        self._store()
+
+    def rename(self, name: str, incoming: Incoming) -> None:
+        """The same dialogues come in under a free name, and take the layer's place and edits."""
+        old, new = self._revisions[name], incoming.layer.name
+        self._revisions = {new if key == name else key: one for key, one in self._revisions.items()}
+        self._drop_stored(name)
+        self._take(incoming, old)
+        self._describe(edited=new if self.edited == name else self.edited)
         self._store()
 
     def set_edited(self, name: str) -> None:
@@ -190,8 +198,14 @@ class Project:
         self._revisions[layer.name] = revision
         self._pending_layers[layer.name] = incoming
         self._pending_slots |= {(layer.name, slot) for slot in revision.changed_slots}
-        first = layer.name == next(iter(self._revisions))
-        self._describe(sample=incoming.sample if first else self._header.sample)
+        if layer.name == next(iter(self._revisions)):
+            self._describe(sample=incoming.sample, format=layer.opened.format, stamp=reading.stamp)
+        else:
+            self._describe()
+
+    def _drop_stored(self, name: str) -> None:
+        self._pending_layers[name] = None
+        self._pending_slots = {key for key in self._pending_slots if key[0] != name}
 
     def _describe(self, **changes: Any) -> None:
         header = replace(self._header, layers=list(self._revisions), **changes)

@@ -7,7 +7,7 @@ from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress
 from discviz.base.words import some
 from discviz.discourse.layers import Layer
-from discviz.project.incoming import Incoming
+from discviz.project.incoming import BEST, Incoming, free_name
 from discviz.project.project import Project
 from discviz.project.samples import hashes, overlaps, sample_of
 from discviz.project.sources import Version, changed, differ
@@ -28,6 +28,7 @@ def same_text(project: Project, version: Version) -> bool:
 
 def renew_source(project: Project, version: Version) -> None:
     """The files may lie elsewhere by now, and may have gained layers."""
+    _name_default(project, version.layers[0])
     layers = source_layers(project)
     project.set_source(version.layers[0].opened)
     _renew(project, version, layers)
@@ -50,6 +51,17 @@ def renew_others(project: Project, progress: Progress, *, source_too: bool) -> N
                 renew_source(project, version)
             else:
                 _renew(project, version, stale)
+
+
+def _name_default(project: Project, default: Layer) -> None:
+    """0.1.0 did not record which layer was the best, so that one would come in a second time."""
+    if free_name(layers_of(project), default.name) != default.name:
+        return
+    for layer in source_layers(project):
+        reading = project.revisions[layer.name].reading
+        if layer.name == BEST and not reading.stamp and not differ(layer.opened, default.opened):
+            opened = replace(layer.opened, layer=default.opened.layer)
+            project.rename(BEST, Incoming(replace(default, opened=opened), reading))
 
 
 def _renew(project: Project, version: Version, layers: Sequence[Layer]) -> None:

@@ -14,7 +14,7 @@ from discviz.base.files import naming, read_text, write_text
 from discviz.base.paths import data_dir
 from discviz.project.codec import Header
 from discviz.project.database import Database
-from discviz.project.sqlite import SUFFIX, Lock, gone, real
+from discviz.project.sqlite import SUFFIX, Lock, delete_logs, gone, real
 
 KEPT_UNEDITED = 10
 """Projects without an edit hold only a position and settings, so few are worth their space."""
@@ -137,3 +137,4 @@ def prune() -> None:
             with logged(DiscvizError), closing(Lock(path)):
                 if not _has_work(path):
                     path.unlink()
+                    delete_logs(path)

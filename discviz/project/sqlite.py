@@ -75,6 +75,12 @@ def beside(path: Path, ending: str) -> Path:
     return path.with_name(f"{path.name}-{ending}")
 
 
+def delete_logs(path: Path) -> None:
+    """SQLite would play them into the next file of that name."""
+    for ending in ("journal", "wal", "shm"):
+        beside(path, ending).unlink(missing_ok=True)
+
+
 def uri(path: PurePath) -> str:
     """SQLite refuses a host in a URI, so the server of a Windows share goes in the path."""
     text = path.as_uri()

@@ -14,7 +14,16 @@ from discviz.base.files import atomic
 from discviz.project import codec
 from discviz.project.database import FORMAT, SCHEMA
 from discviz.project.incoming import Incoming
-from discviz.project.sqlite import Damaged, beside, connect, decoding, explained, gone, peek
+from discviz.project.sqlite import (
+    Damaged,
+    beside,
+    connect,
+    decoding,
+    delete_logs,
+    explained,
+    gone,
+    peek,
+)
 
 
 @dataclass(frozen=True)
@@ -46,9 +55,7 @@ def create(path: Path, whole: Update) -> None:
         with closing(sqlite3.connect(scratch)) as connection, connection:
             connection.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {SCHEMA}")
             _apply(connection, whole)
-        # SQLite would play a crashed predecessor's log into the new file.
-        for ending in ("journal", "wal", "shm"):
-            beside(path, ending).unlink(missing_ok=True)
+        delete_logs(path)
 
 
 def _apply(connection: sqlite3.Connection, update: Update) -> str:
@@ -155,8 +162,7 @@ class Writer:
         self._connection.close()
         if strayed:
             with logged(OSError):
-                self._log.unlink(missing_ok=True)
-                beside(self._path, "shm").unlink(missing_ok=True)
+                delete_logs(self._path)
 
     def _note_log(self) -> None:
         self._log_file = None if gone(self._log) else self._log.stat()

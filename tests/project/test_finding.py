@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from discviz.base.errors import Cancelled, DiscvizError
-from discviz.project import has_work, open_project, read_corpus
+from discviz.project import has_work, open_project, read_corpus, storage
 from tests.project.helpers import chats, dialogues, edit, edited, worked_on
 
 OTHER = ("roads", "knights")
@@ -79,6 +79,14 @@ def test_a_copy_or_a_part_is_told_where_the_work_is(tmp_path, work, topics):
     assert found == []
     assert f"a.json (in {where}) are kept apart" in notices
     assert read_corpus(where).dialogues[0] == work
+
+
+def test_a_copy_in_another_format_is_only_told_of_work_whose_source_is_gone(tmp_path, work):
+    storage.save(storage.load(tmp_path / "a.json"), tmp_path / "glozz", "glozz")
+    (tmp_path / "a.json").unlink()
+    found, notices = seen(tmp_path / "glozz")
+    assert found == []
+    assert "are kept apart" in notices
 
 
 def test_another_text_is_told_nothing(tmp_path, work):

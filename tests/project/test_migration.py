@@ -116,6 +116,14 @@ def test_the_projects_of_a_corpus_layers_become_one(game, home, layers, renamed)
     assert len(list((home / "projects").glob("*-format1"))) == len(layers)
 
 
+def test_work_on_the_default_layer_takes_that_layers_name(game):
+    after = old_work(game)
+    for _ in range(2):
+        with closing(open_project(game)) as project:
+            assert (list(project.revisions), project.edited) == (["GOLD", "ada"], "GOLD")
+            assert dialogues(project)[0] == after
+
+
 def test_a_named_project_of_a_layer_is_found_and_a_second_is_pointed_out(game, tmp_path):
     hers = old_work(game, "ada", tmp_path / "hers.discviz")
     old_work(game, "GOLD", tmp_path / "gold.discviz")
