@@ -93,7 +93,9 @@ class Revision:
             carried = []
             for dialogue in dialogues:
                 covers = [id_ for each in other.originals(dialogue) for id_ in each.covers]
-                carried.append(convert(dialogue).over(covers or dialogue.covers))
+                # A join and then a split leave a dialogue over more than its origins.
+                fits = set(covers) <= set(dialogue.covers)
+                carried.append(convert(dialogue if fits else dialogue.over(covers)))
             other._fill(slot, carried)
         return other
 

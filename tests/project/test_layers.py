@@ -149,6 +149,16 @@ def test_files_that_were_only_touched_give_no_notice(project, tmp_path):
         assert again.notices == []
 
 
+def test_touched_files_leave_a_joined_and_split_dialogue_as_it_was(game):
+    with closing(open_project(game)) as project:
+        first, second = dialogues(project)[:2]
+        project.replace("GOLD", [first, second], [whole := segments.merge_dialogues(first, second)])
+        project.replace("GOLD", [whole], segments.split_dialogue(whole, first.edus[1].id, "rest"))
+    add_layer(game, "ben")
+    with closing(open_project(game)) as again:
+        assert dialogues(again) == dialogues(project)
+
+
 def test_a_predicted_layer_stays_predicted(project, tmp_path):
     path = chats(tmp_path / "parser.json")
     project.put(*read_layers(path, known(project), predicted=True))
