@@ -20,9 +20,9 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.app import build_window, start_qt
 from discviz.gui.editing.editor import Editor
-from discviz.gui.editing.outline import Outline
 from discviz.gui.editing.picker import matching
 from discviz.gui.workspace.document import open_project
+from discviz.workbench.outline import Outline
 
 
 def structure(dialogue: Dialogue) -> Counter:

@@ -1,32 +1,70 @@
 """The library for scripts and notebooks. Its names are reached as `discviz.NAME`."""
 
+import os
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from discviz import decoding, pipeline
-from discviz.analysis.evaluation import evaluate
+from discviz import decoding
+from discviz.analysis import evaluation
+from discviz.analysis.labels import label_map
+from discviz.analysis.lineup import Lineup
+from discviz.analysis.matching import Counting
 from discviz.base.errors import DiscvizError
-from discviz.decoding import presets
 from discviz.decoding.result import Result
-from discviz.decoding.settings import Settings, Value
+from discviz.decoding.settings import Value
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory, inventory_for
+from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
-from discviz.layout.picture import Options, View
+from discviz.layout.picture import Options, Prediction, View
 from discviz.project import storage
-from discviz.project.storage import save
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
+from discviz.systems import parsing
+from discviz.systems.scorers import model_scorer
+from discviz.systems.system import System
+from discviz.workbench import pictures
 
-__all__ = ["DiscvizError", "Pin", "evaluate", "save"]
+__all__ = ["DiscvizError", "Pin"]
+
+_PATH = str, os.PathLike
+_KINDS: dict[str, tuple[str, Any]] = {
+    "path": ("a path", _PATH),
+    "model": ("a name or a path", _PATH),
+    "corpus": ("a corpus, as `load` gives", Corpus),
+    "gold": ("a corpus, as `load` gives", Corpus),
+    "predicted": ("a corpus, as `parse` gives", Corpus),
+    "dialogue": ("one of a corpus's `dialogues`", Dialogue),
+    "scores": ("what `score` gives", ScoreTable),
+    "result": ("what `decode` gives", Result),
+    "inventory": ("a corpus's `inventory`", Inventory),
+    "pins": ("a list of `Pin`s", Iterable),
+    "pin": ("a `Pin`", Pin),
+    "links": ("a list of links", Iterable),
+    "link": ("a source, a target and a label", tuple | list),
+    **dict.fromkeys(("preset", "layer", "format"), ("a name", str)),
+}
+_CHOICES = {"distribution": Distribution, "view": View}
+
+
+def _check(optional: Mapping[str, object] | None = None, **required: object) -> None:
+    """Refuse arguments of the wrong kind, by name. An optional one may be None."""
+    given = {name: value for name, value in (optional or {}).items() if value is not None}
+    for name, value in (required | given).items():
+        if name in _CHOICES:
+            if not (isinstance(value, str) and value in get_args(_CHOICES[name])):
+                raise DiscvizError(f"{value!r} is not one of {', '.join(get_args(_CHOICES[name]))}")
+        elif not isinstance(value, _KINDS[name][1]):
+            raise DiscvizError(f"{name} must be {_KINDS[name][0]}, not {type(value).__name__}")
 
 
 def load(path: Path | str, *, layer: str | None = None, skip_bad: bool = False) -> Corpus:
     """Read a file, a folder, a zip or a project. Whatever is left out gives a warning."""
+    _check({"layer": layer}, path=path)
     corpus = storage.load(path, layer=layer)
     if not skip_bad:
         storage.require_whole(corpus, Path(path), "To go on without it: skip_bad=True.")
@@ -35,11 +73,25 @@ def load(path: Path | str, *, layer: str | None = None, skip_bad: bool = False) 
     return corpus
 
 
+def save(
+    corpus: Corpus,
+    path: Path | str,
+    format: str | None = None,
+    *,
+    distribution: Distribution = "head",
+    layer: str = "discviz",
+    replace: bool = False,
+) -> None:
+    """Write the corpus, by default in the format that the name ends in, or else as flat JSON."""
+    _check({"format": format}, corpus=corpus, path=path, distribution=distribution, layer=layer)
+    storage.save(corpus, path, format, distribution=distribution, layer=layer, replace=replace)
+
+
 def distribute(
     dialogue: Dialogue, distribution: Distribution = "head", *, inventory: Inventory | None = None
 ) -> DependencyGraph:
     """The annotation as links between EDU positions, each mapped to where it came from."""
-    _check(distribution, Distribution)
+    _check({"inventory": inventory}, dialogue=dialogue, distribution=distribution)
     return distributions.distribute(dialogue, distribution, inventory or _inventory(dialogue))
 
 
@@ -47,47 +99,66 @@ def score(
     dialogue: Dialogue, distribution: Distribution = "head", *, model: str | Path = "default"
 ) -> ScoreTable:
     """The scores that came with the dialogue, or else the model's."""
-    _check(distribution, Distribution)
-    return pipeline.Parser(_inventory(dialogue), str(model)).scores(dialogue, distribution)
+    _check(dialogue=dialogue, distribution=distribution, model=model)
+    return dialogue.scores or model_scorer(os.fspath(model)).table(dialogue, distribution)
 
 
 def decode(
     dialogue: Dialogue,
     scores: ScoreTable | None = None,
     *,
-    distribution: Distribution = "head",
+    distribution: Distribution | None = None,
     preset: str = "best",
     pins: Sequence[Pin] = (),
     inventory: Inventory | None = None,
     **settings: Value,
 ) -> Result:
     """One dialogue's best graph. Keywords such as `decoder="mst"` or `max_out=3` are settings."""
-    if stray := [end for p in pins for end in (p.source, p.target) if end not in dialogue.position]:
-        raise DiscvizError(f"{dialogue.id}: a pin names {stray[0]!r}, which is no EDU's id")
-    scores = scores or score(dialogue, distribution)
-    chosen = _settings(preset, distribution, settings)
+    _check({"scores": scores, "inventory": inventory}, dialogue=dialogue, pins=pins)
+    for pin in (pins := list(pins)):
+        _check(pin=pin)
+        if stray := [end for end in pin[:2] if end not in dialogue.position]:
+            raise DiscvizError(f"{dialogue.id}: a pin names {stray[0]!r}, which is no EDU's id")
+    system = _system(preset, distribution, None, settings)
+    scores = scores or score(dialogue, system.distribution, model=system.model)
     inventory = inventory or inventory_for(scores.labels)
-    return decoding.decode(dialogue, scores, chosen, inventory, pins=pins)
+    return decoding.decode(dialogue, scores, system.settings, inventory, pins=pins)
 
 
 def parse(
     corpus: Corpus,
     *,
-    distribution: Distribution = "head",
+    distribution: Distribution | None = None,
     preset: str = "best",
-    model: str | Path = "default",
+    model: str | Path | None = None,
     cdus: bool = False,
     **settings: Value,
 ) -> Corpus:
     """The corpus with predictions in place of its annotation, ready to evaluate or save."""
-    parser = pipeline.Parser(corpus.inventory, str(model))
-    chosen = _settings(preset, distribution, settings)
-    results = pipeline.Study(corpus, parser).results(distribution, chosen)
-    return parser.predictions(corpus, results, distribution, chosen, cdus=cdus)
+    _check(corpus=corpus)
+    layer = Layer(corpus.name or "the corpus", corpus)
+    system = Lineup.of(layer, _system(preset, distribution, model, settings)).system
+    parsed = parsing.parse(corpus, system, system.scorer({layer.name: layer}), cdus)
+    if parsed.note:
+        warnings.warn(parsed.note, stacklevel=2)
+    return parsed.corpus
+
+
+def evaluate(
+    gold: Corpus,
+    predicted: Corpus,
+    distribution: Distribution | None = None,
+    counting: Counting = "links",
+    *,
+    labels: Mapping[str, object] | None = None,
+) -> evaluation.Evaluation:
+    """Score predictions, or decoded scores. `labels` maps the gold's label names to theirs."""
+    _check({"distribution": distribution}, gold=gold, predicted=predicted)
+    return evaluation.evaluate(gold, predicted, distribution, counting, label_map(labels or {}))
 
 
 @dataclass(frozen=True)
-class Figure:
+class Drawing:
     """An SVG picture, which Jupyter shows."""
 
     svg: str = field(repr=False)
@@ -104,16 +175,21 @@ def draw(
     view: View = "transcript",
     overlay: bool = False,
     inventory: Inventory | None = None,
-) -> Figure:
+) -> Drawing:
     """The gold SDRS, its dependency graph and, given a result, the prediction against it."""
     from discviz.layout.figures import svg
 
-    _check(distribution, Distribution)
-    _check(view, View)
+    optional = {"result": result, "inventory": inventory}
+    _check(optional, dialogue=dialogue, distribution=distribution, view=view)
     if result and any(max(link.source, link.target) >= len(dialogue.edus) for link in result.links):
         raise DiscvizError(f"{dialogue.id}: the result is that of a longer dialogue")
-    picture = pipeline.picture(dialogue, inventory or _inventory(dialogue), distribution, result)
-    return Figure(svg(picture, Options(view, overlay)))
+    picture = pictures.annotated(dialogue, inventory or _inventory(dialogue), distribution)
+    if result:
+        lane = Prediction(message=result.message)
+        if result.status != "impossible":
+            lane = pictures.marked(picture, lane.title, "", result.links)
+        picture = replace(picture, predictions=(lane,))
+    return Drawing(svg(picture, Options(view, overlay)))
 
 
 Dialogue.drawer = lambda dialogue: draw(dialogue).svg
@@ -123,12 +199,13 @@ def to_networkx(dialogue: Dialogue, links: Iterable[Link]) -> Any:
     """A `MultiDiGraph` over EDU positions, whose edge keys are labels."""
     import networkx
 
+    _check(dialogue=dialogue, links=links)
     graph = networkx.MultiDiGraph(id=dialogue.id)
     for position, edu in enumerate(dialogue.edus):
         graph.add_node(position, id=edu.id, speaker=edu.speaker, text=edu.text)
-    graph.add_edges_from(
-        (source, target, label, {"label": label}) for source, target, label in links
-    )
+    for link in links:
+        _check(link=link if not isinstance(link, Sequence) or len(link) == 3 else None)
+        graph.add_edge(*link, label=link[2])
     return graph
 
 
@@ -136,17 +213,17 @@ def _inventory(dialogue: Dialogue) -> Inventory:
     return inventory_for(relation.label for relation in dialogue.relations)
 
 
-def _check(value: str, choices: Any) -> None:
-    if value not in get_args(choices):
-        raise DiscvizError(f"{value!r} is not one of {', '.join(get_args(choices))}")
-
-
-def _settings(preset: str, distribution: Distribution, changes: dict[str, Value]) -> Settings:
-    _check(distribution, Distribution)
+def _system(
+    preset: str,
+    distribution: Distribution | None,
+    model: str | Path | None,
+    changes: dict[str, Value],
+) -> System:
+    _check({"distribution": distribution, "model": model}, preset=preset)
     # As text, so that "off" and NumPy's numbers mean what they do under --set.
     texts = [f"{name}={value}" for name, value in changes.items()]
-    decoder = str(changes.get("decoder") or "") or None
-    settings = presets.preset(preset, distribution, decoder).with_text(texts)
-    if idle := settings.unread(texts):
+    source = os.fspath(model) if model else None
+    system = parsing.asked_for(preset, distribution, changes.get("decoder"), source, texts)
+    if idle := system.settings.unread(texts):
         warnings.warn(idle, stacklevel=3)
-    return settings
+    return system

@@ -76,3 +76,35 @@ def take_cdu(dialogue: Dialogue, side: Dialogue, ends: tuple[int, int]) -> Dialo
     for id_ in theirs.values():
         dialogue, _ = _adopted(dialogue, side, id_)
     return dialogue
+
+
+def agreed(
+    dialogue: Dialogue,
+    one: Dialogue,
+    two: Dialogue,
+    distribution: Distribution,
+    inventory: Inventory,
+) -> Dialogue:
+    """An unannotated dialogue with the CDUs and the links that both sides have."""
+    one, two = confirmed(one), confirmed(two)
+    shared = cdu_extents(two)
+    for edus, id_ in sorted(cdu_extents(one).items(), key=lambda item: len(item[0])):
+        if edus in shared:
+            dialogue, _ = _adopted(dialogue, one, id_)
+    ours, theirs = (distribute(side, distribution, inventory) for side in (one, two))
+    extents, units = cdu_extents(dialogue), Units(one)
+    differing = {id_ for link in ours if link not in theirs for id_ in ours[link].relations}
+    for link in filter(theirs.__contains__, ours):
+        relation = one.relation_by_id[ours[link].relations[0]]
+        # An end stays on a CDU only if both sides have that CDU, and every link that it gives.
+        source, target = (
+            (
+                relation.id not in differing
+                and unit in one.cdu_by_id
+                and extents.get(units.edus(unit))
+            )
+            or dialogue.edus[edu].id
+            for unit, edu in ((relation.source, link.source), (relation.target, link.target))
+        )
+        dialogue = links.link(dialogue, source, target, link.label)
+    return dialogue

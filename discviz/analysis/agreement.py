@@ -1,13 +1,13 @@
 """How far two annotations of the same dialogues agree."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from discviz.analysis.matching import Counts, Mark, Tally, match, tally
 from discviz.analysis.tables import Cell, Hit, Table, by_verdict, count, ratio
 from discviz.base.words import counted
-from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import Distribution, confirmed, gold_graph
 from discviz.structure.units import Units
@@ -72,11 +72,6 @@ def cdu_extents(dialogue: Dialogue) -> dict[tuple[int, ...], str]:
     return {units.edus(cdu.id): cdu.id for cdu in dialogue.cdus if units.edus(cdu.id)}
 
 
-def named_links(links: Iterable[Link], inventory: Inventory) -> tuple[Link, ...]:
-    """The links under the inventory's names for their labels."""
-    return tuple(Link(source, target, inventory[label].name) for source, target, label in links)
-
-
 def agreement(
     pairs: Sequence[tuple[Dialogue, Dialogue]], distribution: Distribution, inventory: Inventory
 ) -> Agreement:
@@ -85,7 +80,7 @@ def agreement(
     hits, cdus = [], []
     for pair in usable:
         id_, size = pair[0].id, len(pair[0].edus)
-        one, two = (named_links(gold_graph(d, distribution, inventory), inventory) for d in pair)
+        one, two = (gold_graph(d, distribution, inventory) for d in pair)
         hits += [Hit(id_, mark, kind="sides") for mark in match(one, two, size)]
         first, second = (cdu_extents(confirmed(dialogue)) for dialogue in pair)
         for edus in sorted(first | second):

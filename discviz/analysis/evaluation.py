@@ -1,37 +1,39 @@
-"""Scoring a file of predictions against a gold corpus."""
+"""Scoring a file of predictions, or of scores, against a gold corpus."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import NamedTuple
 
-from discviz.analysis.agreement import named_links
-from discviz.analysis.case import Case, total
+from discviz.analysis.case import total
+from discviz.analysis.labels import under_labels_of
+from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import COUNTINGS, Counting, Counts
+from discviz.analysis.run import Run
+from discviz.analysis.study import Study
 from discviz.base.errors import DiscvizError
-from discviz.base.words import counted
+from discviz.base.words import counted, some
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue, Link
-from discviz.discourse.labels import Inventory
-from discviz.structure.distribution import DISTRIBUTIONS, Distribution, distribute, gold_graph
-from discviz.structure.pairing import Pairing, pair
-
-IN_SAMPLE = "In-sample: the settings were chosen on these dialogues, so the score is optimistic."
+from discviz.discourse.layers import Layer
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.structure.pairing import Pairing, pair, with_ties
+from discviz.systems.system import System
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The scores of some predictions, with all that qualifies them."""
+
     link: Counts
     labelled: Counts
     distribution: Distribution
     counting: Counting
     reference: str
-    scored: int
     unannotated: int
     in_sample: bool
     partly_read: bool
     notes: tuple[str, ...]
-    """All that qualifies the score, in sentences."""
     pairing: Pairing = field(repr=False)
-    cases: tuple[Case, ...] = field(repr=False)
+    run: Run = field(repr=False)
 
     def as_data(self) -> dict[str, object]:
         plain = ("distribution", "counting", "reference", "unannotated", "in_sample", "partly_read")
@@ -39,7 +41,7 @@ class Evaluation:
         return {
             "link": counts_data(self.link),
             "labelled": counts_data(self.labelled),
-            "dialogues": self.scored,
+            "dialogues": len(self.run.cases),
             **{name: getattr(self, name) for name in plain},
             **{name: list(getattr(self.pairing, name)) for name in listed},
             "notes": list(self.notes),
@@ -52,66 +54,36 @@ class Evaluation:
             f"{c.right:,} / {c.predicted:,} / {c.gold:,}"
             for name, c in (("link", self.link), ("labelled", self.labelled))
         ]
-        basis = caption(self.scored, self.reference, self.distribution, self.counting)
-        return "\n".join([*lines, basis, *self.notes])
+        return "\n".join([*lines, self.run.basis[0], *self.notes])
 
 
 def counts_data(counts: Counts) -> dict[str, float]:
     return counts.ratios | asdict(counts)
 
 
-def caption(scored: int, reference: str, distribution: Distribution, counting: Counting) -> str:
-    """What every displayed score must name."""
-    return (
-        f"{counted(scored, 'dialogue')} against {reference}; "
-        f"{distribution} distribution, {counting} counting."
-    )
+class Trial(NamedTuple):
+    """A gold corpus and a parser's file, set up as two layers of one study."""
+
+    study: Study
+    lineup: Lineup
+    pairing: Pairing
+    notes: list[str]
+    """What a reader must know of how the file was taken."""
 
 
-def caveats(corpus: Corpus, unannotated: int, in_sample: bool) -> list[str]:
-    """Why a score against this corpus is not all that it seems."""
-    notes = [IN_SAMPLE] if in_sample else []
-    if unannotated:
-        notes.append(f"{counted(unannotated, 'unannotated dialogue')} left out.")
-    if corpus.partly_read:
-        notes.append(f"{corpus.name} was only partly read: the score covers part of it.")
-    return notes
-
-
-def links_of(
-    dialogue: Dialogue, distribution: Distribution, inventory: Inventory
-) -> tuple[Link, ...]:
-    """A predicted dialogue's links, under the reference's names for the labels."""
-    return named_links(distribute(dialogue, distribution, inventory), inventory)
-
-
-def paired_cases(
-    gold: Sequence[Dialogue], pairing: Pairing, distribution: Distribution, inventory: Inventory
-) -> list[Case]:
-    """One case for each gold dialogue, whether it has a partner or not."""
-    partners = (pairing.partners.get(dialogue.id) for dialogue in gold)
-    return [
-        Case(
-            dialogue,
-            gold_graph(dialogue, distribution, inventory),
-            links_of(partner, distribution, inventory) if partner else None,
-        )
-        for dialogue, partner in zip(gold, partners, strict=True)
-    ]
-
-
-def evaluate(
+def trial(
     gold: Corpus,
     predicted: Corpus,
     distribution: Distribution | None = None,
     counting: Counting = "links",
-) -> Evaluation:
-    """Score the predictions, by default under the distribution that they record, else `head`.
+    labels: Mapping[str, str] | None = None,
+    system: System | None = None,
+) -> Trial:
+    """The distribution is by default the one that the predictions record, else `head`.
 
-    A gold dialogue without a usable prediction counts as missed.
+    Scores are decoded with the settings of `system`, by default those of `best`.
     """
-    recorded = predicted.record.get("distribution")
-    asked = distribution or recorded or "head"
+    asked = distribution or predicted.record.get("distribution") or "head"
     distribution = next((name for name in DISTRIBUTIONS if name == asked), None)
     if distribution is None:
         raise DiscvizError(
@@ -120,35 +92,64 @@ def evaluate(
     if counting not in COUNTINGS:
         raise DiscvizError(f"the counting {counting!r} is not links or rooted")
     pairing = pair(gold.dialogues, predicted.dialogues)
-    if not pairing.partners:
-        cause = "with the same EDUs " if pairing.resegmented else ""
-        raise DiscvizError(f"{predicted.name}: has no dialogue {cause}in common with {gold.name}")
-    cases = paired_cases(gold.dialogues, pairing, distribution, gold.inventory)
-    counts = total(cases, counting)
-    if not any(case.gold for case in cases):
-        raise DiscvizError(f"{gold.name}: has no confirmed relation to score against")
-
-    unannotated = sum(not dialogue.annotated for dialogue in gold.dialogues)
-    in_sample = bool(predicted.record.get("in_sample"))
-    notes = caveats(gold, unannotated, in_sample) + caveats(predicted, 0, False)
-    if "model" in gold.record:
-        notes.insert(0, f"{gold.name} holds a parser's predictions, not gold. Gold comes first.")
-    notes += pairing.notes("the predictions", "counted as missed")
-    if recorded not in (None, distribution):
-        notes.append(f"The predictions were made for the {recorded} distribution.")
-    if not gold.has_cdus and gold.record.get("distribution", "head") != distribution:
+    if not pairing.ties:
+        raise DiscvizError(f"{predicted.name}: has no dialogue in common with {gold.name}")
+    predicted, notes = under_labels_of(gold, as_predictions(predicted), labels or {})
+    predicted = with_ties(predicted, pairing.ties, gold.by_transcript.keys())
+    name = predicted.name if predicted.name != gold.name else f"{predicted.name} (predicted)"
+    reference, layer = Layer(gold.name, gold), Layer(name, predicted)
+    system = replace(system or System.shipped("best", distribution), distribution=distribution)
+    lineup = Lineup.of(reference, system, counting)
+    if predicted.has_scores:
+        lineup = lineup.with_system(replace(system, layer=name))
+        notes.append(f"The scores in {name} were decoded by {system.settings.describe()}.")
+    else:
+        lineup = lineup.with_lane(Lane(lineup.steered, system, False)).with_lane(Lane(name))
+        lineup = lineup.judging(name)
+    findings = (
+        (pairing.resegmented, f"cut differently in {name}, and aligned by their characters"),
+        (pairing.extra, f"only in {name}, not scored"),
+        (pairing.reworded, "paired despite small differences in the text"),
+        (pairing.duplicates, "repeating another's text, paired one to one"),
+    )
+    notes += (
+        f"{counted(len(ids), 'dialogue')} {say}: {some(ids)}." for ids, say in findings if ids
+    )
+    if not gold.has_cdus and distribution != "head":
         notes.append(f"{gold.name} has no CDUs to distribute: its links are taken as they are.")
+    return Trial(Study(reference, layer), lineup, pairing, notes)
+
+
+def as_predictions(corpus: Corpus) -> Corpus:
+    """A file that is said to be a parser's. Links beside its scores are gold's, and are dropped."""
+    scores = corpus.has_scores
+    dialogues = (d.unannotated() if scores else d.as_predicted() for d in corpus.dialogues)
+    return replace(corpus, dialogues=tuple(dialogues), record={"model": "", **corpus.record})
+
+
+def evaluate(
+    gold: Corpus,
+    predicted: Corpus,
+    distribution: Distribution | None = None,
+    counting: Counting = "links",
+    labels: Mapping[str, str] | None = None,
+) -> Evaluation:
+    """A gold dialogue without a prediction counts as missed."""
+    if gold.predicted:
+        raise DiscvizError(f"{gold.name}: holds a parser's predictions, not gold. Gold comes first")
+    setup = trial(gold, predicted, distribution, counting, labels)
+    run = replace(setup.study.analysable(setup.lineup), reference=gold.name)
+    counts = total(run.cases, counting)
     return Evaluation(
         counts.link,
         counts.labelled,
-        distribution,
+        run.distribution,
         counting,
         gold.name,
-        len(cases) - unannotated,
-        unannotated,
-        in_sample,
+        len(gold.dialogues) - len(run.cases),
+        run.in_sample,
         gold.partly_read or predicted.partly_read,
-        tuple(notes),
-        pairing,
-        tuple(cases),
+        (*run.notes, *setup.notes),
+        setup.pairing,
+        run,
     )

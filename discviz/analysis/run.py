@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from discviz.analysis.case import Case
+from discviz.analysis.case import Case, decoded
 from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Hit, hits_of
 from discviz.base.progress import Progress, silent
-from discviz.decoding import decode_many
+from discviz.base.words import counted
 from discviz.decoding.settings import SPEC_BY_NAME, Settings
 from discviz.discourse.labels import Inventory
+from discviz.structure.distribution import Distribution
+
+IN_SAMPLE = "In-sample: the settings were chosen on these dialogues, so the score is optimistic."
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,30 @@ class Run:
     settings: Settings
     inventory: Inventory
     counting: Counting = "links"
+    distribution: Distribution = "head"
+    judged: str = ""
+    reference: str = ""
+    notes: tuple[str, ...] = ()
+    """All that qualifies the figures, in sentences."""
+
+    @property
+    def in_sample(self) -> bool:
+        return IN_SAMPLE in self.notes
+
+    @property
+    def basis(self) -> list[str]:
+        """What every displayed score must name, then the notes."""
+        scope = f"{self.judged}: {counted(len(self.cases), 'dialogue')} against {self.reference}"
+        return [
+            f"{scope}; {self.distribution} distribution, {self.counting} counting.",
+            *self.notes,
+        ]
+
+    @property
+    def basis_of_search(self) -> list[str]:
+        """For a search that starts from this run."""
+        start = "The starting settings were chosen on these games, which favours them."
+        return [start if note == IN_SAMPLE else note for note in self.basis]
 
     @cached_property
     def hits(self) -> list[Hit]:
@@ -29,14 +56,7 @@ class Run:
         """The same scores, decoded with other settings."""
         if settings == self.settings:
             return self
-        dialogues = [case.dialogue for case in self.cases]
-        tables = [case.scores for case in self.cases if case.scores]
-        results = decode_many(dialogues, tables, settings, self.inventory, progress)
-        progress(len(results), len(results))
-        cases = [
-            Case(case.dialogue, case.gold, result.graph, case.scores)
-            for case, result in zip(self.cases, results, strict=True)
-        ]
+        cases = decoded(self.cases, settings, self.inventory, progress)
         return replace(self, cases=cases, settings=settings)
 
 

@@ -24,3 +24,7 @@ MAX_DIALOGUES = 200_000
 MAX_LINES = 2_000_000
 MAX_PARTS = 2_000_000
 """EDUs, CDUs and links."""
+
+# In one picture.
+MAX_DRAWN_LINKS = 3_000
+"""That CDUs may add to one dialogue's picture. Scores count all of them."""

@@ -1,7 +1,8 @@
-"""What `tune` and `report` share."""
+"""What `parse`, `render`, `tune` and `report` share: from their options to a study and its lanes."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +13,12 @@ from discviz.base.words import counted
 from discviz.cli import _shared as shared
 
 if TYPE_CHECKING:
-    from discviz.pipeline import Study
+    from discviz.analysis.evaluation import Trial
+    from discviz.analysis.lineup import Lineup
+    from discviz.analysis.study import Study
+    from discviz.discourse.corpus import Corpus
+    from discviz.structure.distribution import Distribution
+    from discviz.systems.system import System
 
 SplitOption = Annotated[
     Path | None,
@@ -20,26 +26,51 @@ SplitOption = Annotated[
 ]
 
 
-def open_study(path: Path, layer: str | None, model: str, split: Path | None) -> Study:
-    """The corpus, or the part that `split` lists, with a parser for it."""
-    from dataclasses import replace
-
+def part_of(corpus: Corpus, split: Path | None) -> Corpus:
+    """The dialogues that `split` lists."""
     from discviz.analysis.find import Query, names_of, read_split
-    from discviz.pipeline import Parser, Study
 
-    corpus = shared.open_corpus(path, layer)
-    if split:
-        names = read_split(split)
-        listed = tuple(filter(Query(names=names).lists, corpus.dialogues))
-        if not listed:
-            raise DiscvizError(f"{split}: names no game or dialogue of {corpus.name}")
-        known = {name for dialogue in listed for name in names_of(dialogue)}
-        if unknown := sorted(name for name in names if name.casefold() not in known):
-            shared.warn(
-                f"{split}: {counted(len(unknown), 'name')} not found, such as {unknown[0]!r}"
-            )
-        corpus = replace(corpus, dialogues=listed, name=f"{corpus.name} ({split.name})")
-    parser = Parser(corpus.inventory, model)
-    if mismatch := parser.mismatch(corpus):
-        shared.warn(mismatch)
-    return Study(corpus, parser)
+    if not split:
+        return corpus
+    names = read_split(split)
+    listed = tuple(filter(Query(names=names).lists, corpus.dialogues))
+    if not listed:
+        raise DiscvizError(f"{split}: names no game or dialogue of {corpus.name}")
+    known = {name for dialogue in listed for name in names_of(dialogue)}
+    if unknown := sorted(name for name in names if name.casefold() not in known):
+        shared.warn(f"{split}: {counted(len(unknown), 'name')} not found, such as {unknown[0]!r}")
+    return replace(corpus, dialogues=listed, name=f"{corpus.name} ({split.name})")
+
+
+def study_of(corpus: Corpus, system: System) -> tuple[Study, Lineup]:
+    """The system against the corpus, with a warning if its model is unfit or is not used."""
+    from discviz.analysis.lineup import Lineup
+    from discviz.analysis.study import Study
+    from discviz.discourse.layers import Layer
+
+    layer = Layer(corpus.name, corpus)
+    study, lineup = Study(layer), Lineup.of(layer, system)
+    if lineup.system.layer and system.model != "default":
+        shared.warn(f"{corpus.name} carries scores, which are decoded instead of the model's.")
+    if mismatch := lineup.system.scorer(study.layers).mismatch(corpus):
+        shared.warn(f"{mismatch} `discviz train` makes one.")
+    return study, lineup
+
+
+def trial_of(
+    corpus: Corpus,
+    predictions: Path,
+    labels: Path | None,
+    distribution: Distribution | None,
+    system: System,
+) -> Trial:
+    """A parser's file against the corpus. Scores in it are decoded with the system's settings."""
+    from discviz.analysis.evaluation import trial
+    from discviz.analysis.labels import read_label_map
+    from discviz.systems.system import System
+
+    names = read_label_map(labels) if labels else None
+    setup = trial(corpus, shared.open_corpus(predictions), distribution, "links", names, system)
+    if not setup.lineup.system.layer and system != System.shipped("best", system.distribution):
+        raise DiscvizError("--predictions without scores are taken as they are, with no decoder")
+    return setup

@@ -18,9 +18,9 @@ from discviz.base.progress import Progress, silent
 from discviz.cli._terminal import escaped_output
 
 if TYPE_CHECKING:
-    from discviz.decoding.settings import Settings
     from discviz.discourse.corpus import Corpus
     from discviz.structure.distribution import Distribution
+    from discviz.systems.system import System
 
 PathArgument = Annotated[
     Path, typer.Argument(metavar="PATH", help="A corpus: a file, a folder or a zip.")
@@ -28,7 +28,7 @@ PathArgument = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 LayerOption = Annotated[
     str | None,
-    typer.Option("--layer", help="An annotator layer or STAC release; the best by default."),
+    typer.Option("--layer", help="A layer of the corpus or project; the best by default."),
 ]
 FormatOption = Annotated[
     str | None,
@@ -61,7 +61,15 @@ SetOption = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Change one decoder setting; repeatable."),
 ]
 ModelOption = Annotated[
-    str, typer.Option("--model", metavar="FILE", help="default, maxent, or a model file.")
+    str | None, typer.Option("--model", metavar="FILE", help="default, maxent, or a model file.")
+]
+LabelsOption = Annotated[
+    Path | None,
+    typer.Option("--labels", metavar="FILE", help="A JSON object of the gold's labels and theirs."),
+]
+PredictionsOption = Annotated[
+    Path | None,
+    typer.Option("--predictions", metavar="FILE", help="A parser's output, instead of decoding."),
 ]
 
 
@@ -100,7 +108,7 @@ def open_corpus(path: Path, layer: str | None = None, skip_bad: bool = False) ->
     if not skip_bad:
         require_whole(corpus, path, "--skip-bad lets stats, convert, parse and evaluate go on.")
     if layer and layer.lower() != corpus.layer.lower():
-        warn(f"{path}: --layer has no effect: it chooses among the layers of Glozz files")
+        warn(f"{path}: --layer has no effect: it has only one layer")
     for problem in corpus.problems:
         warn(str(problem))
     return corpus
@@ -128,13 +136,17 @@ def needing_qt(window: bool = False) -> Iterator[None]:
         raise
 
 
-def decoder_settings(
-    name: str, distribution: Distribution, decoder: str | None, changes: list[str] | None
-) -> Settings:
-    """The settings that --preset, --decoder and --set ask for."""
-    from discviz.decoding.presets import preset
+def system_of(
+    preset: str,
+    distribution: Distribution | None,
+    decoder: str | None,
+    model: str | None,
+    changes: list[str] | None,
+) -> System:
+    """The system that --preset, --distribution, --decoder, --model and --set ask for."""
+    from discviz.systems.parsing import asked_for
 
-    settings = preset(name, distribution, decoder).with_text(changes or [])
-    if idle := settings.unread(changes or []):
+    system = asked_for(preset, distribution, decoder, model, changes or [])
+    if idle := system.settings.unread(changes or []):
         warn(idle)
-    return settings
+    return system

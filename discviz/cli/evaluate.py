@@ -8,19 +8,22 @@ from discviz.cli import _shared as shared
 
 def command(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The annotated corpus.")],
-    predicted: Annotated[Path, typer.Argument(metavar="PREDICTED", help="The predictions.")],
+    predicted: Annotated[Path, typer.Argument(metavar="PREDICTED", help="Predictions, or scores.")],
     distribution: shared.DistributionOption = None,
     counting: shared.CountOption = "links",
     layer: shared.LayerOption = None,
     predicted_layer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The Glozz layer of PREDICTED.")
+        str | None, typer.Option(metavar="NAME", help="The layer of PREDICTED.")
     ] = None,
+    labels: shared.LabelsOption = None,
     skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Score predictions against gold, under the distribution that they record."""
     from discviz.analysis.evaluation import evaluate
+    from discviz.analysis.labels import read_label_map
 
+    names = read_label_map(labels) if labels else None
     reference = shared.open_corpus(gold, layer, skip_bad)
     system = shared.open_corpus(predicted, predicted_layer, skip_bad)
     layers = [name for name in system.layers if name != "unannotated"]
@@ -30,7 +33,7 @@ def command(
             f"{predicted}: has the layers {', '.join(layers)}; the best of each document is "
             "scored. --predicted-layer chooses one."
         )
-    evaluation = evaluate(reference, system, distribution, counting)
+    evaluation = evaluate(reference, system, distribution, counting, names)
     if as_json:
         for note in evaluation.notes:
             shared.warn(note)

@@ -13,16 +13,13 @@ from discviz.base.files import file_name
 from discviz.base.progress import tracked
 from discviz.base.words import counted
 from discviz.cli import _shared as shared
+from discviz.cli._analysis import study_of, trial_of
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
-    from discviz.decoding.settings import Settings
-    from discviz.discourse.corpus import Corpus
     from discviz.discourse.dialogue import Dialogue
-    from discviz.layout.picture import Lane, Prediction
-    from discviz.pipeline import Parser
-    from discviz.structure.distribution import Distribution
+    from discviz.layout.picture import Kind
 
 
 def command(
@@ -46,23 +43,21 @@ def command(
     edus: Annotated[
         str | None, typer.Option("--edus", metavar="FIRST-LAST", help="Only these, counted from 1.")
     ] = None,
-    predictions: Annotated[
-        Path | None,
-        typer.Option("--predictions", metavar="FILE", help="Draw these instead of decoding."),
-    ] = None,
+    predictions: shared.PredictionsOption = None,
+    labels: shared.LabelsOption = None,
     cdus: Annotated[bool, typer.Option("--cdus", help="Predict CDUs too.")] = False,
     dark: Annotated[bool, typer.Option("--dark", help="The dark theme.")] = False,
     decoder: shared.DecoderOption = None,
     preset: shared.PresetOption = "best",
     distribution: shared.DistributionOption = None,
-    model: shared.ModelOption = "default",
+    model: shared.ModelOption = None,
     changes: shared.SetOption = None,
     layer: shared.LayerOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Draw a dialogue, or all of them, without a display."""
-    from discviz import pipeline
     from discviz.layout.picture import Options
+    from discviz.workbench.pictures import figure_of
 
     with shared.needing_qt():
         from discviz.gui.export.drawing import check_suffix, write_figure
@@ -79,77 +74,35 @@ def command(
             raise DiscvizError(f"--edus {edus}: past the end of the dialogue")
     files = _files(output, chosen) if everything else [output]
     for file in files:
-        shared.keep_input(file, path, Path(model), predictions or path)
+        shared.keep_input(file, path, Path(model or path), predictions or path)
 
-    predict = None
+    system = shared.system_of(preset, distribution, decoder, model, changes)
+    if cdus and (predictions or system.distribution != "head"):
+        raise DiscvizError("--cdus needs a model, and the head distribution")
     if predictions:
-        if cdus or decoder or changes:
-            raise DiscvizError("--predictions are drawn as they are, with no decoder's options")
-        distribution, predict = _imported(corpus, shared.open_corpus(predictions), distribution)
+        study, lineup, *_ = trial_of(corpus, predictions, labels, distribution, system)
     else:
-        distribution = distribution or "head"
-        settings = shared.decoder_settings(preset, distribution, decoder, changes)
-        if overlay or "prediction" in options.lanes:
-            parser = pipeline.Parser(corpus.inventory, model)
-            part = replace(corpus, dialogues=tuple(chosen))
-            predict = _decoded(part, parser, distribution, settings, cdus)
+        study, lineup = study_of(replace(corpus, dialogues=tuple(chosen)), system)
+    if not (overlay or "prediction" in options.lanes):
+        lineup = lineup.with_lane(replace(lineup[lineup.judged], shown=False))
     with shared.progress_bar("Drawing") as progress:
+        if len(chosen) > 1 and lineup[lineup.steered].shown:
+            # Scoring them together is quicker than one by one.
+            lineup.system.scorer(study.layers).tables(chosen, lineup.distribution, progress)
         for one, file in zip(tracked(chosen, progress), files, strict=True):
-            picture = pipeline.picture(one, corpus.inventory, distribution)
-            if predict:
-                picture = replace(picture, predictions=(predict(one),))
+            picture = figure_of(one, lineup, study.layers, cdus)
+            for lane in filter(lambda each: each.message, picture.predictions):
+                if not predictions:
+                    raise DiscvizError(f"{one.id}: {lane.message}")
+                shared.warn(f"{one.id}: {lane.title}: {lane.message}")
             write_figure(picture, options, file)
     text = f"Wrote {counted(len(files), 'figure')} to {output.parent if everything else output}."
     data = {"files": list(map(str, files)), "dialogues": [one.id for one in chosen]}
     shared.emit(as_json, data, text)
 
 
-def _decoded(
-    corpus: Corpus, parser: Parser, distribution: Distribution, settings: Settings, cdus: bool
-) -> Callable[[Dialogue], Prediction]:
-    from discviz.pipeline import judge
-
-    if cdus and distribution != "head":
-        raise DiscvizError("--cdus needs the head distribution")
-    if mismatch := parser.mismatch(corpus):
-        shared.warn(mismatch)
-    with shared.progress_bar("Scoring") as progress:
-        parser.scores_many(corpus.dialogues, distribution, progress)
-
-    def predict(dialogue: Dialogue) -> Prediction:
-        result, inventory = parser.parse(dialogue, distribution, settings), corpus.inventory
-        if result.status == "impossible":
-            raise DiscvizError(f"{dialogue.id}: {result.message}")
-        sdrs = parser.sdrs(dialogue, result) if cdus else None
-        return replace(judge(dialogue, inventory, distribution, result), sdrs=sdrs)
-
-    return predict
-
-
-def _imported(
-    corpus: Corpus, predicted: Corpus, distribution: Distribution | None
-) -> tuple[Distribution, Callable[[Dialogue], Prediction]]:
-    """Marked exactly as `evaluate` counts them, under the distribution that it would take."""
-    from discviz.analysis.evaluation import evaluate
-    from discviz.analysis.matching import match
-    from discviz.layout.picture import Prediction
-
-    evaluation = evaluate(corpus, predicted, distribution)
-    cases = {case.dialogue.id: case for case in evaluation.cases}
-
-    def predict(dialogue: Dialogue) -> Prediction:
-        case = cases.get(dialogue.id)
-        if case is None or case.predicted is None:
-            shared.warn(f"{dialogue.id}: {predicted.name} has no dialogue with these EDUs")
-            return Prediction(caption=predicted.name, message="It has no dialogue with these EDUs.")
-        marks = match(case.gold, case.predicted, len(dialogue.edus))
-        return Prediction(caption=predicted.name, marks=marks, judged=bool(case.gold))
-
-    return evaluation.distribution, predict
-
-
-def _lanes(text: str) -> tuple[Lane, ...]:
-    known: tuple[Lane, ...] = ("gold", "distributed", "prediction")
+def _lanes(text: str) -> tuple[Kind, ...]:
+    known: tuple[Kind, ...] = ("gold", "distributed", "prediction")
     names = set(re.findall(r"[^,;\s]+", text.lower()))
     if not names or not names.issubset(known):
         raise DiscvizError(f"--lanes {text}: choose among {', '.join(known)}")

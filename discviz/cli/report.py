@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -5,7 +6,7 @@ import typer
 
 from discviz.base.errors import DiscvizError
 from discviz.cli import _shared as shared
-from discviz.cli._analysis import SplitOption, open_study
+from discviz.cli._analysis import SplitOption, part_of, study_of, trial_of
 
 
 def command(
@@ -17,28 +18,35 @@ def command(
     quick: Annotated[
         bool, typer.Option("--quick", help="Leave out the constraints and curves, the slow part.")
     ] = False,
+    predictions: shared.PredictionsOption = None,
+    labels: shared.LabelsOption = None,
     decoder: shared.DecoderOption = None,
     preset: shared.PresetOption = "best",
     distribution: shared.DistributionOption = None,
-    model: shared.ModelOption = "default",
+    model: shared.ModelOption = None,
     changes: shared.SetOption = None,
     counting: shared.CountOption = "links",
     split: SplitOption = None,
     layer: shared.LayerOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
-    """Parse an annotated corpus, and write its error analysis as one HTML page."""
+    """Write the error analysis of a model, or of a parser's file, as one HTML page."""
     from discviz.base.files import write_text
     from discviz.report.page import report_page
-    from discviz.report.scope import Scope
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise DiscvizError(f"{output}: the report is a web page, so end its name with .html")
     shared.keep_input(output, path)
-    distribution = distribution or "head"
-    settings = shared.decoder_settings(preset, distribution, decoder, changes)
-    scope = Scope(distribution, settings, counting)
-    study = open_study(path, layer, model, split)
+    system = shared.system_of(preset, distribution, decoder, model, changes)
+    corpus = part_of(shared.open_corpus(path, layer), split)
+    notes: list[str] = []
+    if predictions:
+        study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system)
+    else:
+        study, lineup = study_of(corpus, system)
+    lineup = replace(lineup, counting=counting)
     with shared.progress_bar("Analysing") as progress:
-        write_text(output, report_page(study, scope, worst=worst, quick=quick, progress=progress))
-    shared.emit(as_json, {"output": str(output), "notes": scope.basis(study)}, f"Wrote {output}.")
+        page = report_page(study, lineup, progress, worst=worst, quick=quick, notes=notes)
+    write_text(output, page)
+    data = {"output": str(output), "notes": [*study.judge(lineup).basis, *notes]}
+    shared.emit(as_json, data, f"Wrote {output}.")

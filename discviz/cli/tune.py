@@ -1,9 +1,10 @@
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
 
 from discviz.cli import _shared as shared
-from discviz.cli._analysis import SplitOption, open_study
+from discviz.cli._analysis import SplitOption, part_of, study_of
 
 
 def command(
@@ -22,7 +23,7 @@ def command(
     decoder: shared.DecoderOption = None,
     preset: shared.PresetOption = "best",
     distribution: shared.DistributionOption = None,
-    model: shared.ModelOption = "default",
+    model: shared.ModelOption = None,
     changes: shared.SetOption = None,
     counting: shared.CountOption = "links",
     split: SplitOption = None,
@@ -30,20 +31,16 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Search the decoder's settings, and report the gain on games that the search did not see."""
-    from discviz.analysis.tuned import note_tuning
     from discviz.analysis.tuning import tune
-    from discviz.decoding.presets import save_preset
-    from discviz.report.scope import Scope
+    from discviz.systems.presets import save_preset
 
-    distribution = distribution or "head"
-    scope = Scope(
-        distribution, shared.decoder_settings(preset, distribution, decoder, changes), counting
-    )
-    study = open_study(path, layer, model, split)
+    system = shared.system_of(preset, distribution, decoder, model, changes)
+    corpus = part_of(shared.open_corpus(path, layer), split)
+    study, lineup = study_of(corpus, system)
     with shared.progress_bar("Tuning") as progress:
-        run = scope.run(study, progress)
+        run = study.analysable(replace(lineup, counting=counting), progress)
         tuning = tune(run, measure, only or (), progress)
-    basis = scope.basis(study, starting=True)
+    basis = run.basis_of_search
     data = {
         "settings": tuning.settings.as_data(),
         "changes": tuning.changes,
@@ -60,14 +57,14 @@ def command(
         "in_sample": tuning.in_sample,
         "games": tuning.games,
         "folds": tuning.folds,
-        "distribution": distribution,
+        "distribution": run.distribution,
         "counting": counting,
         "notes": basis,
     }
     # Printed first, so that a preset that cannot be saved does not cost the search.
     shared.emit(as_json, data, "\n".join([str(tuning), *basis]))
-    if tuning.changes:
-        note_tuning(tuning.settings, (case.dialogue for case in run.cases))
     if save is not None:
-        save_preset(save, tuning.settings)
+        seen = (case.dialogue for case in run.cases)
+        tuned = lineup.system.tuned(tuning.settings, corpus.name, seen)
+        save_preset(save, tuned if tuning.changes else lineup.system)
         shared.warn(f"saved; use it with --preset {save}")

@@ -53,7 +53,7 @@ class Corpus(Caching):
     def predicted(self) -> bool:
         """Whether it is a parser's work: it has scores or links, and no link is a person's."""
         marks = {relation.by_model for d in self.dialogues for relation in d.relations}
-        return False not in marks and (bool(marks) or self.has_scores)
+        return False not in marks and (bool(marks or self.record) or self.has_scores)
 
     @cached_property
     def has_scores(self) -> bool:

@@ -206,10 +206,11 @@ class Dialogue(Caching):
     def unannotated(self) -> Dialogue:
         return replace(self, cdus=(), relations=(), reviewed=False)
 
-    def relations_of(self, links: Sequence[Link]) -> tuple[Relation, ...]:
+    def relations_of(self, links: Sequence[Link], by_model: bool = False) -> tuple[Relation, ...]:
         """The links as relations between this dialogue's EDUs."""
+        edus = self.edus
         return tuple(
-            Relation(f"r{index}", self.edus[source].id, self.edus[target].id, label)
+            Relation(f"r{index}", edus[source].id, edus[target].id, label, by_model=by_model)
             for index, (source, target, label) in enumerate(links)
         )
 

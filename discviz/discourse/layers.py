@@ -8,7 +8,7 @@ from functools import cached_property
 from discviz.discourse.caching import Caching
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.transcript import aligned
+from discviz.discourse.transcript import Transcript, aligned
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,8 @@ class Layer(Caching):
     @cached_property
     def dialogues(self) -> tuple[Dialogue, ...]:
         """As they now are, with the corrections last."""
+        if self is self.as_opened:
+            return self.opened.dialogues
         kept = (each for each in self.opened.dialogues if each.id not in self.replaced)
         return (*kept, *self.corrections)
 
@@ -52,6 +54,16 @@ class Layer(Caching):
             found |= {each.id: each for each in opened if each.id not in self.replaced}
             found |= {each.id: each for each in self._corrected.get(id_, ())}
         return list(found.values())
+
+    def locate(self, dialogue: Dialogue, edu: int) -> tuple[Dialogue, dict[int, int]] | None:
+        """Its dialogue that has this EDU of another layer's, and where that one's EDUs lie in it."""
+        theirs = Transcript.of(dialogue)
+        for own in self.covering(dialogue.covers):
+            if theirs.same_cuts(ours := Transcript.of(own)):
+                return own, {place: place for place in range(len(own.edus))}
+            if edu in (places := theirs.places_in(ours)):
+                return own, places
+        return None
 
     def on(self, dialogue: Dialogue) -> Dialogue | None:
         """What it says of a dialogue of any layer, EDU for EDU. None if it lacks that text."""

@@ -1,36 +1,31 @@
 """Measuring a model against the annotation."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from discviz.analysis.case import total
+from discviz.analysis.case import Case, decoded, total
 from discviz.analysis.matching import Tally
 from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Dialogue, game_of
 from discviz.discourse.labels import Inventory
-from discviz.pipeline import Parser
-from discviz.scoring.models import Model
-from discviz.structure.distribution import Distribution, confirmed
-
-
-def parser_of(model: Model, inventory: Inventory) -> Parser:
-    """A parser for a model that has no file."""
-    parser = Parser(inventory, model.name)
-    parser.model = model
-    return parser
+from discviz.structure.distribution import Distribution, confirmed, gold_graph
+from discviz.systems.scorers import Scorer
 
 
 def evaluate(
-    parser: Parser,
+    scorer: Scorer,
+    inventory: Inventory,
     dialogues: Sequence[Dialogue],
     distribution: Distribution,
     settings: Settings,
     progress: Progress = silent,
 ) -> Tally:
-    # Scores that came with a dialogue would be decoded in place of the model's.
-    own = [replace(dialogue, scores=None) for dialogue in dialogues]
-    return total(parser.cases(own, distribution, settings, progress))
+    tables = scorer.tables(dialogues, distribution, progress)
+    cases = [
+        Case(dialogue, gold_graph(dialogue, distribution, inventory), None, table)
+        for dialogue, table in zip(dialogues, tables, strict=True)
+    ]
+    return total(decoded(cases, settings, inventory, progress))
 
 
 def with_cdus(dialogues: Sequence[Dialogue]) -> list[Dialogue]:

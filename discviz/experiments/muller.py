@@ -12,12 +12,12 @@ from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, Label
-from discviz.experiments.measuring import evaluate, parser_of
+from discviz.experiments.measuring import evaluate
 from discviz.experiments.tables import Measured, ResultsTable
-from discviz.pipeline import Parser
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
 from discviz.structure.distribution import gold_graph
+from discviz.systems.scorers import ModelScorer
 
 FOLDS = 10
 _WINDOWS = {"5": 5, "none": None}
@@ -72,19 +72,21 @@ def grouped(corpus: Corpus) -> Corpus:
     return replace(corpus, dialogues=dialogues, inventory=Inventory(inventory.name, labels))
 
 
-def _parser(corpus: Corpus, kind: str, window: str, resample: bool) -> Parser:
+def _trained(corpus: Corpus, kind: str, window: str, resample: bool) -> ModelScorer:
     reach = _WINDOWS[window] or max(len(dialogue.edus) for dialogue in corpus.dialogues)
     recipe = Recipe(kind, FOLDS, reach, resample)
     model = fit_model(select(corpus.dialogues), corpus.inventory, recipe, kind)
-    return parser_of(model, corpus.inventory)
+    return ModelScorer(model)
 
 
-def _labelling(parser: Parser, texts: Sequence[Dialogue]) -> tuple[float, float]:
+def _labelling(
+    scorer: ModelScorer, inventory: Inventory, texts: Sequence[Dialogue]
+) -> tuple[float, float]:
     """The accuracy of the model, and of the commonest label, on gold links inside the window."""
     outcomes = [
         (label, ranked[0][0])
-        for text, table in zip(texts, parser.scores_many(texts), strict=True)
-        for source, target, label in gold_graph(text, "head", parser.inventory)
+        for text, table in zip(texts, scorer.tables(texts), strict=True)
+        for source, target, label in gold_graph(text, "head", inventory)
         if (ranked := table.ranked_labels(source, target))
     ]
     right = sum(gold == found for gold, found in outcomes)
@@ -92,13 +94,15 @@ def _labelling(parser: Parser, texts: Sequence[Dialogue]) -> tuple[float, float]
     return 100 * right / len(outcomes), 100 * commonest / len(outcomes)
 
 
-def _attachment(parser: Parser, texts: Sequence[Dialogue], window: str) -> float:
+def _attachment(
+    scorer: ModelScorer, inventory: Inventory, texts: Sequence[Dialogue], window: str
+) -> float:
     """The classifier's own F1, on the pairs inside the window."""
-    found = evaluate(parser, texts, "head", Settings("local")).link
+    found = evaluate(scorer, inventory, texts, "head", Settings("local")).link
     inside = {
         (number, source, target)
         for number, text in enumerate(texts)
-        for source, target, _ in gold_graph(text, "head", parser.inventory)
+        for source, target, _ in gold_graph(text, "head", inventory)
         if abs(source - target) <= (_WINDOWS[window] or len(text.edus))
     }
     return 100 * replace(found, gold=len(inside)).f1
@@ -131,14 +135,15 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     runs = list(product(_RESAMPLED, corpora, _WINDOWS, _LEARNERS))
     for resampled, labels, window, kind in tracked(runs, progress):
         texts = [text for text in corpora[labels].dialogues if text.annotated]
-        parser = _parser(corpora[labels], kind, window, resampled == "yes")
-        labelling[labels, window, kind] = _labelling(parser, texts)
-        attachment[window, resampled, kind] = _attachment(parser, texts, window)
+        inventory = corpora[labels].inventory
+        scorer = _trained(corpora[labels], kind, window, resampled == "yes")
+        labelling[labels, window, kind] = _labelling(scorer, inventory, texts)
+        attachment[window, resampled, kind] = _attachment(scorer, inventory, texts, window)
         for scoring, decoder in product(("pipeline", "joint"), (*_DECODERS, "last")):
             settings = Settings(
                 decoder, scoring=scoring, heuristic="average", window=_WINDOWS[window]
             )
-            score = evaluate(parser, texts, "head", settings)
+            score = evaluate(scorer, inventory, texts, "head", settings)
             scores[resampled, labels, scoring, window, kind, decoder] = score
     labelling_rows: dict[tuple[str, ...], Sequence[Measured]] = {
         key: list(

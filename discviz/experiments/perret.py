@@ -10,13 +10,13 @@ from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import TURN, Dialogue, feature, game_of
 from discviz.discourse.labels import Inventory
-from discviz.experiments.measuring import evaluate, parser_of
+from discviz.experiments.measuring import evaluate
 from discviz.experiments.tables import Measured, ResultsTable
-from discviz.pipeline import Parser
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution, gold_graph
+from discviz.systems.scorers import ModelScorer, model_scorer
 
 FOLDS = 10
 
@@ -103,18 +103,16 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     rows: dict[tuple[str, ...], Sequence[Measured]] = {}
     for name in tracked(DISTRIBUTIONS if corpus.has_cdus else DISTRIBUTIONS[:1], progress):
         flat = select([_flattened(dialogue, name, inventory) for dialogue in dialogues])
-        retrained = parser_of(
-            fit_model(flat, inventory, Recipe("maxent", FOLDS), "MaxEnt"), inventory
-        )
+        retrained = ModelScorer(fit_model(flat, inventory, Recipe("maxent", FOLDS), "MaxEnt"))
         for decoder, title in _DECODERS.items():
-            score = evaluate(retrained, dialogues, name, preset("paper", name, decoder))
+            score = evaluate(retrained, inventory, dialogues, name, preset("paper", name, decoder))
             rows[name, title, "retrained MaxEnt"] = _cells(score, _RESULTS[name, decoder])
-        for title, parser in (
+        for title, scorer in (
             ("retrained MaxEnt", retrained),
-            ("shipped maxent", Parser(inventory, "maxent")),
-            ("shipped default", Parser(inventory)),
+            ("shipped maxent", model_scorer("maxent")),
+            ("shipped default", model_scorer("default")),
         ):
-            score = evaluate(parser, dialogues, name, preset("best", name))
+            score = evaluate(scorer, inventory, dialogues, name, preset("best", name))
             rows[name, "best preset", title] = _cells(score)
     return [
         ResultsTable(

@@ -6,16 +6,18 @@ from itertools import groupby, product
 
 from discviz.analysis.matching import Counts
 from discviz.base.progress import Progress, silent, tracked
+from discviz.decoding import decode
 from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT, Dialogue, feature
+from discviz.discourse.labels import Inventory
 from discviz.experiments.measuring import evaluate, with_cdus
 from discviz.experiments.tables import Measured, ResultsTable
-from discviz.pipeline import Parser
 from discviz.scoring.maxent import ACTS
-from discviz.scoring.models import SHIPPED
+from discviz.scoring.models import SHIPPED, Model
 from discviz.structure.distribution import DISTRIBUTIONS, confirmed
 from discviz.structure.units import Units
+from discviz.systems.scorers import Scorer, model_scorer
 
 Groups = Counter[tuple[int, ...]]
 
@@ -39,10 +41,10 @@ def _exact(dialogues: Sequence[Dialogue], predictions: Iterable[Groups]) -> Coun
     return sum(counts, Counts())
 
 
-def cdu_counts(parser: Parser, dialogues: Sequence[Dialogue]) -> Counts:
+def cdu_counts(scorer: Scorer, inventory: Inventory, dialogues: Sequence[Dialogue]) -> Counts:
     """A predicted CDU is right if a gold one has exactly its EDUs."""
-    graphs = (parser.parse(dialogue, "head", preset("best")).links for dialogue in dialogues)
-    predicted = map(parser.model.predict_sdrs, dialogues, graphs)
+    graphs = (decode(d, scorer.table(d), preset("best"), inventory).links for d in dialogues)
+    predicted = map(scorer.with_cdus, dialogues, graphs)
     return _exact(dialogues, map(_groups, predicted))
 
 
@@ -50,13 +52,11 @@ def _rows(counts: Mapping[str, Counts]) -> dict[tuple[str, ...], Sequence[Measur
     return {(name,): [*map(Measured, found.ratios.values())] for name, found in counts.items()}
 
 
-def _acts(
-    parser: Parser, dialogues: Sequence[Dialogue]
-) -> dict[tuple[str, ...], Sequence[Measured]]:
+def _acts(model: Model, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...], Sequence[Measured]]:
     counts: defaultdict[str, Counts] = defaultdict(Counts)
     for dialogue in dialogues:
         golds = [feature(edu.context, ACT).lower() for edu in dialogue.edus]
-        found = parser.model.predict_acts(dialogue) if any(golds) else ()
+        found = model.predict_acts(dialogue) if any(golds) else ()
         for gold, act in zip(golds, found, strict=False):
             if gold in ACTS:
                 counts[gold] += Counts(int(gold == act), 0, 1)
@@ -67,12 +67,14 @@ def _acts(
 def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
     grouped = with_cdus(dialogues)
-    parsers = {name: Parser(corpus.inventory, name) for name in SHIPPED}
+    scorers = {name: model_scorer(name) for name in SHIPPED}
     links: dict[tuple[str, ...], Sequence[Measured]] = {}
     distributions = DISTRIBUTIONS if grouped else DISTRIBUTIONS[:1]
-    for distribution, name in tracked(list(product(distributions, parsers)), progress):
+    for distribution, name in tracked(list(product(distributions, scorers)), progress):
         scored = dialogues if distribution == "head" else grouped
-        score = evaluate(parsers[name], scored, distribution, preset("best", distribution))
+        score = evaluate(
+            scorers[name], corpus.inventory, scored, distribution, preset("best", distribution)
+        )
         links[distribution, name] = [Measured(score.link.f1), Measured(score.labelled.f1)]
     note = "Best preset, links counting. No dialogue is scored by weights that saw its game."
     tables = [
@@ -81,12 +83,12 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
         )
     ]
     if grouped:
-        counts = {name: cdu_counts(parser, grouped) for name, parser in parsers.items()}
+        counts = {name: cdu_counts(it, corpus.inventory, grouped) for name, it in scorers.items()}
         counts["every turn of several EDUs"] = _exact(grouped, map(_turns, grouped))
         cdus = _rows(counts)
         tables.append(
             ResultsTable("CDUs, by exact members", ("Model",), ("Precision", "Recall", "F1"), cdus)
         )
-    if acts := _acts(parsers["default"], dialogues):
+    if acts := _acts(scorers["default"].model, dialogues):
         tables.append(ResultsTable("Dialogue acts", ("Act",), ("Precision", "Recall", "F1"), acts))
     return tables

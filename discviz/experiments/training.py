@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -13,11 +14,12 @@ from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import game_of
-from discviz.experiments.measuring import evaluate, parser_of, with_cdus
+from discviz.experiments.measuring import evaluate, with_cdus
 from discviz.scoring.games import GameIndex
 from discviz.scoring.stacking import KINDS, Recipe
 from discviz.scoring.training import Selection, fit_model, select
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.systems.scorers import ModelScorer
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def train_model(
     def finishing(done: int, total: int) -> None:
         progress(1, 1)
 
-    parser = parser_of(model, corpus.inventory)
+    measure = partial(evaluate, ModelScorer(model), corpus.inventory)
     scores: dict[Distribution, Tally] = {}
     for distribution in DISTRIBUTIONS:
         dialogues = (
@@ -110,8 +112,8 @@ def train_model(
         )
         if dialogues:
             settings = preset("best", distribution)
-            scores[distribution] = evaluate(parser, dialogues, distribution, settings, finishing)
-    baseline = evaluate(parser, selection.dialogues, "head", Settings("last"), finishing)
+            scores[distribution] = measure(dialogues, distribution, settings, finishing)
+    baseline = measure(selection.dialogues, "head", Settings("last"), finishing)
     model.save(out)
     report = Report(out, "", len(selection.dialogues), len(model.folds), scores, baseline)
     return replace(report, summary=_summary(selection, report))

@@ -10,17 +10,19 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from discviz.base.paths import RESOURCES, SAMPLE_DATA
-from discviz.gui import analysis, editing
+from discviz.gui.analysis import commands as analysis
 from discviz.gui.common import preferences
 from discviz.gui.corpus import list as corpus_list
 from discviz.gui.decoder import models as parser
 from discviz.gui.decoder import panel as decoder
+from discviz.gui.editing import commands as editing
 from discviz.gui.export import commands as export
 from discviz.gui.files import fetch, notices
 from discviz.gui.files import opening as files
 from discviz.gui.files.welcome import Welcome
+from discviz.gui.lanes import commands as lanes
 from discviz.gui.shell import appearance, standard, view
-from discviz.gui.shell.crash import report_exceptions
+from discviz.gui.shell.crash import report_exceptions, start_log
 from discviz.gui.shell.header import Header
 from discviz.gui.window import MainWindow
 
@@ -30,12 +32,13 @@ _NO_DISPLAY = (
 )
 
 
-def build_window() -> MainWindow:
-    window = MainWindow()
+def build_window(*, synchronous: bool = False) -> MainWindow:
+    """`synchronous` is for tests: every job then ends before its start returns."""
+    window = MainWindow(synchronous=synchronous)
     # The order is that of the menus.
     for part in (files, fetch, export, standard, view, appearance, parser, corpus_list, decoder):
         part.install(window)
-    for part in (editing, analysis, notices):
+    for part in (editing, lanes, analysis, notices):
         part.install(window)
     standard.add_quit(window)
     commands = window.commands
@@ -81,12 +84,12 @@ def run(path: Path | None, layer: str | None = None) -> int:
     """Open the window on `path`; with none, on the last corpus, or the samples the first time."""
     application = start_qt()
     window = build_window()
+    start_log()
     report_exceptions(window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if path is None:
         last = preferences.recent()[:1]
         path = last[0] if last and last[0].exists() else SAMPLE_DATA
-        layer = layer or (preferences.recall("layer") if [path] == last else None) or None
     window.files.open(path, layer)
     window.show()
     return application.exec()

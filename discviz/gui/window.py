@@ -21,8 +21,9 @@ from discviz.gui.common import preferences
 from discviz.gui.common.actions import Action, Actions
 from discviz.gui.common.theme import is_dark
 from discviz.gui.common.widgets import agrees, message_box
-from discviz.gui.files.opening import Files
+from discviz.gui.files.opening import FileMenu
 from discviz.gui.jobs.activity import Activity
+from discviz.gui.jobs.job import Jobs
 from discviz.gui.shell.banners import Banners
 from discviz.gui.shell.dock_title import DockTitle
 from discviz.gui.workspace.workspace import Workspace
@@ -32,17 +33,17 @@ from discviz.layout.picture import Options
 class MainWindow(QMainWindow):
     """An empty frame; `discviz.gui.app.build_window` installs the panels and actions."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, synchronous: bool = False) -> None:
         super().__init__()
         self.setWindowTitle("discviz")
         self.setAcceptDrops(True)
-        self.workspace = Workspace(self)
+        self.workspace = Workspace(Jobs(self, synchronous=synchronous), self)
         self.canvas = Canvas()
         self.legend = Legend(self.canvas)
         self.banners = Banners()
-        self.activity = Activity()
+        self.activity = Activity(self.workspace.jobs)
         self.commands = Actions(self, self.canvas, self.show_error)
-        self.files = Files(self)
+        self.files = FileMenu(self)
         self.docks: dict[str, QDockWidget] = {}
         self._titles: dict[QDockWidget, DockTitle] = {}
 
@@ -72,16 +73,17 @@ class MainWindow(QMainWindow):
             space.edited,
             space.selected,
             space.undo_stack.indexChanged,
-            space.live.changed,
+            space.stage.predicted,
         ):
             signal.connect(self.commands.refresh)
-        for signal in (space.settings_changed, space.view_changed):
+        for signal in (space.lineup_changed, space.view_changed):
             signal.connect(self._refresh_soon.start)
-        space.live.picture_changed.connect(self.draw)
+        for signal in (space.stage.picture_changed, space.view_changed):
+            signal.connect(self.draw)
         space.selected.connect(self._show_selection)
         space.revealed.connect(self.canvas.reveal)
         space.said.connect(self.say)
-        space.failed.connect(self.show_error)
+        space.jobs.failed.connect(self.show_error)
 
     def add_dock(
         self,
@@ -134,15 +136,13 @@ class MainWindow(QMainWindow):
         space = self.workspace
         units = [ref.id for ref in space.selection if ref.kind in ("edu", "cdu")]
         focus = units[0] if space.focus and units else None
-        options, picture = replace(space.options, dark=is_dark(), focus=focus), space.live.picture
-        # A second prediction needs the room of a lane that would only repeat the gold.
-        if picture and len(picture.predictions) > 1 and not picture.dialogue.cdus:
-            return replace(options, lanes=("gold", "prediction"))
-        return options
+        options = replace(space.options, dark=is_dark(), focus=focus)
+        return (
+            options if space.lineup.distributed else replace(options, lanes=("gold", "prediction"))
+        )
 
     def draw(self) -> None:
-        picture = self.workspace.live.picture
-        loading = self.workspace.worker.busy("open")
+        picture, loading = self.workspace.stage.picture, self.files.opening.running
         self.pages.setCurrentIndex(0 if picture or loading else self.pages.count() - 1)
         self.canvas.show_picture(picture, self.options())
 
@@ -172,7 +172,8 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         question = "An export, a download or a training run is not finished. Quit anyway?"
-        if (self.workspace.writing and not agrees(self, question)) or not self.files.may_leave():
+        writing = any(job.lasting for job in self.workspace.jobs.running)
+        if (writing and not agrees(self, question)) or not self.files.may_leave():
             event.ignore()
             return
         preferences.remember("geometry", self.saveGeometry())

@@ -121,18 +121,15 @@ def _verdict(picture: Picture, ref: Ref, link: Link) -> list[str]:
     lines = []
     if mark and prediction.judged:
         style = styles.VERDICT_STYLES[mark.verdict]
-        meaning = (
-            f"the annotation has {mark.gold}" if style is styles.MISLABELLED else style.meaning
-        )
+        meaning = f"the reference has {mark.gold}" if style is styles.MISLABELLED else style.meaning
         lines.append(f"{style.name.capitalize()}: {meaning[0].lower()}{meaning[1:]}")
         lines += _origins(picture, link._replace(label=mark.gold or ""))
     ends = tuple(picture.dialogue.edus[end].id for end in link[:2])
-    for pin in picture.dialogue.pins:
+    for pin in prediction.pins:
         if pin[:2] == ends:
             lines.append(styles.FORBIDDEN.meaning if pin.forbid else "Pinned: always decoded")
     if link in prediction.added:
-        alone = len(picture.predictions) == 1
-        lines.append("Added by the last change of settings" if alone else "Only in this prediction")
+        lines.append(prediction.novelty)
     elif link in prediction.removed:
         lines.append(styles.DROPPED.meaning)
     return lines
@@ -165,7 +162,7 @@ def describe(picture: Picture, ref: Ref) -> list[str]:
     sdrs = picture.predictions[ref.prediction].sdrs or dialogue
     edus = Units(sdrs).edus(ref.id)
     right = any(other.kind == "cdu" for other in _same_edus(picture, edus))
-    return [
-        f"Predicted {_quote(sdrs, ref.id).replace('π', 'p')}",
-        f"The annotation has {'a' if right else 'no'} CDU of these EDUs",
+    lines = [
+        f"{picture.predictions[ref.prediction].title}: {_quote(sdrs, ref.id).replace('π', 'p')}"
     ]
+    return [*lines, f"{picture.title} has {'a' if right else 'no'} CDU of these EDUs"]

@@ -8,7 +8,7 @@ from discviz.analysis.matching import Mark
 from discviz.base.words import shortened
 from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
 from discviz.layout import style as styles
-from discviz.layout.picture import Lane, Options, Picture, Prediction, Ref
+from discviz.layout.picture import Kind, Options, Picture, Prediction, Ref
 from discviz.layout.style import Style
 from discviz.layout.text import one_line
 from discviz.structure.distribution import confirmed
@@ -57,7 +57,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    lane: Lane
+    lane: Kind
     title: str
     caption: str = ""
     groups: tuple[Group, ...] = ()
@@ -153,8 +153,8 @@ def gold_panel(picture: Picture) -> Panel:
         )
         for relation in picture.dialogue.relations
     )
-    caption = "the annotation" if edges else "no relations yet"
-    return Panel("gold", "Gold SDRS", caption, _groups(picture), edges)
+    caption = picture.caption if edges else "no relations yet"
+    return Panel("gold", picture.title, caption, _groups(picture), edges)
 
 
 def distributed_panel(picture: Picture) -> Panel:
@@ -165,8 +165,8 @@ def distributed_panel(picture: Picture) -> Panel:
         style = styles.UNCONFIRMED if origin.by_model else style
         ends = edus[link.source].id, edus[link.target].id
         edges.append(labels.edge(Ref("edge", "", link), *ends, link.label, style))
-    caption = f"{picture.distribution} distribution" if picture.dialogue.cdus else "no CDUs here"
-    return Panel("distributed", "Distributed", caption, edges=tuple(edges))
+    caption = f"{picture.distribution} distribution"
+    return Panel("distributed", "Distributed", caption, (), tuple(edges), picture.message)
 
 
 def _mark_edges(picture: Picture, index: int) -> Iterator[Edge]:
@@ -174,7 +174,7 @@ def _mark_edges(picture: Picture, index: int) -> Iterator[Edge]:
     edus, position = dialogue.edus, dialogue.position
     pins = {
         (position[pin.source], position[pin.target]): pin
-        for pin in dialogue.pins
+        for pin in prediction.pins
         if pin.source in position and pin.target in position
     }
     changed = {link[:2] for link in prediction.added | prediction.removed}
@@ -212,7 +212,7 @@ def _mark_edges(picture: Picture, index: int) -> Iterator[Edge]:
 
 def _with_cdus(panel: Panel, picture: Picture, sdrs: Dialogue) -> Panel:
     """The marks lifted onto the predicted CDUs, which are judged by the EDUs that they hold."""
-    judged = picture.predictions[panel.prediction].judged
+    judged = picture.predictions[panel.prediction].judged and picture.is_reference
     reference = confirmed(picture.dialogue).cdu_by_id
     gold = [group for group in _groups(picture) if group.edus and group.id in reference]
     wanted, units = {group.edus for group in gold}, Units(sdrs)
@@ -251,7 +251,7 @@ def prediction_panel(picture: Picture, index: int, overlay: bool) -> Panel:
         "prediction",
         f"{prediction.title} over gold" if overlay else prediction.title,
         prediction.caption or ("against gold" if prediction.judged else "no gold to compare with"),
-        _groups(picture) if overlay else (),
+        _groups(picture) if overlay and picture.is_reference else (),
         tuple(_mark_edges(picture, index)),
         prediction.message,
         index,
@@ -283,7 +283,7 @@ class Panels(NamedTuple):
 def panels(picture: Picture, options: Options, memo: Memo) -> Panels:
     """The lanes that the options ask for. Those that have not changed are the same objects."""
     dialogue = picture.dialogue
-    source = dialogue, picture.inventory, picture.corrected
+    source = dialogue, picture.inventory, picture.corrected, picture.title, picture.caption
     gold = memo.get("gold", source, lambda: gold_panel(picture))
     distributed = memo.get(
         "distributed",
@@ -294,16 +294,16 @@ def panels(picture: Picture, options: Options, memo: Memo) -> Panels:
     def predicted(index: int) -> Panel:
         return memo.get(
             ("prediction", index),
-            (source, picture.predictions[index], options.overlay),
+            (source, picture.predictions[index], options.overlay, picture.is_reference),
             lambda: prediction_panel(picture, index, options.overlay),
         )
 
-    indexes = range(len(picture.predictions))
-    if options.overlay:
-        shown = [*map(predicted, indexes)]
-    else:
-        shown = [panel for panel in (gold, distributed) if panel.lane in options.lanes]
-        shown += map(predicted, indexes if "prediction" in options.lanes else ())
+    wanted = options.overlay or "prediction" in options.lanes
+    shown = [predicted(index) for index in range(len(picture.predictions)) if wanted]
+    if not options.overlay and picture.place is not None:
+        own = [panel for panel in (gold, distributed) if panel.lane in options.lanes]
+        # With no CDU, the distributed lane would only repeat the SDRS.
+        shown[picture.place : picture.place] = own if dialogue.cdus else own[:1]
     shown = shown or [gold]
     if options.focus is not None:
         shown = [_focused(panel, dialogue, options.focus) for panel in shown]

@@ -1,15 +1,16 @@
 """What is to be drawn, and how the things in it are named."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from discviz.analysis.matching import Mark
-from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import DependencyGraph, Distribution
 
 View = Literal["transcript", "graph"]
-Lane = Literal["gold", "distributed", "prediction"]
+Kind = Literal["gold", "distributed", "prediction"]
+"""Of a lane: the edited SDRS, its dependency graph, or any other layer or system."""
 
 
 class Ref(NamedTuple):
@@ -27,7 +28,7 @@ class Ref(NamedTuple):
 
 @dataclass(frozen=True)
 class Prediction:
-    """One lane that is compared with the annotation."""
+    """A lane other than the edited layer's, marked against the reference."""
 
     title: str = "Prediction"
     caption: str = ""
@@ -39,28 +40,44 @@ class Prediction:
     added: frozenset[Link] = frozenset()
     removed: frozenset[Link] = frozenset()
     """What the last change of settings did."""
+    novelty: str = "Added by the last change of settings"
+    """What it means that a link is among `added`."""
     sdrs: Dialogue | None = None
     """The prediction with CDUs, drawn instead of the marks and compared with the gold SDRS."""
+    pins: tuple[Pin, ...] = ()
 
 
 @dataclass(frozen=True)
 class Picture:
+    """A dialogue of the edited layer, and the other lanes beside it."""
+
     dialogue: Dialogue
     inventory: Inventory
     distribution: Distribution
     graph: DependencyGraph
     """The dialogue's annotation, distributed."""
     predictions: tuple[Prediction, ...] = ()
-    """None in blind mode; two when systems are compared."""
+    """None in blind mode."""
     corrected: frozenset[str] = frozenset()
     """Ids of the units and relations that differ from the annotation as it was opened."""
+    gold: DependencyGraph = field(default_factory=dict)
+    """The reference's graph over the same EDUs."""
+    is_reference: bool = True
+    title: str = "Gold SDRS"
+    caption: str = "the annotation"
+    message: str = ""
+    """Shown in place of a dependency graph that is too large."""
+    place: int | None = 0
+    """How many of the predictions stand before the dialogue's own lanes; None hides those."""
 
 
 @dataclass(frozen=True)
 class Options:
+    """How a picture is drawn."""
+
     view: View = "transcript"
     overlay: bool = False
-    lanes: tuple[Lane, ...] = ("gold", "distributed", "prediction")
+    lanes: tuple[Kind, ...] = ("gold", "distributed", "prediction")
     edus: range | None = None
     """Draw only these EDU positions."""
     focus: str | None = None

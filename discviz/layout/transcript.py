@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from discviz.discourse.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu, feature
 from discviz.layout.arcs import TRACK, LaneLayout
 from discviz.layout.panels import Memo, Panel, flags_of, panels, shown_edus, speaker_inks
-from discviz.layout.picture import Lane, Options, Picture, Ref
+from discviz.layout.picture import Kind, Options, Picture, Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Plan, Rows
 from discviz.layout.scene import Column, Edus, Layer, Scene, Unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Shape, Text
@@ -208,7 +208,7 @@ class Transcript:
 
 
 def _room(
-    gold: Plan, distributed: Plan, lanes: list[Lane], overlay: bool, speakers: tuple[str, ...]
+    gold: Plan, distributed: Plan, lanes: list[Kind], overlay: bool, speakers: tuple[str, ...]
 ) -> tuple[list[int], list[int]]:
     """Each row's levels and closing boxes: by the annotation alone, so no slider moves one.
 

@@ -1,27 +1,29 @@
 """The error analysis as one HTML page that needs no other file and runs no script."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
+from pathlib import Path
 
-from discviz import pipeline
 from discviz.analysis.breakdowns import TABLES, by_dialogue
 from discviz.analysis.case import total
 from discviz.analysis.constraints import constraints_to_study, cost, cost_table, recall_table
 from discviz.analysis.curves import point, sliders, stops
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
+from discviz.analysis.lineup import Lineup
 from discviz.analysis.run import Run, part
+from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
+from discviz.base.files import write_text
 from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import SPEC_BY_NAME, applies
 from discviz.layout.figures import svg
 from discviz.layout.picture import Options
-from discviz.pipeline import Study
 from discviz.report.chart import Chart
-from discviz.report.scope import Scope
 from discviz.report.tables import as_html
+from discviz.workbench.pictures import figure_of
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d2228; background: #fff;
@@ -38,14 +40,20 @@ summary { cursor: pointer; margin: .8rem 0 }
 
 
 def report_page(
-    study: Study, scope: Scope, *, worst: int = 5, quick: bool = False, progress: Progress = silent
+    study: Study,
+    lineup: Lineup,
+    progress: Progress = silent,
+    *,
+    worst: int = 5,
+    quick: bool = False,
+    notes: Sequence[str] = (),
 ) -> str:
     """`quick` leaves out the constraints and curves, which decode the corpus many times over."""
-    run = scope.run(study, progress)
+    run = study.analysable(lineup, progress)
     sections = {
         "Scores": [
-            *(f"<p>{escape(note)}</p>" for note in scope.basis(study)),
-            *map(as_html, (_scores(run), _settings(study, scope, run))),
+            *(f"<p>{escape(note)}</p>" for note in (*run.basis, *notes)),
+            *map(as_html, (_scores(run), _settings(study, lineup))),
         ],
         "Errors": [as_html(make(run)) for make in TABLES.values() if make is not by_dialogue],
     }
@@ -53,10 +61,10 @@ def report_page(
         sections["Constraints"] = _constraints(run, part(progress, 0, 2))
         sections["Curves"] = list(_curves(run, part(progress, 1, 2)))
     sections["Doubtful gold"] = [as_html(doubt_table(run))]
-    sections["Worst dialogues"] = list(_worst(study, scope, run, worst))
+    sections["Worst dialogues"] = list(_worst(study, lineup, run, worst))
 
     parts = [(f"part{n}", *section) for n, section in enumerate(sections.items()) if section[1]]
-    title = escape(f"Error analysis of {study.corpus.name}")
+    title = escape(f"Error analysis of {run.judged} on {study.reference(lineup).opened.name}")
     return "\n".join(
         [
             '<!doctype html><html lang="en"><head><meta charset="utf-8">',
@@ -79,14 +87,26 @@ def _scores(run: Run) -> Table:
     return Table("Overall", ("", "Precision", "Recall", "F1", "Right", "Predicted", "Gold"), rows)
 
 
-def _settings(study: Study, scope: Scope, run: Run) -> Table:
-    rows = [[Cell("Model"), Cell(study.parser.scorer(case.dialogue for case in run.cases))]]
+def _settings(study: Study, lineup: Lineup) -> Table:
+    system, corpus = lineup[lineup.judged].system, study.reference(lineup).opened
+    if not system:
+        layer = study.layers[lineup.judged]
+        facts = {
+            "Layer": layer.name,
+            "Author": layer.author,
+            "Model": layer.opened.record.get("model"),
+        }
+        rows = [[Cell(name), Cell(str(value))] for name, value in facts.items() if value]
+        note = "It has no scores: constraints and curves show what imposing them on its links does."
+        return Table("Judged", ("", "Value"), rows, note)
+    scorer = system.scorer(study.layers)
+    rows = [[Cell("Scores of"), Cell(scorer.name)]]
     rows += [
-        [Cell(spec.title), Cell(scope.settings.shown(name))]
+        [Cell(spec.title), Cell(system.settings.shown(name))]
         for name, spec in SPEC_BY_NAME.items()
-        if applies(name, scope.settings)
+        if applies(name, system.settings)
     ]
-    return Table("Settings", ("", "Value"), rows, study.parser.mismatch(study.corpus) or "")
+    return Table("Settings", ("", "Value"), rows, scorer.mismatch(corpus) or "")
 
 
 def _constraints(run: Run, progress: Progress) -> list[str]:
@@ -104,16 +124,17 @@ def _curves(run: Run, progress: Progress) -> Iterator[str]:
         yield Chart(title, values, points, "link", getattr(run.settings, name)).svg(540, 230)
 
 
-def _worst(study: Study, scope: Scope, run: Run, number: int) -> Iterator[str]:
-    results = study.results(scope.distribution, scope.settings)
-    decoded = {d.id: (d, result) for d, result in zip(study.corpus.dialogues, results, strict=True)}
+def _worst(study: Study, lineup: Lineup, run: Run, number: int) -> Iterator[str]:
+    dialogues = {case.dialogue.id: case.dialogue for case in run.cases}
+    lanes = (replace(it, shown=it.name in (lineup.reference, lineup.judged)) for it in lineup.lanes)
+    lineup = replace(lineup, lanes=tuple(lanes))
     table = by_dialogue(run)
     rows = table.rows[:-1][:number]
     if rows:
         yield as_html(replace(table, rows=rows))
     for place, row in enumerate(rows):
-        dialogue, result = decoded[row[0].text]
-        picture = pipeline.picture(dialogue, run.inventory, scope.distribution, result)
+        dialogue = dialogues[row[0].text]
+        picture = figure_of(dialogue, lineup, study.layers)
         # As an image, a figure's ids and styles cannot clash with another's.
         data = b64encode(svg(picture, Options()).encode()).decode()
         name = escape(dialogue.id)
@@ -122,3 +143,7 @@ def _worst(study: Study, scope: Scope, run: Run, number: int) -> Iterator[str]:
             f'<img alt="Gold and predicted graphs of {name}" '
             f'src="data:image/svg+xml;base64,{data}"></details>'
         )
+
+
+def write_report(study: Study, lineup: Lineup, path: Path, progress: Progress) -> None:
+    write_text(path, report_page(study, lineup, progress))

@@ -275,10 +275,14 @@ def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
     return replace(model, fingerprint=sha256(content).hexdigest()[:16])
 
 
+def model_path(name_or_path: str | Path) -> Path:
+    shipped = name_or_path in SHIPPED
+    return RESOURCES / "models" / f"{name_or_path}{SUFFIX}" if shipped else Path(name_or_path)
+
+
 def load_model(name_or_path: str | Path = "default") -> Model:
     """A shipped model by name, or a model file. A file is read again only if it has changed."""
-    shipped = name_or_path in SHIPPED
-    path = RESOURCES / "models" / f"{name_or_path}{SUFFIX}" if shipped else Path(name_or_path)
+    path = model_path(name_or_path)
     with naming(path):
         status = path.stat()
     return _read_model(path.absolute(), (status.st_mtime_ns, status.st_size))

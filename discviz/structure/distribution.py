@@ -55,6 +55,19 @@ def distribute(
     return graph
 
 
+def link_count(dialogue: Dialogue, distribution: Distribution, inventory: Inventory) -> int:
+    """At most how many links `distribute` gives, found without making them."""
+    if distribution == "head" or not dialogue.cdus:
+        return len(dialogue.relations)
+    units, full, count = Units(dialogue), distribution == "full", 0
+    for relation in dialogue.relations:
+        label = inventory[relation.label]
+        sources = len(units.edus(relation.source)) if full or label.left_distributive else 1
+        targets = len(units.edus(relation.target)) if full or label.right_distributive else 1
+        count += sources * targets
+    return count
+
+
 def _merged(first: Origin, second: Origin) -> Origin:
     return Origin(
         first.relations + second.relations,

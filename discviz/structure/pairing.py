@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
 
-from discviz.base.words import counted, first_few
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.transcript import Transcript
@@ -36,23 +35,6 @@ class Pairing:
     """Paired, though the text differs slightly."""
     duplicates: tuple[str, ...]
     """Repeats of the text of another dialogue of the reference."""
-    partners: dict[str, Dialogue]
-    """The other corpus's dialogue with the same EDUs."""
-
-    def notes(self, other: str, consequence: str) -> list[str]:
-        """What a reader of the scores must know. `consequence` is the fate of unpaired ones."""
-        findings = (
-            (self.missing, f"not found in {other}, {consequence}"),
-            (self.resegmented, f"cut into other EDUs in {other}, {consequence}"),
-            (self.extra, f"only in {other}, not scored"),
-            (self.reworded, "paired despite small differences in the text"),
-            (self.duplicates, "repeating another's text, paired one to one"),
-        )
-        return [
-            f"{counted(len(ids), 'dialogue')} {finding}: {first_few(ids)}{'' if ids[3:] else '.'}"
-            for ids, finding in findings
-            if ids
-        ]
 
 
 class _Copy:
@@ -122,8 +104,7 @@ def pair(reference: Sequence[Dialogue], other: Sequence[Dialogue]) -> Pairing:
         tuple(copy.dialogue.id for copy in side if copy not in uses) for side in (ours, theirs)
     )
     recut = tuple(dict.fromkeys(resegmented))
-    partners = {a.dialogue.id: b.dialogue for a, b in pairs if a.dialogue.id not in recut}
-    return Pairing(dict(ties), missing, recut, extra, tuple(reworded), tuple(duplicates), partners)
+    return Pairing(dict(ties), missing, recut, extra, tuple(reworded), tuple(duplicates))
 
 
 def tied(corpus: Corpus, *known: Sequence[Dialogue]) -> Corpus:

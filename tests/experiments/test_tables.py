@@ -1,13 +1,13 @@
 from dataclasses import replace
 
 import pytest
+from discviz.pipeline import Parser
 
 from discviz.base.errors import DiscvizError
 from discviz.discourse.labels import shipped_inventory
 from discviz.experiments import muller, perret, shipped
 from discviz.experiments.tables import Measured, ResultsTable
 from discviz.formats import load
-from discviz.pipeline import Parser
 from tests.scoring.bargains import bargains
 
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton
 
-from discviz.gui.analysis import jobs
 from discviz.gui.analysis.dock import HEIGHT, AnalysisPanel
-from discviz.gui.analysis.page import Page, scope_of
+from discviz.gui.analysis.page import Page
 from discviz.gui.common.actions import Action
+from discviz.gui.jobs.job import Job
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -57,11 +57,8 @@ def install(window: MainWindow) -> None:
         table, basis = panel.page.table, panel.page.basis
         filters = "CSV (*.csv);;LaTeX (*.tex)"
         if table and (path := window.files.destination("Export the table", table.title, filters)):
-            space.transfers.submit(
-                f"export {path}",
-                lambda _: write_table(table, path, basis),
-                lambda _: window.say(f"Wrote {path}."),
-            )
+            job = Job(lambda _: window.say(f"Wrote {path}."), lasting=True)
+            space.jobs.on_thread(job, lambda _: write_table(table, path, basis))
 
     commands.add(
         *(
@@ -104,6 +101,17 @@ def install(window: MainWindow) -> None:
             )
             for index, (name, key) in enumerate((("A", ","), ("B", ".")))
         ),
+    )
+    commands.add(
+        Action(
+            "analysis.agreed",
+            "Start from what &both agree on",
+            panel.compare.start_from_agreement,
+            _MENU,
+            tip="Fill the edited layer's empty dialogues with the links that A and B share",
+            enabled=lambda: panel.compare.isVisible() and panel.compare.adjudicates,
+        ),
+        apart=False,
     )
     commands.add(
         Action(
@@ -159,15 +167,10 @@ def install(window: MainWindow) -> None:
 
 
 def _report(window: MainWindow) -> None:
+    from discviz.report.page import write_report
+
     space = window.workspace
-    name = f"{space.document.original.name} report.html" if space.document else ""
+    name = f"{space.document.project.name} report.html" if space.document else ""
     if path := window.files.destination("Write a report", name, "Web page (*.html)"):
-        channel = f"export {path}"
-        space.long_jobs.run(
-            channel,
-            jobs.report,
-            scope_of(space),
-            path,
-            done=lambda _: window.say(f"Wrote {path}."),
-            progress=window.activity.track("Report", space.long_jobs, channel),
-        )
+        job = Job(lambda _: window.say(f"Wrote {path}."), title="Report", lasting=True)
+        space.jobs.on_study(job, write_report, space.scope(), path)

@@ -1,214 +1,169 @@
-"""The tab that compares two systems or two annotators, and adjudicates between annotators."""
+"""The tab that sets the judged lane beside another, and adjudicates between annotators."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox
 
-from discviz.analysis.adjudication import take_cdu, take_link
+from discviz.analysis.adjudication import agreed, take_cdu, take_link
 from discviz.analysis.agreement import CDU
-from discviz.analysis.breakdowns import TABLES
+from discviz.analysis.sides import Comparison, annotators, compare_lanes
+from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit
 from discviz.base.errors import DiscvizError
-from discviz.decoding.presets import preset, preset_names
-from discviz.decoding.settings import DECODERS
+from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
-from discviz.gui.analysis.lanes import Lanes, lane, with_lanes
-from discviz.gui.analysis.page import Page, scope_of
-from discviz.gui.common import choose
-from discviz.gui.common.widgets import named, plain_label
-from discviz.layout.picture import Picture, Prediction
-from discviz.report.sides import Comparison, Side, compare_sides
+from discviz.discourse.layers import Layer
+from discviz.gui.analysis.page import Page
+from discviz.gui.common.widgets import narrow_box, plain_label, wait_for
+from discviz.workbench.pictures import contrasted
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
-CURRENT, GOLD, CORRECTED = "Current settings", "Gold as opened", "Corrected annotation"
-KEEP = "Keep the current settings"
-PREDICTIONS, ANNOTATION, FOLDER = (
-    "Predictions in a file…",
-    "Annotation in a file…",
-    "Annotation in a folder…",
-)
-
 
 class ComparePage(Page):
-    """The three boxes leave no room for a note, so notes and failures go to the bottom line."""
+    """Side B is the judged lane, and side A any other."""
 
     title = "Compare"
-    tip = "Two systems against gold, or two annotators"
+    tip = "The judged lane beside another: two parsers against the reference, or two annotators"
 
-    def __init__(self, window: MainWindow, lanes: Lanes) -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._lanes = lanes
-        self._added: dict[str, Side] = {}
-        self._chosen = ["Preset paper", CURRENT]
-        self.comparison: Comparison | None = None
-        self._listed: Comparison | None = None
-        self.boxes = []
-        for index, name in enumerate("AB"):
-            box = named(QComboBox(maxVisibleItems=25), f"Side {name}")
-            box.setFixedWidth(self.fontMetrics().horizontalAdvance(CORRECTED) + 36)
-            box.view().setMinimumWidth(2 * box.width())
-            box.textActivated.connect(partial(self._pick, index))
+        self._picked = ""
+        self._sides: tuple[Layer, Layer] | None = None
+        """The two annotations of the table, if both sides are people's."""
+        self._listed: tuple[Layer, Layer] | None = None
+        """The same for the list, which stays as it is while its disagreements are settled."""
+        self.other, self.judged = narrow_box("Side A"), narrow_box("Side B")
+        for name, box in zip("AB", (self.other, self.judged), strict=True):
+            box.setFixedWidth(20 * self.fontMetrics().averageCharWidth())
             self.add_control(plain_label(name, wrap=False))
             self.add_control(box)
-            self.boxes.append(box)
-        self.choice = self.add_choice("Table", ["Summary", *TABLES])
-        self.space.rows_replaced.connect(lambda: self.refresh_soon())
-        self.space.opened.connect(self._offer)
-
-    def _sides(self) -> dict[str, Side]:
-        space, document = self.space, self.space.document
-        sides = [Side(CURRENT, settings=space.settings, hand_tuned=space.hand_tuned)]
-        for name in preset_names():
-            # A damaged preset is reported where it is loaded, in the decoder panel.
-            with suppress(DiscvizError):
-                sides.append(Side(f"Preset {name}", settings=preset(name, space.distribution)))
-        sides += [
-            Side(f"Decoder {name}", settings=preset("best", space.distribution, name))
-            for name in DECODERS
-        ]
-        if document:
-            corpus, touched = document.original, tuple(document.touched.values())
-            replaced = frozenset(o.id for d in touched for o in document.revision.originals(d))
-            sides += Side(GOLD, True), Side(CORRECTED, True, corrections=touched, replaced=replaced)
-            layers = [name for name in corpus.layers if name != "unannotated"]
-            sides += [Side(f"Layer {name}", True, path=corpus.path, layer=name) for name in layers]
-        return {side.title: side for side in sides} | self._added
-
-    def _offer(self) -> None:
-        titles = list(self._sides())
-        for index, box in enumerate(self.boxes):
-            if self._chosen[index] not in titles:
-                self._chosen[index] = CURRENT
-            box.clear()
-            box.addItems(titles)
-            box.insertSeparator(box.count())
-            box.addItems([KEEP, PREDICTIONS, ANNOTATION, FOLDER])
-            box.setCurrentText(self._chosen[index])
-
-    def _pick(self, index: int, title: str) -> None:
-        side = self._sides().get(title)
-        if title == KEEP:
-            name = f"Kept: {self.space.settings.describe()}"
-            side = self._added[name] = replace(self._sides()[CURRENT], title=name)
-        elif title in (PREDICTIONS, ANNOTATION, FOLDER):
-            ask = choose.folder if title == FOLDER else partial(choose.existing, filters="")
-            if path := ask(self, title.rstrip("…")):
-                known = self._added.get(path.name)
-                name = str(path) if known and known.path != path else path.name
-                side = self._added[name] = Side(name, title != PREDICTIONS, path=path)
-        if side:
-            # Taking a side from a list made for other sides would edit by the wrong annotator.
-            self.list_hits("", ())
-            self.comparison = None
-            self._chosen[index] = side.title
-            other = self._sides().get(self._chosen[1 - index])
-            # Another annotator is most likely meant to be set beside this corpus's.
-            if side.annotation and side.path and other and other.settings:
-                self._chosen[1 - index] = GOLD
-        self._offer()
-        if side:
-            self._ask_again()
+        self.other.textActivated.connect(self._pick)
+        self.judged.textActivated.connect(
+            lambda name: self.space.set_lineup(self.space.lineup.judging(name))
+        )
+        self.space.lineup_changed.connect(self._offer)
 
     @property
     def adjudicates(self) -> bool:
-        return bool(self.comparison and all(side.annotation for side in self.comparison.sides))
+        return self._sides is not None
 
-    def _pair(self) -> list[Side]:
-        sides = self._sides()
-        return [sides.get(title, sides[CURRENT]) for title in self._chosen]
+    def _side_a(self) -> str:
+        """The user's choice; or else a lane in sight of the judged one's kind, or the reference."""
+        lineup, study = self.space.lineup, Study(*self.space.jobs.layers)
+        if self._picked in lineup.names:
+            return self._picked
+        person = bool(study.layers) and study.is_person(lineup[lineup.judged])
+        others = (
+            it for it in lineup.lanes if it.shown and it.name != lineup.judged and study.layers
+        )
+        return next((it.name for it in others if study.is_person(it) == person), lineup.reference)
+
+    def _offer(self) -> None:
+        lineup = self.space.lineup
+        for box, name in ((self.other, self._side_a()), (self.judged, lineup.judged)):
+            if [box.itemText(index) for index in range(box.count())] != lineup.names:
+                box.clear()
+                box.addItems(lineup.names)
+            box.setCurrentText(name)
+
+    def _pick(self, name: str) -> None:
+        self._picked = name
+        self.space.set_lineup(self.space.lineup.showing(name))
+        self.refresh()
 
     def question(self) -> object:
-        space = self.space
-        chosen = self._pair(), self.choice.currentText()
-        return space.parser, space.distribution, space.counting, space.shown, chosen
+        return super().question(), self.depends_on(self._side_a())
 
     def ask(self) -> None:
+        space, other = self.space, self._side_a()
+        sides = annotators(Study(*space.jobs.layers), space.lineup, other)
+        if _names(sides) != _names(self._sides):
+            # Taking a side from a list made for other sides would edit by the wrong annotator.
+            self._sides = None
+            self.list_hits("", ())
         self.wait()
-        breakdown = TABLES.get(self.choice.currentText())
-        self.run(compare_sides, scope_of(self.space), *self._pair(), breakdown, done=self._arrive)
+        space.stage.rewrite("contrast", partial(contrasted, other, space.lineup.judged))
+        self.run(compare_lanes, space.scope(), other, done=partial(self._arrive, sides))
 
     def fail(self, message: str) -> None:
-        self.comparison = None
+        self._sides = None
         super().fail("")
         self.show_table(None, [message])
-        self._lanes.set("comparison", None)
 
-    def _arrive(self, comparison: Comparison) -> None:
-        before, self.comparison = self.comparison, comparison
-        table = comparison.table
-        self.show_table(replace(table, note=""), [*comparison.basis, table.note])
-        self._show_lanes()
-        titles = [[side.title for side in each.sides] for each in (before, comparison) if each]
-        if self.adjudicates and titles[1:] != titles[:1]:
+    def _arrive(self, sides: tuple[Layer, Layer] | None, comparison: Comparison) -> None:
+        fresh, self._sides = self._sides is None, sides
+        # The boxes leave no room for a note, so it goes to the bottom line.
+        self.show_table(
+            replace(comparison.table, note=""), [*comparison.basis, comparison.table.note]
+        )
+        if sides and fresh:
             self.grid.choose(0, -1)
 
-    def _show_lanes(self) -> None:
-        if self.comparison:
-            rewrite = partial(_lanes, self.comparison, self.space.distribution, self.dialogues())
-            self._lanes.set("comparison", rewrite)
+    def dialogues(self) -> dict[str, Dialogue]:
+        return {d.id: d for d in self._sides[0].dialogues} if self._sides else super().dialogues()
 
     def list_hits(self, title: str, hits: Sequence[Hit]) -> None:
-        self._listed = self.comparison
+        self._listed = self._sides
         super().list_hits(title, hits)
 
     def take(self, index: int, hit: Hit, ends: tuple[int, int] | None) -> None:
         """Make the annotation on screen agree with side A or B about a listed link or CDU."""
-        space, dialogue = self.space, self.space.dialogue
-        if not (self._listed and dialogue and ends):
+        space, title = self.space, f"take {'AB'[index]}'s side"
+        side = self._listed and space.dialogue and self._listed[index].on(space.dialogue)
+        if not (side and ends and space.dialogue):
             raise DiscvizError("Step to the disagreement first: its dialogue is not on screen.")
-        if _texts(dialogue) != _texts(self.dialogues()[dialogue.id]):
-            raise DiscvizError("This dialogue's EDUs have been edited; correct its links by hand.")
-        side = self._listed.graphs[index].annotations[hit.dialogue]
+        if self._is_blank(space.dialogue):
+            self.start_from_agreement()
         if CDU in hit.mark:
-            settled = take_cdu(dialogue, side, ends)
+            space.edit(title, take_cdu(space.dialogue, side, ends))
         else:
-            settled = take_link(dialogue, side, ends, space.distribution, space.inventory)
-        space.edit(f"Take {'AB'[index]}'s side", settled)
+            space.edit(
+                title, take_link(space.dialogue, side, ends, space.distribution, space.inventory)
+            )
+
+    def _is_blank(self, dialogue: Dialogue) -> bool:
+        document = self.space.document
+        return bool(document and not dialogue.relations and dialogue.id not in document.touched)
+
+    def start_from_agreement(self) -> None:
+        """Only disagreements are listed, so an empty layer must first be given all the rest."""
+        space, document, sides = self.space, self.space.document, self._sides
+        assert document
+        assert sides
+        blank, filled = list(filter(self._is_blank, document.dialogues)), []
+        distribution, inventory, here = space.distribution, space.inventory, space.dialogue
+
+        def fill() -> None:
+            for dialogue in blank:
+                one, two = (side.on(dialogue) for side in sides)
+                if one and two and one.annotated and two.annotated:
+                    filled.append(agreed(dialogue, one, two, distribution, inventory))
+
+        wait_for(self.main, "Copying what both agree on…", fill)
+        if filled and here:
+            filled.sort(key=lambda dialogue: dialogue.id == here.id)
+            document.replace_each("start from agreement", filled)
+            space.go(here.id)
+        self.main.say(f"Copied what both agree on into {counted(len(filled), 'empty dialogue')}.")
 
     def showEvent(self, event: QShowEvent) -> None:
         self._offer()
-        self._show_lanes()
+        self.space.stage.rewrite(
+            "contrast", partial(contrasted, self._side_a(), self.space.lineup.judged)
+        )
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
-        self._lanes.set("comparison", None)
+        self.space.stage.rewrite("contrast", None)
 
 
-def _texts(dialogue: Dialogue) -> list[str]:
-    return [edu.text for edu in dialogue.edus]
-
-
-def _lanes(
-    comparison: Comparison, distribution: str, opened: dict[str, Dialogue], picture: Picture
-) -> Picture:
-    id_ = picture.dialogue.id
-    if picture.distribution != distribution:
-        return picture
-    same_edus = id_ in opened and _texts(opened[id_]) == _texts(picture.dialogue)
-    sides = comparison.sides
-    links = [graphs.links.get(id_) if same_edus else None for graphs in comparison.graphs]
-    lanes = [lane(picture, "AB"[i], sides[i].title, links[i]) for i in (0, 1)]
-    for own, other in ((0, 1), (1, 0)):
-        if sides[own].annotation:
-            continue
-        if sides[other].title in (GOLD, CORRECTED) and _all_right(lanes[other]):
-            # The distributed lane already draws that side.
-            return with_lanes(picture, replace(lanes[own], title="Prediction"))
-        if not sides[other].annotation and links[other] is not None:
-            only = frozenset(links[own] or ()).difference(links[other] or ())
-            lanes[own] = replace(lanes[own], added=only)
-    return with_lanes(picture, *lanes)
-
-
-def _all_right(drawn: Prediction) -> bool:
-    return all(mark.verdict == "right" for mark in drawn.marks)
+def _names(sides: tuple[Layer, Layer] | None) -> list[str]:
+    return [layer.name for layer in sides or ()]

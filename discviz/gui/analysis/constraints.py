@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from discviz.analysis.constraints import Cost, constraints_to_study, cost, cost_table, recall_table
 from discviz.decoding.settings import SPEC_BY_NAME
-from discviz.gui.analysis import jobs
-from discviz.gui.analysis.page import Page, scope_of
+from discviz.gui.analysis.page import Page
+from discviz.workbench import corpus_jobs
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -16,9 +16,10 @@ _TABLES = {"With and without": cost_table, "Best recall by label": recall_table}
 
 
 class ConstraintsPage(Page):
+    """A judged layer has no constraints, so each is shown as if imposed on its links."""
+
     title = "Constraints"
     tip = "How often gold breaks each constraint, and the scores with it on and off"
-    slow = True
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -31,16 +32,16 @@ class ConstraintsPage(Page):
     def ask(self) -> None:
         if self._for != self.question():
             self._costs, self._for = [], self.question()
-        self._scope = scope_of(self.space)
+        self._scope = self.space.scope()
         self._next()
 
     def _next(self) -> None:
         self._show()
-        wanted, done = constraints_to_study(self._scope.settings), len(self._costs)
+        wanted, done = constraints_to_study(self._scope.judged_settings), len(self._costs)
         if done < len(wanted):
             self.say(f"Trying {SPEC_BY_NAME[wanted[done][0]].title} on and off…")
-            share = done, len(wanted)
-            self.run(jobs.step, self._scope, cost, wanted[done], done=self._arrive, share=share)
+            arguments, title = (self._scope, cost, (wanted[done],)), f"{done + 1} of {len(wanted)}"
+            self.run(corpus_jobs.step, *arguments, done=self._arrive, title=f"Constraint {title}")
 
     def _arrive(self, found: tuple[Cost, list[str]]) -> None:
         self._costs.append(found[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
@@ -20,7 +21,6 @@ from discviz.gui.analysis.compare import ComparePage
 from discviz.gui.analysis.constraints import ConstraintsPage
 from discviz.gui.analysis.errors import DoubtsPage, ErrorsPage
 from discviz.gui.analysis.heat_map import HeatMapPage
-from discviz.gui.analysis.lanes import Lanes
 from discviz.gui.analysis.links import LinkList
 from discviz.gui.analysis.page import Page
 from discviz.gui.analysis.tuning import TuningPage
@@ -34,14 +34,15 @@ HEIGHT = 260
 
 
 class AnalysisPanel(QWidget):
+    """The tabs, the list and Why, over a line that says what the figures cover."""
+
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
         space = self._workspace = window.workspace
-        lanes = Lanes(space)
         self.errors, self.heat_map = ErrorsPage(window), HeatMapPage(window)
         self.constraints, self.tuning = ConstraintsPage(window), TuningPage(window)
-        self.compare, self.doubts = ComparePage(window, lanes), DoubtsPage(window)
-        self.links, self.why = LinkList(space), Why(space, lanes)
+        self.compare, self.doubts = ComparePage(window), DoubtsPage(window)
+        self.links, self.why = LinkList(space), Why(space)
         self.basis = plain_label()
         self.basis.setAlignment(Qt.AlignmentFlag.AlignTop)
         # Two lines that scroll, so that no caveat on a score is cut off on a laptop.
@@ -67,7 +68,9 @@ class AnalysisPanel(QWidget):
         self.counting.setToolTip(
             tooltip("rooted also scores which EDUs have no parent, as most papers do.")
         )
-        self.counting.activated.connect(lambda index: space.set_view(counting=COUNTINGS[index]))
+        self.counting.activated.connect(
+            lambda index: space.set_lineup(replace(space.lineup, counting=COUNTINGS[index]))
+        )
         self.footer = QHBoxLayout()
         self.footer.setSpacing(4)
         self.footer.addWidget(caveats, 1)
@@ -87,8 +90,8 @@ class AnalysisPanel(QWidget):
         column.addLayout(self.footer)
 
         self._listed_for: object = None
-        self._settings = space.settings
-        for signal in (space.settings_changed, space.view_changed):
+        self._settings = space.lineup.judged_settings
+        for signal in (space.lineup_changed, space.view_changed):
             signal.connect(self._follow)
 
     @property
@@ -103,14 +106,15 @@ class AnalysisPanel(QWidget):
         self.basis.setToolTip(tooltip("\n".join(self.page.basis)))
         # Between two annotators the model's view would sway the judge, and the list needs room.
         self.why.setHidden(self.page is self.compare and self.compare.adjudicates)
-        self.why.reminder.setVisible(self.page is self.compare)
 
     def _follow(self) -> None:
         space = self._workspace
-        self.counting.setCurrentIndex(COUNTINGS.index(space.counting))
-        subject = space.document, space.parser, space.distribution, space.blind
+        self.counting.setCurrentIndex(COUNTINGS.index(space.lineup.counting))
+        lineup, system = space.lineup, space.lineup[space.lineup.judged].system
+        lanes = lineup.reference, lineup.corrected, lineup.judged, system and system.source
+        subject = space.document, lanes, space.distribution, space.blind
         if subject != self._listed_for:
             self.links.clear()
-        elif space.settings != self._settings:
+        elif lineup.judged_settings != self._settings:
             self.links.outdate()
-        self._listed_for, self._settings = subject, space.settings
+        self._listed_for, self._settings = subject, lineup.judged_settings

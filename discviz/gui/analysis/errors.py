@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING
 from discviz.analysis.breakdowns import TABLES
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.tables import Table
-from discviz.gui.analysis import jobs
-from discviz.gui.analysis.page import Page, scope_of
+from discviz.gui.analysis.page import Page
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
 class ErrorsPage(Page):
+    """The judged lane's errors, sorted in the way that the user chooses."""
+
     title = "Errors"
-    tip = "Where the parser fails, for the corpus or the current filter"
+    tip = "Where the judged lane fails, for the corpus or the current filter"
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -28,19 +29,18 @@ class ErrorsPage(Page):
     def ask(self) -> None:
         self.wait()
         make = TABLES[self.choice.currentText()]
-        self.run(jobs.table, scope_of(self.space), make, done=lambda found: self.show_table(*found))
+        self.run(corpus_jobs.table, self.space.scope(), make, done=lambda found: self.show_table(*found))
 
 
 class DoubtsPage(Page):
-    title = "Doubtful gold"
-    tip = "The gold links that the model doubts most"
+    """Where to look for mistakes in the reference."""
 
-    def question(self) -> object:
-        return self.space.parser, self.space.distribution, self.space.shown
+    title = "Doubtful gold"
+    tip = "The gold links that the judged lane doubts most"
 
     def ask(self) -> None:
         self.wait()
-        self.run(jobs.table, scope_of(self.space), doubt_table, done=self._arrive)
+        self.run(corpus_jobs.table, self.space.scope(), doubt_table, done=self._arrive)
 
     def _arrive(self, found: tuple[Table, list[str]]) -> None:
         table, basis = found

@@ -15,7 +15,6 @@ from discviz.gui.analysis.grid import Grid
 from discviz.gui.analysis.links import refs_for
 from discviz.gui.analysis.page import Page
 from discviz.gui.analysis.why import selected_link
-from discviz.structure.distribution import gold_graph
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -60,29 +59,40 @@ def score_map(dialogue: Dialogue, scores: ScoreTable, marks: Sequence[Mark]) -> 
 
 
 class HeatMapPage(Page):
+    """It is of the dialogue on screen, and so needs no job."""
+
     title = "Heat map"
     tip = "This dialogue's attachment scores, with gold and prediction marked"
 
     def __init__(self, window: MainWindow) -> None:
         width = window.fontMetrics().horizontalAdvance("● 100") + 10
         super().__init__(window, Grid(self.title, width))
-        self.space.live.changed.connect(self.refresh)
+        self.space.stage.predicted.connect(self.refresh)
         self.space.edited.connect(self.refresh)
         self.space.selected.connect(self._reveal)
         for signal in (self.grid.clicked, self.grid.activated):
             signal.connect(lambda index: self._select(index.column(), index.row()))
 
     def question(self) -> object:
-        return self.space.dialogue, self.space.live.decoded
+        picture, decoded = (
+            self.space.stage.picture,
+            self.space.stage.decoded(self.space.lineup.judged),
+        )
+        return picture and picture.gold, decoded and decoded.question, self.space.stage.live.message
 
     def ask(self) -> None:
-        space, dialogue, decoded = self.space, self.space.dialogue, self.space.live.decoded
-        if not (dialogue and decoded and decoded.request.dialogue.edus == dialogue.edus):
-            self.fail(space.live.message)
+        space, judged, picture = self.space, self.space.lineup.judged, self.space.stage.picture
+        decoded = space.stage.decoded(judged)
+        if not (picture and decoded and decoded.question.dialogue.edus == picture.dialogue.edus):
+            is_layer = judged in space.layers
+            self.fail(f"{judged} has no links here." if is_layer else space.stage.live.message)
             return
-        gold = gold_graph(dialogue, space.distribution, space.inventory)
-        marks = match(gold, decoded.result.links, len(dialogue.edus))
-        basis = [f"{dialogue.id}; {space.distribution} distribution.", decoded.scores.origin]
+        dialogue = picture.dialogue
+        marks = match(picture.gold, decoded.result.links, len(dialogue.edus))
+        basis = [
+            f"{judged} on {dialogue.id}; {space.distribution} distribution.",
+            decoded.scores.origin,
+        ]
         self.show_table(score_map(dialogue, decoded.scores, marks), basis)
         self._reveal()
 
@@ -98,7 +108,9 @@ class HeatMapPage(Page):
 
     def _select(self, source: int, target: int) -> None:
         """Select the pair's link, or its EDUs if nothing links them, so that it is explained."""
-        picture = self.space.live.picture
+        picture = self.space.stage.picture
         if picture and source != target:
             hit = Hit(picture.dialogue.id, Mark(source, target, None, None))
-            self.space.go(hit.dialogue, *refs_for(hit, (source, target), picture))
+            self.space.go(
+                hit.dialogue, *refs_for(hit, (source, target), picture, self.space.lineup.judged)
+            )

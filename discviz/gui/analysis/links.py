@@ -33,7 +33,7 @@ def describe(hit: Hit, inventory: Inventory) -> str:
     return f"{words}, {hit.note}" if hit.note else words
 
 
-def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture) -> list[Ref]:
+def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture, judged: str) -> list[Ref]:
     """What stands for the hit in the picture: its link if that is drawn, else its EDUs."""
     dialogue = picture.dialogue
     if CDU in hit.mark:
@@ -46,7 +46,10 @@ def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture) -> list[Ref]:
             for mark in prediction.marks
             if mark[:2] == ends
         ]
-        refs.sort(key=lambda ref: ref.link != hit.mark.link)
+        lanes = picture.predictions
+        refs.sort(
+            key=lambda ref: (lanes[ref.prediction].title != judged, ref.link != hit.mark.link)
+        )
         if hit.kind == "gold" or not refs:
             edges = (origin for link, origin in picture.graph.items() if link[:2] == ends)
             refs = [Ref("relation", origin.relations[0]) for origin in edges] or refs
@@ -87,6 +90,8 @@ class _Hits(QAbstractTableModel):
 
 
 class LinkList(QWidget):
+    """Its hits may be in another layer's dialogues, and are found again in the edited one."""
+
     changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -116,7 +121,7 @@ class LinkList(QWidget):
         column.setSpacing(2)
         column.addLayout(self.controls)
         column.addWidget(self.view)
-        workspace.live.changed.connect(self._follow_prediction)
+        workspace.stage.predicted.connect(self._follow_prediction)
         workspace.undo_stack.indexChanged.connect(self._untick)
         self.clear()
 
@@ -172,15 +177,17 @@ class LinkList(QWidget):
         else:
             self._workspace.said.emit(f"That was the {'last' if by > 0 else 'first'} listed link.")
 
+    def _located(self, hit: Hit) -> tuple[Dialogue, dict[int, int]] | None:
+        document, dialogue = self._workspace.document, self._model.dialogues[hit.dialogue]
+        return document.revision.layer.locate(dialogue, hit.mark.target) if document else None
+
     def ends(self) -> tuple[int, int] | None:
-        """The current hit's EDUs in the dialogue on screen, which edits may have renumbered."""
+        """The current hit's EDUs in the dialogue on screen, which may be cut differently."""
         hit, dialogue = self.current, self._workspace.dialogue
-        if not (hit and dialogue and dialogue.id == hit.dialogue):
+        found = hit and self._located(hit)
+        if not (hit and found and dialogue and found[0].id == dialogue.id):
             return None
-        edus = self._model.dialogues[hit.dialogue].edus
-        source, target = (
-            ROOT if end == ROOT else dialogue.position.get(edus[end].id) for end in hit.mark[:2]
-        )
+        source, target = map({ROOT: ROOT, **found[1]}.get, hit.mark[:2])
         return None if source is None or target is None else (source, target)
 
     def _show_heading(self) -> None:
@@ -193,17 +200,20 @@ class LinkList(QWidget):
 
     def _visit(self) -> None:
         if hit := self.current:
-            self._workspace.go(hit.dialogue)
-            self._select()
+            if found := self._located(hit):
+                self._workspace.go(found[0].id)
+                self._select()
+            else:
+                self._workspace.said.emit(f"The layer that is being edited lacks {hit.dialogue}.")
         self._show_heading()
 
     def _select(self) -> None:
         space, hit, ends = self._workspace, self.current, self.ends()
-        self._waiting = bool(ends) and space.live.solving
-        if hit and ends and space.live.picture:
-            space.go(hit.dialogue, *refs_for(hit, ends, space.live.picture))
+        self._waiting = bool(ends) and space.stage.solving
+        if hit and ends and (picture := space.stage.picture):
+            space.go(picture.dialogue.id, *refs_for(hit, ends, picture, space.lineup.judged))
 
     def _follow_prediction(self) -> None:
         # A predicted link can be selected only once it is drawn.
-        if self._waiting and self._workspace.live.decoded:
+        if self._waiting and not self._workspace.stage.solving:
             self._select()

@@ -9,34 +9,22 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from discviz.analysis.run import part
+from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit, Table
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.grid import Grid
 from discviz.gui.common.widgets import ElidedLabel, named, tooltip
-from discviz.gui.workspace.workspace import Workspace
-from discviz.report.scope import Scope
+from discviz.gui.jobs.job import Job
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
-def scope_of(space: Workspace) -> Scope:
-    ids = space.shown
-    if ids and (document := space.document):
-        # The analysis is of the dialogues as opened, which splits and merges have renamed.
-        edited = (dialogue for id_, dialogue in document.touched.items() if id_ in ids)
-        ids |= {
-            opened.id for dialogue in edited for opened in document.revision.originals(dialogue)
-        }
-    return Scope(space.distribution, space.settings, space.counting, ids, space.hand_tuned)
-
-
 class Page(QWidget):
+    """A subclass gives `ask`, which starts the work on the judged lane."""
+
     title = ""
     tip = ""
-    slow = False
-    """Its jobs go to the process for long work, so that the corpus score is not held up."""
 
     listed = Signal(str, object, object)
     """A title, hits, and the dialogues that they are in, by id."""
@@ -47,8 +35,7 @@ class Page(QWidget):
         super().__init__()
         self.main, self.space = window, window.workspace
         self.basis: Sequence[str] = ()
-        self._worker = self.space.long_jobs if self.slow else self.space.background
-        self._channel = f"analysis.{self.title}"
+        self._job = Job()
         self._asked: object = None
         self.grid = grid or Grid(self.title)
         self.grid.chosen.connect(self.list_hits)
@@ -67,20 +54,34 @@ class Page(QWidget):
         self.column.addLayout(self.controls)
         self.column.addWidget(self.grid, 1)
 
-        # A slider's drag asks once, when the hand rests.
+        # Dragging a slider would otherwise start a job at every step.
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self.refresh)
-        # The status bar's Cancel button tells only the worker.
-        self._watch = QTimer(self, interval=200)
-        self._watch.timeout.connect(self._notice_cancel)
         space = self.space
-        for signal in (space.settings_changed, space.view_changed, space.filtered):
+        for signal in (
+            space.lineup_changed,
+            space.view_changed,
+            space.filtered,
+            space.rows_replaced,
+        ):
             signal.connect(self.refresh_soon)
         space.opened.connect(self._forget)
 
     def question(self) -> object:
         """All that the figures depend on."""
-        return self.space.parser, scope_of(self.space)
+        return self.yardstick(), self.depends_on(self.space.lineup.judged)
+
+    def yardstick(self) -> object:
+        """What any lane is measured against, and how."""
+        space, lineup = self.space, self.space.lineup
+        reference = space.layers[lineup.reference]
+        opened = reference if lineup.corrected else reference.opened
+        return opened, lineup.distribution, lineup.counting, space.shown
+
+    def depends_on(self, name: str) -> object:
+        """All that one lane's figures depend on."""
+        system = self.space.lineup[name].system
+        return name, system, self.space.layers.get(system.layer if system else name)
 
     def ask(self) -> None:
         raise NotImplementedError
@@ -93,7 +94,7 @@ class Page(QWidget):
 
     @property
     def busy(self) -> bool:
-        return self._soon.isActive() or self._worker.busy(self._channel)
+        return self._soon.isActive() or self._job.running
 
     def add_control(self, widget: QWidget) -> None:
         self.controls.insertWidget(self.controls.indexOf(self.note), widget)
@@ -107,7 +108,7 @@ class Page(QWidget):
         self.add_control(box)
         return box
 
-    def refresh_soon(self) -> None:
+    def refresh_soon(self, *_: object) -> None:
         if self.isVisible():
             self._soon.start()
 
@@ -124,27 +125,13 @@ class Page(QWidget):
 
     def run(
         self,
-        job: Callable[..., Any],
+        function: Callable[..., Any],
         *arguments: object,
         done: Callable[[Any], object],
-        share: tuple[int, int] = (0, 1),
+        title: str = "Analysing",
     ) -> None:
-        """Run a job for this page. `share` is its index among several, and their number."""
-
-        def arrive(answer: object) -> None:
-            self._watch.stop()
-            done(answer)
-
-        progress = self.main.activity.track("Analysing", self._worker, self._channel)
-        self._worker.run(
-            self._channel,
-            job,
-            *arguments,
-            done=arrive,
-            failed=self.fail,
-            progress=part(progress, *share),
-        )
-        self._watch.start()
+        self._job = Job(done, self.fail, title, cancelled=self._notice_cancel)
+        self.space.jobs.on_study(self._job, function, *arguments)
 
     def show_table(self, table: Table | None, basis: Sequence[str] = ()) -> None:
         self.basis = basis
@@ -171,20 +158,21 @@ class Page(QWidget):
         self.listed.emit(title, hits, self.dialogues())
 
     def dialogues(self) -> dict[str, Dialogue]:
-        document = self.space.document
-        return {d.id: d for d in document.original.dialogues} if document else {}
+        """Those that the hits count EDUs in."""
+        study, lineup = Study(*self.space.jobs.layers), self.space.lineup
+        return {d.id: d for d in study.reference(lineup).dialogues} if self.space.document else {}
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._worker.busy(self._channel):
+        if self._job.running:
             self._asked = None
         self._stop()
 
     def _stop(self) -> None:
-        self._worker.cancel(self._channel)
-        self._watch.stop()
+        self._job.cancelled = None
+        self._job.cancel()
         self.again.hide()
 
     def _forget(self) -> None:
@@ -192,10 +180,8 @@ class Page(QWidget):
         self.fail("")
 
     def _notice_cancel(self) -> None:
-        if not self._worker.busy(self._channel):
-            self._stop()
-            self.say("Stopped.")
-            self.again.show()
+        self.say("Stopped.")
+        self.again.show()
 
     def _ask_again(self) -> None:
         self._asked = None

@@ -12,18 +12,23 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from discviz.analysis.curves import Point, curve_table, point, sliders, stops
+from discviz.analysis.lineup import Lane
 from discviz.analysis.tuning import Tuning
 from discviz.decoding.settings import SPEC_BY_NAME, Value
-from discviz.gui.analysis import jobs
-from discviz.gui.analysis.page import Page, scope_of
+from discviz.gui.analysis.page import Page
 from discviz.gui.common.widgets import message_box
+from discviz.gui.jobs.job import Job
 from discviz.report.chart import Chart, value_text
+from discviz.systems.system import System
+from discviz.workbench import corpus_jobs
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
 class Plot(QWidget):
+    """Paints a chart, and reports the value under the mouse."""
+
     chosen = Signal(object)
     pointed = Signal(object)
 
@@ -63,9 +68,10 @@ class Plot(QWidget):
 
 
 class TuningPage(Page):
+    """For a judged layer, the curves show what a limit would do to its links."""
+
     title = "Tuning"
     tip = "Precision, recall and F1 over each slider's range, and a search for the best settings"
-    slow = True
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -79,12 +85,13 @@ class TuningPage(Page):
         self._points: dict[Value, Point] = {}
         self._for: object = None
         self._basis: list[str] = []
+        self._searching = Job()
 
     def question(self) -> object:
         return super().question(), self.slider.currentData(), self.measure.currentText()
 
     def ask(self) -> None:
-        settings, chosen = self.space.settings, self.slider.currentData()
+        settings, chosen = self.space.lineup.judged_settings, self.slider.currentData()
         self.slider.clear()
         for name in sliders(settings):
             self.slider.addItem(SPEC_BY_NAME[name].title, name)
@@ -93,10 +100,13 @@ class TuningPage(Page):
         if not name:
             self.fail(f"The decoder {settings.decoder} has no slider.")
             return
-        self._scope = scope_of(self.space)
+        self._scope = self.space.scope()
         # The curve does not depend on where its own slider stands.
-        others = replace(self._scope, settings=settings.with_values({name: 1}), hand_tuned=False)
-        if self._for != (subject := (self.space.parser, others, name)):
+        lane, others = self._scope[self._scope.judged], settings.with_values({name: 1})
+        system = lane.system and replace(lane.system, settings=others, start=None)
+        if self._for != (
+            subject := (self.yardstick(), lane.name, system, self.space.layers.get(lane.name), name)
+        ):
             self._points, self._for = {}, subject
         self._next()
 
@@ -109,19 +119,26 @@ class TuningPage(Page):
         values, title = stops(name), SPEC_BY_NAME[name].title
         points = [self._points[value] for value in values if value in self._points]
         self.show_table(curve_table(name, points), self._basis if points else ())
-        self.say("Click the curve to set the slider.")
-        current = getattr(self.space.settings, name)
+        lineup = self.space.lineup
+        layer = f"What this limit would do to the links of {lineup.judged}."
+        self.say("Click the curve to set the slider." if lineup[lineup.judged].system else layer)
+        current = getattr(self.space.lineup.judged_settings, name)
         self.plot.show_chart(Chart(f"{title}: {measure} scores", values, points, measure, current))
         # The tight end of a limit is slow to decode, so it comes last.
         if waiting := [value for value in values if value not in self._points]:
-            arguments = (self._scope, point, name, waiting[-1])
-            self.run(jobs.step, *arguments, done=self._arrive, share=(len(points), len(values)))
+            arguments, title = (
+                (point, (name, waiting[-1])),
+                f"Point {len(points) + 1} of {len(values)}",
+            )
+            self.run(corpus_jobs.step, self._scope, *arguments, done=self._arrive, title=title)
 
     def _arrive(self, found: tuple[Point, list[str]]) -> None:
         self._points[found[0].value], self._basis = found
         self._next()
 
     def _set(self, value: Value) -> None:
+        if self.space.lineup.steered != self.space.lineup.judged:
+            return
         self.space.set_settings(self.space.settings.with_values({self.slider.currentData(): value}))
         if self.plot.chart:
             self.plot.show_chart(replace(self.plot.chart, current=value))
@@ -132,24 +149,27 @@ class TuningPage(Page):
             self.say(
                 f"{value_text(value)}: P {counts.precision:.3f}, R {counts.recall:.3f}, "
                 f"F1 {counts.f1:.3f}"
-                + (f"; {found.impossible} impossible" * bool(found.impossible))
+                + (f"; {found.impossible} impossible" if found.impossible else "")
             )
 
     def search(self) -> None:
-        space, scope = self.space, scope_of(self.space)
-        space.long_jobs.run(
-            "tune",
-            jobs.search,
-            scope,
-            done=self._offer,
-            progress=self.main.activity.track("Searching", space.long_jobs, "tune"),
-        )
+        self._searching.cancel()
+        self._searching = Job(partial(self._offer, self.space.lineup.judged), title="Searching")
+        self.space.jobs.on_study(self._searching, corpus_jobs.search, self.space.scope())
 
-    def _offer(self, found: tuple[Tuning, list[str]]) -> None:
-        tuning, basis = found
+    def _offer(self, lane: str, found: tuple[Tuning, System, list[str]]) -> None:
+        tuning, system, basis = found
         box = message_box(self.main, f"{tuning}\n\n{' '.join(basis)}", QMessageBox.Icon.Information)
         if tuning.changes:
             use = box.addButton("Use these settings", QMessageBox.ButtonRole.AcceptRole)
-            use.clicked.connect(partial(self.space.set_settings, tuning.settings))
+            use.clicked.connect(lambda: self._use(lane, system))
         box.addButton(QMessageBox.StandardButton.Close)
         box.open()
+
+    def _use(self, name: str, system: System) -> None:
+        """A layer stays as it is, and gets a system beside it."""
+        lineup = self.space.lineup
+        name = name if name in lineup.systems else lineup.free_name(f"{name}, tuned")
+        lane = Lane(name, replace(system, distribution=lineup.distribution))
+        if system.layer in ("", *self.space.layers):
+            self.space.set_lineup(lineup.with_lane(lane).judging(name))

@@ -13,7 +13,7 @@ from discviz.gui.canvas.painter import draw, measure, qt_font
 from discviz.gui.canvas.scenes import Scenes
 from discviz.gui.canvas.viewport import Viewport
 from discviz.gui.common.theme import ink
-from discviz.layout.picture import Lane, Options, Picture, Ref
+from discviz.layout.picture import Kind, Options, Picture, Ref
 from discviz.layout.scene import TITLE_HEIGHT, Column, Scene, title_shapes
 from discviz.layout.shapes import Area
 from discviz.layout.style import BODY
@@ -112,7 +112,7 @@ class Display(Viewport):
             lead = seen.left + TITLE_HEIGHT - column.left
         return lead < 0, abs(lead)
 
-    def rect_of(self, ref: Ref, lane: Lane | None = None) -> QRect:
+    def rect_of(self, ref: Ref, lane: Kind | None = None) -> QRect:
         """A node, a label or a CDU's name: in that lane, or in the first that has it."""
         for column, item in self.scene.find(ref):
             if column.panel and lane in (None, column.panel.lane):

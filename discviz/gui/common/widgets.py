@@ -9,6 +9,7 @@ from PySide6.QtCore import QEventLoop, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QApplication,
+    QComboBox,
     QDialog,
     QLabel,
     QMessageBox,
@@ -48,6 +49,14 @@ def plain_label(text: str = "", *, wrap: bool = True, quiet: bool = False) -> QL
     if quiet:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return label
+
+
+def narrow_box(name: str) -> QComboBox:
+    """A choice that long entries do not widen."""
+    box = named(QComboBox(maxVisibleItems=25), name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.view().setMinimumWidth(200)
+    return box
 
 
 def close_button(name: str, close: Callable[[], object]) -> QToolButton:

@@ -16,11 +16,13 @@ from PySide6.QtWidgets import (
 )
 
 from discviz.analysis.find import SHAPES, Query, read_split
+from discviz.analysis.study import Study
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Actions
-from discviz.gui.common.widgets import named
-from discviz.gui.workspace import jobs
+from discviz.gui.common.widgets import named, narrow_box
+from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
+from discviz.workbench.corpus_jobs import find
 
 _NO_LIST = "From a file…"
 
@@ -33,11 +35,15 @@ def _fill(box: QComboBox, titles: Mapping[str, str]) -> None:
 
 
 class CorpusFilter(QWidget):
+    """It tells the workspace which dialogues pass."""
+
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self._workspace = workspace
         self._names: frozenset[str] = frozenset()
         self._listed: frozenset[str] = frozenset()
+        self._searching = Job()
+        self._labels: tuple[str, ...] = ()
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._apply)
 
@@ -47,7 +53,7 @@ class CorpusFilter(QWidget):
         self.more.setText("Filters")
         self.more.setCheckable(True)
         self.more.setToolTip("More ways to filter")
-        self.boxes = {name: QComboBox() for name in ("Label", "Error", "Shape", "Review")}
+        self.boxes = {name: narrow_box(name) for name in ("Label", "Error", "Shape", "Review")}
         self.split = named(QPushButton(_NO_LIST), "List of games or dialogues")
         self.split.setToolTip("Keep the games or dialogues that a file names, such as a test split")
         self.split.clicked.connect(lambda: commands.attempt(self._choose_split))
@@ -62,11 +68,6 @@ class CorpusFilter(QWidget):
         form.setVerticalSpacing(3)
         form.addRow("Speaker", self.speaker)
         for name, box in self.boxes.items():
-            box.setAccessibleName(name)
-            box.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            box.view().setMinimumWidth(200)
             box.activated.connect(self._apply)
             form.addRow(name, box)
         form.addRow("List", self.split)
@@ -84,7 +85,8 @@ class CorpusFilter(QWidget):
 
         workspace.opened.connect(self.clear)
         workspace.rows_replaced.connect(self._follow_edit)
-        workspace.settings_changed.connect(self._reapply)
+        workspace.listed.connect(self._follow_layer)
+        workspace.lineup_changed.connect(self._reapply)
         workspace.view_changed.connect(self._respect_blindness)
 
     @property
@@ -105,13 +107,21 @@ class CorpusFilter(QWidget):
         self._names = frozenset()
         self.split.setText(_NO_LIST)
         values = {
-            "Label": self._workspace.inventory.names,
             "Error": ("spurious", "missed", "mislabelled"),
             "Review": ("untouched", "in progress", "reviewed"),
         }
         for name, choices in values.items():
             _fill(self.boxes[name], {value: value[0].upper() + value[1:] for value in choices})
         _fill(self.boxes["Shape"], {name: shape.title for name, shape in SHAPES.items()})
+        self.boxes["Label"].setCurrentIndex(0)
+        self._apply()
+
+    def _follow_layer(self) -> None:
+        box, names = self.boxes["Label"], self._workspace.inventory.names
+        if names != self._labels:
+            self._labels, chosen = names, box.currentData()
+            _fill(box, {name: name for name in names})
+            box.setCurrentIndex(max(0, box.findData(chosen)))
         self._apply()
 
     def _choose_split(self) -> None:
@@ -146,24 +156,22 @@ class CorpusFilter(QWidget):
     def _search(self) -> None:
         space, query, review = self._workspace, self.query, self.boxes["Review"].currentData()
         self._soon.stop()
-        space.worker.cancel("find")
-        space.background.cancel("find")
+        self._searching.cancel()
         document = space.document
         if not document or not (query or review):
             if space.shown is not None:
                 space.set_shown(None)
             return
 
-        def show(found: frozenset[str]) -> None:
+        def show(found: set[str]) -> None:
             ids = (d.id for d in document.dialogues if d.id in found)
             self._listed |= {i for i in ids if review in ("", document.state(i))}
             space.set_shown(self._listed)
 
+        self._searching, arguments = Job(show), (space.lineup, document.project.edited, query)
         if query.verdict:
-            corrections = tuple(document.touched.values())
-            arguments = (query, space.distribution, space.settings, corrections)
-            space.background.run("find", jobs.find_errors, *arguments, done=show)
+            space.jobs.on_study(self._searching, find, *arguments)
         else:
-            dialogues = tuple(document.dialogues)
-            work = partial(jobs.find, query, dialogues, space.inventory, space.distribution)
-            space.worker.submit("find", work, show)
+            space.jobs.on_thread(
+                self._searching, partial(find, Study(*space.jobs.layers), *arguments)
+            )

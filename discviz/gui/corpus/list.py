@@ -13,7 +13,7 @@ from discviz.base.words import counted
 from discviz.gui.common.actions import Action, Actions
 from discviz.gui.common.widgets import compact, named, plain_label
 from discviz.gui.corpus.filter import CorpusFilter
-from discviz.gui.corpus.rows import COLUMNS, CorpusTable
+from discviz.gui.corpus.rows import COLUMNS, DialogueRows
 from discviz.gui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -21,10 +21,12 @@ if TYPE_CHECKING:
 
 
 class CorpusList(QWidget):
+    """The filter, the dialogues that pass it, and a count of the work done."""
+
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self._workspace = workspace
-        self.table = CorpusTable(workspace)
+        self.table = DialogueRows(workspace)
         self.filter = CorpusFilter(workspace, commands)
         self.summary = plain_label(quiet=True)
         self.summary.setContentsMargins(6, 0, 6, 2)

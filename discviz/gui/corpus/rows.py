@@ -13,21 +13,23 @@ COLUMNS = {
     "Dialogue": "✓ reviewed, • in progress. A third click on a heading restores the corpus's order",
     "EDUs": "Elementary discourse units",
     "CDUs": "Complex discourse units",
-    "F1": "Labelled F1, counted as the Decoder panel says",
+    "F1": "The judged lane's labelled F1, counted as the Decoder panel says",
 }
 _F1 = 3
 _SIGNS = {"untouched": "", "in progress": " •", "reviewed": " ✓"}
 _TOP = QModelIndex()
 
 
-class CorpusTable(QAbstractTableModel):
+class DialogueRows(QAbstractTableModel):
+    """The edited layer's dialogues, filtered and sorted."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
         self.dialogues: list[Dialogue] = []
         self.rows: dict[str, int] = {}
         self._column, self._descending = -1, False
-        workspace.opened.connect(self._rebuild)
+        workspace.listed.connect(self._rebuild)
         workspace.filtered.connect(self._rebuild)
         workspace.rows_replaced.connect(self._follow_edit)
         workspace.totals.changed.connect(self._follow_scores)

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox
 
+from discviz.base.progress import Progress
+from discviz.discourse.corpus import Corpus
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import message_box
-from discviz.gui.workspace import jobs
-from discviz.pipeline import Parser
+from discviz.gui.jobs.job import Job
 from discviz.scoring.models import SHIPPED, SUFFIX
+from discviz.systems.scorers import model_scorer
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
+_TRAINING = "Training"
 _MODEL_FILES = f"Models (*{SUFFIX})"
 
 
@@ -28,13 +32,13 @@ def install(window: MainWindow) -> None:
         return Action(
             f"parser.{name}",
             title,
-            partial(space.set_model, name),
+            lambda: space.set_system(space.system.with_model(name)),
             "Parser",
-            checked=lambda: space.parser.model_name == name,
+            checked=lambda: (space.system.model, space.system.layer) == (name, ""),
         )
 
     def stop() -> None:
-        space.live.cancel()
+        space.stage.cancel()
         space.totals.cancel()
 
     window.commands.add(
@@ -45,7 +49,7 @@ def install(window: MainWindow) -> None:
             "A model from a &file…",
             partial(_choose_model, window),
             "Parser",
-            checked=lambda: space.parser.model_name not in SHIPPED,
+            checked=lambda: not space.system.layer and space.system.model not in SHIPPED,
         ),
     )
     window.commands.add(
@@ -55,7 +59,9 @@ def install(window: MainWindow) -> None:
             partial(_train, window),
             "Parser",
             tip="Learn from the annotation with your corrections, and see held-out scores",
-            enabled=lambda: space.document and not space.long_jobs.busy("train"),
+            enabled=lambda: (
+                space.document and all(job.title != _TRAINING for job in space.jobs.running)
+            ),
         ),
         Action("parser.stop", "&Stop decoding", stop, "Parser", ["Ctrl+."]),
     )
@@ -69,28 +75,36 @@ def _choose_model(window: MainWindow) -> None:
 def _use(window: MainWindow, path: Path) -> None:
     """Switch only once the file has loaded."""
     space = window.workspace
-    parser = Parser(space.inventory, str(path))
-    space.worker.submit("model", lambda _: parser.model, lambda _: space.set_model(str(path)))
+    job = Job(lambda _: space.set_system(space.system.with_model(str(path))))
+    space.jobs.on_thread(job, lambda _: model_scorer(str(path)).model)
 
 
 def _train(window: MainWindow) -> None:
     space = window.workspace
     if not space.document:
         return
-    corpus = jobs.portable(space.document.corrected())
+    corpus = replace(space.document.corrected(), sources={})
     path = window.files.destination("Save the new model as", f"{corpus.name}{SUFFIX}", _MODEL_FILES)
     if path is None:
         return
 
     def finish(summary: str) -> None:
-        if Path(space.parser.model_name) == path:
-            # The processes would otherwise disagree about which weights the name stands for.
-            _use(window, path)
+        # A lane whose model was written over follows the new weights.
+        for name, system in space.lineup.systems.items():
+            if Path(system.model) == path.absolute() and not system.layer:
+                lane = replace(space.lineup[name], system=system.with_model(system.model))
+                space.set_lineup(space.lineup.with_lane(lane))
         box = message_box(window, summary, QMessageBox.Icon.Information)
         use = box.addButton("Use this model", QMessageBox.ButtonRole.AcceptRole)
         box.addButton(QMessageBox.StandardButton.Close)
         use.clicked.connect(lambda: _use(window, path))
         box.open()
 
-    progress = window.activity.track("Training", space.long_jobs, "train")
-    space.long_jobs.run("train", jobs.train, corpus, path, done=finish, progress=progress)
+    space.jobs.in_process(Job(finish, title=_TRAINING, lasting=True), _fit, corpus, path)
+
+
+def _fit(corpus: Corpus, path: Path, progress: Progress) -> str:
+    """In another process, which alone needs scikit-learn."""
+    from discviz.experiments.training import train_model
+
+    return train_model(corpus, path, progress=progress).summary

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,13 +17,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from discviz.decoding.presets import SHIPPED_PRESETS, delete_preset, preset_names, save_preset
+from discviz.decoding.presets import SHIPPED_PRESETS
 from discviz.decoding.settings import SPECS, Value, applies, in_force
 from discviz.gui.common.actions import Action, Actions
-from discviz.gui.common.widgets import ElidedLabel, compact, named, plain_label, tooltip
+from discviz.gui.common.widgets import ElidedLabel, bold, compact, named, plain_label, tooltip
 from discviz.gui.decoder.controls import control_for
 from discviz.gui.decoder.scores import Scores
+from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
+from discviz.systems.presets import delete_preset, preset_names, save_preset
+from discviz.systems.system import System
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -39,7 +43,7 @@ class _Presets(QComboBox):
     def list_names(self, current: str) -> None:
         self.clear()
         self.addItems(preset_names())
-        self.setCurrentText(current)
+        self.setCurrentIndex(self.findText(current))
 
     def showPopup(self) -> None:
         # Tuning, or another window, may have saved one.
@@ -48,10 +52,14 @@ class _Presets(QComboBox):
 
 
 class DecoderPanel(QWidget):
+    """The controls of the judged system or, while a layer is judged, of the first system."""
+
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self._workspace = workspace
-        self.presets = named(_Presets(), "Preset")
+        self.lane = bold(ElidedLabel())
+        """Names the system that the controls move, once there is a choice."""
+        self.presets = named(_Presets(placeholderText="tuned"), "Preset")
         self.presets.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -92,6 +100,7 @@ class DecoderPanel(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 6, 8, 4)
         column.setSpacing(4)
+        column.addWidget(self.lane)
         column.addLayout(top)
         column.addWidget(scroll, 1)
         column.addWidget(QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken))
@@ -99,10 +108,10 @@ class DecoderPanel(QWidget):
         for widget in (self.detail, self.origin, self.scores):
             column.addWidget(widget)
 
-        workspace.settings_changed.connect(self._show_settings)
+        workspace.lineup_changed.connect(self._show_settings)
         workspace.view_changed.connect(lambda: self.setEnabled(not workspace.blind))
-        workspace.live.changed.connect(self._show_result)
-        workspace.live.binding_changed.connect(self._show_binding)
+        workspace.stage.predicted.connect(self._show_result)
+        workspace.stage.binding_changed.connect(self._show_binding)
         for signal in (workspace.totals.progressed, workspace.totals.changed):
             signal.connect(self._offer_stop)
         self._show_settings()
@@ -113,22 +122,25 @@ class DecoderPanel(QWidget):
 
     def _choose(self, name: str, value: Value) -> None:
         space = self._workspace
-        if name == "decoder" and not space.hand_tuned:
-            space.load_preset(space.preset_name, str(value))
+        if name == "decoder" and space.system.preset in SHIPPED_PRESETS and not space.system.start:
+            space.load_preset(space.system.preset, str(value))
         else:
             space.set_settings(space.settings.with_values({name: value}))
 
     def _show_settings(self) -> None:
         space = self._workspace
-        if self.presets.currentText() != space.preset_name:
-            self.presets.list_names(space.preset_name)
+        lineup = space.lineup
+        self.lane.setText(f"Settings of {lineup.steered}")
+        self.lane.setVisible(len(lineup.systems) > 1 or lineup.steered != lineup.judged)
+        if self.presets.currentText() != space.system.preset:
+            self.presets.list_names(space.system.preset)
         for name, control in self.controls.items():
             control.setVisible(space.settings.decoder in control.spec.decoders)
             control.setEnabled(applies(name, space.settings))
             control.show_value(getattr(space.settings, name))
 
     def _show_result(self) -> None:
-        live, result = self._workspace.live, None
+        live, result = self._workspace.stage.live, None
         status = "Hidden in blind mode" if self._workspace.blind else live.message
         origin = ""
         if live.decoded:
@@ -149,11 +161,11 @@ class DecoderPanel(QWidget):
 
     def _offer_stop(self) -> None:
         space = self._workspace
-        slow = space.live.solving and space.live.message
+        slow = space.stage.live.solving and space.stage.live.message
         self.stop.setVisible(bool(slow or space.totals.percent))
 
     def _show_binding(self) -> None:
-        live, settings = self._workspace.live, self._workspace.settings
+        live, settings = self._workspace.stage.live, self._workspace.settings
         states: dict[str, str] = {}
         if live.decoded and live.decoded.result.status == "impossible":
             states = dict.fromkeys(live.decoded.result.clash, "clashes")
@@ -170,25 +182,42 @@ def install(window: MainWindow) -> None:
     space = window.workspace
 
     def save() -> None:
-        own = "" if space.preset_name in SHIPPED_PRESETS else space.preset_name
+        system, lane, layer = (
+            space.system,
+            space.lineup.steered,
+            space.layers.get(space.lineup.reference),
+        )
+        own = "" if system.preset in SHIPPED_PRESETS else system.preset
         name, agreed = QInputDialog.getText(window, "Save a preset", "Name:", text=own)
+
+        def settle(progress: object) -> System:
+            settled = system.settled(layer.opened.name, layer.dialogues) if layer else system
+            save_preset(name.strip(), settled)
+            return replace(settled, preset=name.strip(), start=None)
+
+        def adopt(saved: System) -> None:
+            if (space.lineup.steered, space.system) == (lane, system):
+                space.set_system(saved)
+
         if agreed:
-            save_preset(name.strip(), space.settings)
-            space.note_tuning()
-            space.load_preset(name.strip())
+            space.jobs.on_thread(Job(adopt, lasting=True), settle)
+
+    def reset() -> None:
+        start = space.system.start or space.settings
+        space.set_system(replace(space.system, settings=start, start=None))
 
     def delete() -> None:
-        delete_preset(space.preset_name)
+        delete_preset(space.system.preset)
         space.load_preset("best")
 
     window.commands.add(
         Action(
             "preset.reset",
             "&Reset the settings",
-            lambda: space.load_preset(space.preset_name, space.settings.decoder),
+            reset,
             "Parser",
             tip="Go back to the preset's values",
-            enabled=lambda: space.hand_tuned,
+            enabled=lambda: space.system.start,
         ),
         Action("preset.save", "Save the settings as a &preset…", save, "Parser"),
         Action(
@@ -196,7 +225,7 @@ def install(window: MainWindow) -> None:
             "Delete this preset",
             delete,
             "Parser",
-            enabled=lambda: space.preset_name not in SHIPPED_PRESETS,
+            enabled=lambda: space.system.preset not in ("", *SHIPPED_PRESETS),
         ),
     )
     panel = compact(DecoderPanel(space, window.commands))

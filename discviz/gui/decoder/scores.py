@@ -1,15 +1,19 @@
 """Live precision, recall and F1 for the dialogue and the corpus, each with what it counts."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from discviz.analysis.matching import Tally, match, tally
-from discviz.base.words import counted
-from discviz.discourse.dialogue import Dialogue
+from discviz.analysis.run import IN_SAMPLE
+from discviz.discourse.dialogue import Link
+from discviz.discourse.layers import Layer
 from discviz.gui.common.widgets import bold, plain_label, tooltip
 from discviz.gui.workspace.workspace import Workspace
-from discviz.structure.distribution import gold_graph
+from discviz.structure.distribution import confirmed
+from discviz.workbench.pictures import drawable
 
 
 class Block(QWidget):
@@ -54,85 +58,79 @@ class Block(QWidget):
 
 
 class Scores(QWidget):
+    """The judged lane against the reference, with the words that must go with the figures."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        opened = "against the annotation as it was opened"
-        self.dialogue = Block("Dialogue", f"This dialogue's prediction, {opened}.")
+        self.dialogue = Block("Dialogue", "The judged lane on this dialogue.")
         self.corpus = Block(
-            "Corpus", f"Every annotated dialogue, without pins, {opened}. Click for its errors."
+            "Corpus",
+            "The judged lane on every annotated dialogue, without pins. Click for its errors.",
         )
         self.corpus.setCursor(Qt.CursorShape.PointingHandCursor)
         self.corrected = plain_label()
         self.caption = plain_label(quiet=True)
         self._corrected: Tally | None = None
+        self._pins = ""
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
         for widget in (self.dialogue, self.corpus, self.caption, self.corrected):
             column.addWidget(widget)
-        workspace.live.picture_changed.connect(self._show_dialogue)
+        workspace.stage.predicted.connect(self._show_dialogue)
         workspace.totals.changed.connect(self._show_corpus)
         workspace.totals.progressed.connect(self._show_progress)
         self._show_corpus()
 
-    @property
-    def _pins(self) -> str:
-        """Those of the prediction in sight, which may lag behind the dialogue's."""
-        decoded = self._workspace.live.decoded
-        return " with pins" if decoded and decoded.request.dialogue.pins else ""
-
-    def _against(self, reference: Dialogue) -> Tally | None:
-        space, decoded = self._workspace, self._workspace.live.decoded
-        if not decoded or decoded.result.status == "impossible" or not reference.annotated:
+    def _against(self, reference: Layer, links: Sequence[Link]) -> Tally | None:
+        space, picture = self._workspace, self._workspace.stage.picture
+        own = picture and reference.on(picture.dialogue)
+        if not (picture and own and own.annotated):
             return None
-        gold = gold_graph(reference, space.distribution, space.inventory)
-        counts = tally(match(gold, decoded.result.links, len(reference.edus), space.counting))
-        return counts if counts.link.gold else None
+        gold = picture.gold
+        if reference is not space.layers[reference.name]:
+            gold = drawable(confirmed(own), space.distribution, space.inventory) or {}
+        return tally(match(gold, links, len(own.edus), space.lineup.counting)) if gold else None
 
     def _show_dialogue(self) -> None:
-        space, dialogue = self._workspace, self._workspace.dialogue
-        opened = self._corrected = None
-        if space.document and dialogue:
-            originals = space.document.revision.originals(dialogue)
-            if [_texts(original) for original in originals] == [_texts(dialogue)]:
-                opened = self._against(originals[0])
-            if dialogue.id in space.document.touched:
-                self._corrected = self._against(dialogue)
-        self.dialogue.show_tally(opened)
+        space, lineup, dialogue = self._workspace, self._workspace.lineup, self._workspace.dialogue
+        decoded, counts, self._corrected = space.stage.decoded(lineup.judged), None, None
+        # Those of the prediction in sight, which may lag behind the dialogue's.
+        self._pins = " with pins" if decoded and decoded.question.dialogue.pins else ""
+        if dialogue and decoded and (links := decoded.result.graph) is not None:
+            layer = space.layers[lineup.reference]
+            counts = self._against(layer if lineup.corrected else layer.as_opened, links)
+            covers = dialogue.covers
+            if not lineup.corrected and layer.covering(covers) != layer.as_opened.covering(covers):
+                self._corrected = self._against(layer, links)
+        self.dialogue.show_tally(counts)
         self.dialogue.show_remark(self._pins.strip())
         self._show_words()
 
     def _show_corpus(self) -> None:
         score = self._workspace.totals.score
-        self.corpus.show_tally(score.opened if score and score.opened.link.gold else None)
+        self.corpus.show_tally(score.counts if score and score.counts.link.gold else None)
         self._show_progress()
 
     def _show_progress(self) -> None:
         totals = self._workspace.totals
-        self.corpus.show_remark(f"{totals.percent}%" if totals.percent else "…" * totals.busy)
+        waiting = "…" if totals.busy else ""
+        self.corpus.show_remark(f"{totals.percent}%" if totals.percent else waiting)
         self._show_words()
 
     def _show_words(self) -> None:
         space, score = self._workspace, self._workspace.totals.score
-        notes = [
-            f"{space.distribution} distribution",
-            f"{space.counting} counting",
-            "gold as opened",
-        ]
-        if space.hand_tuned or (score and score.in_sample):
-            notes.append("in-sample settings")
-        if space.document and space.document.original.partly_read:
-            notes.append("corpus only partly read")
-        if score:
-            remarks = {
-                "unannotated and left out": score.unannotated,
-                "impossible, so all missed": score.impossible,
-                "stopped at the time limit": score.unproven,
-            }
-            notes += (f"{counted(n, 'dialogue')} {text}" for text, n in remarks.items() if n)
-        self.caption.setText(space.totals.message or ", ".join(notes))
-
+        lineup, system = space.lineup, space.lineup[space.lineup.judged].system
+        version = "corrected" if lineup.corrected else "opened"
+        words = f"{lineup.judged} against {lineup.reference} as {version}, "
+        words += f"{lineup.distribution} distribution, {lineup.counting} counting"
+        if (system and system.hand_tuned) or (score and score.in_sample):
+            words += ", in-sample settings"
+        notes = [note for note in score.notes if note != IN_SAMPLE] if score else []
+        brief = "".join(f". {note.partition(': ')[0].rstrip('.')}" for note in notes)
+        self.caption.setText(space.totals.message or words + brief if space.document else "")
+        self.caption.setToolTip(tooltip("\n".join(notes)))
         corrected = {f"dialogue{self._pins}": self._corrected, "corpus": score and score.corrected}
         lines = [
             f"{name} {counts.link.f1:.3f} / {counts.labelled.f1:.3f}"
@@ -141,7 +139,3 @@ class Scores(QWidget):
         ]
         self.corrected.setText("\n".join(["F1 against corrected gold:", *lines]))
         self.corrected.setVisible(bool(lines))
-
-
-def _texts(dialogue: Dialogue) -> list[str]:
-    return [edu.text for edu in dialogue.edus]

@@ -17,8 +17,9 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import ElidedLabel, named
 from discviz.gui.editing.editor import Editor
-from discviz.gui.editing.jobs import check_corpus
+from discviz.gui.jobs.job import Job
 from discviz.structure.checks import Finding, check
+from discviz.workbench.corpus_jobs import check_layer
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -51,6 +52,8 @@ class _Findings(QAbstractTableModel):
 
 
 class Checks(QWidget):
+    """For the dialogue on screen, or for the whole edited layer."""
+
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor, self._space = editor, editor.space
@@ -58,6 +61,7 @@ class Checks(QWidget):
         """The findings in the corpus as it was opened, once they have been asked for."""
         self._edited: dict[str, tuple[Dialogue, list[Finding]]] = {}
         self._subject: object = None
+        self._checking = Job()
         self.everywhere = QCheckBox("Whole corpus")
         self.notices = QCheckBox("Notices too")
         self.notices.setChecked(True)
@@ -87,16 +91,11 @@ class Checks(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self.refresh)
         self._space.edited.connect(self._soon.start)
-        self._space.settings_changed.connect(self._follow_inventory)
         self.everywhere.toggled.connect(self.refresh)
         self.notices.toggled.connect(self.refresh)
         self.view.selectionModel().selectionChanged.connect(self._visit)
         self.view.clicked.connect(self._visit)
         self.view.activated.connect(lambda: editor.window.canvas.setFocus())
-
-    def _follow_inventory(self) -> None:
-        if (self._space.document, self._space.inventory) != self._subject:
-            self._soon.start()
 
     def _of(self, dialogue: Dialogue) -> list[Finding]:
         known = self._edited.get(dialogue.id)
@@ -108,9 +107,9 @@ class Checks(QWidget):
 
     def refresh(self) -> None:
         space, document = self._space, self._space.document
-        if (document, space.inventory) != self._subject:
-            self._subject, self._opened, self._edited = (document, space.inventory), None, {}
-            space.background.cancel("checks")
+        if (opened := document and document.original) is not self._subject:
+            self._subject, self._opened, self._edited = opened, None, {}
+            self._checking.cancel()
         dialogue = space.dialogue
         rows = [(dialogue.id, finding) for finding in self._of(dialogue)] if dialogue else []
         self.badge.setText(_tally(rows))
@@ -121,8 +120,9 @@ class Checks(QWidget):
             if self._opened is None:
                 self.summary.setText("Checking…")
                 self.findings.show([])
-                if not space.background.busy("checks"):
-                    space.background.run("checks", check_corpus, done=self._arrive)
+                if not self._checking.running:
+                    self._checking = Job(self._arrive)
+                    space.jobs.on_study(self._checking, check_layer, document.project.edited)
                 return
             rows = [
                 (each.id, finding)

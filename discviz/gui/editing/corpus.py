@@ -1,12 +1,10 @@
 """Commands on whole dialogues and on the project: new, reviewed, revert, labels, start again."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QKeySequence, QUndoCommand
+from PySide6.QtGui import QKeySequence
 
-from discviz.base.errors import DiscvizError
 from discviz.base.paths import data_dir
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
@@ -18,8 +16,7 @@ from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import ChatDialog
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.segmenting import free_id
-from discviz.gui.workspace.document import Document, open_project
-from discviz.gui.workspace.workspace import Workspace
+from discviz.gui.workspace.document import Document, read_project
 from discviz.project import SUFFIX, write_project
 from discviz.project.changes import family
 
@@ -41,24 +38,9 @@ def keeping_names(inventory: Inventory, names: set[str]) -> Inventory:
     return Inventory(inventory.name, tuple(labels))
 
 
-class _SwapInventory(QUndoCommand):
-    def __init__(self, space: Workspace, document: Document, inventory: Inventory) -> None:
-        super().__init__("load labels")
-        self._space, self._document, self._other = space, document, inventory
-
-    def redo(self) -> None:
-        chosen, self._other = self._other, self._space.inventory
-        # The flush below reports a failure, as it does for any edit.
-        with suppress(DiscvizError):
-            self._document.project.set_inventory(chosen)
-        self._document.flush()
-        self._space.set_inventory(chosen)
-
-    def undo(self) -> None:
-        self.redo()
-
-
 class CorpusCommands:
+    """The actions on whole dialogues and on the project."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor, self._space, self._window = editor, editor.space, editor.window
 
@@ -87,7 +69,7 @@ class CorpusCommands:
         path = data_dir() / f"chats{SUFFIX}"
         if not path.exists():
             write_project(Corpus((), shipped_inventory(), name="Chats"), path)
-        space.adopt(open_project(path, None))
+        space.adopt(read_project(path, None))
         preferences.add_recent(path)
         self._append(dialogue)
 
@@ -124,7 +106,7 @@ class CorpusCommands:
             document = self._document
             used = {r.label for dialogue in document.dialogues for r in dialogue.relations}
             inventory = keeping_names(load_inventory(path), used | set(self._space.inventory.names))
-            self._space.undo_stack.push(_SwapInventory(self._space, document, inventory))
+            document.set_inventory(inventory)
             unknown = sum(label not in inventory for label in used)
             warning = (
                 f" It lacks {counted(unknown, 'label')} in use; see Checks." if unknown else ""
@@ -135,10 +117,10 @@ class CorpusCommands:
 
     def start_again(self) -> None:
         """The work so far is first given a name, so that it is not lost."""
-        corpus, project = self._document.original, self._document.project
-        if corpus.path and (project.named or self._window.files.save_as()):
+        project = self._document.project
+        if project.source and (project.named or self._window.files.save_as()):
             project.set_aside()
-            self._window.files.open(corpus.path, corpus.layer or None)
+            self._window.files.open(project.source, afresh=True)
 
     def actions(self) -> list[Action]:
         space = self._space
@@ -192,6 +174,6 @@ class CorpusCommands:
                 self.start_again,
                 "File",
                 tip="Save the work so far under a name, and open the corpus as it is on disk",
-                enabled=lambda: space.document and space.document.original.path,
+                enabled=lambda: space.document and space.document.project.source,
             ),
         ]

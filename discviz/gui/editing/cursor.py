@@ -3,9 +3,9 @@
 from PySide6.QtCore import QObject, Qt, Signal
 
 from discviz.discourse.dialogue import Dialogue, Link
-from discviz.gui.editing.outline import Outline
 from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Prediction, Ref
+from discviz.workbench.outline import Outline
 
 _UNITS = ("edu", "cdu")
 _NOTHING = Dialogue("", ())
@@ -49,11 +49,21 @@ class Cursor(QObject):
         return self._unit if self._unit in self.dialogue.position else None
 
     @property
+    def lane(self) -> int | None:
+        """The place of the lane to accept from: the selection's, the judged one, or the sliders'."""
+        space, picture = self._space, self._space.stage.picture
+        lanes = picture.predictions if picture else ()
+        names = [lane.title if not lane.message else None for lane in lanes]
+        chosen = [ref.prediction for ref in space.selection if ref.kind.startswith("predicted")]
+        edited = space.document and space.document.project.edited
+        usual = (space.lineup.judged, space.lineup.steered)
+        chosen += (names.index(name) for name in usual if name in names and name != edited)
+        return next((index for index in chosen if index < len(names) and names[index]), None)
+
+    @property
     def prediction(self) -> Prediction | None:
-        """The decoder's answer for this dialogue, unless other systems are shown in its place."""
-        live = self._space.live
-        shown = live.picture if live.decoded and not self._space.comparison else None
-        return shown.predictions[0] if shown and shown.predictions else None
+        picture, index = self._space.stage.picture, self.lane
+        return picture.predictions[index] if picture and index is not None else None
 
     # What is selected
 
@@ -68,7 +78,7 @@ class Cursor(QObject):
 
     def chosen_relations(self) -> list[str]:
         """Those selected. An edge of another lane leads to the relations that it came from."""
-        picture, ids = self._space.live.picture, []
+        picture, ids = self._space.stage.picture, []
         for ref in self._space.selection:
             if ref.kind == "relation":
                 ids.append(ref.id)
@@ -153,7 +163,7 @@ class Cursor(QObject):
             vetoed = (p.source for p in self.dialogue.pins if p.forbid and p.target == unit)
             sources = {position[id_] for id_ in vetoed} - {link.source for link in links}
             links += (Link(source, position[unit], "") for source in sorted(sources))
-            stops += (Ref("predicted", "", link) for link in links)
+            stops += (Ref("predicted", "", link, self.lane or 0) for link in links)
         at = next((stops.index(ref) for ref in self._space.selection if ref in stops), 0)
         self._put(unit, (stops[(at + by) % len(stops)],))
 

@@ -4,18 +4,26 @@ from dataclasses import replace
 from functools import partial
 
 from discviz.base.words import counted
-from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.edits import links
 from discviz.gui.common.actions import Action
 from discviz.gui.editing.editor import Editor
-from discviz.gui.editing.proposals import completion, with_head_links, with_predicted_cdus
+from discviz.gui.jobs.job import Job
 from discviz.structure.distribution import confirmed
+from discviz.workbench.proposals import (
+    completion,
+    in_inventory,
+    with_head_links,
+    with_predicted_cdus,
+)
 
 
 class WithDecoder:
+    """The actions that take from a lane, or steer the decoder."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+        self._completing = Job()
 
     # Accepting
 
@@ -36,7 +44,7 @@ class WithDecoder:
 
     def _new(self, predicted: list[Link], *, exactly: bool = False) -> list[Link]:
         """Those on pairs that the annotation does not link; `exactly`, not with that label."""
-        picture, width = self._space.live.picture, 3 if exactly else 2
+        picture, width = self._space.stage.picture, 3 if exactly else 2
         present = {link[:width] for link in picture.graph} if picture else set()
         return [link for link in predicted if link[:width] not in present]
 
@@ -54,6 +62,8 @@ class WithDecoder:
 
     def _add(self, wanted: list[Link], cdus: list[str]) -> None:
         prediction, dialogue = self._cursor.prediction, self._editor.dialogue
+        decoded = prediction and self._space.stage.decoded(prediction.title)
+        wanted = in_inventory(wanted, decoded.scores if decoded else None, self._space.inventory)
         if prediction and prediction.sdrs:
             after = with_predicted_cdus(dialogue, wanted, prediction.sdrs, cdus)
         elif self._space.distribution == "head":
@@ -79,10 +89,10 @@ class WithDecoder:
             else:
                 self._editor.say("The dialogue changed meanwhile, so nothing was completed.")
 
-        settings = space.settings if space.distribution == "head" else preset("best")
-        work = partial(completion, space.parser, dialogue, settings)
-        progress = self._editor.window.activity.track("Completing", space.worker, "complete")
-        space.worker.submit("complete", work, arrive, progress=progress)
+        scorer = space.system.scorer(space.layers)
+        work = partial(completion, dialogue, space.system, scorer, space.inventory)
+        job = Job(arrive, title="Completing")
+        self._completing = space.jobs.on_thread(job, work, self._completing)
 
     # Confirming
 
@@ -115,7 +125,7 @@ class WithDecoder:
     # Pins
 
     def _pinnable(self) -> list[Link]:
-        cursor, picture = self._cursor, self._space.live.picture
+        cursor, picture = self._cursor, self._space.stage.picture
         if self._space.blind or not picture:
             return []
         edges = [ref.link for ref in self._space.selection if ref.link]

@@ -51,7 +51,7 @@ class Editor(QObject):
         present = (relations[id_] for id_ in self.cursor.outline.incoming[unit])
         done = any(r.source == parent.unit and not r.by_model for r in present)
         label = self.space.inventory.short(parent.label) if parent.label else ""
-        return " ".join(filter(None, [label, percent(parent.probability), "✓" * done]))
+        return " ".join(filter(None, [label, percent(parent.probability), "✓" if done else ""]))
 
     def pick_label(self, source: str, target: str, take: Callable[[str], object]) -> None:
         inventory, names = self.space.inventory, self.cursor.outline.names

@@ -11,6 +11,8 @@ from discviz.structure.units import Units
 
 
 class Grouping:
+    """The actions on CDUs."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor, self._cursor = editor, editor.cursor
 

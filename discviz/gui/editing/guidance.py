@@ -49,6 +49,8 @@ def context_menu(editor: Editor, ref: Ref | None, place: QPoint) -> None:
 
 
 class KeyLine(ElidedLabel):
+    """The keys that apply to the selection."""
+
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
@@ -65,23 +67,31 @@ class KeyLine(ElidedLabel):
         chosen, units = cursor.chosen_relations(), cursor.units()
         relations = editor.dialogue.relation_by_id
         proposed = any(relations[id_].by_model for id_ in chosen + cursor.incoming())
-        keys = ["C confirm"] * proposed
-        if len(units) > 1:
-            keys += ["G group", "M add to a CDU", "J join", *["A accept"] * bool(cursor.prediction)]
-        elif units:
-            if count := len(editor.suggestions.parents):
-                keys.append(f"{'1–' * (count > 1)}{count} take a parent")
-            if chosen:
-                keys += ["Enter relabel the last link", "↑ back"]
-            elif cursor.incoming():
-                keys += ["Enter label", "Del unlink", "→ its links"]
-            elif cursor.prediction:
-                keys.append("A accept the prediction")
-            keys += ["L any parent", "G group", *["U ungroup"] * bool(cursor.cdus())]
-        elif cursor.chosen_links() or (editor.space.selection and not chosen):
-            keys += ["A accept", *["P pin", "F forbid"] * bool(cursor.chosen_links()), "← → more"]
-        elif chosen:
-            keys += ["Enter label", "R reverse", "S T move an end", "Del delete", "N note"]
-        else:
-            keys += ["To annotate, press ↓, click a unit, or drag from one unit to another"]
-        return [*keys, "F1 all keys"]
+        on_units, on_link = bool(units), bool(chosen) and not units
+        one, several, lane = len(units) == 1, len(units) > 1, bool(cursor.prediction)
+        parents = len(editor.suggestions.parents)
+        linked = one and not chosen and bool(cursor.incoming())
+        on_lane = not on_units and bool(
+            cursor.chosen_links() or (editor.space.selection and not chosen)
+        )
+        offers = (
+            (proposed, ["C confirm"]),
+            (several, ["G group", "M add to a CDU", "J join"]),
+            (several and lane, ["A accept"]),
+            (one and parents, [f"{'1–' if parents > 1 else ''}{parents} take a parent"]),
+            (one and chosen, ["Enter relabel the last link", "↑ back"]),
+            (linked, ["Enter label", "Del unlink", "→ its links"]),
+            (one and lane and not (chosen or linked), ["A accept the prediction"]),
+            (one, ["L any parent", "G group"]),
+            (one and cursor.cdus(), ["U ungroup"]),
+            (on_lane, ["A accept"]),
+            (on_lane and cursor.chosen_links(), ["P pin", "F forbid"]),
+            (on_lane, ["← → more"]),
+            (
+                on_link and not on_lane,
+                ["Enter label", "R reverse", "S T move an end", "Del delete", "N note"],
+            ),
+        )
+        keys = [key for applies, keys in offers if applies for key in keys]
+        start = "To annotate, press ↓, click a unit, or drag from one unit to another"
+        return [*(keys or [start]), "F1 all keys"]

@@ -18,6 +18,7 @@ from discviz.project.changes import changes, family, filled
 
 _EARLIER_TURNS = 4
 _MOST_CHANGES = 40
+_UNCONFIRMED = "Proposed by the model, and not confirmed."
 
 
 def _text(text: str) -> str:
@@ -106,8 +107,9 @@ class Inspector(QTextBrowser):
     def _selection(self) -> Iterator[str]:
         cursor, outline = self._cursor, self._cursor.outline
         relations, units = cursor.chosen_relations(), cursor.units()
+        lane = cursor.prediction.title if cursor.prediction else "Lane"
         for link in cursor.chosen_links()[:3]:
-            title = f"Prediction lane: {link.source + 1} → {link.target + 1} {link.label}"
+            title = f"{lane}: {link.source + 1} → {link.target + 1} {link.label}"
             actions = self._actions(model_accept="Accept", model_pin="Pin", model_forbid="Forbid")
             yield _section(title, [actions])
         for id_ in relations[:3]:
@@ -133,7 +135,8 @@ class Inspector(QTextBrowser):
             if end in outline.index:
                 yield f"{self._mention(end, outline.names.unit(end))} {_text(outline.text(end))}"
         yield _quiet(self._space.inventory[relation.label].definition)
-        yield "Proposed by the model, and not confirmed." * relation.by_model
+        if relation.by_model:
+            yield _UNCONFIRMED
         yield from _pairs(relation.features)
         yield self._actions(
             model_confirm="Confirm",
@@ -148,8 +151,8 @@ class Inspector(QTextBrowser):
         yield _text(self._cursor.outline.text(id_))
         if id_ in dialogue.position:
             yield from _pairs(dialogue.edus[dialogue.position[id_]].context)
-        else:
-            yield "Proposed by the model, and not confirmed." * dialogue.cdu_by_id[id_].by_model
+        elif dialogue.cdu_by_id[id_].by_model:
+            yield _UNCONFIRMED
         yield from _pairs(features_of(dialogue, id_))
         if with_actions:
             yield self._actions(
@@ -197,9 +200,9 @@ class Inspector(QTextBrowser):
                     yield f"{_quiet(edu.speaker)} {_text(edu.text)}"
 
     def _corrections(self, document: Document, row: int) -> Iterator[str]:
-        dialogue, project = self._editor.dialogue, document.revision
-        tied = document.dialogues[family(project, document.dialogues, row)]
-        originals = project.originals(dialogue)
+        dialogue, revision = self._editor.dialogue, document.revision
+        tied = document.dialogues[family(revision, document.dialogues, row)]
+        originals = revision.originals(dialogue)
         found = changes(originals, dialogue, [each for each in tied if each is not dialogue])
         yield self._actions(dialogue_revert="Revert to the original" if originals else "Remove it")
         for change in islice(found, _MOST_CHANGES):

@@ -13,6 +13,8 @@ from discviz.structure.naming import Names
 
 
 class Linking:
+    """The actions on relations."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor, self._cursor = editor, editor.cursor
 
@@ -128,8 +130,8 @@ class Linking:
     def _change(self, title: str, after: Dialogue, ids: list[str]) -> None:
         still = any(after.relation_by_id[id_].by_model for id_ in ids)
         named = ", ".join(map(Names(after).full, ids[:3]))
-        remark = f"Now {named}." + " It stays the model's until C confirms it." * still
-        self._editor.edit(title, after, remark)
+        caveat = " It stays the model's until C confirms it." if still else ""
+        self._editor.edit(title, after, f"Now {named}.{caveat}")
 
     def actions(self) -> list[Action]:
         cursor = self._cursor

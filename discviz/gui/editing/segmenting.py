@@ -1,5 +1,6 @@
 """Commands for notes, and for the boundaries of EDUs and dialogues."""
 
+from dataclasses import replace
 from functools import partial
 
 from discviz.base.words import counted
@@ -18,6 +19,8 @@ def free_id(document: Document, name: str) -> str:
 
 
 class Segmenting:
+    """The actions on notes and boundaries."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
 
@@ -48,7 +51,7 @@ class Segmenting:
 
         def split(at: int) -> None:
             before = editor.dialogue
-            self._recut("split EDU", segments.split_edu(before, id_, at))
+            self._editor.edit("split EDU", segments.split_edu(before, id_, at))
             self._cursor.go(next(e.id for e in editor.dialogue.edus if e.id not in before.position))
 
         def take(at: int) -> None:
@@ -82,20 +85,17 @@ class Segmenting:
             if links.mentions(other, names) and other.position.keys().isdisjoint(names):
                 document.replace("merge EDUs", [other], [links.renamed(other, names)])
         self._space.go(before.id)
-        self._recut("merge EDUs", dialogue)
+        self._editor.edit("merge EDUs", dialogue)
         self._space.undo_stack.endMacro()
         self._cursor.go(first)
-
-    def _recut(self, title: str, after: Dialogue) -> None:
-        imported = self._editor.dialogue.scores
-        remark = "The imported scores no longer fit these EDUs; the model's are used."
-        self._editor.edit(title, after, remark if imported else "")
 
     def split_dialogue(self) -> None:
         document, dialogue = self._space.document, self._editor.dialogue
         assert document
         name = free_id(document, f"{dialogue.id}b")
-        halves = segments.split_dialogue(dialogue, self._cursor.edu or "", name)
+        halves = segments.split_dialogue(
+            replace(dialogue, reviewed=False), self._cursor.edu or "", name
+        )
         document.replace("split dialogue", [dialogue], halves)
         self._space.select()
         early = halves[0].position
@@ -120,7 +120,7 @@ class Segmenting:
         if reason := segments.why_not_merge_dialogues(first, second):
             self._editor.say(reason)
             return
-        merged = segments.merge_dialogues(first, second)
+        merged = replace(segments.merge_dialogues(first, second), reviewed=False)
         document.replace("merge dialogues", [first, second], [merged])
         for edu in merged.edus[len(first.edus) :][:1]:
             self._cursor.go(edu.id)

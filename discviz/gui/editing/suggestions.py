@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 from discviz.gui.editing.cursor import Cursor
-from discviz.gui.editing.outline import Outline
+from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
+from discviz.workbench.outline import Outline
 
 LIKELIEST = 5
 NEAREST = 9
@@ -68,17 +69,16 @@ class Suggestions(QObject):
         super().__init__(workspace)
         self._space, self._cursor = workspace, cursor
         self._subject: object = None
-        self._asked = False
+        self._asked, self._scoring = False, Job()
         self.scores: ScoreTable | None = None
         """None in blind mode, and until they arrive."""
         self.parents: list[Parent] = []
-        for signal in (cursor.changed, workspace.live.changed, workspace.view_changed):
+        for signal in (cursor.changed, workspace.stage.predicted, workspace.view_changed):
             signal.connect(self._refresh)
-        workspace.settings_changed.connect(self._refresh)
 
     @property
     def waiting(self) -> bool:
-        return self._space.worker.busy("suggestions")
+        return self._scoring.running
 
     def labels(self, source: str, target: str) -> dict[str, float | None]:
         outline = self._cursor.outline
@@ -109,24 +109,27 @@ class Suggestions(QObject):
         return next((r.label for r in present if r.source == source), label if chance else None)
 
     def _fetch(self) -> None:
-        space, dialogue, parser = self._space, self._space.dialogue, self._space.parser
-        subject = (parser, dialogue.edus) if dialogue and not space.blind else None
+        space, dialogue, system = self._space, self._space.dialogue, self._space.system
+        scorer = system.model, system.layer, system.modified
+        subject = (scorer, dialogue.edus) if dialogue and not space.blind else None
         if subject != self._subject:
             self._subject, self.scores, self._asked = subject, None, False
-            space.worker.cancel("suggestions")
+            self._scoring.cancel()
         if not (dialogue and subject) or self.scores:
             return
-        decoded = space.live.decoded
-        request = decoded and decoded.request
-        fits = request and (request.parser, request.dialogue.edus) == subject
-        if decoded and fits and decoded.request.distribution == "head":
+        decoded = space.stage.live.decoded
+        asked = decoded and decoded.question
+        fits = (
+            asked
+            and asked.dialogue.edus == dialogue.edus
+            and system.with_scorer_of(asked.system) == system
+        )
+        if decoded and fits and decoded.question.system.distribution == "head":
             self.scores = decoded.scores
-            space.worker.cancel("suggestions")
+            self._scoring.cancel()
         elif not self._asked and (fits or self._cursor.unit):
-            self._asked = True
-            space.worker.submit(
-                "suggestions", lambda _: parser.scores(dialogue), self._arrive, failed=self._fail
-            )
+            self._asked, self._scoring, layers = True, Job(self._arrive, self._fail), space.layers
+            space.jobs.on_thread(self._scoring, lambda _: system.scorer(layers).table(dialogue))
 
     def _arrive(self, scores: ScoreTable) -> None:
         self.scores = scores

@@ -22,14 +22,14 @@ def install(window: MainWindow) -> None:
     def figure() -> None:
         from discviz.gui.export.figure import FigureDialog
 
-        if space.live.picture:
-            FigureDialog(window, space.live.picture).open()
+        if space.stage.picture:
+            FigureDialog(window, space.stage.picture).open()
 
     def copy() -> None:
         from discviz.gui.export import figures
 
-        if space.live.picture:
-            figures.copy(window, space.live.picture, window.options())
+        if space.stage.picture:
+            figures.copy(window, space.stage.picture, window.options())
 
     def is_open() -> bool:
         return space.dialogue is not None

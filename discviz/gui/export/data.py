@@ -23,11 +23,12 @@ from discviz.discourse.corpus import Corpus
 from discviz.formats.tables import csv_text
 from discviz.gui.common import choose, preferences
 from discviz.gui.common.widgets import agrees, named, plain_label
+from discviz.gui.jobs.job import Job
 from discviz.gui.window import MainWindow
-from discviz.gui.workspace import jobs
 from discviz.gui.workspace.document import Document
 from discviz.project import storage
 from discviz.project.changes import change_table
+from discviz.workbench import corpus_jobs
 
 _WHAT = {
     "corrected": "The annotation, with your corrections",
@@ -52,6 +53,8 @@ def _box(titles: dict[str, str]) -> QComboBox:
 
 
 class ExportDialog(QDialog):
+    """Exports the edited layer, or the predictions of the system that the sliders move."""
+
     def __init__(self, window: MainWindow, document: Document) -> None:
         super().__init__(window)
         self.setWindowTitle("Export")
@@ -64,6 +67,8 @@ class ExportDialog(QDialog):
         self.format = _box({name: entry.title for name, entry in formats.FORMATS.items()})
         self.format.setCurrentIndex(self.format.findData("glozz"))
         self.layer = QLineEdit(preferences.recall("annotator", "discviz"))
+        if (author := document.revision.layer.author) and not document.original.path:
+            self.layer.setText(file_name(author))
         self.layer.setToolTip("The folder under each game's discourse/ that gets the annotation")
         self.path = named(QLineEdit(), "Destination")
         browse = QPushButton("Browse…", autoDefault=False)
@@ -90,7 +95,8 @@ class ExportDialog(QDialog):
         browse.clicked.connect(self._browse)
         buttons.rejected.connect(self.reject)
         buttons.accepted.connect(lambda: window.commands.attempt(self._confirm))
-        self.finished.connect(lambda: self._workspace.worker.cancel("losses"))
+        self._weighing = Job()
+        self.finished.connect(lambda: self._weighing.cancel())
         self._proposed = ""
         self._refresh()
 
@@ -119,7 +125,7 @@ class ExportDialog(QDialog):
             name = file_name(f"{self._document.original.name}-{what}")
             self._proposed = str(preferences.folder() / f"{name}{kind.suffix}")
             self.path.setText(self._proposed)
-        space.worker.cancel("losses")
+        self._weighing.cancel()
         corpus = self._corpus()
         count = f"{counted(len(corpus.dialogues), 'dialogue')}."
         if what == "changes":
@@ -128,11 +134,15 @@ class ExportDialog(QDialog):
             # Nothing may be written before the user can read what it leaves out.
             self.export.setEnabled(False)
             work = partial(formats.losses, corpus, self._format, space.distribution)
-            space.worker.submit("losses", lambda _: work(), lambda lost: self._tell([count, *lost]))
+            job = Job(lambda lost: self._tell([count, *lost]))
+            self._weighing = space.jobs.on_thread(job, lambda _: work())
         else:
-            flat = what == "sdrs" and not kind.has_cdus
-            made = f"Decoded without pins by {space.settings.describe()}."
-            self._tell([count, made, *["This format flattens the CDUs."] * flat])
+            system = space.system.for_heads() if what == "sdrs" else space.system
+            made = f"{space.lineup.steered}, without pins: {system.source}, {system.settings.describe()}."
+            flat = (
+                ["This format flattens the CDUs."] if what == "sdrs" and not kind.has_cdus else []
+            )
+            self._tell([count, made, *flat])
 
     def _tell(self, lines: list[str]) -> None:
         self.notice.setText("\n".join(lines))
@@ -163,9 +173,9 @@ class ExportDialog(QDialog):
                 return
         preferences.set_folder(path)
         preferences.remember("annotator", self.layer.text().strip())
-        self._start(path)
+        self._start(path, has_layer or path.is_file())
 
-    def _start(self, path: Path) -> None:
+    def _start(self, path: Path, replacing: bool) -> None:
         window, space, what = self._window, self._workspace, self.what.currentData()
         corpus, distribution = self._corpus(), "head" if what == "sdrs" else space.distribution
         save = partial(
@@ -174,20 +184,14 @@ class ExportDialog(QDialog):
             format=self._format,
             distribution=distribution,
             layer=self.layer.text().strip(),
+            replace=replacing,
         )
-
-        # A second export must not take the place of one that is still running.
-        channel = f"export {path}"
 
         def write(content: Corpus) -> None:
             done = f"Exported {counted(len(content.dialogues), 'dialogue')} to {path}"
             whole = replace(content, sources=corpus.sources)
-            space.transfers.submit(
-                channel,
-                lambda progress: save(whole, progress=progress),
-                lambda _: window.say(done),
-                progress=window.activity.track("Exporting", space.transfers, channel),
-            )
+            job = Job(lambda _: window.say(done), title="Exporting", lasting=True)
+            space.jobs.on_thread(job, lambda progress: save(whole, progress=progress))
 
         if what == "changes":
             write_text(path, csv_text(change_table(self._document.revision)))
@@ -195,8 +199,7 @@ class ExportDialog(QDialog):
         elif what == "corrected":
             write(corpus)
         else:
-            space.note_tuning()
-            arguments = (jobs.portable(corpus), distribution, space.settings, what == "sdrs")
-            progress = window.activity.track("Predicting", space.long_jobs, channel)
-            space.long_jobs.run(channel, jobs.predict, *arguments, done=write, progress=progress)
+            arguments = replace(corpus, sources={}), space.system, what == "sdrs"
+            job = Job(write, title="Predicting", lasting=True)
+            space.jobs.on_study(job, corpus_jobs.predict, *arguments)
         self.accept()

@@ -16,20 +16,25 @@ from PySide6.QtWidgets import (
 from discviz.gui.common.widgets import caption, named, plain_label
 from discviz.gui.export import figures
 from discviz.gui.window import MainWindow
-from discviz.layout.picture import Lane, Options, Picture
+from discviz.layout.picture import Kind, Options, Picture
 
-_LANES: dict[Lane, str] = {"gold": "Gold SDRS", "distributed": "Distributed"}
 _KINDS = {"pdf": "PDF", "svg": "SVG", "png": "PNG", "tex": "TikZ", "dot": "Graphviz DOT"}
 
 
 class FigureDialog(QDialog):
+    """Starts from the lanes on screen."""
+
     def __init__(self, window: MainWindow, picture: Picture) -> None:
         super().__init__(window)
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window, self._picture = window, picture
         size = len(picture.dialogue.edus)
-        self.lanes = {lane: QCheckBox(title) for lane, title in _LANES.items()}
+        self.lanes: dict[Kind, QCheckBox] = {}
+        if picture.place is not None:
+            self.lanes["gold"] = QCheckBox(caption(picture.title))
+            if picture.dialogue.cdus and "distributed" in window.options().lanes:
+                self.lanes["distributed"] = QCheckBox("Distributed")
         titles = (caption(prediction.title) for prediction in picture.predictions)
         self.predictions = [QCheckBox(title) for title in titles]
         self.overlay = QCheckBox("As one graph")
@@ -69,7 +74,12 @@ class FigureDialog(QDialog):
 
     def _chosen(self) -> Picture:
         ticks = zip(self._picture.predictions, self.predictions, strict=True)
-        return replace(self._picture, predictions=tuple(p for p, box in ticks if box.isChecked()))
+        place = self._picture.place
+        return replace(
+            self._picture,
+            predictions=tuple(lane for lane, box in ticks if box.isChecked()),
+            place=place and sum(box.isChecked() for box in self.predictions[:place]),
+        )
 
     def _options(self) -> Options:
         """Figures are for paper, so they are light whatever the window is."""

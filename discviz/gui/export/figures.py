@@ -7,26 +7,25 @@ from typing import TYPE_CHECKING
 
 from discviz.base.progress import Progress
 from discviz.gui.export.drawing import figure_bytes, put_on_clipboard, write_figure
+from discviz.gui.jobs.job import Job
 from discviz.layout.picture import Options, Picture
-from discviz.pipeline import Study
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
-def _write(study: Study, progress: Progress, picture: Picture, options: Options, path: Path) -> str:
+def _write(picture: Picture, options: Options, path: Path, progress: Progress) -> str:
     write_figure(picture, options, path)
     return f"Saved {path}"
 
 
-def _draw(study: Study, progress: Progress, picture: Picture, options: Options) -> list[bytes]:
+def _draw(picture: Picture, options: Options, progress: Progress) -> list[bytes]:
     return [figure_bytes(picture, options, suffix) for suffix in (".png", ".svg")]
 
 
 def save(window: MainWindow, picture: Picture, options: Options, path: Path) -> None:
-    jobs, channel = window.workspace.long_jobs, f"export {path}"
-    window.activity.track("Drawing", jobs, channel)
-    jobs.run(channel, _write, picture, options, path, done=window.say)
+    job = Job(window.say, title="Drawing", lasting=True)
+    window.workspace.jobs.in_process(job, _write, picture, options, path)
 
 
 def copy(window: MainWindow, picture: Picture, options: Options) -> None:
@@ -34,6 +33,4 @@ def copy(window: MainWindow, picture: Picture, options: Options) -> None:
         put_on_clipboard(*figures)
         window.say("The figure is on the clipboard.")
 
-    jobs = window.workspace.long_jobs
-    window.activity.track("Drawing", jobs, "copy")
-    jobs.run("copy", _draw, picture, options, done=finish)
+    window.workspace.jobs.in_process(Job(finish, title="Drawing"), _draw, picture, options)

@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout
 
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import named, plain_label
-from discviz.gui.workspace.worker import Worker
+from discviz.gui.jobs.job import Job
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
 class FetchDialog(QDialog):
-    def __init__(self, window: MainWindow, worker: Worker) -> None:
+    """Offers the public corpora, each with its credit and licence."""
+
+    def __init__(self, window: MainWindow) -> None:
         from discviz.formats.fetch import SOURCES, fetch
 
         super().__init__(window)
@@ -44,9 +46,10 @@ class FetchDialog(QDialog):
             self.licence.setText(source.licence)
 
         def start() -> None:
-            progress = window.activity.track("Downloading", worker, "fetch")
             work = partial(fetch, self.source.currentData())
-            worker.submit("fetch", work, window.files.open, progress=progress)
+            window.workspace.jobs.on_thread(
+                Job(window.files.open, None, "Downloading", lasting=True), work
+            )
 
         self.source.currentIndexChanged.connect(describe)
         self.buttons.accepted.connect(self.accept)
@@ -57,7 +60,7 @@ class FetchDialog(QDialog):
 
 def install(window: MainWindow) -> None:
     def show() -> None:
-        FetchDialog(window, window.workspace.transfers).open()
+        FetchDialog(window).open()
 
     tip = "Download STAC or another public corpus, after seeing its licence"
     window.commands.add(Action("file.fetch", "&Get the Settlers corpus…", show, "File", tip=tip))

@@ -11,27 +11,48 @@ from PySide6.QtWidgets import QMessageBox
 from discviz.base.paths import SAMPLE_DATA
 from discviz.base.words import counted
 from discviz.gui.common.widgets import message_box
+from discviz.gui.jobs.job import Job
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
 class Notices(QObject):
+    """Posts and withdraws the banners."""
+
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
         self._checked: object = None
+        self._described: object = None
         self._workspace.opened.connect(self._on_corpus)
-        self._workspace.live.changed.connect(self._on_model)
+        self._checking = Job()
+        self._workspace.listed.connect(self._on_layer)
+        self._workspace.stage.predicted.connect(self._on_model)
         self._workspace.stored.connect(self._on_storing)
 
     def _on_corpus(self) -> None:
         window, document = self._window, self._workspace.document
         window.banners.clear()
+        self._checked = self._described = None
         if not document:
             return
-        corpus = document.original
         window.banners.post("project", " ".join(document.project.notices))
+        source = document.project.source
+        if source and source.resolve() == SAMPLE_DATA.resolve():
+            window.banners.post(
+                "samples",
+                "Sample chats, model-written and model-labelled: their scores measure nothing.",
+                {"Get the Settlers corpus…": window.commands["file.fetch"].trigger},
+            )
+
+    def _on_layer(self) -> None:
+        window, document = self._window, self._workspace.document
+        if not document or self._described is document.original.problems:
+            return
+        corpus = document.original
+        self._described = corpus.problems
+        window.banners.post("problems", "")
         if corpus.problems:
             left_out = " Some dialogues are left out." if corpus.partly_read else ""
             window.banners.post(
@@ -39,12 +60,6 @@ class Notices(QObject):
                 f"{counted(len(corpus.problems), 'problem')} in the files.{left_out}",
                 {"List them": partial(self._list, "\n".join(map(str, corpus.problems)))},
                 urgent=corpus.partly_read,
-            )
-        if corpus.path and corpus.path.resolve() == SAMPLE_DATA.resolve():
-            window.banners.post(
-                "samples",
-                "Sample chats, model-written and model-labelled: their scores measure nothing.",
-                {"Get the Settlers corpus…": window.commands["file.fetch"].trigger},
             )
 
     def _list(self, problems: str) -> None:
@@ -57,10 +72,15 @@ class Notices(QObject):
     def _on_model(self) -> None:
         """Check once for each corpus and model, after the dialogue on screen has had its turn."""
         space = self._workspace
-        if space.document and space.live.decoded and self._checked is not space.parser:
-            self._checked = space.parser
-            parser, corpus = space.parser, space.document.original
-            space.worker.submit("mismatch", lambda _: parser.mismatch(corpus), self._on_mismatch)
+        decoded = space.stage.live.decoded
+        if space.document and decoded:
+            scorer, corpus = decoded.question.scorer, space.document.original
+            if self._checked != (scorer, corpus.inventory):
+                self._checked = scorer, corpus.inventory
+                job, earlier = Job(self._on_mismatch), self._checking
+                self._checking = space.jobs.on_thread(
+                    job, lambda _: scorer.mismatch(corpus), earlier
+                )
 
     def _on_mismatch(self, mismatch: str | None) -> None:
         buttons = {"Train a model…": self._window.commands["parser.train"].trigger}

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
@@ -15,8 +15,9 @@ from discviz.formats import readable_suffixes
 from discviz.gui.common import choose, preferences
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import caption, message_box, wait_for
-from discviz.gui.workspace.document import Opened
-from discviz.project import SUFFIX
+from discviz.gui.jobs.job import Job
+from discviz.gui.workspace.document import read_project
+from discviz.project import SUFFIX, Project
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -28,35 +29,49 @@ def readable() -> str:
     return f"Corpora and projects ({patterns});;All files (*)"
 
 
-class Files:
+class FileMenu(QObject):
+    """The File menu's work, which other features also ask for."""
+
+    reopened = Signal()
+    """The user asked for the corpus that is open."""
+
     def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
         self._window = window
         self._workspace = window.workspace
         self._workspace.opened.connect(self._show_title)
+        self.opening = Job()
 
-    def open(self, path: Path, layer: str | None = None) -> None:
-        space = self._workspace
-        if document := space.document:
-            corpus = document.original
-            opened = (corpus.path, document.project.path)
-            # A project has one window, so this one must let go before it reads the files again.
-            if path.resolve() in [each.resolve() for each in opened if each]:
-                if not self.may_leave():
-                    return
-                space.put_away()
-        progress = self._window.activity.track("Opening", space.worker, "open")
-        space.open(path, layer, progress, partial(self._arrive, path))
+    def open(self, path: Path, layer: str | None = None, *, afresh: bool = False) -> None:
+        """The open corpus stays until the new one is ready. `afresh` is for one that was set aside."""
+        document = self._workspace.document
+        known = (document.project.source, document.project.path) if document and not afresh else ()
+        if path.resolve() in [each.resolve() for each in known if each]:
+            self.opening.cancel()
+            self._window.say(
+                "Already open. A layer with edits keeps the version that you worked on; "
+                "File ▸ Start again takes the new one."
+            )
+            self.reopened.emit()
+            return
+        arrive = partial(self._arrive, path)
+        job = Job(arrive, self._fail, "Opening", cancelled=self._window.draw, discard=Project.close)
+        earlier, self.opening = self.opening, job
+        self._workspace.jobs.on_thread(job, partial(read_project, path, layer), earlier)
 
-    def _arrive(self, path: Path, opened: Opened) -> None:
+    def _fail(self, message: str) -> None:
+        self._window.draw()
+        self._window.show_error(message)
+
+    def _arrive(self, path: Path, project: Project) -> None:
         if self._workspace.document and QApplication.activeModalWidget():
             # What is being typed or chosen there is meant for the corpus on screen.
-            QTimer.singleShot(50, self._window, partial(self._arrive, path, opened))
+            QTimer.singleShot(50, self._window, partial(self._arrive, path, project))
         elif self.may_leave():
             preferences.add_recent(path)
-            preferences.remember("layer", opened.project.edited)
-            self._workspace.adopt(opened)
+            self._workspace.adopt(project)
         else:
-            opened.project.close()
+            project.close()
 
     def choose(self, *, folder: bool) -> None:
         parent = self._window
@@ -86,7 +101,7 @@ class Files:
         document = self._workspace.document
         if not document:
             return False
-        name = f"{document.original.name}.discviz"
+        name = f"{document.project.name}.discviz"
         path = choose.new(self._window, "Save the project as", name, "Projects (*.discviz)")
         if path:
             document.project.save_as(path, partial(wait_for, self._window, "Saving the project…"))
@@ -113,7 +128,7 @@ class Files:
 
     def _show_title(self) -> None:
         document = self._workspace.document
-        name = f"{document.original.name} – " if document else ""
+        name = f"{document.project.name} – " if document else ""
         self._window.setWindowTitle(f"{name}discviz")
 
 
@@ -133,9 +148,6 @@ def install(window: MainWindow) -> None:
     )
     recent = window.commands.menu("File/Open &recent")
     recent.aboutToShow.connect(partial(_list_recent, window, recent))
-    layers = window.commands.menu("File/Annotator &layer")
-    space.opened.connect(partial(_list_layers, window, layers))
-    layers.setEnabled(False)
     window.commands.add(
         Action(
             "file.save", "&Save", files.save, "File", [keys.Save], enabled=lambda: space.document
@@ -158,16 +170,3 @@ def _list_recent(window: MainWindow, menu: QMenu) -> None:
         menu.addAction(caption(str(path)), partial(window.files.open, path))
     if menu.isEmpty():
         menu.addAction("Nothing yet").setEnabled(False)
-
-
-def _list_layers(window: MainWindow, menu: QMenu) -> None:
-    menu.clear()
-    document = window.workspace.document
-    corpus = document.original if document else None
-    menu.setEnabled(bool(corpus and corpus.path and len(corpus.layers) > 1))
-    if corpus and corpus.path:
-        for layer in ("", *corpus.layers):
-            title = caption(layer) or "The best of each document"
-            action = menu.addAction(title, partial(window.files.open, corpus.path, layer or None))
-            action.setCheckable(True)
-            action.setChecked(layer == corpus.layer)

@@ -1,56 +1,49 @@
-"""Progress bars in the status bar, each with a button that cancels its work."""
+"""Progress bars in the status bar, each with a button that cancels its job."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QToolButton, QWidget
 
-from discviz.base.progress import Progress
 from discviz.gui.common.widgets import named, plain_label
-from discviz.gui.workspace.worker import Worker
+from discviz.gui.jobs.job import Job, Jobs
+
+_UNSEEN_MS = 200
+"""A job that ends sooner is never shown."""
 
 
 class Activity(QWidget):
-    def __init__(self) -> None:
+    """One bar for each running job that has a title."""
+
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
-        self._tasks: dict[tuple[Worker, str], tuple[QWidget, QProgressBar]] = {}
-        # Work that ends before the first tick is never shown.
-        self._tick = QTimer(self, interval=200)
-        self._tick.timeout.connect(self._sweep)
+        self._bars: dict[Job, tuple[QWidget, QProgressBar]] = {}
+        jobs.changed.connect(self._follow)
 
-    def track(self, title: str, worker: Worker, channel: str) -> Progress:
-        """Show the channel's request while it lasts. Pass the answer as its `progress`."""
-        key = worker, channel
-        if key not in self._tasks:
-            task = QWidget(self)
-            task.setVisible(False)
-            bar = named(QProgressBar(maximum=0), title)
-            bar.setMaximumWidth(160)
-            bar.setMaximumHeight(16)
-            cancel = named(QToolButton(), f"Cancel {title}")
-            cancel.setText("Cancel")
-            cancel.clicked.connect(lambda: worker.cancel(channel))
-            row = QHBoxLayout(task)
-            row.setContentsMargins(0, 0, 0, 0)
-            for widget in (plain_label(title, wrap=False), bar, cancel):
-                row.addWidget(widget)
-            self._row.addWidget(task)
-            self._tasks[key] = task, bar
-            self._tick.start()
+    def _follow(self, job: Job) -> None:
+        if job.running and job.title:
+            bar = (self._bars.get(job) or self._add(job))[1]
+            bar.setMaximum(0 if job.percent is None else 100)
+            bar.setValue(job.percent or 0)
+        elif job in self._bars:
+            row = self._bars.pop(job)[0]
+            row.hide()
+            row.deleteLater()
 
-        def progress(done: int, total: int) -> None:
-            if key in self._tasks:
-                self._tasks[key][1].setMaximum(100 if total else 0)
-                self._tasks[key][1].setValue(100 * done // total if total else 0)
-
-        return progress
-
-    def _sweep(self) -> None:
-        for (worker, channel), (task, _) in list(self._tasks.items()):
-            task.setVisible(worker.busy(channel))
-            if not worker.busy(channel):
-                del self._tasks[worker, channel]
-                task.deleteLater()
-        if not self._tasks:
-            self._tick.stop()
+    def _add(self, job: Job) -> tuple[QWidget, QProgressBar]:
+        task = QWidget(self)
+        task.setVisible(False)
+        bar = named(QProgressBar(maximum=0), job.title)
+        bar.setMaximumSize(160, 16)
+        cancel = named(QToolButton(), f"Cancel {job.title}")
+        cancel.setText("Cancel")
+        cancel.clicked.connect(lambda: job.cancel())
+        row = QHBoxLayout(task)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (plain_label(job.title, wrap=False), bar, cancel):
+            row.addWidget(widget)
+        self._row.addWidget(task)
+        QTimer.singleShot(_UNSEEN_MS, task, lambda: task.setVisible(job.running))
+        self._bars[job] = task, bar
+        return task, bar

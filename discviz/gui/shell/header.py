@@ -42,7 +42,8 @@ class Header(QToolBar):
         dialogue = space.dialogue
         title = ""
         if dialogue and space.document:
-            layer = space.document.original.layer
+            project = space.document.project
+            layer = project.edited if len(project.revisions) > 1 else ""
             parts = (dialogue.id, layer and f"layer {layer}", space.document.state(dialogue.id))
             title = "  ·  ".join(filter(None, parts))
         self.title.setText(title)

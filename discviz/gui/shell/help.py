@@ -24,7 +24,11 @@ _TERMS = [
     ("EDU", "Elementary discourse unit: a clause or fragment, drawn as a numbered node."),
     ("CDU", "Complex discourse unit: units that act as one end of a relation, drawn as a box."),
     ("SDRS", "The annotation: EDUs, CDUs and the labelled relations between them."),
-    ("Gold", "The annotation that a prediction is compared with."),
+    ("Layer", "One analysis of the text, by a person or by a parser."),
+    ("System", "A source of scores, and the settings that decode them."),
+    ("Lane", "A layer or a system, drawn beside the text."),
+    ("Reference, gold", "The layer that counts as right."),
+    ("Judged", "The lane that scores, analyses and reports are about."),
     ("Head", "The member of a CDU that no other member points to."),
     (
         "Distribution",

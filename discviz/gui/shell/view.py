@@ -64,7 +64,7 @@ def install(window: MainWindow) -> None:
         ),
         option("overlay", "&Overlay", "Ctrl+3", "Draw gold and prediction as one graph", "overlay"),
         switch("focus", "&Focus", "Ctrl+4", "Show only the links of the selected unit"),
-        switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide predictions and other layers"),
+        switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide every lane but the edited one"),
         switch("predict_cdus", "Predict &CDUs", "Ctrl+5", "Show the prediction as a full SDRS"),
     )
     window.commands.add(*map(distribution, _DISTRIBUTIONS, ("Alt+1", "Alt+2", "Alt+3")))

@@ -1,79 +1,93 @@
-"""The open project's dialogues in order, with undo. Every change is stored as it is made."""
+"""The open project, with undo, and the dialogues of the layer that is being edited."""
 
 import gc
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from discviz import project as projects
-from discviz.base.errors import Cancelled, DiscvizError
-from discviz.base.progress import Progress, silent, stopped
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
-from discviz.project import Project
+from discviz.discourse.labels import Inventory
+from discviz.discourse.layers import Layer
+from discviz.project import Project, Revision, open_project
 
 
-@dataclass(frozen=True)
-class Opened:
-    """A project, with all that takes time to work out from it."""
-
-    project: Project
-    dialogues: tuple[Dialogue, ...]
-    touched: dict[str, Dialogue]
-
-
-def open_project(source: Path | Corpus, layer: str | None, progress: Progress = silent) -> Opened:
-    """Open a project file, or a corpus with the work stored for it. Any thread may call."""
+def read_project(source: Path | Corpus, layer: str | None, progress: Progress = silent) -> Project:
+    """Any thread may call."""
     # A corpus lives long and holds no cycles, and each collection over it would stall the window.
     gc.disable()
     try:
-        return _open(source, layer, progress)
+        return open_project(source, layer, progress)
     finally:
         gc.freeze()
         gc.enable()
 
 
-def _open(source: Path | Corpus, layer: str | None, progress: Progress) -> Opened:
-    project = projects.open_project(source, layer, progress)
-    revision = project.revisions[project.edited]
-    opened = Opened(project, tuple(revision), dict(revision.touched))
-    if stopped(progress):
-        # The request that took this one's place may want the same project.
-        project.close()
-        raise Cancelled
-    return opened
+class _Swap(NamedTuple):
+    row: int
+    before: tuple[Dialogue, ...]
+    after: tuple[Dialogue, ...]
+
+
+class _Step(QUndoCommand):
+    def __init__(self, title: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
+        super().__init__(title)
+        self._redo, self._undo = redo, undo
+
+    def redo(self) -> None:
+        self._redo()
+
+    def undo(self) -> None:
+        self._undo()
 
 
 class Document(QObject):
-    """GUI thread only."""
+    """Every change is stored as it is made. GUI thread only."""
 
     replaced = Signal(int, int, int)
     """The first row, how many dialogues left, and how many took their place."""
+    reloaded = Signal(str)
+    """The layers, their inventory or the choice of the edited one changed; with its former name."""
     stored = Signal(str)
     """After each attempt to store: empty, or why it failed."""
 
-    def __init__(self, opened: Opened, undo_stack: QUndoStack) -> None:
+    def __init__(self, project: Project, undo_stack: QUndoStack) -> None:
         super().__init__()
-        self.project = opened.project
-        self.revision = self.project.revisions[self.project.edited]
-        self.dialogues = list(opened.dialogues)
-        self.touched = dict(opened.touched)
-        """The dialogues that are in progress or reviewed, by id."""
+        self.project = project
+        self.worked_on: set[str] = set()
+        """The layers that the undo history knows of."""
         self._undo_stack = undo_stack
-        self._with_cdus = sum(bool(dialogue.cdus) for dialogue in self.dialogues)
-        self._number_rows()
+        self._list_dialogues()
+
+    @property
+    def revision(self) -> Revision:
+        return self.project.revisions[self.project.edited]
+
+    @property
+    def layers(self) -> dict[str, Layer]:
+        return {name: revision.layer for name, revision in self.project.revisions.items()}
 
     @property
     def original(self) -> Corpus:
-        """The corpus as it was opened: the reference for scores."""
-        return self.revision.opened
+        """The edited layer as it was opened."""
+        return self.revision.layer.opened
+
+    @property
+    def touched(self) -> Mapping[str, Dialogue]:
+        """The dialogues that are in progress or reviewed, by id."""
+        return self.revision.touched
 
     @property
     def has_cdus(self) -> bool:
-        return self._with_cdus > 0
+        """In any layer, since the distribution applies to them all."""
+        return self._with_cdus > 0 or self._others_have_cdus
 
     def corrected(self) -> Corpus:
         return replace(self.original, dialogues=tuple(self.dialogues))
@@ -89,54 +103,84 @@ class Document(QObject):
         """One undo step: `after` takes the place of the neighbours `before`, or is appended."""
         if tuple(before) != tuple(after):
             row = self._rows[before[0].id] if before else len(self.dialogues)
-            self._undo_stack.push(_Replace(title, self, row, tuple(before), tuple(after)))
+            self._push(title, [_Swap(row, tuple(before), tuple(after))])
+
+    def replace_each(self, title: str, dialogues: Sequence[Dialogue]) -> None:
+        """One undo step: each takes the place of the dialogue with its id. The last is shown."""
+        rows = ((self._rows[dialogue.id], dialogue) for dialogue in dialogues)
+        self._push(title, [_Swap(row, (self.dialogues[row],), (new,)) for row, new in rows])
+
+    def set_inventory(self, inventory: Inventory) -> None:
+        """One undo step."""
+        swaps = (
+            partial(self.project.set_inventory, each)
+            for each in (inventory, self.project.inventory)
+        )
+        self._undo_stack.push(_Step("load labels", *(partial(self.change, each) for each in swaps)))
+
+    def change(self, change: Callable[[], object]) -> None:
+        """Make a change to the project's layers, and tell the window."""
+        edited = self.project.edited
+        failure = self._attempt(change)
+        self._list_dialogues()
+        self.reloaded.emit(edited)
+        self.stored.emit(failure)
+
+    def edit_layer(self, name: str) -> None:
+        if name != self.project.edited:
+            self.change(partial(self.project.set_edited, name))
 
     def flush(self) -> bool:
         """Store what an earlier failure left in memory, and say whether all is stored."""
-        try:
-            self.project.flush()
-        except DiscvizError as error:
-            self.stored.emit(str(error))
-            return False
-        self.stored.emit("")
-        return True
+        self.stored.emit(failure := self._attempt(self.project.flush))
+        return not failure
 
-    def apply(self, start: int, before: tuple[Dialogue, ...], after: tuple[Dialogue, ...]) -> None:
-        """Make a change at a row without an undo step; for the undo commands themselves."""
-        failure, displaced = "", self.dialogues[start : start + 1]
+    @staticmethod
+    def _attempt(store: Callable[[], object]) -> str:
+        """A change that cannot be stored still stands in memory."""
         try:
-            ahead_of = displaced[0].id if displaced else None
-            self.project.replace(self.revision.name, before, after, ahead_of)
+            store()
         except DiscvizError as error:
-            failure = str(error)
-        self.dialogues[start : start + len(before)] = after
-        self._with_cdus += sum(bool(d.cdus) for d in after) - sum(bool(d.cdus) for d in before)
+            return str(error)
+        return ""
+
+    def _push(self, title: str, swaps: list[_Swap]) -> None:
+        back = [_Swap(row, after, before) for row, before, after in swaps]
+        apply = partial(self._apply, self.project.edited)
+        self.worked_on.add(self.project.edited)
+        self._undo_stack.push(_Step(title, partial(apply, swaps), partial(apply, back)))
+
+    def _apply(self, layer: str, swaps: list[_Swap]) -> None:
+        # No undo happens out of sight.
+        self.edit_layer(layer)
+
+        def swap_all() -> None:
+            with self.project.batch():
+                for row, before, after in swaps:
+                    displaced = next((d.id for d in self.dialogues[row : row + 1]), None)
+                    self.project.replace(layer, before, after, displaced)
+                    self.dialogues[row : row + len(before)] = after
+                    self._with_cdus += _count_cdus(after) - _count_cdus(before)
+
+        failure = self._attempt(swap_all)
+        row, before, after = swaps[-1]
         if [d.id for d in before] != [d.id for d in after]:
             self._number_rows()
-        for dialogue in before:
-            self.touched.pop(dialogue.id, None)
-        self.touched.update({d.id: d for d in after if self.revision.state(d) != "untouched"})
-        self.replaced.emit(start, len(before), len(after))
+        if swaps[1:]:
+            self.reloaded.emit(layer)
+        self.replaced.emit(row, len(before), len(after))
         self.stored.emit(failure)
+
+    def _list_dialogues(self) -> None:
+        self.dialogues = list(self.revision)
+        self._with_cdus = _count_cdus(self.dialogues)
+        others = (it for it in self.project.revisions.values() if it is not self.revision)
+        self._others_have_cdus = any(dialogue.cdus for other in others for dialogue in other)
+        self._number_rows()
 
     def _number_rows(self) -> None:
         self._rows = {dialogue.id: row for row, dialogue in enumerate(self.dialogues)}
 
 
-class _Replace(QUndoCommand):
-    def __init__(
-        self,
-        title: str,
-        document: Document,
-        row: int,
-        before: tuple[Dialogue, ...],
-        after: tuple[Dialogue, ...],
-    ) -> None:
-        super().__init__(title)
-        self._document, self._row, self._before, self._after = document, row, before, after
-
-    def redo(self) -> None:
-        self._document.apply(self._row, self._before, self._after)
-
-    def undo(self) -> None:
-        self._document.apply(self._row, self._after, self._before)
+def _count_cdus(dialogues: Sequence[Dialogue]) -> int:
+    return sum(len(dialogue.cdus) for dialogue in dialogues)

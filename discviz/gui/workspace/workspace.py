@@ -1,37 +1,29 @@
 """All that the window knows. Panels read it, ask it for changes, and follow its signals."""
 
-import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
-from discviz.analysis.matching import Counting
-from discviz.analysis.tuned import note_tuning
-from discviz.base.errors import DiscvizError
-from discviz.base.progress import Progress
-from discviz.decoding.presets import preset, preset_names
+from discviz.analysis.lineup import Lineup
+from discviz.base.errors import DiscvizError, logged
+from discviz.decoding.presets import SHIPPED_PRESETS
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, shipped_inventory
-from discviz.gui.workspace.background import Background
-from discviz.gui.workspace.document import Document, Opened, open_project
-from discviz.gui.workspace.live import LivePrediction
+from discviz.discourse.layers import Layer
+from discviz.gui.jobs.job import Jobs
+from discviz.gui.workspace.document import Document
+from discviz.gui.workspace.stage import Cast, Stage
 from discviz.gui.workspace.totals import Totals
-from discviz.gui.workspace.worker import Worker
-from discviz.layout.picture import Options, Picture, Ref
-from discviz.pipeline import Parser
-from discviz.scoring.models import SHIPPED
+from discviz.layout.picture import Options, Ref
+from discviz.project import Project
 from discviz.structure.distribution import Distribution
-
-# Work that ends in a file, and so goes on when another corpus is opened.
-_LASTING = ("train", "export", "fetch")
+from discviz.systems.presets import load_preset
+from discviz.systems.system import System
+from discviz.workbench.session import Session, recalled
 
 
 class Workspace(QObject):
@@ -39,6 +31,8 @@ class Workspace(QObject):
 
     opened = Signal()
     """`document` is another one, or None."""
+    listed = Signal()
+    """Its dialogues are other ones, as when another layer is edited. Also sent after `opened`."""
     rows_replaced = Signal(int, int, int)
     moved = Signal()
     """`dialogue` is another dialogue."""
@@ -47,118 +41,73 @@ class Workspace(QObject):
     selected = Signal()
     revealed = Signal(object)
     """The `Ref` that should be scrolled into view."""
-    settings_changed = Signal()
-    """The model, inventory, distribution or decoder settings changed."""
+    lineup_changed = Signal()
+    """The lanes, a system's settings or the layers behind the lanes changed."""
     view_changed = Signal()
-    """`options`, `counting`, `blind`, `focus`, `predict_cdus` or `comparison` changed."""
+    """`options`, `blind`, `focus` or `predict_cdus` changed."""
     filtered = Signal()
     said = Signal(str)
     """A passing remark, for the status bar."""
-    failed = Signal(str)
     stored = Signal(str)
     """After each attempt to store: empty, or why it failed."""
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, jobs: Jobs, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        self.jobs = jobs
         self.document: Document | None = None
         self.dialogue: Dialogue | None = None
         self.selection: tuple[Ref, ...] = ()
         self.shown: frozenset[str] | None = None
         """The ids that pass the corpus list's filter; None when there is no filter."""
-        self.parser = Parser(shipped_inventory())
-        self.distribution: Distribution = "head"
-        self.preset_name = "best"
-        self._preset = self.settings = preset("best")
-        self.counting: Counting = "links"
+        self.lineup = Lineup.of(Layer("", Corpus((), shipped_inventory())), System.shipped())
         self.options = Options()
-        self.blind = False
-        self.focus = False
-        self.predict_cdus = False
-        self.comparison: Callable[[Picture], Picture] | None = None
-        """Rewrites each picture's predictions while two systems or annotators are compared."""
-
+        self.blind = self.focus = self.predict_cdus = False
         self.undo_stack = QUndoStack(self)
-        self.worker = Worker(self)
-        """A thread for files, and for brief work other than the live prediction."""
-        self.transfers = Worker(self)
-        """A thread for downloads and exports."""
-        self.background = Background(self)
-        """A process for corpus-wide answers that take about a second."""
-        self.long_jobs = Background(self)
-        """A process for tuning, training and reports, which would hold up `background`."""
-        self.live = LivePrediction(self)
-        self.totals = Totals(self)
-        for worker in self._workers():
-            worker.failed.connect(self.failed)
-
+        self.stage, self.totals = Stage(jobs, self), Totals(jobs, self)
         self._remember_soon = QTimer(self, singleShot=True, interval=500)
         self._remember_soon.timeout.connect(self._remember)
-        for signal in (self.moved, self.settings_changed, self.view_changed):
-            signal.connect(self._remember_soon.start)
-        self.stored.connect(lambda _: self._remember_soon.start())
+        for signal in (self.moved, self.lineup_changed, self.view_changed, self.stored):
+            signal.connect(lambda *_: self._remember_soon.start())
 
-    # The corpus
+    # The project
 
-    def open(
-        self,
-        source: Path | Corpus,
-        layer: str | None = None,
-        progress: Progress | None = None,
-        arrive: Callable[[Opened], None] | None = None,
-    ) -> None:
-        """Read off the GUI thread, then adopt it or leave that to `arrive`; or `failed` follows."""
-        work = partial(open_project, source, layer)
-        self.worker.submit("open", work, arrive or self.adopt, progress=progress)
-
-    def adopt(self, opened: Opened) -> None:
+    def adopt(self, project: Project) -> None:
         self._release()
-        document = self.document = Document(opened, self.undo_stack)
-        document.replaced.connect(self._follow)
+        document = self.document = Document(project, self.undo_stack)
+        document.replaced.connect(self._follow_edit)
+        document.reloaded.connect(self._follow_layers)
         document.stored.connect(self.stored)
-        self.dialogue, self.selection, self.shown, self.comparison = None, (), None, None
-        self.parser = Parser(document.original.inventory)
-        self.distribution, self.preset_name = "head", "best"
-        self._preset = self.settings = preset("best")
-        state = document.project.recall("workspace", {})
-        if state:
-            self._restore(state, document.project.notices)
-        self._share()
-        self.opened.emit()
-        self.settings_changed.emit()
-        self.view_changed.emit()
-        self._show(document.row(state.get("dialogue", "")) or 0)
-
-    def put_away(self) -> None:
-        """Close the corpus and leave the window empty."""
-        self._release()
-        self.opened.emit()
-        self.view_changed.emit()
-        self._show(0)
+        self.selection, self.shown = (), None
+        session = recalled(project, document.layers)
+        # Only the annotator ends blind mode: what has been seen cannot be unseen.
+        self.lineup, self.blind = session.lineup, self.blind or session.blind
+        self.jobs.layers = tuple(document.layers.values())
+        for signal in (self.opened, self.listed, self.view_changed):
+            signal.emit()
+        self._show(document.row(session.dialogue) or 0)
+        self._announce_lineup()
 
     def close(self) -> None:
         self._release()
-        for worker in self._workers():
-            worker.close()
+        self.jobs.close()
 
     @property
     def busy(self) -> bool:
         """Whether any answer is still to come."""
-        return self.live.busy or self.totals.busy or any(w.busy() for w in self._workers())
+        return bool(self.jobs.running) or self.stage.busy or self.totals.busy
 
     @property
-    def writing(self) -> bool:
-        """Whether closing now would cut short an export, a download or a training run."""
-        channels = (*self.transfers.channels, *self.long_jobs.channels)
-        return any(channel.startswith(_LASTING) for channel in channels)
+    def layers(self) -> dict[str, Layer]:
+        return self.document.layers if self.document else {}
 
     @property
     def inventory(self) -> Inventory:
-        return self.parser.inventory
+        return self.document.project.inventory if self.document else shipped_inventory()
 
     # The dialogue on screen
 
     def go(self, dialogue_id: str, *refs: Ref) -> None:
-        """Show a dialogue, and select and reveal things in it."""
+        """Show a dialogue of the edited layer, and select and reveal things in it."""
         row = self.document.row(dialogue_id) if self.document else None
         if row is None:
             self.said.emit(f"{dialogue_id} has since been split, merged or removed.")
@@ -175,71 +124,99 @@ class Workspace(QObject):
             self.selected.emit()
 
     def edit(self, title: str, after: Dialogue) -> None:
-        """Change the dialogue on screen, as one undo step."""
-        if self.document and self.dialogue:
-            self.document.replace(title, [self.dialogue], [after])
+        """Change the dialogue on screen, as one undo step. A changed annotation is unreviewed."""
+        if self.document and (before := self.dialogue):
+            if before.reviewed and after.parts != before.parts:
+                after = replace(after, reviewed=False)
+            self.document.replace(title, [before], [after])
 
     def set_shown(self, ids: frozenset[str] | None) -> None:
         self.shown = ids
         self.filtered.emit()
 
-    # How it is parsed and drawn
+    # The lanes
 
     @property
-    def hand_tuned(self) -> bool:
-        """Whether a setting was moved from its preset, with this corpus's scores in view."""
-        return replace(self.settings, decoder=self._preset.decoder) != self._preset
+    def system(self) -> System:
+        """The one that the sliders move."""
+        return self.lineup.system
 
-    def note_tuning(self) -> None:
-        """Keep hand-tuned settings in-sample here, once they leave as a preset or in an export."""
-        if self.document and self.hand_tuned:
-            note_tuning(self.settings, self.document.original.dialogues)
+    @property
+    def settings(self) -> Settings:
+        return self.system.settings
+
+    @property
+    def distribution(self) -> Distribution:
+        return self.lineup.distribution
+
+    def scope(self) -> Lineup:
+        """The lanes, over the dialogues that pass the list's filter."""
+        if self.shown is None or not self.document:
+            return self.lineup
+        listed = (each for each in self.document.dialogues if each.id in self.shown)
+        return replace(self.lineup, only=frozenset(id_ for each in listed for id_ in each.covers))
+
+    def set_lineup(self, lineup: Lineup) -> None:
+        if lineup != self.lineup:
+            before, self.lineup = self.lineup, lineup
+            if [it.name for it in before.lanes if it.shown] != [
+                it.name for it in lineup.lanes if it.shown
+            ]:
+                # Those refer to lanes by their place.
+                self.select(
+                    *(ref for ref in self.selection if not ref.kind.startswith("predicted"))
+                )
+            self._announce_lineup()
+
+    def set_system(self, system: System) -> None:
+        self.set_lineup(self.lineup.with_system(replace(system, distribution=self.distribution)))
 
     def set_settings(self, settings: Settings) -> None:
-        if settings != self.settings:
-            self.settings = settings
-            self.settings_changed.emit()
+        self.set_system(self.system.adjusted(settings))
 
     def load_preset(self, name: str, decoder: str | None = None) -> None:
-        self._preset = self.settings = preset(name, self.distribution, decoder)
-        self.preset_name = name
-        self.settings_changed.emit()
+        self.set_system(load_preset(name, self.distribution, decoder, self.system))
 
     def set_distribution(self, distribution: Distribution) -> None:
-        """An unchanged preset follows, with its values for the new distribution."""
-        if distribution != self.distribution:
-            self.distribution = distribution
-            if self.hand_tuned or self.preset_name not in preset_names():
-                self.settings_changed.emit()
-            else:
-                self.load_preset(self.preset_name, self.settings.decoder)
-
-    def set_model(self, model: str) -> None:
-        self._set_parser(Parser(self.inventory, model))
-
-    def set_inventory(self, inventory: Inventory) -> None:
-        """Follow a change of the project's inventory."""
-        self._set_parser(Parser(inventory, self.parser.model_name))
+        """A shipped preset that is unchanged follows, with its values for the new distribution."""
+        lineup = self.lineup
+        for name, system in lineup.systems.items():
+            if system.preset in SHIPPED_PRESETS and not system.start:
+                system = load_preset(system.preset, distribution, system.settings.decoder, system)
+            moved = replace(system, distribution=distribution)
+            lineup = lineup.with_lane(replace(lineup[name], system=moved))
+        self.set_lineup(lineup)
 
     def set_view(self, **changes: Any) -> None:
-        """Set any of `options`, `counting`, `blind`, `focus`, `predict_cdus` and `comparison`."""
+        """Set any of `options`, `blind`, `focus` and `predict_cdus`."""
+        was_blind = self.blind
         for name, value in changes.items():
             setattr(self, name, value)
+        self._cast()
+        if self.blind != was_blind:
+            self._score()
         self.view_changed.emit()
 
-    def _set_parser(self, parser: Parser) -> None:
-        self.parser = parser
-        self._share()
-        self.settings_changed.emit()
+    # Keeping the picture and the totals in step
 
-    def _share(self) -> None:
-        if self.document:
-            corpus = replace(self.document.original, inventory=self.inventory)
-            self.background.study(corpus, self.parser.model_name)
-            self.long_jobs.study(corpus, self.parser.model_name)
+    def _announce_lineup(self) -> None:
+        self._cast()
+        self._score()
+        self.lineup_changed.emit()
 
-    def _workers(self) -> Sequence[Worker]:
-        return self.worker, self.transfers, self.background, self.long_jobs, self.live.worker
+    def _cast(self) -> None:
+        document, dialogue, cast = self.document, self.dialogue, None
+        if document and dialogue:
+            originals, edited = document.revision.originals(dialogue), document.project.edited
+            lanes = self.layers, self.lineup, self.blind, self.predict_cdus
+            cast = Cast(dialogue, originals, edited, *lanes)
+        self.stage.show(cast)
+
+    def _score(self, wait: float = 0) -> None:
+        if self.document and not self.blind:
+            self.totals.ask(self.lineup, self.document.project.edited, wait)
+        else:
+            self.totals.ask(None)
 
     def _show(self, row: int) -> None:
         dialogues = self.document.dialogues if self.document else []
@@ -251,66 +228,57 @@ class Workspace(QObject):
         else:
             lost, self.selection = bool(self.selection), ()
             self.moved.emit()
+        self._cast()
         self.edited.emit()
         if lost:
             self.selected.emit()
 
-    def _follow(self, start: int, removed: int, added: int) -> None:
+    def _follow_edit(self, start: int, removed: int, added: int) -> None:
         """Show the dialogue that changed, so that no undo happens out of sight."""
+        self.jobs.layers = tuple(self.layers.values())
         self.rows_replaced.emit(start, removed, added)
         self._show(start)
+        self._score(wait=0.7)
         if self.document and not self.document.has_cdus:
             self.set_distribution("head")
 
+    def _follow_layers(self, before: str) -> None:
+        """Stay at the same text, in whichever layer is now edited."""
+        document, layers = self.document, self.layers
+        assert document
+        self.jobs.layers = tuple(layers.values())
+        edited = layers[document.project.edited]
+        self.lineup = self.lineup.fitted(layers, edited.name)
+        if edited.name != before:
+            self.lineup = self.lineup.editing(edited, before)
+        same = edited.covering(self.dialogue.covers) if self.dialogue else []
+        ids = [each.id for each in same]
+        here = (
+            self.dialogue.id if self.dialogue and self.dialogue.id in ids else next(iter(ids), "")
+        )
+        self.select()
+        self.listed.emit()
+        self._show(document.row(here) or 0)
+        self._announce_lineup()
+
     def _release(self) -> None:
-        for worker in (self.background, self.live.worker):
-            worker.cancel()
-        for channel in ("find", "mismatch", "model", "complete"):
-            self.worker.cancel(channel)
-        for channel in self.long_jobs.channels:
-            if not channel.startswith(_LASTING):
-                self.long_jobs.cancel(channel)
         self._remember_soon.stop()
         self._remember()
-        self.undo_stack.clear()
         if self.document:
             self.document.project.close()
         self.document = self.dialogue = None
+        self.stage.show(None)
+        self.totals.ask(None)
+        self.jobs.cancel()
+        self.undo_stack.clear()
 
     def _remember(self) -> None:
-        if not self.document:
-            return
-        state = {
-            "dialogue": self.dialogue.id if self.dialogue else "",
-            "model": self.parser.model_name,
-            "distribution": self.distribution,
-            "preset": self.preset_name,
-            "settings": self.settings.as_data() if self.hand_tuned else None,
-            "decoder": self.settings.decoder,
-            "counting": self.counting,
-            "blind": self.blind,
-        }
-        # A failure that threatens annotation is reported at the next edit.
-        with suppress(DiscvizError):
-            self.document.project.remember("workspace", state)
-            self.document.project.sync()
-
-    def _restore(self, state: dict[str, Any], notices: list[str]) -> None:
-        if state["model"] in SHIPPED or os.path.exists(state["model"]):  # noqa: PTH110
-            self.parser = Parser(self.inventory, state["model"])
-        else:
-            notices.append(f"The model {state['model']} is gone; the default one is used.")
-        self.distribution, self.counting = state["distribution"], state["counting"]
-        # Only the annotator ends blind mode: what has been seen cannot be unseen.
-        self.blind |= state["blind"]
-        try:
-            self._preset = preset(state["preset"], self.distribution, state["decoder"])
-            self.preset_name = state["preset"]
-        except DiscvizError as error:
-            self._preset = preset("best", self.distribution, state["decoder"])
-            notices.append(f"The preset is best again: {error}.")
-        changed = state["settings"]
-        self.settings = Settings.from_data(changed) if changed else self._preset
+        if document := self.document:
+            place = self.dialogue.id if self.dialogue else ""
+            # A failure that threatens annotation is reported at the next edit.
+            with logged(DiscvizError):
+                Session(self.lineup, place, self.blind).store(document.project)
+                document.project.sync()
 
 
 def _exists(ref: Ref, dialogue: Dialogue) -> bool:

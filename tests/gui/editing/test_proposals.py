@@ -1,11 +1,11 @@
 import pytest
+from discviz.pipeline import Parser
 
 from discviz.base.progress import silent
 from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Link
-from discviz.gui.editing.proposals import completion, with_head_links, with_predicted_cdus
-from discviz.pipeline import Parser
 from discviz.structure.distribution import DISTRIBUTIONS, distribute, gold_graph
+from discviz.workbench.proposals import completion, with_head_links, with_predicted_cdus
 from tests.notation import STAC, dialogue
 
 PREDICTED = dialogue("ABBBA", "p=1,2 0>p:QAP 1>2 2>3 p>4")

@@ -59,7 +59,7 @@ def _movements(editor: Editor) -> list[Action]:
     ]
 
 
-def wire(window: MainWindow) -> None:
+def install(window: MainWindow) -> None:
     editor, commands, canvas = Editor(window), window.commands, window.canvas
     linking = Linking(editor)
     commands.add(*_movements(editor))

@@ -1,18 +1,23 @@
-"""From a prediction to an annotation: what accepting and completing add. No Qt."""
+"""From a prediction to an annotation: what accepting and completing add."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, stopped
+from discviz.decoding import decode
 from discviz.decoding.presets import preset
-from discviz.decoding.settings import CONSTRAINTS, Settings
+from discviz.decoding.settings import CONSTRAINTS
 from discviz.discourse.dialogue import Dialogue, Link, Pin, Relation
 from discviz.discourse.edits import groups, links
-from discviz.pipeline import Parser
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
 from discviz.structure.distribution import distribute
 from discviz.structure.units import Units
+from discviz.systems.scorers import Scorer
+from discviz.systems.system import System
 
 
 def with_head_links(dialogue: Dialogue, wanted: Sequence[Link]) -> Dialogue:
@@ -58,23 +63,42 @@ def with_predicted_cdus(
     return links.propose(dialogue, renamed.relations)
 
 
+def in_inventory(
+    wanted: Sequence[Link], scores: ScoreTable | None, inventory: Inventory
+) -> list[Link]:
+    """The links, where a label that the inventory lacks gives way to the likeliest that it has."""
+
+    def label(link: Link) -> str:
+        ranked = scores.ranked_labels(link.source, link.target) if scores else []
+        names = (link.label, *(name for name, _ in ranked))
+        return next(
+            (inventory[name].name for name in names if name in inventory), inventory.commonest
+        )
+
+    return [link._replace(label=label(link)) for link in wanted]
+
+
 def completion(
-    parser: Parser, dialogue: Dialogue, settings: Settings, progress: Progress
+    dialogue: Dialogue, system: System, scorer: Scorer, inventory: Inventory, progress: Progress
 ) -> list[Link]:
     """Parents for the EDUs that have none, decoded with the annotation and the pins fixed.
 
     Annotators break the decoder's constraints freely, so those that clash with them are lifted.
     """
-    graph = distribute(dialogue, "head", parser.inventory)
+    graph = distribute(dialogue, "head", inventory)
     fixed = [Pin(r.source, r.target, r.label) for r in dialogue.relations_of(list(graph))]
     pairs = {pin[:2] for pin in fixed}
     pins = fixed + [pin for pin in dialogue.pins if pin[:2] not in pairs]
-    settings = settings if settings.decoder == "ilp" else preset("best", decoder="ilp")
+    settings = system.for_heads().settings
+    settings = settings if settings.decoder == "ilp" else preset("best")
+    scores, cancelled = scorer.table(dialogue), partial(stopped, progress)
     while True:
-        result = parser.parse(dialogue, "head", settings, pins, lambda: stopped(progress))
+        result = decode(dialogue, scores, settings, inventory, pins=pins, cancelled=cancelled)
         if result.status != "impossible":
             attached = {link.target for link in graph}
-            return [link for link in result.links if link.target not in attached]
+            return in_inventory(
+                [link for link in result.links if link.target not in attached], scores, inventory
+            )
         if guilty := [name for name in result.clash if name in CONSTRAINTS]:
             # A single root is what makes the result complete, so it goes last.
             name = min(guilty, key=lambda name: name == "single_root")

@@ -1,0 +1,146 @@
+"""The user's lanes, and which of them is judged against which.
+
+A *lane* is a layer or a system, under a name. The *reference* is a layer. Every score, table and
+report is of the *judged* lane against it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from discviz.analysis.matching import Counting
+from discviz.decoding.settings import Settings, unconstrained
+from discviz.discourse.layers import Layer
+from discviz.structure.distribution import Distribution
+from discviz.systems.system import System
+
+
+@dataclass(frozen=True)
+class Lane:
+    """A system or, with none, the layer of that name."""
+
+    name: str
+    system: System | None = None
+    shown: bool = True
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Lanes from left to right. One at least is a system, and all share one distribution."""
+
+    lanes: tuple[Lane, ...]
+    reference: str
+    judged: str
+    counting: Counting = "links"
+    corrected: bool = False
+    """Whether scores count the reference's corrections. By default it is taken as opened."""
+    distributed: bool = True
+    """Whether the edited layer's dependency graph has a lane, where there are CDUs."""
+    only: frozenset[str] | None = None
+    """The ids of the transcripts to analyse; None for all."""
+
+    @classmethod
+    def of(cls, layer: Layer, system: System, counting: Counting = "links") -> "Lineup":
+        """A system against one layer. Scores that came with the layer take the model's place."""
+        if layer.opened.has_scores:
+            system = replace(system, layer=layer.name)
+        name = "Prediction" if layer.name != "Prediction" else "System"
+        return cls((Lane(layer.name), Lane(name, system)), layer.name, name, counting)
+
+    def __getitem__(self, name: str) -> Lane:
+        return next(lane for lane in self.lanes if lane.name == name)
+
+    @property
+    def names(self) -> list[str]:
+        return [lane.name for lane in self.lanes]
+
+    @property
+    def systems(self) -> dict[str, System]:
+        return {lane.name: lane.system for lane in self.lanes if lane.system}
+
+    @property
+    def steered(self) -> str:
+        """The system that the sliders move: the judged lane if it is one, or else the first."""
+        return self.judged if self[self.judged].system else next(iter(self.systems))
+
+    @property
+    def system(self) -> System:
+        return self.systems[self.steered]
+
+    @property
+    def judged_settings(self) -> Settings:
+        """For a layer, those that leave its links as they are."""
+        system = self[self.judged].system
+        return system.settings if system else unconstrained()
+
+    @property
+    def distribution(self) -> Distribution:
+        return self.system.distribution
+
+    def free_name(self, name: str) -> str:
+        names = (name if number == 1 else f"{name} {number}" for number in range(1, 1000))
+        return next(each for each in names if each not in self.names)
+
+    def with_lane(self, lane: Lane) -> "Lineup":
+        """In place of the lane of that name, or else last."""
+        return replace(
+            self, lanes=tuple({each.name: each for each in (*self.lanes, lane)}.values())
+        )
+
+    def with_system(self, system: System) -> "Lineup":
+        return self.with_lane(replace(self[self.steered], system=system))
+
+    def showing(self, name: str) -> "Lineup":
+        return self.with_lane(replace(self[name], shown=True))
+
+    def judging(self, name: str) -> "Lineup":
+        return replace(self.showing(name), judged=name)
+
+    def editing(self, layer: Layer, before: str) -> "Lineup":
+        """For an annotator who turns from one layer to another.
+
+        The new one becomes the reference, unless that was chosen apart or it has nothing to offer.
+        """
+        lineup = self.showing(layer.name)
+        usable = any(not r.by_model for d in layer.opened.dialogues for r in d.relations)
+        if self.reference != before or self.judged == layer.name or not usable:
+            return lineup
+        return replace(lineup, reference=layer.name)
+
+    def renamed(self, name: str, new: str) -> "Lineup":
+        """For a system's lane."""
+        lanes = tuple(replace(each, name=new) if each.name == name else each for each in self.lanes)
+        return replace(self, lanes=lanes, judged=new if self.judged == name else self.judged)
+
+    def fitted(self, layers: Mapping[str, Layer], edited: str) -> "Lineup":
+        """With a lane for each of these layers, hidden if it is new, and none that needs another."""
+        lineup = self
+        for name in layers.keys() & self.systems.keys():
+            lineup = lineup.renamed(name, lineup.free_name(f"{name} system"))
+        lanes = [
+            lane
+            for lane in lineup.lanes
+            if (lane.system.layer in ("", *layers) if lane.system else lane.name in layers)
+        ]
+        lanes += (Lane(name, shown=False) for name in layers if name not in lineup.names)
+        if not any(lane.system for lane in lanes):
+            lanes.append(Lane(lineup.steered, System.shipped("best", self.distribution)))
+        kept = lineup.judged in [lane.name for lane in lanes]
+        return replace(
+            lineup,
+            lanes=tuple(lanes),
+            reference=self.reference if self.reference in layers else edited,
+            judged=lineup.judged if kept else next(lane.name for lane in lanes if lane.system),
+        )
+
+    def as_data(self) -> dict[str, Any]:
+        lanes = [vars(it) | {"system": it.system and it.system.as_data()} for it in self.lanes]
+        return vars(self) | {"lanes": lanes, "only": None}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Lineup":
+        lanes = tuple(
+            Lane(lane["name"], lane["system"] and System.from_data(lane["system"]), lane["shown"])
+            for lane in data["lanes"]
+        )
+        return cls(**{**data, "lanes": lanes})

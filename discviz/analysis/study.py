@@ -1,0 +1,162 @@
+"""Judging a lane against the reference. Every score, table, list and report starts here."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from discviz.analysis.case import Case, decoded
+from discviz.analysis.lineup import Lane, Lineup
+from discviz.analysis.run import IN_SAMPLE, Run
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
+from discviz.base.words import counted, some
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
+from discviz.discourse.layers import Layer
+from discviz.structure.distribution import Distribution, gold_graph
+from discviz.systems.scorers import certain, links_of
+
+T = TypeVar("T")
+_KEPT = 24
+"""How many corpus-wide results are remembered."""
+
+
+class Study:
+    """A project's layers, and what stays the same from one slider position to the next."""
+
+    def __init__(self, *layers: Layer) -> None:
+        self.layers: Mapping[str, Layer] = {layer.name: layer for layer in layers}
+        self._memory: OrderedDict[Hashable, tuple[object, Any]] = OrderedDict()
+
+    def _once(self, key: Hashable, inputs: tuple[object, ...], make: Callable[[], T]) -> T:
+        """`inputs` are told apart by identity, and held so that no other value takes their id."""
+        key = key, *map(id, inputs)
+        if key not in self._memory:
+            self._memory[key] = inputs, make()
+            if len(self._memory) > _KEPT:
+                self._memory.popitem(last=False)
+        self._memory.move_to_end(key)
+        value: T = self._memory[key][1]
+        return value
+
+    def reference(self, lineup: Lineup) -> Layer:
+        layer = self.layers[lineup.reference]
+        return layer if lineup.corrected else layer.as_opened
+
+    def inventory(self, lineup: Lineup) -> Inventory:
+        return self.layers[lineup.reference].opened.inventory
+
+    def is_person(self, lane: Lane) -> bool:
+        return not (lane.system or self.layers[lane.name].opened.predicted)
+
+    def cases(
+        self, lineup: Lineup, dialogues: Sequence[Dialogue], progress: Progress = silent
+    ) -> list[Case]:
+        """The judged lane on these dialogues, each against its own annotation. Pins never help."""
+        lane, distribution = lineup[lineup.judged], lineup.distribution
+        inventory = self.inventory(lineup)
+        gold = self._once(
+            ("gold", distribution),
+            (dialogues, inventory),
+            lambda: [Case(d, gold_graph(d, distribution, inventory), None) for d in dialogues],
+        )
+        if not (system := lane.system):
+            layer = self.layers[lane.name]
+            return self._once("layer", (gold, layer), lambda: _said(gold, layer, distribution))
+        scorer = system.scorer(self.layers)
+
+        def score() -> list[Case]:
+            tables = scorer.tables(dialogues, distribution, progress)
+            return [Case(c.dialogue, c.gold, None, t) for c, t in zip(gold, tables, strict=True)]
+
+        scored = self._once("scored", (gold, self.layers.get(system.layer, scorer)), score)
+        return self._once(
+            system.settings,
+            (scored,),
+            lambda: decoded(scored, system.settings, inventory, progress),
+        )
+
+    def cases_of(self, lineup: Lineup, layer: Layer, progress: Progress = silent) -> list[Case]:
+        """The same for a whole layer. An edit costs only the dialogues that were corrected."""
+        opened = self.cases(lineup, layer.opened.dialogues, progress)
+        kept = [case for case in opened if case.dialogue.id not in layer.replaced]
+        return kept + (self.cases(lineup, layer.corrections, progress) if layer.corrections else [])
+
+    def judge(self, lineup: Lineup, progress: Progress = silent) -> Run:
+        """The judged lane against the reference, with all that qualifies the figures.
+
+        What a parser lacks counts as missed. What a person has not annotated is left out.
+        """
+        reference, lane = self.reference(lineup), lineup[lineup.judged]
+        cases = self.cases_of(lineup, reference, progress)
+        if lineup.only is not None:
+            cases = [case for case in cases if not lineup.only.isdisjoint(case.dialogue.covers)]
+        annotated = [case for case in cases if case.dialogue.annotated]
+        lacking = [case.dialogue.id for case in annotated if case.scores is None]
+        person = self.is_person(lane)
+        scored = [case for case in annotated if case.scores or not person]
+        in_sample = self._in_sample(lane, scored, lineup)
+        notes = [IN_SAMPLE] if in_sample else []
+        if unannotated := len(cases) - len(annotated):
+            notes.append(f"{counted(unannotated, 'unannotated dialogue')} left out.")
+        source = self.layers.get(lane.system.layer if lane.system else lane.name)
+        if lacking and source:
+            fate = "left out" if person else "counted as missed"
+            what = "without scores in" if lane.system else "not found in"
+            count = counted(len(lacking), "dialogue")
+            notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
+        statuses = Counter(case.status for case in scored)
+        for status, words in (
+            ("impossible", "with no valid graph, counted as missed"),
+            ("limit", "stopped at the time limit"),
+        ):
+            if statuses[status]:
+                notes.append(f"{counted(statuses[status], 'dialogue')} {words}.")
+        for layer in dict.fromkeys([self.layers[lineup.reference], source]):
+            if layer and layer.opened.partly_read:
+                notes.append(f"{layer.name} was only partly read: the score covers part of it.")
+        made_for = source.opened.record.get("distribution") if source else None
+        if made_for not in (None, lineup.distribution):
+            notes.append(f"The predictions were made for the {made_for} distribution.")
+        title = f"{reference.name} as {'corrected' if lineup.corrected else 'opened'}"
+        return Run(
+            scored,
+            lineup.judged_settings,
+            self.inventory(lineup),
+            lineup.counting,
+            lineup.distribution,
+            lane.name,
+            title if lineup.only is None else f"{title} (filtered)",
+            tuple(notes),
+        )
+
+    def analysable(self, lineup: Lineup, progress: Progress = silent) -> Run:
+        """As `judge`, but it refuses to give tables of nothing."""
+        run = self.judge(lineup, progress)
+        if not any(case.gold for case in run.cases):
+            raise DiscvizError(
+                f"{run.reference} has no confirmed relation to score {run.judged} against."
+            )
+        return run
+
+    def _in_sample(self, lane: Lane, cases: Sequence[Case], lineup: Lineup) -> bool:
+        if not (system := lane.system):
+            return bool(self.layers[lane.name].opened.record.get("in_sample"))
+        scorer, dialogues = system.scorer(self.layers), [case.dialogue for case in cases]
+        # Recognising every dialogue of a stranger's corpus is too slow for each move of a slider.
+        asked = replace(system, settings=system.start or system.settings, start=None)
+        return system.hand_tuned or self._once(
+            (asked, system.settings.decoder, lineup.only, len(cases)),
+            (self.layers[lineup.reference].opened,),
+            lambda: system.in_sample(scorer, dialogues),
+        )
+
+
+def _said(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> list[Case]:
+    cases = []
+    for case in gold:
+        links = links_of(layer, case.dialogue, distribution)
+        scores = None if links is None else certain(case.dialogue, links)
+        cases.append(Case(case.dialogue, case.gold, links, scores))
+    return cases

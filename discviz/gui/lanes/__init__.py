@@ -1,0 +1,1 @@
+"""Choosing the lanes: which layers and systems are shown, edited and judged."""

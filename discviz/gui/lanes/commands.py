@@ -1,0 +1,187 @@
+"""The Lanes menu: adding layers and systems, and keeping layers in step with their files."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QInputDialog
+
+from discviz.analysis.lineup import Lane
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted, some
+from discviz.gui.common import choose
+from discviz.gui.common.actions import Action
+from discviz.gui.common.widgets import agrees
+from discviz.gui.files.opening import readable
+from discviz.gui.jobs.job import Job
+from discviz.gui.lanes.panel import LanesPanel
+from discviz.project import Incoming, reread
+from discviz.scoring.models import SUFFIX
+from discviz.systems.system import System
+from discviz.workbench import importing
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+class LaneCommands(QObject):
+    """What changes the project's layers, or adds a system."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._space = window, window.workspace
+        self._rereading = Job()
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Files change while the user is in another program."""
+        if event.type() == QEvent.Type.WindowActivate:
+            self.reread()
+        return False
+
+    def reread(self) -> None:
+        if (document := self._space.document) and not self._rereading.running:
+            work = partial(reread, list(document.layers.values()), document.project.stamps)
+            self._rereading = self._space.jobs.on_thread(Job(self._renew, self._window.say), work)
+
+    def _renew(self, found: list[Incoming]) -> None:
+        document = self._space.document
+        assert document
+        if fresh := [each for each in found if each.layer.name not in document.worked_on]:
+            for each in fresh:
+                document.change(partial(document.project.put, each))
+            self._window.say(f"Read again from its files: {some([it.layer.name for it in fresh])}.")
+
+    def add_system(self, name: str, system: System) -> None:
+        lineup = self._space.lineup
+        name = lineup.free_name(name)
+        self._space.set_lineup(lineup.with_lane(Lane(name, system)).judging(name))
+
+    def add_model(self, model: str) -> None:
+        system = System.shipped("best", self._space.distribution).with_model(model)
+        self.add_system(system.source, system)
+
+    def choose_model(self) -> None:
+        if path := choose.existing(self._window, "Choose a model", f"Models (*{SUFFIX})"):
+            self.add_model(str(path))
+
+    def choose_layers(self, *, predicted: bool, folder: bool = False) -> None:
+        title = f"Add {'predictions or scores' if predicted else 'an annotation'}"
+        parent = self._window
+        path = (
+            choose.folder(parent, title) if folder else choose.existing(parent, title, readable())
+        )
+        if path:
+            self.add_layers(path, predicted=predicted)
+
+    def add_layers(self, path: Path, *, predicted: bool) -> None:
+        space = self._space
+        work = partial(importing.layers_in, path, predicted, space.layers, space.lineup)
+        space.jobs.on_thread(Job(self._put, title="Reading"), work)
+
+    def _put(self, added: importing.Added) -> None:
+        space, document = self._space, self._space.document
+        assert document
+        for each in added.layers:
+            document.change(partial(document.project.put, each))
+        for layer in (each.layer for each in reversed(added.layers)):
+            if layer.opened.has_scores:
+                system = replace(System.shipped("best", space.distribution), layer=layer.name)
+                self.add_system(f"{layer.name}, decoded", system)
+            else:
+                space.set_lineup(space.lineup.judging(layer.name))
+        self._window.banners.post("added", " ".join(added.notes))
+
+    def new_layer(self) -> None:
+        document = self._space.document
+        assert document
+        text = "The text and its EDUs, with no links. The annotator's name:"
+        name, agreed = QInputDialog.getText(self._window, "New layer", text)
+        if not (agreed and name.strip()):
+            return
+
+        def arrive(new: Incoming) -> None:
+            document.change(partial(document.project.put, new))
+            document.edit_layer(new.layer.name)
+
+        known = list(document.layers.values())
+        work = partial(importing.empty_layer, name.strip(), document.corrected(), known)
+        self._space.jobs.on_thread(Job(arrive, title="Copying"), work)
+
+    def remove(self, name: str) -> None:
+        space, document = self._space, self._space.document
+        assert document
+        lineup = space.lineup
+        if lineup[name].system:
+            if len(lineup.systems) < 2:
+                raise DiscvizError("One system must stay, for the sliders. Untick it to hide it.")
+            others = tuple(lane for lane in lineup.lanes if lane.name != name)
+            judged = lineup.judged
+            if judged == name:
+                judged = next(lane.name for lane in others if lane.system)
+            space.set_lineup(replace(lineup, lanes=others, judged=judged).judging(judged))
+            return
+        if name == document.project.edited:
+            raise DiscvizError(f"{name} is being edited. Edit another layer first.")
+        work = counted(len(document.layers[name].corrections), "edited dialogue")
+        question = f"{name} has {work}. Remove it from the project for good?"
+        if not document.layers[name].corrections or agrees(self._window, question):
+            if name in document.worked_on:
+                space.undo_stack.clear()
+                document.worked_on.clear()
+            document.change(partial(document.project.remove, name))
+
+
+def install(window: MainWindow) -> None:
+    space, lanes = window.workspace, LaneCommands(window)
+    add = partial(Action, menu="Lanes", enabled=lambda: space.document and not space.blind)
+    files = [
+        add(
+            "lanes.predictions",
+            "Add &predictions or scores…",
+            partial(lanes.choose_layers, predicted=True),
+            tip="A parser's output for these dialogues",
+        ),
+        add(
+            "lanes.annotation",
+            "Add an &annotation…",
+            partial(lanes.choose_layers, predicted=False),
+            tip="Another person's work on these dialogues: a file, a zip or a project",
+        ),
+        add(
+            "lanes.folder",
+            "Add an annotation in a &folder…",
+            partial(lanes.choose_layers, predicted=False, folder=True),
+        ),
+        add(
+            "lanes.new",
+            "&New empty layer…",
+            lanes.new_layer,
+            tip="Annotate the same text from the start",
+            enabled=lambda: space.document,
+        ),
+    ]
+    systems = [
+        add(
+            "lanes.copy",
+            "Add a &copy of this system",
+            lambda: lanes.add_system(space.lineup.steered, space.system),
+            tip="Keep the present settings in sight, and move the sliders of the copy",
+        ),
+        add("lanes.default", "Add the &default model", partial(lanes.add_model, "default")),
+        add("lanes.maxent", "Add the &MaxEnt model", partial(lanes.add_model, "maxent")),
+        add("lanes.model", "Add a m&odel from a file…", lanes.choose_model),
+    ]
+    for group in (files, systems):
+        window.commands.add(*group)
+    window.files.reopened.connect(lanes.reread)
+    adders = [window.commands[action.id] for action in (*files, *systems)]
+    panel = LanesPanel(space, adders)
+    panel.removed.connect(lambda name: window.commands.attempt(partial(lanes.remove, name)))
+    area = Qt.DockWidgetArea.RightDockWidgetArea
+    dock = window.add_dock("lanes", "Lanes", panel, area, keys=("Ctrl+L",))
+    dock.visibilityChanged.connect(lambda visible: visible and lanes.reread())

@@ -1,0 +1,178 @@
+"""The picture on screen: the edited dialogue, and what each lane says of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from discviz.analysis.lineup import Lineup
+from discviz.base.errors import DiscvizError
+from discviz.decoding.result import Result
+from discviz.decoding.settings import unconstrained
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.layers import Layer
+from discviz.gui.jobs.job import Jobs
+from discviz.gui.workspace.live import LivePrediction
+from discviz.layout.picture import Picture, Prediction
+from discviz.project.changes import corrected_ids
+from discviz.systems.scorers import LayerScorer, certain, links_of
+from discviz.systems.system import System
+from discviz.workbench import pictures
+from discviz.workbench.live import Decoded, Question
+
+Rewrite = Callable[[Picture], Picture]
+
+
+@dataclass(frozen=True)
+class Cast:
+    """All that the picture depends on."""
+
+    dialogue: Dialogue
+    originals: tuple[Dialogue, ...]
+    """The opened dialogues that it came from."""
+    edited: str
+    layers: Mapping[str, Layer]
+    lineup: Lineup
+    blind: bool
+    cdus: bool
+
+
+class Stage(QObject):
+    """It keeps one live prediction for each system in sight. GUI thread only."""
+
+    predicted = Signal()
+    """What some lane says has changed."""
+    binding_changed = Signal()
+    picture_changed = Signal()
+
+    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs = jobs
+        self.picture: Picture | None = None
+        self._cast: Cast | None = None
+        self._annotation: tuple[object, Picture] | None = None
+        self._idle = LivePrediction(jobs, self)
+        self._live: dict[str, LivePrediction] = {}
+        self._rewrites: dict[str, Rewrite] = {}
+        self._asking = False
+
+    @property
+    def live(self) -> LivePrediction:
+        """That of the system which the sliders move."""
+        return self._live.get(self._cast.lineup.steered if self._cast else "", self._idle)
+
+    @property
+    def solving(self) -> bool:
+        return any(live.solving for live in self._live.values())
+
+    @property
+    def busy(self) -> bool:
+        return any(live.busy for live in self._live.values())
+
+    def cancel(self) -> None:
+        for live in self._live.values():
+            live.cancel()
+
+    def decoded(self, name: str) -> Decoded | None:
+        """What a lane says of the dialogue. A layer's links stand in for its scores."""
+        cast = self._cast
+        if not cast or cast.blind or name not in cast.layers:
+            return self._live.get(name, self._idle).decoded
+        layer, distribution = cast.layers[name], cast.lineup.distribution
+        links = (
+            None
+            if self.picture and self.picture.message
+            else links_of(layer, cast.dialogue, distribution)
+        )
+        if links is None:
+            return None
+        system, bare = (
+            System(unconstrained(), distribution, layer=name),
+            cast.dialogue.unannotated(),
+        )
+        question = Question(
+            replace(bare, pins=()), system, LayerScorer(layer), layer.opened.inventory
+        )
+        return Decoded(question, certain(bare, links), Result(links, "heuristic"))
+
+    def rewrite(self, use: str, rewrite: Rewrite | None) -> None:
+        """Let a panel add to every picture, until it takes that back."""
+        if self._rewrites.pop(use, None) or rewrite:
+            self._rewrites |= {use: rewrite} if rewrite else {}
+            self._draw()
+
+    def show(self, cast: Cast | None) -> None:
+        before, self._cast = self._cast, cast
+        if cast == before:
+            return
+        wanted = []
+        if cast and not cast.blind:
+            lineup = cast.lineup
+            wanted = [
+                name for name in lineup.systems if lineup[name].shown or name == lineup.steered
+            ]
+        for name in self._live.keys() - set(wanted):
+            gone = self._live.pop(name)
+            gone.ask(None)
+            gone.deleteLater()
+        self._asking = True
+        stale = [self._ask(cast, name) for name in wanted if cast]
+        self._asking = False
+        # After a slider's move the old graph stays until the new one comes, to be drawn once.
+        if any(stale) or not self.solving or _but_settings(cast) != _but_settings(before):
+            self._follow()
+
+    def _ask(self, cast: Cast, name: str) -> bool:
+        if name not in self._live:
+            self._live[name] = LivePrediction(self._jobs, self)
+            self._live[name].changed.connect(self._follow)
+            self._live[name].binding_changed.connect(self.binding_changed)
+        system, dialogue = cast.lineup.systems[name], cast.dialogue.unannotated()
+        # Pins steer one system, so that the others stay as they are for comparison.
+        dialogue = dialogue if name == cast.lineup.steered else replace(dialogue, pins=())
+        inventory = cast.layers[cast.edited].opened.inventory
+        try:
+            scorer = system.scorer(cast.layers)
+        except DiscvizError as error:
+            return self._live[name].ask(str(error))
+        return self._live[name].ask(Question(dialogue, system, scorer, inventory, cast.cdus))
+
+    def _follow(self) -> None:
+        if not self._asking:
+            self._draw()
+            self.predicted.emit()
+
+    def _draw(self) -> None:
+        cast, self.picture = self._cast, None
+        if cast:
+            picture = self._annotated(cast)
+            if not cast.blind:
+                predict = partial(self._lane, picture)
+                picture = pictures.with_lanes(
+                    picture, cast.lineup, cast.layers, cast.edited, predict
+                )
+                for rewrite in self._rewrites.values():
+                    picture = rewrite(picture)
+            self.picture = picture
+        self.picture_changed.emit()
+
+    def _lane(self, picture: Picture, name: str) -> Prediction:
+        return self._live[name].lane(picture, name)
+
+    def _annotated(self, cast: Cast) -> Picture:
+        """The part of the picture that no slider changes."""
+        edited, reference = cast.layers[cast.edited], cast.layers[cast.lineup.reference]
+        inputs = cast.dialogue, edited, reference, cast.lineup.distribution
+        if not self._annotation or self._annotation[0] != inputs:
+            picture = pictures.annotated(cast.dialogue, edited.opened.inventory, inputs[-1])
+            picture = replace(picture, corrected=corrected_ids(cast.originals, cast.dialogue))
+            self._annotation = inputs, pictures.against(picture, edited, reference)
+        return self._annotation[1]
+
+
+def _but_settings(cast: Cast | None) -> object:
+    if not cast:
+        return None
+    lanes = tuple(replace(lane, system=None) for lane in cast.lineup.lanes)
+    return replace(cast, lineup=replace(cast.lineup, lanes=lanes))

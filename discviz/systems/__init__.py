@@ -1,0 +1,1 @@
+"""How predictions are made: scorers, their cache, and systems with their presets."""

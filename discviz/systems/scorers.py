@@ -1,0 +1,198 @@
+"""Scorers: whatever gives a dialogue its table of scores. Any thread may call them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from hashlib import blake2b, sha256
+from itertools import accumulate, groupby
+from pathlib import Path
+
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming, read_bytes
+from discviz.base.progress import Progress, silent
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.layers import Layer
+from discviz.discourse.scores import ScoreTable
+from discviz.scoring.models import SCORING_VERSION, SHIPPED, Model, load_model, model_path
+from discviz.structure.distribution import Distribution, distribute, gold_graph
+from discviz.systems import cache
+
+_BATCH = 2000
+"""EDUs scored at a time, so that cancelled work keeps what it has scored."""
+
+
+class Scorer:
+    """A subclass gives `tables`. The rest is optional."""
+
+    name = ""
+    predicts_cdus = False
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for scorers that give equal scores."""
+        return ""
+
+    def tables(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> Sequence[ScoreTable | None]:
+        """None for a dialogue that it has no scores for."""
+        raise NotImplementedError
+
+    def table(self, dialogue: Dialogue, distribution: Distribution = "head") -> ScoreTable:
+        if table := self.tables([dialogue], distribution)[0]:
+            return table
+        raise DiscvizError(f"{self.name} has no scores for the EDUs of {dialogue.id}.")
+
+    def features(
+        self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
+    ) -> list[tuple[str, float]]:
+        """What most raises or lowers the score of a link, or of a label on it."""
+        return []
+
+    def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
+        """The dialogue with proposed CDUs, and this head graph lifted onto them."""
+        raise DiscvizError(f"“{self.name}” learned no CDUs, so predicts none")
+
+    def tuned_best_on(self, dialogue: Dialogue) -> bool:
+        """Whether the shipped preset `best` was tuned on its scores for this dialogue."""
+        return False
+
+    def mismatch(self, corpus: Corpus) -> str | None:
+        """A sentence, if it was made for another language, subject or set of labels."""
+        return None
+
+
+class ModelScorer(Scorer):
+    """A trained model. Its file is read only for what the cache on disk cannot answer."""
+
+    def __init__(self, source: str | Model) -> None:
+        """`source` is a shipped model's name, a file, or a model that has no file."""
+        self._source = source
+        self._tables: dict[bytes, ScoreTable] = {}
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(self._source) if isinstance(self._source, str) else self._source
+
+    @cached_property
+    def name(self) -> str:  # type: ignore[override]
+        return str(self._source) if self._source in SHIPPED else self.model.name
+
+    @cached_property
+    def predicts_cdus(self) -> bool:  # type: ignore[override]
+        return self.model.predicts_cdus
+
+    @cached_property
+    def fingerprint(self) -> str:
+        if not isinstance(self._source, str):
+            return ""
+        return sha256(read_bytes(model_path(self._source))).hexdigest()[:16]
+
+    def _key(self, dialogue: Dialogue, distribution: Distribution) -> bytes:
+        """Of all that a model reads, so that editing the annotation leaves the scores alone."""
+        edus = [
+            (e.speaker, e.text, e.event, e.tokens and (e.tokens, e.spans)) for e in dialogue.edus
+        ]
+        read = ascii((SCORING_VERSION, self.fingerprint, distribution, dialogue.game, edus))
+        return blake2b(read.encode(), digest_size=16).digest()
+
+    def tables(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> list[ScoreTable]:
+        keys = [self._key(dialogue, distribution) for dialogue in dialogues]
+        wanted = {k: d for k, d in zip(keys, dialogues, strict=True) if k not in self._tables}
+        if wanted and self.fingerprint:
+            self._tables |= cache.recall(list(wanted))
+        missing = [key for key in wanted if key not in self._tables]
+        sizes = list(accumulate(len(wanted[key].edus) for key in missing))
+        for number, group in groupby(zip(sizes, missing, strict=True), lambda at: at[0] // _BATCH):
+            batch = [key for _, key in group]
+
+            def report(*_: int, done: int = number * _BATCH) -> None:
+                progress(done, sizes[-1])
+
+            scored = self.model.score_many([wanted[key] for key in batch], distribution, report)
+            self._tables |= (new := dict(zip(batch, scored, strict=True)))
+            if self.fingerprint:
+                cache.keep(new)
+        return [self._tables[key] for key in keys]
+
+    def features(
+        self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
+    ) -> list[tuple[str, float]]:
+        return self.model.weighty_features(dialogue, distribution, ends.source, ends.target, label)
+
+    def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
+        if not self.predicts_cdus:
+            return super().with_cdus(dialogue, links)
+        return self.model.predict_sdrs(dialogue.unannotated(), links)
+
+    def tuned_best_on(self, dialogue: Dialogue) -> bool:
+        return self._source in SHIPPED and self.model.trained_on(dialogue)
+
+    def mismatch(self, corpus: Corpus) -> str | None:
+        return self.model.mismatch(corpus)
+
+
+def model_scorer(source: str) -> ModelScorer:
+    """The same scorer, and so the same tables, for as long as the model's file is the same."""
+    with naming(path := model_path(source)):
+        status = path.stat()
+    return _model_scorer(source, path.absolute(), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=6)
+def _model_scorer(source: str, path: Path, modified: int, size: int) -> ModelScorer:
+    return ModelScorer(source)
+
+
+class LayerScorer(Scorer):
+    """The scores that came with a layer. One that has none is sure of its links, and of no other."""
+
+    def __init__(self, layer: Layer) -> None:
+        self._layer = layer.as_opened if layer.opened.has_scores else layer
+        self.name = layer.name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LayerScorer) and other._layer is self._layer
+
+    def __hash__(self) -> int:
+        return hash(self._layer)
+
+    def tables(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> list[ScoreTable | None]:
+        if self._layer.opened.has_scores:
+            return [own and own.scores for own in map(self._layer.on, dialogues)]
+        graphs = (links_of(self._layer, dialogue, distribution) for dialogue in dialogues)
+        return [
+            None if links is None else certain(dialogue, links)
+            for dialogue, links in zip(dialogues, graphs, strict=True)
+        ]
+
+
+def certain(dialogue: Dialogue, links: Sequence[Link]) -> ScoreTable:
+    table = ScoreTable.certain(len(dialogue.edus), links)
+    return replace(table, origin="A layer has no scores, so each of its links counts as certain")
+
+
+def links_of(layer: Layer, onto: Dialogue, distribution: Distribution) -> tuple[Link, ...] | None:
+    """What a layer says of a dialogue; None if it lacks it, or a person has yet to annotate it.
+
+    A person's layer says only what they have confirmed.
+    """
+    own, corpus = layer.on(onto), layer.opened
+    if own is None or not (corpus.predicted or own.annotated):
+        return None
+    graph = distribute if corpus.predicted else gold_graph
+    return tuple(graph(own, distribution, corpus.inventory))

@@ -1,0 +1,139 @@
+"""A system: the one value that says how a prediction is made, and what it was tuned on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming
+from discviz.decoding.presets import preset
+from discviz.decoding.settings import Settings, applies
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.layers import Layer
+from discviz.discourse.transcript import digests
+from discviz.scoring.models import SHIPPED
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.systems.scorers import LayerScorer, Scorer, model_scorer
+
+
+@dataclass(frozen=True)
+class TunedOn:
+    """The dialogues whose scores chose some settings, and on which those are in-sample."""
+
+    corpora: tuple[str, ...] = ()
+    digests: frozenset[str] = frozenset()
+    shipped: bool = False
+    """Also the shipped models' training games, which chose the threshold of `best`."""
+
+
+@dataclass(frozen=True)
+class System:
+    """A scorer, a distribution and a decoder's settings."""
+
+    settings: Settings
+    distribution: Distribution = "head"
+    model: str = "default"
+    """A shipped model's name, or a file."""
+    layer: str = ""
+    """If set, the scores of this layer are decoded instead of a model's."""
+    preset: str = ""
+    """The preset that it started from, if any."""
+    tuned_on: TunedOn = TunedOn()
+    start: Settings | None = None
+    """The settings before a control of the window was moved; None while none is."""
+    modified: int = 0
+    """When the model's file was written, so that a retrained model makes another system."""
+
+    @classmethod
+    def shipped(
+        cls, name: str = "best", distribution: Distribution = "head", decoder: str | None = None
+    ) -> "System":
+        tuned_on = TunedOn(shipped=name == "best")
+        return cls(
+            preset(name, distribution, decoder), distribution, preset=name, tuned_on=tuned_on
+        )
+
+    def scorer(self, layers: Mapping[str, Layer]) -> Scorer:
+        return LayerScorer(layers[self.layer]) if self.layer else model_scorer(self.model)
+
+    @property
+    def source(self) -> str:
+        """A short name for what gives the scores."""
+        return self.layer or Path(self.model).stem
+
+    def with_model(self, model: str) -> "System":
+        if model in SHIPPED:
+            return replace(self, model=model, layer="", modified=0)
+        with naming(path := Path(model).absolute()):
+            return replace(self, model=str(path), layer="", modified=path.stat().st_mtime_ns)
+
+    def with_scorer_of(self, other: "System") -> "System":
+        return replace(self, model=other.model, layer=other.layer, modified=other.modified)
+
+    def for_heads(self) -> "System":
+        """The system whose graphs become SDRSs. Settings for other distributions link too much."""
+        return self if self.distribution == "head" else System.shipped().with_scorer_of(self)
+
+    def adjusted(self, settings: Settings) -> "System":
+        """With settings that were chosen by hand, while the open corpus's scores were in view."""
+        start = self.start or self.settings
+        return replace(self, settings=settings, start=None if settings == start else start)
+
+    @property
+    def hand_tuned(self) -> bool:
+        """Choosing the decoder, or how long it may take, is not tuning."""
+        ours = {name: getattr(self.settings, name) for name in ("decoder", "time_limit")}
+        return self.start is not None and self.start.with_values(ours) != self.settings
+
+    def tuned(self, settings: Settings, corpus: str, dialogues: Iterable[Dialogue]) -> "System":
+        """With settings that these dialogues' scores chose."""
+        before = self.tuned_on
+        names = tuple(dict.fromkeys((*before.corpora, corpus)))
+        after = TunedOn(names, before.digests.union(digests(dialogues)), before.shipped)
+        return replace(self, settings=settings, preset="", tuned_on=after, start=None)
+
+    def settled(self, corpus: str, dialogues: Iterable[Dialogue]) -> "System":
+        """Ready to leave the corpus that was open while it was adjusted."""
+        if self.hand_tuned:
+            return self.tuned(self.settings, corpus, dialogues)
+        return replace(self, start=None)
+
+    def in_sample(self, scorer: Scorer, dialogues: Sequence[Dialogue]) -> bool:
+        """Whether its settings were chosen on any of these dialogues."""
+        seen = self.tuned_on.digests
+        return (
+            self.hand_tuned
+            or (bool(seen) and not seen.isdisjoint(digests(dialogues)))
+            or (
+                self.tuned_on.shipped
+                and applies("threshold", self.settings)
+                and any(map(scorer.tuned_best_on, dialogues))
+            )
+        )
+
+    def as_data(self) -> dict[str, Any]:
+        tuned_on = vars(self.tuned_on) | {"digests": " ".join(sorted(self.tuned_on.digests))}
+        return vars(self) | {
+            "settings": self.settings.as_data(),
+            "tuned_on": tuned_on,
+            "start": self.start and self.start.as_data(),
+        }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "System":
+        """The inverse of `as_data`. All but the settings may be left out."""
+        try:
+            tuned = data.get("tuned_on", {})
+            names, seen = tuple(tuned.get("corpora", ())), tuned.get("digests", "").split()
+            return cls(
+                Settings.from_data(data["settings"]),
+                DISTRIBUTIONS[DISTRIBUTIONS.index(data.get("distribution", "head"))],
+                str(data.get("model", "default")),
+                str(data.get("layer", "")),
+                str(data.get("preset", "")),
+                TunedOn(names, frozenset(seen), bool(tuned.get("shipped"))),
+                Settings.from_data(data["start"]) if data.get("start") else None,
+            )
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise DiscvizError("not the description of a system") from error

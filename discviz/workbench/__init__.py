@@ -1,0 +1,1 @@
+"""What the window shows and computes, without Qt: pictures, totals, explanations."""

@@ -1,0 +1,71 @@
+"""One lane's answer for one dialogue, as the window and the figures need it."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from discviz.base.progress import Progress, silent, stopped
+from discviz.decoding import decode
+from discviz.decoding.result import Result
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
+from discviz.discourse.scores import ScoreTable
+from discviz.systems.scorers import Scorer
+from discviz.systems.system import System
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that a prediction depends on. The dialogue has its EDUs and pins, and no annotation."""
+
+    dialogue: Dialogue
+    system: System
+    scorer: Scorer
+    inventory: Inventory
+    cdus: bool = False
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """The answer to a question."""
+
+    question: Question
+    scores: ScoreTable
+    result: Result
+    sdrs: Dialogue | None = None
+    """The prediction with CDUs, if they were asked for and the scorer knows them."""
+
+
+def answer(question: Question, progress: Progress = silent) -> Decoded:
+    dialogue, system, scorer = question.dialogue, question.system, question.scorer
+    scores = scorer.table(dialogue, system.distribution)
+    cancelled = partial(stopped, progress)
+    result = decode(
+        dialogue,
+        scores,
+        system.settings,
+        question.inventory,
+        pins=dialogue.pins,
+        cancelled=cancelled,
+    )
+    if not (question.cdus and scorer.predicts_cdus and result.status != "impossible"):
+        return Decoded(question, scores, result)
+    heads = result
+    if system.for_heads() != system:
+        heads = answer(replace(question, system=system.for_heads(), cdus=False), progress).result
+    return Decoded(question, scores, result, scorer.with_cdus(dialogue, heads.links))
+
+
+def binding_of(decoded: Decoded, progress: Progress) -> frozenset[str]:
+    """The settings that shape this result."""
+    from discviz.decoding.binding import binding
+
+    question = decoded.question
+    return binding(
+        question.dialogue,
+        decoded.scores,
+        question.system.settings,
+        question.inventory,
+        decoded.result,
+        pins=question.dialogue.pins,
+        cancelled=partial(stopped, progress),
+    )

@@ -1,0 +1,63 @@
+"""What a project remembers of the window: the lanes, the place in the corpus and blind mode."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from discviz.analysis.lineup import Lineup
+from discviz.base.errors import DiscvizError
+from discviz.decoding.settings import Settings
+from discviz.discourse.layers import Layer
+from discviz.project import Project
+from discviz.scoring.models import SHIPPED
+from discviz.systems.presets import load_preset
+from discviz.systems.system import System
+
+_KEY = "workspace"
+
+
+class Session(NamedTuple):
+    """Where the user left off."""
+
+    lineup: Lineup
+    dialogue: str = ""
+    blind: bool = False
+
+    def store(self, project: Project) -> None:
+        project.remember(
+            _KEY, self._asdict() | {"lineup": self.lineup.as_data(), "edited": project.edited}
+        )
+
+
+def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
+    """Whatever has gone since is replaced, with a word in the project's notices."""
+    state = project.recall(_KEY, {})
+    lineup = Lineup.of(layers[project.edited], System.shipped())
+    try:
+        if "lineup" in state:
+            lineup = Lineup.from_data(state["lineup"])
+        elif state:
+            system = _system_of_format_1(state, project.notices)
+            lineup = Lineup.of(layers[project.edited], system, state["counting"])
+    except (DiscvizError, LookupError, TypeError) as error:
+        project.notices.append(f"The lanes and settings could not be restored: {error}.")
+    lineup = lineup.fitted(layers, project.edited)
+    for name, system in lineup.systems.items():
+        if system.model not in SHIPPED and not os.path.exists(system.model):  # noqa: PTH110
+            project.notices.append(f"The model {system.model} is gone; the default one is used.")
+            lineup = lineup.with_lane(replace(lineup[name], system=system.with_model("default")))
+    if (before := state.get("edited", project.edited)) != project.edited:
+        lineup = lineup.editing(layers[project.edited], before)
+    return Session(lineup, state.get("dialogue", ""), bool(state.get("blind")))
+
+
+def _system_of_format_1(state: Mapping[str, Any], notices: list[str]) -> System:
+    try:
+        system = load_preset(state["preset"], state["distribution"], state["decoder"])
+    except DiscvizError as error:
+        system = load_preset("best", state["distribution"], state["decoder"])
+        notices.append(f"The preset is best again: {error}.")
+    if state["settings"]:
+        system = system.adjusted(Settings.from_data(state["settings"]))
+    return replace(system, model=state["model"])
