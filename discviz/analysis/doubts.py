@@ -62,6 +62,6 @@ def doubt_table(run: Run) -> Table:
     for doubt in found:
         groups[doubt.hit.mark.link.label].append(doubt)
     rows = [row(name, groups[name]) for name in sorted(groups, key=lambda n: (-len(groups[n]), n))]
-    note = f"Gold links where {run.judged or 'the model'} finds another parent or label likelier by over {MARGIN}."
+    note = f"Gold links where the judged lane finds another parent or label over {MARGIN} likelier."
     header = ("", "Doubted", "For the parent", "For the label")
     return Table("Doubted gold links", header, [row("All", found), *rows], note)

@@ -113,7 +113,7 @@ class Lineup:
         return replace(self, lanes=lanes, judged=new if self.judged == name else self.judged)
 
     def fitted(self, layers: Mapping[str, Layer], edited: str) -> "Lineup":
-        """With a lane for each of these layers, hidden if it is new, and none that needs another."""
+        """With a lane for each of these layers, hidden if it is new, and for no other."""
         lineup = self
         for name in layers.keys() & self.systems.keys():
             lineup = lineup.renamed(name, lineup.free_name(f"{name} system"))

@@ -106,7 +106,7 @@ class Study:
             what = "without scores in" if lane.system else "not found in"
             count = counted(len(lacking), "dialogue")
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
-        statuses = Counter(case.status for case in scored)
+        statuses = Counter(str(case.status) for case in scored)
         for status, words in (
             ("impossible", "with no valid graph, counted as missed"),
             ("limit", "stopped at the time limit"),

@@ -1,4 +1,4 @@
-"""What `parse`, `render`, `tune` and `report` share: from their options to a study and its lanes."""
+"""What `parse`, `render`, `tune` and `report` share: from their options to a study."""
 
 from __future__ import annotations
 

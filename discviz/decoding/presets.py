@@ -19,7 +19,7 @@ def preset(name: str, distribution: Distribution = "head", decoder: str | None =
 
 
 def for_decoder(settings: Settings, decoder: str | None) -> Settings:
-    chosen = SPEC_BY_NAME["decoder"].parse(decoder) if decoder else settings.decoder
+    chosen = str(SPEC_BY_NAME["decoder"].parse(decoder)) if decoder else settings.decoder
     if chosen == settings.decoder:
         return settings
     return settings.with_values({"decoder": chosen, **DECODERS[chosen].keeps})

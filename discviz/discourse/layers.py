@@ -56,7 +56,7 @@ class Layer(Caching):
         return list(found.values())
 
     def locate(self, dialogue: Dialogue, edu: int) -> tuple[Dialogue, dict[int, int]] | None:
-        """Its dialogue that has this EDU of another layer's, and where that one's EDUs lie in it."""
+        """Its dialogue that has this EDU of another layer, and where each EDU lies in it."""
         theirs = Transcript.of(dialogue)
         for own in self.covering(dialogue.covers):
             if theirs.same_cuts(ours := Transcript.of(own)):

@@ -38,7 +38,7 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
     # The order is that of the menus.
     for part in (files, fetch, export, standard, view, appearance, parser, corpus_list, decoder):
         part.install(window)
-    for part in (editing, lanes, analysis, notices):
+    for part in (editing, analysis, lanes, notices):
         part.install(window)
     standard.add_quit(window)
     commands = window.commands

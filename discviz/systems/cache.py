@@ -85,7 +85,9 @@ def _packed(table: ScoreTable) -> bytes:
     header = json.dumps([table.size, len(table.attach), len(root), table.labels, table.origin])
     arrays = table.sources, table.targets, table.attach, root, table.label_scores
     kinds = zip(arrays, ("<i2", "<i2", "<f8", "<f8", "<f4"), strict=True)
-    return b"".join([header.encode(), b"\n", *(array.astype(k).tobytes() for array, k in kinds)])
+    return b"".join(
+        [header.encode(), b"\n", *(np.asarray(array, k).tobytes() for array, k in kinds)]
+    )
 
 
 def _unpacked(body: bytes) -> ScoreTable:

@@ -154,7 +154,7 @@ def _model_scorer(source: str, path: Path, modified: int, size: int) -> ModelSco
 
 
 class LayerScorer(Scorer):
-    """The scores that came with a layer. One that has none is sure of its links, and of no other."""
+    """The scores that came with a layer. One that has none counts as sure of its links."""
 
     def __init__(self, layer: Layer) -> None:
         self._layer = layer.as_opened if layer.opened.has_scores else layer
@@ -173,7 +173,7 @@ class LayerScorer(Scorer):
         progress: Progress = silent,
     ) -> list[ScoreTable | None]:
         if self._layer.opened.has_scores:
-            return [own and own.scores for own in map(self._layer.on, dialogues)]
+            return [own.scores if own else None for own in map(self._layer.on, dialogues)]
         graphs = (links_of(self._layer, dialogue, distribution) for dialogue in dialogues)
         return [
             None if links is None else certain(dialogue, links)

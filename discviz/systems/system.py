@@ -62,6 +62,10 @@ class System:
         """A short name for what gives the scores."""
         return self.layer or Path(self.model).stem
 
+    @property
+    def description(self) -> str:
+        return f"{self.source}, {self.settings.describe()}"
+
     def with_model(self, model: str) -> "System":
         if model in SHIPPED:
             return replace(self, model=model, layer="", modified=0)

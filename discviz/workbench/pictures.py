@@ -106,7 +106,8 @@ def with_lanes(
     predict: Callable[[str], Prediction],
 ) -> Picture:
     """With every lane that is shown. `predict` gives a system's, by its name."""
-    lanes, place = [], None
+    lanes: list[Prediction] = []
+    place = None
     for lane in filter(lambda each: each.shown, lineup.lanes):
         if lane.name == edited:
             place = len(lanes)

@@ -8,6 +8,7 @@ from discviz.analysis.breakdowns import TABLES
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.tables import Table
 from discviz.gui.analysis.page import Page
+from discviz.workbench import corpus_jobs
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -29,7 +30,9 @@ class ErrorsPage(Page):
     def ask(self) -> None:
         self.wait()
         make = TABLES[self.choice.currentText()]
-        self.run(corpus_jobs.table, self.space.scope(), make, done=lambda found: self.show_table(*found))
+        self.run(
+            corpus_jobs.table, self.space.scope(), make, done=lambda found: self.show_table(*found)
+        )
 
 
 class DoubtsPage(Page):

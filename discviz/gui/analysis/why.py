@@ -109,7 +109,7 @@ class Why(QWidget):
 
     def _show_what_if(self, shown: bool) -> None:
         stage, answer = self._workspace.stage, self.answer if shown else None
-        stage.rewrite("what if", answer and partial(with_what_if, answer))
+        stage.rewrite("what if", partial(with_what_if, answer) if answer else None)
         if answer and stage.picture:
             last = len(stage.picture.predictions) - 1
             self._workspace.revealed.emit(Ref("predicted", "", answer.explanation.link, last))

@@ -50,7 +50,7 @@ class Cursor(QObject):
 
     @property
     def lane(self) -> int | None:
-        """The place of the lane to accept from: the selection's, the judged one, or the sliders'."""
+        """Which lane to accept from: the selection's, the judged one, or the sliders'."""
         space, picture = self._space, self._space.stage.picture
         lanes = picture.predictions if picture else ()
         names = [lane.title if not lane.message else None for lane in lanes]

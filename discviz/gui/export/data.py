@@ -138,7 +138,7 @@ class ExportDialog(QDialog):
             self._weighing = space.jobs.on_thread(job, lambda _: work())
         else:
             system = space.system.for_heads() if what == "sdrs" else space.system
-            made = f"{space.lineup.steered}, without pins: {system.source}, {system.settings.describe()}."
+            made = f"{space.lineup.steered}, without pins: {system.description}."
             flat = (
                 ["This format flattens the CDUs."] if what == "sdrs" and not kind.has_cdus else []
             )

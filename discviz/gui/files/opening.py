@@ -43,7 +43,7 @@ class FileMenu(QObject):
         self.opening = Job()
 
     def open(self, path: Path, layer: str | None = None, *, afresh: bool = False) -> None:
-        """The open corpus stays until the new one is ready. `afresh` is for one that was set aside."""
+        """The open corpus stays until the new one is ready. `afresh` is for one set aside."""
         document = self._workspace.document
         known = (document.project.source, document.project.path) if document and not afresh else ()
         if path.resolve() in [each.resolve() for each in known if each]:

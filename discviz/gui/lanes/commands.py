@@ -184,4 +184,5 @@ def install(window: MainWindow) -> None:
     panel.removed.connect(lambda name: window.commands.attempt(partial(lanes.remove, name)))
     area = Qt.DockWidgetArea.RightDockWidgetArea
     dock = window.add_dock("lanes", "Lanes", panel, area, keys=("Ctrl+L",))
-    dock.visibilityChanged.connect(lambda visible: visible and lanes.reread())
+    for each in (dock, window.docks["analysis"]):
+        each.visibilityChanged.connect(lambda _: lanes.reread())

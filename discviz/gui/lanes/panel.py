@@ -122,7 +122,7 @@ class LanesPanel(QWidget):
     def _describe(self) -> None:
         lane, text = self._current, ""
         if lane.system:
-            text = f"A system: {lane.system.source}, {lane.system.settings.describe()}."
+            text = f"A system: {lane.system.description}."
         elif layer := self._space.layers.get(lane.name):
             kind = "Predictions" if layer.opened.predicted else "An annotation"
             author = f" by {layer.author}" if layer.author else ""

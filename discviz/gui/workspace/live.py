@@ -55,7 +55,7 @@ class LivePrediction(QObject):
             self._withdraw("Decoding was stopped. Change a setting to start again.")
 
     def ask(self, question: Question | str | None) -> bool:
-        """Start on a question, or say why there is none. True if the old answer had to go at once."""
+        """Start on a question, or say why there is none. True if the old answer had to go."""
         old, self._question = self._question, question
         if question == old:
             return False
