@@ -11,25 +11,28 @@ from discviz.analysis.curves import point, stops
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import evaluate
 from discviz.analysis.explanation import explain
+from discviz.analysis.lineup import Lineup
+from discviz.analysis.study import Study
 from discviz.analysis.tuning import tune
 from discviz.decoding.presets import preset
-from discviz.pipeline import Parser, Study
+from discviz.discourse.layers import Layer
 from discviz.project import storage
 from discviz.report.page import report_page
-from discviz.report.scope import Scope
+from discviz.systems.system import System
 
 
 def main() -> None:
     corpus = storage.load(corpora() / "stac-json" / "train_data.json")
-    study, scope = Study(corpus, Parser(corpus.inventory)), Scope("head", preset("best"))
-    run = scope.run(study)
+    layer = Layer(corpus.name, corpus)
+    study, lineup = Study(layer), Lineup.of(layer, System.shipped())
+    run = study.judge(lineup)
     paper = run.under(preset("paper"))
     longest = max(run.cases, key=lambda case: len(case.dialogue.edus))
     missed = next(mark.link for mark in longest.marks() if mark.verdict == "missed")
     reversed_corpus = replace(corpus, dialogues=corpus.dialogues[::-1])
 
     def tables() -> object:
-        fresh = scope.run(study)
+        fresh = study.judge(lineup)
         return [make(fresh) for make in (*TABLES.values(), doubt_table)]
 
     jobs: dict[str, Callable[[], object]] = {
@@ -41,7 +44,7 @@ def main() -> None:
         "Two systems, with the test": lambda: compare(paper.cases, run.cases),
         "The threshold's curve": lambda: [point(run, "threshold", v) for v in stops("threshold")],
         "Every constraint": lambda: [cost(run, c) for c in constraints_to_study(run.settings)],
-        "The report": lambda: report_page(study, scope),
+        "The report": lambda: report_page(study, lineup),
         "Tuning": lambda: tune(run),
     }
     decoding = seconds(lambda: paper.under(run.settings), repeat=3)

@@ -22,9 +22,9 @@ from discviz.decoding.settings import DECODERS, Settings
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
-from discviz.pipeline import Parser
 from discviz.project.storage import load
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.systems.scorers import model_scorer
 from tests.decoding.cases import random_table
 from tests.oracle.literal_ilp import literal_optimum
 
@@ -49,9 +49,9 @@ class Scored(NamedTuple):
     inventory: Inventory
 
 
-def scored(dialogues: Sequence[Dialogue], parser: Parser, kind: Distribution) -> list[Scored]:
-    tables = parser.scores_many(dialogues, kind)
-    return [Scored(*pair, parser.inventory) for pair in zip(dialogues, tables, strict=True)]
+def scored(dialogues: Sequence[Dialogue], inventory: Inventory, kind: Distribution) -> list[Scored]:
+    tables = model_scorer("default").tables(dialogues, kind)
+    return [Scored(*pair, inventory) for pair in zip(dialogues, tables, strict=True)]
 
 
 def settings_of(text: str, distribution: Distribution) -> Settings:
@@ -104,9 +104,11 @@ def summary(items: Sequence[Scored], settings: Settings) -> list[str]:
     return [*map(duration, figures), ", ".join(f"{n:,} {name}" for name, n in statuses.items())]
 
 
-def other_inputs(stac: Sequence[Scored], parser: Parser) -> Iterator[tuple[str, list[Scored]]]:
+def other_inputs(
+    stac: Sequence[Scored], inventory: Inventory
+) -> Iterator[tuple[str, list[Scored]]]:
     corpus = load(corpora() / "minecraft-json")
-    yield "Minecraft", scored(corpus.dialogues, Parser(corpus.inventory), "full")
+    yield "Minecraft", scored(corpus.dialogues, corpus.inventory, "full")
     flat = [
         replace(
             s, attach=np.full_like(s.attach, 0.5), label_scores=np.full_like(s.label_scores, 1 / 16)
@@ -116,7 +118,7 @@ def other_inputs(stac: Sequence[Scored], parser: Parser) -> Iterator[tuple[str, 
     yield "STAC, all scores tied", [i._replace(scores=s) for i, s in zip(stac, flat, strict=True)]
     edus = [edu for item in stac for edu in item.dialogue.edus][:1500]
     joined = Dialogue("joined", tuple(replace(edu, id=str(i)) for i, edu in enumerate(edus)))
-    yield "1,500 EDUs", scored([joined], parser, "full")
+    yield "1,500 EDUs", scored([joined], inventory, "full")
 
 
 def dense(inventory: Inventory, size: int = 1000) -> list[Scored]:
@@ -128,8 +130,8 @@ def dense(inventory: Inventory, size: int = 1000) -> list[Scored]:
 
 def main() -> None:
     corpus = load(corpora() / "stac-json" / "train_data.json")
-    parser = Parser(corpus.inventory)
-    stac = {kind: scored(corpus.dialogues, parser, kind) for kind in DISTRIBUTIONS}
+    inventory = corpus.inventory
+    stac = {kind: scored(corpus.dialogues, inventory, kind) for kind in DISTRIBUTIONS}
     sample = {kind: items[::SAMPLE_EVERY] for kind, items in stac.items()}
     presets = [(name, kind) for name in SHIPPED_PRESETS for kind in DISTRIBUTIONS]
     ratio = ["Baseline", "discviz", "Ratio"]
@@ -180,7 +182,7 @@ def main() -> None:
         ["Input", "Settings", *spread],
         (
             [name, text, *summary(items, settings_of(text, "full"))]
-            for name, items in other_inputs(stac["full"], parser)
+            for name, items in other_inputs(stac["full"], inventory)
             for text in (
                 "best",
                 "paper",

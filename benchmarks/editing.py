@@ -12,6 +12,7 @@ from benchmarks.timing import corpora, duration, percentile, table
 from benchmarks.window import Driver
 from discviz import formats
 from discviz.gui.app import start_qt
+from discviz.gui.workspace.document import read_project
 from discviz.layout.picture import Ref
 
 SIZES = (10, 10_000)
@@ -20,7 +21,11 @@ SIZES = (10, 10_000)
 def _times(driver: Driver, stac, size: int) -> list[float]:
     typical = [dialogue for dialogue in stac.dialogues if 10 <= len(dialogue.edus) <= 14]
     dialogues = tuple(replace(typical[n % len(typical)], id=f"d{n}") for n in range(size))
-    driver.settled(lambda: driver.space.open(replace(stac, dialogues=dialogues, path=None)))
+    driver.settled(
+        lambda: driver.space.adopt(
+            read_project(replace(stac, dialogues=dialogues, path=None), None)
+        )
+    )
     canvas, times = driver.window.canvas, []
     canvas.setFocus()
     for dialogue in dialogues[:10]:

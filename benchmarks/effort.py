@@ -21,7 +21,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.gui.app import build_window, start_qt
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.picker import matching
-from discviz.gui.workspace.document import open_project
+from discviz.gui.workspace.document import read_project
 from discviz.workbench.outline import Outline
 
 
@@ -123,7 +123,7 @@ def annotate(window, gold: Corpus, *, blind: bool) -> tuple[Counter, int]:
     bare = tuple(dialogue.unannotated() for dialogue in gold.dialogues)
     # The layer keeps the two modes' projects apart.
     corpus = replace(gold, dialogues=bare, path=None, layer=f"blind={blind}")
-    window.workspace.adopt(open_project(corpus, None))
+    window.workspace.adopt(read_project(corpus, None))
     window.workspace.set_view(blind=blind)
     window.canvas.setFocus()
     annotator, same = Annotator(window), 0

@@ -44,7 +44,7 @@ class Driver:
 
     def painted(self, gesture: Callable[[], object]) -> float:
         """Until the gesture's prediction is on screen."""
-        live, canvas = self.space.live, self.window.canvas
+        live, canvas = self.space.stage, self.window.canvas
         return seconds(lambda: (gesture(), self.wait(lambda: live.solving or canvas.busy)))
 
     def settled(self, gesture: Callable[[], object]) -> tuple[float, float]:

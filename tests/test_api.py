@@ -46,3 +46,31 @@ def test_settings_may_be_words_or_numpy_numbers(dialogues):
     assert plain == discviz.decode(dialogues[-1], chain="on", max_out=np.int64(2), window="none")
     with pytest.warns(UserWarning, match="max_out=2: no effect"):
         discviz.decode(dialogues[0], decoder="mst", max_out=2)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda corpus: discviz.load(3),
+        lambda corpus: discviz.load(SAMPLE_DATA, layer=1),
+        lambda corpus: discviz.save(corpus.dialogues, "x.json"),
+        lambda corpus: discviz.parse(corpus.dialogues[0]),
+        lambda corpus: discviz.parse(corpus, preset=None),
+        lambda corpus: discviz.parse(corpus, model=3),
+        lambda corpus: discviz.score(corpus),
+        lambda corpus: discviz.distribute(corpus.dialogues[0], ["head"]),
+        lambda corpus: discviz.decode(corpus.dialogues[0], np.ones((2, 2))),
+        lambda corpus: discviz.decode(corpus.dialogues[0], pins=[("a", "b")]),
+        lambda corpus: discviz.evaluate(corpus, None),
+        lambda corpus: discviz.evaluate(corpus, corpus, labels="names"),
+        lambda corpus: discviz.draw(corpus.dialogues[0], [(0, 1, "Comment")]),
+        lambda corpus: discviz.to_networkx(corpus.dialogues[0], [(0, 1)]),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_gets_a_plain_error(call):
+    with pytest.raises(discviz.DiscvizError):
+        call(discviz.load(SAMPLE_DATA))
+
+
+def test_a_dialogue_draws_itself_for_jupyter(dialogues):
+    assert dialogues[0]._repr_svg_() == discviz.draw(dialogues[0]).svg

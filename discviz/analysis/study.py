@@ -103,7 +103,8 @@ class Study:
         source = self.layers.get(lane.system.layer if lane.system else lane.name)
         if lacking and source:
             fate = "left out" if person else "counted as missed"
-            what = "without scores in" if lane.system else "not found in"
+            what = "not annotated in" if person else "not found in"
+            what = "without scores in" if lane.system else what
             count = counted(len(lacking), "dialogue")
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
         statuses = Counter(str(case.status) for case in scored)

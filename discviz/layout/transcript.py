@@ -20,6 +20,8 @@ _LANE = 136.0
 _BARE_LANE = 72.0
 """A lane's width without its labels and tracks."""
 _TOP = 2.0
+_WRONG_LABEL = 38
+"""The room that the sign of a wrong label takes beside it."""
 _INDENT = 12.0
 
 
@@ -136,6 +138,9 @@ class Transcript:
         )
         widths = memo.get("wishes", whole, lambda: self._wishes(**whole))
         wishes = [widths[lane] for lane in lanes]
+        if width is not None and lanes.count("prediction") > 1 and sum(wishes) > width:
+            # Seeing every lane matters more than room for what a slider may add.
+            wishes = [min(wish, widths["gold"] + _WRONG_LABEL) for wish in wishes]
         levels, closing = _with_boxes(levels, closing, plans)
 
         text_width = memo.get(
@@ -203,7 +208,7 @@ class Transcript:
             "gold": max(_LANE, bare + 2 * NEST * depth + TRACK * gold.crowding()),
             "distributed": max(_LANE, bare + tracks),
             # A wrong label is written beside the right one, and errors take further tracks.
-            "prediction": max(_LANE, bare + 2 * tracks) + min(label, 60) + 38,
+            "prediction": max(_LANE, bare + 2 * tracks) + min(label, 60) + _WRONG_LABEL,
         }
 
 

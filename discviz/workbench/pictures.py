@@ -66,7 +66,8 @@ def system_lane(picture: Picture, name: str, decoded: Decoded) -> Prediction:
 
 def _layer_lane(picture: Picture, layer: Layer, is_reference: bool) -> Prediction:
     dialogue, own = picture.dialogue, layer.on(picture.dialogue)
-    caption = "predictions" if layer.opened.predicted else layer.author or "annotation"
+    signed = f"by {layer.author}" if layer.author not in ("", layer.name) else "annotation"
+    caption = "predictions" if layer.opened.predicted else signed
     caption = "the reference" if is_reference else caption
     if own and drawable(own, picture.distribution, picture.inventory) is None:
         return Prediction(layer.name, caption, message="Too many links to draw.")
@@ -115,6 +116,13 @@ def with_lanes(
             lanes.append(predict(lane.name))
         elif lane.name != edited or lineup.reference != edited == lineup.judged:
             lanes.append(_layer_lane(picture, layers[lane.name], lane.name == lineup.reference))
+    if lanes[1:]:
+        lanes = [
+            replace(each, caption=f"judged · {each.caption}")
+            if each.title == lineup.judged
+            else each
+            for each in lanes
+        ]
     return replace(picture, predictions=tuple(lanes), place=place)
 
 

@@ -12,9 +12,10 @@ from discviz.analysis.matching import Counts
 from discviz.analysis.tables import hits_of
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
+from discviz.discourse.layers import Layer
 from discviz.project import storage
 from discviz.structure.distribution import distribute
-from discviz.structure.pairing import pair
+from discviz.structure.pairing import tied
 from tests.analysis.helpers import COMMENT, QAP, case, decoded, graphs, noisy_cases
 from tests.notation import STAC, dialogue
 
@@ -89,8 +90,8 @@ def test_cdus_agree_when_they_hold_the_same_edus():
 
 def test_the_two_molweni_annotations_agree_as_is_known(corpora):
     first, second = map(storage.load, sorted((corpora / "molweni").glob("*test50.json")))
-    partners = pair(first.dialogues, second.dialogues).partners
-    found = agreement([(d, partners[d.id]) for d in first.dialogues], "head", first.inventory)
+    other = Layer("b", tied(second, first.dialogues))
+    found = agreement([(d, other.on(d)) for d in first.dialogues], "head", first.inventory)
     table = found.table()
     assert table.cell("Shared links", "A and B").value == 291
     assert table.cell("With the same label", "A and B").value == 205

@@ -4,8 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from discviz.analysis.evaluation import IN_SAMPLE, evaluate
+from discviz.analysis.evaluation import evaluate
 from discviz.analysis.matching import Counts
+from discviz.analysis.run import IN_SAMPLE
 from discviz.base.errors import DiscvizError
 from discviz.discourse.corpus import Problem
 from discviz.discourse.dialogue import Link
@@ -32,12 +33,19 @@ def test_a_dialogue_without_a_prediction_counts_as_missed(counting, expected):
 
 
 @pytest.mark.parametrize(
-    "texts", ["who has ore|not me sorry", "who has|ore not me|sorry", "who has ore|not me|so|rry a"]
+    ("texts", "links", "expected"),
+    [
+        ("who has ore|not me sorry", "0>1:QAP", (2, 2, 3)),
+        ("who has|ore not me|sorry", "0>1:QAP 1>2", (3, 3, 3)),
+        ("who has ore|not me|so|rry a", "0>1:QAP 1>2 2>3", (3, 3, 3)),
+        ("who|has ore|not me|sorry", "0>1 1>2:QAP 0>3", (2, 3, 3)),
+    ],
 )
-def test_a_differently_segmented_prediction_counts_as_missed(texts):
-    found = evaluate(corpus(ONE, TWO), corpus(saying(texts, "0>1:QAP", "one"), TWO))
-    assert found.link == Counts(1, 1, 3)
+def test_a_differently_segmented_prediction_is_aligned_by_its_characters(texts, links, expected):
+    found = evaluate(corpus(ONE, TWO), corpus(saying(texts, links, "one"), TWO))
+    assert found.labelled == Counts(*expected)
     assert found.pairing.resegmented == ("one",)
+    assert "aligned by their characters" in str(found)
 
 
 def test_a_slightly_reworded_dialogue_is_paired_and_reported():
@@ -45,9 +53,9 @@ def test_a_slightly_reworded_dialogue_is_paired_and_reported():
     assert (found.link.right, found.pairing.reworded) == (1, ("one",))
 
 
-def test_predictions_given_as_gold_are_pointed_out():
-    swapped = evaluate(replace(corpus(ONE), record={"model": "default"}), corpus(ONE))
-    assert "predictions, not gold" in swapped.notes[0]
+def test_predictions_given_as_gold_are_refused():
+    with pytest.raises(DiscvizError, match="predictions, not gold"):
+        evaluate(corpus(ONE.as_predicted()), corpus(ONE))
 
 
 def test_an_id_alone_pairs_nothing():

@@ -1,13 +1,11 @@
-from dataclasses import replace
 
 import pytest
 
 from discviz.analysis.curves import point, sliders, stops
-from discviz.analysis.tuned import note_tuning, tuned_on
 from discviz.analysis.tuning import tune
 from discviz.base.errors import Cancelled, DiscvizError
 from discviz.decoding.settings import Settings
-from tests.analysis.helpers import case, decoded, noisy_cases, saying, scores
+from tests.analysis.helpers import case, decoded, noisy_cases, scores
 from tests.notation import dialogue
 
 
@@ -66,13 +64,3 @@ def test_only_sliders_that_the_decoder_reads_have_curves():
     assert sliders(Settings(decoder="mst")) == ["window"]
     assert "threshold" not in sliders(Settings(objective="paper"))
     assert stops("max_in") == [1, 2, 3, 4, 5, 6, None]
-
-
-def test_tuned_settings_are_in_sample_only_on_the_dialogues_that_chose_them():
-    seen = saying("would anybody give me two sheep|not before the next roll, sorry")
-    unseen = saying("would anybody give me two bricks|not before the next roll, sorry")
-    settings = Settings(threshold=0.35)
-    note_tuning(settings, [seen])
-    assert tuned_on(settings, [unseen, replace(seen, id="renamed")])
-    assert not tuned_on(settings, [unseen])
-    assert not tuned_on(Settings(), [seen])

@@ -5,7 +5,7 @@ from dataclasses import fields
 import pytest
 
 from discviz.base.errors import DiscvizError
-from discviz.decoding.presets import delete_preset, preset, preset_names, save_preset
+from discviz.decoding.presets import preset
 from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, applies
 
 
@@ -83,27 +83,3 @@ def test_the_paper_preset_has_the_papers_values():
 
 def test_astar_starts_under_the_plain_frontier():
     assert preset("best", "head", "astar").right_frontier == "plain"
-
-
-def test_a_preset_is_saved_loaded_and_deleted():
-    mine = Settings(decoder="astar", right_frontier="threaded", window=5)
-    save_preset("../près: 1", mine)
-    assert preset_names() == ["best", "paper", "../près: 1"]
-    assert preset("../près: 1", "full", "astar") == mine
-    delete_preset("../près: 1")
-    with pytest.raises(DiscvizError, match=r"there are best, paper$"):
-        preset("../près: 1")
-
-
-@pytest.mark.parametrize("name", ["Paper", " ", "two\nlines"])
-def test_a_preset_cannot_take_a_shipped_or_empty_name(name):
-    with pytest.raises(DiscvizError):
-        save_preset(name, Settings())
-
-
-def test_a_damaged_presets_file_is_named_and_never_written_over(home):
-    (home / "presets.json").write_text('{"mine": {')
-    assert preset_names() == ["best", "paper"]
-    with pytest.raises(DiscvizError, match=r"presets\.json: not JSON"):
-        save_preset("other", Settings())
-    assert (home / "presets.json").read_text() == '{"mine": {'

@@ -1,13 +1,13 @@
 from dataclasses import replace
 
 import pytest
-from discviz.pipeline import Parser
 
 from discviz.base.errors import DiscvizError
 from discviz.discourse.labels import shipped_inventory
 from discviz.experiments import muller, perret, shipped
 from discviz.experiments.tables import Measured, ResultsTable
 from discviz.formats import load
+from discviz.systems.scorers import model_scorer
 from tests.scoring.bargains import bargains
 
 
@@ -76,6 +76,6 @@ def test_the_shipped_models_keep_their_held_out_scores_on_stac(corpora):
 
 def test_the_default_model_keeps_its_held_out_score_on_cdus(corpora):
     corpus = load(corpora / "stac-glozz")
-    counts = shipped.cdu_counts(Parser(corpus.inventory), corpus.dialogues)
+    counts = shipped.cdu_counts(model_scorer("default"), corpus.inventory, corpus.dialogues)
     assert counts.gold == 361
     assert counts.f1 >= 0.54

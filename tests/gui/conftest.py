@@ -7,12 +7,15 @@ from discviz.gui.app import build_window
 
 
 @pytest.fixture
-def new_window(qtbot, home):
-    """Makes shown, active, empty windows, and fails the test if one leaks a thread."""
+def new_window(qtbot, home, request):
+    """Makes shown, active, empty windows, and fails the test if one leaks a thread.
+
+    Their jobs are synchronous, unless the test is marked `threads`.
+    """
     windows = []
 
     def make():
-        window = build_window()
+        window = build_window(synchronous=not request.node.get_closest_marker("threads"))
         windows.append(window)
         window.show()
         window.activateWindow()
@@ -32,19 +35,14 @@ def new_window(qtbot, home):
 
 @pytest.fixture
 def open_window(qtbot, new_window):
-    """`open_window(path)` is a window on that corpus, with its first prediction drawn.
+    """`open_window(path)` is a window on that corpus, with its first prediction drawn."""
 
-    The corpus-wide score costs a process, so it is off unless `totals=True`.
-    """
-
-    def open_(path, *, totals=False):
+    def open_(path, layer=None):
         window = new_window()
         space = window.workspace
-        if not totals:
-            space.totals._due.timeout.disconnect()
         with qtbot.waitSignal(space.opened, timeout=60_000):
-            window.files.open(path)
-        qtbot.waitUntil(lambda: not space.live.solving, timeout=60_000)
+            window.files.open(path, layer)
+        qtbot.waitUntil(lambda: not space.stage.solving, timeout=60_000)
         window.canvas.setFocus()
         return window
 

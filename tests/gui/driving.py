@@ -64,6 +64,6 @@ def message(qtbot, window):
 
 def predicted(qtbot, window):
     """The links of the prediction, once it has caught up."""
-    live = window.workspace.live
+    live = window.workspace.stage.live
     qtbot.waitUntil(lambda: not live.solving, timeout=30_000)
     return live.decoded.result.links

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMessageBox, QToolButton
 
 from discviz.analysis.breakdowns import TABLES
 from discviz.base.paths import SAMPLE_DATA
-from discviz.gui.analysis.compare import ANNOTATION, GOLD, KEEP
 from discviz.gui.common import choose as dialogs
 from discviz.project import storage
 from discviz.structure.distribution import distribute
@@ -70,6 +69,7 @@ def test_the_dock_starts_hidden_and_computes_nothing(window):
     assert not any(page.busy or page.table for page in panel(window, "analysis").pages)
 
 
+@pytest.mark.threads
 def test_from_a_number_to_its_links_their_cause_and_a_what_if(dock):
     space, why = dock.space, dock.panel.why
     dock.wait()
@@ -83,10 +83,10 @@ def test_from_a_number_to_its_links_their_cause_and_a_what_if(dock):
     assert why.answer.explanation.reason in why.text.toPlainText()
 
     click(why.what_if)
-    assert hit.mark.link in space.live.picture.predictions[1].added
+    assert hit.mark.link in space.stage.picture.predictions[1].added
     assert not space.undo_stack.count()
     dock.key(Qt.Key.Key_F8)
-    assert len(space.live.picture.predictions) == 1
+    assert len(space.stage.picture.predictions) == 1
 
 
 def test_a_mix_up_of_labels_shows_the_features_of_both(dock):
@@ -128,8 +128,8 @@ def test_figures_follow_the_filter_the_counting_and_blind_mode(dock):
     pick(page.choice, "By link length")
     space.set_shown(frozenset({space.dialogue.id}))
     dock.wait()
-    assert dock.click_cell("All", "Gold").value == len(space.live.picture.graph)
-    assert "1 dialogue against sample_data as opened (filtered)" in dock.panel.basis.text()
+    assert dock.click_cell("All", "Gold").value == len(space.stage.picture.graph)
+    assert "1 dialogue against model as opened (filtered)" in dock.panel.basis.text()
     pick(dock.panel.counting, "rooted counting")
     dock.wait()
     assert page.table.cell("Root links", "Gold").value >= 1
@@ -142,18 +142,19 @@ def test_figures_follow_the_filter_the_counting_and_blind_mode(dock):
 def test_any_cell_of_the_heat_map_is_explained(qtbot, dock):
     grid = dock.open(dock.panel.heat_map).grid
     source, target, _ = predicted(qtbot, dock.window)[0]
-    score = dock.space.live.decoded.scores.attachment(source, target)
+    score = dock.space.stage.live.decoded.scores.attachment(source, target)
     assert grid.table.rows[target][source + 1].text.endswith(f" {100 * score:.0f}")
     dock.click_cell(grid.table.rows[4][0].text, "1")
     dock.wait()
     assert dock.panel.why.answer.explanation.link[:2] == (0, 4)
 
 
+@pytest.mark.threads
 def test_constraints_can_be_cancelled_and_run_again(qtbot, dock):
-    page, worker = dock.panel.constraints, dock.space.long_jobs
+    page = dock.panel.constraints
     dock.panel.tabs.setCurrentWidget(page)
-    assert worker.busy()
-    worker.cancel()
+    assert page.busy
+    dock.space.jobs.cancel()
     qtbot.waitUntil(page.again.isVisible)
     click(page.again)
     dock.wait()
@@ -176,23 +177,19 @@ def test_clicking_the_curve_sets_the_slider_and_a_search_improves_on_it(qtbot, d
     assert dock.space.settings != before
 
 
-def test_two_systems_are_drawn_side_by_side_while_they_are_compared(dock):
+def test_two_systems_are_compared_without_exporting_one(dock):
     space, page = dock.space, dock.open(dock.panel.compare)
-    pick(page.boxes[0], KEEP)
+    dock.window.commands["lanes.copy"].trigger()
     space.set_settings(replace(space.settings, decoder="last"))
     dock.wait()
+    assert (page.other.currentText(), page.judged.currentText()) == ("Prediction", "Prediction 2")
     assert page.table.cell("Link F1", "B − A").value < 0
     assert dock.click_cell("Links that B broke", "B − A").value == len(dock.links.hits) > 0
-    assert [lane.title for lane in space.live.picture.predictions] == ["A", "B"]
-    assert dock.panel.why.reminder.isVisible()
-    first, second = space.live.picture.predictions
+    first, second = space.stage.picture.predictions
     a, b = ({(*m[:2], m.predicted) for m in it.marks if m.predicted} for it in (first, second))
     assert (first.added, second.added) == (a - b, b - a) != (set(), set())
-    pick(page.boxes[0], GOLD)
-    dock.wait()
-    assert [lane.caption for lane in space.live.picture.predictions] == ["Current settings"]
     dock.open(dock.panel.doubts)
-    assert len(space.live.picture.predictions) == 1
+    assert not space.stage.picture.predictions[0].added
 
 
 def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monkeypatch):
@@ -203,10 +200,10 @@ def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monke
     storage.save(replace(corpus, dialogues=(other,)), tmp_path / "other.json", "stac-json")
     monkeypatch.setattr(dialogs, "existing", lambda *_, **__: tmp_path / "other.json")
     page = dock.open(dock.panel.compare)
-    pick(page.boxes[1], ANNOTATION)
+    dock.window.commands["lanes.annotation"].trigger()
     dock.wait()
-    assert page.boxes[0].currentText() == GOLD
-    assert "not found in it, left out" in dock.panel.basis.text()
+    assert page.other.currentText() == "model"
+    assert "14 dialogues of A left out" in dock.panel.basis.text()
     assert len(dock.links.hits) == 1
 
     dock.window.activateWindow()
@@ -225,12 +222,6 @@ def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monke
     space.undo_stack.undo()
     assert space.dialogue == first
     assert not row.data().startswith("✓")
-
-    (tmp_path / "other.json").unlink()
-    pick(page.boxes[0], "other.json")
-    dock.wait()
-    assert not dock.links.hits
-    assert "other.json" in dock.panel.basis.text()
 
 
 def test_a_table_and_the_report_are_written(dock, tmp_path, monkeypatch):

@@ -50,7 +50,7 @@ def test_review_state_is_shown_and_filters(window, settle):
 
 
 def test_the_list_sorts_by_f1_and_filters_by_error(open_window, settle):
-    window = open_window(SAMPLE_DATA, totals=True)
+    window = open_window(SAMPLE_DATA)
     click_heading(window, 3)
     settle(window)
     scores = [window.workspace.totals.score.f1[dialogue.id] for dialogue in listed(window)]

@@ -1,16 +1,17 @@
 import threading
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 
 import discviz
-from discviz import pipeline
 from discviz.base.errors import Cancelled
 from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
 from tests.gui.driving import choose, click, click_tool, drag_slider, panel, predicted, press
 
 
+@pytest.mark.threads
 def test_dragging_the_threshold_redecodes_and_shows_what_changed(qtbot, window):
     before = predicted(qtbot, window)
     decoder = panel(window, "decoder")
@@ -18,13 +19,14 @@ def test_dragging_the_threshold_redecodes_and_shows_what_changed(qtbot, window):
     after, space = predicted(qtbot, window), window.workspace
     assert space.settings.threshold < 0.1
     assert after == discviz.decode(space.dialogue, threshold=space.settings.threshold).links
-    assert space.live.picture.predictions[0].added == set(after) - set(before) != set()
+    assert space.stage.picture.predictions[0].added == set(after) - set(before) != set()
     assert "new" in decoder.status.text()
     assert "in-sample" in decoder.scores.caption.text()
 
 
+@pytest.mark.threads
 def test_the_scores_are_those_of_evaluate(open_window, settle):
-    window = open_window(SAMPLE_DATA, totals=True)
+    window = open_window(SAMPLE_DATA)
     decoder, corpus = panel(window, "decoder"), discviz.load(SAMPLE_DATA)
     drag_slider(decoder.controls["threshold"].input, 0.2)
     settle(window)
@@ -49,7 +51,7 @@ def test_an_impossible_request_names_the_clash_and_draws_no_graph(qtbot, window)
     space = window.workspace
     space.set_settings(space.settings.with_text(["max_in=0"]))
     predicted(qtbot, window)
-    prediction = space.live.picture.predictions[0]
+    prediction = space.stage.picture.predictions[0]
     assert not prediction.marks
     assert "max_in" in prediction.message
     decoder = panel(window, "decoder")
@@ -57,6 +59,7 @@ def test_an_impossible_request_names_the_clash_and_draws_no_graph(qtbot, window)
     assert decoder.scores.dialogue.tally is None
 
 
+@pytest.mark.threads
 def test_a_slow_solve_withdraws_the_old_graph_and_can_be_stopped(qtbot, window, monkeypatch):
     ended = threading.Event()
 
@@ -66,8 +69,8 @@ def test_a_slow_solve_withdraws_the_old_graph_and_can_be_stopped(qtbot, window, 
         ended.set()
         raise Cancelled
 
-    monkeypatch.setattr(pipeline, "decode", endless)
-    decoder, live = panel(window, "decoder"), window.workspace.live
+    monkeypatch.setattr("discviz.workbench.live.decode", endless)
+    decoder, live = panel(window, "decoder"), window.workspace.stage
     drag_slider(decoder.controls["threshold"].input, 0.1)
     qtbot.waitUntil(decoder.stop.isVisible)
     assert not live.picture.predictions[0].marks
@@ -81,7 +84,7 @@ def test_a_preset_follows_the_distribution(qtbot, window):
     choose(panel(window, "decoder").presets, "paper")
     click_tool(window, "view.full")
     assert window.workspace.settings == preset("paper", "full")
-    assert window.workspace.live.picture.graph == discviz.distribute(
+    assert window.workspace.stage.picture.graph == discviz.distribute(
         window.workspace.dialogue, "full"
     )
 
@@ -113,5 +116,5 @@ def test_blind_mode_hides_predictions_and_scores(window):
         Qt.Key.Key_B,
         Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier,
     )
-    assert window.workspace.live.picture.predictions == ()
+    assert window.workspace.stage.picture.predictions == ()
     assert panel(window, "decoder").scores.dialogue.tally is None

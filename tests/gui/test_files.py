@@ -111,7 +111,7 @@ def test_flat_json_is_written_only_after_saying_that_it_flattens(qtbot, window, 
     click(dialog.export)
     settle(window)
     (written,) = discviz.load(tmp_path / "o.json").dialogues
-    assert discviz.distribute(written).keys() == window.workspace.live.picture.graph.keys()
+    assert discviz.distribute(written).keys() == window.workspace.stage.picture.graph.keys()
 
 
 def test_an_existing_file_is_replaced_only_on_request(qtbot, window, settle, tmp_path):

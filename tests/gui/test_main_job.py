@@ -1,5 +1,7 @@
+
 """Open, move a slider, correct, undo, export and reopen, with the mouse and the keys."""
 
+import pytest
 import shutil
 
 from PySide6.QtCore import Qt
@@ -31,12 +33,13 @@ def draw_link(qtbot, window, source, target, label):
     qtbot.waitUntil(canvas.hasFocus)
 
 
+@pytest.mark.threads
 def test_the_whole_loop(qtbot, open_window, settle, tmp_path):
     source = shutil.copytree(SAMPLE_DATA, tmp_path / "corpus")
     untouched = contents(source)
     window = open_window(source)
     space, decoder = window.workspace, panel(window, "decoder")
-    original = set(space.live.picture.graph)
+    original = set(space.stage.picture.graph)
 
     before = predicted(qtbot, window)
     drag_slider(decoder.controls["threshold"].input, 0.05)
@@ -45,9 +48,9 @@ def test_the_whole_loop(qtbot, open_window, settle, tmp_path):
     score = decoder.scores.dialogue.tally
     draw_link(qtbot, window, 1, 3, "parallel")
     draw_link(qtbot, window, 1, 6, "background")
-    assert set(space.live.picture.graph) - original == {(1, 3, "Parallel"), (1, 6, "Background")}
+    assert set(space.stage.picture.graph) - original == {(1, 3, "Parallel"), (1, 6, "Background")}
     press(window, Qt.Key.Key_Z, CONTROL)
-    assert set(space.live.picture.graph) - original == {(1, 3, "Parallel")}
+    assert set(space.stage.picture.graph) - original == {(1, 3, "Parallel")}
     assert decoder.scores.dialogue.tally == score
     assert decoder.scores.corrected.isVisible()
 
@@ -60,7 +63,7 @@ def test_the_whole_loop(qtbot, open_window, settle, tmp_path):
     settle(window)
 
     reopened = open_window(tmp_path / "export").workspace
-    assert set(reopened.live.picture.graph) == original | {(1, 3, "Parallel")}
+    assert set(reopened.stage.picture.graph) == original | {(1, 3, "Parallel")}
     for written, kept in zip(reopened.document.dialogues, space.document.dialogues, strict=True):
         assert written.cdus == kept.cdus
         assert discviz.distribute(written, "full") == discviz.distribute(kept, "full")

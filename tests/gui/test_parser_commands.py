@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
 import discviz
@@ -27,6 +28,7 @@ def test_a_cut_download_is_reported(qtbot, served, window):
     assert "cut short" in message(qtbot, window)
 
 
+@pytest.mark.threads
 def test_a_model_trained_in_the_window_is_scored_held_out_and_can_be_used(
     qtbot, window, settle, monkeypatch, tmp_path
 ):
@@ -47,4 +49,4 @@ def test_a_file_that_is_no_model_leaves_the_present_one(qtbot, window, monkeypat
     monkeypatch.setattr(choose, "existing", lambda *_: SAMPLE_DATA / "README.md")
     window.commands["parser.file"].trigger()
     assert "README.md" in message(qtbot, window)
-    assert window.workspace.parser.model_name == "default"
+    assert window.workspace.system.model == "default"

@@ -1,6 +1,10 @@
 """Sequences of ordinary actions that must not lose work, harm a file or leave a wrong figure."""
 
-import json
+from PySide6.QtCore import Qt
+from tests.gui.driving import press
+from discviz.gui.export.data import ExportDialog
+from tests.notation import dialogue
+from discviz.discourse.edits import links
 import shutil
 import threading
 from dataclasses import replace
@@ -12,10 +16,8 @@ from PySide6.QtWidgets import QMessageBox
 import discviz
 from discviz.base.errors import DiscvizError
 from discviz.base.paths import RESOURCES, SAMPLE_DATA
-from discviz.decoding.presets import delete_preset, save_preset
 from discviz.discourse.dialogue import Pin
 from discviz.discourse.edits import segments
-from discviz.gui.analysis.page import scope_of
 from discviz.gui.common import choose as choosing
 from discviz.gui.common import preferences
 from discviz.gui.editing.dialogs import FeatureDialog
@@ -34,7 +36,7 @@ def flat(tmp_path):
 
 def reopen(qtbot, window, path, layer=None):
     window.files.open(path, layer)
-    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"), timeout=30_000)
+    qtbot.waitUntil(lambda: not window.files.opening.running, timeout=30_000)
 
 
 @pytest.mark.parametrize("over", ["corpus", "project"])
@@ -61,21 +63,23 @@ def test_the_table_of_changes_does_not_replace_the_corpus(qtbot, open_window, fl
     assert "opened corpus" in message(qtbot, window)
 
 
+@pytest.mark.threads
 def test_a_report_outlasts_the_opening_of_another_corpus(window, settle, flat, monkeypatch):
     monkeypatch.setattr(choosing, "new", lambda *_: flat.with_suffix(".html"))
     window.commands["analysis.report"].trigger()
-    assert window.workspace.writing
+    assert any(job.lasting for job in window.workspace.jobs.running)
     window.files.open(flat)
     settle(window)
     assert "sample_data" in flat.with_suffix(".html").read_text(encoding="utf-8")
 
 
+@pytest.mark.threads
 def test_a_note_goes_to_its_dialogue_though_another_corpus_is_ready(qtbot, window, flat):
     project = window.workspace.document.project.path
     window.files.open(flat)
     window.commands["edit.note"].trigger()
     dialog = window.findChild(FeatureDialog)
-    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"))
+    qtbot.waitUntil(lambda: not window.files.opening.running)
     dialog.note.setPlainText("mine")
     dialog.accept()
     qtbot.waitUntil(lambda: window.workspace.document.original.path == flat)
@@ -83,6 +87,7 @@ def test_a_note_goes_to_its_dialogue_though_another_corpus_is_ready(qtbot, windo
     assert ("Comments", "mine") in discviz.load(project).dialogues[0].features
 
 
+@pytest.mark.threads
 def test_an_unstored_edit_made_during_an_opening_is_asked_about(qtbot, window, flat, monkeypatch):
     def full(*_):
         raise DiscvizError("the disk is full")
@@ -91,10 +96,11 @@ def test_an_unstored_edit_made_during_an_opening_is_asked_about(qtbot, window, f
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Cancel)
     window.files.open(flat)
     edited = drop_a_relation(window)
-    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"))
+    qtbot.waitUntil(lambda: not window.files.opening.running)
     assert window.workspace.dialogue is edited
 
 
+@pytest.mark.threads
 def test_asking_twice_for_a_corpus_opens_it(qtbot, window, flat, monkeypatch):
     claimed, asked, current = threading.Event(), threading.Event(), Revision.__iter__
 
@@ -110,7 +116,7 @@ def test_asking_twice_for_a_corpus_opens_it(qtbot, window, flat, monkeypatch):
     asked.set()
     # The window is busy, and so does not yet drop the first answer.
     threading.Event().wait(0.3)
-    qtbot.waitUntil(lambda: not window.workspace.worker.busy("open"))
+    qtbot.waitUntil(lambda: not window.files.opening.running)
     assert window.workspace.document.original.path == flat
 
 
@@ -122,32 +128,23 @@ def test_a_layer_that_fails_to_open_leaves_the_corpus_and_its_undo(qtbot, window
     assert window.workspace.undo_stack.canUndo()
 
 
-def test_blind_mode_lasts_into_a_layer_that_was_seen_before(qtbot, window):
-    reopen(qtbot, window, SAMPLE_DATA, "unannotated")
-    reopen(qtbot, window, SAMPLE_DATA)
+def test_blind_mode_lasts_into_a_corpus_that_was_seen_before(qtbot, window, flat):
+    reopen(qtbot, window, flat)
     window.commands["view.blind"].trigger()
-    reopen(qtbot, window, SAMPLE_DATA, "unannotated")
-    assert window.workspace.live.picture.predictions == ()
+    reopen(qtbot, window, SAMPLE_DATA)
+    assert window.workspace.stage.picture.predictions == ()
 
 
-@pytest.mark.parametrize("loss", ["model", "preset", "damaged preset"])
-def test_a_model_or_preset_that_is_gone_is_named_on_reopening(open_window, home, tmp_path, loss):
+def test_a_model_that_is_gone_is_named_on_reopening(open_window, tmp_path):
     first = open_window(SAMPLE_DATA)
     space = first.workspace
     model = shutil.copy(RESOURCES / "models" / "maxent.dvmodel", tmp_path / "mine.dvmodel")
-    space.set_model(str(model))
-    save_preset("mine", space.settings.with_values({"max_out": 2}))
-    space.load_preset("mine")
+    space.set_system(space.system.with_model(str(model)))
     first.close()
-    if loss == "model":
-        model.unlink()
-    elif loss == "preset":
-        delete_preset("mine")
-    else:
-        (home / "presets.json").write_text(json.dumps({"mine": {"max_out": "many"}}))
+    model.unlink()
     window = open_window(SAMPLE_DATA)
     assert "mine" in window.banners.text("project")
-    assert window.workspace.live.decoded
+    assert window.workspace.stage.live.decoded
 
 
 def test_what_an_edit_brings_into_a_filter_is_listed(window, settle):
@@ -194,9 +191,10 @@ def test_a_filtered_analysis_covers_both_parts_of_a_joined_dialogue(window, sett
     document.replace("merge dialogues", pair, [segments.merge_dialogues(*pair)])
     choose(panel(window, "corpus").filter.boxes["Review"], "In progress")
     settle(window)
-    assert scope_of(window.workspace).ids == {dialogue.id for dialogue in pair}
+    assert window.workspace.scope().only == {dialogue.id for dialogue in pair}
 
 
+@pytest.mark.threads
 def test_a_score_is_marked_for_as_long_as_pins_have_helped_it(qtbot, window):
     space, block = window.workspace, panel(window, "decoder").scores.dialogue
     first, second = space.dialogue.edus[:2]
@@ -219,12 +217,14 @@ def test_an_export_needs_a_destination(qtbot, window, settle, tmp_path):
 def test_training_over_the_model_in_use_replaces_its_scores(window, settle, tmp_path, monkeypatch):
     model = shutil.copy(RESOURCES / "models" / "maxent.dvmodel", tmp_path / "mine.dvmodel")
     space = window.workspace
-    space.set_model(str(model))
+    space.set_system(space.system.with_model(str(model)))
     settle(window)
     monkeypatch.setattr(choosing, "new", lambda *_: model)
     window.commands["parser.train"].trigger()
     settle(window)
-    assert space.live.decoded.scores.origin == discviz.score(space.dialogue, model=model).origin
+    assert (
+        space.stage.live.decoded.scores.origin == discviz.score(space.dialogue, model=model).origin
+    )
 
 
 def test_undoing_the_removal_of_a_new_dialogue_puts_it_back_in_its_place(window):
@@ -240,3 +240,70 @@ def test_undoing_the_removal_of_a_new_dialogue_puts_it_back_in_its_place(window)
     assert document.dialogues == list(discviz.load(document.project.path).dialogues) == before
     space.undo_stack.setIndex(0)
     assert document.dialogues == list(document.original.dialogues)
+
+
+@pytest.mark.parametrize("loss", ["deleted", "older copy"])
+def test_saving_notices_that_the_file_is_no_longer_the_project(qtbot, window, tmp_path, loss):
+    project = window.workspace.document.project
+    window.files.save()
+    older = shutil.copy(project.path, tmp_path / "older.discviz")
+    edited = drop_a_relation(window)
+    window.files.save()
+    project.path.unlink() if loss == "deleted" else shutil.copyfile(older, project.path)
+    window.statusBar().clearMessage()
+    window.commands["file.save"].trigger()
+    if loss == "deleted":
+        assert discviz.load(project.path).dialogues[0] == edited
+    else:
+        assert "Not stored" in window.banners.text("storing")
+        assert (window.statusBar().currentMessage(), project.unsaved) == ("", True)
+
+
+@pytest.mark.threads
+def test_cancelling_a_reopening_keeps_the_corpus_and_its_undo(window, settle):
+    edited = drop_a_relation(window)
+    window.files.open(SAMPLE_DATA)
+    window.files.opening.cancel()
+    settle(window)
+    assert window.workspace.dialogue is edited
+    assert window.workspace.undo_stack.canUndo()
+
+
+def test_an_edit_takes_the_review_mark_off_and_a_pin_does_not(window):
+    space = window.workspace
+    window.commands["dialogue.reviewed"].trigger()
+    space.edit("pin", replace(space.dialogue, pins=(Pin(*list(space.dialogue.position)[:2]),)))
+    assert space.dialogue.reviewed
+    drop_a_relation(window)
+    assert not space.dialogue.reviewed
+
+
+def test_the_export_key_works_in_the_search_box(window):
+    window.commands["go.find"].trigger()
+    press(window, Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+    assert window.findChild(ExportDialog)
+
+
+def test_a_loaded_inventory_fills_the_filter_and_bounds_what_the_model_adds(
+    window, tmp_path, monkeypatch
+):
+    (tmp_path / "labels.json").write_text(json.dumps(["Comment", "Result", "Whim"]))
+    monkeypatch.setattr(choosing, "existing", lambda *_: tmp_path / "labels.json")
+    window.commands["labels.load"].trigger()
+    box = panel(window, "corpus").filter.boxes["Label"]
+    assert [box.itemText(row) for row in range(box.count())] == ["Any", "Comment", "Result", "Whim"]
+    for action in ("model.complete", "model.accept_all"):
+        window.commands["dialogue.clear"].trigger()
+        window.commands[action].trigger()
+        assert {r.label for r in window.workspace.dialogue.relations} == {"Comment", "Result"}
+
+
+def test_cdus_that_multiply_past_the_limit_are_not_drawn_and_can_still_be_edited(window):
+    halves = (",".join(map(str, range(start, start + 250))) for start in (0, 250))
+    huge = dialogue("AB" * 250, "x={} y={} x>y".format(*halves))
+    window.workspace.document.replace("new", [], [huge])
+    window.workspace.set_distribution("full")
+    window.workspace.edit("link", links.link(huge, "0", "1", "Result"))
+    picture = window.workspace.stage.picture
+    assert (picture.graph, len(picture.dialogue.relations)) == ({}, 2)
+    assert "too many to draw" in picture.message

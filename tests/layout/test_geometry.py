@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from discviz import pipeline
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Link
 from discviz.formats import load
@@ -18,6 +17,7 @@ from discviz.layout.shapes import Area, Path, Rect, Text
 from discviz.layout.style import BODY
 from discviz.layout.text import estimate, one_line, wrap
 from discviz.layout.transcript import Transcript
+from discviz.workbench.pictures import annotated
 from tests.layout.pictures import OPTIONS, dialogues, picture_of, pictures, predictions
 from tests.notation import dialogue
 
@@ -243,6 +243,6 @@ def test_the_densest_real_graph_is_within_the_limits(corpora):
     corpus = load(corpora / "minecraft-glozz")
     densest = next(d for d in corpus.dialogues if d.id == "C6-B12-A26")
     asked, options = [], Options("graph", lanes=("distributed",))
-    picture = pipeline.picture(densest, corpus.inventory, "full")
+    picture = annotated(densest, corpus.inventory, "full")
     list(Graphs(estimate, asked.append).steps(picture, options))
     assert len(asked[0].arcs) == 1103

@@ -34,10 +34,8 @@ def _in_a_window(corpus, rng):
     from tests.gui.editing.monkey import Monkey
 
     start_qt()
-    window = build_window()
-    # No second process, which would outlive the kill.
-    window.workspace.background.run = lambda *_, **__: None
-    window.workspace.adopt(document.open_project(corpus, None))
+    window = build_window(synchronous=True)
+    window.workspace.adopt(document.read_project(corpus, None))
     window.show()
     monkey = Monkey(window, rng)
     while True:

@@ -9,36 +9,39 @@ from lxml import etree, html
 
 from discviz.analysis.breakdowns import by_label
 from discviz.analysis.curves import point, stops
+from discviz.analysis.lineup import Lineup
+from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import silent
 from discviz.decoding.settings import Settings
-from discviz.pipeline import Parser, Study
+from discviz.discourse.layers import Layer
 from discviz.project.storage import save
 from discviz.report.chart import Chart
 from discviz.report.page import report_page
-from discviz.report.scope import Scope
-from discviz.report.sides import Side, compare_sides
 from discviz.report.tables import as_csv, as_latex, write_table
+from discviz.systems.system import System
 from tests.analysis.helpers import corpus, decoded, noisy_cases
-from tests.notation import STAC
 
 MARKUP = r"=<script>\input{x} & 5% [a]_#"
 TABLE = Table(
     "κ, δ and eₒ", ("", "B − A"), [[Cell(MARKUP), Cell(-0.25)], [Cell("[1–5]😀"), Cell(7)]]
 )
-SCOPE = Scope("head", Settings())
 
 
 def study(*extra):
     dialogues = [replace(c.dialogue, scores=c.scores) for c in noisy_cases(games=2, each=2)]
-    return Study(corpus(*dialogues, *extra, name=MARKUP), Parser(STAC))
+    return Study(Layer(MARKUP, corpus(*dialogues, *extra, name=MARKUP)))
+
+
+def lineup(system=None):
+    return Lineup.of(study().layers[MARKUP], system or System(Settings()))
 
 
 def test_the_page_holds_everything_itself_and_keeps_text_as_text():
-    first = study().corpus.dialogues[0]
+    first = study().layers[MARKUP].dialogues[0]
     relations = tuple(replace(relation, label=MARKUP) for relation in first.relations)
-    page = report_page(study(replace(first, id=MARKUP, relations=relations)), SCOPE, worst=2)
+    page = report_page(study(replace(first, id=MARKUP, relations=relations)), lineup(), worst=2)
     tree = html.fromstring(page)
     assert not tree.xpath("//script | //link")
     assert all(link.startswith(("#", "data:")) for link in tree.xpath("//@href | //@src"))
@@ -52,15 +55,17 @@ def test_the_page_holds_everything_itself_and_keeps_text_as_text():
 
 
 def test_the_basis_names_what_was_left_out_or_impossible():
-    blank = replace(study().corpus.dialogues[0].unannotated(), id="blank")
-    notes = " ".join(Scope("head", Settings(max_out=0), hand_tuned=True).basis(study(blank)))
+    blank = replace(study().layers[MARKUP].dialogues[0].unannotated(), id="blank")
+    notes = " ".join(
+        study(blank).judge(lineup(System(Settings()).adjusted(Settings(max_out=0)))).basis
+    )
     for words in ("4 dialogues against", "In-sample", "1 unannotated", "4 dialogues with no valid"):
         assert words in notes
 
 
 def test_a_selection_with_no_annotation_is_refused():
-    with pytest.raises(DiscvizError, match="no annotated dialogue"):
-        replace(SCOPE, ids=frozenset()).run(study())
+    with pytest.raises(DiscvizError, match="no confirmed relation"):
+        study().analysable(replace(lineup(), only=frozenset()))
 
 
 def test_csv_keeps_numbers_and_holds_no_formula():
@@ -87,25 +92,3 @@ def test_curves_stay_inside_the_plot_and_clicks_find_their_stop():
     lines = etree.fromstring(chart.svg(500, 200)).xpath("//@points")
     assert all(0 <= float(xy.split(",")[1]) <= 200 for line in lines for xy in line.split())
     assert [chart.value_at(chart.x(index, 500) + 3, 500) for index in range(21)] == values
-
-
-def test_a_file_of_predictions_is_scored_with_its_gaps_and_an_annotation_without(tmp_path):
-    whole = study()
-    save(replace(whole.corpus, dialogues=whole.corpus.dialogues[:2]), tmp_path / "half.json")
-    gold, system = Side("gold", True), Side("half", path=tmp_path / "half.json")
-    scored = compare_sides(whole, silent, SCOPE, gold, system, by_label)
-    assert scored.table.cell("All", "Precision").value == 1
-    assert scored.table.cell("All", "Recall").value < 0.6
-    assert "2 dialogues not found in it, counted as missed" in scored.basis[-1]
-    agreed = compare_sides(whole, silent, SCOPE, gold, replace(system, annotation=True))
-    assert agreed.table.cell("Labelled agreement (F1)", "A and B").value == 1
-    assert "2 dialogues not found in it, left out" in agreed.basis[-1]
-
-
-def test_corrections_are_compared_with_the_annotation_as_opened():
-    whole = study()
-    first = whole.corpus.dialogues[0]
-    edited = replace(first, relations=first.relations[1:])
-    corrected = Side("corrected", True, corrections=(edited,), replaced=frozenset({first.id}))
-    table = compare_sides(whole, silent, SCOPE, Side("gold", True), corrected).table
-    assert [table.cell(row, "A and B").value for row in ("Only in A", "Only in B")] == [1, 0]

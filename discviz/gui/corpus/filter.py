@@ -1,5 +1,7 @@
 """The controls that narrow the corpus list, and with it the analysis."""
 
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from collections.abc import Mapping
 from functools import partial
 
@@ -74,6 +76,7 @@ class CorpusFilter(QWidget):
         form.addRow("", clear)
         for line in (self.text, self.speaker):
             line.setClearButtonEnabled(True)
+            line.installEventFilter(self)
             line.textChanged.connect(lambda: self._soon.start())
         top = QHBoxLayout()
         top.addWidget(self.text)
@@ -88,6 +91,12 @@ class CorpusFilter(QWidget):
         workspace.listed.connect(self._follow_layer)
         workspace.lineup_changed.connect(self._reapply)
         workspace.view_changed.connect(self._respect_blindness)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """On Linux a text box claims Ctrl+E for "end of line", which would hide File ▸ Export."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            return QKeySequence(event.keyCombination()) == QKeySequence("Ctrl+E")
+        return False
 
     @property
     def query(self) -> Query:

@@ -27,8 +27,6 @@ class Desk:
         self.editor = window.findChild(Editor)
 
     def wait(self):
-        space = self.space
-        self._qtbot.waitUntil(lambda: not (space.live.solving or space.worker.busy()))
         QApplication.processEvents()
 
     @property

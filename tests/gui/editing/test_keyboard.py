@@ -136,10 +136,10 @@ def test_completing_keeps_the_persons_links_even_where_they_break_the_constraint
 def test_one_key_accepts_a_predicted_cdu_with_the_links_lifted_onto_it(window, qtbot):
     desk = Desk(window, qtbot)
     desk.press("Ctrl+5")
-    while not desk.space.live.decoded.sdrs.cdus:
+    while not desk.space.stage.live.decoded.sdrs.cdus:
         desk.press("]")
     window.commands["dialogue.clear"].trigger()
-    sdrs = desk.space.live.decoded.sdrs
+    sdrs = desk.space.stage.live.decoded.sdrs
     desk.editor.cursor.go(min(sdrs.cdus[0].members, key=sdrs.position.get))
     desk.press("A")
     cdu = desk.space.dialogue.cdus[0]
@@ -222,7 +222,6 @@ def test_gold_is_rebuilt_by_keyboard_alone_in_at_most_three_keys_a_link(new_wind
     stac = formats.load(corpora / "stac-glozz" / "s1-league1-game1")
     gold = replace(stac, dialogues=stac.dialogues[:10])
     window = new_window()
-    window.workspace.totals._due.timeout.disconnect()
     keys, same = annotate(window, gold, blind=False)
     assert same == len(gold.dialogues)
     assert keys.total() <= 3 * sum(len(dialogue.relations) for dialogue in gold.dialogues)
@@ -231,5 +230,4 @@ def test_gold_is_rebuilt_by_keyboard_alone_in_at_most_three_keys_a_link(new_wind
 def test_nested_and_broken_cdus_are_rebuilt_by_keyboard_in_blind_mode(new_window):
     gold = formats.load(SAMPLE_DATA / "game2")
     window = new_window()
-    window.workspace.totals._due.timeout.disconnect()
     assert annotate(window, gold, blind=True)[1] == len(gold.dialogues)

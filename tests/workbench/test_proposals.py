@@ -1,10 +1,10 @@
 import pytest
-from discviz.pipeline import Parser
 
 from discviz.base.progress import silent
-from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Link
 from discviz.structure.distribution import DISTRIBUTIONS, distribute, gold_graph
+from discviz.systems.scorers import model_scorer
+from discviz.systems.system import System
 from discviz.workbench.proposals import completion, with_head_links, with_predicted_cdus
 from tests.notation import STAC, dialogue
 
@@ -46,5 +46,7 @@ def test_a_lifted_link_brings_its_cdu_along():
     ],
 )
 def test_completion_attaches_just_the_rest_whatever_the_annotation_breaks(name, own, wanting):
-    found = completion(Parser(STAC), dialogue("ABBCA", own), preset(name), silent)
+    found = completion(
+        dialogue("ABBCA", own), System.shipped(name), model_scorer("default"), STAC, silent
+    )
     assert {link.target for link in found} == wanting

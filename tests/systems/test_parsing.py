@@ -4,20 +4,11 @@ import pytest
 
 import discviz
 from discviz.base.paths import SAMPLE_DATA
-from discviz.pipeline import Parser
-from tests.notation import STAC
 
 
 @pytest.fixture(scope="module")
 def stac(corpora):
     return discviz.load(corpora / "stac-json" / "train_data.json")
-
-
-def test_scores_outlast_edits_of_the_annotation_but_not_of_the_text():
-    parser, dialogue = Parser(STAC), discviz.load(SAMPLE_DATA).dialogues[0]
-    scores = parser.scores(dialogue)
-    assert parser.scores(dialogue.unannotated()) is scores
-    assert parser.scores(replace(dialogue, edus=dialogue.edus[1:])).size == scores.size - 1
 
 
 def test_last_scores_as_counted_independently_under_both_countings(stac):
@@ -30,5 +21,6 @@ def test_last_scores_as_counted_independently_under_both_countings(stac):
 def test_the_tuned_preset_is_in_sample_on_its_own_games_only(stac):
     some = replace(stac, dialogues=stac.dialogues[:5])
     assert discviz.parse(some).record["in_sample"]
+    assert discviz.parse(some, time_limit=9).record["in_sample"]
     assert not discviz.parse(some, preset="paper").record["in_sample"]
     assert not discviz.parse(discviz.load(SAMPLE_DATA)).record["in_sample"]
