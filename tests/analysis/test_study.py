@@ -23,7 +23,9 @@ from tests.analysis.helpers import corpus, saying
 from tests.notation import STAC, dialogue
 
 CASES = Path(__file__).parents[1] / "cases" / "scores"
-ONE = saying("who has any ore to spare|not me I fear|sorry about that|well", "0>1:QAP 1>2 2>3", "one")
+ONE = saying(
+    "who has any ore to spare|not me I fear|sorry about that|well", "0>1:QAP 1>2 2>3", "one"
+)
 TWO = saying("wheat for clay|yes please", "0>1:QAP", "two")
 GOLD = Layer("gold", corpus(ONE, TWO))
 
@@ -98,7 +100,9 @@ def test_what_a_parser_lacks_is_missed_and_what_a_person_lacks_is_left_out():
 
 
 def test_a_layer_that_cuts_the_text_into_other_dialogues_is_aligned():
-    halves = [replace(half, id=f"x{n}") for n, half in enumerate(segments.split_dialogue(ONE, "2", "b"))]
+    halves = [
+        replace(half, id=f"x{n}") for n, half in enumerate(segments.split_dialogue(ONE, "2", "b"))
+    ]
     study, lineup = judging(Layer("ann", corpus(*(half.over([half.id]) for half in halves))))
     assert total(study.judge(lineup).cases).labelled == Counts(3, 3, 3)
     turned = replace(lineup, reference="ann", judged="gold")
@@ -117,12 +121,16 @@ def test_corrections_count_only_when_asked_for_and_can_be_set_beside_the_origina
 
 def test_lanes_come_back_from_their_stored_form():
     system = System.shipped("paper", "full").tuned(System.shipped().settings, "c", [ONE])
-    lineup = judging(Layer("ann", GOLD.opened))[1].with_system(system.adjusted(System.shipped("paper").settings))
+    lineup = judging(Layer("ann", GOLD.opened))[1].with_system(
+        system.adjusted(System.shipped("paper").settings)
+    )
     assert Lineup.from_data(json.loads(json.dumps(lineup.as_data()))) == lineup
 
 
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS)
-@pytest.mark.parametrize("other", ["x=1,2 0>x 1>2:Result 0>3", "0>1 1>2:Result 2>3", "y=1,2,3 0>y 1>2"])
+@pytest.mark.parametrize(
+    "other", ["x=1,2 0>x 1>2:Result 0>3", "0>1 1>2:Result 2>3", "y=1,2,3 0>y 1>2"]
+)
 def test_an_empty_dialogue_starts_with_exactly_the_links_that_both_have(other, distribution):
     one, two = dialogue("ABBC", "x=1,2 0>x 1>2:Result x>3"), dialogue("ABBC", other)
     found = agreed(one.unannotated(), one, two, distribution, STAC)

@@ -1,4 +1,3 @@
-
 import pytest
 
 from discviz.analysis.curves import point, sliders, stops

@@ -35,7 +35,10 @@ def test_a_changed_word_moves_no_other_edu(edges, changed):
 
 
 def test_smileys_and_text_without_blanks_are_aligned():
-    assert Transcript(("你好吗:)", "我很好")).places_in(Transcript(("你好吗", ":)", "我很好"))) == {0: 0, 1: 2}
+    assert Transcript(("你好吗:)", "我很好")).places_in(Transcript(("你好吗", ":)", "我很好"))) == {
+        0: 0,
+        1: 2,
+    }
     assert Transcript(("ok", ":)")).places_in(Transcript(("ok :)",))) == {0: 0, 1: 0}
 
 

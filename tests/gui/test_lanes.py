@@ -85,7 +85,9 @@ def test_any_lane_is_the_subject_of_every_tab_score_and_report(
     dock = Dock(qtbot, four)
     dock.wait()
     assert panel(four, "decoder").scores.corpus.tally.labelled == expected
-    assert dock.panel.errors.table.cell("All", "F1 if mended").value == pytest.approx(1 - expected.f1)
+    assert dock.panel.errors.table.cell("All", "F1 if mended").value == pytest.approx(
+        1 - expected.f1
+    )
     first = replace(gold, dialogues=gold.dialogues[:1])
     listed = panel(four, "corpus").table.index(0, 3).data()
     assert listed == f"{discviz.evaluate(first, predicted).labelled.f1:.2f}"
@@ -129,7 +131,9 @@ def test_each_layer_keeps_its_own_edits_and_undo_goes_to_the_right_one(four):
     space = four.workspace
     for layer in ("second", "GOLD"):
         role(four, "Edited", layer)
-        space.edit("clear", replace(space.dialogue, relations=space.dialogue.relations[: len(layer)]))
+        space.edit(
+            "clear", replace(space.dialogue, relations=space.dialogue.relations[: len(layer)])
+        )
     path = space.document.project.path
     kept = [read_corpus(path, name).dialogues[0].relations for name in ("GOLD", "second")]
     assert list(map(len, kept)) == [4, 6]
@@ -176,7 +180,9 @@ def test_a_file_of_scores_becomes_a_system_for_the_sliders(open_window, add, set
 def test_the_list_scores_both_halves_of_a_split_dialogue(open_window, settle):
     window = open_window(GAME)
     space, whole = window.workspace, window.workspace.dialogue
-    space.document.replace("split", [whole], segments.split_dialogue(whole, whole.edus[7].id, "rest"))
+    space.document.replace(
+        "split", [whole], segments.split_dialogue(whole, whole.edus[7].id, "rest")
+    )
     settle(window)
     for row, half in enumerate(space.document.dialogues[:2]):
         alone = replace(space.document.original, dialogues=(half,))
@@ -202,7 +208,12 @@ def test_adjudicating_onto_an_empty_layer_keeps_what_both_agree_on(qtbot, four, 
     assert found.labelled.f1 == 1
     dialog = export_dialog(qtbot, four, team.parent / "out")
     click(dialog.export)
-    assert discviz.evaluate(space.document.corrected(), discviz.load(team.parent / "out", layer="final")).labelled.f1 == 1
+    assert (
+        discviz.evaluate(
+            space.document.corrected(), discviz.load(team.parent / "out", layer="final")
+        ).labelled.f1
+        == 1
+    )
 
 
 def test_exported_cdus_are_those_on_screen_under_any_distribution(qtbot, open_window, tmp_path):
@@ -227,11 +238,24 @@ def test_the_settings_of_a_first_format_project_come_back(open_window, tmp_path)
     window = open_window(GAME)
     state = {"dialogue": "game1_01_2", "model": "maxent", "distribution": "full", "preset": "paper"}
     settings = window.workspace.settings.with_values({"max_out": 2})
-    state |= {"settings": settings.as_data(), "decoder": "ilp", "counting": "rooted", "blind": False}
+    state |= {
+        "settings": settings.as_data(),
+        "decoder": "ilp",
+        "counting": "rooted",
+        "blind": False,
+    }
     project = window.workspace.document.project
     window.workspace.document = None
     project.remember("workspace", state)
     project.close()
     space = open_window(GAME).workspace
-    assert (space.dialogue.id, space.settings, space.system.hand_tuned) == ("game1_01_2", settings, True)
-    assert (space.system.model, space.distribution, space.lineup.counting) == ("maxent", "full", "rooted")
+    assert (space.dialogue.id, space.settings, space.system.hand_tuned) == (
+        "game1_01_2",
+        settings,
+        True,
+    )
+    assert (space.system.model, space.distribution, space.lineup.counting) == (
+        "maxent",
+        "full",
+        "rooted",
+    )

@@ -1,9 +1,8 @@
-
 """Open, move a slider, correct, undo, export and reopen, with the mouse and the keys."""
 
-import pytest
 import shutil
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication

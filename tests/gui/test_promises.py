@@ -1,31 +1,28 @@
 """Sequences of ordinary actions that must not lose work, harm a file or leave a wrong figure."""
 
-from PySide6.QtCore import Qt
-from tests.gui.driving import press
-from discviz.gui.export.data import ExportDialog
-from tests.notation import dialogue
-from discviz.discourse.edits import links
 import shutil
 import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox
 
 import discviz
 from discviz.base.errors import DiscvizError
 from discviz.base.paths import RESOURCES, SAMPLE_DATA
 from discviz.discourse.dialogue import Pin
-from discviz.discourse.edits import segments
+from discviz.discourse.edits import links, segments
 from discviz.gui.common import choose as choosing
 from discviz.gui.common import preferences
 from discviz.gui.editing.dialogs import FeatureDialog
+from discviz.gui.export.data import ExportDialog
 from discviz.gui.export.figure import FigureDialog
 from discviz.project import Revision, store
-from tests.gui.driving import choose, click, message, panel, predicted
+from tests.gui.driving import choose, click, message, panel, predicted, press
 from tests.gui.test_corpus_list import listed
 from tests.gui.test_files import drop_a_relation, export_dialog
+from tests.notation import dialogue
 
 
 @pytest.fixture

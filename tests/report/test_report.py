@@ -7,16 +7,13 @@ from dataclasses import replace
 import pytest
 from lxml import etree, html
 
-from discviz.analysis.breakdowns import by_label
 from discviz.analysis.curves import point, stops
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
-from discviz.base.progress import silent
 from discviz.decoding.settings import Settings
 from discviz.discourse.layers import Layer
-from discviz.project.storage import save
 from discviz.report.chart import Chart
 from discviz.report.page import report_page
 from discviz.report.tables import as_csv, as_latex, write_table
