@@ -9,7 +9,8 @@ from benchmarks.timing import corpora, table
 from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Edu, game_of
-from discviz.experiments.measuring import evaluate, parser_of
+from discviz.experiments.measuring import evaluate
+from discviz.systems.scorers import ModelScorer
 from discviz.formats import load
 from discviz.scoring.folds import joined_games
 from discviz.scoring.games import GameIndex
@@ -118,8 +119,8 @@ def main() -> None:
     blind = replace(model, games=GameIndex.of([Dialogue("", ())], ["none"], {"none": 0}))
     for name, path in (("Molweni", corpora() / "molweni" / "dev.json"), ("Samples", SAMPLE_DATA)):
         corpus = load(path)
-        parsers = (parser_of(each, corpus.inventory) for each in (model, blind))
-        scores = (evaluate(parser, corpus.dialogues, "head", preset("best")) for parser in parsers)
+        given = corpus.inventory, corpus.dialogues, "head", preset("best")
+        scores = (evaluate(ModelScorer(each), *given) for each in (model, blind))
         figures = (f"{score.link.f1:.4f} / {score.labelled.f1:.4f}" for score in scores)
         rows.append((name, *claimed([(model.games, d) for d in corpus.dialogues]), *figures))
     header = ("Corpus", "Dialogues", "Given a fold", "Called trained on", "F1", "F1 by the mean")

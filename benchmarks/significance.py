@@ -8,7 +8,10 @@ import numpy as np
 from benchmarks.timing import corpora, duration, seconds, table
 from discviz.analysis.comparison import DialogueCounts, dialogue_counts, differences, game_numbers
 from discviz.decoding.presets import preset
-from discviz.experiments.measuring import parser_of
+from discviz.analysis.study import Study
+from discviz.analysis.lineup import Lineup
+from discviz.discourse.layers import Layer
+from discviz.systems.system import System
 from discviz.formats import load
 from discviz.scoring.models import load_model
 
@@ -61,9 +64,9 @@ def resampled(real: Sample, games: int, swaps: Callable[[np.random.Generator], f
 
 def main() -> None:
     corpus = load(corpora() / "stac-json" / "train_data.json")
-    parser = parser_of(load_model(), corpus.inventory)
+    layer = Layer("gold", corpus)
     presets = preset("best"), preset("paper"), preset("best", "head", "last")
-    runs = [parser.cases(corpus.dialogues, "head", settings) for settings in presets]
+    runs = [Study(layer).judge(Lineup.of(layer, System(settings))).cases for settings in presets]
     best, paper, last = (dialogue_counts(cases, "links") for cases in runs)
     game = game_numbers(runs[0])
     near, far = (paper, best, game), (last, best, game)

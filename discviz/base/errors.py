@@ -16,6 +16,16 @@ class Cancelled(DiscvizError):
         super().__init__(message)
 
 
+class WouldReplace(DiscvizError):
+    """An export was refused, and would go ahead if told to replace what is there."""
+
+    def __init__(self, place: object, example: object) -> None:
+        super().__init__(
+            f"{place}: holds different annotation, such as {example}; choose another place or "
+            "layer, or replace it with --replace (in Python, replace=True)"
+        )
+
+
 @contextmanager
 def logged(*kinds: type[Exception]) -> Iterator[None]:
     """Go on after a failure that the user need not hear of, and leave a line in the log."""

@@ -41,6 +41,9 @@ FormatOption = Annotated[
 SkipOption = Annotated[
     bool, typer.Option("--skip-bad", help="Go on without the dialogues that cannot be read.")
 ]
+ReplaceOption = Annotated[
+    bool, typer.Option("--replace", help="Replace different annotation that OUT holds.")
+]
 DistributionOption = Annotated[
     Literal["head", "partial", "full"] | None,
     typer.Option("--distribution", help="How relations on CDUs become links; head by default."),
@@ -107,7 +110,7 @@ def open_corpus(path: Path, layer: str | None = None, skip_bad: bool = False) ->
         corpus = load(path, layer=layer, progress=progress)
     if not skip_bad:
         require_whole(corpus, path, "--skip-bad lets stats, convert, parse and evaluate go on.")
-    if layer and layer.lower() != corpus.layer.lower():
+    if layer and not corpus.layers:
         warn(f"{path}: --layer has no effect: it has only one layer")
     for problem in corpus.problems:
         warn(str(problem))

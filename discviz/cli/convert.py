@@ -17,15 +17,12 @@ def command(
     new_layer: Annotated[
         str, typer.Option("--as-layer", metavar="NAME", help="The Glozz layer to write.")
     ] = "discviz",
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Replace different Glozz annotation that OUT holds.")
-    ] = False,
+    replace: shared.ReplaceOption = False,
     skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Write a corpus in another format, saying first what that format cannot hold."""
     from discviz.formats import losses
-    from discviz.formats.glozz.replacing import WouldReplace
     from discviz.formats.saving import check_format
     from discviz.project.storage import format_of, save
 
@@ -40,18 +37,15 @@ def command(
     for sentence in lost:
         shared.warn(sentence)
     with shared.progress_bar("Writing") as progress:
-        try:
-            save(
-                corpus,
-                output,
-                format,
-                distribution=distribution,
-                layer=new_layer,
-                replace=replace,
-                progress=progress,
-            )
-        except WouldReplace as error:
-            raise DiscvizError(f"{error} with --replace") from error
+        save(
+            corpus,
+            output,
+            format,
+            distribution=distribution,
+            layer=new_layer,
+            replace=replace,
+            progress=progress,
+        )
     count = len(corpus.dialogues)
     data = {"dialogues": count, "format": format, "path": str(output), "losses": lost}
     shared.emit(as_json, data, f"Wrote {counted(count, 'dialogue')} to {output}.")

@@ -22,6 +22,7 @@ def command(
         bool, typer.Option("--cdus", help="Predict CDUs too; needs --to glozz or stac-json.")
     ] = False,
     to: shared.FormatOption = None,
+    replace: shared.ReplaceOption = False,
     layer: shared.LayerOption = None,
     skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
@@ -44,7 +45,7 @@ def command(
         predicted, results, seconds, note = parse(corpus, lineup.system, scorer, cdus, progress)
     if note:
         shared.warn(note)
-    save(predicted, output, to, layer="model")
+    save(predicted, output, to, layer="model", replace=replace)
 
     for message, count in Counter(r.message for r in results if r.message).most_common(5):
         shared.warn(f"{count} of {len(results)} dialogues: {message}")

@@ -22,7 +22,7 @@ from discviz.gui.files import opening as files
 from discviz.gui.files.welcome import Welcome
 from discviz.gui.lanes import commands as lanes
 from discviz.gui.shell import appearance, standard, view
-from discviz.gui.shell.crash import report_exceptions, start_log
+from discviz.gui.shell.crash import report_exceptions
 from discviz.gui.shell.header import Header
 from discviz.gui.window import MainWindow
 
@@ -84,7 +84,6 @@ def run(path: Path | None, layer: str | None = None) -> int:
     """Open the window on `path`; with none, on the last corpus, or the samples the first time."""
     application = start_qt()
     window = build_window()
-    start_log()
     report_exceptions(window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if path is None:

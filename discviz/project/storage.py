@@ -1,5 +1,9 @@
 """Opening and saving in any format, the project file included."""
 
+from discviz.base.errors import WouldReplace, logged
+from discviz.discourse.layers import Layer
+from discviz.structure.pairing import tied
+from discviz.structure.distribution import DISTRIBUTIONS, gold_graph
 from pathlib import Path
 
 from discviz import formats, project
@@ -45,10 +49,12 @@ def save(
 ) -> None:
     """Write the corpus, by default in the format that the name ends in, or else as flat JSON.
 
-    `distribution` applies to formats without CDUs, `layer` and `replace` to Glozz.
+    `distribution` applies to formats without CDUs, and `layer` to Glozz.
     """
     path = Path(path)
     format = format or format_of(path) or "json"
+    if format != "glozz" and not replace:
+        _check_nothing_lost(corpus, path)
     if format == "project":
         with naming(path):
             _check_replaceable(corpus, path)
@@ -65,6 +71,26 @@ def save(
             replace=replace,
             progress=progress,
         )
+
+
+def _check_nothing_lost(corpus: Corpus, path: Path) -> None:
+    """Refuse a file in which a person has annotated the same dialogues in another way."""
+    old = None
+    with naming(path):
+        if path.is_file():
+            protect(corpus, path)
+            with logged(DiscvizError):
+                old = load(path)
+    if not old or old.predicted:
+        return
+    new = Layer("", tied(corpus, old.dialogues))
+    for theirs in filter(lambda dialogue: dialogue.annotated, old.dialogues):
+        # The file may hold this very annotation, flattened by any distribution.
+        if (ours := new.on(theirs)) and not any(
+            gold_graph(theirs, each, corpus.inventory).keys() <= gold_graph(ours, each, corpus.inventory).keys()
+            for each in DISTRIBUTIONS
+        ):
+            raise WouldReplace(path, theirs.id)
 
 
 def _check_replaceable(corpus: Corpus, path: Path) -> None:

@@ -175,6 +175,6 @@ def _overlapping(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy
     for one, two in _sharing_a_clue(ours, theirs):
         shared = len("".join(set(one.texts) & set(two.texts)))
         shorter = min(len("".join(set(copy.texts))) for copy in (one, two))
-        neighbours = one.dialogue.document and one.dialogue.document == two.dialogue.document
+        neighbours = one.dialogue.game and one.dialogue.game == two.dialogue.game
         if 2 * shared > shorter and (neighbours or shared >= _TELLING_LETTERS):
             yield one, two

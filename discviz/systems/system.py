@@ -57,6 +57,11 @@ class System:
     def scorer(self, layers: Mapping[str, Layer]) -> Scorer:
         return LayerScorer(layers[self.layer]) if self.layer else model_scorer(self.model)
 
+    def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
+        """For suggestions, which no figure counts: the model helps where a layer has no scores."""
+        scorer = self.scorer(layers)
+        return scorer if not self.layer or scorer.tables([dialogue])[0] else model_scorer(self.model)
+
     @property
     def source(self) -> str:
         """A short name for what gives the scores."""

@@ -82,7 +82,7 @@ def test_duplicates_pair_one_to_one_in_any_order():
 def test_unannotated_dialogues_and_unconfirmed_links_are_not_gold():
     accepted = replace(ONE, relations=tuple(replace(r, by_model=True) for r in ONE.relations))
     found = evaluate(corpus(accepted, TWO), corpus(accepted, TWO))
-    assert (found.link, found.scored, found.unannotated) == (Counts(1, 1, 1), 1, 1)
+    assert (found.link, len(found.run.cases), found.unannotated) == (Counts(1, 1, 1), 1, 1)
 
 
 def test_the_record_gives_the_distribution_and_the_in_sample_mark():

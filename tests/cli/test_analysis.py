@@ -3,7 +3,7 @@ import json
 import pytest
 
 from discviz.base.paths import SAMPLE_DATA
-from discviz.decoding.presets import preset
+from discviz.systems.presets import load_preset
 from tests.cli.test_parse import run
 
 
@@ -16,7 +16,7 @@ def test_a_tuned_preset_is_saved_and_then_marked_in_sample(capsys, tmp_path):
     search = ("--set", "threshold=0.02", "--only", "threshold", "--save", "mine", "--json")
     status, out, _ = run(capsys, "tune", SAMPLE_DATA, *search)
     found = json.loads(out)
-    assert (status, found["settings"]) == (0, preset("mine").as_data())
+    assert (status, found["settings"]) == (0, load_preset("mine").settings.as_data())
     assert found["unseen"]["labelled"]["gain"] > 0
     run(capsys, "parse", SAMPLE_DATA, "-o", tmp_path / "p.json", "--preset", "mine")
     assert "In-sample" in run(capsys, "evaluate", SAMPLE_DATA, tmp_path / "p.json")[1]

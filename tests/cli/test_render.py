@@ -54,7 +54,7 @@ def test_another_parsers_output_is_found_by_content(qapp, corpus):
     other = {**CORPUS[1], "id": "renamed", "relations": [{"x": 0, "y": 1, "type": "Comment"}]}
     (corpus / "p.json").write_text(json.dumps([other]))
     assert render("-o", "f.svg", "--predictions", "p.json") == 0
-    assert "It has no" in (corpus / "f.svg").read_text(encoding="utf-8")
+    assert "It does not" in (corpus / "f.svg").read_text(encoding="utf-8")
     assert render("-o", "f.svg", "--predictions", "p.json", "--dialogue", "a/b") == 0
     assert "Comm ≠ QAP" in (corpus / "f.svg").read_text(encoding="utf-8")
 

@@ -1,5 +1,6 @@
 """No command loses work or data, or does something other than it was asked, without a word."""
 
+import discviz
 import json
 import os
 from dataclasses import replace
@@ -101,8 +102,8 @@ def test_an_impossible_output_name_gets_one_line(capsys, format):
         ([GOOD], "--decoder mst --set max_out=1", "max_out=1: no effect"),
         ([GOOD], "--preset paper --set threshold=0.9", "threshold=0.9: no effect"),
         ([GOOD], "--layer GOLD", "--layer has no effect"),
-        ([SCORED], "--model maxent", "1 of 1 dialogues carry scores"),
-        ([SCORED, GOOD], "", "1 of 2 dialogues carry scores"),
+        ([SCORED], "--model maxent", "carries scores, which are decoded instead"),
+        ([SCORED, GOOD], "", "1 dialogue without scores, so not predicted"),
     ],
 )
 def test_parse_says_what_it_does_not_use(capsys, tmp_path, content, options, warning):
@@ -136,3 +137,15 @@ def test_evaluate_scores_the_chosen_layer_of_the_predictions(capsys, tmp_path):
 def test_the_version_is_printed(capsys):
     status, out, _ = run(capsys, "--version")
     assert (status, out.split()[0]) == (0, "discviz")
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.csv", "out.discviz"])
+def test_a_file_of_another_annotation_is_replaced_only_when_asked(capsys, tmp_path, name):
+    first, second = (put(tmp_path / f"{it}.json", [flat(links=[(0, 1, it)])]) for it in ("Result", "Comment"))
+    assert [run(capsys, "convert", first, name)[0] for _ in "ab"] == [0, 0]
+    status, _, err = run(capsys, "convert", second, name)
+    assert (status, "--replace" in err) == (2, True)
+    assert run(capsys, "parse", second, "-o", name)[0] == 2
+    assert discviz.load(name).dialogues[0].relations[0].label == "Result"
+    assert run(capsys, "convert", second, name, "--replace")[0] == 0
+    assert discviz.load(name).dialogues[0].relations[0].label == "Comment"

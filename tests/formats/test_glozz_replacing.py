@@ -6,7 +6,7 @@ from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Link
 from discviz.discourse.edits.links import confirm, relabel
 from discviz.formats import load, save
-from discviz.formats.glozz.replacing import WouldReplace
+from discviz.base.errors import WouldReplace
 from tests.formats.builders import content, corpus_of, game, put, tree
 from tests.formats.test_commands import run
 from tests.notation import dialogue

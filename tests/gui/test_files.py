@@ -81,10 +81,11 @@ def test_a_foreign_file_is_named_and_the_open_corpus_stays(qtbot, window, tmp_pa
     assert window.workspace.dialogue is dialogue
 
 
-def test_a_partly_read_corpus_says_so_beside_its_scores(open_window, tmp_path):
+def test_a_partly_read_corpus_says_so_beside_its_scores(open_window, settle, tmp_path):
     folder = shutil.copytree(SAMPLE_DATA, tmp_path / "corpus")
     next(folder.glob("game2/discourse/*/*.aa")).write_text("<annotations><unit")
     window = open_window(folder)
+    settle(window)
     assert "left out" in window.banners.text("problems")
     assert "partly read" in panel(window, "decoder").scores.caption.text()
 

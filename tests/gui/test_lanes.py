@@ -1,5 +1,6 @@
 """Gold, a second annotator, the model and a file of predictions, side by side."""
 
+from PySide6.QtTest import QTest
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -67,6 +68,9 @@ def titles(window):
 
 def role(window, name, lane):
     pick(panel(window, "lanes").roles[name], lane)
+    window.activateWindow()
+    QTest.qWaitForWindowActive(window)
+    window.canvas.setFocus()
 
 
 @pytest.mark.parametrize("lane", ["second", "Prediction", "parser"])

@@ -1,5 +1,7 @@
 """Sequences of ordinary actions that must not lose work, harm a file or leave a wrong figure."""
 
+from discviz.gui.workspace import document as documents
+import json
 import shutil
 import threading
 from dataclasses import replace
@@ -99,14 +101,15 @@ def test_an_unstored_edit_made_during_an_opening_is_asked_about(qtbot, window, f
 
 @pytest.mark.threads
 def test_asking_twice_for_a_corpus_opens_it(qtbot, window, flat, monkeypatch):
-    claimed, asked, current = threading.Event(), threading.Event(), Revision.__iter__
+    claimed, asked, current = threading.Event(), threading.Event(), documents.open_project
 
-    def slowly(project):
+    def slowly(*arguments):
+        project = current(*arguments)
         claimed.set()
         asked.wait(10)
-        return current(project)
+        return project
 
-    monkeypatch.setattr(Revision, "__iter__", slowly)
+    monkeypatch.setattr(documents, "open_project", slowly)
     window.files.open(flat)
     assert claimed.wait(10)
     window.files.open(flat)

@@ -88,13 +88,14 @@ def test_no_two_texts_of_a_figure_overlap(picture, options):
 
 @given(pictures(), st.sampled_from(VIEWS))
 def test_every_link_with_an_end_here_is_drawn_once(picture, view):
-    gold, distributed, predicted = lanes_of(scene_of(picture, Options(view)))
+    gold, *distributed, predicted = lanes_of(scene_of(picture, Options(view)))
     annotated = picture.dialogue
     units = {*annotated.position, *annotated.cdu_by_id}
     assert sorted(route.ref.id for route in gold.layer.routes) == sorted(
         r.id for r in annotated.relations if r.source in units or r.target in units
     )
-    assert sorted(route.ref.link for route in distributed.layer.routes) == sorted(picture.graph)
+    edges = [sorted(route.ref.link for route in lane.layer.routes) for lane in distributed]
+    assert edges == ([sorted(picture.graph)] if annotated.cdus else [])
     drawn = [route.ref.link for route in predicted.layer.routes]
     assert all(drawn.count(mark.link) == 1 for mark in picture.predictions[0].marks)
 
@@ -141,7 +142,7 @@ def test_wide_graphs_stand_one_under_another_and_narrow_ones_side_by_side():
     links = [f"{i}>{i + 1}" for i in range(7)]
     wide, tall = (
         scene_of(
-            picture_of(dialogue("AB" * 4, f":{label} ".join([*links, ""])), ""), Options("graph")
+            picture_of(dialogue("AB" * 4, f":{label} ".join([*links, "x="])), ""), Options("graph")
         )
         for label in ("Cont", "Elab")
     )

@@ -4,17 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from discviz.base.errors import DiscvizError, logged
+from discviz.base.errors import WouldReplace, logged
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import is_placeholder
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.document import Document
 from discviz.formats.glozz.offsets import Offsets
 from discviz.formats.reading import Fault
-
-
-class WouldReplace(DiscvizError):
-    """An export was refused, and would go ahead with `replace=True`."""
 
 
 def check_nothing_lost(
@@ -39,10 +35,7 @@ def check_nothing_lost(
         ):
             continue
         name = path.relative_to(place) if place in path.parents else path.name
-        raise WouldReplace(
-            f"{place}: holds different annotation, such as {name}; "
-            "choose another place or layer, or ask to replace it"
-        )
+        raise WouldReplace(place, name)
 
 
 def _is_untouched_prediction(content: bytes, text: bytes) -> bool:

@@ -89,7 +89,7 @@ class WithDecoder:
             else:
                 self._editor.say("The dialogue changed meanwhile, so nothing was completed.")
 
-        scorer = space.system.scorer(space.layers)
+        scorer = space.system.adviser(space.layers, dialogue)
         work = partial(completion, dialogue, space.system, scorer, space.inventory)
         job = Job(arrive, title="Completing")
         self._completing = space.jobs.on_thread(job, work, self._completing)

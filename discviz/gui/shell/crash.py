@@ -21,11 +21,11 @@ def _log_file() -> Path:
     return data_dir() / "discviz.log"
 
 
-def start_log() -> None:
+def _start_log() -> None:
     """Errors go to the terminal too. Those that are passed over go to the file alone."""
     log, terminal = logging.getLogger("discviz"), logging.StreamHandler()
     terminal.setLevel(logging.ERROR)
-    log.addHandler(terminal)
+    log.handlers = [terminal]
     log.setLevel(logging.INFO)
     with logged(OSError):
         data_dir().mkdir(parents=True, exist_ok=True)
@@ -35,6 +35,8 @@ def start_log() -> None:
 
 
 def report_exceptions(window: MainWindow) -> None:
+    _start_log()
+
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         if isinstance(error, DiscvizError):
             window.show_error(str(error))

@@ -24,7 +24,7 @@ from tests.notation import dialogue
 
 LEFT = Qt.MouseButton.LeftButton
 SMALL = picture_of(dialogue("ABBC", "x=1,2 0>x:QAP 1>2:Elab x>3"), "0>1:QAP 0>2 1>3:Ack")
-CHAIN = dialogue("AB" * 30, " ".join(f"{i}>{i + 1}" for i in range(59)), id="long")
+CHAIN = dialogue("AB" * 30, "x= " + " ".join(f"{i}>{i + 1}" for i in range(59)), id="long")
 LONG = picture_of(CHAIN, " ".join(f"{i}>{i + 1}" for i in range(59) if i != 49))
 both_views = pytest.mark.parametrize("view", ["transcript", "graph"])
 
@@ -173,7 +173,7 @@ def test_pointing_at_a_relation_lights_it_in_every_lane(canvas, show, view):
 
 
 def test_nodes_give_up_text_to_keep_three_graphs_side_by_side(canvas, show):
-    bushy = with_text(dialogue("ABCDE", "0>1 0>2 0>3 0>4"), "a few words")
+    bushy = with_text(dialogue("ABCDE", "x= 0>1 0>2 0>3 0>4"), "a few words")
     show(picture_of(bushy, "0>1"), "graph")
     narrow = canvas.rect_of(edu(4), "prediction")
     assert canvas.surface.geometry().contains(narrow)
@@ -183,7 +183,7 @@ def test_nodes_give_up_text_to_keep_three_graphs_side_by_side(canvas, show):
 
 
 def test_the_text_of_bare_nodes_is_listed_and_can_be_clicked(canvas, show):
-    show(picture_of(dialogue("ABCDEF", "0>1 0>2 0>3 0>4 4>5:Cont"), "0>1"), "graph")
+    show(picture_of(dialogue("ABCDEF", "x= 0>1 0>2 0>3 0>4 4>5:Cont"), "0>1"), "graph")
     clicks, note = heard(canvas.clicked), canvas.scene.footnotes[3]
     QTest.mouseClick(canvas.surface, LEFT, pos=canvas.to_surface(note.bounds).center())
     assert [shape.text for shape in note.details] == ["4 D", "words 3"]
@@ -192,7 +192,7 @@ def test_the_text_of_bare_nodes_is_listed_and_can_be_clicked(canvas, show):
 
 def test_the_title_is_that_of_the_stacked_graph_in_sight(canvas, show):
     across = " ".join(f"{i}>{i + 1}:{'Cont' if i % 8 else 'Elab'}" for i in range(61))
-    show(picture_of(dialogue("AB" * 31, across), "0>20"), "graph")
+    show(picture_of(dialogue("AB" * 31, f"x= {across}"), "0>20"), "graph")
     assert canvas.titles.accessibleDescription() == "Gold SDRS"
     canvas.scroll_by(0, at(canvas, edu(2), "distributed").y())
     assert canvas.titles.accessibleDescription() == "Distributed"
@@ -267,7 +267,7 @@ def test_hints_on_a_cdu_and_its_head_stand_clear(canvas, show, view):
 
 def test_a_numbered_node_carries_its_key_when_its_text_is_far_below(canvas, show):
     canvas.resize(700, 560)
-    show(picture_of(dialogue("ABCDEF", "0>1 0>2 0>3 0>4 0>5"), "0>1"), "graph")
+    show(picture_of(dialogue("ABCDEF", "x= 0>1 0>2 0>3 0>4 0>5"), "0>1"), "graph")
     assert canvas.scene.footnotes
     canvas.set_hints({"1": "1  QAP 82%"})
     badge = dict(canvas.marks.badges(canvas.scene))["1"]
