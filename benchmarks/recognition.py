@@ -10,11 +10,11 @@ from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Edu, game_of
 from discviz.experiments.measuring import evaluate
-from discviz.systems.scorers import ModelScorer
 from discviz.formats import load
 from discviz.scoring.folds import joined_games
 from discviz.scoring.games import GameIndex
 from discviz.scoring.models import load_model
+from discviz.systems.scorers import ModelScorer
 
 Disguise = Callable[[Sequence[Edu], set[str]], list[Sequence[Edu]]]
 """From a dialogue's EDUs and its game's players to the dialogues that are made of them."""

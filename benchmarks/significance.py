@@ -7,13 +7,12 @@ import numpy as np
 
 from benchmarks.timing import corpora, duration, seconds, table
 from discviz.analysis.comparison import DialogueCounts, dialogue_counts, differences, game_numbers
-from discviz.decoding.presets import preset
-from discviz.analysis.study import Study
 from discviz.analysis.lineup import Lineup
+from discviz.analysis.study import Study
+from discviz.decoding.presets import preset
 from discviz.discourse.layers import Layer
-from discviz.systems.system import System
 from discviz.formats import load
-from discviz.scoring.models import load_model
+from discviz.systems.system import System
 
 GAMES = (1, 2, 4, 12, 41)
 Sample = tuple[DialogueCounts, DialogueCounts, np.ndarray]

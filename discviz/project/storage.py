@@ -1,20 +1,18 @@
 """Opening and saving in any format, the project file included."""
 
-from discviz.base.errors import WouldReplace, logged
-from discviz.discourse.layers import Layer
-from discviz.structure.pairing import tied
-from discviz.structure.distribution import DISTRIBUTIONS, gold_graph
 from pathlib import Path
 
 from discviz import formats, project
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, WouldReplace, logged
 from discviz.base.files import naming
 from discviz.base.progress import Progress, silent
 from discviz.base.words import first_of
 from discviz.discourse.corpus import Corpus
+from discviz.discourse.layers import Layer
 from discviz.formats.disk import protect
 from discviz.project.database import refuse_if_edited
-from discviz.structure.distribution import Distribution
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution, gold_graph
+from discviz.structure.pairing import tied
 
 
 def format_of(path: Path) -> str | None:
@@ -87,7 +85,8 @@ def _check_nothing_lost(corpus: Corpus, path: Path) -> None:
     for theirs in filter(lambda dialogue: dialogue.annotated, old.dialogues):
         # The file may hold this very annotation, flattened by any distribution.
         if (ours := new.on(theirs)) and not any(
-            gold_graph(theirs, each, corpus.inventory).keys() <= gold_graph(ours, each, corpus.inventory).keys()
+            gold_graph(theirs, each, corpus.inventory).keys()
+            <= gold_graph(ours, each, corpus.inventory).keys()
             for each in DISTRIBUTIONS
         ):
             raise WouldReplace(path, theirs.id)

@@ -60,7 +60,9 @@ class System:
     def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
         """For suggestions, which no figure counts: the model helps where a layer has no scores."""
         scorer = self.scorer(layers)
-        return scorer if not self.layer or scorer.tables([dialogue])[0] else model_scorer(self.model)
+        return (
+            scorer if not self.layer or scorer.tables([dialogue])[0] else model_scorer(self.model)
+        )
 
     @property
     def source(self) -> str:

@@ -1,6 +1,5 @@
 """No command loses work or data, or does something other than it was asked, without a word."""
 
-import discviz
 import json
 import os
 from dataclasses import replace
@@ -141,7 +140,9 @@ def test_the_version_is_printed(capsys):
 
 @pytest.mark.parametrize("name", ["out.json", "out.csv", "out.discviz"])
 def test_a_file_of_another_annotation_is_replaced_only_when_asked(capsys, tmp_path, name):
-    first, second = (put(tmp_path / f"{it}.json", [flat(links=[(0, 1, it)])]) for it in ("Result", "Comment"))
+    first, second = (
+        put(tmp_path / f"{it}.json", [flat(links=[(0, 1, it)])]) for it in ("Result", "Comment")
+    )
     assert [run(capsys, "convert", first, name)[0] for _ in "ab"] == [0, 0]
     status, _, err = run(capsys, "convert", second, name)
     assert (status, "--replace" in err) == (2, True)

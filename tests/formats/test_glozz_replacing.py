@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, WouldReplace
 from discviz.discourse.dialogue import Link
 from discviz.discourse.edits.links import confirm, relabel
 from discviz.formats import load, save
-from discviz.base.errors import WouldReplace
 from tests.formats.builders import content, corpus_of, game, put, tree
 from tests.formats.test_commands import run
 from tests.notation import dialogue

@@ -1,12 +1,12 @@
 """Gold, a second annotator, the model and a file of predictions, side by side."""
 
-from PySide6.QtTest import QTest
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 import discviz

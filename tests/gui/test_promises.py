@@ -1,6 +1,5 @@
 """Sequences of ordinary actions that must not lose work, harm a file or leave a wrong figure."""
 
-from discviz.gui.workspace import document as documents
 import json
 import shutil
 import threading
@@ -20,7 +19,8 @@ from discviz.gui.common import preferences
 from discviz.gui.editing.dialogs import FeatureDialog
 from discviz.gui.export.data import ExportDialog
 from discviz.gui.export.figure import FigureDialog
-from discviz.project import Revision, store
+from discviz.gui.workspace import document as documents
+from discviz.project import store
 from tests.gui.driving import choose, click, message, panel, predicted, press
 from tests.gui.test_corpus_list import listed
 from tests.gui.test_files import drop_a_relation, export_dialog

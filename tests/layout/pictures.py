@@ -36,7 +36,9 @@ def picture_of(annotated, predicted=None, distribution="head", **fields):
     if predicted is None:
         return Picture(annotated, STAC, distribution, graph)
     links = links_of(predicted) if isinstance(predicted, str) else predicted
-    prediction = Prediction(marks=match(graph, links, len(annotated.edus)), pins=annotated.pins, **fields)
+    prediction = Prediction(
+        marks=match(graph, links, len(annotated.edus)), pins=annotated.pins, **fields
+    )
     return Picture(annotated, STAC, distribution, graph, (prediction,))
 
 

@@ -129,7 +129,9 @@ class Suggestions(QObject):
             self._scoring.cancel()
         elif not self._asked and (fits or self._cursor.unit):
             self._asked, self._scoring, layers = True, Job(self._arrive, self._fail), space.layers
-            space.jobs.on_thread(self._scoring, lambda _: system.adviser(layers, dialogue).table(dialogue))
+            space.jobs.on_thread(
+                self._scoring, lambda _: system.adviser(layers, dialogue).table(dialogue)
+            )
 
     def _arrive(self, scores: ScoreTable) -> None:
         self.scores = scores
