@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from discviz.analysis.case import Case
 from discviz.analysis.find import parents
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import ROOT, Counts, Mark, tally
-from discviz.analysis.run import Run
 from discviz.analysis.tables import (
     SCORE_COLUMNS,
     Cell,
@@ -92,7 +92,9 @@ FACETS = {
 }
 
 
-def _grouped(run: Run, sorter: Callable[[Case], Sorter], root: int | None) -> dict[int, list[Hit]]:
+def _grouped(
+    run: Judgement, sorter: Callable[[Case], Sorter], root: int | None
+) -> dict[int, list[Hit]]:
     sorters = {case.dialogue.id: sorter(case) for case in run.cases}
     groups = defaultdict(list)
     for hit in run.hits:
@@ -101,7 +103,7 @@ def _grouped(run: Run, sorter: Callable[[Case], Sorter], root: int | None) -> di
     return groups
 
 
-def breakdown(run: Run, facet: Facet) -> Table:
+def breakdown(run: Judgement, facet: Facet) -> Table:
     """One row for each group that has a link, and their sum."""
     names = (*facet.groups, "Root links")
     groups = _grouped(run, facet.sorter, root=len(facet.groups))
@@ -119,7 +121,7 @@ def _labels(hits: Iterable[Hit]) -> list[str]:
     return sorted(labels, key=lambda label: (-gold[label], label))
 
 
-def by_label(run: Run) -> Table:
+def by_label(run: Judgement) -> Table:
     def row(name: str, right: list[Hit], lost: list[Hit], false: list[Hit]) -> Row:
         gold, predicted = lost + right, false + right
         every = list(dict.fromkeys(lost + predicted))
@@ -146,7 +148,7 @@ def by_label(run: Run) -> Table:
     return Table("By label", header, [*rows, row(ALL, *groups[None])], note)
 
 
-def confusion(run: Run) -> Table:
+def confusion(run: Judgement) -> Table:
     """The margins come first, where a small view shows them."""
     labels = _labels(run.hits)
     groups = defaultdict(list)
@@ -201,7 +203,7 @@ def _kind(case: Case) -> Sorter:
     return sort
 
 
-def kinds_of_error(run: Run) -> Table:
+def kinds_of_error(run: Judgement) -> Table:
     """Every wrong link under one kind, the costliest kind first."""
     now = tally(hit.mark for hit in run.hits).labelled
 
@@ -231,7 +233,7 @@ def kinds_of_error(run: Run) -> Table:
     return Table("Kinds of error", header, rows, note)
 
 
-def by_dialogue(run: Run) -> Table:
+def by_dialogue(run: Judgement) -> Table:
     """The worst first. A plain count of errors would only find the longest."""
     groups = defaultdict(list)
     for hit in run.hits:
@@ -246,7 +248,7 @@ def by_dialogue(run: Run) -> Table:
     return Table("By dialogue", ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)], note)
 
 
-TABLES: dict[str, Callable[[Run], Table]] = {
+TABLES: dict[str, Callable[[Judgement], Table]] = {
     "Kinds of error": kinds_of_error,
     "By label": by_label,
     "Confusion matrix": confusion,

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from discviz.analysis.case import Case, total
 from discviz.analysis.comparison import changes
+from discviz.analysis.judgement import Judgement, part, titled
 from discviz.analysis.matching import Mark, Tally
-from discviz.analysis.run import Run, part, titled
 from discviz.analysis.tables import Cell, Hit, Table, count
 from discviz.base.progress import Progress, silent, stopped, tracked
 from discviz.decoding import decode
@@ -76,7 +76,7 @@ def _hits(case: Case, links: Iterable[Link], note: str) -> list[Hit]:
     return [Hit(case.dialogue.id, Mark(*link, None), note, "gold") for link in links]
 
 
-def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
+def _against_gold(run: Judgement, name: str, value: Value, progress: Progress) -> Fit:
     alone = unconstrained().with_values({"threshold": 0.01, name: value})
     fit = Fit([], [], [], Counter(link.label for case in run.cases for link in case.gold), [])
     for done, case in enumerate(tracked(run.cases, progress)):
@@ -95,7 +95,7 @@ def _against_gold(run: Run, name: str, value: Value, progress: Progress) -> Fit:
     return fit
 
 
-def cost(run: Run, constraint: Studied, progress: Progress = silent) -> Cost:
+def cost(run: Judgement, constraint: Studied, progress: Progress = silent) -> Cost:
     name, value = constraint
     with_it = run.settings.with_values({name: value})
     title = titled(with_it, name)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from discviz.analysis.case import total
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Tally
-from discviz.analysis.run import Run
 from discviz.analysis.tables import Cell, Table
 from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
@@ -34,7 +34,7 @@ def stops(name: str, most: int = 21) -> list[Value]:
     return [*spread, None] if spec.may_be_none else spread
 
 
-def point(run: Run, name: str, value: Value, progress: Progress = silent) -> Point:
+def point(run: Judgement, name: str, value: Value, progress: Progress = silent) -> Point:
     cases = run.under(run.settings.with_values({name: value}), progress).cases
     return Point(value, total(cases, run.counting), sum(case.predicted is None for case in cases))
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from discviz.analysis.case import Case
 from discviz.analysis.find import parents
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Mark
-from discviz.analysis.run import Run
 from discviz.analysis.tables import Cell, Hit, Row, Table, count
 from discviz.discourse.labels import Inventory
 
@@ -46,13 +46,13 @@ def _doubts(case: Case, inventory: Inventory) -> Iterator[Doubt]:
             yield Doubt(likelier - own, about_label, hit)
 
 
-def doubts(run: Run) -> list[Doubt]:
+def doubts(run: Judgement) -> list[Doubt]:
     """The most doubted first."""
     found = (doubt for case in run.cases for doubt in _doubts(case, run.inventory))
     return sorted(found, key=lambda doubt: -doubt.margin)
 
 
-def doubt_table(run: Run) -> Table:
+def doubt_table(run: Judgement) -> Table:
     def row(name: str, group: list[Doubt]) -> Row:
         hits = [doubt.hit for doubt in group]
         parts = ([d.hit for d in group if d.about_label == label] for label in (False, True))

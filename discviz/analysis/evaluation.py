@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
 from discviz.analysis.case import total
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.labels import under_labels_of
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import COUNTINGS, Counting, Counts
-from discviz.analysis.run import Run
 from discviz.analysis.study import Study
 from discviz.base.errors import DiscvizError
 from discviz.base.words import counted, some
@@ -33,7 +33,7 @@ class Evaluation:
     partly_read: bool
     notes: tuple[str, ...]
     pairing: Pairing = field(repr=False)
-    run: Run = field(repr=False)
+    run: Judgement = field(repr=False)
 
     def as_data(self) -> dict[str, object]:
         plain = ("distribution", "counting", "reference", "unannotated", "in_sample", "partly_read")
@@ -94,7 +94,7 @@ def trial(
     pairing = pair(gold.dialogues, predicted.dialogues)
     if not pairing.ties:
         raise DiscvizError(f"{predicted.name}: has no dialogue in common with {gold.name}")
-    predicted, notes = under_labels_of(gold, as_predictions(predicted), labels or {})
+    predicted, notes = under_labels_of(gold, predicted.as_predictions(), labels or {})
     predicted = with_ties(predicted, pairing.ties, gold.by_transcript.keys())
     name = predicted.name if predicted.name != gold.name else f"{predicted.name} (predicted)"
     reference, layer = Layer(gold.name, gold), Layer(name, predicted)
@@ -118,13 +118,6 @@ def trial(
     if not gold.has_cdus and distribution != "head":
         notes.append(f"{gold.name} has no CDUs to distribute: its links are taken as they are.")
     return Trial(Study(reference, layer), lineup, pairing, notes)
-
-
-def as_predictions(corpus: Corpus) -> Corpus:
-    """A file that is said to be a parser's. Links beside its scores are gold's, and are dropped."""
-    scores = corpus.has_scores
-    dialogues = (d.unannotated() if scores else d.as_predicted() for d in corpus.dialogues)
-    return replace(corpus, dialogues=tuple(dialogues), record={"model": "", **corpus.record})
 
 
 def evaluate(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from discviz.analysis.run import titled
+from discviz.analysis.judgement import titled
 from discviz.decoding import decode
 from discviz.decoding.binding import is_freed
 from discviz.decoding.clash import least

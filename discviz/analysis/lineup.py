@@ -17,7 +17,7 @@ from discviz.systems.system import System
 
 @dataclass(frozen=True)
 class Lane:
-    """A system or, with none, the layer of that name."""
+    """A system or, with none, the layer of that name. A layer of scores has a system's lane."""
 
     name: str
     system: System | None = None
@@ -116,15 +116,19 @@ class Lineup:
         """With a lane for each of these layers, hidden if it is new, and for no other."""
         lineup = self
         for name in layers.keys() & self.systems.keys():
-            lineup = lineup.renamed(name, lineup.free_name(f"{name} system"))
+            if self.systems[name].layer != name:
+                lineup = lineup.renamed(name, lineup.free_name(f"{name} system"))
         lanes = [
             lane
             for lane in lineup.lanes
             if (lane.system.layer in ("", *layers) if lane.system else lane.name in layers)
         ]
-        lanes += (Lane(name, shown=False) for name in layers if name not in lineup.names)
+        best = System.shipped("best", self.distribution)
+        for name in (name for name in layers if name not in lineup.names):
+            only_scores = layers[name].opened.has_scores and layers[name].opened.predicted
+            lanes.append(Lane(name, replace(best, layer=name) if only_scores else None, False))
         if not any(lane.system for lane in lanes):
-            lanes.append(Lane(lineup.steered, System.shipped("best", self.distribution)))
+            lanes.append(Lane(lineup.steered, best))
         kept = lineup.judged in [lane.name for lane in lanes]
         return replace(
             lineup,

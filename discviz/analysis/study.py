@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from discviz.analysis.case import Case, decoded
+from discviz.analysis.judgement import IN_SAMPLE, Judgement
 from discviz.analysis.lineup import Lane, Lineup
-from discviz.analysis.run import IN_SAMPLE, Run
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
@@ -83,7 +83,7 @@ class Study:
         kept = [case for case in opened if case.dialogue.id not in layer.replaced]
         return kept + (self.cases(lineup, layer.corrections, progress) if layer.corrections else [])
 
-    def judge(self, lineup: Lineup, progress: Progress = silent) -> Run:
+    def judge(self, lineup: Lineup, progress: Progress = silent) -> Judgement:
         """The judged lane against the reference, with all that qualifies the figures.
 
         What a parser lacks counts as missed. What a person has not annotated is left out.
@@ -121,7 +121,7 @@ class Study:
         if made_for not in (None, lineup.distribution):
             notes.append(f"The predictions were made for the {made_for} distribution.")
         title = f"{reference.name} as {'corrected' if lineup.corrected else 'opened'}"
-        return Run(
+        return Judgement(
             scored,
             lineup.judged_settings,
             self.inventory(lineup),
@@ -132,7 +132,7 @@ class Study:
             tuple(notes),
         )
 
-    def analysable(self, lineup: Lineup, progress: Progress = silent) -> Run:
+    def analysable(self, lineup: Lineup, progress: Progress = silent) -> Judgement:
         """As `judge`, but it refuses to give tables of nothing."""
         run = self.judge(lineup, progress)
         if not any(case.gold for case in run.cases):

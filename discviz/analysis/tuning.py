@@ -16,7 +16,7 @@ from discviz.analysis.comparison import (
     game_numbers,
 )
 from discviz.analysis.curves import sliders, stops
-from discviz.analysis.run import Run
+from discviz.analysis.judgement import Judgement
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
@@ -114,7 +114,7 @@ def _names(only: Sequence[str], settings: Settings) -> list[str]:
 
 
 def tune(
-    run: Run, measure: str = "both", only: Sequence[str] = (), progress: Progress = silent
+    run: Judgement, measure: str = "both", only: Sequence[str] = (), progress: Progress = silent
 ) -> Tuning:
     """Search from the run's settings for the best F1, once a fold of games and once on all.
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -51,9 +51,14 @@ class Corpus(Caching):
 
     @cached_property
     def predicted(self) -> bool:
-        """Whether it is a parser's work: it has scores or links, and no link is a person's."""
+        """Whether it is a parser's work: it has links or a record, and no link is a person's."""
         marks = {relation.by_model for d in self.dialogues for relation in d.relations}
-        return False not in marks and (bool(marks or self.record) or self.has_scores)
+        return False not in marks and bool(marks or self.record)
+
+    def as_predictions(self) -> "Corpus":
+        """For a file that is said to be a parser's. Links beside its scores are gold's, and go."""
+        marked = (d.unannotated() if self.has_scores else d.as_predicted() for d in self.dialogues)
+        return replace(self, dialogues=tuple(marked), record={"model": self.name, **self.record})
 
     @cached_property
     def has_scores(self) -> bool:

@@ -3,9 +3,10 @@
 import os
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -20,6 +21,7 @@ from discviz.gui.export import commands as export
 from discviz.gui.files import fetch, notices
 from discviz.gui.files import opening as files
 from discviz.gui.files.welcome import Welcome
+from discviz.gui.jobs.job import Job
 from discviz.gui.lanes import commands as lanes
 from discviz.gui.shell import appearance, standard, view
 from discviz.gui.shell.crash import report_exceptions
@@ -91,4 +93,8 @@ def run(path: Path | None, layer: str | None = None) -> int:
         path = last[0] if last and last[0].exists() else SAMPLE_DATA
     window.files.open(path, layer)
     window.show()
+    # The checks need networkx for some dialogues, and importing it takes many frames.
+    QTimer.singleShot(
+        1500, lambda: window.workspace.jobs.on_thread(Job(), lambda _: import_module("networkx"))
+    )
     return application.exec()

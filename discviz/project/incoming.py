@@ -65,7 +65,7 @@ def free_name(known: Iterable[Layer], *wishes: str) -> str:
 def prepared(layer: Layer, known: Sequence[Layer], reading: Reading) -> Incoming:
     corpus = layer.opened
     if reading.predicted:
-        corpus = replace(corpus, dialogues=tuple(d.as_predicted() for d in corpus.dialogues))
+        corpus = corpus.as_predictions()
     if known:
         # Opened dialogues go first, so that one layer's splits and joins do not shape another's.
         corrections = (each.corrections for each in known if each.corrections)

@@ -12,8 +12,8 @@ from discviz.analysis.constraints import constraints_to_study, cost, cost_table,
 from discviz.analysis.curves import point, sliders, stops
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
+from discviz.analysis.judgement import Judgement, part
 from discviz.analysis.lineup import Lineup
-from discviz.analysis.run import Run, part
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
 from discviz.base.files import write_text
@@ -78,7 +78,7 @@ def report_page(
     )
 
 
-def _scores(run: Run) -> Table:
+def _scores(run: Judgement) -> Table:
     counts = total(run.cases, run.counting)
     rows = [
         [Cell(name), *map(Cell, counts_data(c).values())]
@@ -109,13 +109,13 @@ def _settings(study: Study, lineup: Lineup) -> Table:
     return Table("Settings", ("", "Value"), rows, scorer.mismatch(corpus) or "")
 
 
-def _constraints(run: Run, progress: Progress) -> list[str]:
+def _constraints(run: Judgement, progress: Progress) -> list[str]:
     wanted = constraints_to_study(run.settings)
     costs = [cost(run, each, part(progress, n, len(wanted))) for n, each in enumerate(wanted)]
     return [as_html(cost_table(costs)), as_html(recall_table(costs))]
 
 
-def _curves(run: Run, progress: Progress) -> Iterator[str]:
+def _curves(run: Judgement, progress: Progress) -> Iterator[str]:
     names = sliders(run.settings)
     for index, name in enumerate(names):
         values, step = stops(name, 11), part(progress, index, len(names))
@@ -124,7 +124,7 @@ def _curves(run: Run, progress: Progress) -> Iterator[str]:
         yield Chart(title, values, points, "link", getattr(run.settings, name)).svg(540, 230)
 
 
-def _worst(study: Study, lineup: Lineup, run: Run, number: int) -> Iterator[str]:
+def _worst(study: Study, lineup: Lineup, run: Judgement, number: int) -> Iterator[str]:
     dialogues = {case.dialogue.id: case.dialogue for case in run.cases}
     lanes = (replace(it, shown=it.name in (lineup.reference, lineup.judged)) for it in lineup.lanes)
     lineup = replace(lineup, lanes=tuple(lanes))

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from discviz.analysis.case import Case
 from discviz.analysis.find import Query, matches
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.matching import Tally, tally
-from discviz.analysis.run import Run
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Table
 from discviz.analysis.tuning import Tuning, tune
@@ -102,7 +102,7 @@ def check_layer(study: Study, name: str, progress: Progress) -> dict[str, list[F
 
 
 def table(
-    study: Study, lineup: Lineup, make: Callable[[Run], Table], progress: Progress
+    study: Study, lineup: Lineup, make: Callable[[Judgement], Table], progress: Progress
 ) -> tuple[Table, list[str]]:
     run = study.analysable(lineup, progress)
     return make(run), run.basis

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from discviz.analysis.case import Case
-from discviz.analysis.run import Run
+from discviz.analysis.judgement import Judgement
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Link
@@ -52,7 +52,7 @@ def case(gold, predicted=(), table=None):
 
 
 def decoded(cases, settings, counting="links"):
-    return Run(cases, Settings(decoder="last"), STAC, counting).under(settings)
+    return Judgement(cases, Settings(decoder="last"), STAC, counting).under(settings)
 
 
 def noisy_cases(seed=0, games=6, each=3, size=7):

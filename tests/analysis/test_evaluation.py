@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 from discviz.analysis.evaluation import evaluate
+from discviz.analysis.judgement import IN_SAMPLE
 from discviz.analysis.matching import Counts
-from discviz.analysis.run import IN_SAMPLE
 from discviz.base.errors import DiscvizError
 from discviz.discourse.corpus import Problem
 from discviz.discourse.dialogue import Link

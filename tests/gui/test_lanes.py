@@ -178,7 +178,7 @@ def test_a_file_of_scores_becomes_a_system_for_the_sliders(open_window, add, set
     add(window, "predictions", cases / "gold-with-scores.json")
     settle(window)
     assert panel(window, "decoder").scores.corpus.tally.labelled.right == 4
-    assert window.workspace.system.layer == "gold-with-scores"
+    assert list(window.workspace.lineup.systems) == window.workspace.lineup.names[1:]
 
 
 def test_the_list_scores_both_halves_of_a_split_dialogue(open_window, settle):

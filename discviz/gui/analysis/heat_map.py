@@ -84,7 +84,7 @@ class HeatMapPage(Page):
         space, judged, picture = self.space, self.space.lineup.judged, self.space.stage.picture
         decoded = space.stage.decoded(judged)
         if not (picture and decoded and decoded.question.dialogue.edus == picture.dialogue.edus):
-            is_layer = judged in space.layers
+            is_layer = not space.lineup[judged].system
             self.fail(f"{judged} has no links here." if is_layer else space.stage.live.message)
             return
         dialogue = picture.dialogue

@@ -91,7 +91,7 @@ class Why(QWidget):
         label = picture.inventory.short(link.label)
         self.heading.setText(f"{question} {link.source + 1}→{link.target + 1} {label}{where}?")
         self.heading.setToolTip(tooltip(self.heading.text()))
-        if lane in space.layers:
+        if not space.lineup[lane].system:
             self._say(layer_lines(lane, decoded, link, picture))
         else:
             self.text.setPlainText("Decoding again…")

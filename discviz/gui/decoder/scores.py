@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
+from discviz.analysis.judgement import IN_SAMPLE
 from discviz.analysis.matching import Tally, match, tally
-from discviz.analysis.run import IN_SAMPLE
 from discviz.discourse.dialogue import Link
 from discviz.discourse.layers import Layer
 from discviz.gui.common.widgets import bold, plain_label, tooltip

@@ -88,12 +88,8 @@ class LaneCommands(QObject):
         assert document
         for each in added.layers:
             document.change(partial(document.project.put, each))
-        for layer in (each.layer for each in reversed(added.layers)):
-            if layer.opened.has_scores:
-                system = replace(System.shipped("best", space.distribution), layer=layer.name)
-                self.add_system(f"{layer.name}, decoded", system)
-            else:
-                space.set_lineup(space.lineup.judging(layer.name))
+        for each in reversed(added.layers):
+            space.set_lineup(space.lineup.judging(each.layer.name))
         self._window.banners.post("added", " ".join(added.notes))
 
     def new_layer(self) -> None:
@@ -116,7 +112,7 @@ class LaneCommands(QObject):
         space, document = self._space, self._space.document
         assert document
         lineup = space.lineup
-        if lineup[name].system:
+        if name not in document.layers:
             if len(lineup.systems) < 2:
                 raise DiscvizError("One system must stay, for the sliders. Untick it to hide it.")
             others = tuple(lane for lane in lineup.lanes if lane.name != name)

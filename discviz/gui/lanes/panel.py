@@ -110,7 +110,7 @@ class LanesPanel(QWidget):
                     item = QListWidgetItem(name, self.list)
                     item.setData(_NAME, name)
                     item.setCheckState(Qt.CheckState.Checked if shown else Qt.CheckState.Unchecked)
-                    if is_system:
+                    if is_system and name not in space.layers:
                         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 self.list.setCurrentRow(max(0, min(current, len(rows) - 1)))
             for role, box in self.roles.items():

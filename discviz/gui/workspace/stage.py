@@ -77,7 +77,7 @@ class Stage(QObject):
     def decoded(self, name: str) -> Decoded | None:
         """What a lane says of the dialogue. A layer's links stand in for its scores."""
         cast = self._cast
-        if not cast or cast.blind or name not in cast.layers:
+        if not cast or cast.blind or name not in cast.layers or cast.lineup[name].system:
             return self._live.get(name, self._idle).decoded
         layer, distribution = cast.layers[name], cast.lineup.distribution
         links = (

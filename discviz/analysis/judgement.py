@@ -1,4 +1,4 @@
-"""Dialogues decoded under one choice of settings, ready to be decoded under another."""
+"""One lane against the reference, ready to be counted, or decoded under other settings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,9 @@ IN_SAMPLE = "In-sample: the settings were chosen on these dialogues, so the scor
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Judgement:
+    """What `Study.judge` gives."""
+
     cases: Sequence[Case]
     """Annotated dialogues, with their scores if they are to be decoded again."""
     settings: Settings
@@ -52,7 +54,7 @@ class Run:
     def hits(self) -> list[Hit]:
         return hits_of(self.cases, self.counting)
 
-    def under(self, settings: Settings, progress: Progress = silent) -> "Run":
+    def under(self, settings: Settings, progress: Progress = silent) -> "Judgement":
         """The same scores, decoded with other settings."""
         if settings == self.settings:
             return self
