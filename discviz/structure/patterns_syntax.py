@@ -1,0 +1,193 @@
+"""Reading and writing the terms of a pattern.
+
+A term is a field, an operator and values between commas: `label!=Comment,Result`.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from discviz.base.errors import DiscvizError
+from discviz.base.words import shortened
+from discviz.structure.patterns_text import text_test
+
+MAX_PATTERN = 2_000
+"""Characters."""
+
+Kind = Literal["label", "speaker", "turn", "direction", "distance", "unit", "act", "words", "regex"]
+ENDS = ("source", "target", "either")
+EQUALITY = ("=", "!=")
+
+
+class Field(NamedTuple):
+    """Something about a link that a term can ask for."""
+
+    kind: Kind
+    takes: str
+    """What its value may be, for messages."""
+    choices: tuple[str, ...] = ()
+    """Its two values, if it has only two."""
+    end: str = ""
+    """One of `ENDS`, if it reads an end and not the link as a whole."""
+
+    @property
+    def operators(self) -> tuple[str, ...]:
+        return (*EQUALITY, "<", "<=", ">", ">=") if self.kind == "distance" else EQUALITY
+
+
+FIELDS = {
+    "label": Field("label", "a label, such as Comment"),
+    "speaker": Field("speaker", "same or other", ("same", "other")),
+    "turn": Field("turn", "same or other", ("same", "other")),
+    "direction": Field("direction", "forward or backward", ("forward", "backward")),
+    "distance": Field("distance", "a whole number of EDUs"),
+    **{end: Field("unit", "cdu or edu", ("cdu", "edu"), end) for end in ENDS},
+    **{f"{end}.act": Field("act", "a dialogue act, such as Offer", end=end) for end in ENDS},
+    **{f"{end}.words": Field("words", 'words, such as "thank you"', end=end) for end in ENDS},
+    **{f"{end}.regex": Field("regex", "a regular expression", end=end) for end in ENDS},
+}
+
+_TERMS = (
+    "a term starts with label, speaker, turn, direction, distance, or source, target or either, "
+    "alone or with .act, .words or .regex; put a value that has blanks in quotes"
+)
+_HEAD = re.compile(r"(?P<name>[\w.]*) *(?P<operator>[!<>=]=|[=<>])? *")
+_QUOTED = r""""(?:[^"]|"")*+"|'(?:[^']|'')*+'"""
+_VALUE = re.compile(rf"""{_QUOTED}|[^ ,="'][^ ,=]*""")
+_EXPRESSION = re.compile(rf"""{_QUOTED}|[^ "'][^ ]*""")
+_COMMA = re.compile(" *, *")
+_BLANKS = re.compile(" *")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class PatternError(DiscvizError):
+    """A bad pattern. `start` and `end` are the offsets of the fault in the text as typed."""
+
+    def __init__(self, problem: str, term: str, start: int, end: int) -> None:
+        super().__init__(problem, term, start, end)
+        self.problem, self.term, self.start, self.end = problem, term, start, end
+
+    def __str__(self) -> str:
+        term = f", in “{shortened(self.term, 40)}”" if self.term else ""
+        return f"pattern, column {self.start + 1}{term}: {self.problem}"
+
+
+@dataclass(frozen=True)
+class Term:
+    """It holds if any of its values does, or with `!=` if none does."""
+
+    name: str
+    """A key of `FIELDS`."""
+    operator: str
+    values: tuple[str, ...]
+    typed: str = field(default="", compare=False)
+    start: int = field(default=0, compare=False)
+    """Where `typed` stood in the pattern."""
+
+    @property
+    def field(self) -> Field:
+        return FIELDS[self.name]
+
+    def __str__(self) -> str:
+        write = self._expression if self.field.kind == "regex" else quoted
+        return self.name + self.operator + ",".join(map(write, self.values))
+
+    @staticmethod
+    def _expression(value: str) -> str:
+        return value if re.fullmatch(r"""[^ ="'][^ ]*""", value) else quoted(value)
+
+    def error(self, problem: str) -> PatternError:
+        return PatternError(problem, self.typed, self.start, self.start + len(self.typed))
+
+
+def quoted(value: str) -> str:
+    """A value as a term holds it: in quotes where it needs them, with its own quotes doubled."""
+    if re.fullmatch(r"""[^ ,="'][^ ,=]*""", value):
+        return value
+    return '"' + value.replace('"', '""') + '"'
+
+
+def read_terms(text: str) -> Iterator[Term]:
+    """In the order typed, each in its canonical form."""
+    if len(text) > MAX_PATTERN:
+        problem = f"a pattern has at most {MAX_PATTERN:,} characters"
+        raise PatternError(problem, "", MAX_PATTERN, len(text))
+    text = re.sub(r"\s", " ", text)
+    if bad := _UNPRINTABLE.search(text):
+        raise PatternError(f"{bad[0]!a} is not a printable character", "", *bad.span())
+    reader = _Reader(text)
+    while reader.take(_BLANKS) and reader.at < len(text):
+        yield reader.term()
+
+
+class _Reader:
+    """A place in a pattern's text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.at = 0
+        self._term_start = 0
+
+    def take(self, expected: re.Pattern[str]) -> re.Match[str] | None:
+        if found := expected.match(self.text, self.at):
+            self.at = found.end()
+        return found
+
+    def error(self, problem: str, start: int, end: int | None = None) -> PatternError:
+        """The fault runs to the next blank, unless its end is given."""
+        blank = f"{self.text} ".index(" ", max(start, end or 0))
+        term = self.text[self._term_start : blank].strip()
+        return PatternError(problem, term, start, end or blank)
+
+    def term(self) -> Term:
+        start = self._term_start = self.at
+        head = self.take(_HEAD)
+        assert head, "every part of the head is optional"
+        name, operator = head["name"].lower(), (head["operator"] or "").replace("==", "=")
+        if name not in FIELDS:
+            raise self.error(_TERMS, start, head.end("name") if name else None)
+        field = FIELDS[name]
+        if operator not in field.operators:
+            problem = f"after {name} comes {' or '.join(field.operators)}, then {field.takes}"
+            raise self.error(problem, head.start("operator") if operator else head.end("name"))
+        values = {self._value(name)}
+        while field.kind != "regex" and (comma := self.take(_COMMA)):
+            if field.choices or operator not in EQUALITY:
+                raise self.error(f"{name}{operator} takes one value", comma.start(), comma.end())
+            values.add(self._value(name))
+        if self.text[self.at : self.at + 1].strip():
+            problem = "expected a blank between terms; put a value that has = in quotes"
+            raise self.error(problem, self.at)
+        if field.choices and operator == "!=" and field.end != "either":
+            operator, values = "=", set(field.choices) - values
+        ordered = sorted(values, key=int) if field.kind == "distance" else sorted(values)
+        return Term(name, operator, tuple(ordered), self.text[start : self.at], start)
+
+    def _value(self, name: str) -> str:
+        field, start = FIELDS[name], self.at
+        takes = f"{name} takes {field.takes}"
+        found = self.take(_EXPRESSION if field.kind == "regex" else _VALUE)
+        quote = self.text[start : start + 1]
+        if not found:
+            if quote in ("'", '"'):
+                raise self.error(f"this quote needs a closing {quote}", start, len(self.text))
+            raise self.error(takes, start)
+        value = found[0][1:-1].replace(quote * 2, quote) if quote in "'\"" else found[0]
+        if field.kind != "regex":
+            value = " ".join(value.split())
+        if field.choices or field.kind == "words":
+            value = value.lower()
+        if not value or (field.choices and value not in field.choices):
+            raise self.error(takes, start, self.at)
+        if field.kind == "distance":
+            if not re.fullmatch("[0-9]{1,9}", value):
+                raise self.error(takes, start, self.at)
+            value = str(int(value))
+        if field.kind == "regex":
+            try:
+                text_test("regex", (value,))
+            except ValueError as error:
+                problem = f"not a regular expression in RE2's syntax ({shortened(str(error), 60)})"
+                raise self.error(problem, start, self.at) from error
+        return value
