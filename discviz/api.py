@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from discviz import decoding
 from discviz.analysis import evaluation
-from discviz.analysis.labels import label_map
+from discviz.analysis.labels import label_map, read_label_map
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.matching import Counting
 from discviz.base.errors import DiscvizError
@@ -36,8 +36,8 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "path": ("a path", _PATH),
     "model": ("a name or a path", _PATH),
     "corpus": ("a corpus, as `load` gives", Corpus),
-    "gold": ("a corpus, as `load` gives", Corpus),
-    "predicted": ("a corpus, as `parse` gives", Corpus),
+    "gold": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
+    "predicted": ("a corpus, as `parse` gives, or a path", (Corpus, *_PATH)),
     "dialogue": ("one of a corpus's `dialogues`", Dialogue),
     "scores": ("what `score` gives", ScoreTable),
     "result": ("what `decode` gives", Result),
@@ -145,16 +145,25 @@ def parse(
 
 
 def evaluate(
-    gold: Corpus,
-    predicted: Corpus,
+    gold: Corpus | Path | str,
+    predicted: Corpus | Path | str,
     distribution: Distribution | None = None,
     counting: Counting = "links",
     *,
-    labels: Mapping[str, object] | None = None,
+    labels: Mapping[str, object] | Path | str | None = None,
+    skip_bad: bool = False,
 ) -> evaluation.Evaluation:
-    """Score predictions, or decoded scores. `labels` maps the gold's label names to theirs."""
+    """Score predictions, or decoded scores. `labels` maps the gold's label names to theirs.
+
+    Each of the three may be a path, and a parser's file may be in any shape that is read.
+    """
     _check({"distribution": distribution}, gold=gold, predicted=predicted)
-    return evaluation.evaluate(gold, predicted, distribution, counting, label_map(labels or {}))
+    names = read_label_map(Path(labels)) if isinstance(labels, _PATH) else label_map(labels or {})
+    if not isinstance(gold, Corpus):
+        gold = load(gold, skip_bad=skip_bad)
+    if not isinstance(predicted, Corpus):
+        predicted = evaluation.predictions_in(predicted, gold, skip_bad=skip_bad)
+    return evaluation.evaluate(gold, predicted, distribution, counting, names)
 
 
 @dataclass(frozen=True)

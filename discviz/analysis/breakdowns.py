@@ -22,6 +22,7 @@ from discviz.analysis.tables import (
 )
 
 ALL = "All"
+INVENTED = "Invented EDU"
 
 Sorter = Callable[[Mark], int]
 """Gives the index of a mark's group."""
@@ -93,20 +94,25 @@ FACETS = {
 
 
 def _grouped(
-    run: Judgement, sorter: Callable[[Case], Sorter], root: int | None
+    run: Judgement, sorter: Callable[[Case], Sorter], root: int | None, invented: int
 ) -> dict[int, list[Hit]]:
+    """`root` and `invented` are the groups of the links that lack an EDU at one end."""
     sorters = {case.dialogue.id: sorter(case) for case in run.cases}
     groups = defaultdict(list)
     for hit in run.hits:
-        apart = root is not None and hit.mark.source == ROOT
-        groups[root if root and apart else sorters[hit.dialogue](hit.mark)].append(hit)
+        if hit.mark.invented:
+            groups[invented].append(hit)
+        elif root is not None and hit.mark.source == ROOT:
+            groups[root].append(hit)
+        else:
+            groups[sorters[hit.dialogue](hit.mark)].append(hit)
     return groups
 
 
 def breakdown(run: Judgement, facet: Facet) -> Table:
     """One row for each group that has a link, and their sum."""
-    names = (*facet.groups, "Root links")
-    groups = _grouped(run, facet.sorter, root=len(facet.groups))
+    names = (*facet.groups, "Root links", INVENTED)
+    groups = _grouped(run, facet.sorter, root=len(facet.groups), invented=len(facet.groups) + 1)
     rows = [score_row(names[index], groups[index]) for index in sorted(groups)]
     return Table(facet.title, ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)], facet.note)
 
@@ -179,6 +185,7 @@ KINDS = (
     "Further parent added",
     "Gold root given a parent",
     "Left without a parent",
+    INVENTED,
 )
 
 
@@ -223,7 +230,7 @@ def kinds_of_error(run: Judgement) -> Table:
         ]
 
     rows = []
-    for index, hits in _grouped(run, _kind, root=None).items():
+    for index, hits in _grouped(run, _kind, root=None, invented=KINDS.index(INVENTED)).items():
         if wrong := [hit for hit in hits if hit.mark.verdict != "right"]:
             rows.append(row(KINDS[index], wrong))
     rows.sort(key=lambda cells: (cells[1].value, cells[0].value), reverse=True)

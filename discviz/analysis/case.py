@@ -1,14 +1,15 @@
 """One dialogue's gold and predicted graphs: the unit of every analysis."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from discviz.analysis.matching import Counting, Mark, Tally, match, tally
+from discviz.analysis.matching import ROOT, Counting, Mark, Tally, match, tally
 from discviz.base.progress import Progress, silent
 from discviz.decoding import decode_many
 from discviz.decoding.result import Status
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.flaws import Flaws
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 from discviz.structure.distribution import DependencyGraph
@@ -23,6 +24,8 @@ class Case:
     scores: ScoreTable | None = None
     """The scores that were decoded, where they are known."""
     status: Status | None = None
+    flaws: Flaws | None = None
+    """What a parser's file has besides links between these EDUs."""
 
     def marks(self, counting: Counting = "links") -> tuple[Mark, ...]:
         """None for an unannotated dialogue, which no score counts."""
@@ -32,7 +35,19 @@ class Case:
         if self.predicted is None:
             wanted = match(self.gold, self.gold, size, counting)
             return tuple(mark._replace(predicted=None) for mark in wanted)
-        return match(self.gold, self.predicted, size, counting)
+        marks = match(self.gold, self.predicted, size, counting)
+        return with_flaws(marks, self.flaws) if self.flaws else marks
+
+
+def with_flaws(marks: Iterable[Mark], flaws: Flaws) -> tuple[Mark, ...]:
+    """Invented links are spurious, and an EDU that the parser gave no answer for is no root."""
+    kept = [Mark(*link[:2], None, link.label, repeat) for link, repeat in flaws.invented]
+    for mark in marks:
+        if mark.source != ROOT or mark.target not in flaws.not_roots:
+            kept.append(mark)
+        elif mark.gold is not None:
+            kept.append(mark._replace(predicted=None))
+    return tuple(sorted(kept, key=lambda mark: mark.target))
 
 
 def decoded(
@@ -46,7 +61,7 @@ def decoded(
 
     def predicted(case: Case) -> Case:
         result = next(results)
-        return Case(case.dialogue, case.gold, result.graph, case.scores, result.status)
+        return replace(case, predicted=result.graph, status=result.status)
 
     return [predicted(case) if case.scores else case for case in cases]
 

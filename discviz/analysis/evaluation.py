@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from discviz.analysis.case import total
@@ -11,12 +12,16 @@ from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import COUNTINGS, Counting, Counts
 from discviz.analysis.study import Study
 from discviz.base.errors import DiscvizError
-from discviz.base.words import counted, some
+from discviz.base.progress import Progress, silent
+from discviz.base.words import counted, first_of, some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer
+from discviz.project import storage
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
 from discviz.structure.pairing import Pairing, pair, with_ties
 from discviz.systems.system import System
+
+_MOST_PROBLEMS = 10
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,28 @@ class Evaluation:
 
 def counts_data(counts: Counts) -> dict[str, float]:
     return counts.ratios | asdict(counts)
+
+
+def predictions_in(
+    path: Path | str,
+    gold: Corpus,
+    *,
+    layer: str | None = None,
+    skip_bad: bool = False,
+    progress: Progress = silent,
+    part: Corpus | None = None,
+) -> Corpus:
+    """A parser's file in any shape, ready for `trial` or `evaluate`, whose notes tell the rest.
+
+    `gold` is the whole corpus in its file's order, since the parser's file may follow that order.
+    `part` is what will be scored of it, if not all. The file may be about either.
+    """
+    path = Path(path)
+    corpus = storage.load_predictions(path, gold, layer=layer, progress=progress, part=part)
+    if not skip_bad:
+        remedy = "To go on without it: --skip-bad (in Python, skip_bad=True)."
+        storage.require_whole(corpus, path, remedy)
+    return corpus
 
 
 class Trial(NamedTuple):
@@ -115,9 +142,18 @@ def trial(
     notes += (
         f"{counted(len(ids), 'dialogue')} {say}: {some(ids)}." for ids, say in findings if ids
     )
+    notes += problem_notes(predicted)
     if not gold.has_cdus and distribution != "head":
         notes.append(f"{gold.name} has no CDUs to distribute: its links are taken as they are.")
     return Trial(Study(reference, layer), lineup, pairing, notes)
+
+
+def problem_notes(predicted: Corpus) -> list[str]:
+    """What was found in reading it, in sentences. Of many lost dialogues, only the first."""
+    lost = [problem for problem in predicted.problems if problem.skipped]
+    others = [problem for problem in predicted.problems if not problem.skipped]
+    notes = [f"{Path(each.file).name}: {each.message}." for each in others[:_MOST_PROBLEMS]]
+    return [*notes, f"{first_of(lost)}."] if lost else notes
 
 
 def evaluate(

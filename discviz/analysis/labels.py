@@ -13,8 +13,11 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Relation
 from discviz.discourse.labels import SHIPPED_INVENTORIES, shipped_inventory, spelling_key
 from discviz.formats.imported_scores import relabelled
+from discviz.formats.parsers.shapes import SHAPES
 
 _MOST_UNKNOWN = 0.1
+_MOST_MADE_UP = 0.5
+"""A language model makes up some labels, and those are simply wrong."""
 
 
 def read_label_map(path: Path) -> dict[str, str]:
@@ -67,7 +70,9 @@ def under_labels_of(
     # A label of another corpus, as from a shipped model, is understood and simply wrong.
     inventories = list(map(shipped_inventory, SHIPPED_INVENTORIES))
     unknown = [s for s in strange if not any(ours[s] in each for each in inventories)]
-    if sum(counts[spelling] for spelling in unknown) > _MOST_UNKNOWN * counts.total():
+    generated = any(shape.generated and shape.name == predicted.format for shape in SHAPES)
+    most = _MOST_MADE_UP if generated else _MOST_UNKNOWN
+    if sum(counts[spelling] for spelling in unknown) > most * counts.total():
         raise DiscvizError(
             f"{predicted.name}: {gold.name} does not know the labels {some(unknown, 8)}. "
             'Map them with --labels FILE, a JSON object such as {"Comment": "theirs"}'

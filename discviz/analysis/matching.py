@@ -37,6 +37,11 @@ class Mark(NamedTuple):
         return "right" if self.gold == self.predicted else "mislabelled"
 
     @property
+    def invented(self) -> bool:
+        """A link that names an EDU which does not exist is marked as a loop on its other end."""
+        return self.source == self.target and self.gold is None
+
+    @property
     def link(self) -> Link:
         """The predicted link, or the gold one if it was missed."""
         label = self.gold if self.predicted is None else self.predicted

@@ -1,17 +1,19 @@
 """Judging a lane against the reference. Every score, table, list and report starts here."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from discviz.analysis.case import Case, decoded
+from discviz.analysis.case import Case, decoded, total
 from discviz.analysis.judgement import IN_SAMPLE, Judgement
 from discviz.analysis.lineup import Lane, Lineup
+from discviz.analysis.matching import Counting, Counts
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.structure.distribution import Distribution, gold_graph
@@ -107,6 +109,7 @@ class Study:
             what = "without scores in" if lane.system else what
             count = counted(len(lacking), "dialogue")
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
+        notes += flaw_notes(scored, lineup.counting)
         statuses = Counter(str(case.status) for case in scored)
         for status, words in (
             ("impossible", "with no valid graph, counted as missed"),
@@ -159,5 +162,23 @@ def _said(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> lis
     for case in gold:
         links = links_of(layer, case.dialogue, distribution)
         scores = None if links is None else certain(case.dialogue, links)
-        cases.append(Case(case.dialogue, case.gold, links, scores))
+        flaws = flaws_of(layer.covering(case.dialogue.covers), case.dialogue)
+        cases.append(
+            Case(case.dialogue, case.gold, links, scores, None, flaws if any(flaws) else None)
+        )
     return cases
+
+
+def flaw_notes(cases: Sequence[Case], counting: Counting) -> Iterator[str]:
+    """How invented links and unread EDUs were counted."""
+    flawed = [(case.dialogue.id, case.flaws) for case in cases if case.flaws]
+    if invented := {id_: len(flaws.invented) for id_, flaws in flawed if flaws.invented}:
+        count = counted(sum(invented.values()), "link")
+        yield f"{count} to an EDU that does not exist, counted as spurious: {some(list(invented))}."
+    if unread := {id_: len(flaws.unread) for id_, flaws in flawed if flaws.unread}:
+        counts, wrong = total(cases, counting), Counts(predicted=sum(unread.values()))
+        yield (
+            f"{counted(wrong.predicted, 'EDU')} with no readable answer, left without a link: "
+            f"{some(list(unread))}. With a wrong link for each, F1 would be "
+            f"{(counts.link + wrong).f1:.3f} / {(counts.labelled + wrong).f1:.3f}."
+        )

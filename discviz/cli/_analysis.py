@@ -63,14 +63,20 @@ def trial_of(
     labels: Path | None,
     distribution: Distribution | None,
     system: System,
+    whole: Corpus | None = None,
 ) -> Trial:
-    """A parser's file against the corpus. Scores in it are decoded with the system's settings."""
-    from discviz.analysis.evaluation import trial
+    """A parser's file against the corpus. Scores in it are decoded with the system's settings.
+
+    `whole` is what the corpus is a part of.
+    """
+    from discviz.analysis.evaluation import predictions_in, trial
     from discviz.analysis.labels import read_label_map
     from discviz.systems.system import System
 
     names = read_label_map(labels) if labels else None
-    setup = trial(corpus, shared.open_corpus(predictions), distribution, "links", names, system)
+    with shared.progress_bar("Reading") as progress:
+        predicted = predictions_in(predictions, whole or corpus, progress=progress, part=corpus)
+    setup = trial(corpus, predicted, distribution, "links", names, system)
     if not setup.lineup.system.layer and system != System.shipped("best", system.distribution):
         raise DiscvizError("--predictions without scores are taken as they are, with no decoder")
     return setup

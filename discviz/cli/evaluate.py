@@ -20,12 +20,17 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Score predictions against gold, under the distribution that they record."""
-    from discviz.analysis.evaluation import evaluate
+    from discviz.analysis.evaluation import evaluate, predictions_in
     from discviz.analysis.labels import read_label_map
 
     names = read_label_map(labels) if labels else None
     reference = shared.open_corpus(gold, layer, skip_bad)
-    system = shared.open_corpus(predicted, predicted_layer, skip_bad)
+    with shared.progress_bar("Reading") as progress:
+        system = predictions_in(
+            predicted, reference, layer=predicted_layer, skip_bad=skip_bad, progress=progress
+        )
+    if predicted_layer and not system.layers:
+        shared.warn(f"{predicted}: --predicted-layer has no effect: it has only one layer")
     layers = [name for name in system.layers if name != "unannotated"]
     if layers[1:] and not system.layer:
         # The best layer may well be gold itself.

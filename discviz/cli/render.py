@@ -56,6 +56,7 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Draw a dialogue, or all of them, without a display."""
+    from discviz.analysis.study import flaw_notes
     from discviz.layout.picture import Options
     from discviz.workbench.pictures import figure_of
 
@@ -80,7 +81,9 @@ def command(
     if cdus and (predictions or system.distribution != "head"):
         raise DiscvizError("--cdus needs a model, and the head distribution")
     if predictions:
-        study, lineup, *_ = trial_of(corpus, predictions, labels, distribution, system)
+        study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system)
+        for note in (*notes, *flaw_notes(study.cases(lineup, chosen), lineup.counting)):
+            shared.warn(note)
     else:
         study, lineup = study_of(replace(corpus, dialogues=tuple(chosen)), system)
     if not (overlay or "prediction" in options.lanes):

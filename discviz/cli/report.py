@@ -36,12 +36,13 @@ def command(
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise DiscvizError(f"{output}: the report is a web page, so end its name with .html")
-    shared.keep_input(output, path)
+    shared.keep_input(output, path, predictions or path)
     system = shared.system_of(preset, distribution, decoder, model, changes)
-    corpus = part_of(shared.open_corpus(path, layer), split)
+    whole = shared.open_corpus(path, layer)
+    corpus = part_of(whole, split)
     notes: list[str] = []
     if predictions:
-        study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system)
+        study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system, whole)
     else:
         study, lineup = study_of(corpus, system)
     lineup = replace(lineup, counting=counting)

@@ -31,15 +31,15 @@ def as_text(value: object, what: str) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def as_index(value: object, what: str, size: int) -> int:
-    """An EDU's position, counted from 0."""
+def as_index(value: object, what: str, size: int | None) -> int:
+    """An EDU's position, counted from 0. With no size, there need be no such EDU."""
     number = value if isinstance(value, int | float) and not isinstance(value, bool) else nan
     if isinstance(value, str):
         with logged(ValueError):
             number = float(value)
     if number % 1 != 0:
         raise Fault(f"{what} is {shown(value)}, not the position of an EDU")
-    if not 0 <= number < size:
+    if size is not None and not 0 <= number < size:
         raise Fault(f"{what} is {shown(value)}, but the EDUs are numbered 0 to {size - 1}")
     return int(number)
 
@@ -82,7 +82,7 @@ class Fields:
             self.remember(key, value)
         return as_text(value, f'{self.place}"{key}"')
 
-    def index(self, key: str, size: int) -> int:
+    def index(self, key: str, size: int | None = None) -> int:
         return as_index(self._take(key, True), f'{self.place}"{key}"', size)
 
     def items(self, key: str, required: bool = True) -> list[Any]:

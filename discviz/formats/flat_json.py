@@ -3,27 +3,36 @@
 from collections.abc import Iterator
 
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation
+from discviz.discourse.flaws import end_id
 from discviz.discourse.labels import Inventory
 from discviz.formats.fields import Fields, Json, edu_fields, read_edu, written
 from discviz.formats.spelling import Speller
 from discviz.structure.distribution import Distribution, distribute
 
 ID = "id"
+ROOT = -1
+"""Some parsers give each root a link from here."""
 
 
-def read(fields: Fields, id_: str) -> tuple[list[Edu], list[Cdu], list[Relation]]:
-    """Ids start with the dialogue's, so that two dialogues can be merged."""
+def read(fields: Fields, id_: str, predicted: bool) -> tuple[list[Edu], list[Cdu], list[Relation]]:
+    """Ids start with the dialogue's, so that two dialogues can be merged.
+
+    Only a parser's link may name an EDU that does not exist.
+    """
     edus = [
         read_edu(Fields(entry, f"EDU {index}"), f"{id_}:{index}")
         for index, entry in enumerate(fields.items("edus"))
     ]
-    relations = []
+    relations, size = [], None if predicted else len(edus)
     for index, entry in enumerate(fields.items("relations", required=False)):
         own = Fields(entry, f"relation {index}")
-        source, target = edus[own.index("x", len(edus))], edus[own.index("y", len(edus))]
+        if entry.get("x") in (ROOT, str(ROOT)):
+            own.index("y", size)
+            continue
+        source, target = (end_id(edus, own.index(end, size)) for end in ("x", "y"))
         label = own.text("type", required=False)
         marks = own.note(), own.by_model(), own.extra()
-        relations.append(Relation(f"{id_}:r{index}", source.id, target.id, label, "", *marks))
+        relations.append(Relation(f"{id_}:r{index}", source, target, label, "", *marks))
     return edus, [], relations
 
 

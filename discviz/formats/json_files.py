@@ -73,7 +73,7 @@ def _entries(path: Path, text: str, reading: Reading) -> list[Any]:
     return entries
 
 
-def _name(entry: Any) -> str:
+def name_of(entry: Any) -> str:
     value = entry.get("id", entry.get(stac_json.ID)) if isinstance(entry, dict) else None
     return as_text(value, "id") if type(value) in (str, int, float) else ""
 
@@ -94,7 +94,7 @@ def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     entries = _entries(path, files.text(path), reading)
-    names = [_name(entry) or "dialogue" for entry in entries]
+    names = [name_of(entry) or "dialogue" for entry in entries]
     ids = stable_ids(names, lambda i: _words(entries[i]), lambda i: json.dumps(entries[i]))
     game = stac_game(str(json.loads(reading.sources.get(HEADER, "{}")).get("data_id")))
     for index, id_ in enumerate(tracked(ids, progress)):
@@ -112,7 +112,9 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
         check_size(len(entry["edus"]))
     by_id = stac_json.claims(entry)
     source_id = fields.text(stac_json.ID if by_id else flat_json.ID, required=False)
-    edus, cdus, relations = stac_json.read(fields) if by_id else flat_json.read(fields, id_)
+    edus, cdus, relations = (
+        stac_json.read(fields) if by_id else flat_json.read(fields, id_, reading.predicted)
+    )
     predicted = fields.by_model()
     if isinstance(entry.get(RECORD), dict):
         reading.records.append(fields.left.pop(RECORD))

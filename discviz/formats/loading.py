@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -15,32 +16,35 @@ from discviz.formats.disk import Files, files_at, is_paperwork
 from discviz.formats.format import READABLE
 from discviz.formats.glozz.markup import UNANNOTATED
 from discviz.formats.names import Namer
+from discviz.formats.parsers.shapes import shape_of
 from discviz.formats.reading import Fault, Reading
 from discviz.formats.spelling import spellings, with_inventory
 
 _KINDS = "Glozz, JSON, DISRPT, a table of turns or a chat"
 
 
-def load(path: Path, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
+def load(
+    path: Path, *, layer: str | None = None, progress: Progress = silent, predicted: bool = False
+) -> Corpus:
     """Read a file, a folder or a zip. What cannot be read is listed in `problems`."""
     with files_at(path) as files:
-        corpus = _read_layer(path, files, Reading(), layer, progress)
+        corpus = _read_layer(path, files, Reading(predicted=predicted), layer, progress)
     return corpus if layer else replace(corpus, layer="")
 
 
 def load_layers(
-    path: Path, *, layer: str | None = None, progress: Progress = silent
+    path: Path, *, layer: str | None = None, progress: Progress = silent, predicted: bool = False
 ) -> list[Corpus]:
     """Every layer, each under its name, starting with the one that `load` gives."""
-    parsed: dict[object, object] = {}
+    start = partial(Reading, parsed={}, predicted=predicted)
     with files_at(path) as files:
-        first = _read_layer(path, files, Reading(parsed=parsed), layer, progress)
+        first = _read_layer(path, files, start(), layer, progress)
         others, unread = [], []
         for name in first.layers:
             if name in (first.layer, UNANNOTATED):
                 continue
             try:
-                others.append(_read_layer(path, files, Reading(parsed=parsed), name, progress))
+                others.append(_read_layer(path, files, start(), name, progress))
             except Cancelled:
                 raise
             except DiscvizError as error:
@@ -63,7 +67,12 @@ def _read_layer(
         if not reading.problems:
             raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
         raise DiscvizError(first_of(sorted(reading.problems, key=lambda one: not one.skipped)))
-    record = _shared_record(files.root, reading)
+    return assembled(files.root, reading)
+
+
+def assembled(path: Path, reading: Reading) -> Corpus:
+    """The corpus that has been read, with unique ids and one name for each label."""
+    record = _shared_record(path, reading)
     dialogues = tuple(reading.dialogues)
     if len({dialogue.id for dialogue in dialogues}) < len(dialogues):
         namer = Namer()
@@ -71,9 +80,9 @@ def _read_layer(
     corpus = Corpus(
         dialogues,
         reading.inventory or inventory_for(spellings(dialogues)),
-        name=files.root.name if path.is_dir() else files.root.stem,
+        name=path.name if path.is_dir() else path.stem,
         format=reading.format,
-        path=files.root,
+        path=path,
         layer=reading.layer,
         layers=reading.layers,
         sources=reading.sources,
@@ -135,7 +144,7 @@ def _read_files(files: Files, paths: list[Path], whole: Reading, progress: Progr
     within = progress if len(paths) == 1 else silent
     parts = {}
     for path in tracked(paths, progress if len(paths) > 1 else silent):
-        part = parts[path] = Reading(parsed=whole.parsed)
+        part = parts[path] = Reading(parsed=whole.parsed, predicted=whole.predicted)
         with part.part(path):
             _read_file(files, path, part, within)
     if any(part.dialogues and not _is_prediction(part) for part in parts.values()):
@@ -165,6 +174,11 @@ def _read_files(files: Files, paths: list[Path], whole: Reading, progress: Progr
 
 def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     suffix = path.suffix.lower()
+    if shape := shape_of(files.read(path)):
+        raise Fault(
+            f"holds {shape.title}, which is read beside its gold corpus: drop it on that corpus in "
+            "the window, or use `discviz evaluate GOLD FILE` (in Python, `evaluate(gold, path)`)"
+        )
     for one in READABLE.values():
         if one.read and (one.recognises(files, path) if one.recognises else suffix in one.suffixes):
             reading.format = one.name

@@ -55,6 +55,8 @@ class Reading:
     """The name of the layer that was read, whether or not it was asked for."""
     parsed: dict[object, Any] = field(default_factory=dict)
     """Shared by the readings of one corpus's layers."""
+    predicted: bool = False
+    """The files are said to be a parser's, whose links may name EDUs that do not exist."""
 
     def once(self, key: object, work: Callable[[], T]) -> T:
         """Do the work, unless it was done under this key for another layer."""

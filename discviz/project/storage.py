@@ -10,6 +10,7 @@ from discviz.base.words import first_of
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer
 from discviz.formats.disk import protect
+from discviz.formats.predictions import load_output
 from discviz.project.database import refuse_if_edited
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution, gold_graph
 from discviz.structure.pairing import tied
@@ -26,6 +27,21 @@ def load(path: Path | str, *, layer: str | None = None, progress: Progress = sil
     if project.is_project(path):
         return project.read_corpus(path, layer)
     return formats.load(path, layer=layer, progress=progress)
+
+
+def load_predictions(
+    path: Path,
+    gold: Corpus,
+    *,
+    layer: str | None = None,
+    progress: Progress = silent,
+    part: Corpus | None = None,
+) -> Corpus:
+    """Read a parser's work in any shape. Where that has no text, the gold's is taken."""
+    if project.is_project(path):
+        return project.read_corpus(path, layer)
+    output = load_output(path, gold, progress, part)
+    return output or formats.load(path, layer=layer, progress=progress, predicted=True)
 
 
 def require_whole(corpus: Corpus, path: Path, remedy: str) -> None:

@@ -62,6 +62,8 @@ class _Copy:
 
 
 _KEYS: tuple[Callable[[_Copy], Hashable], ...] = (
+    # Predictions that were made or read for a dialogue hold its very EDUs.
+    lambda copy: (id(copy.dialogue.edus), copy.dialogue.id),
     lambda copy: (copy.texts, copy.dialogue.speakers, copy.dialogue.source_id),
     lambda copy: (copy.texts, copy.dialogue.source_id),
     lambda copy: (copy.texts, copy.dialogue.speakers, copy.dialogue.game),

@@ -80,6 +80,8 @@ class _Hits(QAbstractTableModel):
         texts = [
             "(root)" if end == ROOT else " ".join(edus[end].text.split()) for end in hit.mark[:2]
         ]
+        if hit.mark.invented and hit.kind == "judged":
+            texts[0] = "(invented EDU)"
         words = describe(hit, self._workspace.inventory)
         if taken := self.taken.get(index.row()):
             words = f"✓{taken[0]}  {words}"

@@ -1,0 +1,54 @@
+"""JSON with links or scores but no EDUs: objects as in flat JSON, or bare `[x, y, label]` lists."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from discviz.discourse.dialogue import Link
+from discviz.formats import json_files
+from discviz.formats.fields import Fields
+from discviz.formats.flat_json import ROOT
+from discviz.formats.parsers.output import Output
+from discviz.formats.reading import Fault
+
+_OBJECTS = re.compile(rb'"(?:relations|scores)"\s*:')
+_EDUS = re.compile(rb'"edus"\s*:')
+_TRIPLES = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*-?\d[\d.]*\s*,")
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*\{")
+
+
+def recognises(content: bytes) -> bool:
+    if _JSON.match(content):
+        return not _EDUS.search(content) and bool(_OBJECTS.search(content))
+    return bool(_TRIPLES.match(content)) and content.count(b"[", 0, 1000) > 1
+
+
+def read(text: str) -> Iterator[Output]:
+    """One list of dialogues, or a dialogue on each line."""
+    entries = list(json_files.values(text))
+    if len(entries) == 1:
+        whole = entries[0].get("dialogues") if isinstance(entries[0], dict) else entries[0]
+        if isinstance(whole, list) and not any(map(_is_triple, whole[:1])):
+            entries = whole
+    for entry in entries:
+        output = Output(json_files.name_of(entry))
+        try:
+            fields = Fields({"relations": entry} if isinstance(entry, list) else entry)
+            listed = fields.items("relations", required="scores" not in fields.left)
+            links = (_link(each, f"relation {index}") for index, each in enumerate(listed))
+            output.links = [link for link in links if link.source != ROOT]
+            output.fields = fields.left
+        except Fault as error:
+            output.fault = str(error)
+        yield output
+
+
+def _is_triple(entry: Any) -> bool:
+    return isinstance(entry, list) and bool(entry) and not isinstance(entry[0], list | dict)
+
+
+def _link(entry: Any, place: str) -> Link:
+    if isinstance(entry, list) and len(entry) in (2, 3):
+        entry = dict(zip(("x", "y", "type"), entry, strict=False))
+    own = Fields(entry, place)
+    return Link(own.index("x"), own.index("y"), own.text("type", required=False))

@@ -1,0 +1,70 @@
+"""Llamipa's log: for each turn a prompt with numbered EDUs, then `### DS: QAP(0,1) ELAB(1,2)`."""
+
+import re
+from collections.abc import Iterator
+
+from discviz.base.limits import MAX_EDUS
+from discviz.discourse.dialogue import Link
+from discviz.formats.parsers.output import Output
+
+_START = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?Context: ?\d+ <")
+_CONTEXT = re.compile(r"(?m)^Context:")
+_EDU = re.compile(r"(?m)^ ?(\d{1,9}) <([^>\n]{0,200})> ?(.*)")
+_STRUCTURE = re.compile(r"(?m)^Structure:(.*)")
+_LINK = re.compile(r"([^\s(),;]{1,80}) ?\( ?(-?\d{1,9}) ?, ?(-?\d{1,9}) ?\)")
+_TOKENS = re.compile(r"<\|\w+\|>|</s>")
+_ANSWER = "### DS:"
+
+
+def recognises(content: bytes) -> bool:
+    return _ANSWER.encode() in content and bool(_START.search(content))
+
+
+def read(text: str) -> Iterator[Output]:
+    """Only the answers count: `Structure:` repeats earlier ones, or gives gold's."""
+    output, reached = None, 0
+    for step in _CONTEXT.split(text.replace("\r\n", "\n"))[1:]:
+        prompt, asked, answer = step.partition(_ANSWER)
+        before, _, turn = prompt.partition("\nNew Turn:")
+        context, new = _edus(before), _edus(turn)
+        structure = _STRUCTURE.search(before)
+        # An empty structure also follows a turn that got no link, but then the numbers go on.
+        afresh = 0 in context and not (structure and structure[1].strip())
+        if output is None or (afresh and not _goes_on(output, reached, context, new)):
+            if output:
+                yield output
+            output = Output(answered=set(context) if 0 in context and len(context) < 2 else set())
+        output.edus = context | new | output.edus
+        reached = max(new, default=reached)
+        if asked:
+            _add_answer(output, answer, set(new))
+    if output:
+        yield output
+
+
+def _edus(text: str) -> dict[int, tuple[str, str]]:
+    found = ((int(number), who, words) for number, who, words in _EDU.findall(text))
+    return {number: (who, words.strip()) for number, who, words in found if number < MAX_EDUS}
+
+
+def _goes_on(
+    output: Output,
+    reached: int,
+    context: dict[int, tuple[str, str]],
+    new: dict[int, tuple[str, str]],
+) -> bool:
+    same = all(output.edus.get(number, edu) == edu for number, edu in context.items())
+    return same and min(new, default=reached + 1) > reached
+
+
+def _add_answer(output: Output, text: str, turn: set[int]) -> None:
+    """The answer is one line. What follows is the next prompt's instruction."""
+    assert output.answered is not None
+    first, *others = text.split("<|begin_of_text|>")[0].split("\n")
+    line = " ".join([first, *filter(_LINK.match, map(str.strip, others))])
+    line = _TOKENS.sub(" ", line)
+    links = [Link(int(x), int(y), label) for label, x, y in _LINK.findall(line)]
+    output.links += links
+    rest = [piece for piece in _LINK.sub("\n", line).split("\n") if piece.strip(" ,;.")]
+    output.unreadable += map(str.strip, rest)
+    output.answered |= {0, *(link.target for link in links)} if rest else {0, *turn}

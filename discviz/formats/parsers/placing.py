@@ -1,0 +1,125 @@
+"""Which gold dialogue each output is about: by its words, by its id, or else by order."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from discviz.base.words import counted, letters, some
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.formats.parsers.output import Output
+from discviz.formats.reading import Fault
+
+_MOST_MISFITS = 0.1
+"""A wrong order makes about half the outputs too long, and half too short."""
+
+Pairs = list[tuple[Output, Dialogue]]
+
+
+class Placing(NamedTuple):
+    """Outputs with their dialogues, and what the user must know of how they were paired."""
+
+    pairs: Pairs
+    notes: list[str]
+
+
+def place(outputs: Sequence[Output], gold: Corpus) -> Placing:
+    if any(output.edus for output in outputs):
+        return Placing(_by_words(outputs, gold), [])
+    named = defaultdict(list)
+    for dialogue in gold.dialogues:
+        named[dialogue.source_id].append(dialogue)
+    known = {dialogue.id: [dialogue] for dialogue in gold.dialogues} | named
+    if any(output.id and output.id in known for output in outputs):
+        return _by_id(outputs, known, gold)
+    why = f"its ids are not those of {gold.name}" if outputs[0].id else "it has no ids"
+    if gold.partly_read:
+        raise Fault(f"{why}, and cannot be paired by order: {gold.name} was only partly read")
+    if len(outputs) != len(gold.dialogues):
+        raise Fault(
+            f"{why}, and cannot be paired by order: it has {counted(len(outputs), 'dialogue')} "
+            f"and {gold.name} has {len(gold.dialogues):,}"
+        )
+    pairs = list(zip(outputs, gold.dialogues, strict=True))
+    return Placing(pairs, [f"paired with {gold.name} by order, as {why}", *_misfits(pairs, gold)])
+
+
+def _by_id(outputs: Sequence[Output], known: dict[str, list[Dialogue]], gold: Corpus) -> Placing:
+    """Dialogues that share an id are paired by order, if both sides have as many."""
+    groups = defaultdict(list)
+    for output in outputs:
+        groups[output.id].append(output)
+    pairs: Pairs = []
+    ordered: Pairs = []
+    unknown, uneven, taken = [], [], set[str]()
+    for id_, group in groups.items():
+        theirs = [dialogue for dialogue in known.get(id_, ()) if dialogue.id not in taken]
+        if not theirs:
+            unknown += [id_ or "(no id)"] * len(group)
+        elif len(theirs) != len(group):
+            uneven.append(f"{id_} ({len(group):,} for {len(theirs):,})")
+        else:
+            (ordered if group[1:] else pairs).extend(zip(group, theirs, strict=True))
+            taken.update(dialogue.id for dialogue in theirs)
+    notes = []
+    if uneven:
+        notes.append(
+            f"{counted(len(uneven), 'id')} with more or fewer dialogues than in {gold.name}, "
+            f"which cannot be paired by order and count as missed: {some(uneven)}"
+        )
+    if not (pairs or ordered):
+        raise Fault(notes[0].replace(" and count as missed", ""))
+    if unknown:
+        count = counted(len(unknown), "dialogue")
+        notes.append(f"{count} with an id that {gold.name} lacks, not scored: {some(unknown)}")
+    if ordered:
+        notes.append(f"{counted(len(ordered), 'dialogue')} paired by order, as their ids repeat")
+    return Placing(pairs + ordered, notes + _misfits(ordered, gold))
+
+
+def _misfits(pairs: Pairs, gold: Corpus) -> list[str]:
+    """Refuse an order that the lengths show to be wrong, and doubt one that some do not fit."""
+    excess = [(output.length - len(d.edus), d.id) for output, d in pairs if not output.fault]
+    longer = [id_ for by, id_ in excess if by > 0]
+    shorter = [id_ for by, id_ in excess if by < 0]
+    if min(len(longer), len(shorter)) > _MOST_MISFITS * len(pairs):
+        raise Fault(
+            f"is not in the order of {gold.name}: of {counted(len(pairs), 'dialogue')}, "
+            f"{len(longer):,} would have too many EDUs and {len(shorter):,} too few, from "
+            f"{next(id_ for by, id_ in excess if by)} on. Give each its own id, or its EDUs"
+        )
+    if not longer:
+        return []
+    count = counted(len(longer), "dialogue")
+    return [f"check the order: {count} with more EDUs than in {gold.name}: {some(longer)}"]
+
+
+def _by_words(outputs: Sequence[Output], gold: Corpus) -> Pairs:
+    """An output that no gold dialogue fits keeps its own EDUs, to be aligned by characters."""
+    waiting = defaultdict(list)
+    for dialogue in gold.dialogues:
+        if dialogue.edus[1:]:
+            waiting[letters(dialogue.edus[0].text)].append(dialogue)
+    pairs: Pairs = []
+    for number, output in enumerate(filter(lambda each: each.edus, outputs), 1):
+        alike = waiting[letters(output.edus.get(0, ("", ""))[1])]
+        if fitting := [dialogue for dialogue in alike if _has_words(dialogue, output)]:
+            speakers = [who for _, (who, _) in sorted(output.edus.items())]
+            found = min(fitting, key=lambda d: (len(d.edus), list(d.speakers) != speakers))
+            alike[:] = [dialogue for dialogue in alike if dialogue is not found]
+        else:
+            name, places = f"output {number}", range(max(output.edus) + 1)
+            edus = (Edu(f"{name}:{n}", *output.edus.get(n, ("", ""))) for n in places)
+            found = Dialogue(name, tuple(edus))
+        pairs.append((output, found))
+    # There is no prompt for a dialogue of one EDU, whose only parse has no link.
+    return pairs + [(Output(), dialogue) for dialogue in gold.dialogues if len(dialogue.edus) == 1]
+
+
+def _has_words(dialogue: Dialogue, output: Output) -> bool:
+    """The last EDU may be cut short, and the dialogue may go on after it."""
+    last = max(output.edus)
+    if last >= len(dialogue.edus):
+        return False
+    pairs = ((n, letters(dialogue.edus[n].text), letters(e[1])) for n, e in output.edus.items())
+    return all(ours.startswith(it) if n == last else ours == it for n, ours, it in pairs)

@@ -1,0 +1,99 @@
+"""The text that Seq2Seq-DDP generates: `[edu0] is root; [edu1] is Comment of [edu0]`.
+
+Each line of its file is a JSON object about a whole dialogue, or about one EDU.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+
+from discviz.base.errors import logged
+from discviz.discourse.dialogue import Link
+from discviz.formats.fields import as_text
+from discviz.formats.json_files import name_of
+from discviz.formats.parsers.output import Output
+
+_KEY = re.compile(rb'"gen_output"\s*:')
+_SUBJECT = re.compile(r"\[edu ?(\d{1,9})\] ?is\b")
+_PARENT = re.compile(r"([^\[\];]{1,80}?) of ?\[edu ?(\d{1,9})\]")
+_STEP = re.compile(r"(.*)_(\d{1,9})")
+_TOKENS = re.compile(r"</?s>|<pad>")
+_BROKEN_ID = re.compile(r'"id"\s*:\s*"?([^",}]*)')
+_BROKEN_TEXT = re.compile(r'"gen_output"\s*:\s*"([^"]*)')
+
+
+def recognises(content: bytes) -> bool:
+    return bool(_KEY.search(content))
+
+
+def read(text: str) -> Iterator[Output]:
+    rows = list(_rows(text))
+    steps = sum(bool(_STEP.fullmatch(id_)) and not _SUBJECT.search(said) for id_, said in rows)
+    if 2 * steps > len(rows):
+        return _by_steps(rows)
+    return (structure(id_, said) for id_, said in rows)
+
+
+def structure(id_: str, text: str) -> Output:
+    """What is said of a whole dialogue."""
+    output = Output(id_, answered=set())
+    before, *statements = _SUBJECT.split(_plain(text))
+    if before := before.strip(" ;"):
+        output.unreadable.append(before)
+    for number, said in zip(statements[::2], statements[1::2], strict=True):
+        _add_parents(output, int(number), said)
+    return output
+
+
+def _plain(text: str) -> str:
+    return " ".join(_TOKENS.sub(" ", text).split())
+
+
+def _add_parents(output: Output, edu: int, text: str) -> None:
+    """From `root`, or `A of [edu5] B of [edu2]`."""
+    assert output.answered is not None
+    first, _, after = text.partition(";")
+    links = [Link(int(x), edu, label.strip(" ,")) for label, x in _PARENT.findall(first)]
+    rest = _PARENT.sub("", first).strip(" ,.")
+    is_root = rest.lower() == "root"
+    if links or is_root:
+        output.links += links
+        output.answered.add(edu)
+    if not is_root and (rest or not links):
+        output.unreadable.append(f"[edu{edu}] is {first.strip()}")
+    output.unreadable += filter(None, (piece.strip(" .") for piece in after.split(";")))
+
+
+def _rows(text: str) -> Iterator[tuple[str, str]]:
+    """Each id with its generated text. Of a broken line, as much as is there."""
+    entries = None
+    with logged(ValueError, RecursionError):
+        entries = json.loads(text)
+    if isinstance(entries, list | dict):
+        text = "\n".join(map(json.dumps, entries if isinstance(entries, list) else [entries]))
+    for line in filter(str.strip, text.split("\n")):
+        entry = None
+        with logged(ValueError, RecursionError):
+            entry = json.loads(line)
+        if isinstance(entry, dict) and isinstance(entry.get("gen_output"), str):
+            yield name_of(entry), as_text(entry["gen_output"], "gen_output")
+        else:
+            id_, said = _BROKEN_ID.search(line), _BROKEN_TEXT.search(line)
+            yield id_[1] if id_ else "", said[1] if said else line
+
+
+def _by_steps(rows: list[tuple[str, str]]) -> Iterator[Output]:
+    """An id is the dialogue's and the EDU's number. Where that does not rise, a dialogue starts."""
+    outputs: list[Output] = []
+    strays, previous = [], 0
+    for id_, said in rows:
+        if not (step := _STEP.fullmatch(id_)):
+            strays.append(said)
+            continue
+        name, number = step[1], int(step[2])
+        if not outputs or name != outputs[-1].id or number <= previous:
+            outputs.append(Output(name, answered=set()))
+        _add_parents(outputs[-1], number, _plain(said))
+        previous = number
+    outputs[-1].unreadable += strays
+    return iter(outputs)

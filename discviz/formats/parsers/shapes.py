@@ -1,0 +1,29 @@
+"""The table of the shapes that parsers write. Each is told by its content, whatever its name."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from discviz.formats.parsers import links, llamipa, seq2seq
+from discviz.formats.parsers.output import Output
+
+
+class Shape(NamedTuple):
+    """One kind of file that a parser writes."""
+
+    name: str
+    title: str
+    recognises: Callable[[bytes], bool]
+    read: Callable[[str], Iterator[Output]]
+    generated: bool = False
+    """A language model wrote it, so parts may be malformed and labels made up."""
+
+
+SHAPES = (
+    Shape("seq2seq-output", "Seq2Seq-DDP's output", seq2seq.recognises, seq2seq.read, True),
+    Shape("llamipa", "Llamipa's output", llamipa.recognises, llamipa.read, True),
+    Shape("links", 'links or scores with no "edus"', links.recognises, links.read),
+)
+
+
+def shape_of(content: bytes) -> Shape | None:
+    return next((shape for shape in SHAPES if shape.recognises(content)), None)

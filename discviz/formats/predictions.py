@@ -1,0 +1,77 @@
+"""Reading a file that is said to be a parser's, beside the gold corpus that it was made for."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from discviz.base.errors import DiscvizError
+from discviz.base.limits import MAX_DIALOGUES
+from discviz.base.progress import Progress, silent, tracked
+from discviz.base.words import counted, first_of
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.flaws import end_id, unread_features
+from discviz.formats import imported_scores
+from discviz.formats.disk import files_at
+from discviz.formats.json_files import RECORD
+from discviz.formats.loading import assembled
+from discviz.formats.parsers.output import Output
+from discviz.formats.parsers.placing import place
+from discviz.formats.parsers.shapes import shape_of
+from discviz.formats.reading import Fault, Reading, check_count, shown
+
+
+def load_output(
+    path: Path, gold: Corpus, progress: Progress = silent, part: Corpus | None = None
+) -> Corpus | None:
+    """A parser's output over the gold's EDUs. None if the path holds a corpus instead.
+
+    `part` holds some of the gold's dialogues, and the file may be about just those.
+    """
+    with files_at(path) as files:
+        shape = shape_of(files.read(files.root)) if files.paths == [files.root] else None
+        if shape is None:
+            return None
+        text, reading = files.text(files.root), Reading(shape.name)
+    try:
+        outputs = list(islice(shape.read(text), MAX_DIALOGUES + 1))
+        check_count(len(outputs), "dialogues", MAX_DIALOGUES)
+        if not outputs:
+            raise Fault("holds no dialogues")
+        if part and len(outputs) == len(part.dialogues):
+            gold = part
+        pairs, notes = place(outputs, gold)
+    except Fault as error:
+        raise DiscvizError(f"{path}: {error}") from error
+    for output, dialogue in tracked(pairs, progress):
+        with reading.part(path, f"dialogue {dialogue.id}"):
+            reading.add(path, _predicted(output, dialogue))
+            if isinstance(record := output.fields.get(RECORD), dict):
+                reading.records.append(record)
+    if not reading.dialogues:
+        raise DiscvizError(first_of(reading.problems or [f"{path}: holds no dialogues"]))
+    if pieces := [piece for output in outputs for piece in output.unreadable]:
+        count = counted(len(pieces), "piece")
+        notes.append(f"{count} of generated text could not be read, such as {shown(pieces[0])}")
+    for note in notes:
+        reading.note(path, note)
+    return assembled(files.root, reading).as_predictions()
+
+
+def _predicted(output: Output, gold: Dialogue) -> Dialogue:
+    if output.fault:
+        raise Fault(output.fault)
+    edus = gold.edus
+    relations = tuple(
+        Relation(f"{gold.id}:r{n}", end_id(edus, x), end_id(edus, y), label, by_model=True)
+        for n, (x, y, label) in enumerate(output.links)
+    )
+    unread = () if output.answered is None else set(range(len(edus))) - output.answered
+    return replace(
+        gold.unannotated(),
+        relations=relations,
+        features=unread_features(unread),
+        pins=(),
+        scores=imported_scores.read(output.fields, len(edus)),
+        extra="",
+    )
