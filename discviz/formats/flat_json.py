@@ -26,7 +26,8 @@ def read(fields: Fields, id_: str, predicted: bool) -> tuple[list[Edu], list[Cdu
     relations, size = [], None if predicted else len(edus)
     for index, entry in enumerate(fields.items("relations", required=False)):
         own = Fields(entry, f"relation {index}")
-        if entry.get("x") in (ROOT, str(ROOT)):
+        called_root = str(entry.get("type")).lower() == "root"
+        if entry.get("x") in (ROOT, str(ROOT)) and (predicted or called_root):
             own.index("y", size)
             continue
         source, target = (end_id(edus, own.index(end, size)) for end in ("x", "y"))
