@@ -8,11 +8,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from discviz import formats
-from discviz.base.paths import SAMPLE_DATA
 from discviz.project import open_project
 from tests.project import storing_victim, victim
-from tests.project.helpers import edited, two_layers
+from tests.project.helpers import two_layers
 
 
 def kills(module, argument, count):
@@ -32,11 +30,11 @@ def kills(module, argument, count):
         yield states[words.count("done") - 1 :]
 
 
-def test_a_killed_window_reopens_with_every_finished_edit():
-    corpus = formats.load(SAMPLE_DATA / "game1")
-    for allowed in kills(victim, "window", 1):
-        with closing(open_project(corpus)) as project:
-            assert victim.digest(edited(project)) in allowed
+def test_a_killed_window_reopens_with_every_finished_edit(tmp_path):
+    source = two_layers(tmp_path)
+    for allowed in kills(victim, source, 1):
+        with closing(open_project(source)) as project:
+            assert victim.digest(project.revisions) in allowed
             assert not project.notices
 
 

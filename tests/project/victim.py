@@ -1,27 +1,27 @@
-"""A process that edits the samples until it is killed, and says what it is about to store."""
+"""A process that edits a corpus's layers until it is killed, and says what it is about to store."""
 
 import hashlib
 import random
 import sys
+from pathlib import Path
 
-from discviz import formats
-from discviz.base.paths import SAMPLE_DATA
 from discviz.project import Project
 from tests.random_edits import applied
 
 
-def digest(dialogues):
-    return hashlib.sha256(ascii(list(dialogues)).encode()).hexdigest()
+def digest(layers):
+    state = [(name, list(dialogues)) for name, dialogues in layers.items()]
+    return hashlib.sha256(ascii(state).encode()).hexdigest()
 
 
 def _announce_edits():
     store = Project.replace
 
     def announced(project, layer, before, after, ahead_of=None):
-        dialogues = list(project.revisions[project.edited])
+        dialogues = list(project.revisions[layer])
         row = [d.id for d in dialogues].index(ahead_of) if ahead_of and not before else None
         expected = applied(dialogues[:row], before, after) + (dialogues[row:] if row else [])
-        print("begun", digest(expected), flush=True)
+        print("begun", digest({**project.revisions, layer: expected}), flush=True)
         store(project, layer, before, after, ahead_of)
         print("done", flush=True)
 
@@ -44,4 +44,4 @@ def _in_a_window(corpus, rng):
 
 if __name__ == "__main__":
     _announce_edits()
-    _in_a_window(formats.load(SAMPLE_DATA / "game1"), random.Random(sys.argv[2]))
+    _in_a_window(Path(sys.argv[1]), random.Random(sys.argv[2]))

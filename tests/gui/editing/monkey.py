@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu
 
 from discviz.gui.editing.dialogs import ChatDialog
 from discviz.gui.editing.editor import Editor
+from discviz.gui.lanes.panel import LanesPanel
 from tests.gui.driving import LEFT, drag
 
 # Every key that is bound, but for those that leave the window or wait for a file's name.
@@ -40,9 +41,28 @@ class Monkey:
             rng.choice([dialog.accept, dialog.reject])()
         elif other := popup or dialog:
             strike(other.focusWidget() or other, rng.choice(_TYPING))
+        elif rng.random() < 0.06:
+            self._among_the_lanes()
         else:
             self._in_the_picture()
         QApplication.processEvents()
+
+    def _among_the_lanes(self):
+        rng, panel = self.rng, self.window.findChild(LanesPanel)
+        kind, lanes = rng.random(), self.window.workspace.lineup.lanes
+        panel.list.setCurrentRow(rng.randrange(panel.list.count()))
+        if kind < 0.55:
+            strike(rng.choice(list(panel.roles.values())), rng.choice(["Up", "Down"]))
+        elif kind < 0.7:
+            strike(panel.list, "Space")
+        elif kind < 0.8:
+            strike(rng.choice(list(panel.switches.values())), "Space")
+        elif kind < 0.9:
+            QTest.mouseClick(panel.buttons[rng.choice(["Up", "Down"])], LEFT)
+        elif lanes[panel.list.currentRow()].system and rng.random() < 0.7:
+            QTest.mouseClick(panel.buttons["Remove"], LEFT)
+        else:
+            self.window.commands["lanes.copy"].trigger()
 
     def _in_the_picture(self):
         rng, surface, kind = self.rng, self.canvas.surface, self.rng.random()

@@ -1,37 +1,46 @@
 """DISCVIZ_LONG=1 makes it 10,000 actions on real dialogues."""
 
+import itertools
 import os
 import random
 
 import pytest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from discviz.base.paths import SAMPLE_DATA
 from discviz.project import read_corpus
 from tests.gui.editing.monkey import Monkey
+from tests.project.helpers import two_layers
+
+
+def _layers(project):
+    return {name: list(revision) for name, revision in project.revisions.items()}
 
 
 def _romp(window, actions, seed):
-    """pytest-qt fails the test on an exception in any slot."""
+    """Gives the layers that were edited. pytest-qt fails the test on an exception in any slot."""
     space, rng = window.workspace, random.Random(seed)
-    monkey, opened = Monkey(window, rng), list(space.document.dialogues)
-    edits = []
-    space.rows_replaced.connect(lambda *rows: edits.append(rows))
+    project = space.document.project
+    monkey, opened, edits = Monkey(window, rng), _layers(project), []
+    layers = itertools.cycle(opened)
+    space.rows_replaced.connect(lambda *_: edits.append(project.edited))
     for count in range(actions):
         monkey.act()
         if count % 60 == 0 and not QApplication.activeModalWidget():
+            space.document.edit_layer(next(layers))
             space.go(rng.choice(space.document.dialogues).id)
     for other in (QApplication.activePopupWidget(), *window.findChildren(QDialog)):
         if other:
             other.close()
     assert len(edits) > actions / 100
-    assert list(read_corpus(space.document.project.path).dialogues) == space.document.dialogues
+    for name in set(edits):
+        assert list(read_corpus(project.path, name).dialogues) == _layers(project)[name]
     space.undo_stack.setIndex(0)
-    assert space.document.dialogues == opened
+    assert _layers(project) == opened
+    return set(edits)
 
 
-def test_random_actions_on_the_samples_raise_nothing_and_can_all_be_undone(open_window):
-    _romp(open_window(SAMPLE_DATA), 200, 1)
+def test_random_actions_on_two_layers_raise_nothing_and_can_all_be_undone(open_window, tmp_path):
+    assert _romp(open_window(two_layers(tmp_path)), 400, 1) == {"GOLD", "ada"}
 
 
 @pytest.mark.parametrize(
