@@ -38,10 +38,20 @@ def main():
     settle()
     shoot("window")
     window.banners.clear()
+    first = space.lineup
 
     commands["view.graph"].trigger()
     shoot("graph")
     commands["view.transcript"].trigger()
+
+    commands["lanes.maxent"].trigger()
+    commands["panel.corpus"].trigger()
+    window.show_dock("lanes")
+    shoot("lanes")
+    space.set_lineup(first)
+    commands["panel.corpus"].trigger()
+    commands["panel.lanes"].trigger()
+    window.show_dock("decoder")
 
     commands["analysis.errors"].trigger()
     settle()
