@@ -29,6 +29,8 @@ Sorter = Callable[[Mark], int]
 
 
 class Facet(NamedTuple):
+    """One way of sorting links into groups."""
+
     title: str
     groups: tuple[str, ...]
     sorter: Callable[[Case], Sorter]

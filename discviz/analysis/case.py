@@ -17,6 +17,8 @@ from discviz.structure.distribution import DependencyGraph
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """A dialogue with its gold graph, and what was predicted for it."""
+
     dialogue: Dialogue
     gold: DependencyGraph
     predicted: tuple[Link, ...] | None

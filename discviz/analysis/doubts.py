@@ -15,6 +15,8 @@ MARGIN = 0.5
 
 
 class Doubt(NamedTuple):
+    """A gold link to which the model prefers another parent or label."""
+
     margin: float
     """How much likelier the model finds its own choice than gold's."""
     about_label: bool

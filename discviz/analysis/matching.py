@@ -50,6 +50,8 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """Numbers of links, and the precision, recall and F1 that they give."""
+
     right: int = 0
     predicted: int = 0
     gold: int = 0

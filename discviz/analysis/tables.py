@@ -19,6 +19,8 @@ class Hit(NamedTuple):
 
 
 class Cell(NamedTuple):
+    """A value, and the links that it counts."""
+
     value: str | int | float | None
     hits: Sequence[Hit] = ()
     heat: float = 0.0
@@ -39,6 +41,8 @@ Row = Sequence[Cell]
 
 @dataclass(frozen=True)
 class Table:
+    """What an analysis gives, for the window, the report and exports alike."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Row]

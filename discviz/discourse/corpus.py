@@ -26,6 +26,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Corpus(Caching):
+    """The dialogues of one layer, with their labels and their origin."""
+
     dialogues: tuple[Dialogue, ...] = field(repr=False)
     inventory: Inventory = field(repr=False)
     name: str = ""

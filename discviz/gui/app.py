@@ -25,7 +25,7 @@ from discviz.gui.jobs.job import Job
 from discviz.gui.lanes import commands as lanes
 from discviz.gui.shell import appearance, standard, view
 from discviz.gui.shell.crash import report_exceptions
-from discviz.gui.shell.header import Header
+from discviz.gui.shell.header import HeaderBar
 from discviz.gui.window import MainWindow
 
 _NO_DISPLAY = (
@@ -44,7 +44,7 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
         part.install(window)
     standard.add_quit(window)
     commands = window.commands
-    window.addToolBar(Header(window.workspace, commands))
+    window.addToolBar(HeaderBar(window.workspace, commands))
     starts = ("file.open", "file.folder", "file.fetch", "file.samples", "dialogue.new")
     window.pages.addWidget(Welcome([commands[name] for name in starts]))
     window.resize(1366, 768)

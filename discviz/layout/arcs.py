@@ -8,14 +8,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from discviz.discourse.dialogue import Dialogue
-from discviz.layout.panels import Edge, end_name, stub_name
+from discviz.layout.contents import Edge, end_name, stub_name
 from discviz.layout.picture import Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Nest, Plan, Rows
 from discviz.layout.scene import (
     PILL_HEIGHT,
-    Edus,
-    Layer,
+    PlacedEdus,
     Route,
+    Strip,
     Unit,
     end_tag,
     flag_shapes,
@@ -54,6 +54,8 @@ def _node(dialogue: Dialogue, rows: Rows, x: float, width: float, position: int)
 
 
 class LaneLayout:
+    """Places one lane's nodes, boxes and links on the transcript's rows."""
+
     def __init__(self, plan: Plan, rows: Rows, dialogue: Dialogue, measure: Measure) -> None:
         self._plan, self._rows, self._dialogue, self._measure = plan, rows, dialogue, measure
         names = [measure(nest.group.name, LABEL) / 2 - 2 for nest in plan.nests]
@@ -73,7 +75,7 @@ class LaneLayout:
         self._routes: list[Route] = []
         self._trunks: defaultdict[tuple[str, str, bool], list[_Arrival]] = defaultdict(list)
 
-    def layer(self) -> Layer:
+    def strip(self) -> Strip:
         for row in range(len(self._plan.stacks)):
             self._label_row(row)
         self._lay_trunks()
@@ -81,8 +83,11 @@ class LaneLayout:
         boxes = [self._box(nest) for nest in sorted(self._plan.nests, key=lambda n: -n.depth)]
         dialogue, rows = self._dialogue, self._rows
         node = partial(_node, dialogue, rows, self._x, 2 * self._node_half)
-        return Layer(
-            right + _MARGIN, Edus(dialogue, rows.edus, rows.heights, node), boxes, self._routes
+        return Strip(
+            right + _MARGIN,
+            PlacedEdus(dialogue, rows.edus, rows.heights, node),
+            boxes,
+            self._routes,
         )
 
     def _side(self, unit: str) -> float:
@@ -145,7 +150,7 @@ class LaneLayout:
             text, span = edge.text, self._plan.span
             whole = edge.source in span and edge.target in span
             if len(edges) > 1 and whole:
-                text = f"{text} ({end_name(self._plan.panel, self._dialogue, edge.source)})"
+                text = f"{text} ({end_name(self._plan.content, self._dialogue, edge.source)})"
             right = left + pill_width(text, edge, self._measure)
             pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
             arrival = _Arrival(edge, row, pill, text, tail, beyond=whole and index > 0)
@@ -163,7 +168,7 @@ class LaneLayout:
         edge, _, pill, text, tail, _ = arrival
         incoming = edge.target in self._plan.span
         end = pill.right + 12, pill.centre[1]
-        name = stub_name(self._plan.panel, self._dialogue, edge, incoming)
+        name = stub_name(self._plan.content, self._dialogue, edge, incoming)
         right = end[0] + 4 + self._measure(name, TINY)
         points = (end, *tail) if incoming else (*tail[::-1], end)
         bounds = Area.of([*points, (right, pill.top), (right, pill.bottom)])

@@ -4,7 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from discviz.discourse.dialogue import Dialogue, Edu
-from discviz.layout.panels import Flags, speaker_inks
+from discviz.layout.contents import Flags, speaker_inks
 from discviz.layout.picture import Ref
 from discviz.layout.scene import Unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Text
@@ -19,6 +19,8 @@ _BRIEF_LINES = 3
 
 
 class Card(NamedTuple):
+    """The size and the wrapped text of one node."""
+
     width: int
     height: int
     heading: str

@@ -11,7 +11,7 @@ from discviz.discourse.dialogue import (
     is_placeholder,
 )
 from discviz.layout import style as styles
-from discviz.layout.panels import mark_of
+from discviz.layout.contents import mark_of
 from discviz.layout.picture import Picture, Ref
 from discviz.structure.naming import Names
 from discviz.structure.units import Units

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from discviz.discourse.dialogue import Dialogue
+from discviz.layout.contents import LaneContent, Memo, contents, end_name, shown_edus
 from discviz.layout.nesting import nested_groups, visible_groups
-from discviz.layout.panels import Memo, Panel, end_name, panels, shown_edus
 from discviz.layout.picture import Options, Picture
 from discviz.layout.style import BODY, Style, colour
 from discviz.layout.text import estimate, one_line, wrap
@@ -25,9 +25,9 @@ def _looks(style: Style) -> str:
     )
 
 
-def _lane(prefix: str, panel: Panel, dialogue: Dialogue, edus: range) -> Iterator[str]:
+def _lane(prefix: str, content: LaneContent, dialogue: Dialogue, edus: range) -> Iterator[str]:
     names = {dialogue.edus[position].id: f"{prefix}_{position + 1}" for position in edus}
-    groups = {group.id: group for group in visible_groups(panel, dialogue, edus)}
+    groups = {group.id: group for group in visible_groups(content, dialogue, edus)}
     boxes, parents = nested_groups(list(groups.values()), set(names))
     boxed = {group.id for group in boxes}
     names.update((id_, f"{prefix}_cdu{number}") for number, id_ in enumerate(groups, 1))
@@ -53,7 +53,7 @@ def _lane(prefix: str, panel: Panel, dialogue: Dialogue, edus: range) -> Iterato
         else:
             yield node
 
-    yield f"subgraph cluster_{prefix} {{ graph [label={_quoted(panel.title)} color=gray]"
+    yield f"subgraph cluster_{prefix} {{ graph [label={_quoted(content.title)} color=gray]"
     for unit in members[None]:
         yield from declared(unit)
     for group in groups.values():
@@ -64,12 +64,12 @@ def _lane(prefix: str, panel: Panel, dialogue: Dialogue, edus: range) -> Iterato
             for unit in held or [dialogue.edus[edu].id for edu in group.edus if edu in edus]:
                 yield f"{names[group.id]} -> {names[unit]} [style=dotted arrowhead=none]"
     drawn = set(names)
-    for edge in panel.edges:
+    for edge in content.edges:
         if edge.source in drawn or edge.target in drawn:
             for end in (edge.source, edge.target):
                 if end not in names:
                     names[end] = f"{prefix}_beyond{len(names)}"
-                    label = _quoted(end_name(panel, dialogue, end))
+                    label = _quoted(end_name(content, dialogue, end))
                     yield f"{names[end]} [shape=plain label={label}]"
             # Graphviz can abort over an ordinary label on a link within a rank.
             label = "minlen=0 xlabel" if edge.coordinating else "label"
@@ -86,7 +86,7 @@ def dot(picture: Picture, options: Options) -> str:
         "node [shape=box style=rounded fontname=Helvetica fontsize=11]",
         "edge [fontname=Helvetica fontsize=10]",
     ]
-    for panel in panels(picture, options, Memo()).shown:
-        prefix = panel.lane + str(panel.prediction or "")
-        lines += _lane(prefix, panel, dialogue, shown_edus(dialogue, options))
+    for content in contents(picture, options, Memo()).shown:
+        prefix = content.lane + str(content.prediction or "")
+        lines += _lane(prefix, content, dialogue, shown_edus(dialogue, options))
     return "\n".join([*lines, "}\n"])

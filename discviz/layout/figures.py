@@ -11,7 +11,7 @@ from discviz.layout.scene import TITLE_HEIGHT, headings, title_shapes
 from discviz.layout.shapes import Area, Path, Rect, Shape, Text
 from discviz.layout.style import SMALL, Pen, colour
 from discviz.layout.text import Measure, estimate, one_line, wrap
-from discviz.layout.transcript import Transcript
+from discviz.layout.transcript import TranscriptLayout
 
 
 class Part(NamedTuple):
@@ -23,6 +23,8 @@ class Part(NamedTuple):
 
 
 class Figure(NamedTuple):
+    """A page of shapes."""
+
     title: str
     width: float
     height: float
@@ -32,7 +34,7 @@ class Figure(NamedTuple):
 
 def figure(picture: Picture, options: Options, measure: Measure = estimate) -> Figure:
     """The scene under its titles and over its legend."""
-    view = Graphs(measure) if options.view == "graph" else Transcript(measure)
+    view = Graphs(measure) if options.view == "graph" else TranscriptLayout(measure)
     scene = view.scene(picture, options)
     key = samples(entries(scene), measure, scene.width)
     body = Area(0, 0, scene.width, scene.height)
@@ -40,11 +42,11 @@ def figure(picture: Picture, options: Options, measure: Measure = estimate) -> F
     for column, words in zip(
         scene.columns, headings(scene, picture.dialogue, options), strict=True
     ):
-        left, width, layer, panel, top = column
+        left, width, strip, content, top = column
         parts.append(Part(0, top, [*title_shapes(left, left + width, *words, measure)]))
-        shapes = [shape for shape in layer.shapes(body) if _shows(shape)]
-        if panel and panel.message:
-            lines = enumerate(wrap(panel.message, width - 50, SMALL, measure))
+        shapes = [shape for shape in strip.shapes(body) if _shows(shape)]
+        if content and content.message:
+            lines = enumerate(wrap(content.message, width - 50, SMALL, measure))
             shapes += (Text(40, 16 + 14 * n, text, SMALL, "quiet") for n, text in lines)
         parts.append(Part(left, TITLE_HEIGHT + top, shapes))
     height = TITLE_HEIGHT + scene.height
@@ -96,7 +98,7 @@ def _element(shape: Shape, dark: bool) -> str:
 
 def _lines(page: Figure, family: str) -> Iterator[str]:
     width, height = number(page.width), number(page.height)
-    families = escape(f"{family}, " * bool(family)) + "Helvetica, Arial, sans-serif"
+    families = escape(", ".join(filter(None, [family, "Helvetica, Arial, sans-serif"])))
     yield (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="{families}" role="img">'

@@ -9,20 +9,20 @@ from itertools import islice
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Dialogue
 from discviz.layout.cards import Card, Detail, card, card_unit, footnotes
-from discviz.layout.graphviz import Arc, Node, Placement, Request, crossings, place
-from discviz.layout.nesting import nested_groups, visible_groups
-from discviz.layout.panels import (
+from discviz.layout.contents import (
+    Contents,
     Edge,
     Group,
+    LaneContent,
     Memo,
-    Panel,
-    Panels,
+    contents,
     flags_of,
-    panels,
     shown_edus,
     speaker_inks,
     stub_name,
 )
+from discviz.layout.graphviz import Arc, Node, Placement, Request, crossings, place
+from discviz.layout.nesting import nested_groups, visible_groups
 from discviz.layout.picture import Options, Picture
 from discviz.layout.routing import Course, Space, aimed, label_spots, route, settle
 from discviz.layout.scene import (
@@ -30,11 +30,11 @@ from discviz.layout.scene import (
     SMALLEST_UNASKED,
     TITLE_HEIGHT,
     Column,
-    Edus,
     Item,
-    Layer,
+    PlacedEdus,
     Route,
     Scene,
+    Strip,
     Unit,
     flag_shapes,
     pill_width,
@@ -62,18 +62,22 @@ _LONGEST_SQUEEZED = 60
 """With more EDUs the lanes never fit side by side, so nodes keep their text."""
 
 
+_FEW_EDUS = 5
+"""So few are quick to lay out, and may have as many links as five."""
+
+
 class _Question:
     """What Graphviz is asked about one graph of the annotation."""
 
     def __init__(
         self,
-        panel: Panel,
+        content: LaneContent,
         dialogue: Dialogue,
         edus: range,
         cards: dict[str, Card],
         measure: Measure,
     ) -> None:
-        boxes, parents = nested_groups(visible_groups(panel, dialogue, edus), set(cards))
+        boxes, parents = nested_groups(visible_groups(content, dialogue, edus), set(cards))
         self.units = [*cards, *(group.id for group in boxes)]
         index = {unit: number for number, unit in enumerate(self.units)}
         sizes = [one[:2] for one in cards.values()] + [(56, 30)] * len(boxes)
@@ -81,7 +85,7 @@ class _Question:
             Node(*size, index[parents[unit]] if unit in parents else -1)
             for unit, size in zip(self.units, sizes, strict=True)
         )
-        edges = [edge for edge in panel.edges if edge.source in index and edge.target in index]
+        edges = [edge for edge in content.edges if edge.source in index and edge.target in index]
         self.pairs = [(edge.source, edge.target) for edge in edges]
 
         def arc(edge: Edge) -> Arc:
@@ -96,10 +100,10 @@ class _Question:
         self.crossings = crossings(self.request)
 
 
-def _check_size(dialogue: Dialogue, panel: Panel, question: _Question, edus: range) -> None:
+def _check_size(dialogue: Dialogue, content: LaneContent, question: _Question, edus: range) -> None:
     drawn = set(question.units)
-    links = sum(edge.source in drawn and edge.target in drawn for edge in panel.edges)
-    if links > MAX_LINKS_PER_EDU * len(edus):
+    links = sum(edge.source in drawn and edge.target in drawn for edge in content.edges)
+    if links > MAX_LINKS_PER_EDU * max(len(edus), _FEW_EDUS):
         fault = f"{links:,} links among {len(edus):,} EDUs; the limit is {MAX_LINKS_PER_EDU} an EDU"
     elif question.crossings > MAX_CROSSINGS:
         fault = f"links that pass {question.crossings:,} rows; the limit is {MAX_CROSSINGS:,}"
@@ -141,7 +145,7 @@ class _Ground:
         return self._spots[course]
 
 
-def _edus(picture: Picture, shown: range, ground: _Ground) -> Edus:
+def _edus(picture: Picture, shown: range, ground: _Ground) -> PlacedEdus:
     dialogue, inks = picture.dialogue, speaker_inks(picture.dialogue)
 
     def node(position: int) -> Unit:
@@ -151,19 +155,24 @@ def _edus(picture: Picture, shown: range, ground: _Ground) -> Edus:
             edu, ground.cards[edu.id], ground.areas[edu.id], ink, flags_of(edu, picture)
         )
 
-    return Edus(dialogue, shown, [ground.areas[unit][1::2] for unit in ground.cards], node)
+    return PlacedEdus(dialogue, shown, [ground.areas[unit][1::2] for unit in ground.cards], node)
 
 
 class _Lane:
-    """One panel's CDUs and links on a ground, laid out a few links at a time."""
+    """One lane's CDUs and links on a ground, laid out a few links at a time."""
 
     def __init__(
-        self, ground: _Ground, panel: Panel, picture: Picture, shown: range, measure: Measure
+        self,
+        ground: _Ground,
+        content: LaneContent,
+        picture: Picture,
+        shown: range,
+        measure: Measure,
     ) -> None:
-        self.ground, self.panel, self._measure = ground, panel, measure
+        self.ground, self.content, self._measure = ground, content, measure
         self._dialogue, self._edus = picture.dialogue, _edus(picture, shown, ground)
         self._areas, self._space = dict(ground.areas), ground.nodes.copy()
-        groups = sorted(visible_groups(panel, self._dialogue, shown), key=lambda g: len(g.edus))
+        groups = sorted(visible_groups(content, self._dialogue, shown), key=lambda g: len(g.edus))
         self._boxes = [self._box(group) for group in groups if group.id in ground.areas]
         self._boxes += self._rings([group for group in groups if group.id not in ground.areas])
         self._boxes.sort(key=lambda box: -box.bounds.width * box.bounds.height)
@@ -181,15 +190,15 @@ class _Lane:
         return Area.over([self.ground.bounds, *(item.bounds.grown(4) for item in items)])
 
     @cached_property
-    def layer(self) -> Layer:
-        return Layer(self.bounds.right, self._edus, self._boxes, self._laid)
+    def strip(self) -> Strip:
+        return Strip(self.bounds.right, self._edus, self._boxes, self._laid)
 
     def _box(self, group: Group) -> Unit:
         area, style = self._areas[group.id], group.style
         name = group.name if group.edus else f"{group.name} ∅"
         handle = Area(*area[:2], area.left + self._measure(name, LABEL) + 12, area.top + 16)
         self._space.take(handle)
-        inner = any(group.id in other.members for other in self.panel.groups)
+        inner = any(group.id in other.members for other in self.content.groups)
         fill = "cdu_inner" if inner and style is GROUP else style.fill
         details = (
             Text(*handle.centre, name, LABEL, style.text, True),
@@ -227,7 +236,7 @@ class _Lane:
         ground, areas = self.ground, self._areas
         used: dict[tuple[str, str], int] = {}
         # Graphviz's lines first, so that their labels stay put while predictions come and go.
-        for edge in sorted(self.panel.edges, key=lambda edge: edge[1:3] not in ground.splines):
+        for edge in sorted(self.content.edges, key=lambda edge: edge[1:3] not in ground.splines):
             pair = edge.source, edge.target
             if edge.source in areas and edge.target in areas:
                 turn = used[pair] = used.get(pair, -1) + 1
@@ -251,7 +260,7 @@ class _Lane:
         """A link whose other end is not drawn runs to or from its own label."""
         incoming = edge.target in self._areas
         area = self._areas[edge.target if incoming else edge.source]
-        text = f"{edge.text} {stub_name(self.panel, self._dialogue, edge, incoming)}"
+        text = f"{edge.text} {stub_name(self.content, self._dialogue, edge, incoming)}"
         y = area.top if incoming else area.bottom
         pill = self._pill(edge, text, [(area.centre[0], y + (-22 if incoming else 22))])
         near = min(max(pill.centre[0], area.left + 6), area.right - 6), y
@@ -282,7 +291,7 @@ class Graphs:
         A graph past the limits raises `DiscvizError`.
         """
         dialogue, edus = picture.dialogue, shown_edus(picture.dialogue, options)
-        lanes = panels(picture, options, self._memo)
+        lanes = contents(picture, options, self._memo)
         squeeze = window and len(lanes.shown) > 1 and len(edus) <= _LONGEST_SQUEEZED
         for detail, scale in _TRIES if squeeze else _TRIES[:1]:
             if not (grounds := (yield from self._grounds(lanes, dialogue, edus, detail))):
@@ -290,12 +299,12 @@ class Graphs:
             if window and scale * sum(ground.bounds.width for ground in grounds) <= window[0]:
                 break
         laid = []
-        for index, (panel, ground) in enumerate(zip(lanes.shown, grounds, strict=True)):
+        for index, (content, ground) in enumerate(zip(lanes.shown, grounds, strict=True)):
             yield None
             lane = self._memo.get(
                 ("lane", index),
-                (ground, panel, dialogue.edus, picture.corrected),
-                partial(_Lane, ground, panel, picture, edus, self._measure),
+                (ground, content, dialogue.edus, picture.corrected),
+                partial(_Lane, ground, content, picture, edus, self._measure),
             )
             while lane.advance():
                 yield None
@@ -309,7 +318,7 @@ class Graphs:
         yield scene
 
     def _grounds(
-        self, lanes: Panels, dialogue: Dialogue, edus: range, detail: Detail
+        self, lanes: Contents, dialogue: Dialogue, edus: range, detail: Detail
     ) -> Generator[None, None, list[_Ground]]:
         """One for each lane shown, or none if `solve` has no answer yet."""
         memo, measure = self._memo, self._measure
@@ -320,12 +329,12 @@ class Graphs:
             lambda: {dialogue.edus[p].id: card(dialogue.edus[p], p, detail, measure) for p in edus},
         )
         grounds = []
-        for panel in lanes.shown:
+        for content in lanes.shown:
             yield None
-            base = lanes.gold if panel.lane == "gold" else lanes.distributed
+            base = lanes.gold if content.lane == "gold" else lanes.distributed
             ask = partial(_Question, base, dialogue, edus, cards, measure)
             question = memo.get(("question", base.lane, detail), (base, cards), ask)
-            _check_size(dialogue, panel, question, edus)
+            _check_size(dialogue, content, question, edus)
             if (placement := self._solve(question.request)) is None:
                 return []
             inputs = placement, question.units, question.pairs, cards
@@ -346,9 +355,9 @@ def _arranged(lanes: list[_Lane], window: Point) -> Scene:
     stacked = too_wide and 1.1 * fit(max(widths), sum(heights)) > fit(sum(widths), max(heights))
     columns, left, top, bottom = [], 0.0, 0.0, 0.0
     for lane in lanes:
-        columns.append(Column(left, lane.layer.width, lane.layer, lane.panel, top))
+        columns.append(Column(left, lane.strip.width, lane.strip, lane.content, top))
         bottom = max(bottom, top + lane.bounds.bottom)
-        left, top = (0, bottom + TITLE_HEIGHT) if stacked else (left + lane.layer.width, 0)
+        left, top = (0, bottom + TITLE_HEIGHT) if stacked else (left + lane.strip.width, 0)
     # A stack shrinks for its height too, so that more than its first graph is in sight.
     wish = window[0] / fit(max(widths), sum(heights)) if stacked else sum(widths)
     return Scene(tuple(columns), bottom, wish)

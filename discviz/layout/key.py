@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from discviz.layout import style as styles
-from discviz.layout.panels import NO_FLAGS, Edge, Flags
+from discviz.layout.contents import NO_FLAGS, Edge, Flags
 from discviz.layout.picture import Ref
 from discviz.layout.scene import PILL_HEIGHT, Route, Scene, pill_width
 from discviz.layout.shapes import Area, Shape
@@ -15,25 +15,29 @@ from discviz.layout.text import Measure
 KEY_HEIGHT = 22
 
 
-class Entry(NamedTuple):
+class Meaning(NamedTuple):
+    """What one style or mark stands for."""
+
     name: str
     meaning: str
     style: Style = styles.PLAIN
     flags: Flags = NO_FLAGS
 
 
-def _entry(style: Style) -> Entry:
+def _entry(style: Style) -> Meaning:
     name = "predicted ≠ gold label" if style is styles.MISLABELLED else style.name
-    return Entry(name, style.meaning, style)
+    return Meaning(name, style.meaning, style)
 
 
 _VERDICTS = [*map(_entry, styles.VERDICT_STYLES.values())]
 _STYLES = [*map(_entry, (styles.COPIED, styles.UNCONFIRMED, styles.FORBIDDEN, styles.DROPPED))]
 _FLAGS = [
-    Entry("note", "Has a note", flags=Flags(note=True)),
-    Entry("corrected", "Differs from the annotation as it was opened", flags=Flags(corrected=True)),
-    Entry("pinned", "The decoder must make this link", flags=Flags(pinned=True)),
-    Entry(
+    Meaning("note", "Has a note", flags=Flags(note=True)),
+    Meaning(
+        "corrected", "Differs from the annotation as it was opened", flags=Flags(corrected=True)
+    ),
+    Meaning("pinned", "The decoder must make this link", flags=Flags(pinned=True)),
+    Meaning(
         "differs",
         "Made or lost by the last change of settings, or not in the other prediction",
         flags=Flags(changed=True),
@@ -42,13 +46,13 @@ _FLAGS = [
 USUAL = [*_VERDICTS, _STYLES[0]]
 
 
-def entries(scene: Scene) -> list[Entry]:
+def entries(scene: Scene) -> list[Meaning]:
     used = set()
-    for _, _, layer, panel, _ in scene.columns:
-        boxes = {box.ref for box in layer.boxes}
-        groups = [group for group in panel.groups if group.ref in boxes] if panel else []
+    for _, _, strip, content, _ in scene.columns:
+        boxes = {box.ref for box in strip.boxes}
+        groups = [group for group in content.groups if group.ref in boxes] if content else []
         used |= {(group.style.name, group.flags) for group in groups}
-        used |= {(route.edge.style.name, route.edge.flags) for route in layer.routes}
+        used |= {(route.edge.style.name, route.edge.flags) for route in strip.routes}
     names = {name for name, _ in used}
     found = _VERDICTS if names & {entry.style.name for entry in _VERDICTS} else []
     found = found + [entry for entry in _STYLES if entry.style.name in names]
@@ -56,12 +60,14 @@ def entries(scene: Scene) -> list[Entry]:
 
 
 class Sample(NamedTuple):
-    entry: Entry
+    """A meaning, drawn."""
+
+    entry: Meaning
     area: Area
     shapes: list[Shape]
 
 
-def samples(wanted: Sequence[Entry], measure: Measure, width: float = math.inf) -> list[Sample]:
+def samples(wanted: Sequence[Meaning], measure: Measure, width: float = math.inf) -> list[Sample]:
     """Each entry as a short link whose label is its name, in lines no longer than the width."""
     laid, left, y = [], 12.0, KEY_HEIGHT / 2 + 0.5
     for entry in wanted:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from discviz.discourse.dialogue import Dialogue
-from discviz.layout.panels import Group, Panel
+from discviz.layout.contents import Group, LaneContent
 
 
 def nested_groups(groups: Sequence[Group], drawn: set[str]) -> tuple[list[Group], dict[str, str]]:
@@ -17,7 +17,8 @@ def nested_groups(groups: Sequence[Group], drawn: set[str]) -> tuple[list[Group]
     while waiting:
         before, waiting = waiting, []
         for group in before:
-            members = [unit for unit in group.members if unit in drawn or unit in ids]
+            # A CDU without EDUs has no outline to fall back on, so it is always an empty box.
+            members = [u for u in group.members if group.edus and (u in drawn or u in ids)]
             if any(unit in ids and unit not in boxes for unit in members):
                 waiting.append(group)
             elif parents.keys().isdisjoint(members):
@@ -28,6 +29,6 @@ def nested_groups(groups: Sequence[Group], drawn: set[str]) -> tuple[list[Group]
     return list(boxes.values()), parents
 
 
-def visible_groups(panel: Panel, dialogue: Dialogue, edus: range) -> list[Group]:
+def visible_groups(content: LaneContent, dialogue: Dialogue, edus: range) -> list[Group]:
     whole = len(edus) == len(dialogue.edus)
-    return [group for group in panel.groups if whole or any(edu in edus for edu in group.edus)]
+    return [group for group in content.groups if whole or any(edu in edus for edu in group.edus)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from discviz.discourse.dialogue import Dialogue
-from discviz.layout.panels import Edge, Group, Panel
+from discviz.layout.contents import Edge, Group, LaneContent
 from discviz.structure.units import runs
 
 LEVEL = 17.0
@@ -19,6 +19,8 @@ NEST = 5.0
 
 
 class Rows(NamedTuple):
+    """Where each EDU stands, in every lane."""
+
     edus: range
     """A further row follows for each empty CDU."""
     levels: list[int]
@@ -42,8 +44,8 @@ class Nest:
 class Plan:
     """Which links and boxes of a lane meet which row."""
 
-    def __init__(self, panel: Panel, dialogue: Dialogue, edus: range) -> None:
-        self.panel = panel
+    def __init__(self, content: LaneContent, dialogue: Dialogue, edus: range) -> None:
+        self.content = content
         self.span = {dialogue.edus[p].id: (row, row) for row, p in enumerate(edus)}
         """The first and last row of each unit that is drawn."""
         self.stacks = [[unit] for unit in self.span]
@@ -51,13 +53,13 @@ class Plan:
         self.nests: list[Nest] = []
         self.closing: defaultdict[int, list[str]] = defaultdict(list)
         self.resuming: defaultdict[int, list[str]] = defaultdict(list)
-        self._nest(panel.groups, edus, len(edus) == len(dialogue.edus))
+        self._nest(content.groups, edus, len(edus) == len(dialogue.edus))
         self.straight: dict[int, Edge] = {}
         """The link, if any, that comes straight down from the row above."""
         self.arriving: defaultdict[str, list[Edge]] = defaultdict(list)
         """The other links, by the unit beside which their label stands."""
         span, stacks = self.span, self.stacks
-        for edge in panel.edges:
+        for edge in content.edges:
             source, target = span.get(edge.source), span.get(edge.target)
             if (
                 source

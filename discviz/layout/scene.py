@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
-from discviz.layout.panels import Edge, Flags, Panel, shown_edus
+from discviz.layout.contents import Edge, Flags, LaneContent, shown_edus
 from discviz.layout.picture import Options, Ref
 from discviz.layout.shapes import (
     ARROW,
@@ -129,8 +129,8 @@ def end_tag(x: float, y: float, name: str) -> Text:
 Item = Unit | Route
 
 
-class Edus:
-    """A layer's EDUs. Each is made when first looked at: few of a long dialogue's ever are."""
+class PlacedEdus:
+    """A strip's EDUs. Each is made when first looked at: few of a long dialogue's ever are."""
 
     def __init__(
         self,
@@ -155,11 +155,11 @@ class Edus:
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class Strip:
     """The text column or one lane, with its left edge at zero."""
 
     width: float
-    edus: Edus
+    edus: PlacedEdus
     boxes: Sequence[Unit] = ()
     """Outer CDUs before inner ones."""
     routes: Sequence[Route] = ()
@@ -212,21 +212,25 @@ class Layer:
 
 
 class Column(NamedTuple):
+    """A strip at its place in the scene."""
+
     left: float
     width: float
-    layer: Layer
-    panel: Panel | None = None
+    strip: Strip
+    content: LaneContent | None = None
     """None for the transcript's text."""
     top: float = 0
     """Wide graphs stand one under another, each below its own title."""
 
     def placed(self, area: Area) -> Area:
-        """From the layer to the scene."""
+        """From the strip to the scene."""
         return area.moved(self.left, self.top)
 
 
 @dataclass(frozen=True)
 class Scene:
+    """A picture once it is laid out."""
+
     columns: tuple[Column, ...] = ()
     height: float = 0
     steady_width: float = 0
@@ -264,13 +268,13 @@ class Scene:
     def item_at(self, point: Point, links: bool = True) -> tuple[Column, Item] | None:
         for column in self.columns:
             x, y = point[0] - column.left, point[1] - column.top
-            if 0 <= x < column.width and (item := column.layer.item_at((x, y), links)):
+            if 0 <= x < column.width and (item := column.strip.item_at((x, y), links)):
                 return column, item
         return None
 
     def find(self, ref: Ref) -> list[tuple[Column, Item]]:
         """Each place where the thing is drawn, from left to right."""
-        return [(column, item) for column in self.columns if (item := column.layer.item(ref))]
+        return [(column, item) for column in self.columns if (item := column.strip.item(ref))]
 
 
 def headings(scene: Scene, dialogue: Dialogue, options: Options) -> list[tuple[str, str]]:
@@ -280,10 +284,10 @@ def headings(scene: Scene, dialogue: Dialogue, options: Options) -> list[tuple[s
     if 0 < len(edus := shown_edus(dialogue, options)) < len(dialogue.edus):
         size = f"EDUs {edus.start + 1}–{edus.stop} of {len(dialogue.edus):,}"
     return [
-        (panel.title, panel.caption)
-        if panel
+        (content.title, content.caption)
+        if content
         else ("Text" if dialogue.monologue else "Dialogue", size)
-        for panel in (column.panel for column in scene.columns)
+        for content in (column.content for column in scene.columns)
     ]
 
 

@@ -16,6 +16,8 @@ _CORNER = 6.0
 
 
 class Area(NamedTuple):
+    """A rectangle's edges."""
+
     left: float
     top: float
     right: float
@@ -67,6 +69,8 @@ class Area(NamedTuple):
 
 
 class Rect(NamedTuple):
+    """A rectangle, perhaps with round corners."""
+
     area: Area
     radius: float = 0
     fill: str | None = None
@@ -94,6 +98,8 @@ class Text(NamedTuple):
 
 
 class Path(NamedTuple):
+    """Lines and curves from one starting point."""
+
     start: Point
     segments: tuple[Segment, ...]
     pen: Pen | None = None

@@ -47,6 +47,8 @@ def colour(ink: str, dark: bool = False) -> str:
 
 
 class Font(NamedTuple):
+    """A size and weight. The family is the painter's choice."""
+
     size: int
     """In pixels."""
     bold: bool = False
@@ -63,6 +65,8 @@ TITLE = Font(13, bold=True)
 
 
 class Pen(NamedTuple):
+    """How a line is drawn. The theme gives the ink its colour."""
+
     ink: str
     width: float = 1.0
     dash: tuple[float, ...] = ()

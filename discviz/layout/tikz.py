@@ -75,7 +75,8 @@ def _command(shape: Shape) -> str:
     if isinstance(shape, Text):
         size = _points(shape.font.size)
         font = rf"\sffamily\fontsize{{{size}}}{{{size}}}\selectfont"
-        font += r"\bfseries" * shape.font.bold + r"\itshape" * shape.font.italic
+        font += r"\bfseries" if shape.font.bold else ""
+        font += r"\itshape" if shape.font.italic else ""
         anchor = "base" if shape.centred else "base west"
         text = latex_text(shape.text)
         options = f"anchor={anchor},text={_ink(shape.ink)},font={font}"

@@ -5,10 +5,10 @@ from itertools import groupby, pairwise
 
 from discviz.discourse.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Edu, feature
 from discviz.layout.arcs import TRACK, LaneLayout
-from discviz.layout.panels import Memo, Panel, flags_of, panels, shown_edus, speaker_inks
+from discviz.layout.contents import LaneContent, Memo, contents, flags_of, shown_edus, speaker_inks
 from discviz.layout.picture import Kind, Options, Picture, Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Plan, Rows
-from discviz.layout.scene import Column, Edus, Layer, Scene, Unit, flag_shapes
+from discviz.layout.scene import Column, PlacedEdus, Scene, Strip, Unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Shape, Text
 from discviz.layout.style import BODY, EVENT, LABEL, NAME, TINY, Font
 from discviz.layout.text import Measure, elide, one_line, wrap
@@ -47,9 +47,9 @@ def _context(dialogue: Dialogue, position: int, first: int) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _text_layer(
+def _text_strip(
     picture: Picture, rows: Rows, lines: list[list[str]], width: float, measure: Measure
-) -> Layer:
+) -> Strip:
     dialogue, first = picture.dialogue, rows.edus.start
     inks = speaker_inks(dialogue)
 
@@ -75,7 +75,7 @@ def _text_layer(
         area, ref = Area(0, top, width, bottom), Ref("edu", dialogue.edus[position].id)
         return Unit(ref, area, area, (Rect(area),), tuple(details(position)))
 
-    return Layer(width, Edus(dialogue, rows.edus, rows.heights, row))
+    return Strip(width, PlacedEdus(dialogue, rows.edus, rows.heights, row))
 
 
 def _rows(edus: range, levels: list[int], closing: list[int], lines: list[list[str]]) -> Rows:
@@ -98,7 +98,7 @@ def _bands(dialogue: Dialogue, rows: Rows) -> list[tuple[float, float]]:
     return bands[1::2]
 
 
-class Transcript:
+class TranscriptLayout:
     """Lays out picture after picture, doing again only what has changed."""
 
     def __init__(self, measure: Measure) -> None:
@@ -115,11 +115,11 @@ class Transcript:
         """None at each point where the work can pause, then the scene."""
         dialogue, memo, measure = picture.dialogue, self._memo, self._measure
         edus = shown_edus(dialogue, options)
-        shown, gold, distributed = panels(picture, options, memo)
+        shown, gold, distributed = contents(picture, options, memo)
 
-        def plan(name: object, panel: Panel) -> Plan:
-            inputs = panel, dialogue.edus, edus
-            return memo.get(("plan", name), inputs, lambda: Plan(panel, dialogue, edus))
+        def plan(name: object, content: LaneContent) -> Plan:
+            inputs = content, dialogue.edus, edus
+            return memo.get(("plan", name), inputs, lambda: Plan(content, dialogue, edus))
 
         whole = {"gold": plan("gold", gold), "distributed": plan("distributed", distributed)}
         plans = [
@@ -127,7 +127,7 @@ class Transcript:
             for index, p in enumerate(shown)
         ]
         yield None
-        lanes = [panel.lane for panel in shown]
+        lanes = [content.lane for content in shown]
         predicted = "prediction" in lanes and any(p.sdrs is not None for p in picture.predictions)
         speakers = dialogue.speakers[edus.start : edus.stop] if predicted else ()
         boxes = options.overlay, speakers
@@ -164,17 +164,17 @@ class Transcript:
         text = memo.get(
             "column",
             (dialogue.edus, corrected, rows, text_width),
-            lambda: _text_layer(picture, rows, lines, text_width, measure),
+            lambda: _text_strip(picture, rows, lines, text_width, measure),
         )
         steady = text_width + sum(wishes)
         spare = 0 if width is None else min(80, max(0, width - steady - 40) // (len(shown) + 1))
         columns = [Column(0, text_width + spare, text)]
-        for index, (panel, wish) in enumerate(zip(shown, wishes, strict=True)):
+        for index, (content, wish) in enumerate(zip(shown, wishes, strict=True)):
             yield None
-            layer = self._lane(index, plans[index], rows, dialogue)
+            strip = self._lane(index, plans[index], rows, dialogue)
             left = columns[-1].left + columns[-1].width
-            least = _LANE if width is None or panel is shown[-1] else wish + spare
-            columns.append(Column(left, max(layer.width, least), layer, panel))
+            least = _LANE if width is None or content is shown[-1] else wish + spare
+            columns.append(Column(left, max(strip.width, least), strip, content))
         steady = max(steady, columns[-1].left + wishes[-1] - spare * len(shown))
         bands = memo.get("bands", (dialogue.edus, rows), lambda: _bands(dialogue, rows))
         height = rows.heights[-1][1] if rows.heights else 0
@@ -191,16 +191,16 @@ class Transcript:
             widest = max(widest, above, measure(one_line(edu.text), _font(edu)))
         return min(_WIDEST, widest // 1 + 2 * _INDENT + 1)
 
-    def _lane(self, index: int, plan: Plan, rows: Rows, dialogue: Dialogue) -> Layer:
+    def _lane(self, index: int, plan: Plan, rows: Rows, dialogue: Dialogue) -> Strip:
         return self._memo.get(
             ("lane", index),
             (plan, rows),
-            lambda: LaneLayout(plan, rows, dialogue, self._measure).layer(),
+            lambda: LaneLayout(plan, rows, dialogue, self._measure).strip(),
         )
 
     def _wishes(self, gold: Plan, distributed: Plan) -> dict[str, float]:
         """Each lane's likely width, judged by the annotation alone."""
-        labels = {edge.text for edge in gold.panel.edges}
+        labels = {edge.text for edge in gold.content.edges}
         label = max([34, *(self._measure(text, LABEL) for text in labels)])
         depth = max((nest.depth for nest in gold.nests), default=0)
         bare, tracks = _BARE_LANE + label, TRACK * distributed.crowding()

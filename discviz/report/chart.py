@@ -20,6 +20,8 @@ def value_text(value: Value) -> str:
 
 @dataclass(frozen=True)
 class Chart:
+    """Precision, recall and F1 over a setting's range."""
+
     title: str
     values: Sequence[Value]
     """The stops along the axis, evenly spaced."""

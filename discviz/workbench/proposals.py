@@ -8,8 +8,9 @@ from functools import partial
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, stopped
 from discviz.decoding import decode
+from discviz.decoding.effects import Effect
 from discviz.decoding.presets import preset
-from discviz.decoding.settings import CONSTRAINTS
+from discviz.decoding.settings import CONSTRAINTS, DECODERS
 from discviz.discourse.dialogue import Dialogue, Link, Pin, Relation
 from discviz.discourse.edits import groups, links
 from discviz.discourse.labels import Inventory
@@ -90,7 +91,9 @@ def completion(
     pairs = {pin[:2] for pin in fixed}
     pins = fixed + [pin for pin in dialogue.pins if pin[:2] not in pairs]
     settings = system.for_heads().settings
-    settings = settings if settings.decoder == "ilp" else preset("best")
+    # Only a decoder with no shape of its own can keep every link of the annotation.
+    if Effect not in DECODERS[settings.decoder].obeys:
+        settings = preset("best")
     scores, cancelled = scorer.table(dialogue), partial(stopped, progress)
     while True:
         result = decode(dialogue, scores, settings, inventory, pins=pins, cancelled=cancelled)

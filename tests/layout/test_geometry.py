@@ -16,7 +16,7 @@ from discviz.layout.picture import Options, Ref
 from discviz.layout.shapes import Area, Path, Rect, Text
 from discviz.layout.style import BODY
 from discviz.layout.text import estimate, one_line, wrap
-from discviz.layout.transcript import Transcript
+from discviz.layout.transcript import TranscriptLayout
 from discviz.workbench.pictures import annotated
 from tests.layout.pictures import OPTIONS, dialogues, picture_of, pictures, predictions
 from tests.notation import dialogue
@@ -26,12 +26,12 @@ VIEWS = ["transcript", "graph"]
 
 
 def scene_of(picture, options=Options()):  # noqa: B008
-    view = Graphs if options.view == "graph" else Transcript
+    view = Graphs if options.view == "graph" else TranscriptLayout
     return view(estimate).scene(picture, options)
 
 
 def lanes_of(scene):
-    return [column for column in scene.columns if column.panel]
+    return [column for column in scene.columns if column.content]
 
 
 def area_of(shape):
@@ -46,17 +46,17 @@ def area_of(shape):
 def assert_readable(scene):
     """No label, EDU or CDU name covers another, and all of a lane is inside it."""
     for column in lanes_of(scene):
-        units, routes = column.layer.within(EVERYWHERE)
+        units, routes = column.strip.within(EVERYWHERE)
         for first, second in combinations([*units, *routes], 2):
             assert not first.handle.meets(second.handle), (first.ref, second.ref)
     for column in scene.columns:
-        for shape in column.layer.shapes(EVERYWHERE):
+        for shape in column.strip.shapes(EVERYWHERE):
             left, top, right, bottom = area_of(shape)
             assert min(left, top, column.width - right, scene.height - bottom) > -1.5, shape
 
 
 def nodes_of(scene, picture, lane=-1):
-    layer = scene.columns[lane].layer
+    layer = scene.columns[lane].strip
     return [layer.item(Ref("edu", edu.id)).handle for edu in picture.dialogue.edus]
 
 
@@ -91,19 +91,19 @@ def test_every_link_with_an_end_here_is_drawn_once(picture, view):
     gold, *distributed, predicted = lanes_of(scene_of(picture, Options(view)))
     annotated = picture.dialogue
     units = {*annotated.position, *annotated.cdu_by_id}
-    assert sorted(route.ref.id for route in gold.layer.routes) == sorted(
+    assert sorted(route.ref.id for route in gold.strip.routes) == sorted(
         r.id for r in annotated.relations if r.source in units or r.target in units
     )
-    edges = [sorted(route.ref.link for route in lane.layer.routes) for lane in distributed]
+    edges = [sorted(route.ref.link for route in lane.strip.routes) for lane in distributed]
     assert edges == ([sorted(picture.graph)] if annotated.cdus else [])
-    drawn = [route.ref.link for route in predicted.layer.routes]
+    drawn = [route.ref.link for route in predicted.strip.routes]
     assert all(drawn.count(mark.link) == 1 for mark in picture.predictions[0].marks)
 
 
 @given(pictures())
 def test_no_line_of_the_transcript_passes_under_a_label_on_another_level(picture):
     for column in lanes_of(scene_of(picture)):
-        for route, other in combinations(column.layer.routes, 2):
+        for route, other in combinations(column.strip.routes, 2):
             if route.handle.top != other.handle.top:
                 for line, label in ((route, other), (other, route)):
                     legs = [Area.of(leg) for leg in pairwise(line.points)]
@@ -120,13 +120,13 @@ def test_no_prediction_moves_an_edu(data, annotated, options):
 
 @given(st.lists(pictures(), min_size=2, max_size=3), OPTIONS)
 def test_a_layout_does_not_depend_on_what_was_shown_before(sequence, options):
-    view = (Graphs if options.view == "graph" else Transcript)(estimate)
+    view = (Graphs if options.view == "graph" else TranscriptLayout)(estimate)
     last = sequence[-1]
     edited = replace(last.dialogue, relations=last.dialogue.relations[1:])
     for picture in [*sequence, picture_of(edited, []), replace(last, corrected=frozenset("0"))]:
         kept, fresh = view.scene(picture, options), scene_of(picture, options)
         for one, other in zip(kept.columns, fresh.columns, strict=True):
-            assert list(one.layer.shapes(EVERYWHERE)) == list(other.layer.shapes(EVERYWHERE))
+            assert list(one.strip.shapes(EVERYWHERE)) == list(other.strip.shapes(EVERYWHERE))
 
 
 def test_no_predicted_cdu_moves_an_edu():
@@ -154,24 +154,24 @@ def test_wide_graphs_stand_one_under_another_and_narrow_ones_side_by_side():
 
 def test_a_row_grows_to_give_each_parent_a_level():
     scene = scene_of(picture_of(dialogue("ABCDE", "0>4 1>4 2>4 3>4")))
-    row = scene.columns[0].layer.item(Ref("edu", "4")).bounds
-    labels = [route.handle for route in scene.columns[1].layer.routes]
+    row = scene.columns[0].strip.item(Ref("edu", "4")).bounds
+    labels = [route.handle for route in scene.columns[1].strip.routes]
     assert len({label.top for label in labels}) == 4
     assert all(row.top <= label.top and label.bottom <= row.bottom for label in labels)
 
 
 def test_labels_that_share_a_level_name_their_sources():
     scene = scene_of(picture_of(dialogue("ABCDE", "3>4"), "0>4 1>4 2>4 3>4"))
-    texts = {route.text for route in scene.columns[-1].layer.routes}
+    texts = {route.text for route in scene.columns[-1].strip.routes}
     assert texts == {"+ Comm (1)", "+ Comm (2)", "+ Comm (3)", "Comm"}
 
 
 def test_a_cdu_has_ports_of_its_own():
     scene = scene_of(picture_of(dialogue("ABCCDE", "x=2,3 0>x 0>2 x>5 3>5")))
     into_cdu, into_edu, from_cdu, from_edu = (
-        scene.columns[1].layer.item(Ref("relation", f"r{i}")).points for i in range(4)
+        scene.columns[1].strip.item(Ref("relation", f"r{i}")).points for i in range(4)
     )
-    box = scene.columns[1].layer.item(Ref("cdu", "x")).bounds
+    box = scene.columns[1].strip.item(Ref("cdu", "x")).bounds
     assert into_cdu[-1][0] == box.right > into_edu[-1][0]
     assert into_cdu[-1][1] < into_edu[-1][1] - 10
     assert from_cdu[0][1] > from_edu[0][1] + 3
@@ -181,7 +181,7 @@ def test_a_cdu_has_ports_of_its_own():
 def test_a_cdu_holds_its_members_and_no_other(view):
     picture = picture_of(dialogue("ABCDE", "x=0,1 y=x,3 0>1 x>2 x>3 3>4"))
     scene = scene_of(picture, Options(view, lanes=("gold",)))
-    outlines = scene.columns[-1].layer.item(Ref("cdu", "y")).outlines
+    outlines = scene.columns[-1].strip.item(Ref("cdu", "y")).outlines
     held = [any(o.area.holds(node.centre) for o in outlines) for node in nodes_of(scene, picture)]
     assert held == [True, True, False, True, False]
 
@@ -209,7 +209,7 @@ def test_text_wraps_so_that_three_lanes_fit_a_small_window():
     annotated = dialogue("ABC", "0>1:QAP 0>2:Ack")
     edus = tuple(replace(edu, text="a long remark " * 9) for edu in annotated.edus)
     picture = picture_of(replace(annotated, edus=edus), "0>1:Q-Elab 1>2")
-    assert Transcript(estimate).scene(picture, Options(), 850).width <= 850
+    assert TranscriptLayout(estimate).scene(picture, Options(), 850).width <= 850
 
 
 @given(st.text(), st.integers(30, 300))

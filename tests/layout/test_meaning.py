@@ -4,8 +4,8 @@ from hypothesis import given
 
 from discviz.discourse.dialogue import NOTE, Link, Pin
 from discviz.layout import style
+from discviz.layout.contents import Memo, contents
 from discviz.layout.describe import counterparts, describe
-from discviz.layout.panels import Memo, panels
 from discviz.layout.picture import Options, Ref
 from tests.layout.pictures import links_of, picture_of, pictures
 from tests.notation import dialogue
@@ -14,11 +14,11 @@ WITH_CDU = dialogue("ABBC", "x=1,2 0>x:Elab 1>2:Cont x>3:QAP")
 
 
 def shown(picture, **options):
-    return panels(picture, Options(**options), Memo()).shown
+    return contents(picture, Options(**options), Memo()).shown
 
 
-def texts(panel):
-    return {(edge.source, edge.target): edge.text for edge in panel.edges}
+def texts(content):
+    return {(edge.source, edge.target): edge.text for edge in content.edges}
 
 
 def test_errors_differ_in_sign_and_in_line():
@@ -82,8 +82,8 @@ def test_predicted_cdus_are_judged_by_their_edus():
 def test_the_overlay_is_one_lane_for_each_prediction_with_the_gold_cdus():
     picture = picture_of(WITH_CDU, "0>1")
     picture = replace(picture, predictions=picture.predictions * 2)
-    assert [len(panel.groups) for panel in shown(picture, overlay=True)] == [1, 1]
-    assert [panel.edges[0].ref.prediction for panel in shown(picture)[2:]] == [0, 1]
+    assert [len(content.groups) for content in shown(picture, overlay=True)] == [1, 1]
+    assert [content.edges[0].ref.prediction for content in shown(picture)[2:]] == [0, 1]
 
 
 def test_focus_keeps_only_the_links_of_the_unit_and_of_its_cdus():
@@ -115,7 +115,7 @@ def test_an_edge_says_which_relation_it_came_from():
 
 @given(pictures())
 def test_everything_drawn_can_be_described_and_lit(picture):
-    refs = [thing.ref for panel in shown(picture) for thing in (*panel.groups, *panel.edges)]
+    refs = [thing.ref for content in shown(picture) for thing in (*content.groups, *content.edges)]
     for ref in [Ref("edu", "0"), *refs]:
         assert describe(picture, ref)[0]
         assert ref in counterparts(picture, ref)

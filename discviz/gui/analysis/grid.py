@@ -79,6 +79,8 @@ class _Cells(QAbstractTableModel):
 
 
 class Grid(QTableView):
+    """Shows a `Table`, and reports the cell that is chosen."""
+
     chosen = Signal(str, object)
     """A cell's name, and the hits behind it."""
 

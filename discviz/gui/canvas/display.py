@@ -20,6 +20,8 @@ from discviz.layout.style import BODY
 
 
 class Display(Viewport):
+    """Turns a picture into a scene, and paints it with its marks."""
+
     scene_changed = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -94,7 +96,7 @@ class Display(Viewport):
         if not places:
             return
         column, item = places[0]
-        if column.panel is None:
+        if column.content is None:
             # A row is wanted at whatever lane the user is looking.
             x = seen.centre[0]
             self.scroll_to(Area(x, item.bounds.top - 24, x, item.bounds.bottom + 24))
@@ -115,7 +117,7 @@ class Display(Viewport):
     def rect_of(self, ref: Ref, lane: Kind | None = None) -> QRect:
         """A node, a label or a CDU's name: in that lane, or in the first that has it."""
         for column, item in self.scene.find(ref):
-            if column.panel and lane in (None, column.panel.lane):
+            if column.content and lane in (None, column.content.lane):
                 return self.to_surface(column.placed(item.handle)).translated(self.surface.pos())
         return QRect()
 
@@ -147,8 +149,8 @@ class Display(Viewport):
         units = [
             (unit.ref, column.placed(unit.handle))
             for column in self.scene.columns
-            if column.panel
-            for unit in column.layer.within(seen.moved(-column.left, -column.top))[0]
+            if column.content
+            for unit in column.strip.within(seen.moved(-column.left, -column.top))[0]
             if unit.ref.kind == "edu"
         ]
         if not units:
@@ -217,14 +219,14 @@ class Display(Viewport):
                 painter.save()
                 painter.translate(column.left, column.top)
                 draw(painter, marks.below(column, local), dark)
-                shapes = column.layer.shapes(local)
-                draw(painter, shapes if column.panel else marks.uncovered(scene, shapes), dark)
+                shapes = column.strip.shapes(local)
+                draw(painter, shapes if column.content else marks.uncovered(scene, shapes), dark)
                 draw(painter, marks.above(column, local), dark)
                 painter.restore()
-            if column.top and (panel := column.panel):
+            if column.top and (content := column.content):
                 painter.save()
                 painter.translate(self.to_scene(QPoint())[0], column.top - TITLE_HEIGHT)
-                draw(painter, title_shapes(0, 600, panel.title, panel.caption, measure), dark)
+                draw(painter, title_shapes(0, 600, content.title, content.caption, measure), dark)
                 painter.restore()
         draw(painter, (shape for note in scene.footnotes for shape in note.details), dark)
         draw(painter, marks.topmost(scene), dark)
@@ -244,11 +246,11 @@ class Display(Viewport):
             return [(surface.adjusted(12, 4, 0, 0), self._scenes.failure or "Laying out…")]
         messages = []
         for column in self.scene.columns:
-            if column.panel and column.panel.message:
+            if column.content and column.content.message:
                 room = self.to_surface(column.placed(Area(40, 4, column.width, 5)))
                 right = surface.right() if column is self.scene.columns[-1] else room.right()
                 size = max(100, right - room.left() - 8), surface.height()
                 messages.append(
-                    (QRect(room.left(), max(4, room.top()), *size), column.panel.message)
+                    (QRect(room.left(), max(4, room.top()), *size), column.content.message)
                 )
         return messages

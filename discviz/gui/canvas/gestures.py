@@ -42,6 +42,8 @@ class Gesture:
 
 
 class Pan(Gesture):
+    """Dragging the background."""
+
     cursor = Qt.CursorShape.ClosedHandCursor
 
     def move(self, position: QPoint) -> None:
@@ -89,12 +91,16 @@ class _Aim(Gesture):
 
 
 class DrawLink(_Aim):
+    """Dragging from one unit to another."""
+
     def drop(self) -> None:
         if self.aim:
             self.canvas.link_drawn.emit(self.fixed, self.aim.id)
 
 
 class MoveEnd(_Aim):
+    """Dragging an end of the selected relation to another unit."""
+
     def __init__(
         self, canvas: Canvas, position: QPoint, anchor: Point, relation: str, end: str
     ) -> None:

@@ -23,6 +23,8 @@ _ERRORS = SPURIOUS, MISSED, MISLABELLED
 
 
 class Titles(QWidget):
+    """The heading of each lane."""
+
     def __init__(self, canvas: Display) -> None:
         super().__init__(canvas)
         self._canvas = canvas
@@ -95,7 +97,7 @@ class Overview(QWidget):
         if self._ticks[0] != key:
             ys: dict[str, set[int]] = {style.text: set() for style in _ERRORS}
             for column in scene.columns:
-                for route in column.layer.routes:
+                for route in column.strip.routes:
                     if (name := route.edge.style.text) in ys:
                         ys[name].add(int((column.top + route.handle.top) * ratio))
             ticks = {

@@ -28,6 +28,8 @@ def _end(text: Text) -> float:
 
 @dataclass
 class Marks:
+    """What is selected, lit and hinted at."""
+
     selection: tuple[Ref, ...] = ()
     cursor: Ref | None = None
     lit: set[Ref] = field(default_factory=set)
@@ -35,7 +37,7 @@ class Marks:
 
     @staticmethod
     def _items(column: Column, refs: tuple[Ref, ...] | set[Ref], area: Area) -> list[Item]:
-        items = (column.layer.item(ref) for ref in refs)
+        items = (column.strip.item(ref) for ref in refs)
         return [item for item in items if item and item.bounds.grown(8).meets(area)]
 
     def washes(self, scene: Scene, area: Area) -> Iterator[Shape]:
@@ -44,7 +46,7 @@ class Marks:
             if note.ref in self.selection or note.ref in self.lit:
                 yield Rect(note.bounds, 4, "selected")
         for column in scene.columns[:1]:
-            if column.panel is None:
+            if column.content is None:
                 for refs, fill in ((self.lit, "hover"), (self.selection, "selected")):
                     for row in self._items(column, refs, area._replace(left=0)):
                         _, top, _, bottom = row.bounds
@@ -70,7 +72,7 @@ class Marks:
 
     def above(self, column: Column, area: Area) -> Iterator[Shape]:
         cursor = self._items(column, (self.cursor,) if self.cursor else (), area)
-        if column.panel is None:
+        if column.content is None:
             for row in cursor:
                 yield Rect(row.bounds._replace(right=3), fill="accent")
             return
@@ -81,7 +83,7 @@ class Marks:
             yield from route.line_shapes(bold=True)
         if routes:
             # The bold lines have just crossed them.
-            units, others = column.layer.within(area)
+            units, others = column.strip.within(area)
             for unit in units:
                 if unit.ref.kind == "edu" and any(r.bounds.meets(unit.bounds) for r in routes):
                     yield from (*unit.outlines, *unit.details)
@@ -127,7 +129,7 @@ class Marks:
 
         for unit, text in self.hints.items():
             places = scene.find(Ref("edu", unit)) or scene.find(Ref("cdu", unit))
-            for column, item in [place for place in places if place[0].panel][:1]:
+            for column, item in [place for place in places if place[0].content][:1]:
                 width, handle = _width(text), column.placed(item.handle)
                 is_cdu, (x, y) = item.ref.kind == "cdu", handle.centre
                 if note := notes.get(item.ref):
@@ -136,7 +138,7 @@ class Marks:
                     add(text, x, note.bounds.top + 9, _LEFTWARDS)
                     # Below a tall graph the footnotes are out of sight, so the node has the key.
                     add(text.split()[0], handle.right + 4, handle.top - 4, _UPWARDS)
-                elif scene.columns[0].panel is None:
+                elif scene.columns[0].content is None:
                     add(text, column.left - 4 - width / 2, y if is_cdu else y - 17, _LEFTWARDS)
                 else:
                     x, y = (handle.left + width / 2, y - 16) if is_cdu else (x, handle.top - 5)

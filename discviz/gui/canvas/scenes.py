@@ -12,7 +12,7 @@ from discviz.gui.canvas.placer import Placer
 from discviz.layout.graph import Graphs
 from discviz.layout.picture import Options, Picture
 from discviz.layout.scene import Scene
-from discviz.layout.transcript import Transcript
+from discviz.layout.transcript import TranscriptLayout
 
 _SLICE = 0.03
 """Seconds of work after which events have their turn."""
@@ -33,7 +33,10 @@ class Scenes(QObject):
         """Why the pending request gets no scene, if it does not."""
         self._placer = Placer(self)
         self._placer.placed.connect(self._begin)
-        self._transcript, self._graphs = Transcript(measure), Graphs(measure, self._placer.ask)
+        self._transcript, self._graphs = (
+            TranscriptLayout(measure),
+            Graphs(measure, self._placer.ask),
+        )
         self._wanted: Callable[[], Iterator[Scene | None]] | None = None
         self._steps: Iterator[Scene | None] = iter(())
         self._resume = QTimer(self, singleShot=True, interval=0)

@@ -18,6 +18,8 @@ _GRIP_REACH = 7
 
 
 class Canvas(Display):
+    """Turns mouse events into signals that name what was clicked or dragged."""
+
     clicked = Signal(object, object)
     """A `Ref` or None, and the keyboard modifiers."""
     activated = Signal(object)

@@ -13,6 +13,8 @@ _SMALLEST, _LARGEST = 0.08, 4.0
 
 
 class Viewport(QAbstractScrollArea):
+    """Maps between the widget's pixels and the scene's."""
+
     moved = Signal()
     """The scene or the visible part of it has changed."""
 

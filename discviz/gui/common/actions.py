@@ -14,6 +14,8 @@ MENUS = ("&File", "&Edit", "A&nnotate", "&View", "&Go", "&Lanes", "&Parser", "&A
 
 @dataclass(frozen=True)
 class Action:
+    """A command of the window, with its menu, keys and condition."""
+
     id: str
     title: str
     run: Callable[[], object]

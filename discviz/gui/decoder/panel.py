@@ -22,7 +22,7 @@ from discviz.decoding.settings import SPECS, Value, applies, in_force
 from discviz.gui.common.actions import Action, Actions
 from discviz.gui.common.widgets import ElidedLabel, bold, compact, named, plain_label, tooltip
 from discviz.gui.decoder.controls import control_for
-from discviz.gui.decoder.scores import Scores
+from discviz.gui.decoder.scores import ScoresView
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
 from discviz.systems.presets import delete_preset, preset_names, save_preset
@@ -95,7 +95,7 @@ class DecoderPanel(QWidget):
         status.addWidget(self.status, 1)
         status.addWidget(self.stop)
         self.detail = plain_label()
-        self.scores = Scores(workspace)
+        self.scores = ScoresView(workspace)
 
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 6, 8, 4)

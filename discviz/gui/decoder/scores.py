@@ -16,7 +16,7 @@ from discviz.structure.distribution import confirmed
 from discviz.workbench.pictures import drawable
 
 
-class Block(QWidget):
+class ScoreBlock(QWidget):
     """A heading, a row for links and a row for labelled links."""
 
     clicked = Signal()
@@ -57,14 +57,14 @@ class Block(QWidget):
         self._heading.setText(f"{self._title} {remark}")
 
 
-class Scores(QWidget):
+class ScoresView(QWidget):
     """The judged lane against the reference, with the words that must go with the figures."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.dialogue = Block("Dialogue", "The judged lane on this dialogue.")
-        self.corpus = Block(
+        self.dialogue = ScoreBlock("Dialogue", "The judged lane on this dialogue.")
+        self.corpus = ScoreBlock(
             "Corpus",
             "The judged lane on every annotated dialogue, without pins. Click for its errors.",
         )

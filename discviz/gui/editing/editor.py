@@ -9,7 +9,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import links
 from discviz.discourse.labels import Label
 from discviz.gui.editing.cursor import Cursor
-from discviz.gui.editing.picker import Choice, Picker, percent
+from discviz.gui.editing.picker import Offer, Picker, percent
 from discviz.gui.editing.suggestions import Parent, Suggestions
 from discviz.gui.window import MainWindow
 from discviz.structure.distribution import confirmed
@@ -56,7 +56,7 @@ class Editor(QObject):
     def pick_label(self, source: str, target: str, take: Callable[[str], object]) -> None:
         inventory, names = self.space.inventory, self.cursor.outline.names
         choices = [
-            Choice(name, inventory.short(name), name, probability, _explained(inventory[name]))
+            Offer(name, inventory.short(name), name, probability, _explained(inventory[name]))
             for name, probability in self.suggestions.labels(source, target).items()
         ]
         title = f"Label {names.unit(source)} → {names.unit(target)}"
@@ -67,7 +67,7 @@ class Editor(QObject):
     ) -> None:
         outline = self.cursor.outline
         choices = [
-            Choice(id_, outline.names.unit(id_), outline.text(id_), probability)
+            Offer(id_, outline.names.unit(id_), outline.text(id_), probability)
             for id_, probability in units
         ]
         if choices:
@@ -78,7 +78,7 @@ class Editor(QObject):
     def _ask(
         self,
         title: str,
-        choices: list[Choice],
+        choices: list[Offer],
         take: Callable[[str], object],
         unit: str | None,
         *,

@@ -24,7 +24,9 @@ _LISTED = 200
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-class Choice(NamedTuple):
+class Offer(NamedTuple):
+    """One row of the list."""
+
     value: str
     name: str
     """The short name, which one types."""
@@ -33,11 +35,11 @@ class Choice(NamedTuple):
     detail: str = ""
 
 
-def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
+def matching(choices: Sequence[Offer], typed: str) -> list[Offer]:
     """An exact name first, then beginnings, then the rest; each group keeps its order."""
     wanted = spelling_key(typed)
 
-    def fit(choice: Choice) -> int:
+    def fit(choice: Offer) -> int:
         name, text = spelling_key(choice.name), spelling_key(choice.text)
         starts = name.startswith(wanted) or text.startswith(wanted)
         return [name == wanted, starts, wanted in name or wanted in text, True].index(True)
@@ -50,14 +52,16 @@ def percent(probability: float | None) -> str:
 
 
 class Picker(QFrame):
+    """The pop-up: a line to type in, above the rows that match it."""
+
     pointed = Signal(str)
     """The value of the current row; empty once the picker has closed."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setFrameShape(QFrame.Shape.Box)
-        self.shown: list[Choice] = []
-        self._choices: Sequence[Choice] = ()
+        self.shown: list[Offer] = []
+        self._choices: Sequence[Offer] = ()
         self._take: Callable[[str], object] = str
         self._numbered = False
         self.title = ElidedLabel()
@@ -93,7 +97,7 @@ class Picker(QFrame):
     def ask(
         self,
         title: str,
-        choices: Sequence[Choice],
+        choices: Sequence[Offer],
         take: Callable[[str], object],
         near: QPoint,
         *,

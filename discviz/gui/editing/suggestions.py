@@ -18,6 +18,8 @@ NEAREST = 9
 
 
 class Parent(NamedTuple):
+    """A unit that is offered as a parent."""
+
     unit: str
     probability: float | None = None
     label: str | None = None

@@ -10,6 +10,8 @@ from discviz.gui.common.widgets import plain_label
 
 
 class Welcome(QWidget):
+    """A few words, and buttons that open something."""
+
     def __init__(self, actions: Sequence[QAction]) -> None:
         super().__init__()
         column = QVBoxLayout(self)

@@ -22,6 +22,8 @@ class _Tinted(QWidget):
 
 
 class Banners(QWidget):
+    """Holds at most one message under each key."""
+
     def __init__(self) -> None:
         super().__init__()
         self._banners: dict[str, tuple[QWidget, str]] = {}

@@ -9,7 +9,9 @@ from discviz.gui.workspace.workspace import Workspace
 from discviz.structure.distribution import DISTRIBUTIONS
 
 
-class Header(QToolBar):
+class HeaderBar(QToolBar):
+    """The bar above the picture."""
+
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__("Tool bar", movable=False)
         self.setObjectName("header")

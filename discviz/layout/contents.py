@@ -56,7 +56,9 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Panel:
+class LaneContent:
+    """The boxes and edges of one lane, before they are placed."""
+
     lane: Kind
     title: str
     caption: str = ""
@@ -97,18 +99,18 @@ def flags_of(thing: Edu | Cdu | Relation, picture: Picture) -> Flags:
     return Flags(bool(feature(thing.features, NOTE)), thing.id in picture.corrected)
 
 
-def end_name(panel: Panel, dialogue: Dialogue, unit: str) -> str:
+def end_name(content: LaneContent, dialogue: Dialogue, unit: str) -> str:
     """What the far end of a link is called, where its line does not show it."""
     if unit in dialogue.position:
         return str(dialogue.position[unit] + 1)
     beyond = "a relation" if unit in dialogue.relation_by_id else "elsewhere"
-    return next((group.name for group in panel.groups if group.id == unit), beyond)
+    return next((group.name for group in content.groups if group.id == unit), beyond)
 
 
-def stub_name(panel: Panel, dialogue: Dialogue, edge: Edge, incoming: bool) -> str:
+def stub_name(content: LaneContent, dialogue: Dialogue, edge: Edge, incoming: bool) -> str:
     """For a link with one end that is not drawn."""
     word, unit = ("from", edge.source) if incoming else ("to", edge.target)
-    return f"{word} {end_name(panel, dialogue, unit)}"
+    return f"{word} {end_name(content, dialogue, unit)}"
 
 
 class _Labels(dict[str, tuple[str, bool]]):
@@ -140,7 +142,7 @@ def _groups(picture: Picture) -> tuple[Group, ...]:
     return tuple(groups)
 
 
-def gold_panel(picture: Picture) -> Panel:
+def gold_content(picture: Picture) -> LaneContent:
     labels = _Labels(picture)
     edges = tuple(
         labels.edge(
@@ -154,10 +156,10 @@ def gold_panel(picture: Picture) -> Panel:
         for relation in picture.dialogue.relations
     )
     caption = picture.caption if edges else "no relations yet"
-    return Panel("gold", picture.title, caption, _groups(picture), edges)
+    return LaneContent("gold", picture.title, caption, _groups(picture), edges)
 
 
-def distributed_panel(picture: Picture) -> Panel:
+def distributed_content(picture: Picture) -> LaneContent:
     labels, edus = _Labels(picture), picture.dialogue.edus
     edges = []
     for link, origin in picture.graph.items():
@@ -166,7 +168,7 @@ def distributed_panel(picture: Picture) -> Panel:
         ends = edus[link.source].id, edus[link.target].id
         edges.append(labels.edge(Ref("edge", "", link), *ends, link.label, style))
     caption = f"{picture.distribution} distribution"
-    return Panel("distributed", "Distributed", caption, (), tuple(edges), picture.message)
+    return LaneContent("distributed", "Distributed", caption, (), tuple(edges), picture.message)
 
 
 def _mark_edges(picture: Picture, index: int) -> Iterator[Edge]:
@@ -210,9 +212,9 @@ def _mark_edges(picture: Picture, index: int) -> Iterator[Edge]:
             yield edge(link, styles.DROPPED, NO_FLAGS)
 
 
-def _with_cdus(panel: Panel, picture: Picture, sdrs: Dialogue) -> Panel:
+def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneContent:
     """The marks lifted onto the predicted CDUs, which are judged by the EDUs that they hold."""
-    judged = picture.predictions[panel.prediction].judged and picture.is_reference
+    judged = picture.predictions[content.prediction].judged and picture.is_reference
     reference = confirmed(picture.dialogue).cdu_by_id
     gold = [group for group in _groups(picture) if group.edus and group.id in reference]
     wanted, units = {group.edus for group in gold}, Units(sdrs)
@@ -225,7 +227,7 @@ def _with_cdus(panel: Panel, picture: Picture, sdrs: Dialogue) -> Panel:
     for id_, name in cdu_names(sdrs, "p").items():
         edus, members = units.edus(id_), tuple(map(own, sdrs.cdu_by_id[id_].members))
         style = styles.SPURIOUS if judged and edus not in wanted else styles.GROUP
-        ref = Ref("predicted_cdu", id_, None, panel.prediction)
+        ref = Ref("predicted_cdu", id_, None, content.prediction)
         groups.append(Group(ref, own(id_), style.sign.format(name), members, edus, style))
     found = {group.edus for group in groups}
     groups += (
@@ -240,14 +242,14 @@ def _with_cdus(panel: Panel, picture: Picture, sdrs: Dialogue) -> Panel:
         edge._replace(source=own(relation.source), target=own(relation.target))
         if (relation := lifted.get(edge.ref.link))
         else edge
-        for edge in panel.edges
+        for edge in content.edges
     )
-    return replace(panel, groups=tuple(groups), edges=edges)
+    return replace(content, groups=tuple(groups), edges=edges)
 
 
-def prediction_panel(picture: Picture, index: int, overlay: bool) -> Panel:
+def prediction_content(picture: Picture, index: int, overlay: bool) -> LaneContent:
     prediction: Prediction = picture.predictions[index]
-    panel = Panel(
+    content = LaneContent(
         "prediction",
         f"{prediction.title} over gold" if overlay else prediction.title,
         prediction.caption or ("against gold" if prediction.judged else "no gold to compare with"),
@@ -256,7 +258,7 @@ def prediction_panel(picture: Picture, index: int, overlay: bool) -> Panel:
         prediction.message,
         index,
     )
-    return _with_cdus(panel, picture, prediction.sdrs) if prediction.sdrs else panel
+    return _with_cdus(content, picture, prediction.sdrs) if prediction.sdrs else content
 
 
 def mark_of(picture: Picture, ref: Ref) -> Mark | None:
@@ -264,47 +266,49 @@ def mark_of(picture: Picture, ref: Ref) -> Mark | None:
     return next((mark for mark in marks if mark.link == ref.link), None)
 
 
-def _focused(panel: Panel, dialogue: Dialogue, unit: str) -> Panel:
+def _focused(content: LaneContent, dialogue: Dialogue, unit: str) -> LaneContent:
     """Only the links at the unit: at a CDU's EDUs too, and at the CDUs that hold an EDU."""
     near = {unit, *Units(dialogue).inside(unit)}
     position = dialogue.position.get(unit)
-    near.update(group.id for group in panel.groups if position in group.edus)
-    edges = tuple(edge for edge in panel.edges if edge.source in near or edge.target in near)
-    return replace(panel, edges=edges)
+    near.update(group.id for group in content.groups if position in group.edus)
+    edges = tuple(edge for edge in content.edges if edge.source in near or edge.target in near)
+    return replace(content, edges=edges)
 
 
-class Panels(NamedTuple):
-    shown: list[Panel]
-    gold: Panel
-    distributed: Panel
+class Contents(NamedTuple):
+    """The lanes of one picture."""
+
+    shown: list[LaneContent]
+    gold: LaneContent
+    distributed: LaneContent
     """Whole, whether shown or not: with `gold`, it settles where the EDUs go."""
 
 
-def panels(picture: Picture, options: Options, memo: Memo) -> Panels:
+def contents(picture: Picture, options: Options, memo: Memo) -> Contents:
     """The lanes that the options ask for. Those that have not changed are the same objects."""
     dialogue = picture.dialogue
     source = dialogue, picture.inventory, picture.corrected, picture.title, picture.caption
-    gold = memo.get("gold", source, lambda: gold_panel(picture))
+    gold = memo.get("gold", source, lambda: gold_content(picture))
     distributed = memo.get(
         "distributed",
         (source, picture.distribution, picture.graph),
-        lambda: distributed_panel(picture),
+        lambda: distributed_content(picture),
     )
 
-    def predicted(index: int) -> Panel:
+    def predicted(index: int) -> LaneContent:
         return memo.get(
             ("prediction", index),
             (source, picture.predictions[index], options.overlay, picture.is_reference),
-            lambda: prediction_panel(picture, index, options.overlay),
+            lambda: prediction_content(picture, index, options.overlay),
         )
 
     wanted = options.overlay or "prediction" in options.lanes
     shown = [predicted(index) for index in range(len(picture.predictions)) if wanted]
     if not options.overlay and picture.place is not None:
-        own = [panel for panel in (gold, distributed) if panel.lane in options.lanes]
+        own = [content for content in (gold, distributed) if content.lane in options.lanes]
         # With no CDU, the distributed lane would only repeat the SDRS.
         shown[picture.place : picture.place] = own if dialogue.cdus else own[:1]
     shown = shown or [gold]
     if options.focus is not None:
-        shown = [_focused(panel, dialogue, options.focus) for panel in shown]
-    return Panels(shown, gold, distributed)
+        shown = [_focused(content, dialogue, options.focus) for content in shown]
+    return Contents(shown, gold, distributed)
