@@ -15,7 +15,7 @@ from discviz.discourse.caching import Caching
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, spelling_key
 from discviz.structure.patterns_syntax import FIELDS, PatternError, Term, read_terms
-from discviz.structure.patterns_text import Flags, acts_of, edus_with
+from discviz.structure.patterns_text import Flags, edus_with, used_acts
 
 Positions = NDArray[np.intp]
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -87,9 +87,14 @@ class Pattern(Caching):
     def check_acts(self, dialogues: Iterable[Dialogue]) -> None:
         """Refuse a dialogue act that no EDU has."""
         if self.reads_acts:
-            known = sorted({act for d in dialogues for edu in d.edus for act in acts_of(edu)})
+            known = used_acts(dialogues)
             for term in self._of_kind("act"):
                 _check_names(term, term.values, known, "dialogue act")
+
+    def check_on(self, inventory: Inventory, dialogues: Sequence[Dialogue]) -> None:
+        """Both checks, with the labels and acts of these dialogues."""
+        self.check(inventory, (relation.label for d in dialogues for relation in d.relations))
+        self.check_acts(dialogues)
 
     def refuse_cdus(self) -> None:
         """For a use that sees links between EDUs only."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from discviz.discourse.dialogue import ACT, Edu, feature
+from discviz.discourse.dialogue import ACT, Dialogue, Edu, feature
 from discviz.discourse.labels import spelling_key
 
 Flags = NDArray[np.bool_]
@@ -17,12 +17,13 @@ TextTest = Callable[[str], object]
 _LETTER = r"[^\W\u0e00-\u0eff\u3040-\u9fff]"
 
 
-def acts_of(edu: Edu) -> list[str]:
-    """An EDU that was made by joining others has the acts of them all."""
-    return _split_acts(feature(edu.context, ACT))
+def used_acts(dialogues: Iterable[Dialogue]) -> list[str]:
+    written = {feature(edu.context, ACT) for dialogue in dialogues for edu in dialogue.edus}
+    return sorted({act for acts in written for act in _split_acts(acts)})
 
 
 def _split_acts(acts: str) -> list[str]:
+    """An EDU that was made by joining others has the acts of them all."""
     return [act for act in acts.split("/") if act]
 
 

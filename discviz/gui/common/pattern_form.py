@@ -1,0 +1,157 @@
+"""A form that builds a pattern, one row a term."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.gui.common.widgets import close_button, named, narrow_box, plain_label
+from discviz.structure.patterns_syntax import FIELDS, Term, quoted
+
+_ENDS = {"source": "Source", "target": "Target", "either": "Either end", "": ""}
+_KINDS = {"unit": "", "act": "dialogue act", "regex": "regular expression"}
+_OPERATORS = {
+    "=": "is",
+    "!=": "is not",
+    "<": "is under",
+    "<=": "is at most",
+    ">": "is over",
+    ">=": "is at least",
+}
+_TEXT_OPERATORS = {
+    "words": {"=": "include", "!=": "exclude"},
+    "regex": {"=": "is found", "!=": "is not found"},
+}
+
+
+def _title(name: str) -> str:
+    field = FIELDS[name]
+    title = ": ".join(filter(None, (_ENDS[field.end], _KINDS.get(field.kind, field.kind))))
+    return title.capitalize()
+
+
+class TermRow(QWidget):
+    """A field, an operator and its values. With no value it asks nothing."""
+
+    edited = Signal()
+    removed = Signal()
+
+    def __init__(self, term: Term, offers: Mapping[str, Sequence[str]], cdus: bool) -> None:
+        """`offers` are the values to choose from, by the kind of field."""
+        super().__init__()
+        self._offers = offers
+        self.field = named(QComboBox(maxVisibleItems=len(FIELDS)), "What to test")
+        for name, field in FIELDS.items():
+            if cdus or field.kind != "unit" or name == term.name:
+                self.field.addItem(_title(name), name)
+        self.operator, self.value = narrow_box("Comparison"), narrow_box("Value")
+        letter = self.fontMetrics().averageCharWidth()
+        self.operator.setFixedWidth(18 * letter)
+        self.value.setFixedWidth(36 * letter)
+        self.remove = close_button("Remove this condition", self.removed.emit)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.field, self.operator, self.value, self.remove):
+            row.addWidget(widget)
+
+        self.field.setCurrentIndex(self.field.findData(term.name))
+        self._offer()
+        self.operator.setCurrentIndex(self.operator.findData(term.operator))
+        if term.field.kind == "regex":
+            self.value.setCurrentText(term.values[0])
+        elif term.values:
+            listed = (quoted(it) if "," in it or '"' in it else it for it in term.values)
+            self.value.setCurrentText(", ".join(listed))
+        self.field.currentIndexChanged.connect(self._offer)
+        self.operator.currentIndexChanged.connect(lambda: self.edited.emit())
+        self.value.currentTextChanged.connect(lambda: self.edited.emit())
+
+    def _offer(self) -> None:
+        field = FIELDS[self.field.currentData()]
+        self.blockSignals(True)
+        self.operator.clear()
+        for operator in field.operators:
+            self.operator.addItem(_TEXT_OPERATORS.get(field.kind, _OPERATORS)[operator], operator)
+        self.value.clear()
+        self.value.setEditable(not field.choices)
+        self.value.addItems(field.choices or self._offers.get(field.kind, ()))
+        if line := self.value.lineEdit():
+            self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+            self.value.setCurrentIndex(-1)
+            line.setPlaceholderText(field.takes.partition(", such as")[0])
+        self.blockSignals(False)
+        self.edited.emit()
+
+    @property
+    def text(self) -> str:
+        name, typed = self.field.currentData(), self.value.currentText()
+        values = [typed]
+        if FIELDS[name].kind != "regex":
+            cells = next(csv.reader([" ".join(typed.split())], skipinitialspace=True))
+            values = [cell.strip() for cell in cells]
+        term = Term(name, self.operator.currentData(), tuple(filter(None, values)))
+        return str(term) if term.values else ""
+
+
+class PatternForm(QFrame):
+    """It drops down from a pattern's line, and rewrites that line at every change."""
+
+    edited = Signal(str)
+
+    def __init__(
+        self,
+        parent: QWidget,
+        terms: Iterable[Term],
+        offers: Mapping[str, Sequence[str]],
+        cdus: bool,
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self._offers, self._cdus = offers, cdus
+        self.rows: list[TermRow] = []
+        self.message = plain_label()
+        self.more, self.done = QPushButton("Add a condition"), QPushButton("Done")
+        self.more.clicked.connect(lambda: self._add().field.setFocus())
+        self.done.clicked.connect(self.close)
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.more)
+        buttons.addStretch()
+        buttons.addWidget(self.done)
+        self._column = QVBoxLayout(self)
+        self._column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        hint = "A link must meet every condition. Put commas between alternatives."
+        self._column.addWidget(plain_label(hint, wrap=False, quiet=True))
+        self._column.addWidget(self.message)
+        self._column.addLayout(buttons)
+        for term in terms:
+            self._add(term)
+        (self.rows[0] if self.rows else self._add()).field.setFocus()
+
+    def _add(self, term: Term | None = None) -> TermRow:
+        row = TermRow(term or Term("label", "=", ()), self._offers, self._cdus)
+        row.edited.connect(self._write)
+        row.removed.connect(lambda: self._remove(row))
+        self.rows.append(row)
+        self._column.insertWidget(len(self.rows), row)
+        self.setTabOrder(row.remove, self.more)
+        self.setTabOrder(self.more, self.done)
+        return row
+
+    def _remove(self, row: TermRow) -> None:
+        self.rows.remove(row)
+        self._column.removeWidget(row)
+        row.deleteLater()
+        self._write()
+
+    def _write(self) -> None:
+        self.edited.emit(" ".join(filter(None, (row.text for row in self.rows))))
