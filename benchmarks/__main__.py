@@ -3,7 +3,16 @@
 import subprocess
 import sys
 
-NAMES = ("decoding", "loading", "launch", "window", "commands", "analysis", "editing")
+NAMES = (
+    "decoding",
+    "loading",
+    "launch",
+    "window",
+    "commands",
+    "analysis",
+    "editing",
+    "parser_files",
+)
 
 if __name__ == "__main__":
     for name in NAMES:

@@ -153,6 +153,10 @@ def problem_notes(predicted: Corpus) -> list[str]:
     lost = [problem for problem in predicted.problems if problem.skipped]
     others = [problem for problem in predicted.problems if not problem.skipped]
     notes = [f"{Path(each.file).name}: {each.message}." for each in others[:_MOST_PROBLEMS]]
+    loops = [d.id for d in predicted.dialogues for r in d.relations if r.source == r.target]
+    if loops:
+        count = counted(len(loops), "link")
+        notes.append(f"{count} from an EDU to itself, left out as in gold: {some(loops)}.")
     return [*notes, f"{first_of(lost)}."] if lost else notes
 
 

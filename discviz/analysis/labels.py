@@ -1,19 +1,17 @@
-"""Bringing another parser's labels under the reference's names."""
+"""The user's map of another parser's labels, and what is said of those that it leaves out."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError
 from discviz.base.files import read_text
 from discviz.base.words import counted, some
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue, Relation
-from discviz.discourse.labels import SHIPPED_INVENTORIES, shipped_inventory, spelling_key
-from discviz.formats.imported_scores import relabelled
+from discviz.discourse.labels import spelling_key
+from discviz.formats.foreign_labels import lacking_in, unknown_to, with_labels_of
 from discviz.formats.parsers.shapes import SHAPES
+from discviz.formats.spelling import spellings
 
 _MOST_UNKNOWN = 0.1
 _MOST_MADE_UP = 0.5
@@ -57,37 +55,20 @@ def under_labels_of(
 
     Many unknown labels would give a score that means nothing, and so are refused.
     """
-    used = {relation.label for dialogue in gold.dialogues for relation in dialogue.relations}
-    known = {spelling_key(label): label for label in (*used, *gold.inventory.names)}
-    counts = Counter(r.spelling or r.label for d in predicted.dialogues for r in d.relations)
-    for table in filter(None, (dialogue.scores for dialogue in predicted.dialogues)):
-        counts.update(table.labels)
-    ours = {}
-    for spelling in counts:
-        label = gold.inventory[names.get(spelling_key(spelling), spelling)].name
-        ours[spelling] = known.get(spelling_key(label), label)
-    strange = [s for s, _ in counts.most_common() if s and spelling_key(ours[s]) not in known]
-    # A label of another corpus, as from a shipped model, is understood and simply wrong.
-    inventories = list(map(shipped_inventory, SHIPPED_INVENTORIES))
-    unknown = [s for s in strange if not any(ours[s] in each for each in inventories)]
+    predicted = with_labels_of(gold, predicted, names)
+    unknown = unknown_to(gold, predicted)
     generated = any(shape.generated and shape.name == predicted.format for shape in SHAPES)
     most = _MOST_MADE_UP if generated else _MOST_UNKNOWN
-    if sum(counts[spelling] for spelling in unknown) > most * counts.total():
+    if unknown.total() > most * spellings(predicted.dialogues).total():
         raise DiscvizError(
-            f"{predicted.name}: {gold.name} does not know the labels {some(unknown, 8)}. "
+            f"{predicted.name}: {gold.name} does not know the labels {some(list(unknown), 8)}. "
             'Map them with --labels FILE, a JSON object such as {"Comment": "theirs"}'
         )
+    return predicted, label_notes(gold, predicted)
 
-    def renamed(one: Relation) -> Relation:
-        label = ours[one.spelling or one.label]
-        return one if label == one.label else replace(one, label=label, spelling="")
 
-    def relabel(dialogue: Dialogue) -> Dialogue:
-        scores = dialogue.scores and relabelled(dialogue.scores, ours, gold.inventory.commonest)
-        return replace(dialogue, relations=tuple(map(renamed, dialogue.relations)), scores=scores)
-
-    dialogues = tuple(map(relabel, predicted.dialogues))
-    count = counted(len(strange), "label")
-    notes = [f"{count} that {gold.name} lacks, counted as wrong: {some(strange, 8)}."]
-    corpus = replace(predicted, dialogues=dialogues, inventory=gold.inventory)
-    return corpus, notes if strange else []
+def label_notes(gold: Corpus, predicted: Corpus) -> list[str]:
+    if not (lacking := list(lacking_in(gold, predicted))):
+        return []
+    count = counted(len(lacking), "label")
+    return [f"{count} that {gold.name} lacks, counted as wrong: {some(lacking, 8)}."]

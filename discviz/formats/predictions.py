@@ -32,7 +32,7 @@ def load_output(
         shape = shape_of(files.read(files.root)) if files.paths == [files.root] else None
         if shape is None:
             return None
-        text, reading = files.text(files.root), Reading(shape.name)
+        text, reading = files.text(files.root), Reading(shape.name, inventory=gold.inventory)
     try:
         outputs = list(islice(shape.read(text), MAX_DIALOGUES + 1))
         check_count(len(outputs), "dialogues", MAX_DIALOGUES)

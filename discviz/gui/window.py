@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QDockWidget,
@@ -32,6 +32,9 @@ from discviz.layout.picture import Options
 
 class MainWindow(QMainWindow):
     """An empty frame; `discviz.gui.app.build_window` installs the panels and actions."""
+
+    dropped = Signal(list)
+    """The paths of files that the user has dropped on the window."""
 
     def __init__(self, *, synchronous: bool = False) -> None:
         super().__init__()
@@ -168,7 +171,9 @@ class MainWindow(QMainWindow):
         event.setAccepted(bool(urls) and urls[0].isLocalFile())
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.open(Path(event.mimeData().urls()[0].toLocalFile()))
+        urls = event.mimeData().urls()
+        if paths := [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]:
+            self.dropped.emit(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         question = "An export, a download or a training run is not finished. Quit anyway?"

@@ -1,6 +1,6 @@
 """A layer made ready for a project. This is the slow part of adding one, for any thread."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
@@ -24,6 +24,10 @@ class Reading(NamedTuple):
     stamp: str = ""
     """Of the files at that time. Empty for a layer that is not known to be what they held."""
     predicted: bool = False
+    gold: str = ""
+    """For predictions: the layer that gives them its label names, and its text if they lack one."""
+    labels: Mapping[str, str] | None = None
+    """That layer's names for their labels, by `spelling_key`."""
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def renew_others(project: Project, progress: Progress, *, source_too: bool) -> N
     ]
     for path, stale in changed(known, project.stamps):
         with logged(DiscvizError):
-            version = Version.read(path, progress, [layer.opened.layer for layer in stale])
+            version = Version.read_again(path, stale, layers_of(project), project.stamps, progress)
             if not same_text(project, version):
                 continue
             if path == project.source:
@@ -77,7 +77,7 @@ def _renew(project: Project, version: Version, layers: Sequence[Layer]) -> None:
             kept.append(layer)
         elif revision.changed_slots or not corpus:
             reading = reading._replace(stamp=version.stamp)
-        elif new := version.renewed(layer, layers_of(project), reading.predicted):
+        elif new := version.renewed(layer, layers_of(project), reading):
             project.put(new)
             continue
         if (reading, version.path) != (revision.reading, layer.opened.path):

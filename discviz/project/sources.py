@@ -13,6 +13,8 @@ from discviz.base.progress import Progress, silent
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
+from discviz.formats.foreign_labels import with_labels_of
+from discviz.formats.predictions import load_output
 from discviz.project.database import Database
 from discviz.project.incoming import BEST, Incoming, Reading, as_layer, free_name, prepared
 from discviz.project.sqlite import is_project
@@ -37,9 +39,13 @@ class Version:
     path: Path | None
     stamp: str
     layers: Sequence[Layer]
+    gold: Layer | None = None
+    """The layer beside which they were read, if they are taken for a parser's."""
 
     @classmethod
-    def read(cls, path: Path, progress: Progress, wanted: Sequence[str] = ()) -> "Version":
+    def read(
+        cls, path: Path, progress: Progress, wanted: Sequence[str] = (), gold: Layer | None = None
+    ) -> "Version":
         """`wanted` may name layers that are read only on request, such as `unannotated`."""
         # Taken first, so that a change during the reading is noticed later.
         stamp = stamp_of(path)
@@ -51,13 +57,37 @@ class Version:
                     )
                     for each in database.revisions()
                 ]
-            return cls(path, stamp, layers)
-        corpora = formats.load_layers(path, progress=progress)
+            return cls(path, stamp, layers, gold)
+        if gold and (output := load_output(path, gold.opened, progress)):
+            return cls(path, stamp, [as_layer(output)], gold)
+        corpora = formats.load_layers(path, progress=progress, predicted=bool(gold))
         unread = set(corpora[0].layers) - {corpus.layer for corpus in corpora}
         for name in sorted(unread):
             if name.casefold() in map(str.casefold, wanted):
                 corpora.append(formats.load(path, layer=name, progress=progress))
-        return cls(path, stamp, [as_layer(corpus) for corpus in corpora])
+        return cls(path, stamp, [as_layer(corpus) for corpus in corpora], gold)
+
+    @classmethod
+    def read_again(
+        cls,
+        path: Path,
+        stale: Sequence[Layer],
+        known: Sequence[Layer],
+        stamps: Stamps,
+        progress: Progress,
+    ) -> "Version":
+        """As the `stale` layers were read from it. For a gold that is gone, the first layer."""
+        readings = [stamps.readings[layer.name] for layer in stale]
+        gold = None
+        if all(reading.predicted for reading in readings):
+            gold = next((layer for layer in known if layer.name == readings[0].gold), known[0])
+        return cls.read(path, progress, [layer.opened.layer for layer in stale], gold)
+
+    def _prepared(self, layer: Layer, known: Sequence[Layer], reading: Reading) -> Incoming:
+        if self.gold:
+            opened = with_labels_of(self.gold.opened, layer.opened, reading.labels or {})
+            layer = replace(layer, opened=opened)
+        return prepared(layer, known, reading._replace(stamp=self.stamp))
 
     def corpus_for(self, layer: Layer) -> Corpus | None:
         """What has become of a layer that was read from these files."""
@@ -65,18 +95,22 @@ class Version:
         default = self.layers[0].opened if name in ("", BEST) else None
         return next((each.opened for each in self.layers if each.opened.layer == name), default)
 
-    def renewed(self, layer: Layer, known: Sequence[Layer], predicted: bool) -> Incoming | None:
+    def renewed(self, layer: Layer, known: Sequence[Layer], reading: Reading) -> Incoming | None:
         if (corpus := self.corpus_for(layer)) is None:
             return None
         fresh = Layer(layer.name, replace(corpus, layer=layer.opened.layer), layer.author)
         others = (each for each in known if each.name != layer.name)
-        return prepared(fresh, [layer, *others], Reading(self.stamp, predicted))
+        return self._prepared(fresh, [layer, *others], reading)
 
     def added(
-        self, known: Sequence[Layer], without: frozenset[str] = frozenset(), predicted: bool = False
+        self,
+        known: Sequence[Layer],
+        without: frozenset[str] = frozenset(),
+        labels: Mapping[str, str] | None = None,
     ) -> list[Incoming]:
         """The layers that the project has not got from these files, under free names."""
         found: list[Incoming] = []
+        reading = Reading("", True, self.gold.name, labels) if self.gold else Reading()
         for layer in self.layers:
             if layer.opened.layer not in without:
                 so_far = [*known, *(each.layer for each in found)]
@@ -84,18 +118,22 @@ class Version:
                 if self.path and self.path.stem != layer.name:
                     wishes.append(f"{layer.name} ({self.path.stem})")
                 named = replace(layer, name=free_name(so_far, *wishes))
-                found.append(prepared(named, so_far, Reading(self.stamp, predicted)))
+                found.append(self._prepared(named, so_far, reading))
         return found
 
 
 def read_layers(
-    path: Path, known: Sequence[Layer], progress: Progress = silent, *, predicted: bool = False
+    path: Path, known: Sequence[Layer], progress: Progress = silent, *, gold: Layer | None = None
 ) -> list[Incoming]:
     """All the layers of a file, a folder or another project, over the known layers' text."""
-    found = Version.read(absolute(path), progress).added(known, predicted=predicted)
-    if known and not _share_text(found, known):
-        raise DiscvizError(f"{path}: has no text in common with this project; open it by itself")
+    found = Version.read(absolute(path), progress, gold=gold).added(known)
+    require_shared_text(path, found, known)
     return found
+
+
+def require_shared_text(path: Path, found: Sequence[Incoming], known: Sequence[Layer]) -> None:
+    if known and not share_text(found, known):
+        raise DiscvizError(f"{path}: has no text in common with this project; open it by itself")
 
 
 def reread(known: Sequence[Layer], stamps: Stamps, progress: Progress = silent) -> list[Incoming]:
@@ -109,16 +147,16 @@ def reread(known: Sequence[Layer], stamps: Stamps, progress: Progress = silent) 
             continue
         fresh: list[Incoming] = []
         with logged(DiscvizError):
-            version = Version.read(path, progress, [layer.opened.layer for layer in stale])
+            version = Version.read_again(path, stale, known, stamps, progress)
             for layer in unedited:
-                if new := version.renewed(layer, known, stamps.readings[layer.name].predicted):
+                if new := version.renewed(layer, known, stamps.readings[layer.name]):
                     fresh.append(new)
             if gains:
                 had = stamps.removed | {layer.opened.layer for layer in there}
                 fresh += version.added([*(each.layer for each in fresh), *known], had)
         # A cancellation was passed over with the other errors, and is raised again here.
         progress(0, 0)
-        if _share_text(fresh, known):
+        if share_text(fresh, known):
             found += fresh
     return found
 
@@ -153,6 +191,6 @@ def differ(old: Corpus, new: Corpus) -> bool:
     return Counter(map(substance, old.dialogues)) != Counter(map(substance, new.dialogues))
 
 
-def _share_text(found: Sequence[Incoming], known: Sequence[Layer]) -> bool:
+def share_text(found: Sequence[Incoming], known: Sequence[Layer]) -> bool:
     transcripts = {id_ for each in found for id_ in each.layer.opened.by_transcript}
     return any(layer.covering(transcripts) for layer in known)

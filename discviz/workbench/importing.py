@@ -3,35 +3,80 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from discviz.analysis.labels import under_labels_of
-from discviz.analysis.lineup import Lineup
+from discviz.analysis.evaluation import problem_notes
+from discviz.analysis.labels import label_notes
 from discviz.base.progress import Progress
-from discviz.base.words import first_of
+from discviz.base.words import some
 from discviz.discourse.corpus import Corpus
+from discviz.discourse.flaws import flaws_of
+from discviz.discourse.labels import spelling_key
 from discviz.discourse.layers import Layer
-from discviz.project import Incoming, incoming, read_layers
+from discviz.formats.foreign_labels import labels_of, unknown_to
+from discviz.project import Incoming, incoming
+from discviz.project.sources import Version, absolute, require_shared_text, share_text
+
+Kind = Literal["predictions", "annotation", "unsure", "foreign"]
+"""`unsure` could be either of the first two. `foreign` has none of the project's text."""
 
 
 class Added(NamedTuple):
     """Layers that are ready to be put into a project, and what the user must know of them."""
 
+    kind: Kind
     layers: list[Incoming]
     notes: list[str]
+    unknown: dict[str, int]
+    """A parser's labels that need mapping, as its file spells them, and how often each occurs."""
 
 
 def layers_in(
-    path: Path, predicted: bool, known: Mapping[str, Layer], lineup: Lineup, progress: Progress
+    path: Path,
+    kind: Kind,
+    known: Sequence[Layer],
+    reference: Layer,
+    names: Mapping[str, str],
+    progress: Progress,
 ) -> Added:
-    """Predictions are refused if the reference does not know their labels, as by `evaluate`."""
-    found, notes = read_layers(path, list(known.values()), progress, predicted=predicted), []
+    """A file that is `unsure` is told by its content, where that shows.
+
+    `names` has the reference's names for unknown labels, by their `spelling_key`.
+    """
+    gold = reference.opened
+    version = Version.read(
+        absolute(path), progress, gold=None if kind == "annotation" else reference
+    )
+    corpora = [layer.opened for layer in version.layers]
+    unknown = {} if kind == "annotation" else unknown_to(gold, corpora[0])
+    usable = labels_of(gold).values()
+    mapped = {s: names[key] for s in unknown if names.get(key := spelling_key(s)) in usable}
+    found = version.added(known, labels={spelling_key(s): name for s, name in mapped.items()})
+    if kind != "unsure":
+        require_shared_text(path, found, known)
+    elif not share_text(found, known):
+        kind = "foreign"
+    elif all(map(_is_a_parsers, corpora)):
+        kind = "predictions"
+    notes = notes_on(found, gold)
+    if mapped:
+        pairs = [f"{theirs} as {gold.inventory.short(ours)}" for theirs, ours in mapped.items()]
+        notes.append(f"Labels of {path.name} were read as mapped: {some(pairs)}.")
+    return Added(kind, found, notes, dict(unknown))
+
+
+def notes_on(found: Sequence[Incoming], gold: Corpus) -> list[str]:
+    notes = []
     for corpus in (each.layer.opened for each in found):
         if corpus.predicted:
-            notes += under_labels_of(known[lineup.reference].opened, corpus, {})[1]
-        if corpus.problems:
-            notes.append(first_of(corpus.problems))
-    return Added(found, notes)
+            notes += label_notes(gold, corpus)
+        notes += problem_notes(corpus)
+    return notes
+
+
+def _is_a_parsers(corpus: Corpus) -> bool:
+    flawed = (any(flaws_of([dialogue], dialogue)) for dialogue in corpus.dialogues)
+    return corpus.predicted or corpus.has_scores or any(flawed)
 
 
 def empty_layer(author: str, text: Corpus, known: Sequence[Layer], progress: Progress) -> Incoming:

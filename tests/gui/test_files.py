@@ -16,6 +16,7 @@ from discviz.gui.common import preferences
 from discviz.gui.export.data import ExportDialog
 from discviz.gui.export.figure import FigureDialog
 from discviz.gui.shell.crash import report_exceptions
+from tests.formats.parser_files import GOLD
 from tests.gui.driving import choose, click, click_tool, drag_slider, message, panel, press
 
 
@@ -63,7 +64,7 @@ def test_undo_goes_back_to_the_dialogue_that_it_changes(window):
 
 
 def test_a_dropped_file_without_cdus_opens_and_says_so(qtbot, window, tmp_path):
-    discviz.save(discviz.load(SAMPLE_DATA), tmp_path / "flat.json")
+    shutil.copy(GOLD, tmp_path / "flat.json")
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(tmp_path / "flat.json"))])
     buttons, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

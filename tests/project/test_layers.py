@@ -161,7 +161,7 @@ def test_touched_files_leave_a_joined_and_split_dialogue_as_it_was(game):
 
 def test_a_predicted_layer_stays_predicted(project, tmp_path):
     path = chats(tmp_path / "parser.json")
-    project.put(*read_layers(path, known(project), predicted=True))
+    project.put(*read_layers(path, known(project), gold=known(project)[0]))
     project.close()
     chats(path, label="Contrast")
     with closing(open_project(project.path)) as again:

@@ -12,6 +12,8 @@ from discviz.formats.reading import Fault
 
 _MOST_MISFITS = 0.1
 """A wrong order makes about half the outputs too long, and half too short."""
+_OWN = "output "
+"""Starts the id of a dialogue that has its own EDUs."""
 
 Pairs = list[tuple[Output, Dialogue]]
 
@@ -108,10 +110,12 @@ def _by_words(outputs: Sequence[Output], gold: Corpus) -> Pairs:
             found = min(fitting, key=lambda d: (len(d.edus), list(d.speakers) != speakers))
             alike[:] = [dialogue for dialogue in alike if dialogue is not found]
         else:
-            name, places = f"output {number}", range(max(output.edus) + 1)
+            name, places = f"{_OWN}{number}", range(max(output.edus) + 1)
             edus = (Edu(f"{name}:{n}", *output.edus.get(n, ("", ""))) for n in places)
             found = Dialogue(name, tuple(edus))
         pairs.append((output, found))
+    if all(dialogue.id.startswith(_OWN) for _, dialogue in pairs):
+        return pairs
     # There is no prompt for a dialogue of one EDU, whose only parse has no link.
     return pairs + [(Output(), dialogue) for dialogue in gold.dialogues if len(dialogue.edus) == 1]
 

@@ -6,9 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
+from discviz.analysis.case import with_flaws
 from discviz.analysis.judgement import IN_SAMPLE
 from discviz.analysis.matching import Tally, match, tally
 from discviz.discourse.dialogue import Link
+from discviz.discourse.flaws import flaws_of
 from discviz.discourse.layers import Layer
 from discviz.gui.common.widgets import bold, plain_label, tooltip
 from discviz.gui.workspace.workspace import Workspace
@@ -91,7 +93,10 @@ class ScoresView(QWidget):
         gold = picture.gold
         if reference is not space.layers[reference.name]:
             gold = drawable(confirmed(own), space.distribution, space.inventory) or {}
-        return tally(match(gold, links, len(own.edus), space.lineup.counting)) if gold else None
+        lane, dialogue = space.lineup[space.lineup.judged], picture.dialogue
+        said = [] if lane.system else space.layers[lane.name].covering(dialogue.covers)
+        marks = match(gold, links, len(own.edus), space.lineup.counting)
+        return tally(with_flaws(marks, flaws_of(said, dialogue))) if gold else None
 
     def _show_dialogue(self) -> None:
         space, lineup, dialogue = self._workspace, self._workspace.lineup, self._workspace.dialogue

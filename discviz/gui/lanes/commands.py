@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -18,6 +17,7 @@ from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import agrees
 from discviz.gui.files.opening import readable
 from discviz.gui.jobs.job import Job
+from discviz.gui.lanes.adding import Adding
 from discviz.gui.lanes.panel import LanesPanel
 from discviz.project import Incoming, reread
 from discviz.scoring.models import SUFFIX
@@ -35,6 +35,7 @@ class LaneCommands(QObject):
         super().__init__(window)
         self._window, self._space = window, window.workspace
         self._rereading = Job()
+        self.adding = Adding(window)
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -55,6 +56,8 @@ class LaneCommands(QObject):
             for each in fresh:
                 document.change(partial(document.project.put, each))
             self._window.say(f"Read again from its files: {some([it.layer.name for it in fresh])}.")
+            gold = document.layers[self._space.lineup.reference].opened
+            self._window.banners.post("added", " ".join(importing.notes_on(fresh, gold)))
 
     def add_system(self, name: str, system: System) -> None:
         lineup = self._space.lineup
@@ -76,21 +79,7 @@ class LaneCommands(QObject):
             choose.folder(parent, title) if folder else choose.existing(parent, title, readable())
         )
         if path:
-            self.add_layers(path, predicted=predicted)
-
-    def add_layers(self, path: Path, *, predicted: bool) -> None:
-        space = self._space
-        work = partial(importing.layers_in, path, predicted, space.layers, space.lineup)
-        space.jobs.on_thread(Job(self._put, title="Reading"), work)
-
-    def _put(self, added: importing.Added) -> None:
-        space, document = self._space, self._space.document
-        assert document
-        for each in added.layers:
-            document.change(partial(document.project.put, each))
-        for each in reversed(added.layers):
-            space.set_lineup(space.lineup.judging(each.layer.name))
-        self._window.banners.post("added", " ".join(added.notes))
+            self.adding.add([path], "predictions" if predicted else "annotation")
 
     def new_layer(self) -> None:
         document = self._space.document
@@ -174,6 +163,7 @@ def install(window: MainWindow) -> None:
     ]
     for group in (files, systems):
         window.commands.add(*group)
+    window.dropped.connect(lanes.adding.drop)
     window.files.reopened.connect(lanes.reread)
     adders = [window.commands[action.id] for action in (*files, *systems)]
     panel = LanesPanel(space, adders)

@@ -1,0 +1,50 @@
+"""Bringing another parser's labels under the gold's names."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.labels import SHIPPED_INVENTORIES, shipped_inventory, spelling_key
+from discviz.formats.imported_scores import relabelled
+from discviz.formats.spelling import spellings
+
+
+def labels_of(gold: Corpus) -> dict[str, str]:
+    """The labels of its inventory and then any others that it uses, by their `spelling_key`."""
+    used = sorted({one.label for dialogue in gold.dialogues for one in dialogue.relations})
+    return {spelling_key(label): label for label in (*gold.inventory.names, *used)}
+
+
+def with_labels_of(gold: Corpus, predicted: Corpus, names: Mapping[str, str]) -> Corpus:
+    """`names` gives the gold's name for a label of theirs, by that label's `spelling_key`."""
+    known, ours = labels_of(gold), {}
+    for spelling in spellings(predicted.dialogues):
+        label = gold.inventory[names.get(spelling_key(spelling)) or spelling].name
+        ours[spelling] = known.get(spelling_key(label), label)
+
+    def renamed(one: Relation) -> Relation:
+        label = ours[one.spelling or one.label]
+        return one if label == one.label else replace(one, label=label, spelling="")
+
+    def relabel(dialogue: Dialogue) -> Dialogue:
+        scores = dialogue.scores and relabelled(dialogue.scores, ours, gold.inventory.commonest)
+        return replace(dialogue, relations=tuple(map(renamed, dialogue.relations)), scores=scores)
+
+    dialogues = tuple(map(relabel, predicted.dialogues))
+    return replace(predicted, dialogues=dialogues, inventory=gold.inventory)
+
+
+def lacking_in(gold: Corpus, predicted: Corpus) -> Counter[str]:
+    """How often each label that the gold lacks is used, by a relation or a table of scores."""
+    known, counts = labels_of(gold), spellings(predicted.dialogues)
+    keys = {spelling: spelling_key(gold.inventory[spelling].name) for spelling in counts}
+    return Counter({s: n for s, n in counts.most_common() if s and keys[s] not in known})
+
+
+def unknown_to(gold: Corpus, predicted: Corpus) -> Counter[str]:
+    """Of those, the ones that need mapping. Another corpus's label is understood, and is wrong."""
+    inventories = list(map(shipped_inventory, SHIPPED_INVENTORIES))
+    lacking = lacking_in(gold, predicted).items()
+    return Counter({s: n for s, n in lacking if not any(s in each for each in inventories)})

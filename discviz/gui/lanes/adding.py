@@ -1,0 +1,168 @@
+"""Turning chosen or dropped files into layers, one after another, with the questions they raise."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMessageBox
+
+from discviz.base.errors import logged
+from discviz.discourse.labels import spelling_key
+from discviz.discourse.layers import Layer
+from discviz.formats.foreign_labels import labels_of
+from discviz.gui.common import preferences
+from discviz.gui.common.widgets import message_box
+from discviz.gui.jobs.job import Job
+from discviz.gui.lanes.label_dialog import LabelDialog
+from discviz.project import Incoming
+from discviz.project.sources import absolute
+from discviz.workbench.importing import Added, Kind, layers_in
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+_ANSWERS: dict[str, Kind] = {
+    "&Predictions": "predictions",
+    "An &annotation": "annotation",
+    "&Open by itself": "foreign",
+}
+
+
+class Adding(QObject):
+    """One file is read at a time, since each is named and aligned against the layers before it."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._space = window, window.workspace
+        self._waiting: list[tuple[Path, Kind]] = []
+        self._foreign: list[Path] = []
+        self._added: list[tuple[Path, Added]] = []
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        document = self._space.document
+        if not document or self._space.blind:
+            self._window.files.open(paths[0])
+            return
+        own = [each.resolve() for each in (document.project.source, document.project.path) if each]
+        if others := [path for path in paths if path.resolve() not in own]:
+            self.add(others, "unsure")
+        else:
+            self._window.files.open(paths[0])
+
+    def add(self, paths: Sequence[Path], kind: Kind) -> None:
+        idle = not self._waiting
+        self._waiting += [(path, kind) for path in paths]
+        if idle:
+            self._foreign, self._added = [], []
+            self._read()
+
+    def _read(self) -> None:
+        space, (path, kind) = self._space, self._waiting[0]
+        document = space.document
+        assert document
+        # Predictions that are added again take their own place, unless they have been worked on.
+        again = [
+            name
+            for name, layer in space.layers.items()
+            if layer.opened.path == absolute(path)
+            and document.project.stamps.readings[name].predicted
+            and name not in (*document.worked_on, document.project.edited, space.lineup.reference)
+            and layer.as_opened is layer
+        ]
+        kind = "predictions" if again and kind == "unsure" else kind
+        known = [layer for name, layer in space.layers.items() if name not in again]
+        job = Job(partial(self._arrive, path), self._fail, "Reading", cancelled=self._waiting.clear)
+        space.jobs.on_thread(
+            job, partial(layers_in, path, kind, known, self._reference, self._names())
+        )
+
+    @property
+    def _reference(self) -> Layer:
+        return self._space.layers[self._space.lineup.reference]
+
+    @property
+    def _names_key(self) -> str:
+        return f"label names/{self._reference.opened.inventory.name}"
+
+    def _names(self) -> dict[str, str]:
+        """What the user has said of unknown labels, in any corpus with this inventory."""
+        with logged(ValueError, TypeError):
+            return dict(json.loads(preferences.recall(self._names_key, "{}")))
+        return {}
+
+    def _fail(self, message: str) -> None:
+        self._window.show_error(message)
+        self._go_on()
+
+    def _arrive(self, path: Path, added: Added) -> None:
+        kind = self._ask_kind(path) if added.kind == "unsure" else added.kind
+        unmapped = set(map(spelling_key, added.unknown)) - self._names().keys()
+        must_map = kind == "predictions" and bool(unmapped)
+        if kind is None or (must_map and not self._ask_labels(path, added)):
+            self._go_on()
+        elif kind == "foreign":
+            self._foreign.append(path)
+            self._go_on()
+        elif must_map or (kind == "annotation" and added.kind == "unsure"):
+            self._waiting[0] = path, kind
+            self._read()
+        else:
+            try:
+                self._put(added.layers)
+                self._added.append((path, added))
+            finally:
+                self._go_on()
+
+    def _ask_kind(self, path: Path) -> Kind | None:
+        text = f"{path.name} has dialogues of this corpus. Is it a parser's work or a person's?"
+        box = message_box(self._window, text, QMessageBox.Icon.Question)
+        answers: list[Kind] = []
+        for title, kind in _ANSWERS.items():
+            button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
+            button.clicked.connect(lambda _=False, kind=kind: answers.append(kind))
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.exec()
+        return answers[0] if answers else None
+
+    def _ask_labels(self, path: Path, added: Added) -> bool:
+        gold, names = self._reference.opened, self._names()
+        labels = list(labels_of(gold).values())
+        dialog = LabelDialog(self._window, path.name, added.unknown, labels, gold.inventory)
+        dialog.show_names(names)
+        if agreed := bool(dialog.exec()):
+            preferences.remember(self._names_key, json.dumps(names | dialog.names()))
+        dialog.deleteLater()
+        return agreed
+
+    def _put(self, layers: Sequence[Incoming]) -> None:
+        space, document = self._space, self._space.document
+        assert document
+        for each in layers:
+            document.change(partial(document.project.put, each))
+        for each in reversed(layers):
+            space.set_lineup(space.lineup.judging(each.layer.name))
+
+    def _go_on(self) -> None:
+        del self._waiting[:1]
+        if self._waiting:
+            self._read()
+        elif self._added:
+            self._tell()
+        elif self._foreign:
+            self._window.files.open(self._foreign[0])
+
+    def _tell(self) -> None:
+        notes = [f"{path.name} was not added: open it by itself." for path in self._foreign]
+        notes += [note for _, added in self._added for note in added.notes]
+        mapped = [(path, added) for path, added in self._added if added.unknown]
+        buttons = {"Map the labels…": partial(self._map_again, mapped)} if mapped else {}
+        self._window.banners.post("added", " ".join(notes), buttons)
+
+    def _map_again(self, mapped: Sequence[tuple[Path, Added]]) -> None:
+        if paths := [path for path, added in mapped if self._ask_labels(path, added)]:
+            self.add(paths, "predictions")
