@@ -1,6 +1,7 @@
 """Reading a file that is said to be a parser's, beside the gold corpus that it was made for."""
 
 from dataclasses import replace
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def load_output(
             return None
         text, reading = files.text(files.root), Reading(shape.name, inventory=gold.inventory)
     try:
-        outputs = list(islice(shape.read(text), MAX_DIALOGUES + 1))
+        outputs = list(islice(shape.read(StringIO(text, newline=None).read()), MAX_DIALOGUES + 1))
         check_count(len(outputs), "dialogues", MAX_DIALOGUES)
         if not outputs:
             raise Fault("holds no dialogues")

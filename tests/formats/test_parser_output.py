@@ -173,6 +173,25 @@ def test_a_game_with_a_dialogue_too_few_is_missed_and_not_shifted(file):
     assert "count as missed: a (2 for 3)" in said(evaluation)
 
 
+@pytest.mark.parametrize("writer", [write.seq2seq, write.seq2seq_steps])
+def test_a_game_is_scored_up_to_where_the_file_is_cut(file, writer):
+    gold = chains("aabbb", (3, 4, 5, 6, 7))
+    path = file(writer(gold[:4]) + '{"id": "b')
+    assert discviz.evaluate(file(write.flat(gold), "g.json"), path).link == Counts(14, 14, 20)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_line_ends_change_nothing(tmp_path, name, end):
+    (tmp_path / name).write_text(case(name), "utf-8-sig", newline=end)
+    assert figures(discviz.evaluate(GOLD, tmp_path / name, labels=NUMBERS)) == FIGURES[name]
+
+
+def test_a_corpus_may_keep_generated_text_beside_its_edus(file):
+    dialogues = [each | {"gen_output": "root"} for each in chains("ab", (2, 3))]
+    assert len(discviz.load(file(write.flat(dialogues))).dialogues) == 2
+
+
 @pytest.mark.parametrize("writer", [write.triples, write.links_only, write.seq2seq])
 def test_an_order_that_the_lengths_contradict_is_refused(file, writer):
     gold = chains("aaaa", (3, 4, 5, 6))

@@ -12,14 +12,13 @@ from discviz.formats.parsers.output import Output
 from discviz.formats.reading import Fault
 
 _OBJECTS = re.compile(rb'"(?:relations|scores)"\s*:')
-_EDUS = re.compile(rb'"edus"\s*:')
-_TRIPLES = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*-?\d[\d.]*\s*,")
+_TRIPLES = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*\"?-?\d[\d.]*\"?\s*,")
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*\{")
 
 
 def recognises(content: bytes) -> bool:
     if _JSON.match(content):
-        return not _EDUS.search(content) and bool(_OBJECTS.search(content))
+        return bool(_OBJECTS.search(content))
     return bool(_TRIPLES.match(content)) and content.count(b"[", 0, 1000) > 1
 
 

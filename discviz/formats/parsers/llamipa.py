@@ -7,7 +7,7 @@ from discviz.base.limits import MAX_EDUS
 from discviz.discourse.dialogue import Link
 from discviz.formats.parsers.output import Output
 
-_START = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?Context: ?\d+ <")
+_START = re.compile(rb"(?:^|[\r\n]|\xef\xbb\xbf)Context: ?\d+ <")
 _CONTEXT = re.compile(r"(?m)^Context:")
 _EDU = re.compile(r"(?m)^ ?(\d{1,9}) <([^>\n]{0,200})> ?(.*)")
 _STRUCTURE = re.compile(r"(?m)^Structure:(.*)")
@@ -23,7 +23,7 @@ def recognises(content: bytes) -> bool:
 def read(text: str) -> Iterator[Output]:
     """Only the answers count: `Structure:` repeats earlier ones, or gives gold's."""
     output, reached = None, 0
-    for step in _CONTEXT.split(text.replace("\r\n", "\n"))[1:]:
+    for step in _CONTEXT.split(text)[1:]:
         prompt, asked, answer = step.partition(_ANSWER)
         before, _, turn = prompt.partition("\nNew Turn:")
         context, new = _edus(before), _edus(turn)

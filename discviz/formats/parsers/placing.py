@@ -54,8 +54,11 @@ def _by_id(outputs: Sequence[Output], known: dict[str, list[Dialogue]], gold: Co
     pairs: Pairs = []
     ordered: Pairs = []
     unknown, uneven, taken = [], [], set[str]()
+    last = next(output.id for output in reversed(outputs) if output.id)
     for id_, group in groups.items():
         theirs = [dialogue for dialogue in known.get(id_, ()) if dialogue.id not in taken]
+        if id_ == last and _is_cut_short(group, theirs):
+            theirs = theirs[: len(group)]
         if not theirs:
             unknown += [id_ or "(no id)"] * len(group)
         elif len(theirs) != len(group):
@@ -77,6 +80,13 @@ def _by_id(outputs: Sequence[Output], known: dict[str, list[Dialogue]], gold: Co
     if ordered:
         notes.append(f"{counted(len(ordered), 'dialogue')} paired by order, as their ids repeat")
     return Placing(pairs + ordered, notes + _misfits(ordered, gold))
+
+
+def _is_cut_short(group: Sequence[Output], dialogues: Sequence[Dialogue]) -> bool:
+    """Whether the lengths show generated text to be about the first of these dialogues."""
+    excess = [one.length - len(d.edus) for one, d in zip(group, dialogues, strict=False)]
+    generated = group[0].answered is not None
+    return generated and bool(excess[1:]) and not any(excess[:-1]) and excess[-1] <= 0
 
 
 def _misfits(pairs: Pairs, gold: Corpus) -> list[str]:

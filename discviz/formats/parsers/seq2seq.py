@@ -18,7 +18,7 @@ _SUBJECT = re.compile(r"\[edu ?(\d{1,9})\] ?is\b")
 _PARENT = re.compile(r"([^\[\];]{1,80}?) of ?\[edu ?(\d{1,9})\]")
 _STEP = re.compile(r"(.*)_(\d{1,9})")
 _TOKENS = re.compile(r"</?s>|<pad>")
-_BROKEN_ID = re.compile(r'"id"\s*:\s*"?([^",}]*)')
+_BROKEN_ID = re.compile(r'"id"\s*:\s*"?([^",}]*)[",}]')
 _BROKEN_TEXT = re.compile(r'"gen_output"\s*:\s*"([^"]*)')
 
 

@@ -1,10 +1,13 @@
 """The table of the shapes that parsers write. Each is told by its content, whatever its name."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from discviz.formats.parsers import links, llamipa, seq2seq
 from discviz.formats.parsers.output import Output
+
+_EDUS = re.compile(rb'"edus"\s*:')
 
 
 class Shape(NamedTuple):
@@ -26,4 +29,7 @@ SHAPES = (
 
 
 def shape_of(content: bytes) -> Shape | None:
+    """None for a corpus, which may well have other fields beside its EDUs."""
+    if _EDUS.search(content):
+        return None
     return next((shape for shape in SHAPES if shape.recognises(content)), None)
