@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QPushButton, QSlider
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QPushButton
 
 from discviz.gui.common import choose as dialogs
 from tests.formats import parser_files as write
@@ -125,7 +125,7 @@ def test_the_sliders_decode_a_file_of_scores(window, tmp_path):
     (tmp_path / "scores.json").write_text(json.dumps(scores))
     drop(window, tmp_path / "scores.json")
     assert (window.workspace.lineup.steered, figures(window)) == ("scores", (0.714, 0.571))
-    drag_slider(panel(window, "decoder").controls["threshold"].findChild(QSlider), 0.05)
+    drag_slider(panel(window, "decoder").controls["threshold"].input, 0.05)
     assert figures(window) == (0.8, 0.667)
 
 
