@@ -2,10 +2,12 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
+
+from numpy import ndarray
 
 from discviz import decoding
 from discviz.analysis import evaluation
@@ -25,7 +27,8 @@ from discviz.project import storage
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
 from discviz.systems import parsing
-from discviz.systems.scorers import model_scorer
+from discviz.systems.functions.calling import Scoring
+from discviz.systems.functions.function import table_for
 from discviz.systems.system import System
 from discviz.workbench import pictures
 
@@ -34,12 +37,12 @@ __all__ = ["DiscvizError", "Pin"]
 _PATH = str, os.PathLike
 _KINDS: dict[str, tuple[str, Any]] = {
     "path": ("a path", _PATH),
-    "model": ("a name or a path", _PATH),
+    "model": ("a name, a path or a function", (*_PATH, Callable)),
     "corpus": ("a corpus, as `load` gives", Corpus),
     "gold": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
     "predicted": ("a corpus, as `parse` gives, or a path", (Corpus, *_PATH)),
     "dialogue": ("one of a corpus's `dialogues`", Dialogue),
-    "scores": ("what `score` gives", ScoreTable),
+    "scores": ("what `score` gives, or a scoring function", (ScoreTable, Mapping, list, ndarray)),
     "result": ("what `decode` gives", Result),
     "inventory": ("a corpus's `inventory`", Inventory),
     "pins": ("a list of `Pin`s", Iterable),
@@ -96,16 +99,22 @@ def distribute(
 
 
 def score(
-    dialogue: Dialogue, distribution: Distribution = "head", *, model: str | Path = "default"
+    dialogue: Dialogue,
+    distribution: Distribution = "head",
+    *,
+    model: str | Path | Scoring = "default",
 ) -> ScoreTable:
-    """The scores that came with the dialogue, or else the model's."""
+    """The scores that came with the dialogue, or else the model's. A function is always called."""
     _check(dialogue=dialogue, distribution=distribution, model=model)
-    return dialogue.scores or model_scorer(os.fspath(model)).table(dialogue, distribution)
+    system = System.shipped().with_model(_source(model))
+    if dialogue.scores and not system.function:
+        return dialogue.scores
+    return system.scorer({}).table(dialogue, distribution)
 
 
 def decode(
     dialogue: Dialogue,
-    scores: ScoreTable | None = None,
+    scores: ScoreTable | Mapping[str, object] | None = None,
     *,
     distribution: Distribution | None = None,
     preset: str = "best",
@@ -119,8 +128,12 @@ def decode(
         _check(pin=pin)
         if stray := [end for end in pin[:2] if end not in dialogue.position]:
             raise DiscvizError(f"{dialogue.id}: a pin names {stray[0]!r}, which is no EDU's id")
-    system = _system(preset, distribution, None, settings)
-    scores = scores or score(dialogue, system.distribution, model=system.model)
+    # With scores at hand, the preset's model is not needed.
+    system = _system(preset, distribution, None if scores is None else "default", settings)
+    if scores is None:
+        scores = score(dialogue, system.distribution, model=system.model)
+    elif not isinstance(scores, ScoreTable):
+        scores = table_for(dialogue, scores, inventory)
     inventory = inventory or inventory_for(scores.labels)
     return decoding.decode(dialogue, scores, system.settings, inventory, pins=pins)
 
@@ -130,7 +143,7 @@ def parse(
     *,
     distribution: Distribution | None = None,
     preset: str = "best",
-    model: str | Path | None = None,
+    model: str | Path | Scoring | None = None,
     cdus: bool = False,
     **settings: Value,
 ) -> Corpus:
@@ -222,16 +235,20 @@ def _inventory(dialogue: Dialogue) -> Inventory:
     return inventory_for(relation.label for relation in dialogue.relations)
 
 
+def _source(model: str | Path | Scoring) -> str | Scoring:
+    return model if callable(model) else os.fspath(model)
+
+
 def _system(
     preset: str,
     distribution: Distribution | None,
-    model: str | Path | None,
+    model: str | Path | Scoring | None,
     changes: dict[str, Value],
 ) -> System:
     _check({"distribution": distribution, "model": model}, preset=preset)
     # As text, so that "off" and NumPy's numbers mean what they do under --set.
     texts = [f"{name}={value}" for name, value in changes.items()]
-    source = os.fspath(model) if model else None
+    source = None if model is None else _source(model)
     system = parsing.asked_for(preset, distribution, changes.get("decoder"), source, texts)
     if idle := system.settings.unread(texts):
         warnings.warn(idle, stacklevel=3)

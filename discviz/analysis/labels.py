@@ -6,14 +6,13 @@ from pathlib import Path
 
 from discviz.base.errors import DiscvizError
 from discviz.base.files import read_text
-from discviz.base.words import counted, some
+from discviz.base.words import some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.labels import spelling_key
-from discviz.formats.foreign_labels import lacking_in, unknown_to, with_labels_of
+from discviz.formats.foreign_labels import MOST_UNKNOWN, label_notes, unknown_to, with_labels_of
 from discviz.formats.parsers.shapes import SHAPES
 from discviz.formats.spelling import spellings
 
-_MOST_UNKNOWN = 0.1
 _MOST_MADE_UP = 0.5
 """A language model makes up some labels, and those are simply wrong."""
 
@@ -58,17 +57,10 @@ def under_labels_of(
     predicted = with_labels_of(gold, predicted, names)
     unknown = unknown_to(gold, predicted)
     generated = any(shape.generated and shape.name == predicted.format for shape in SHAPES)
-    most = _MOST_MADE_UP if generated else _MOST_UNKNOWN
+    most = _MOST_MADE_UP if generated else MOST_UNKNOWN
     if unknown.total() > most * spellings(predicted.dialogues).total():
         raise DiscvizError(
             f"{predicted.name}: {gold.name} does not know the labels {some(list(unknown), 8)}. "
             'Map them with --labels FILE, a JSON object such as {"Comment": "theirs"}'
         )
     return predicted, label_notes(gold, predicted)
-
-
-def label_notes(gold: Corpus, predicted: Corpus) -> list[str]:
-    if not (lacking := list(lacking_in(gold, predicted))):
-        return []
-    count = counted(len(lacking), "label")
-    return [f"{count} that {gold.name} lacks, counted as wrong: {some(lacking, 8)}."]

@@ -41,8 +41,8 @@ class Lineup:
 
     @classmethod
     def of(cls, layer: Layer, system: System, counting: Counting = "links") -> "Lineup":
-        """A system against one layer. Scores that came with the layer take the model's place."""
-        if layer.opened.has_scores:
+        """A system against one layer. Scores that came with the layer take a model's place."""
+        if layer.opened.has_scores and not system.function:
             system = replace(system, layer=layer.name)
         name = "Prediction" if layer.name != "Prediction" else "System"
         return cls((Lane(layer.name), Lane(name, system)), layer.name, name, counting)

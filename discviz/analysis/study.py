@@ -110,6 +110,8 @@ class Study:
             count = counted(len(lacking), "dialogue")
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
         notes += flaw_notes(scored, lineup.counting)
+        if lane.system:
+            notes += lane.system.scorer(self.layers).notes
         statuses = Counter(str(case.status) for case in scored)
         for status, words in (
             ("impossible", "with no valid graph, counted as missed"),

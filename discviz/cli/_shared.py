@@ -64,7 +64,10 @@ SetOption = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Change one decoder setting; repeatable."),
 ]
 ModelOption = Annotated[
-    str | None, typer.Option("--model", metavar="FILE", help="default, maxent, or a model file.")
+    str | None,
+    typer.Option(
+        "--model", metavar="FILE", help="default, maxent, a model file, or FILE.py:FUNCTION."
+    ),
 ]
 LabelsOption = Annotated[
     Path | None,

@@ -37,7 +37,7 @@ def command(
     check_format(to or "json")
     if cdus and (not FORMATS[to or "json"].has_cdus or system.distribution != "head"):
         raise DiscvizError("--cdus needs the head distribution, and --to glozz or stac-json")
-    shared.keep_input(output, path, Path(system.model))
+    shared.keep_input(output, path, system.file)
     corpus = shared.open_corpus(path, layer, skip_bad)
     study, lineup = study_of(corpus, system)
     with shared.progress_bar("Parsing") as progress:

@@ -67,4 +67,5 @@ def command(
         seen = (case.dialogue for case in run.cases)
         tuned = lineup.system.tuned(tuning.settings, corpus.name, seen)
         save_preset(save, tuned if tuning.changes else lineup.system)
-        shared.warn(f"saved; use it with --preset {save}")
+        code = f" --model {model}" if system.code else ""
+        shared.warn(f"saved; use it with --preset {save}{code}")

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from math import nan
 from typing import Any
 
+import numpy as np
+
 from discviz.base.errors import logged
 from discviz.discourse.dialogue import ADDRESSEE, NOTE, Edu, Features, feature
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, shown
@@ -33,7 +35,11 @@ def as_text(value: object, what: str) -> str:
 
 def as_index(value: object, what: str, size: int | None) -> int:
     """An EDU's position, counted from 0. With no size, there need be no such EDU."""
-    number = value if isinstance(value, int | float) and not isinstance(value, bool) else nan
+    number = (
+        value
+        if isinstance(value, int | float | np.integer) and not isinstance(value, bool)
+        else nan
+    )
     if isinstance(value, str):
         with logged(ValueError):
             number = float(value)

@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
+from discviz.base.words import counted, some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Relation
 from discviz.discourse.labels import SHIPPED_INVENTORIES, shipped_inventory, spelling_key
 from discviz.formats.imported_scores import relabelled
 from discviz.formats.spelling import spellings
+
+MOST_UNKNOWN = 0.1
+"""With a greater share of unknown labels, a score would mean nothing."""
 
 
 def labels_of(gold: Corpus) -> dict[str, str]:
@@ -48,3 +52,10 @@ def unknown_to(gold: Corpus, predicted: Corpus) -> Counter[str]:
     inventories = list(map(shipped_inventory, SHIPPED_INVENTORIES))
     lacking = lacking_in(gold, predicted).items()
     return Counter({s: n for s, n in lacking if not any(s in each for each in inventories)})
+
+
+def label_notes(gold: Corpus, predicted: Corpus) -> list[str]:
+    if not (lacking := list(lacking_in(gold, predicted))):
+        return []
+    count = counted(len(lacking), "label")
+    return [f"{count} that {gold.name} lacks, counted as wrong: {some(lacking, 8)}."]

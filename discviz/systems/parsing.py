@@ -13,6 +13,7 @@ from discviz.decoding.result import Result
 from discviz.decoding.settings import Value
 from discviz.discourse.corpus import Corpus
 from discviz.structure.distribution import Distribution
+from discviz.systems.functions.calling import Scoring
 from discviz.systems.presets import load_preset
 from discviz.systems.scorers import Scorer
 from discviz.systems.system import System
@@ -25,7 +26,7 @@ class Parsed(NamedTuple):
     results: list[Result]
     decode_seconds: float
     note: str
-    """A sentence, if any were left out."""
+    """What the user must know, such as that some were left out."""
 
 
 def parse(
@@ -63,17 +64,25 @@ def parse(
         f"{counted(len(bare_ids), 'dialogue')} without scores, so not predicted: {some(bare_ids)}."
     )
     parsed = replace(corpus, dialogues=tuple(predicted), record=record)
-    return Parsed(parsed, results, seconds, note if bare_ids else "")
+    notes = [note, *scorer.notes] if bare_ids else scorer.notes
+    return Parsed(parsed, results, seconds, " ".join(notes))
 
 
 def asked_for(
     preset: str,
     distribution: Distribution | None,
     decoder: Value,
-    model: str | None,
+    model: str | Scoring | None,
     changes: Iterable[str],
 ) -> System:
     """The system that a command's options, or a library call's keywords, describe."""
     system = load_preset(preset, distribution, str(decoder) if decoder else None)
     system = replace(system, settings=system.settings.with_text(changes))
-    return system.with_model(model) if model else system
+    if callable(model) or model:
+        return system.with_model(model)
+    if system.code:
+        raise DiscvizError(
+            f"the preset {preset!r} names code, which is never run unasked; to run it, pass "
+            f"--model {system.model} (in Python, model=)"
+        )
+    return system

@@ -33,6 +33,11 @@ class Scorer:
         """Equal for scorers that give equal scores."""
         return ""
 
+    @property
+    def notes(self) -> list[str]:
+        """What qualifies the scores that it has given so far."""
+        return []
+
     def tables(
         self,
         dialogues: Sequence[Dialogue],
@@ -42,8 +47,10 @@ class Scorer:
         """None for a dialogue that it has no scores for."""
         raise NotImplementedError
 
-    def table(self, dialogue: Dialogue, distribution: Distribution = "head") -> ScoreTable:
-        if table := self.tables([dialogue], distribution)[0]:
+    def table(
+        self, dialogue: Dialogue, distribution: Distribution = "head", progress: Progress = silent
+    ) -> ScoreTable:
+        if table := self.tables([dialogue], distribution, progress)[0]:
             return table
         raise DiscvizError(f"{self.name} has no scores for the EDUs of {dialogue.id}.")
 

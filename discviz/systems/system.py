@@ -14,6 +14,10 @@ from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import digests
 from discviz.scoring.models import SHIPPED
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.systems.functions.calling import Scoring
+from discviz.systems.functions.function import CallableFunction, Function
+from discviz.systems.functions.in_file import FileFunction
+from discviz.systems.functions.naming import Code, code_in
 from discviz.systems.scorers import LayerScorer, Scorer, model_scorer
 
 
@@ -34,7 +38,7 @@ class System:
     settings: Settings
     distribution: Distribution = "head"
     model: str = "default"
-    """A shipped model's name, or a file."""
+    """A shipped model's name, a file, or `FILE.py:FUNCTION`."""
     layer: str = ""
     """If set, the scores of this layer are decoded instead of a model's."""
     preset: str = ""
@@ -44,6 +48,8 @@ class System:
     """The settings before a control of the window was moved; None while none is."""
     modified: int = 0
     """When the model's file was written, so that a retrained model makes another system."""
+    function: Function | None = None
+    """Only the user's own choice sets this, and it is never stored. Without it no code runs."""
 
     @classmethod
     def shipped(
@@ -55,32 +61,57 @@ class System:
         )
 
     def scorer(self, layers: Mapping[str, Layer]) -> Scorer:
-        return LayerScorer(layers[self.layer]) if self.layer else model_scorer(self.model)
+        if self.layer:
+            return LayerScorer(layers[self.layer])
+        if self.function:
+            corpora = [layer.opened for layer in layers.values()]
+            return self.function.scorer(min(corpora, key=lambda it: it.predicted, default=None))
+        if self.code:
+            raise DiscvizError(f"{self.code.short} waits for your permission to run.")
+        return model_scorer(self.model)
 
     def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
         """For suggestions, which no figure counts: the model helps where a layer has no scores."""
         scorer = self.scorer(layers)
-        return (
-            scorer if not self.layer or scorer.tables([dialogue])[0] else model_scorer(self.model)
-        )
+        if self.layer and not scorer.tables([dialogue])[0]:
+            return replace(self, layer="").scorer(layers)
+        return scorer
+
+    @property
+    def code(self) -> Code | None:
+        """The function in a file that `model` names, if it names one."""
+        return code_in(self.model)
+
+    @property
+    def file(self) -> Path:
+        """That of the model or the function."""
+        return self.code.file if self.code else Path(self.model)
 
     @property
     def source(self) -> str:
         """A short name for what gives the scores."""
-        return self.layer or Path(self.model).stem
+        return self.layer or (self.code.short if self.code else self.file.stem)
 
     @property
     def description(self) -> str:
         return f"{self.source}, {self.settings.describe()}"
 
-    def with_model(self, model: str) -> "System":
+    def with_model(self, model: str | Scoring) -> "System":
+        """For a model that the user has chosen: if it is code, the system may then run it."""
+        bare = replace(self, layer="", modified=0, function=None)
+        if not isinstance(model, str):
+            function = CallableFunction(model)
+            return replace(bare, model=function.name, function=function)
+        if code := code_in(model):
+            return replace(bare, model=str(code), function=FileFunction(code))
         if model in SHIPPED:
-            return replace(self, model=model, layer="", modified=0)
+            return replace(bare, model=model)
         with naming(path := Path(model).absolute()):
-            return replace(self, model=str(path), layer="", modified=path.stat().st_mtime_ns)
+            return replace(bare, model=str(path), modified=path.stat().st_mtime_ns)
 
     def with_scorer_of(self, other: "System") -> "System":
-        return replace(self, model=other.model, layer=other.layer, modified=other.modified)
+        names = ("model", "layer", "modified", "function")
+        return replace(self, **{name: getattr(other, name) for name in names})
 
     def for_heads(self) -> "System":
         """The system whose graphs become SDRSs. Settings for other distributions link too much."""
@@ -125,7 +156,7 @@ class System:
 
     def as_data(self) -> dict[str, Any]:
         tuned_on = vars(self.tuned_on) | {"digests": " ".join(sorted(self.tuned_on.digests))}
-        return vars(self) | {
+        return {name: value for name, value in vars(self).items() if name != "function"} | {
             "settings": self.settings.as_data(),
             "tuned_on": tuned_on,
             "start": self.start and self.start.as_data(),

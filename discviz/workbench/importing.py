@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from discviz.analysis.evaluation import problem_notes
-from discviz.analysis.labels import label_notes
 from discviz.base.progress import Progress
 from discviz.base.words import some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import spelling_key
 from discviz.discourse.layers import Layer
-from discviz.formats.foreign_labels import labels_of, unknown_to
+from discviz.formats.foreign_labels import label_notes, labels_of, unknown_to
 from discviz.project import Incoming, incoming
 from discviz.project.sources import Version, absolute, require_shared_text, share_text
 

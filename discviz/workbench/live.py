@@ -37,7 +37,7 @@ class Decoded:
 
 def answer(question: Question, progress: Progress = silent) -> Decoded:
     dialogue, system, scorer = question.dialogue, question.system, question.scorer
-    scores = scorer.table(dialogue, system.distribution)
+    scores = scorer.table(dialogue, system.distribution, progress)
     cancelled = partial(stopped, progress)
     result = decode(
         dialogue,

@@ -94,7 +94,7 @@ def completion(
     # Only a decoder with no shape of its own can keep every link of the annotation.
     if Effect not in DECODERS[settings.decoder].obeys:
         settings = preset("best")
-    scores, cancelled = scorer.table(dialogue), partial(stopped, progress)
+    scores, cancelled = scorer.table(dialogue, "head", progress), partial(stopped, progress)
     while True:
         result = decode(dialogue, scores, settings, inventory, pins=pins, cancelled=cancelled)
         if result.status != "impossible":

@@ -44,7 +44,7 @@ def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
         project.notices.append(f"The lanes and settings could not be restored: {error}.")
     lineup = lineup.fitted(layers, project.edited)
     for name, system in lineup.systems.items():
-        if system.model not in SHIPPED and not os.path.exists(system.model):  # noqa: PTH110
+        if system.model not in SHIPPED and not os.path.exists(system.file):  # noqa: PTH110
             project.notices.append(f"The model {system.model} is gone; the default one is used.")
             lineup = lineup.with_lane(replace(lineup[name], system=system.with_model("default")))
     if (before := state.get("edited", project.edited)) != project.edited:

@@ -14,6 +14,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import message_box
+from discviz.gui.decoder.functions import Functions, actions
 from discviz.gui.jobs.job import Job
 from discviz.scoring.models import SHIPPED, SUFFIX
 from discviz.systems.scorers import model_scorer
@@ -26,7 +27,7 @@ _MODEL_FILES = f"Models (*{SUFFIX})"
 
 
 def install(window: MainWindow) -> None:
-    space = window.workspace
+    space, functions = window.workspace, Functions(window)
 
     def shipped(name: str, title: str) -> Action:
         return Action(
@@ -40,6 +41,7 @@ def install(window: MainWindow) -> None:
     def stop() -> None:
         space.stage.cancel()
         space.totals.cancel()
+        functions.interrupt()
 
     window.commands.add(
         shipped("default", "The &default model"),
@@ -49,8 +51,11 @@ def install(window: MainWindow) -> None:
             "A model from a &file…",
             partial(_choose_model, window),
             "Parser",
-            checked=lambda: not space.system.layer and space.system.model not in SHIPPED,
+            checked=lambda: (
+                not (space.system.layer or space.system.code or space.system.model in SHIPPED)
+            ),
         ),
+        *actions(window, functions),
     )
     window.commands.add(
         Action(

@@ -112,7 +112,7 @@ class Suggestions(QObject):
 
     def _fetch(self) -> None:
         space, dialogue, system = self._space, self._space.dialogue, self._space.system
-        scorer = system.model, system.layer, system.modified
+        scorer = system.model, system.layer, system.modified, system.function
         subject = (scorer, dialogue.edus) if dialogue and not space.blind else None
         if subject != self._subject:
             self._subject, self.scores, self._asked = subject, None, False
@@ -132,7 +132,8 @@ class Suggestions(QObject):
         elif not self._asked and (fits or self._cursor.unit):
             self._asked, self._scoring, layers = True, Job(self._arrive, self._fail), space.layers
             space.jobs.on_thread(
-                self._scoring, lambda _: system.adviser(layers, dialogue).table(dialogue)
+                self._scoring,
+                lambda progress: system.adviser(layers, dialogue).table(dialogue, "head", progress),
             )
 
     def _arrive(self, scores: ScoreTable) -> None:

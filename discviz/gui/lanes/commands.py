@@ -15,6 +15,7 @@ from discviz.base.words import counted, some
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import agrees
+from discviz.gui.decoder import functions
 from discviz.gui.files.opening import readable
 from discviz.gui.jobs.job import Job
 from discviz.gui.lanes.adding import Adding
@@ -160,6 +161,12 @@ def install(window: MainWindow) -> None:
         add("lanes.default", "Add the &default model", partial(lanes.add_model, "default")),
         add("lanes.maxent", "Add the &MaxEnt model", partial(lanes.add_model, "maxent")),
         add("lanes.model", "Add a m&odel from a file…", lanes.choose_model),
+        add(
+            "lanes.function",
+            "Add a P&ython function…",
+            partial(functions.choose_function, window, lanes.add_model),
+            tip=functions.TIP,
+        ),
     ]
     for group in (files, systems):
         window.commands.add(*group)

@@ -53,7 +53,8 @@ class Totals(QObject):
         system = lineup and lineup[lineup.judged].system
         subject = lineup and (
             *(edited, lineup.reference, lineup.corrected, lineup.judged),
-            *(lineup.distribution, lineup.counting, system and (system.model, system.layer)),
+            *(lineup.distribution, lineup.counting),
+            system and (system.model, system.layer, system.function),
         )
         if subject != self._subject:
             # The old score would stand under a caption that is not its own.

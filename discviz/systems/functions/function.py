@@ -1,0 +1,135 @@
+"""A function's scores, each computed once, and the scorer that names them as a corpus does."""
+
+import threading
+import weakref
+from collections.abc import Sequence
+from dataclasses import replace
+
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
+from discviz.base.words import some
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory, inventory_for
+from discviz.discourse.scores import ScoreTable
+from discviz.formats.foreign_labels import MOST_UNKNOWN, label_notes, unknown_to, with_labels_of
+from discviz.formats.spelling import spellings
+from discviz.structure.distribution import Distribution
+from discviz.systems.functions.calling import Scoring, call, table_of, text_of
+from discviz.systems.scorers import Scorer
+
+
+class Function:
+    """One run of a user's function. To score again, make another."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._scorer: weakref.ref[FunctionScorer] | None = None
+
+    def table(self, text: Dialogue, progress: Progress) -> ScoreTable:
+        """With the labels as the function spells them."""
+        raise NotImplementedError
+
+    def scorer(self, corpus: Corpus | None) -> "FunctionScorer":
+        """The same one while it is in use, so that work on its tables can be cached."""
+        scorer = self._scorer() if self._scorer else None
+        if not scorer or scorer.corpus is not corpus:
+            scorer = FunctionScorer(self, corpus)
+            self._scorer = weakref.ref(scorer)
+        return scorer
+
+    def failed(self, text: Dialogue, what: object) -> str:
+        return f"{self.name}, on {text.id}, {what}"
+
+
+class CallableFunction(Function):
+    """A callable given to the library. It runs in the caller's process, as their own code does."""
+
+    def __init__(self, scoring: Scoring) -> None:
+        super().__init__(getattr(scoring, "__name__", type(scoring).__name__))
+        self._scoring = scoring
+
+    def table(self, text: Dialogue, progress: Progress) -> ScoreTable:
+        try:
+            return call(self._scoring, text)
+        except DiscvizError as error:
+            raise DiscvizError(self.failed(text, error)) from error.__cause__
+
+
+class FunctionScorer(Scorer):
+    """A function's scores under a corpus's labels. They are the same for every distribution."""
+
+    def __init__(self, function: Function, corpus: Corpus | None) -> None:
+        self.name, self.corpus, self._function = function.name, corpus, function
+        self._scored: dict[Dialogue, Dialogue] = {}
+        """Each text, and the same with its scores."""
+        self._notes: list[str] = []
+        self._refusal = ""
+        self._lock = threading.Lock()
+
+    @property
+    def notes(self) -> list[str]:
+        return self._notes
+
+    def tables(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> list[ScoreTable | None]:
+        texts = [text_of(dialogue) for dialogue in dialogues]
+        missing = [text for text in dict.fromkeys(texts) if text not in self._scored]
+        origin = f"Scores of the function {self.name}"
+        scored: list[Dialogue] = []
+
+        def report(*_: int) -> None:
+            progress(len(scored), len(missing))
+
+        for text in missing:
+            report()
+            table = replace(self._function.table(text, report), origin=origin)
+            scored.append(replace(text, scores=table))
+        if scored:
+            self._keep(self.corpus or _corpus_of(dialogues, scored), scored)
+        if self._refusal:
+            raise DiscvizError(self._refusal)
+        return [self._scored[text].scores for text in texts]
+
+    def _keep(self, gold: Corpus, scored: Sequence[Dialogue]) -> None:
+        new = with_labels_of(gold, Corpus(tuple(scored), gold.inventory), {})
+        with self._lock:
+            # Scores do not count when dialogues are compared, so each is its own text's key.
+            so_far = self._scored | {each: each for each in new.dialogues}
+            predicted = replace(new, dialogues=tuple(so_far.values()))
+            self._notes = label_notes(gold, predicted)
+            self._refusal = self._reason_to_refuse(predicted)
+            self._scored = so_far
+
+    def _reason_to_refuse(self, predicted: Corpus) -> str:
+        """A corpus without relations has no labels of its own to insist on."""
+        gold = self.corpus
+        if not (gold and any(dialogue.relations for dialogue in gold.dialogues)):
+            return ""
+        unknown = unknown_to(gold, predicted)
+        if unknown.total() <= MOST_UNKNOWN * spellings(predicted.dialogues).total():
+            return ""
+        return (
+            f"{self.name}: {gold.name} does not know the labels {some(list(unknown), 8)}. "
+            f"Return its own names, such as {gold.inventory.commonest}"
+        )
+
+
+def _corpus_of(
+    dialogues: Sequence[Dialogue], scored: Sequence[Dialogue], inventory: Inventory | None = None
+) -> Corpus:
+    """For dialogues that came without their corpus. By default, with the labels that fit best."""
+    return Corpus(tuple(dialogues), inventory or inventory_for(spellings((*dialogues, *scored))))
+
+
+def table_for(dialogue: Dialogue, answer: object, inventory: Inventory | None) -> ScoreTable:
+    """What a function returned for one dialogue, as a decoder takes it."""
+    scored = replace(text_of(dialogue), scores=table_of(answer, len(dialogue.edus)))
+    gold = _corpus_of([dialogue], [scored], inventory)
+    table = with_labels_of(gold, replace(gold, dialogues=(scored,)), {}).dialogues[0].scores
+    assert table
+    return table
