@@ -122,11 +122,9 @@ class Version:
         return found
 
 
-def read_layers(
-    path: Path, known: Sequence[Layer], progress: Progress = silent, *, gold: Layer | None = None
-) -> list[Incoming]:
+def read_layers(path: Path, known: Sequence[Layer], progress: Progress = silent) -> list[Incoming]:
     """All the layers of a file, a folder or another project, over the known layers' text."""
-    found = Version.read(absolute(path), progress, gold=gold).added(known)
+    found = Version.read(absolute(path), progress).added(known)
     require_shared_text(path, found, known)
     return found
 

@@ -13,7 +13,7 @@ from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import spelling_key
 from discviz.discourse.layers import Layer
 from discviz.formats.foreign_labels import label_notes, labels_of, unknown_to
-from discviz.project import Incoming, incoming
+from discviz.project import Incoming, incoming, read_layers
 from discviz.project.sources import Version, absolute, require_shared_text, share_text
 
 Kind = Literal["predictions", "annotation", "unsure", "foreign"]
@@ -43,11 +43,12 @@ def layers_in(
     `names` has the reference's names for unknown labels, by their `spelling_key`.
     """
     gold = reference.opened
-    version = Version.read(
-        absolute(path), progress, gold=None if kind == "annotation" else reference
-    )
+    if kind == "annotation":
+        found = read_layers(path, known, progress)
+        return Added(kind, found, notes_on(found, gold), {})
+    version = Version.read(absolute(path), progress, gold=reference)
     corpora = [layer.opened for layer in version.layers]
-    unknown = {} if kind == "annotation" else unknown_to(gold, corpora[0])
+    unknown = unknown_to(gold, corpora[0])
     usable = labels_of(gold).values()
     mapped = {s: names[key] for s in unknown if names.get(key := spelling_key(s)) in usable}
     found = version.added(known, labels={spelling_key(s): name for s, name in mapped.items()})

@@ -151,6 +151,14 @@ def test_llamipa_goes_on_after_a_turn_without_links_and_past_its_context(file):
     assert discviz.evaluate(file(write.flat(gold), "g.json"), path).link == Counts(31, 31, 32)
 
 
+def test_a_log_that_numbers_millions_of_edus_is_refused(file):
+    steps = (
+        f"Context: 0 <a> x{n}\nStructure:\nNew Turn: 4999 <a> y\n### DS:\n" for n in range(500)
+    )
+    with pytest.raises(DiscvizError, match="EDUs; the limit is"):
+        discviz.evaluate(GOLD, file("".join(steps)))
+
+
 def test_scores_without_edus_are_decoded(file):
     path = file(write.scores(json.loads(case("links-only.json"))))
     evaluation = discviz.evaluate(GOLD, path)

@@ -63,7 +63,7 @@ def tick(window, name):
 
 
 def titles(window):
-    return [column.panel.title for column in window.canvas.scene.columns if column.panel]
+    return [column.content.title for column in window.canvas.scene.columns if column.content]
 
 
 def role(window, name, lane):

@@ -7,9 +7,11 @@ import pytest
 
 from discviz import formats
 from discviz.base.errors import DiscvizError
+from discviz.base.progress import silent
 from discviz.discourse.edits import segments
 from discviz.discourse.labels import Inventory, Label
 from discviz.project import incoming, open_project, read_layers, reread, storage, write_project
+from discviz.project.sources import Version
 from tests.project.helpers import chats, dialogues, edit, edited, everything, known, two_layers
 
 
@@ -161,7 +163,7 @@ def test_touched_files_leave_a_joined_and_split_dialogue_as_it_was(game):
 
 def test_a_predicted_layer_stays_predicted(project, tmp_path):
     path = chats(tmp_path / "parser.json")
-    project.put(*read_layers(path, known(project), gold=known(project)[0]))
+    project.put(*Version.read(path, silent, gold=known(project)[0]).added(known(project)))
     project.close()
     chats(path, label="Contrast")
     with closing(open_project(project.path)) as again:

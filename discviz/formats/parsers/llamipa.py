@@ -11,7 +11,7 @@ _START = re.compile(rb"(?:^|[\r\n]|\xef\xbb\xbf)Context: ?\d+ <")
 _CONTEXT = re.compile(r"(?m)^Context:")
 _EDU = re.compile(r"(?m)^ ?(\d{1,9}) <([^>\n]{0,200})> ?(.*)")
 _STRUCTURE = re.compile(r"(?m)^Structure:(.*)")
-_LINK = re.compile(r"([^\s(),;]{1,80}) ?\( ?(-?\d{1,9}) ?, ?(-?\d{1,9}) ?\)")
+_LINK = re.compile(r"(?<![^\s(),;])([^\s(),;]{1,80}) ?\( ?(-?\d{1,9}) ?, ?(-?\d{1,9}) ?\)")
 _TOKENS = re.compile(r"<\|\w+\|>|</s>")
 _ANSWER = "### DS:"
 

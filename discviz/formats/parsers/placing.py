@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from discviz.base.limits import MAX_PARTS
 from discviz.base.words import counted, letters, some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.formats.parsers.output import Output
-from discviz.formats.reading import Fault
+from discviz.formats.reading import Fault, check_count
 
 _MOST_MISFITS = 0.1
 """A wrong order makes about half the outputs too long, and half too short."""
@@ -108,6 +109,7 @@ def _misfits(pairs: Pairs, gold: Corpus) -> list[str]:
 
 def _by_words(outputs: Sequence[Output], gold: Corpus) -> Pairs:
     """An output that no gold dialogue fits keeps its own EDUs, to be aligned by characters."""
+    check_count(sum(max(output.edus, default=0) for output in outputs), "EDUs", MAX_PARTS)
     waiting = defaultdict(list)
     for dialogue in gold.dialogues:
         if dialogue.edus[1:]:

@@ -15,7 +15,8 @@ from discviz.formats.parsers.output import Output
 
 _KEY = re.compile(rb'"gen_output"\s*:')
 _SUBJECT = re.compile(r"\[edu ?(\d{1,9})\] ?is\b")
-_PARENT = re.compile(r"([^\[\];]{1,80}?) of ?\[edu ?(\d{1,9})\]")
+_PARENT = re.compile(r" of ?\[edu ?(\d{1,9})\]")
+_LABEL = re.compile(r"[^\[\]]{1,80}")
 _STEP = re.compile(r"(.*)_(\d{1,9})")
 _TOKENS = re.compile(r"</?s>|<pad>")
 _BROKEN_ID = re.compile(r'"id"\s*:\s*"?([^",}]*)[",}]')
@@ -53,13 +54,14 @@ def _add_parents(output: Output, edu: int, text: str) -> None:
     """From `root`, or `A of [edu5] B of [edu2]`."""
     assert output.answered is not None
     first, _, after = text.partition(";")
-    links = [Link(int(x), edu, label.strip(" ,")) for label, x in _PARENT.findall(first)]
-    rest = _PARENT.sub("", first).strip(" ,.")
-    is_root = rest.lower() == "root"
+    *pieces, rest = (piece.strip(" ,.") for piece in _PARENT.split(first))
+    parents = zip(pieces[::2], pieces[1::2], strict=True)
+    links = [Link(int(x), edu, label) for label, x in parents if _LABEL.fullmatch(label)]
+    is_root = rest.lower() == "root" and not pieces
     if links or is_root:
         output.links += links
         output.answered.add(edu)
-    if not is_root and (rest or not links):
+    if not is_root and (rest or not links or 2 * len(links) < len(pieces)):
         output.unreadable.append(f"[edu{edu}] is {first.strip()}")
     output.unreadable += filter(None, (piece.strip(" .") for piece in after.split(";")))
 
