@@ -23,7 +23,6 @@ def _announce_edits():
         expected = applied(dialogues[:row], before, after) + (dialogues[row:] if row else [])
         print("begun", digest({**project.revisions, layer: expected}), flush=True)
         store(project, layer, before, after, ahead_of)
-        print("done", flush=True)
 
     Project.replace = announced
 
@@ -36,6 +35,7 @@ def _in_a_window(corpus, rng):
     start_qt()
     window = build_window(synchronous=True)
     window.workspace.adopt(document.read_project(corpus, None))
+    window.workspace.document.replaced.connect(lambda *_: print("done", flush=True))
     window.show()
     monkey = Monkey(window, rng)
     while True:
