@@ -10,6 +10,7 @@ from discviz.base.words import first_of
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer
 from discviz.formats.disk import protect
+from discviz.formats.glozz.markup import UNANNOTATED
 from discviz.formats.predictions import load_output
 from discviz.project.database import refuse_if_edited
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution, gold_graph
@@ -40,8 +41,18 @@ def load_predictions(
     """Read a parser's work in any shape. Where that has no text, the gold's is taken."""
     if project.is_project(path):
         return project.read_corpus(path, layer)
-    output = load_output(path, gold, progress, part)
-    return output or formats.load(path, layer=layer, progress=progress, predicted=True)
+    if output := load_output(path, gold, progress, part):
+        return output
+    best = formats.load(path, layer=layer, progress=progress, predicted=True)
+    if layer or best.predicted or len(set(best.layers) - {UNANNOTATED}) < 2:
+        return best
+    # Where predictions were exported beside gold, the best layer is gold itself.
+    layers = formats.load_layers(path, progress=progress, predicted=True)
+    parsers = [each for each in layers if each.predicted]
+    if parsers[1:]:
+        names = ", ".join(each.layer for each in parsers)
+        raise DiscvizError(f"{path}: has the predicted layers {names}; choose one, or export it")
+    return parsers[0] if parsers else best
 
 
 def require_whole(corpus: Corpus, path: Path, remedy: str) -> None:

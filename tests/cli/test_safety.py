@@ -23,7 +23,7 @@ def in_scratch(tmp_path, monkeypatch):
     put(tmp_path / "good.json", [GOOD])
 
 
-@pytest.mark.parametrize("bad", [BAD_INDEX, BAD_SCORE])
+@pytest.mark.parametrize("bad", [flat(links=[(0, None, "Comment")]), BAD_SCORE])
 @pytest.mark.parametrize(
     "command",
     [
@@ -123,13 +123,14 @@ def test_predictions_saved_in_the_gold_folder_do_not_become_gold(capsys, tmp_pat
     assert "p.json: not read" in err
 
 
-def test_evaluate_scores_the_chosen_layer_of_the_predictions(capsys, tmp_path):
+def test_evaluate_scores_the_predicted_layer_of_a_folder_unless_another_is_chosen(capsys, tmp_path):
     gold = game(tmp_path / "g")
     run(capsys, "convert", gold, "both", "--to", "glozz")
     run(capsys, "parse", gold, "-o", "both", "--to", "glozz", "--decoder", "last")
-    assert "layers discviz, model" in run(capsys, "evaluate", gold, "both")[2]
-    _, out, err = run(capsys, "evaluate", gold, "both", "--predicted-layer", "model", "--json")
-    assert json.loads(out)["link"]["f1"] < 1
+    unasked = json.loads(run(capsys, "evaluate", gold, "both", "--json")[1])
+    assert unasked["link"]["f1"] < 1
+    _, out, err = run(capsys, "evaluate", gold, "both", "--predicted-layer", "discviz", "--json")
+    assert json.loads(out)["link"]["f1"] == 1
     assert "layers" not in err
 
 
