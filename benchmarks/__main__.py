@@ -11,6 +11,7 @@ NAMES = (
     "commands",
     "analysis",
     "editing",
+    "patterns",
     "parser_files",
 )
 

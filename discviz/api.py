@@ -11,6 +11,7 @@ from numpy import ndarray
 
 from discviz import decoding
 from discviz.analysis import evaluation
+from discviz.analysis.find_links import find_links
 from discviz.analysis.labels import label_map, read_label_map
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.matching import Counting
@@ -26,6 +27,7 @@ from discviz.layout.picture import Options, Prediction, View
 from discviz.project import storage
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
+from discviz.structure.patterns import parse_pattern
 from discviz.systems import parsing
 from discviz.systems.functions.calling import Scoring
 from discviz.systems.functions.function import table_for
@@ -177,6 +179,17 @@ def evaluate(
     if not isinstance(predicted, Corpus):
         predicted = evaluation.predictions_in(predicted, gold, skip_bad=skip_bad)
     return evaluation.evaluate(gold, predicted, distribution, counting, names)
+
+
+def find(
+    corpus: Corpus, pattern: str, *, distribution: Distribution | None = None
+) -> list[dict[str, Any]]:
+    """A record for each relation that matches or, given a distribution, for each link."""
+    _check({"distribution": distribution}, corpus=corpus)
+    asked = parse_pattern(pattern)
+    asked.check_on(corpus.inventory, corpus.dialogues)
+    found = find_links(corpus.dialogues, asked, corpus.inventory, distribution)
+    return [link._asdict() for link in found]
 
 
 @dataclass(frozen=True)

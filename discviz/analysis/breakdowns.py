@@ -29,6 +29,8 @@ Sorter = Callable[[Mark], int]
 
 
 class Facet(NamedTuple):
+    """A way to sort marks into named groups."""
+
     """One way of sorting links into groups."""
 
     title: str
@@ -95,6 +97,11 @@ FACETS = {
 }
 
 
+def _header(run: Judgement, *columns: str) -> tuple[str, ...]:
+    """A slice is named in the corner, so that even a CSV file, which has no caption, says it."""
+    return (f"where {run.where}" if run.where else "", *columns)
+
+
 def _grouped(
     run: Judgement, sorter: Callable[[Case], Sorter], root: int | None, invented: int
 ) -> dict[int, list[Hit]]:
@@ -116,7 +123,8 @@ def breakdown(run: Judgement, facet: Facet) -> Table:
     names = (*facet.groups, "Root links", INVENTED)
     groups = _grouped(run, facet.sorter, root=len(facet.groups), invented=len(facet.groups) + 1)
     rows = [score_row(names[index], groups[index]) for index in sorted(groups)]
-    return Table(facet.title, ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)], facet.note)
+    rows.append(score_row(ALL, run.hits))
+    return Table(facet.title, _header(run, *SCORE_COLUMNS), rows, facet.note)
 
 
 def _labels(hits: Iterable[Hit]) -> list[str]:
@@ -151,16 +159,16 @@ def by_label(run: Judgement) -> Table:
                 groups[label][side].append(hit)
                 groups[None][side].append(hit)
     rows = [row(label, *groups[label]) for label in _labels(run.hits)]
-    header = ("", "Gold", "Predicted", "Right", "Precision", "Recall", "F1")
+    header = _header(run, "Gold", "Predicted", "Right", "Precision", "Recall", "F1")
     note = "A link is right when its ends and its label are."
     return Table("By label", header, [*rows, row(ALL, *groups[None])], note)
 
 
 def confusion(run: Judgement) -> Table:
     """The margins come first, where a small view shows them."""
-    labels = _labels(run.hits)
+    labels = _labels(run.whole_hits)
     groups = defaultdict(list)
-    for hit in run.hits:
+    for hit in run.whole_hits:
         groups[hit.mark.gold, hit.mark.predicted].append(hit)
     most = max(map(len, groups.values()), default=1)
 
@@ -174,7 +182,7 @@ def confusion(run: Judgement) -> Table:
         cells = [cell(gold, predicted) for predicted in (None, *labels)]
         name = "Spurious" if gold is None else gold
         rows.append([Cell(name, [hit for cell in cells for hit in cell.hits]), *cells])
-    header = ("", "Missed", *map(run.inventory.short, labels))
+    header = _header(run, "Missed", *map(run.inventory.short, labels))
     return Table("Confusion matrix", header, rows, "Gold labels down, predicted labels across.")
 
 
@@ -196,7 +204,9 @@ def _kind(case: Case) -> Sorter:
 
     def sort(mark: Mark) -> int:
         source, target = mark.source, mark.target
-        if mark.verdict in ("right", "mislabelled"):
+        # In a slice by label, a mislabelled link may have lost one of its two labels.
+        on_both_sides = source in gold[target] and source in found[target] and not mark.repeat
+        if on_both_sides or mark.verdict in ("right", "mislabelled"):
             return 0
         ours, others = (found, gold) if mark.gold is None else (gold, found)
         if target in others[source] and target not in ours[source]:
@@ -237,7 +247,7 @@ def kinds_of_error(run: Judgement) -> Table:
             rows.append(row(KINDS[index], wrong))
     rows.sort(key=lambda cells: (cells[1].value, cells[0].value), reverse=True)
     rows.append(row(ALL, [hit for hit in run.hits if hit.mark.verdict != "right"]))
-    header = ("", "F1 if mended", "Missed", "Spurious", "Mislabelled", "Commonest")
+    header = _header(run, "F1 if mended", "Missed", "Spurious", "Mislabelled", "Commonest")
     note = f"Labelled F1 is {now.f1:.3f}; mending a kind would add this much."
     return Table("Kinds of error", header, rows, note)
 
@@ -254,7 +264,8 @@ def by_dialogue(run: Judgement) -> Table:
 
     rows = [score_row(id_, groups[id_]) for id_ in sorted(groups, key=excess, reverse=True)]
     note = "The worst first: those with most errors beyond the usual for their size."
-    return Table("By dialogue", ("", *SCORE_COLUMNS), [*rows, score_row(ALL, run.hits)], note)
+    rows.append(score_row(ALL, run.hits))
+    return Table("By dialogue", _header(run, *SCORE_COLUMNS), rows, note)
 
 
 TABLES: dict[str, Callable[[Judgement], Table]] = {

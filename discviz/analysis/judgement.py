@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from discviz.analysis import slicing
 from discviz.analysis.case import Case, decoded
 from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Hit, hits_of
@@ -12,6 +13,7 @@ from discviz.base.words import counted
 from discviz.decoding.settings import SPEC_BY_NAME, Settings
 from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import Distribution
+from discviz.structure.patterns import Pattern
 
 IN_SAMPLE = "In-sample: the settings were chosen on these dialogues, so the score is optimistic."
 
@@ -30,6 +32,8 @@ class Judgement:
     reference: str = ""
     notes: tuple[str, ...] = ()
     """All that qualifies the figures, in sentences."""
+    where: Pattern | None = None
+    """The slice that `hits` are of. `cases` stay whole."""
 
     @property
     def in_sample(self) -> bool:
@@ -41,6 +45,7 @@ class Judgement:
         scope = f"{self.judged}: {counted(len(self.cases), 'dialogue')} against {self.reference}"
         return [
             f"{scope}; {self.distribution} distribution, {self.counting} counting.",
+            *(slicing.caveats(self.where, self.counting == "rooted") if self.where else ()),
             *self.notes,
         ]
 
@@ -52,7 +57,25 @@ class Judgement:
 
     @cached_property
     def hits(self) -> list[Hit]:
+        """What every score counts."""
+        if self.where and self.where.reads_labels:
+            return slicing.counted_hits(self.whole_hits, self.where, self.inventory)
+        return self.whole_hits
+
+    @cached_property
+    def whole_hits(self) -> list[Hit]:
+        """As `hits`, but a mislabelled link keeps both labels though one is outside the slice."""
+        if self.where:
+            return slicing.whole_hits(self.cases, self.where, self.inventory)
         return hits_of(self.cases, self.counting)
+
+    def sliced(self, pattern: Pattern | None) -> "Judgement":
+        """Only the gold and the predicted links that match, in place of any earlier slice."""
+        if pattern:
+            graphs = (graph for case in self.cases for graph in (case.gold, case.predicted or ()))
+            pattern.check(self.inventory, (link.label for graph in graphs for link in graph))
+            pattern.check_acts(case.dialogue for case in self.cases)
+        return self if pattern == self.where else replace(self, where=pattern)
 
     def under(self, settings: Settings, progress: Progress = silent) -> "Judgement":
         """The same scores, decoded with other settings."""

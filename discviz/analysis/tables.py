@@ -16,6 +16,8 @@ class Hit(NamedTuple):
     note: str = ""
     kind: Literal["judged", "gold", "sides"] = "judged"
     """A prediction against gold; a gold link by itself; or two annotations, A in gold's place."""
+    lane: str = ""
+    """The lane to show it in, where that is not the judged one."""
 
 
 class Cell(NamedTuple):

@@ -18,6 +18,10 @@ def command(
     quick: Annotated[
         bool, typer.Option("--quick", help="Leave out the constraints and curves, the slow part.")
     ] = False,
+    where: Annotated[
+        str | None,
+        typer.Option("--where", metavar="PATTERN", help="Count only the links that match."),
+    ] = None,
     predictions: shared.PredictionsOption = None,
     labels: shared.LabelsOption = None,
     decoder: shared.DecoderOption = None,
@@ -33,9 +37,11 @@ def command(
     """Write the error analysis of a model, or of a parser's file, as one HTML page."""
     from discviz.base.files import write_text
     from discviz.report.page import report_page
+    from discviz.structure.patterns import parse_pattern
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise DiscvizError(f"{output}: the report is a web page, so end its name with .html")
+    pattern = None if where is None else parse_pattern(where)
     shared.keep_input(output, path, predictions or path)
     system = shared.system_of(preset, distribution, decoder, model, changes)
     whole = shared.open_corpus(path, layer)
@@ -47,7 +53,9 @@ def command(
         study, lineup = study_of(corpus, system)
     lineup = replace(lineup, counting=counting)
     with shared.progress_bar("Analysing") as progress:
-        page = report_page(study, lineup, progress, worst=worst, quick=quick, notes=notes)
+        page = report_page(
+            study, lineup, progress, worst=worst, quick=quick, notes=notes, where=pattern
+        )
     write_text(output, page)
-    data = {"output": str(output), "notes": [*study.judge(lineup).basis, *notes]}
+    data = {"output": str(output), "notes": [*study.judge(lineup).sliced(pattern).basis, *notes]}
     shared.emit(as_json, data, f"Wrote {output}.")

@@ -7,13 +7,13 @@ from html import escape
 from pathlib import Path
 
 from discviz.analysis.breakdowns import TABLES, by_dialogue
-from discviz.analysis.case import total
 from discviz.analysis.constraints import constraints_to_study, cost, cost_table, recall_table
 from discviz.analysis.curves import point, sliders, stops
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
 from discviz.analysis.judgement import Judgement, part
 from discviz.analysis.lineup import Lineup
+from discviz.analysis.matching import tally
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
 from discviz.base.files import write_text
@@ -23,6 +23,7 @@ from discviz.layout.figures import svg
 from discviz.layout.picture import Options
 from discviz.report.chart import Chart
 from discviz.report.tables import as_html
+from discviz.structure.patterns import Pattern
 from discviz.workbench.pictures import figure_of
 
 _STYLE = """
@@ -47,9 +48,13 @@ def report_page(
     worst: int = 5,
     quick: bool = False,
     notes: Sequence[str] = (),
+    where: Pattern | None = None,
 ) -> str:
-    """`quick` leaves out the constraints and curves, which decode the corpus many times over."""
-    run = study.analysable(lineup, progress)
+    """`quick` leaves out the constraints and curves, which decode the corpus many times over.
+
+    A report on the slice `where` leaves out those and the doubts, which are about whole graphs.
+    """
+    run = study.analysable(lineup, progress).sliced(where)
     sections = {
         "Scores": [
             *(f"<p>{escape(note)}</p>" for note in (*run.basis, *notes)),
@@ -57,14 +62,17 @@ def report_page(
         ],
         "Errors": [as_html(make(run)) for make in TABLES.values() if make is not by_dialogue],
     }
-    if not quick:
+    if not (quick or where):
         sections["Constraints"] = _constraints(run, part(progress, 0, 2))
         sections["Curves"] = list(_curves(run, part(progress, 1, 2)))
-    sections["Doubtful gold"] = [as_html(doubt_table(run))]
+    if not where:
+        sections["Doubtful gold"] = [as_html(doubt_table(run))]
     sections["Worst dialogues"] = list(_worst(study, lineup, run, worst))
 
     parts = [(f"part{n}", *section) for n, section in enumerate(sections.items()) if section[1]]
     title = escape(f"Error analysis of {run.judged} on {study.reference(lineup).opened.name}")
+    if where:
+        title += escape(f", where {where}")
     return "\n".join(
         [
             '<!doctype html><html lang="en"><head><meta charset="utf-8">',
@@ -79,7 +87,7 @@ def report_page(
 
 
 def _scores(run: Judgement) -> Table:
-    counts = total(run.cases, run.counting)
+    counts = tally(hit.mark for hit in run.hits)
     rows = [
         [Cell(name), *map(Cell, counts_data(c).values())]
         for name, c in (("Link", counts.link), ("Labelled", counts.labelled))

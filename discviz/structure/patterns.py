@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from discviz.base.errors import DiscvizError
 from discviz.base.words import shortened, some
 from discviz.discourse.caching import Caching
-from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue, Relation
 from discviz.discourse.labels import Inventory, spelling_key
 from discviz.structure.patterns_syntax import FIELDS, PatternError, Term, read_terms
 from discviz.structure.patterns_text import Flags, edus_with, used_acts
@@ -47,6 +47,15 @@ class Pattern(Caching):
     def reads_acts(self) -> bool:
         return bool(self._of_kind("act"))
 
+    @cached_property
+    def reads_edus(self) -> bool:
+        """Whether it has a term for `pairs`."""
+        return bool(self._on_edus)
+
+    @cached_property
+    def _on_edus(self) -> list[Term]:
+        return [term for term in self.terms if term.field.kind not in ("label", "unit")]
+
     def pairs(self, dialogue: Dialogue, sources: ArrayLike, targets: ArrayLike) -> Flags:
         """Which pairs of EDU positions meet all terms but those on labels and CDUs.
 
@@ -54,9 +63,8 @@ class Pattern(Caching):
         """
         sources, targets = np.asarray(sources, np.intp), np.asarray(targets, np.intp)
         held = np.ones(np.broadcast(sources, targets).shape, dtype=bool)
-        for term in self.terms:
-            if term.field.kind not in ("label", "unit"):
-                held &= _holds(term, dialogue, sources, targets)
+        for term in self._on_edus:
+            held &= _holds(term, dialogue, sources, targets)
         return held
 
     def allows(self, label: str, inventory: Inventory) -> bool:
@@ -76,6 +84,11 @@ class Pattern(Caching):
             (term.values[0] in units[term.field.end]) == (term.operator == "=")
             for term in self._of_kind("unit")
         )
+
+    def allows_relation(self, dialogue: Dialogue, relation: Relation) -> bool:
+        """`allows_ends`, for a relation of the dialogue."""
+        cdus = dialogue.cdu_by_id
+        return self.allows_ends(relation.source in cdus, relation.target in cdus)
 
     def check(self, inventory: Inventory, used_labels: Iterable[str] = ()) -> None:
         """Refuse a label that neither the inventory nor the corpus has: it would match nothing."""

@@ -18,6 +18,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
 from discviz.structure.checks import Finding, check
 from discviz.structure.distribution import distribute
+from discviz.structure.patterns import Pattern
 from discviz.systems.parsing import parse
 from discviz.systems.system import System
 
@@ -102,9 +103,13 @@ def check_layer(study: Study, name: str, progress: Progress) -> dict[str, list[F
 
 
 def table(
-    study: Study, lineup: Lineup, make: Callable[[Judgement], Table], progress: Progress
+    study: Study,
+    lineup: Lineup,
+    make: Callable[[Judgement], Table],
+    where: Pattern | None,
+    progress: Progress,
 ) -> tuple[Table, list[str]]:
-    run = study.analysable(lineup, progress)
+    run = study.analysable(lineup, progress).sliced(where)
     return make(run), run.basis
 
 

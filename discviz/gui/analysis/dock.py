@@ -20,6 +20,7 @@ from discviz.analysis.matching import COUNTINGS
 from discviz.gui.analysis.compare import ComparePage
 from discviz.gui.analysis.constraints import ConstraintsPage
 from discviz.gui.analysis.errors import DoubtsPage, ErrorsPage
+from discviz.gui.analysis.find import FindPage
 from discviz.gui.analysis.heat_map import HeatMapPage
 from discviz.gui.analysis.links import LinkList
 from discviz.gui.analysis.page import Page
@@ -43,6 +44,7 @@ class AnalysisPanel(QWidget):
         self.constraints, self.tuning = ConstraintsPage(window), TuningPage(window)
         self.compare, self.doubts = ComparePage(window), DoubtsPage(window)
         self.links, self.why = LinkList(space), Why(space)
+        self.find_links = FindPage(window, self.links)
         self.basis = plain_label()
         self.basis.setAlignment(Qt.AlignmentFlag.AlignTop)
         # Two lines that scroll, so that no caveat on a score is cut off on a laptop.
@@ -55,7 +57,7 @@ class AnalysisPanel(QWidget):
         self.tabs.tabBar().setAccessibleName("Analyses")
         self.pages: tuple[Page, ...] = (
             *(self.errors, self.heat_map, self.constraints),
-            *(self.tuning, self.compare, self.doubts),
+            *(self.tuning, self.compare, self.doubts, self.find_links),
         )
         for page in self.pages:
             self.tabs.setTabToolTip(self.tabs.addTab(page, page.title), page.tip)

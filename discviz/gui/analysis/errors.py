@@ -8,13 +8,14 @@ from discviz.analysis.breakdowns import TABLES
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.tables import Table
 from discviz.gui.analysis.page import Page
+from discviz.gui.analysis.patterned import PatternedPage
 from discviz.workbench import corpus_jobs
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
-class ErrorsPage(Page):
+class ErrorsPage(PatternedPage):
     """The judged lane's errors, sorted in the way that the user chooses."""
 
     title = "Errors"
@@ -23,16 +24,18 @@ class ErrorsPage(Page):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.choice = self.add_choice("Breakdown", list(TABLES))
+        self.add_pattern("Only links where…")
 
     def question(self) -> object:
-        return super().question(), self.choice.currentText()
+        return super().question(), self.choice.currentText(), self.edit.pattern, not self.edit.error
 
     def ask(self) -> None:
+        if self.edit.error:
+            self.fail("")
+            return
         self.wait()
-        make = TABLES[self.choice.currentText()]
-        self.run(
-            corpus_jobs.table, self.space.scope(), make, done=lambda found: self.show_table(*found)
-        )
+        asked = self.space.scope(), TABLES[self.choice.currentText()], self.edit.pattern
+        self.run(corpus_jobs.table, *asked, done=lambda found: self.show_table(*found))
 
 
 class DoubtsPage(Page):
@@ -43,7 +46,7 @@ class DoubtsPage(Page):
 
     def ask(self) -> None:
         self.wait()
-        self.run(corpus_jobs.table, self.space.scope(), doubt_table, done=self._arrive)
+        self.run(corpus_jobs.table, self.space.scope(), doubt_table, None, done=self._arrive)
 
     def _arrive(self, found: tuple[Table, list[str]]) -> None:
         table, basis = found

@@ -46,13 +46,12 @@ def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture, judged: str) -> 
             for mark in prediction.marks
             if mark[:2] == ends
         ]
-        lanes = picture.predictions
-        refs.sort(
-            key=lambda ref: (lanes[ref.prediction].title != judged, ref.link != hit.mark.link)
-        )
-        if hit.kind == "gold" or not refs:
-            edges = (origin for link, origin in picture.graph.items() if link[:2] == ends)
-            refs = [Ref("relation", origin.relations[0]) for origin in edges] or refs
+        titles, lane = [each.title for each in picture.predictions], hit.lane or judged
+        refs.sort(key=lambda ref: (titles[ref.prediction] != lane, ref.link != hit.mark.link))
+        if (hit.kind == "gold" and hit.lane not in titles) or not refs:
+            edges = [link for link in picture.graph if link[:2] == ends]
+            edges.sort(key=lambda link: link.label != hit.mark.gold)
+            refs = [Ref("relation", picture.graph[link].relations[0]) for link in edges] or refs
     return refs[:1] or [Ref("edu", dialogue.edus[end].id) for end in ends if end != ROOT]
 
 

@@ -1,0 +1,54 @@
+from typing import Annotated, Literal
+
+import typer
+
+from discviz.cli import _shared as shared
+from discviz.cli._analysis import trial_of
+
+
+def command(
+    path: shared.PathArgument,
+    text: Annotated[
+        str, typer.Argument(metavar="PATTERN", help='Such as "label=Comment distance>5".')
+    ],
+    distribution: Annotated[
+        Literal["head", "partial", "full"] | None,
+        typer.Option("--distribution", help="Search these links, not the relations themselves."),
+    ] = None,
+    layer: shared.LayerOption = None,
+    predictions: shared.PredictionsOption = None,
+    labels: shared.LabelsOption = None,
+    skip_bad: shared.SkipOption = False,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """List the links that match a pattern, with the speakers and words at their ends.
+
+    A pattern is terms between blanks, all of which must hold: label=Comment,Result,
+    speaker=same|other, turn=same|other, direction=forward|backward, distance>5, source=cdu,
+    source.act=Offer, target.words="thank you", either.regex=^why. Every = may be !=.
+    """
+    from discviz.analysis.find_links import find_links, lane_dialogues, summary
+    from discviz.structure.patterns import parse_pattern
+
+    pattern = parse_pattern(text)
+    corpus = shared.open_corpus(path, layer, skip_bad)
+    dialogues = list(corpus.dialogues)
+    if predictions:
+        system = shared.system_of("best", distribution, None, None, None)
+        study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system)
+        for note in notes:
+            shared.warn(note)
+        dialogues = lane_dialogues(study, lineup, lineup.judged)
+    pattern.check_on(corpus.inventory, [*corpus.dialogues, *dialogues])
+    found = find_links(dialogues, pattern, corpus.inventory, distribution)
+    lines = []
+    for link in found:
+        source, target = link.lines
+        lines += [f"{link.dialogue}  {link.label}", f"    {source}", f"  → {target}"]
+    data = {
+        "pattern": pattern.text,
+        "distribution": distribution,
+        "count": len(found),
+        "links": [link._asdict() for link in found],
+    }
+    shared.emit(as_json, data, "\n".join([*lines, f"{summary(found, dialogues)}."]))
