@@ -1,6 +1,6 @@
 """Finding the links that match a pattern, with the speakers and words at their ends."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -84,22 +84,23 @@ def _matching(dialogue: Dialogue, links: Sequence[_Link], pattern: Pattern) -> I
     if not links:
         return
     units, position = Units(dialogue), dialogue.position
-    heads = [(units.head(source), units.head(target)) for source, target, _ in links]
+    head_of = position | {cdu.id: units.head(cdu.id) for cdu in dialogue.cdus}
+    heads = [(head_of.get(source), head_of.get(target)) for source, target, _ in links]
     placed = [(i, j) for i, j in heads if i is not None and j is not None]
     held = pattern.pairs(dialogue, [pair[0] for pair in placed], [pair[1] for pair in placed])
     holds: dict[object, bool] = dict(zip(placed, held.tolist(), strict=True))
     # An end that holds no EDU, such as one in another dialogue, has no speaker, place or words.
     placeless_holds = not pattern.reads_edus
-    names: Callable[[], Names] = cache(partial(Names, dialogue))
+    names = Names(dialogue)
 
     def end(id_: str, head: int | None) -> tuple[int | None, str, str, str, str]:
         if head is None:
-            return None, id_, names().unit(id_), "", ""
+            return None, id_, names.unit(id_), "", ""
         edu = dialogue.edus[head]
         if id_ in position:
             return head, id_, str(head + 1), edu.speaker, edu.text
         text = " ".join(dialogue.edus[place].text for place in units.edus(id_))
-        return head, id_, names().unit(id_), edu.speaker, text
+        return head, id_, names.unit(id_), edu.speaker, text
 
     for (source, target, label), pair in zip(links, heads, strict=True):
         if holds.get(pair, placeless_holds):
@@ -133,15 +134,16 @@ def found_table(
     study: Study, lineup: Lineup, name: str, pattern: Pattern, progress: Progress = silent
 ) -> tuple[Table, list[str]]:
     """A row for each of a lane's links that matches, and what was searched."""
-    dialogues = lane_dialogues(study, lineup, name, progress)
-    found = find_links(dialogues, pattern, study.inventory(lineup))
+    dialogues, inventory = lane_dialogues(study, lineup, name, progress), study.inventory(lineup)
+    found = find_links(dialogues, pattern, inventory)
     rows = []
     for link in found:
         # An end that holds no EDU cannot be shown, so the other stands in for it.
         places = [place for place in (link.source, link.target) if place is not None] or [0]
         mark = Mark(places[0], places[-1], link.label, None)
         hit = Hit(link.dialogue, mark, kind="gold", lane=name)
-        rows.append([Cell(link.dialogue, [hit]), Cell(link.label), *map(Cell, link.lines)])
+        texts = inventory.short(link.label), *link.lines
+        rows.append([Cell(link.dialogue, [hit]), *map(Cell, texts)])
     header = ("Dialogue", "Label", "Source", "Target")
     what = "relations as they now are"
     if lineup[name].system:

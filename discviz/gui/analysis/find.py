@@ -6,7 +6,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
 
 from discviz.analysis.find_links import found_table
 from discviz.analysis.tables import Hit, Table
@@ -14,18 +21,24 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.grid import Grid, Index
 from discviz.gui.analysis.links import LinkList
 from discviz.gui.analysis.patterned import PatternedPage
-from discviz.gui.common.widgets import narrow_box
+from discviz.gui.common.widgets import narrow_box, tooltip
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
 class _Words(QStyledItemDelegate):
-    """Cells of text, which start at the left where figures end at the right."""
+    """Cells of text, set from the left, and shown whole in a tooltip."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         option.displayAlignment = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, _: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        QToolTip.showText(event.globalPos(), tooltip(index.data() or ""), view)
+        return True
 
 
 class FindPage(PatternedPage):
@@ -35,7 +48,7 @@ class FindPage(PatternedPage):
     tip = "The links of any lane that match a pattern"
 
     def __init__(self, window: MainWindow, links: LinkList) -> None:
-        super().__init__(window, Grid(self.title, 22 * window.fontMetrics().averageCharWidth()))
+        super().__init__(window, Grid(self.title, 10 * window.fontMetrics().averageCharWidth()))
         self._links, self._picked = links, ""
         self._hits: list[Hit] = []
         self._dialogues: dict[str, Dialogue] = {}
@@ -53,7 +66,7 @@ class FindPage(PatternedPage):
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.chosen.disconnect()
         self.grid.selectionModel().selectionChanged.connect(self._visit)
-        self.grid.clicked.connect(self._visit)
+        self.grid.clicked.connect(links.view.clicked)
         links.changed.connect(self._follow_list)
         self.space.opened.connect(self._forget_list)
 

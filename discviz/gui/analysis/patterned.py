@@ -24,8 +24,12 @@ class PatternedPage(Page):
     def add_pattern(self, hint: str) -> None:
         self.edit.line.setPlaceholderText(hint)
         self.add_control(self.edit)
-        self.controls.setStretchFactor(self.edit, 2)
+        # The pattern takes the rest of the row. Under it goes the note, or else its fault.
+        self.controls.setStretchFactor(self.edit, 1)
+        self.controls.removeWidget(self.note)
+        self.column.insertWidget(1, self.note)
         self.column.insertWidget(1, self.edit.message)
+        self.edit.changed.connect(lambda: self.note.setHidden(bool(self.edit.error)))
 
     def _every_dialogue(self) -> list[Dialogue]:
         return [dialogue for layer in self.space.layers.values() for dialogue in layer.dialogues]
