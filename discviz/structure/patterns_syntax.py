@@ -10,10 +10,12 @@ from typing import Literal, NamedTuple
 
 from discviz.base.errors import DiscvizError
 from discviz.base.words import shortened
-from discviz.structure.patterns_text import text_test
+from discviz.structure.patterns_text import compiled
 
 MAX_PATTERN = 2_000
 """Characters."""
+MAX_REGEX_SIZE = 10_000
+"""RE2's instructions, for all the regular expressions of one pattern. It bounds their time."""
 
 Kind = Literal["label", "speaker", "turn", "direction", "distance", "unit", "act", "words", "regex"]
 ENDS = ("source", "target", "either")
@@ -128,6 +130,7 @@ class _Reader:
         self.text = text
         self.at = 0
         self._term_start = 0
+        self._regex_size = 0
 
     def take(self, expected: re.Pattern[str]) -> re.Match[str] | None:
         if found := expected.match(self.text, self.at):
@@ -186,8 +189,11 @@ class _Reader:
             value = str(int(value))
         if field.kind == "regex":
             try:
-                text_test("regex", (value,))
+                self._regex_size += compiled(value).programsize
             except ValueError as error:
                 problem = f"not a regular expression in RE2's syntax ({shortened(str(error), 60)})"
                 raise self.error(problem, start, self.at) from error
+            if self._regex_size > MAX_REGEX_SIZE:
+                problem = "too large a regular expression; write * or + in place of a count"
+                raise self.error(problem, start, self.at)
         return value

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,26 +39,35 @@ def _has_words(phrases: tuple[str, ...]) -> TextTest:
         after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
         return before + r"\s+".join(map(re.escape, phrase.split())) + after
 
-    search = re.compile("|".join(whole(phrase.casefold()) for phrase in phrases)).search
-    return lambda text: search(text.casefold())
+    # Looking for the first word as plain text rules out most EDUs at little cost.
+    searches = [(it.split()[0], re.compile(whole(it)).search) for it in map(str.casefold, phrases)]
+
+    def test(text: str) -> bool:
+        text = text.casefold()
+        return any(search(text) for first, search in searches if first in text)
+
+    return test
 
 
 def _has_regex(expressions: tuple[str, ...]) -> TextTest:
-    """RE2 takes time in proportion to the text, so no expression can hang the tool."""
+    search = compiled(expressions[0]).search
+    return lambda text: search(text.encode(errors="replace"))
+
+
+def compiled(expression: str) -> Any:
+    """RE2's time is at most the text's length times `programsize`. Raises `ValueError`."""
     import re2
 
     options = re2.Options()
     options.case_sensitive, options.never_capture, options.log_errors = False, True, False
     try:
-        search = re2.compile(expressions[0].encode(), options).search
+        return re2.compile(expression.encode(), options)
     except re2.error as error:
         raise ValueError(error.args[0].decode(errors="replace")) from error
-    return lambda text: search(text.encode(errors="replace"))
 
 
 @lru_cache(maxsize=256)
-def text_test(kind: str, values: tuple[str, ...]) -> TextTest:
-    """Raises `ValueError` for a bad regular expression."""
+def _test(kind: str, values: tuple[str, ...]) -> TextTest:
     return {"act": _has_act, "words": _has_words, "regex": _has_regex}[kind](values)
 
 
@@ -70,5 +80,5 @@ def edus_with(kind: str, values: tuple[str, ...], edus: Iterable[Edu]) -> Flags:
 @lru_cache(maxsize=2**14)
 def _flags(kind: str, values: tuple[str, ...], texts: tuple[str, ...]) -> Flags:
     """Cached by the texts, because a rule's slider asks again at every step."""
-    test = text_test(kind, values)
+    test = _test(kind, values)
     return np.array([bool(test(text)) for text in texts], dtype=bool)

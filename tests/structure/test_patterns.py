@@ -61,6 +61,7 @@ def test_a_pattern_is_its_canonical_text(typed, text):
         ("label=Comment,turn=same", 19, "label=Comment,turn=same", "blank between terms"),
         ('source.words="a b', 14, 'source.words="a b', "closing"),
         ("source.regex=(a", 14, "source.regex=(a", "missing )"),
+        ("source.regex=.{900} target.regex=.{900}", 34, "target.regex=.{900}", "too large"),
         ("turn=same\0", 10, "", "printable"),
         pytest.param("turn=same " * 201, 2001, "", "at most 2,000", id="long"),
     ],

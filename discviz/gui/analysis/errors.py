@@ -24,7 +24,7 @@ class ErrorsPage(PatternedPage):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.choice = self.add_choice("Breakdown", list(TABLES))
-        self.add_pattern("Only links where…")
+        self.add_pattern(self.choice, "Only links where…")
 
     def question(self) -> object:
         return super().question(), self.choice.currentText(), self.edit.pattern, not self.edit.error

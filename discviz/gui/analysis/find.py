@@ -58,7 +58,7 @@ class FindPage(PatternedPage):
         self.lane.setFixedWidth(20 * self.fontMetrics().averageCharWidth())
         self.lane.textActivated.connect(self._pick)
         self.add_control(self.lane)
-        self.add_pattern("label=Comment speaker=same")
+        self.add_pattern(self.lane, "label=Comment speaker=same")
 
         self.grid.setItemDelegate(_Words(self.grid))
         self.grid.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)

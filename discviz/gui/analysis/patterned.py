@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.grid import Grid
@@ -21,9 +24,11 @@ class PatternedPage(Page):
         self.edit = PatternEdit(lambda: self.space.inventory, dialogues=self._every_dialogue)
         self.edit.changed.connect(self.refresh_soon)
 
-    def add_pattern(self, hint: str) -> None:
+    def add_pattern(self, after: QWidget, hint: str) -> None:
         self.edit.line.setPlaceholderText(hint)
         self.add_control(self.edit)
+        for first, second in pairwise([after, self.edit.line, self.edit.button, self.grid]):
+            self.setTabOrder(first, second)
         # The pattern takes the rest of the row. Under it goes the note, or else its fault.
         self.controls.setStretchFactor(self.edit, 1)
         self.controls.removeWidget(self.note)

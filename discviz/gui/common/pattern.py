@@ -69,7 +69,6 @@ class PatternEdit(QWidget):
         grid.addWidget(self.button, 0, 1)
         grid.addWidget(self.message, 1, 0, 1, 2)
         self.message.hide()
-        self.setFocusProxy(self.line)
 
     @property
     def error(self) -> PatternError | None:
