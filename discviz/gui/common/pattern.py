@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QToolButton, QWidget
 
 from discviz.base.errors import logged
@@ -122,6 +122,10 @@ class PatternEdit(QWidget):
         form.installEventFilter(self)
         self._show_error()
         form.show()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # As a focus proxy, the line would get two places in the order of the Tab key.
+        self.line.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if self.form and watched is self.form:
