@@ -48,7 +48,7 @@ class FindPage(PatternedPage):
     tip = "The links of any lane that match a pattern"
 
     def __init__(self, window: MainWindow, links: LinkList) -> None:
-        super().__init__(window, Grid(self.title, 10 * window.fontMetrics().averageCharWidth()))
+        super().__init__(window, Grid(self.title, column_width=60))
         self._links, self._picked = links, ""
         self._hits: list[Hit] = []
         self._dialogues: dict[str, Dialogue] = {}
@@ -110,8 +110,8 @@ class FindPage(PatternedPage):
         self.grid.clearSelection()
         self._hits, self._dialogues = [row[0].hits[0] for row in found[0].rows], dialogues
         self.show_table(*found)
-        if self._hits:
-            self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        self.grid.resizeColumnToContents(0)
         # After an edit the dock keeps its list, so that the user keeps their place in it.
         if asked != self._listed:
             self._listed = asked
