@@ -45,7 +45,7 @@ class Judgement:
         scope = f"{self.judged}: {counted(len(self.cases), 'dialogue')} against {self.reference}"
         return [
             f"{scope}; {self.distribution} distribution, {self.counting} counting.",
-            *(slicing.caveats(self.where, self.counting == "rooted") if self.where else ()),
+            *(slicing.caveats(self.where, self._every_hit) if self.where else ()),
             *self.notes,
         ]
 
@@ -66,7 +66,11 @@ class Judgement:
     def whole_hits(self) -> list[Hit]:
         """As `hits`, but a mislabelled link keeps both labels though one is outside the slice."""
         if self.where:
-            return slicing.whole_hits(self.cases, self.where, self.inventory)
+            return slicing.whole_hits(self.cases, self._every_hit, self.where, self.inventory)
+        return self._every_hit
+
+    @cached_property
+    def _every_hit(self) -> list[Hit]:
         return hits_of(self.cases, self.counting)
 
     def sliced(self, pattern: Pattern | None) -> "Judgement":

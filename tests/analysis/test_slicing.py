@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from discviz.analysis.matching import match, tally
 from discviz.base.errors import DiscvizError
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
+from discviz.discourse.flaws import Flaws
 from discviz.report.tables import as_csv
 from discviz.structure.patterns import parse_pattern
 from tests.analysis.helpers import COMMENT, QAP, RESULT, case, graphs
@@ -81,6 +84,16 @@ def test_root_links_are_in_no_slice_and_this_is_said():
     run = sliced(judged("0>1", [(0, 1, COMMENT)], "rooted"), "distance>0")
     assert [hit.mark[:2] for hit in run.hits] == [(0, 1)]
     assert run.basis[1:] == ["Only links where distance>0.", "Root links are left out of a slice."]
+
+
+def test_links_to_invented_edus_are_sliced_by_their_label_only():
+    run = judged("0>1", [(0, 1, COMMENT)])
+    flaws = Flaws(((Link(1, 1, COMMENT), False),) * 2)
+    run = replace(run, cases=[replace(run.cases[0], flaws=flaws)])
+    assert by_label(sliced(run, "label=Comment")).cell("All", "Predicted").value == 3
+    same = sliced(run, "speaker=same")
+    assert by_label(same).cell("All", "Predicted").value == 1
+    assert same.basis[-1] == "Links to an EDU that does not exist are left out of this slice."
 
 
 @pytest.mark.parametrize("text", ["turn=same", "distance>9"])
