@@ -13,10 +13,10 @@ from discviz.analysis.tables import Cell, Hit, Table, count
 from discviz.base.progress import Progress, silent, stopped, tracked
 from discviz.decoding import decode
 from discviz.decoding.settings import (
-    CONSTRAINT_BY_NAME,
     Settings,
     Value,
     applies,
+    constraint_of,
     in_force,
     unconstrained,
 )
@@ -34,10 +34,10 @@ def constraints_to_study(settings: Settings) -> list[Studied]:
     A constraint with several usual values is tried at each, so that they can be compared.
     """
     studied: list[Studied] = []
-    for name, constraint in CONSTRAINT_BY_NAME.items():
-        values = constraint.usual
+    for name in settings.constraints:
+        values = constraint_of(name).usual
         if name in in_force(settings):
-            values = (*(values if values[1:] else ()), getattr(settings, name))
+            values = (*(values if values[1:] else ()), settings.values[name])
         studied += [(name, value) for value in dict.fromkeys(values)]
     return studied
 

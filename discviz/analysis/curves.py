@@ -8,7 +8,7 @@ from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Tally
 from discviz.analysis.tables import Cell, Table
 from discviz.base.progress import Progress, silent
-from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
+from discviz.decoding.settings import Settings, Value, applies, spec_of
 
 
 class Point(NamedTuple):
@@ -22,13 +22,13 @@ class Point(NamedTuple):
 
 def sliders(settings: Settings) -> list[str]:
     """The numbers that shape this decoder's graphs."""
-    numbers = (spec.name for spec in SPECS if spec.kind in ("int", "float"))
+    numbers = (name for name in settings.values if spec_of(name).kind in ("int", "float"))
     return [name for name in numbers if name != "time_limit" and applies(name, settings)]
 
 
 def stops(name: str, most: int = 21) -> list[Value]:
     """Evenly spread values of a slider, from its low end; `None`, for no limit, comes last."""
-    spec = SPEC_BY_NAME[name]
+    spec = spec_of(name)
     numbers = [value for value in spec.stops() if value is not None]
     spread: list[Value] = [*numbers[:: -(-(len(numbers) - 1) // (most - 1))]]
     return [*spread, None] if spec.may_be_none else spread

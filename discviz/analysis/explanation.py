@@ -123,7 +123,8 @@ def explain(
         makes_room = any(isinstance(effect, Cap | Require | Root) for effect in effects)
         if weak and makes_room and _parents(freed, target) > max(_parents(result, target), 1):
             return False
-        return reverses(freed) and is_freed(dialogue, settings, inventory, names, result, freed)
+        relabelled = predicted and link not in freed.links
+        return (reverses(freed) or relabelled) and is_freed(dialogue, settings, inventory, names, result, freed)
 
     candidates, labels = scores.ranked_parents(target), scores.ranked_labels(source, target)
     # A link under the threshold is absent for that reason, whatever another decoder makes of it.

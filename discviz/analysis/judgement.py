@@ -10,7 +10,7 @@ from discviz.analysis.matching import Counting
 from discviz.analysis.tables import Hit, hits_of
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
-from discviz.decoding.settings import SPEC_BY_NAME, Settings
+from discviz.decoding.settings import Settings, spec_of
 from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import Distribution
 from discviz.structure.patterns import Pattern
@@ -91,7 +91,7 @@ class Judgement:
 
 def titled(settings: Settings, name: str) -> str:
     """A constraint that is on, as the decoder panel calls it: `Single root`, `Window: 5`."""
-    return f"{SPEC_BY_NAME[name].title}: {settings.shown(name)}".removesuffix(": on")
+    return f"{spec_of(name).title}: {settings.shown(name)}".removesuffix(": on")
 
 
 def part(progress: Progress, index: int, parts: int) -> Progress:

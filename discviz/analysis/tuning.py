@@ -20,7 +20,8 @@ from discviz.analysis.judgement import Judgement
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
-from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, Value, applies
+from discviz.decoding.rules import is_rule
+from discviz.decoding.settings import Settings, Value, applies, spec_of
 
 FOLDS = 4
 _ROUNDS = 2
@@ -46,7 +47,7 @@ class Tuning:
 
     @property
     def changes(self) -> list[str]:
-        before, after = self.start.as_data(), self.settings.as_data()
+        before, after = self.start.values, self.settings.values
         return [self.settings.text(name) for name in after if after[name] != before[name]]
 
     def __str__(self) -> str:
@@ -72,7 +73,7 @@ class Tuning:
 
 
 def _values(name: str, settings: Settings) -> Sequence[Value]:
-    spec = SPEC_BY_NAME[name]
+    spec = spec_of(name)
     if name in sliders(settings):
         # A loose limit seldom changes a graph, so try mostly the tight ones.
         values = stops(name)
@@ -104,13 +105,19 @@ def _climb(start: Settings, names: Sequence[str], score: Callable[[Settings], fl
 
 
 def _names(only: Sequence[str], settings: Settings) -> list[str]:
-    known = [s.name for s in SPECS if s.name not in _NEVER and settings.decoder in s.decoders]
+    """In `only`, the word `rules` stands for them all."""
+    specs = map(spec_of, settings.values)
+    known = [s.name for s in specs if s.name not in _NEVER and settings.decoder in s.decoders]
     if not known:
         raise DiscvizError(f"the decoder {settings.decoder} has no setting to tune")
+    names = []
     for name in only:
-        if name not in known:
+        meant = spec_of(name).name if is_rule(name) else name
+        found = [each for each in known if each == meant or (name == "rules" and is_rule(each))]
+        if not found:
             raise DiscvizError(f"cannot tune {name!r}; {settings.decoder} has {', '.join(known)}")
-    return list(only) or known
+        names += found
+    return names or known
 
 
 def tune(

@@ -1,7 +1,6 @@
 """Decoders: from one dialogue's local scores to a graph, with what is known of its optimality."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from discviz.base.errors import DiscvizError
@@ -44,8 +43,8 @@ def decode(
     result = DECODERS[settings.decoder].solve(task, clock) or impossible(task, cancelled)
     if stray := len(set(pins)) - len(task.pins):
         note = f"Left out {counted(stray, 'pin')} with an end that is no EDU of this dialogue."
-        result = replace(result, message=f"{result.message} {note}".strip())
-    return result
+        result = result.noting(note)
+    return result.noting(settings.disobeyed) if settings.disobeyed else result
 
 
 def decode_many(

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from discviz.decoding import decode
 from discviz.decoding.clash import least
+from discviz.decoding.effects import Weigh
 from discviz.decoding.result import Result
-from discviz.decoding.settings import DECODERS, SPEC_BY_NAME, Settings, applies, in_force
+from discviz.decoding.settings import DECODERS, Settings, applies, in_force
 from discviz.decoding.violations import violations
 from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory
@@ -30,7 +31,7 @@ def binding(
     All the other constraints can be lifted together, and the graph stays as good as it is.
     """
     if result.status == "impossible":
-        return frozenset(name for name in result.clash if name in SPEC_BY_NAME)
+        return frozenset(name for name in result.clash if name in settings.values)
     hurried = settings.with_values({"time_limit": _SECONDS_PER_TRIAL})
 
     def trial(changed: Settings) -> Result:
@@ -72,6 +73,8 @@ def is_freed(
     if after.links == before.links or after.status == "impossible":
         return False
     gain = after.objective - before.objective
-    if gain > _GAIN or (gain < -_GAIN and after.status != "limit"):
+    # A weight can change a label and nothing else, and no graph breaks one.
+    weighed = any(isinstance(e, Weigh) for name in lifted for e in settings.asked.get(name, ()))
+    if gain > _GAIN or ((weighed or gain < -_GAIN) and after.status != "limit"):
         return True
     return not violations(dialogue, after.links, settings, inventory).keys().isdisjoint(lifted)

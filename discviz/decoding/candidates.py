@@ -1,7 +1,8 @@
 """The links that a decoder may choose from: one label each, best first.
 
 Once forbidden labels are gone, a pair needs only its best one. Under the right frontier a
-coordinating link also keeps its best subordinating label, to fall back on.
+coordinating link also keeps its best subordinating label, to fall back on. A cap on labels is the
+one reason for a pair to have several candidates.
 """
 
 from collections.abc import Sequence
@@ -10,10 +11,10 @@ from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from discviz.decoding import pins
 from discviz.decoding.effects import Floats, Indices, Mask
+from discviz.decoding.label_caps import best_labels, options
 from discviz.decoding.pairs import UNSCORED, Pairs
 from discviz.decoding.task import Task
 from discviz.discourse.dialogue import Link
@@ -23,6 +24,17 @@ from discviz.structure.right_frontier import open_until
 Weighing = Literal["paper", "expected", "joint", "pipeline"]
 
 _KEPT_PER_TABLE = 3
+
+
+class Shared(NamedTuple):
+    """The pairs that have several candidates, of which a graph takes one at most."""
+
+    links: Indices
+    """Their candidates, best first. None of these is marked as forced."""
+    pairs: Indices
+    """For each of those the number of its pair, from 0."""
+    forced: Mask
+    """For each pair, whether one of its candidates must be taken."""
 
 
 @dataclass(eq=False)
@@ -40,6 +52,9 @@ class Candidates:
     """Where a pair is forced with several labels, all but the first."""
     roots: list[list[int]]
     """Groups of EDUs that no scored link enters from outside. Each must hold a root."""
+    caps: Indices
+    """A bit for each cap on labels that counts the link."""
+    shared: Shared | None
     frontier: Indices | None
     """Each EDU's `open_until`. With no right frontier it is None, and the rest are empty."""
     coordinating: Mask
@@ -123,34 +138,51 @@ def _make(task: Task, weighing: Weighing, demands: Sequence[pins.Demand]) -> Can
     pairs, size, inventory = Pairs(task, demands), task.scores.size, task.inventory
     if pairs.clash:
         return None
-    commonest = pairs.column(inventory.commonest)
-    labels, label_scores = _best_labels(pairs.scores)
+    commonest, rule = pairs.column(inventory.commonest), task.settings.effects.frontier
+    coordinates = np.array([inventory[name].coordinating for name in pairs.names]) if rule else None
+    labels, label_scores = best_labels(pairs.scores)
     labels[label_scores == 0] = commonest
-    weights = _weigh(weighing, pairs.attach, label_scores)
-    lengths = (pairs.targets - pairs.sources) % size
+    rows, caps, attach = np.arange(len(labels)), np.zeros_like(labels), pairs.attach
+    if pairs.counted is not None:
+        best = label_scores
+        rows, caps, labels, label_scores = options(pairs.scores, pairs.counted, coordinates)
+        attach = attach[rows]
+        if weighing == "expected":
+            # This objective reads no label score, and would not care which link gives way to a cap.
+            attach = attach * (label_scores / best[rows])
+    weights = _weigh(weighing, attach, label_scores)
+    lengths = (pairs.targets - pairs.sources)[rows] % size
     order = np.lexsort((lengths, -weights))
-    labels, weights = labels[order], weights[order]
+    rows, caps, labels, weights = rows[order], caps[order], labels[order], weights[order]
 
-    frontier, coordinating, fallbacks, losses = None, pairs.forced[:0], labels[:0], weights[:0]
-    if rule := task.settings.effects.frontier:
+    forced, shared = pairs.forced[rows], None
+    if len(rows) > len(pairs.forced):
+        shared = _shared(rows, pairs.forced)
+        forced[shared.links] = False
+    frontier, coordinating, fallbacks, losses = None, forced[:0], labels[:0], weights[:0]
+    if rule and coordinates is not None:
         frontier = np.array(open_until(task.dialogue.speakers, rule.threaded), dtype=np.intp)
-        coordinates = np.array([inventory[name].coordinating for name in pairs.names])
         coordinating = coordinates[labels]
-        pairs.scores[:, coordinates] = 0
-        fallbacks, fallback_scores = _best_labels(pairs.scores[order])
-        losses = weights - _weigh(weighing, pairs.attach[order], fallback_scores)
+        others = pairs.scores[rows]
+        others[:, coordinates] = 0
+        if pairs.counted is not None:
+            others[pairs.counted[rows] != caps[:, None]] = 0
+        fallbacks, fallback_scores = best_labels(others)
+        losses = weights - _weigh(weighing, attach[order], fallback_scores)
         losses[fallback_scores == 0] = np.inf
         losses[~coordinating] = 0
     return Candidates(
         size,
-        pairs.sources[order],
-        pairs.targets[order],
+        pairs.sources[rows],
+        pairs.targets[rows],
         weights,
-        pairs.forced[order],
+        forced,
         labels,
         pairs.names,
         tuple(Link(d.source, d.target, label) for d in demands for label in d.labels[1:]),
         pairs.roots,
+        caps,
+        shared,
         frontier,
         coordinating,
         fallbacks,
@@ -158,9 +190,10 @@ def _make(task: Task, weighing: Weighing, demands: Sequence[pins.Demand]) -> Can
     )
 
 
-def _best_labels(scores: NDArray[np.float32]) -> tuple[Indices, Floats]:
-    labels = scores.argmax(axis=1)
-    return labels, scores[np.arange(len(labels)), labels].astype(np.float64)
+def _shared(rows: Indices, forced: Mask) -> Shared:
+    several = np.bincount(rows) > 1
+    links = several[rows].nonzero()[0]
+    return Shared(links, (several.cumsum() - 1)[rows[links]], forced[several])
 
 
 def _weigh(weighing: Weighing, attach: Floats, label_scores: Floats) -> Floats:

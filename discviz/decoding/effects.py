@@ -22,6 +22,8 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Matcher = Callable[[Dialogue, Indices, Indices], Mask]
 """Says which pairs of a source and a target are meant."""
+LabelTest = Callable[[str, Inventory], bool]
+"""Says which labels are meant. An effect that has none means them all."""
 
 
 class Graph(NamedTuple):
@@ -31,11 +33,12 @@ class Graph(NamedTuple):
     links: Sequence[Link]
     inventory: Inventory
 
-    def matching(self, matches: Matcher | None) -> list[Link]:
+    def matching(self, matches: Matcher | None, labels: LabelTest | None) -> list[Link]:
+        links = [link for link in self.links if not labels or labels(link.label, self.inventory)]
         if matches is None:
-            return list(self.links)
-        ends = np.array([link[:2] for link in self.links], dtype=np.intp).reshape(-1, 2)
-        return list(compress(self.links, matches(self.dialogue, *ends.T)))
+            return links
+        sources, targets = np.array([link[:2] for link in links], dtype=np.intp).reshape(-1, 2).T
+        return list(compress(links, matches(self.dialogue, sources, targets)))
 
 
 class Effect:
@@ -51,22 +54,19 @@ class Forbid(Effect):
     """No link joins a matching pair; or, if labels are given, none with one of those."""
 
     matches: Matcher
-    labels: frozenset[str] = frozenset()
-
-    def covers(self, label: str, inventory: Inventory) -> bool:
-        return not self.labels or any(inventory[label] == inventory[own] for own in self.labels)
+    labels: LabelTest | None = None
 
     def breach(self, graph: Graph) -> list[Link] | None:
-        matching = graph.matching(self.matches)
-        return [link for link in matching if self.covers(link.label, graph.inventory)] or None
+        return graph.matching(self.matches, self.labels) or None
 
 
 @dataclass(frozen=True, eq=False)
 class Weigh(Effect):
-    """The attachment scores of matching pairs are multiplied by a factor."""
+    """The odds of a matching link, against no link or another label, are multiplied by a factor."""
 
     matches: Matcher
     factor: float
+    labels: LabelTest | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +90,10 @@ class Cap(Effect):
     end: Literal["source", "target"]
     most: int
     matches: Matcher | None = None
+    labels: LabelTest | None = None
 
     def breach(self, graph: Graph) -> list[Link] | None:
-        links = graph.matching(self.matches)
+        links = graph.matching(self.matches, self.labels)
         counts = Counter(getattr(link, self.end) for link in {k[:2]: k for k in links}.values())
         return [link for link in links if counts[getattr(link, self.end)] > self.most] or None
 
@@ -139,17 +140,20 @@ class Effects:
         self.forbids = [effect for effect in effects if isinstance(effect, Forbid)]
         self.weighs = [effect for effect in effects if isinstance(effect, Weigh)]
         self.requires = [effect for effect in effects if isinstance(effect, Require)]
-        self.caps = [effect for effect in effects if isinstance(effect, Cap)]
+        caps = [effect for effect in effects if isinstance(effect, Cap)]
+        self.pair_caps = [cap for cap in caps if not cap.labels]
+        self.label_caps = [cap for cap in caps if cap.labels]
         self.budgets = [effect for effect in effects if isinstance(effect, Budget)]
         self.rooted = any(isinstance(effect, Root) for effect in effects)
         frontiers = (effect for effect in effects if isinstance(effect, Frontier))
         self.frontier = min(frontiers, key=lambda effect: effect.threaded, default=None)
-        self.on_pairs = (*self.forbids, *self.weighs, *self.requires, self.frontier)
+        counted = ((cap.matches, cap.labels) for cap in self.label_caps)
+        self.on_pairs = (*self.forbids, *self.weighs, *self.requires, *counted, self.frontier)
         """Those that change the links on offer. The others only limit the choice among them."""
         self.max_out, self.max_in = self._least("source"), self._least("target")
 
     def _least(self, end: str) -> int | None:
-        on_all = (cap.most for cap in self.caps if cap.end == end and not cap.matches)
+        on_all = (cap.most for cap in self.pair_caps if cap.end == end and not cap.matches)
         return min(on_all, default=None)
 
 

@@ -1,13 +1,15 @@
 """The pairs of EDUs that may be linked, and their labels, once constraints and pins are applied."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from discviz.decoding.effects import Indices, Mask
+from discviz.decoding.effects import Cap, Indices, LabelTest, Mask, Weigh
 from discviz.decoding.pins import Demand
 from discviz.decoding.roots import root_groups
 from discviz.decoding.task import Task
+from discviz.discourse.labels import Inventory
 
 UNSCORED = 1e-30
 """Stands for the zero score of a label or link that is used all the same."""
@@ -20,15 +22,13 @@ class Pairs:
         table, effects = task.scores, task.settings.effects
         self._dialogue, self._inventory, self._size = task.dialogue, task.inventory, table.size
         self._forbids = effects.forbids
-        attach = table.attach
-        for weigh in effects.weighs:
-            matching = weigh.matches(task.dialogue, table.sources, table.targets)
-            attach = np.where(matching, attach * weigh.factor, attach)
-        rows = (self._allows(table.sources, table.targets) & (attach > 0)).nonzero()[0]
+        rows = (self._allows(table.sources, table.targets) & (table.attach > 0)).nonzero()[0]
         self.sources, self.targets = table.sources[rows], table.targets[rows]
-        self.attach = attach[rows]
+        self.attach = table.attach[rows]
         self.scores = table.label_scores.take(rows, axis=0)
         self.names = table.labels
+        for weigh in effects.weighs:
+            self._weigh(weigh)
         self.forced = np.zeros(len(rows), dtype=bool)
         self.clash = False
         """A link is both required and ruled out."""
@@ -43,12 +43,49 @@ class Pairs:
         self.roots = root_groups(table.size, self.sources, self.targets)
         if demands:
             self._restrict(demands)
+        self.counted = self._count(effects.label_caps, demands) if effects.label_caps else None
+        """For each pair and label, a bit for each cap on labels that counts such a link."""
 
     def column(self, label: str) -> int:
         if label not in self.names:
             self.names += (label,)
             self.scores = np.pad(self.scores, ((0, 0), (0, 1)))
         return self.names.index(label)
+
+    def _covered(self, labels: LabelTest | None) -> Mask:
+        return _covered(labels, self.names, self._inventory)
+
+    def _weigh(self, weigh: Weigh) -> None:
+        """Both kinds of score stay probabilities."""
+        rows = weigh.matches(self._dialogue, self.sources, self.targets).nonzero()[0]
+        factors = np.full(len(rows), weigh.factor)
+        if weigh.labels:
+            by_label = np.where(self._covered(weigh.labels), weigh.factor, 1)
+            scores = self.scores[rows].astype(np.float64)
+            # A pair with no label scores takes the commonest label.
+            if not weigh.labels(self._inventory.commonest, self._inventory):
+                factors[:] = 1
+            totals = scores.sum(axis=1)
+            np.divide(scores @ by_label, totals, out=factors, where=totals > 0)
+            self.scores[rows] = scores * by_label / factors[:, None]
+        attach = self.attach[rows]
+        self.attach[rows] = attach * factors / (attach * factors + (1 - attach).clip(0))
+
+    def _count(self, caps: Sequence[Cap], demands: Sequence[Demand]) -> Indices:
+        commonest = self.column(self._inventory.commonest)
+        self.scores[~self.scores.any(axis=1), commonest] = UNSCORED
+        counted = np.zeros(self.scores.shape, dtype=np.intp)
+        for bit, cap in enumerate(caps):
+            bits = self._covered(cap.labels).astype(np.intp) << bit
+            if cap.matches:
+                bits = bits * cap.matches(self._dialogue, self.sources, self.targets)[:, None]
+            counted |= bits
+        # A pair that is forced with several labels counts wherever one of them does.
+        for demand in (demand for demand in demands if demand.labels[1:]):
+            for row in self._rows([demand]).values():
+                columns = [self.names.index(label) for label in demand.labels]
+                counted[row] = np.bitwise_or.reduce(counted[row, columns])
+        return counted
 
     def _allows(self, sources: Indices, targets: Indices) -> Mask:
         barred: Mask = sources == targets
@@ -92,7 +129,7 @@ class Pairs:
         barred = np.zeros(self.scores.shape, dtype=bool)
         for forbid in self._forbids:
             if forbid.labels:
-                covered = [forbid.covers(name, self._inventory) for name in self.names]
+                covered = self._covered(forbid.labels)
                 barred[forbid.matches(self._dialogue, self.sources, self.targets)] |= covered
         row_of = self._rows(demands)
         for demand in demands:
@@ -121,3 +158,8 @@ class Pairs:
             self.sources, self.targets = self.sources[kept], self.targets[kept]
             self.attach, self.scores = self.attach[kept], self.scores[kept]
             self.forced = self.forced[kept]
+
+
+@lru_cache(maxsize=256)
+def _covered(labels: LabelTest | None, names: tuple[str, ...], inventory: Inventory) -> Mask:
+    return np.array([not labels or labels(name, inventory) for name in names], dtype=bool)

@@ -103,7 +103,7 @@ class Spec:
 class Constraint(Spec):
     """A setting that shapes the graph. A decoder reads it if it obeys all of its effects."""
 
-    effects: Callable[[Any], Sequence[Effect]]
+    effects: Callable[..., Sequence[Effect]]
     """What it asks of a graph at a given value, other than `lifted`."""
     usual: tuple[Value, ...]
     """The values at which the analysis tries it while it is off."""

@@ -1,7 +1,7 @@
 """What every decoder gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from discviz.base.words import some
@@ -34,6 +34,9 @@ class Result:
     def graph(self) -> tuple[Link, ...] | None:
         """The links; None, which is not the empty graph, if no graph is possible."""
         return None if self.status == "impossible" else self.links
+
+    def noting(self, sentence: str) -> "Result":
+        return replace(self, message=f"{self.message} {sentence}".strip())
 
 
 def further_roots(links: Sequence[Link], size: int) -> str:

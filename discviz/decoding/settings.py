@@ -14,6 +14,7 @@ from discviz.decoding.effects import Budget, Effect, Effects
 from discviz.decoding.records import Constraint, Decoder
 from discviz.decoding.records import Spec as Spec
 from discviz.decoding.records import Value as Value
+from discviz.decoding.rules import MAX_RULES, Rule, is_rule, parse_rule, rule_named
 from discviz.discourse.caching import Caching
 
 _Record = TypeVar("_Record")
@@ -51,22 +52,32 @@ _TIME_LIMIT = Spec(
 )
 
 
+def _obeys(decoder: Decoder, constraint: Constraint) -> bool:
+    effects = constraint.effects(constraint.usual[0])
+    return constraint.name not in decoder.implies and all(
+        isinstance(effect, decoder.obeys) for effect in effects
+    )
+
+
+@lru_cache(maxsize=1024)
+def constraint_of(name: str) -> Constraint:
+    """The record of a constraint of the table, or of a rule."""
+    record = CONSTRAINT_BY_NAME.get(name) or rule_named(name).record()
+    return replace(record, decoders=tuple(n for n, d in DECODERS.items() if _obeys(d, record)))
+
+
 @lru_cache(maxsize=1024)
 def effects_of(name: str, value: Value) -> Sequence[Effect]:
     """What a constraint asks at this value. The same objects each time, so caches can use them."""
-    return () if value == CONSTRAINTS[name] else CONSTRAINT_BY_NAME[name].effects(value)
+    record = constraint_of(name)
+    return () if value == record.lifted else record.effects(value)
 
 
 def _specs() -> Iterator[Spec]:
     """Every setting with its readers, in the order in which the decoders first read them."""
     readers: dict[Spec, list[str]] = {_DECODER: list(DECODERS)}
     for decoder in DECODERS.values():
-        obeyed = (
-            each
-            for name, each in CONSTRAINT_BY_NAME.items()
-            if name not in decoder.implies
-            and all(isinstance(effect, decoder.obeys) for effect in effects_of(name, each.usual[0]))
-        )
+        obeyed = (each for each in CONSTRAINT_BY_NAME.values() if _obeys(decoder, each))
         for spec in (*decoder.options, *obeyed):
             readers.setdefault(spec, []).append(decoder.name)
     readers[_TIME_LIMIT] = [decoder.name for decoder in DECODERS.values() if decoder.timed]
@@ -86,10 +97,30 @@ class Settings(_Values, Caching):  # type: ignore[misc]
     """A decoder with its constraints: one field for each of `SPECS`. `None` is no limit."""
 
     decoder: str = str(_DECODER.default)
+    rules: tuple[Rule, ...] = ()
+    """Further constraints, which the methods know by their names like those of the table."""
 
     def __post_init__(self) -> None:
         for spec in SPECS:
             spec.check(getattr(self, spec.name))
+        if len(self.rules) > MAX_RULES:
+            raise DiscvizError(f"a decoder takes at most {MAX_RULES} rules")
+
+    @cached_property
+    def values(self) -> Mapping[str, Value]:
+        """Every setting's value by its name, with the rules last."""
+        table = {spec.name: getattr(self, spec.name) for spec in SPECS}
+        return table | {rule.name: rule.value for rule in self.rules}
+
+    @property
+    def constraints(self) -> list[str]:
+        """The names of the table's constraints and of the rules, whether on or off."""
+        return [*CONSTRAINTS, *(rule.name for rule in self.rules)]
+
+    def with_rules(self, rules: Iterable[Rule]) -> "Settings":
+        """With these rules too. One of the same kind and pattern gives up its place."""
+        by_name = {rule.name: rule for rule in (*self.rules, *rules)}
+        return replace(self, rules=tuple(by_name.values()))
 
     def with_text(self, changes: Iterable[str]) -> "Settings":
         """These settings with changes such as `max_out=3`, `chain=off` and `window=none`."""
@@ -101,47 +132,74 @@ class Settings(_Values, Caching):  # type: ignore[misc]
         return idle and f"{idle}: no effect under {self.describe()}"
 
     def with_values(self, values: Mapping[str, Any]) -> "Settings":
-        return replace(self, **{_spec(name).name: value for name, value in values.items()})
+        """A rule that is named here is added, if it is new."""
+        table = {spec_of(name).name: value for name, value in values.items() if not is_rule(name)}
+        rules = [replace(rule_named(name), value=values[name]) for name in filter(is_rule, values)]
+        changed = replace(self, **table)
+        return changed.with_rules(rules) if rules else changed
 
-    def as_data(self) -> dict[str, Value]:
-        return {spec.name: getattr(self, spec.name) for spec in SPECS}
+    def as_data(self) -> dict[str, Any]:
+        table = {spec.name: getattr(self, spec.name) for spec in SPECS}
+        return table | {"rules": list(map(str, self.rules))} if self.rules else table
 
     @classmethod
     def from_data(cls, data: object) -> "Settings":
         """The inverse of `as_data`. A setting that is left out takes its default."""
         if not isinstance(data, Mapping):
             raise DiscvizError("settings must be a JSON object of names and values")
-        return cls().with_values(data)
+        if not isinstance(rules := data.get("rules", []), list):
+            raise DiscvizError("the rules among the settings must be a list")
+        table = {name: value for name, value in data.items() if name != "rules"}
+        return cls().with_values(table).with_rules(map(parse_rule, rules))
 
     def shown(self, name: str) -> str:
         """One setting's value, as a user would type it."""
-        value = getattr(self, name)
+        value = self.values[name]
         if isinstance(value, bool):
             return "on" if value else "off"
         return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
     def text(self, name: str) -> str:
-        """One setting as `with_text` reads it."""
-        return f"{name}={self.shown(name)}"
+        """One setting as `with_text` reads it, or a rule as `parse_rule` does."""
+        rules = (str(rule) for rule in self.rules if rule.name == name)
+        return next(rules, f"{name}={self.shown(name)}")
 
     def describe(self) -> str:
         """The decoder and what it reads: `mst, turn=on, scoring=joint`."""
         shown = (
             self.text(name)
-            for name, value in self.as_data().items()
-            if name not in ("decoder", "time_limit") and value is not None and applies(name, self)
+            for name in SPEC_BY_NAME
+            if name not in ("decoder", "time_limit")
+            and self.values[name] is not None
+            and applies(name, self)
         )
-        return ", ".join((self.decoder, *shown))
+        return ", ".join((self.decoder, *shown, *map(str, self.obeyed_rules)))
+
+    @cached_property
+    def obeyed_rules(self) -> list[Rule]:
+        names = in_force(self)
+        return [rule for rule in self.rules if rule.name in names]
+
+    @property
+    def reads_acts(self) -> bool:
+        return any(rule.pattern.reads_acts for rule in self.obeyed_rules)
+
+    @cached_property
+    def disobeyed(self) -> str:
+        """A sentence, if the decoder cannot obey some rules that are on."""
+        idle = (r for r in self.rules if effects_of(r.name, r.value) and not applies(r.name, self))
+        listed = " or ".join(map(str, idle))
+        return listed and f"The {self.decoder} decoder cannot obey {listed}."
 
     def without(self, names: Iterable[str]) -> "Settings":
         """These settings with some constraints lifted."""
-        return self.with_values({name: CONSTRAINTS[name] for name in names})
+        return self.with_values({name: constraint_of(name).lifted for name in names})
 
     @cached_property
     def asked(self) -> dict[str, Sequence[Effect]]:
         """The effects of each constraint that holds, and under `decoder` the decoder's own."""
         decoder = DECODERS[self.decoder]
-        values = {**decoder.keeps, **{name: getattr(self, name) for name in in_force(self)}}
+        values = {**decoder.keeps, **{name: self.values[name] for name in in_force(self)}}
         return {"decoder": decoder.imposes} | {n: effects_of(n, v) for n, v in values.items()}
 
     @cached_property
@@ -161,7 +219,7 @@ def unconstrained() -> Settings:
 
 def applies(name: str, settings: Settings) -> bool:
     """Whether the chosen decoder reads this setting, given the others."""
-    spec = SPEC_BY_NAME[name]
+    spec = spec_of(name)
     return settings.decoder in spec.decoders and spec.read_if(settings)
 
 
@@ -169,23 +227,28 @@ def in_force(settings: Settings) -> list[str]:
     """The names of the constraints that are set, and that the decoder reads."""
     return [
         name
-        for name, lifted in CONSTRAINTS.items()
-        if getattr(settings, name) != lifted and applies(name, settings)
+        for name in settings.constraints
+        if settings.values[name] != constraint_of(name).lifted and applies(name, settings)
     ]
 
 
 def _parsed(changes: Iterable[str]) -> dict[str, Value]:
     values = {}
     for change in changes:
+        if is_rule(change):
+            raise DiscvizError(f"{change!r} is a rule: give it with --rule (in Python, rules=)")
         name, equals, text = change.partition("=")
         if not equals:
             raise DiscvizError(f"{change!r}: write a setting as NAME=VALUE, such as max_out=3")
-        spec = _spec(name.strip().lower().replace("-", "_"))
+        spec = spec_of(name.strip().lower().replace("-", "_"))
         values[spec.name] = spec.parse(text)
     return values
 
 
-def _spec(name: str) -> Spec:
+def spec_of(name: str) -> Spec:
+    """The record of a setting of the table, or of a rule."""
+    if is_rule(name):
+        return constraint_of(name)
     if name not in SPEC_BY_NAME:
         raise DiscvizError(f"no setting is called {name!r}; there are {', '.join(SPEC_BY_NAME)}")
     return SPEC_BY_NAME[name]

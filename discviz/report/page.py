@@ -18,7 +18,7 @@ from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
 from discviz.base.files import write_text
 from discviz.base.progress import Progress, silent
-from discviz.decoding.settings import SPEC_BY_NAME, applies
+from discviz.decoding.settings import applies, spec_of
 from discviz.layout.figures import svg
 from discviz.layout.picture import Options
 from discviz.report.chart import Chart
@@ -110,8 +110,8 @@ def _settings(study: Study, lineup: Lineup) -> Table:
     scorer = system.scorer(study.layers)
     rows = [[Cell("Scores of"), Cell(scorer.name)]]
     rows += [
-        [Cell(spec.title), Cell(system.settings.shown(name))]
-        for name, spec in SPEC_BY_NAME.items()
+        [Cell(spec_of(name).title), Cell(system.settings.shown(name))]
+        for name in system.settings.values
         if applies(name, system.settings)
     ]
     return Table("Settings", ("", "Value"), rows, scorer.mismatch(corpus) or "")
@@ -128,8 +128,8 @@ def _curves(run: Judgement, progress: Progress) -> Iterator[str]:
     for index, name in enumerate(names):
         values, step = stops(name, 11), part(progress, index, len(names))
         points = [point(run, name, v, part(step, n, len(values))) for n, v in enumerate(values)]
-        title = f"{SPEC_BY_NAME[name].title}: link scores"
-        yield Chart(title, values, points, "link", getattr(run.settings, name)).svg(540, 230)
+        title = f"{spec_of(name).title}: link scores"
+        yield Chart(title, values, points, "link", run.settings.values[name]).svg(540, 230)
 
 
 def _worst(study: Study, lineup: Lineup, run: Judgement, number: int) -> Iterator[str]:

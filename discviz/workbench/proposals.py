@@ -10,7 +10,7 @@ from discviz.base.progress import Progress, stopped
 from discviz.decoding import decode
 from discviz.decoding.effects import Effect
 from discviz.decoding.presets import preset
-from discviz.decoding.settings import CONSTRAINTS, DECODERS
+from discviz.decoding.settings import DECODERS
 from discviz.discourse.dialogue import Dialogue, Link, Pin, Relation
 from discviz.discourse.edits import groups, links
 from discviz.discourse.labels import Inventory
@@ -102,10 +102,10 @@ def completion(
             return in_inventory(
                 [link for link in result.links if link.target not in attached], scores, inventory
             )
-        if guilty := [name for name in result.clash if name in CONSTRAINTS]:
+        if guilty := [name for name in result.clash if name in settings.constraints]:
             # A single root is what makes the result complete, so it goes last.
             name = min(guilty, key=lambda name: name == "single_root")
-            settings = settings.with_values({name: CONSTRAINTS[name]})
+            settings = settings.without([name])
         elif result.clashing_pins:
             pins = [pin for pin in pins if pin != result.clashing_pins[-1]]
         else:

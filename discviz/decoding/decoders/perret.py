@@ -21,8 +21,9 @@ from discviz.base.errors import DiscvizError
 from discviz.decoding import ilp, pins
 from discviz.decoding.clock import Clock
 from discviz.decoding.decoders.ilp import ILP, problem_of
-from discviz.decoding.effects import Budget, Cap, Forbid, Require, Root, Weigh
+from discviz.decoding.effects import Budget, Cap, Forbid, Indices, Require, Root, Weigh
 from discviz.decoding.ilp.problem import Problem, Solution
+from discviz.decoding.label_caps import best_within
 from discviz.decoding.pairs import Pairs
 from discviz.decoding.result import Result
 from discviz.decoding.task import Task
@@ -39,6 +40,8 @@ class _Programme:
         self._task, self._problem, self._sum = task, problem, pulp.lpSum
         self.model = pulp.LpProblem("perret", pulp.LpMinimize)
         self.a: dict[tuple[int, int], Any] = {}
+        self.r: dict[tuple[int, int], list[tuple[Any, int]]] = {}
+        """Under caps on labels: each pair's r, with a bit for each of the caps that counts it."""
         self.terms: list[Any] = []
         """Of the objective."""
 
@@ -61,8 +64,15 @@ class _Programme:
             # A link that the chain or a pin requires has a lower bound of 1.
             a = self.a[i, j] = self._integer(f"a_{i}_{j}", lowest=int(pairs.forced[row]))
             r = {k: self._integer(f"r_{i}_{j}_{k}") for k, score in enumerate(s_r) if score}
+            if pairs.counted is not None:
+                self.r[i, j] = [(r[k], pairs.counted.item(row, k)) for k in r]
             if task.settings.objective == "paper":
                 self.terms += [s_a * a, *(s_r[k] * r[k] for k in r)]
+            elif pairs.counted is not None:
+                # A link that gives up its best label to a cap counts as that much less likely.
+                caps = pairs.counted[row]
+                kept = best_within(pairs.scores[row], caps, caps[:, None])[1] / max(s_r)
+                self.terms += [(s_a * kept.item(k) - self._problem.threshold) * r[k] for k in r]
             else:
                 self.terms.append((s_a - self._problem.threshold) * a)
             if r:
@@ -95,11 +105,16 @@ class _Programme:
         for budget in effects.budgets:
             yield self._sum(self.a.values()) <= budget.limit(len(dialogue.edus))
         ends = np.array(list(self.a))
-        for cap in effects.caps:
+        for cap in effects.pair_caps:
             at_edu = defaultdict(list)
             for i, j in (ends[cap.matches(dialogue, *ends.T)] if cap.matches else ends).tolist():
                 at_edu[i if cap.end == "source" else j].append(self.a[i, j])
             yield from (self._sum(links) <= cap.most for links in at_edu.values())
+        for bit, cap in enumerate(effects.label_caps):
+            at_edu = defaultdict(list)
+            for (i, j), labels in self.r.items():
+                at_edu[i if cap.end == "source" else j] += [r for r, c in labels if c >> bit & 1]
+            yield from (self._sum(links) <= cap.most for links in at_edu.values() if links)
 
     def solve(self, clock: Clock) -> Solution | None:
         """None if no graph is valid."""
@@ -114,11 +129,18 @@ class _Programme:
             found, bound, finished = maximise(self.model, self._sum(self.terms), clock)
         if not found:
             return None if finished else self._hurried(clock)
+        return Solution(self._chosen(), None if finished else min(bound, self._ceiling()))
+
+    def _chosen(self) -> Indices:
+        """Each link takes the best label that needs no further cap, as the r of an optimum do."""
         offered = self._problem.candidates
         pairs = zip(offered.sources.tolist(), offered.targets.tolist(), strict=True)
-        # Each link then takes its best label, as the r of an optimum do.
-        chosen = np.flatnonzero([round(self.a[pair].varValue or 0) for pair in pairs])
-        return Solution(chosen, None if finished else min(bound, self._ceiling()))
+        chosen: dict[tuple[int, int], int] = {}
+        for link, pair in enumerate(pairs):
+            used = sum(caps for r, caps in self.r.get(pair, ()) if round(r.varValue or 0))
+            if round(self.a[pair].varValue or 0) and not offered.caps[link] & ~used:
+                chosen.setdefault(pair, link)
+        return np.array(list(chosen.values()), dtype=np.intp)
 
     def _hurried(self, clock: Clock) -> Solution | None:
         """Time ran out before HiGHS had a graph, so take the first valid one of `ilp`."""

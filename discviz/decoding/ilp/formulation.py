@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from discviz.decoding.candidates import Shared
 from discviz.decoding.cycles import MANY_LINKS, cycles
 from discviz.decoding.effects import Floats, Indices, Mask
 from discviz.decoding.ilp.problem import Problem
@@ -61,7 +62,20 @@ class Formulation:
             columns = candidates.forced[self.link_of].nonzero()[0]
             rows = forced.searchsorted(self.link_of[columns])
             blocks.append(Rows.at_least_one(columns, rows, len(forced)))
+        if candidates.shared:
+            blocks += self._one_for_each_pair(candidates.shared)
         return blocks
+
+    def _one_for_each_pair(self, shared: Shared) -> list[Rows]:
+        pair_of = np.full(len(self.candidates.weights), -1)
+        pair_of[shared.links] = shared.pairs
+        columns = (pair_of[self.link_of] >= 0).nonzero()[0]
+        pairs, forced = pair_of[self.link_of[columns]], shared.forced.nonzero()[0]
+        needed = shared.forced[pairs]
+        return [
+            Rows.at_most(1, columns, pairs, len(shared.forced)),
+            Rows.at_least_one(columns[needed], forced.searchsorted(pairs[needed]), len(forced)),
+        ]
 
     def broken_rows(self, values: Floats) -> Iterator[Row]:
         """Rows that these values break. If the values are whole and none is found, none exists."""
@@ -90,8 +104,9 @@ class Formulation:
                 yield row
 
     def _against(self, cycle: list[int]) -> Row:
-        parts = [(self.into(self.candidates.targets.item(link)), link) for link in cycle]
-        columns = np.concatenate([into[self.link_of[into] == link] for into, link in parts])
+        sources, targets = self.candidates.sources[cycle], self.candidates.targets[cycle]
+        parts = zip(sources.tolist(), map(self.into, targets.tolist()), strict=True)
+        columns = np.concatenate([into[self.sources[into] == source] for source, into in parts])
         return Row(columns, columns[:0], len(cycle) - 1)
 
     def _in_order(self, edus: list[int]) -> Iterator[Row]:

@@ -66,7 +66,7 @@ class FrontierFormulation(Formulation):
         )
         for source, target, kind, value in zip(*columns, strict=True):
             shares = children[source][target] = parents[target].setdefault(source, [0.0] * 3)
-            shares[kind] = value
+            shares[kind] += value
         for source, targets in children.items():
             # For each EDU in reach: how far its leftmost parent lies left of this source.
             passed = {

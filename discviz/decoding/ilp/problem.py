@@ -52,11 +52,11 @@ class Problem:
     ) -> "Problem":
         sources, targets = candidates.sources, candidates.targets
         quotas = [] if effects.max_out is None else [Quota(sources, effects.max_out)]
-        for cap in effects.caps:
-            if cap.matches:
-                ends = sources if cap.end == "source" else targets
-                counted = cap.matches(dialogue, sources, targets)
-                quotas.append(Quota(np.where(counted, ends, -1), cap.most))
+        counting = [(c, c.matches(dialogue, sources, targets)) for c in effects.pair_caps if c.matches]
+        counting += [(c, candidates.caps >> bit & 1 > 0) for bit, c in enumerate(effects.label_caps)]
+        for cap, counted in counting:
+            ends = sources if cap.end == "source" else targets
+            quotas.append(Quota(np.where(counted, ends, -1), cap.most))
         limits = [budget.limit(candidates.size) for budget in effects.budgets]
         caps = min(limits) if limits else None, effects.max_out, effects.max_in
         return cls(candidates, threshold, *caps, effects.rooted, quotas)

@@ -18,7 +18,8 @@ class _Builder:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.candidates = problem, problem.candidates
         size = self.candidates.size
-        self.chosen: dict[int, None] = {}
+        self.chosen: dict[tuple[int, int], int] = {}
+        """The candidate that each linked pair has taken."""
         self.parents, self.children = [0] * size, [0] * size
         self._filled = [(edus, most, [0] * size) for edus, most in problem.quotas]
         self.waiting: set[int] = set()
@@ -29,9 +30,9 @@ class _Builder:
 
     def add(self, link: int, *, leave_room: bool = False) -> bool:
         """Add the link if it fits; with `leave_room`, only if waiting EDUs can still be served."""
-        if link in self.chosen:
-            return True
         source, target = self.candidates.sources.item(link), self.candidates.targets.item(link)
+        if (source, target) in self.chosen:
+            return True
         if not (
             self._within_limits(source, target, leave_room)
             and all(e[link] < 0 or filled[e[link]] < most for e, most, filled in self._filled)
@@ -39,7 +40,7 @@ class _Builder:
             and self._enter_frontier(link, source, target)
         ):
             return False
-        self.chosen[link] = None
+        self.chosen[source, target] = link
         self.parents[target] += 1
         self.children[source] += 1
         for edus, _, filled in self._filled:
@@ -103,6 +104,10 @@ def _build(problem: Problem, first_choices: Indices, clock: Clock) -> Indices | 
     candidates, builder = problem.candidates, _Builder(problem)
     if not all(builder.add(link) for link in candidates.forced.nonzero()[0].tolist()):
         return None
+    if shared := candidates.shared:
+        for pair in shared.forced.nonzero()[0]:
+            if not any(map(builder.add, shared.links[shared.pairs == pair].tolist())):
+                return None
     if problem.rooted:
         builder.waiting = {edu for edu, parents in enumerate(builder.parents) if not parents}
         entered = set(candidates.targets[first_choices].tolist())
@@ -124,4 +129,4 @@ def _build(problem: Problem, first_choices: Indices, clock: Clock) -> Indices | 
     extras = (gains[: _EXTRAS_TRIED_PER_EDU * candidates.size] > 0).nonzero()[0]
     for link in _while_in_time(extras, clock):
         builder.add(link)
-    return np.array(sorted(builder.chosen), dtype=np.intp)
+    return np.array(sorted(builder.chosen.values()), dtype=np.intp)

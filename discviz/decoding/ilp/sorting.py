@@ -7,6 +7,7 @@ from math import comb, prod
 
 import numpy as np
 
+from discviz.decoding.candidates import Shared
 from discviz.decoding.cycles import MANY_LINKS, cycles
 from discviz.decoding.effects import Indices, Mask
 from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, overloaded
@@ -18,6 +19,10 @@ _MOST_BRANCHES = 24
 def relaxed_optimum(problem: Problem, forced: Mask, free: Mask) -> Indices | None:
     """The best links if cycles, quotas and the right frontier are ignored; None if none do."""
     candidates = problem.candidates
+    if candidates.shared:
+        if (narrowed := _one_for_each_pair(candidates.shared, forced, free)) is None:
+            return None
+        forced, free = narrowed
     targets, nothing = candidates.targets, len(free)
     chosen, offered = forced.copy(), free.nonzero()[0]
     parents = np.bincount(targets[forced], minlength=candidates.size)
@@ -44,6 +49,20 @@ def relaxed_optimum(problem: Problem, forced: Mask, free: Mask) -> Indices | Non
         extras = offered[(candidates.weights[offered] > problem.threshold) & ~chosen[offered]]
         chosen[extras[:room]] = True
     return chosen.nonzero()[0]
+
+
+def _one_for_each_pair(shared: Shared, forced: Mask, free: Mask) -> tuple[Mask, Mask] | None:
+    """Leave a pair its forced candidate, or its best free one. None if a forced pair has none."""
+    links, pairs, required = shared
+    best = np.full(len(required), len(free))
+    np.minimum.at(best, pairs[free[links]], links[free[links]])
+    best[pairs[forced[links]]] = links[forced[links]]
+    if (best[required] == len(free)).any():
+        return None
+    forced, free = forced.copy(), free.copy()
+    forced[best[required]] = True
+    free[links] = (links == best[pairs]) & ~forced[links]
+    return forced, free
 
 
 def branch_and_bound(problem: Problem, relaxed: Indices) -> Indices | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from discviz.analysis.constraints import Cost, constraints_to_study, cost, cost_table, recall_table
-from discviz.decoding.settings import SPEC_BY_NAME
+from discviz.decoding.settings import spec_of
 from discviz.gui.analysis.page import Page
 from discviz.workbench import corpus_jobs
 
@@ -39,7 +39,7 @@ class ConstraintsPage(Page):
         self._show()
         wanted, done = constraints_to_study(self._scope.judged_settings), len(self._costs)
         if done < len(wanted):
-            self.say(f"Trying {SPEC_BY_NAME[wanted[done][0]].title} on and off…")
+            self.say(f"Trying {spec_of(wanted[done][0]).title} on and off…")
             arguments, title = (self._scope, cost, (wanted[done],)), f"{done + 1} of {len(wanted)}"
             self.run(corpus_jobs.step, *arguments, done=self._arrive, title=f"Constraint {title}")
 

@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from discviz.analysis.curves import Point, curve_table, point, sliders, stops
 from discviz.analysis.lineup import Lane
 from discviz.analysis.tuning import Tuning
-from discviz.decoding.settings import SPEC_BY_NAME, Value
+from discviz.base.words import shortened
+from discviz.decoding.settings import Value, spec_of
 from discviz.gui.analysis.page import Page
 from discviz.gui.common.widgets import message_box
 from discviz.gui.jobs.job import Job
@@ -94,7 +95,7 @@ class TuningPage(Page):
         settings, chosen = self.space.lineup.judged_settings, self.slider.currentData()
         self.slider.clear()
         for name in sliders(settings):
-            self.slider.addItem(SPEC_BY_NAME[name].title, name)
+            self.slider.addItem(shortened(spec_of(name).title, 45), name)
         self.slider.setCurrentIndex(max(0, self.slider.findData(chosen)))
         name = self.slider.currentData()
         if not name:
@@ -116,13 +117,13 @@ class TuningPage(Page):
 
     def _next(self) -> None:
         name, measure = self.slider.currentData(), self.measure.currentText()
-        values, title = stops(name), SPEC_BY_NAME[name].title
+        values, title = stops(name), shortened(spec_of(name).title, 45)
         points = [self._points[value] for value in values if value in self._points]
         self.show_table(curve_table(name, points), self._basis if points else ())
         lineup = self.space.lineup
         layer = f"What this limit would do to the links of {lineup.judged}."
         self.say("Click the curve to set the slider." if lineup[lineup.judged].system else layer)
-        current = getattr(self.space.lineup.judged_settings, name)
+        current = lineup.judged_settings.values[name]
         self.plot.show_chart(Chart(f"{title}: {measure} scores", values, points, measure, current))
         # The tight end of a limit is slow to decode, so it comes last.
         if waiting := [value for value in values if value not in self._points]:

@@ -24,10 +24,10 @@ REPLIES = Constraint(
 COLD = Constraint(
     "cold",
     "Cold",
-    "Links to other speakers count half, and are never labelled co.",
+    "Links to other speakers have half the odds, and are never labelled co.",
     "switch",
     default=False,
     lifted=False,
     usual=(True,),
-    effects=lambda _: [Weigh(_to_others, 0.5), Forbid(_to_others, labels=frozenset({"co"}))],
+    effects=lambda _: [Weigh(_to_others, 0.5), Forbid(_to_others, lambda label, _: label == "co")],
 )

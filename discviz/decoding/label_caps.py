@@ -1,0 +1,50 @@
+"""The labels that a pair needs when a cap counts links by their label.
+
+A pair then has several options: its best label, and the best that each choice of caps would leave
+it. A set of caps is an integer with one bit for each of `Effects.label_caps`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from discviz.decoding.effects import Floats, Indices, Mask
+
+
+class Options(NamedTuple):
+    """Parallel arrays, with one entry or more for each pair."""
+
+    rows: Indices
+    caps: Indices
+    """The caps that count this option."""
+    labels: Indices
+    scores: Floats
+
+
+def best_within(
+    scores: NDArray[np.float32], counted: Indices, caps: int | Indices
+) -> tuple[Indices, Floats]:
+    """Each pair's best label that no cap but these counts, and its score."""
+    return best_labels(np.where(counted & ~caps, 0, scores))
+
+
+def best_labels(scores: NDArray[np.float32]) -> tuple[Indices, Floats]:
+    labels = scores.argmax(axis=1)
+    return labels, scores[np.arange(len(labels)), labels].astype(np.float64)
+
+
+def options(scores: NDArray[np.float32], counted: Indices, coordinates: Mask | None) -> Options:
+    """`counted` has the caps of each pair and label. `coordinates` is for the right frontier."""
+    found = []
+    for caps in np.unique(counted).tolist() or [0]:
+        own = (counted == caps) & (scores > 0)
+        rows = own.any(axis=1).nonzero()[0]
+        labels, best = best_within(scores[rows], counted[rows], caps)
+        # A label is of no use if a likelier one needs fewer caps, unless that one coordinates and
+        # this one is to fall back on.
+        useful = own[rows, labels]
+        if coordinates is not None:
+            useful |= coordinates[labels] & (own[rows] & ~coordinates).any(axis=1)
+        found.append((rows[useful], np.full(len(rows), caps)[useful], labels[useful], best[useful]))
+    return Options(*map(np.concatenate, zip(*found, strict=True)))
