@@ -48,6 +48,8 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "result": ("what `decode` gives", Result),
     "inventory": ("a corpus's `inventory`", Inventory),
     "pins": ("a list of `Pin`s", Iterable),
+    "pins by id": ("a dictionary of lists of `Pin`s, by dialogue id", Mapping),
+    "rules": ("a list of rules, such as ['forbid(distance>5)']", list | tuple),
     "pin": ("a `Pin`", Pin),
     "links": ("a list of links", Iterable),
     "link": ("a source, a target and a label", tuple | list),
@@ -121,22 +123,22 @@ def decode(
     distribution: Distribution | None = None,
     preset: str = "best",
     pins: Sequence[Pin] = (),
+    rules: Sequence[str] = (),
     inventory: Inventory | None = None,
     **settings: Value,
 ) -> Result:
     """One dialogue's best graph. Keywords such as `decoder="mst"` or `max_out=3` are settings."""
-    _check({"scores": scores, "inventory": inventory}, dialogue=dialogue, pins=pins)
-    for pin in (pins := list(pins)):
-        _check(pin=pin)
-        if stray := [end for end in pin[:2] if end not in dialogue.position]:
-            raise DiscvizError(f"{dialogue.id}: a pin names {stray[0]!r}, which is no EDU's id")
+    _check({"scores": scores, "inventory": inventory}, dialogue=dialogue)
+    pins = _pins(dialogue, pins)
     # With scores at hand, the preset's model is not needed.
-    system = _system(preset, distribution, None if scores is None else "default", settings)
+    system = _system(preset, distribution, None if scores is None else "default", settings, rules)
     if scores is None:
         scores = score(dialogue, system.distribution, model=system.model)
     elif not isinstance(scores, ScoreTable):
         scores = table_for(dialogue, scores, inventory)
     inventory = inventory or inventory_for(scores.labels)
+    for rule in system.settings.rules:
+        rule.pattern.check(inventory, scores.labels)
     return decoding.decode(dialogue, scores, system.settings, inventory, pins=pins)
 
 
@@ -147,13 +149,21 @@ def parse(
     preset: str = "best",
     model: str | Path | Scoring | None = None,
     cdus: bool = False,
+    pins: Mapping[str, Sequence[Pin]] | None = None,
+    rules: Sequence[str] = (),
     **settings: Value,
 ) -> Corpus:
     """The corpus with predictions in place of its annotation, ready to evaluate or save."""
-    _check(corpus=corpus)
+    _check({"pins by id": pins}, corpus=corpus)
+    by_id = {dialogue.id: dialogue for dialogue in corpus.dialogues}
+    if stray := [id_ for id_ in pins or {} if id_ not in by_id]:
+        raise DiscvizError(f"pins are given for {stray[0]!r}, which is no dialogue's id")
+    pins = {id_: _pins(by_id[id_], own) for id_, own in (pins or {}).items()}
     layer = Layer(corpus.name or "the corpus", corpus)
-    system = Lineup.of(layer, _system(preset, distribution, model, settings)).system
-    parsed = parsing.parse(corpus, system, system.scorer({layer.name: layer}), cdus)
+    system = Lineup.of(layer, _system(preset, distribution, model, settings, rules)).system
+    scorer = system.scorer({layer.name: layer})
+    parsing.check_rules(system, scorer, corpus)
+    parsed = parsing.parse(corpus, system, scorer, cdus, pins=pins)
     if parsed.note:
         warnings.warn(parsed.note, stacklevel=2)
     return parsed.corpus
@@ -252,17 +262,27 @@ def _source(model: str | Path | Scoring) -> str | Scoring:
     return model if callable(model) else os.fspath(model)
 
 
+def _pins(dialogue: Dialogue, pins: Iterable[Pin]) -> list[Pin]:
+    _check(pins=pins)
+    for pin in (pins := list(pins)):
+        _check(pin=pin)
+        if stray := [end for end in pin[:2] if end not in dialogue.position]:
+            raise DiscvizError(f"{dialogue.id}: a pin names {stray[0]!r}, which is no EDU's id")
+    return pins
+
+
 def _system(
     preset: str,
     distribution: Distribution | None,
     model: str | Path | Scoring | None,
     changes: dict[str, Value],
+    rules: Sequence[str],
 ) -> System:
-    _check({"distribution": distribution, "model": model}, preset=preset)
+    _check({"distribution": distribution, "model": model}, preset=preset, rules=rules)
     # As text, so that "off" and NumPy's numbers mean what they do under --set.
     texts = [f"{name}={value}" for name, value in changes.items()]
     source = None if model is None else _source(model)
-    system = parsing.asked_for(preset, distribution, changes.get("decoder"), source, texts)
-    if idle := system.settings.unread(texts):
-        warnings.warn(idle, stacklevel=3)
+    system = parsing.asked_for(preset, distribution, changes.get("decoder"), source, texts, rules)
+    for note in filter(None, (system.settings.unread(texts), *system.settings.notes)):
+        warnings.warn(note, stacklevel=3)
     return system

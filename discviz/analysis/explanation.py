@@ -124,7 +124,9 @@ def explain(
         if weak and makes_room and _parents(freed, target) > max(_parents(result, target), 1):
             return False
         relabelled = predicted and link not in freed.links
-        return (reverses(freed) or relabelled) and is_freed(dialogue, settings, inventory, names, result, freed)
+        return (reverses(freed) or relabelled) and is_freed(
+            dialogue, settings, inventory, names, result, freed
+        )
 
     candidates, labels = scores.ranked_parents(target), scores.ranked_labels(source, target)
     # A link under the threshold is absent for that reason, whatever another decoder makes of it.

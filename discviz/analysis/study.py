@@ -17,6 +17,7 @@ from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.structure.distribution import Distribution, gold_graph
+from discviz.systems.parsing import record_notes
 from discviz.systems.scorers import certain, links_of
 
 T = TypeVar("T")
@@ -125,6 +126,10 @@ class Study:
         made_for = source.opened.record.get("distribution") if source else None
         if made_for not in (None, lineup.distribution):
             notes.append(f"The predictions were made for the {made_for} distribution.")
+        if lane.system:
+            notes += lane.system.settings.notes
+        elif source:
+            notes += record_notes(source.opened.record)
         title = f"{reference.name} as {'corrected' if lineup.corrected else 'opened'}"
         return Judgement(
             scored,

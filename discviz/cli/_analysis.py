@@ -42,11 +42,12 @@ def part_of(corpus: Corpus, split: Path | None) -> Corpus:
     return replace(corpus, dialogues=listed, name=f"{corpus.name} ({split.name})")
 
 
-def study_of(corpus: Corpus, system: System) -> tuple[Study, Lineup]:
+def study_of(corpus: Corpus, system: System, whole: Corpus | None = None) -> tuple[Study, Lineup]:
     """The system against the corpus, with a warning if its model is unfit or is not used."""
     from discviz.analysis.lineup import Lineup
     from discviz.analysis.study import Study
     from discviz.discourse.layers import Layer
+    from discviz.systems.parsing import check_rules
 
     layer = Layer(corpus.name, corpus)
     study, lineup = Study(layer), Lineup.of(layer, system)
@@ -54,6 +55,7 @@ def study_of(corpus: Corpus, system: System) -> tuple[Study, Lineup]:
         shared.warn(f"{corpus.name} carries scores, which are decoded instead of the model's.")
     if mismatch := lineup.system.scorer(study.layers).mismatch(corpus):
         shared.warn(f"{mismatch} `discviz train` makes one.")
+    check_rules(lineup.system, lineup.system.scorer(study.layers), whole or corpus)
     return study, lineup
 
 
@@ -71,6 +73,7 @@ def trial_of(
     """
     from discviz.analysis.evaluation import predictions_in, trial
     from discviz.analysis.labels import read_label_map
+    from discviz.systems.parsing import check_rules
     from discviz.systems.system import System
 
     names = read_label_map(labels) if labels else None
@@ -79,4 +82,5 @@ def trial_of(
     setup = trial(corpus, predicted, distribution, "links", names, system)
     if not setup.lineup.system.layer and system != System.shipped("best", system.distribution):
         raise DiscvizError("--predictions without scores are taken as they are, with no decoder")
+    check_rules(setup.lineup.system, setup.lineup.system.scorer(setup.study.layers), corpus)
     return setup

@@ -63,6 +63,18 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Change one decoder setting; repeatable."),
 ]
+ForbidOption = Annotated[
+    list[str] | None,
+    typer.Option("--forbid", metavar="PATTERN", help="Predict no link that matches; repeatable."),
+]
+RuleOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rule",
+        metavar="RULE",
+        help="weigh(PATTERN)=-1.5, max_in(PATTERN)=1 or max_out(PATTERN)=2; repeatable.",
+    ),
+]
 ModelOption = Annotated[
     str | None,
     typer.Option(
@@ -148,11 +160,14 @@ def system_of(
     decoder: str | None,
     model: str | None,
     changes: list[str] | None,
+    forbid: list[str] | None = None,
+    rules: list[str] | None = None,
 ) -> System:
-    """The system that --preset, --distribution, --decoder, --model and --set ask for."""
+    """The system that --preset and the options that change it ask for."""
     from discviz.systems.parsing import asked_for
 
-    system = asked_for(preset, distribution, decoder, model, changes or [])
-    if idle := system.settings.unread(changes or []):
-        warn(idle)
+    rules = [*(f"forbid({pattern})" for pattern in forbid or []), *(rules or [])]
+    system = asked_for(preset, distribution, decoder, model, changes or [], rules)
+    for note in filter(None, (system.settings.unread(changes or []), *system.settings.notes)):
+        warn(note)
     return system

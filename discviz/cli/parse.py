@@ -18,6 +18,8 @@ def command(
     distribution: shared.DistributionOption = None,
     model: shared.ModelOption = None,
     changes: shared.SetOption = None,
+    forbid: shared.ForbidOption = None,
+    rules: shared.RuleOption = None,
     cdus: Annotated[
         bool, typer.Option("--cdus", help="Predict CDUs too; needs --to glozz or stac-json.")
     ] = False,
@@ -33,7 +35,7 @@ def command(
     from discviz.project.storage import save
     from discviz.systems.parsing import parse
 
-    system = shared.system_of(preset, distribution, decoder, model, changes)
+    system = shared.system_of(preset, distribution, decoder, model, changes, forbid, rules)
     check_format(to or "json")
     if cdus and (not FORMATS[to or "json"].has_cdus or system.distribution != "head"):
         raise DiscvizError("--cdus needs the head distribution, and --to glozz or stac-json")

@@ -52,6 +52,8 @@ def command(
     distribution: shared.DistributionOption = None,
     model: shared.ModelOption = None,
     changes: shared.SetOption = None,
+    forbid: shared.ForbidOption = None,
+    rules: shared.RuleOption = None,
     layer: shared.LayerOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
@@ -77,7 +79,7 @@ def command(
     for file in files:
         shared.keep_input(file, path, Path(model or path), predictions or path)
 
-    system = shared.system_of(preset, distribution, decoder, model, changes)
+    system = shared.system_of(preset, distribution, decoder, model, changes, forbid, rules)
     if cdus and (predictions or system.distribution != "head"):
         raise DiscvizError("--cdus needs a model, and the head distribution")
     if predictions:
@@ -85,7 +87,7 @@ def command(
         for note in (*notes, *flaw_notes(study.cases(lineup, chosen), lineup.counting)):
             shared.warn(note)
     else:
-        study, lineup = study_of(replace(corpus, dialogues=tuple(chosen)), system)
+        study, lineup = study_of(replace(corpus, dialogues=tuple(chosen)), system, corpus)
     if not (overlay or "prediction" in options.lanes):
         lineup = lineup.with_lane(replace(lineup[lineup.judged], shown=False))
     with shared.progress_bar("Drawing") as progress:

@@ -29,6 +29,8 @@ def command(
     distribution: shared.DistributionOption = None,
     model: shared.ModelOption = None,
     changes: shared.SetOption = None,
+    forbid: shared.ForbidOption = None,
+    rules: shared.RuleOption = None,
     counting: shared.CountOption = "links",
     split: SplitOption = None,
     layer: shared.LayerOption = None,
@@ -43,14 +45,14 @@ def command(
         raise DiscvizError(f"{output}: the report is a web page, so end its name with .html")
     pattern = None if where is None else parse_pattern(where)
     shared.keep_input(output, path, predictions or path)
-    system = shared.system_of(preset, distribution, decoder, model, changes)
+    system = shared.system_of(preset, distribution, decoder, model, changes, forbid, rules)
     whole = shared.open_corpus(path, layer)
     corpus = part_of(whole, split)
     notes: list[str] = []
     if predictions:
         study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system, whole)
     else:
-        study, lineup = study_of(corpus, system)
+        study, lineup = study_of(corpus, system, whole)
     lineup = replace(lineup, counting=counting)
     with shared.progress_bar("Analysing") as progress:
         page = report_page(

@@ -14,7 +14,9 @@ def command(
     ] = None,
     only: Annotated[
         list[str] | None,
-        typer.Option("--only", metavar="NAME", help="Search just this setting; repeatable."),
+        typer.Option(
+            "--only", metavar="NAME", help="Search just this setting, or rules; repeatable."
+        ),
     ] = None,
     measure: Annotated[
         Literal["both", "link", "labelled"],
@@ -25,6 +27,8 @@ def command(
     distribution: shared.DistributionOption = None,
     model: shared.ModelOption = None,
     changes: shared.SetOption = None,
+    forbid: shared.ForbidOption = None,
+    rules: shared.RuleOption = None,
     counting: shared.CountOption = "links",
     split: SplitOption = None,
     layer: shared.LayerOption = None,
@@ -34,7 +38,7 @@ def command(
     from discviz.analysis.tuning import tune
     from discviz.systems.presets import save_preset
 
-    system = shared.system_of(preset, distribution, decoder, model, changes)
+    system = shared.system_of(preset, distribution, decoder, model, changes, forbid, rules)
     corpus = part_of(shared.open_corpus(path, layer), split)
     study, lineup = study_of(corpus, system)
     with shared.progress_bar("Tuning") as progress:

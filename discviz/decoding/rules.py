@@ -19,6 +19,7 @@ from discviz.discourse.caching import Caching
 from discviz.structure.patterns import Pattern, parse_pattern
 
 MAX_RULES = 50
+READS_ACTS = "A rule reads the corpus's dialogue acts, which is gold information."
 
 _RULE = re.compile(r"\s*(?P<kind>[\w-]+)\s*\((?P<pattern>.*)\)\s*(?:=(?P<value>[^()]*))?", re.S)
 _FORMS = "forbid(PATTERN), weigh(PATTERN)=-1.5, max_in(PATTERN)=1 or max_out(PATTERN)=2"

@@ -14,7 +14,7 @@ from discviz.decoding.effects import Budget, Effect, Effects
 from discviz.decoding.records import Constraint, Decoder
 from discviz.decoding.records import Spec as Spec
 from discviz.decoding.records import Value as Value
-from discviz.decoding.rules import MAX_RULES, Rule, is_rule, parse_rule, rule_named
+from discviz.decoding.rules import MAX_RULES, READS_ACTS, Rule, is_rule, parse_rule, rule_named
 from discviz.discourse.caching import Caching
 
 _Record = TypeVar("_Record")
@@ -190,6 +190,11 @@ class Settings(_Values, Caching):  # type: ignore[misc]
         idle = (r for r in self.rules if effects_of(r.name, r.value) and not applies(r.name, self))
         listed = " or ".join(map(str, idle))
         return listed and f"The {self.decoder} decoder cannot obey {listed}."
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of scores under these settings must know of the rules."""
+        return [note for note in (self.disobeyed, READS_ACTS if self.reads_acts else "") if note]
 
     def without(self, names: Iterable[str]) -> "Settings":
         """These settings with some constraints lifted."""

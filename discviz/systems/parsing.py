@@ -1,17 +1,21 @@
 """Running a system over a corpus, for predictions that can be saved."""
 
 import time
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from discviz.base.errors import DiscvizError
-from discviz.base.progress import Progress, silent
+from discviz.base.progress import Progress, silent, stopped, tracked
 from discviz.base.words import counted, some
-from discviz.decoding import decode_many
+from discviz.decoding import decode
 from discviz.decoding.result import Result
-from discviz.decoding.settings import Value
+from discviz.decoding.rules import READS_ACTS, is_rule, parse_rule
+from discviz.decoding.settings import Settings, Value
 from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Pin
 from discviz.structure.distribution import Distribution
 from discviz.systems.functions.calling import Scoring
 from discviz.systems.presets import load_preset
@@ -30,16 +34,36 @@ class Parsed(NamedTuple):
 
 
 def parse(
-    corpus: Corpus, system: System, scorer: Scorer, cdus: bool = False, progress: Progress = silent
+    corpus: Corpus,
+    system: System,
+    scorer: Scorer,
+    cdus: bool = False,
+    progress: Progress = silent,
+    pins: Mapping[str, Sequence[Pin]] | None = None,
 ) -> Parsed:
-    """Predictions in place of the corpus's annotation, with a record of their making."""
+    """Predictions in place of the corpus's annotation, with a record of their making.
+
+    `pins` are by dialogue id. Those that the dialogues themselves hold are not read.
+    """
+    pins = pins or {}
     system = system.for_heads() if cdus else system
     tables = scorer.tables(corpus.dialogues, system.distribution, progress)
     scored = [dialogue for dialogue, table in zip(corpus.dialogues, tables, strict=True) if table]
     start = time.perf_counter()
-    results = decode_many(
-        scored, list(filter(None, tables)), system.settings, corpus.inventory, progress
-    )
+    results: list[Result] = []
+    lifted: Counter[str] = Counter()
+    for dialogue, table in zip(tracked(scored, progress), filter(None, tables), strict=True):
+        solve = partial(
+            decode,
+            dialogue,
+            table,
+            inventory=corpus.inventory,
+            pins=pins.get(dialogue.id, ()),
+            cancelled=partial(stopped, progress, len(results), len(scored)),
+        )
+        result, names = _keeping_rules(solve, system.settings)
+        results.append(result)
+        lifted.update(names)
     seconds = time.perf_counter() - start
     predicted = []
     for dialogue, result in zip(scored, results, strict=True):
@@ -59,13 +83,59 @@ def parse(
         "tuned_on": list(tuned_on),
         "in_sample": system.in_sample(scorer, scored),
     }
+    if count := sum(len(set(pins.get(dialogue.id, ()))) for dialogue in scored):
+        record["pins"] = count
+    if system.settings.reads_acts:
+        record["reads_acts"] = True
+    if lifted:
+        record["lifted"] = dict(lifted)
     bare_ids = [each.id for each, table in zip(corpus.dialogues, tables, strict=True) if not table]
-    note = (
-        f"{counted(len(bare_ids), 'dialogue')} without scores, so not predicted: {some(bare_ids)}."
-    )
+    notes = [
+        f"{counted(count, 'dialogue')} decoded without {system.settings.text(name)}, "
+        "which clashes with a rule."
+        for name, count in lifted.items()
+    ]
+    if bare_ids:
+        unscored = counted(len(bare_ids), "dialogue")
+        notes.append(f"{unscored} without scores, so not predicted: {some(bare_ids)}.")
     parsed = replace(corpus, dialogues=tuple(predicted), record=record)
     notes = [note, *scorer.notes] if bare_ids else scorer.notes
     return Parsed(parsed, results, seconds, " ".join(notes))
+
+
+def _keeping_rules(
+    solve: Callable[[Settings], Result], settings: Settings
+) -> tuple[Result, list[str]]:
+    """The result, and the constraints that had to give way because they clash with a rule."""
+    result = solve(settings)
+    others = [name for name in result.clash if name in settings.values and not is_rule(name)]
+    if not (others and any(map(is_rule, result.clash))):
+        return result, []
+    # A further root changes the least.
+    name = "single_root" if "single_root" in others else others[0]
+    freed, lifted = _keeping_rules(solve, settings.without([name]))
+    return (result, []) if freed.status == "impossible" else (freed, [name, *lifted])
+
+
+def record_notes(record: Mapping[str, object]) -> Iterator[str]:
+    """What help the predictions with this record had, in sentences."""
+    if isinstance(pins := record.get("pins"), int):
+        yield f"The predictions were made with {counted(pins, 'pin')}: links given by hand."
+    if record.get("reads_acts"):
+        yield READS_ACTS
+
+
+def check_rules(system: System, scorer: Scorer, corpus: Corpus) -> None:
+    """Refuse a rule on a label or an act that is nowhere to be found, as it must be misspelt."""
+    for rule in system.settings.rules:
+        rule.pattern.check_acts(corpus.dialogues)
+        if rule.pattern.reads_labels:
+            # A model scores the same labels in every dialogue, but a file of scores need not.
+            sample = corpus.dialogues if system.layer else corpus.dialogues[:1]
+            tables = filter(None, scorer.tables(sample, system.distribution))
+            labels = {label for table in tables for label in table.labels}
+            labels.update(relation.label for d in corpus.dialogues for relation in d.relations)
+            rule.pattern.check(corpus.inventory, sorted(labels))
 
 
 def asked_for(
@@ -74,10 +144,14 @@ def asked_for(
     decoder: Value,
     model: str | Scoring | None,
     changes: Iterable[str],
+    rules: Iterable[str] = (),
 ) -> System:
     """The system that a command's options, or a library call's keywords, describe."""
     system = load_preset(preset, distribution, str(decoder) if decoder else None)
-    system = replace(system, settings=system.settings.with_text(changes))
+    settings, given = system.settings.with_text(changes), tuple(map(parse_rule, rules))
+    if disobeyed := replace(settings, rules=given).disobeyed:
+        raise DiscvizError(f"{disobeyed} The ilp decoder obeys every rule")
+    system = replace(system, settings=settings.with_rules(given))
     if callable(model) or model:
         return system.with_model(model)
     if system.code:

@@ -115,7 +115,10 @@ class System:
 
     def for_heads(self) -> "System":
         """The system whose graphs become SDRSs. Settings for other distributions link too much."""
-        return self if self.distribution == "head" else System.shipped().with_scorer_of(self)
+        if self.distribution == "head":
+            return self
+        best = System.shipped().with_scorer_of(self)
+        return replace(best, settings=best.settings.with_rules(self.settings.obeyed_rules))
 
     def adjusted(self, settings: Settings) -> "System":
         """With settings that were chosen by hand, while the open corpus's scores were in view."""

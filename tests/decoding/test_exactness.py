@@ -32,7 +32,7 @@ def assert_reaches(task, optimum):
         return
     assert result.status == "optimal"
     assert_valid(task, result)
-    worth = checker.worth(task.dialogue, task.table, result.links, task.settings)
+    worth = checker.worth(task.dialogue, task.table, result.links, task.settings, task.pins)
     assert worth == pytest.approx(optimum, abs=1e-5)
     if task.settings.decoder == "ilp":
         assert result.objective == pytest.approx(optimum, abs=1e-5)

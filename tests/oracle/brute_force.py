@@ -1,8 +1,9 @@
 """The best valid graph, by trying every link with every label."""
 
+from functools import partial
 from itertools import product
 
-from tests.oracle import checker
+from tests.oracle import checker, rules
 
 
 def brute_force(dialogue, table, settings, inventory, pins=(), roots=1):
@@ -11,14 +12,16 @@ def brute_force(dialogue, table, settings, inventory, pins=(), roots=1):
     needed = checker.required(dialogue, settings, pins)
     forbidden = checker.pinned(dialogue, pins, forbid=True)
     is_ilp = settings.decoder == "ilp"
+    worth = partial(checker.link_worth, dialogue, table, settings, pins)
 
     def options(i, j):
         """Each way to treat the pair, as (worth, links), best first."""
         wanted = {label for h, k, label in needed if (h, k) == (i, j)}
         free = [name for name in inventory.names if (i, j, name) not in forbidden]
+        free = [name for name in free if not rules.forbids(settings, dialogue, (i, j, name))]
         scored = [name for name, score in table.ranked_labels(i, j) if score and name in free]
         labels = wanted - {None} or scored or (free[:1] if wanted else [])
-        ways = [(checker.link_worth(table, settings, i, j, k), [(i, j, k)]) for k in labels]
+        ways = [(worth(i, j, k), [(i, j, k)]) for k in labels]
         return sorted(ways if wanted else [*ways, (0, [])], key=lambda way: -way[0])
 
     # Required pairs come first, so that what clashes with them is seen early.
@@ -42,7 +45,7 @@ def brute_force(dialogue, table, settings, inventory, pins=(), roots=1):
                 if not (added and checker.excesses(dialogue, grown, settings, inventory, pins)):
                     extend(done + 1, grown, total + gain)
         elif not checker.faults(dialogue, table, links, settings, inventory, pins, roots):
-            found = checker.worth(dialogue, table, links, settings)
+            found = checker.worth(dialogue, table, links, settings, pins)
             best = found if best is None else max(best, found)
 
     extend(0, [], 0)

@@ -4,6 +4,8 @@ from collections import Counter
 from fractions import Fraction
 from math import log
 
+from tests.oracle import rules
+
 TREE_DECODERS = ("mst", "astar", "greedy")
 
 
@@ -59,6 +61,7 @@ def excesses(dialogue, links, settings, inventory, pins=()):
             for link in links
         ),
         "forbidden": any(has(links, *link) for link in pinned(dialogue, pins, forbid=True)),
+        "forbid rule": any(rules.forbids(settings, dialogue, link) for link in links),
     }
     if decoder == "ilp" and pairs:
         density, extra = settings.density, settings.extra_links
@@ -67,6 +70,7 @@ def excesses(dialogue, links, settings, inventory, pins=()):
             "extra_links": extra is not None and len(pairs) > n - 1 + extra,
             "max_out": settings.max_out is not None and most_out > settings.max_out,
             "max_in": settings.max_in is not None and most_in > settings.max_in,
+            "cap rule": rules.over_a_cap(settings, dialogue, links),
         }
     return {name for name, is_broken in broken.items() if is_broken}
 
@@ -94,17 +98,28 @@ def faults(dialogue, table, links, settings, inventory, pins=(), roots=1):
     return found
 
 
-def link_worth(table, settings, source, target, label):
-    attach = table.attachment(source, target)
-    labelled = dict(table.ranked_labels(source, target)).get(label, 0)
+def link_worth(dialogue, table, settings, pins, source, target, label):
+    attach, labels = rules.weighed(settings, dialogue, table, source, target)
+    labelled = labels.get(label, 0)
+    if settings.decoder == "ilp" and settings.objective == "paper":
+        return attach + labelled
     if settings.decoder == "ilp":
-        return attach + labelled if settings.objective == "paper" else attach - settings.threshold
+        barred = pinned(dialogue, pins, forbid=True)
+        free = {
+            k: score
+            for k, score in labels.items()
+            if (source, target, k) not in barred
+            and not rules.forbids(settings, dialogue, (source, target, k))
+        }
+        if (source, target, label) not in pinned(dialogue, pins, forbid=False):
+            attach *= rules.share_kept(settings, dialogue, (source, target, label), free)
+        return attach - settings.threshold
     # A forced link may have no score. It is in every tree, so any finite cost will do.
     return log(attach or 1e-30) + (log(labelled or 1e-30) if settings.scoring == "joint" else 0)
 
 
-def worth(dialogue, table, links, settings):
-    total = sum(link_worth(table, settings, *link) for link in links)
+def worth(dialogue, table, links, settings, pins=()):
+    total = sum(link_worth(dialogue, table, settings, pins, *link) for link in links)
     if settings.decoder == "mst" and table.root is not None:
         roots = set(range(len(dialogue.edus))) - {j for _, j, _ in links}
         total += sum(log(table.root[edu]) for edu in roots)

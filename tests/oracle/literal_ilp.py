@@ -12,10 +12,10 @@ import highspy
 import numpy as np
 import pulp
 
-from tests.oracle import checker
+from tests.oracle import checker, rules
 
 
-def literal_optimum(dialogue, table, settings, inventory, pins=()):
+def literal_optimum(dialogue, table, settings, inventory, pins=(), roots=1):
     """The best objective; None if no graph is valid."""
     n, labels, turn_of = len(dialogue.edus), inventory.names, dialogue.turns
     edus, kinds = range(n), range(len(labels))
@@ -23,15 +23,25 @@ def literal_optimum(dialogue, table, settings, inventory, pins=()):
     s_a, s_r = table.matrix(), np.zeros((n, n, len(labels)))
     for column, label in enumerate(table.labels):
         s_r[table.sources, table.targets, labels.index(label)] = table.label_scores[:, column]
+    for i, j in pairs if settings.rules else ():
+        s_a[i, j], scores = rules.weighed(settings, dialogue, table, i, j)
+        s_r[i, j] = [scores.get(label, 0) for label in labels]
 
     # Zero scores rule a variable out: as bounds, which cost the baseline less than rows would.
-    # What the chain or a pin requires is exempt, and by default takes the commonest label.
+    # What the chain or a pin requires is exempt, and by default takes the commonest label left.
     may_link, may_label, required = s_a > 0, s_r > 0, set()
     for i, j, label in checker.required(dialogue, settings, pins):
         required.add((i, j))
         may_link[i, j] = True
-        if label or not s_r[i, j].any():
-            may_label[i, j, labels.index(label) if label else 0] = True
+        barred = checker.pinned(dialogue, pins, forbid=True)
+        free = [
+            k
+            for k in kinds
+            if (i, j, labels[k]) not in barred
+            and not rules.forbids(settings, dialogue, (i, j, labels[k]))
+        ]
+        if label or not s_r[i, j, free].any():
+            may_label[i, j, [labels.index(label)] if label else free[:1]] = True
 
     model = pulp.LpProblem("paper", pulp.LpMaximize)
     a = {
@@ -46,12 +56,17 @@ def literal_optimum(dialogue, table, settings, inventory, pins=()):
         model += pulp.lpSum(s_a.item(pair) * a[pair] for pair in a) + pulp.lpSum(
             s_r.item(triple) * r[triple] for triple in r
         )
+    elif settings.rules:
+        model += pulp.lpSum(
+            checker.link_worth(dialogue, table, settings, pins, i, j, labels[k]) * r[i, j, k]
+            for i, j, k in r
+        )
     else:
         model += pulp.lpSum((s_a.item(pair) - settings.threshold) * a[pair] for pair in a)
 
     if settings.single_root:
         h = [model.add_variable(f"h_{i}", cat=pulp.LpBinary) for i in edus]
-        model += pulp.lpSum(h) == 1
+        model += pulp.lpSum(h) == roots
         for j in edus:
             model += n * h[j] + pulp.lpSum(a[i, j] for i in edus) >= 1
             model += n * h[j] + pulp.lpSum(a[i, j] for i in edus) <= n
@@ -80,6 +95,15 @@ def literal_optimum(dialogue, table, settings, inventory, pins=()):
             model += pulp.lpSum(a[i, j] for j in edus) <= settings.max_out
         if settings.max_in is not None:
             model += pulp.lpSum(a[j, i] for j in edus) <= settings.max_in
+
+    for rule in settings.rules:
+        matching = [(i, j, k) for i, j, k in r if rules.matches(rule, dialogue, (i, j, labels[k]))]
+        if rule.kind == "forbid" and rule.value:
+            model += pulp.lpSum(r[link] for link in matching) == 0
+        if rule.kind in rules.CAPPED_END and rule.value is not None:
+            end = rules.CAPPED_END[rule.kind]
+            for edu in edus:
+                model += pulp.lpSum(r[link] for link in matching if link[end] == edu) <= rule.value
 
     for pair in required:
         model += a[pair] == 1

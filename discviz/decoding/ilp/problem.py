@@ -52,8 +52,12 @@ class Problem:
     ) -> "Problem":
         sources, targets = candidates.sources, candidates.targets
         quotas = [] if effects.max_out is None else [Quota(sources, effects.max_out)]
-        counting = [(c, c.matches(dialogue, sources, targets)) for c in effects.pair_caps if c.matches]
-        counting += [(c, candidates.caps >> bit & 1 > 0) for bit, c in enumerate(effects.label_caps)]
+        counting = [
+            (c, c.matches(dialogue, sources, targets)) for c in effects.pair_caps if c.matches
+        ]
+        counting += [
+            (c, candidates.caps >> bit & 1 > 0) for bit, c in enumerate(effects.label_caps)
+        ]
         for cap, counted in counting:
             ends = sources if cap.end == "source" else targets
             quotas.append(Quota(np.where(counted, ends, -1), cap.most))

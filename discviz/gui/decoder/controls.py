@@ -20,8 +20,9 @@ _STATES = {
     "slack": "This dialogue's graph would be the same without it. Others may differ.",
     "clashes": "It cannot hold together with the other marked settings or pins.",
     "unused": "Only the expected objective reads it.",
+    "ignored": "This decoder cannot obey it. The ilp decoder obeys every rule.",
 }
-_SIGNS = {"binds": "●", "clashes": "✕"}
+_SIGNS = {"binds": "●", "clashes": "✕", "ignored": "!"}
 
 
 class Control(QWidget):
@@ -44,6 +45,10 @@ class Control(QWidget):
     def show_value(self, value: Value) -> None:
         raise NotImplementedError
 
+    def typed(self) -> str:
+        """How the command line names it."""
+        return f"In --set: {self.spec.name}"
+
     def set_state(self, state: str) -> None:
         """A key of `_STATES`, or nothing."""
         if state == self.state and self.toolTip():
@@ -54,7 +59,7 @@ class Control(QWidget):
         role = QPalette.ColorRole
         self._mark.setForegroundRole(role.Link if strong else role.PlaceholderText)
         meaning = f"\n\n{state.capitalize()}: {_STATES[state]}" if state else ""
-        self.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\nIn --set: {self.spec.name}"))
+        self.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\n{self.typed()}"))
 
 
 class Choice(Control):
@@ -85,7 +90,32 @@ class Switch(Control):
         self.input.setChecked(bool(value))
 
 
-class _Slider(QSlider):
+class StopSlider(QSlider):
+    """A slider over a setting's stops. Where the setting is a limit, its last stop is no limit."""
+
+    chosen = Signal(object)
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        named(self, spec.title)
+        self._spec, stops = spec, spec.stops()
+        self.readout = plain_label(wrap=False)
+        """The value in words, for the slider's owner to place."""
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaximum(len(stops) - 1)
+        self.setPageStep(max(1, len(stops) // 10))
+        self.valueChanged.connect(lambda stop: self.chosen.emit(stops[stop]))
+
+    def show_value(self, value: Value) -> None:
+        spec, stop = self._spec, self.maximum()
+        if isinstance(value, int | float):
+            nearest = round((value - spec.minimum) / spec.step)
+            stop = max(0, min(nearest, stop - spec.may_be_none))
+        with QSignalBlocker(self):
+            self.setValue(stop)
+        places = len(f"{spec.step:g}".partition(".")[2])
+        self.readout.setText("no limit" if value is None else f"{value:.{places}f}")
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A press on the groove brings the handle there, ready to be dragged."""
         option = QStyleOptionSlider()
@@ -106,30 +136,18 @@ class _Slider(QSlider):
 
 
 class Number(Control):
-    """A slider. Where the setting is a limit, its last stop is no limit."""
+    """A slider."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
-        self._stops = spec.stops()
-        self.input = named(_Slider(Qt.Orientation.Horizontal), spec.title)
-        self.input.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.input.setMaximum(len(self._stops) - 1)
-        self.input.setPageStep(max(1, len(self._stops) // 10))
-        self.input.valueChanged.connect(lambda stop: self.chosen.emit(self._stops[stop]))
-        self._value = plain_label(wrap=False)
+        self.input = StopSlider(spec)
+        self.input.chosen.connect(self.chosen.emit)
         self._grid.addWidget(plain_label(spec.title, wrap=False), 0, 0)
-        self._grid.addWidget(self._value, 0, 2)
+        self._grid.addWidget(self.input.readout, 0, 2)
         self._grid.addWidget(self.input, 1, 0, 1, 3)
 
     def show_value(self, value: Value) -> None:
-        stop = len(self._stops) - 1
-        if isinstance(value, int | float):
-            nearest = round((value - self.spec.minimum) / self.spec.step)
-            stop = max(0, min(nearest, stop - self.spec.may_be_none))
-        with QSignalBlocker(self.input):
-            self.input.setValue(stop)
-        places = 2 if self.spec.step < 0.1 else 1 if self.spec.step < 1 else 0
-        self._value.setText("no limit" if value is None else f"{value:.{places}f}")
+        self.input.show_value(value)
 
 
 def control_for(spec: Spec) -> Choice | Switch | Number:

@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from discviz.decoding.presets import SHIPPED_PRESETS
+from discviz.decoding.rules import MAX_RULES
 from discviz.decoding.settings import SPECS, Value, applies, in_force
 from discviz.gui.common.actions import Action, Actions
 from discviz.gui.common.widgets import ElidedLabel, bold, compact, named, plain_label, tooltip
 from discviz.gui.decoder.controls import control_for
+from discviz.gui.decoder.rules import RuleList
 from discviz.gui.decoder.scores import ScoresView
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
@@ -81,12 +83,16 @@ class DecoderPanel(QWidget):
         for name, control in self.controls.items():
             control.chosen.connect(partial(self._choose, name))
             stack.addWidget(control)
+        self.rules = RuleList(workspace)
+        stack.addWidget(self.rules)
         stack.addStretch()
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(settings)
+        self.rules.added.connect(scroll.ensureWidgetVisible)
+        self.add_rule = commands.button("rule.add", "Add a rule…")
 
         self.status, self.origin = ElidedLabel(), plain_label(quiet=True)
         self.stop = commands.button("parser.stop", "Stop")
@@ -103,6 +109,7 @@ class DecoderPanel(QWidget):
         column.addWidget(self.lane)
         column.addLayout(top)
         column.addWidget(scroll, 1)
+        column.addWidget(self.add_rule)
         column.addWidget(QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken))
         column.addLayout(status)
         for widget in (self.detail, self.origin, self.scores):
@@ -138,6 +145,7 @@ class DecoderPanel(QWidget):
             control.setVisible(space.settings.decoder in control.spec.decoders)
             control.setEnabled(applies(name, space.settings))
             control.show_value(getattr(space.settings, name))
+        self.rules.show_rules(space.settings.rules)
 
     def _show_result(self) -> None:
         live, result = self._workspace.stage.live, None
@@ -174,7 +182,8 @@ class DecoderPanel(QWidget):
             states = {name: "binds" if name in live.binding else "slack" for name in set_here}
         if not applies("threshold", settings):
             states["threshold"] = "unused"
-        for name, control in self.controls.items():
+        states |= {name: "ignored" for name in self.rules.controls if not applies(name, settings)}
+        for name, control in (*self.controls.items(), *self.rules.controls.items()):
             control.set_state(states.get(name, ""))
 
 
@@ -218,6 +227,16 @@ def install(window: MainWindow) -> None:
             "Parser",
             tip="Go back to the preset's values",
             enabled=lambda: space.system.start,
+        ),
+        Action(
+            "rule.add",
+            "Add a r&ule…",
+            lambda: panel.rules.write(),
+            "Parser",
+            tip="Forbid, weigh or cap the links that match a pattern",
+            enabled=lambda: (
+                space.document and not space.blind and len(space.settings.rules) < MAX_RULES
+            ),
         ),
         Action("preset.save", "Save the settings as a &preset…", save, "Parser"),
         Action(

@@ -54,7 +54,9 @@ def test_weighed_links_and_forbidden_labels_are_decoded_exactly(decoder):
         scores = replace(task.table, label_scores=task.table.label_scores + 0.01)
         task, speakers = task._replace(table=scores), np.array(task.dialogue.speakers)
         across = speakers[:, None] != speakers
-        halved = scores.attach / np.where(across[scores.sources, scores.targets], 2 - scores.attach, 1)
+        halved = scores.attach / np.where(
+            across[scores.sources, scores.targets], 2 - scores.attach, 1
+        )
         no_co = [force(i, j, "co")._replace(forbid=True) for i, j in np.argwhere(across)]
         given = replace(scores, attach=halved), task.settings, LABELS, task.pins + no_co
         best = brute_force(task.dialogue, *given)

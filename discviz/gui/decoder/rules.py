@@ -1,0 +1,183 @@
+"""The user's rules in the Decoder panel, and the dialog in which one is written."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.decoding.rules import KINDS, READS_ACTS, Rule
+from discviz.decoding.settings import Value, applies, constraint_of
+from discviz.gui.common.pattern import PatternEdit
+from discviz.gui.common.widgets import ElidedLabel, close_button, named, plain_label
+from discviz.gui.decoder.controls import Control, StopSlider
+from discviz.gui.workspace.workspace import Workspace
+
+
+class RuleControl(Control):
+    """A check box for the rule, its pattern and, unless it forbids, a slider."""
+
+    removed = Signal()
+
+    def __init__(self, rule: Rule) -> None:
+        self._record = constraint_of(rule.name)
+        super().__init__(self._record)
+        self._when_on = self._record.usual[0]
+        """The value that the check box brings back."""
+        self.switch = named(QCheckBox(KINDS[rule.kind].title), self.spec.title)
+        self.switch.clicked.connect(
+            lambda on: self.chosen.emit(self._when_on if on else self._record.lifted)
+        )
+        self.edit = named(QToolButton(autoRaise=True), "Edit this rule")
+        self.edit.setText("Edit…")
+        self.remove = close_button("Remove this rule", self.removed.emit)
+        pattern = ElidedLabel()
+        pattern.setText(rule.pattern.text)
+        line = QHBoxLayout()
+        line.setSpacing(0)
+        line.addWidget(pattern, 1)
+        line.addWidget(self.edit)
+        line.addWidget(self.remove)
+        self._grid.addWidget(self.switch, 0, 0)
+        self._grid.addLayout(line, 1, 0, 1, 3)
+        self.slider = None if self.spec.kind == "switch" else StopSlider(self.spec)
+        if self.slider:
+            self.slider.chosen.connect(self.chosen.emit)
+            self._grid.addWidget(self.slider.readout, 0, 2)
+            self._grid.addWidget(self.slider, 2, 0, 1, 3)
+
+    def typed(self) -> str:
+        return f"In --rule: {self.spec.name}"
+
+    def show_value(self, value: Value) -> None:
+        self.switch.setChecked(value != self._record.lifted)
+        if self.switch.isChecked():
+            self._when_on = value
+        if self.slider:
+            self.slider.show_value(value)
+
+
+class RuleDialog(QDialog):
+    """Asks for a kind and a pattern. The value is set afterwards, with the rule's slider."""
+
+    written = Signal(object)
+
+    def __init__(self, parent: QWidget, space: Workspace, old: Rule | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Edit the rule" if old else "Add a rule")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(520)
+        self._space, self._old = space, old
+        corpus = space.layers[space.lineup.reference].opened
+        self.kind = named(QComboBox(), "Kind of rule")
+        for name, kind in KINDS.items():
+            self.kind.addItem(kind.title, name)
+        self.pattern = PatternEdit(
+            lambda: corpus.inventory, cdus=False, dialogues=lambda: corpus.dialogues
+        )
+        self.meaning = plain_label(quiet=True)
+        self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.meaning.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.ok = buttons.button(standard.Ok)
+        form = QFormLayout(self)
+        form.setSizeConstraint(QFormLayout.SizeConstraint.SetMinimumSize)
+        form.addRow("&Kind", self.kind)
+        form.addRow("&Pattern", self.pattern)
+        form.addRow(self.meaning)
+        form.addRow(buttons)
+        if old:
+            self.kind.setCurrentIndex(self.kind.findData(old.kind))
+            self.pattern.set_text(old.pattern.text)
+        self.kind.currentIndexChanged.connect(lambda: self._explain())
+        self.pattern.changed.connect(lambda: self._explain())
+        self.accepted.connect(lambda: self.written.emit(self._rule()))
+        self.pattern.setFocus()
+        self._explain()
+
+    def _rule(self) -> Rule | None:
+        kind, pattern, old = self.kind.currentData(), self.pattern.pattern, self._old
+        value = old.value if old and old.kind == kind else KINDS[kind].usual[0]
+        return Rule(kind, pattern, value) if pattern else None
+
+    def _explain(self) -> None:
+        rule, settings = self._rule(), self._space.settings
+        sentences = [KINDS[self.kind.currentData()].help]
+        repeats = rule and rule.name in settings.values and rule != self._old
+        if repeats:
+            sentences.append("There is such a rule already.")
+        if rule and rule.pattern.reads_acts:
+            sentences.append(READS_ACTS)
+        if rule and not applies(rule.name, settings):
+            sentences.append(f"The {settings.decoder} decoder cannot obey it.")
+        self.meaning.setText(" ".join(sentences))
+        self.ok.setEnabled(bool(rule) and not repeats)
+
+
+class RuleList(QWidget):
+    """A control for each rule of the steered system."""
+
+    added = Signal(QWidget)
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space = space
+        self.controls: dict[str, RuleControl] = {}
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(2)
+
+    def show_rules(self, rules: Sequence[Rule]) -> None:
+        """The controls that stay are kept, as one of them may be being dragged."""
+        for name in self.controls.keys() - {rule.name for rule in rules}:
+            gone = self.controls.pop(name)
+            self._column.removeWidget(gone)
+            gone.hide()
+            gone.deleteLater()
+        for place, rule in enumerate(rules):
+            if rule.name not in self.controls:
+                self.controls[rule.name] = self._control(rule)
+            if self._column.indexOf(self.controls[rule.name]) != place:
+                self._column.insertWidget(place, self.controls[rule.name])
+            self.controls[rule.name].show_value(rule.value)
+
+    def _control(self, rule: Rule) -> RuleControl:
+        space, control, name = self._space, RuleControl(rule), rule.name
+        control.chosen.connect(
+            lambda value: space.set_settings(space.settings.with_values({name: value}))
+        )
+        control.edit.clicked.connect(lambda: self.write(name))
+        control.removed.connect(lambda: self._put(name, None))
+        return control
+
+    def write(self, name: str = "") -> None:
+        """Open the dialog on the rule of this name, or on a new one."""
+        old = next((rule for rule in self._space.settings.rules if rule.name == name), None)
+        dialog = RuleDialog(self.window(), self._space, old)
+        dialog.written.connect(partial(self._put, name))
+        dialog.open()
+
+    def _put(self, name: str, new: Rule | None) -> None:
+        """In place of the rule of this name, or else at the end."""
+        settings = self._space.settings
+        rules = {rule.name: rule for rule in settings.rules} | {name: new}
+        self._space.set_settings(
+            replace(settings, rules=()).with_rules(filter(None, rules.values()))
+        )
+        if new and (control := self.controls.get(new.name)):
+            # The control has a place only once the panel has been laid out again.
+            QTimer.singleShot(0, control, lambda: self.added.emit(control))
