@@ -99,8 +99,7 @@ def parse(
         unscored = counted(len(bare_ids), "dialogue")
         notes.append(f"{unscored} without scores, so not predicted: {some(bare_ids)}.")
     parsed = replace(corpus, dialogues=tuple(predicted), record=record)
-    notes = [note, *scorer.notes] if bare_ids else scorer.notes
-    return Parsed(parsed, results, seconds, " ".join(notes))
+    return Parsed(parsed, results, seconds, " ".join([*notes, *scorer.notes]))
 
 
 def _keeping_rules(

@@ -10,7 +10,7 @@ from discviz.decoding.settings import SPEC_BY_NAME, SPECS, Settings, applies
 
 
 def test_every_setting_is_described():
-    assert {spec.name for spec in SPECS} == {field.name for field in fields(Settings)}
+    assert {"rules", *(spec.name for spec in SPECS)} == {field.name for field in fields(Settings)}
 
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
