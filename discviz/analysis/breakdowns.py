@@ -29,8 +29,6 @@ Sorter = Callable[[Mark], int]
 
 
 class Facet(NamedTuple):
-    """A way to sort marks into named groups."""
-
     """One way of sorting links into groups."""
 
     title: str

@@ -1,7 +1,7 @@
 """The process that does corpus-wide work, so that it never competes for the window's interpreter.
 
-Messages are tuples that begin with their kind. Jobs are numbered, and cancelled by number on a
-pipe of their own.
+It first sends True, to say that it has started. All other messages are tuples that begin with
+their kind. Jobs are numbered, and cancelled by number on a pipe of their own.
 """
 
 import os
@@ -56,6 +56,7 @@ def serve(pipe: "Connection[Any, Any]", cancels: "Connection[Any, Any]") -> None
     dialogues: list[Dialogue] = []
     opened: dict[str, Corpus] = {}
     with logged(EOFError, OSError):
+        pipe.send(True)
         while True:
             match pipe.recv():
                 case ("dialogues", batch):

@@ -17,7 +17,7 @@ def test_a_constraint_and_a_decoder_each_take_one_new_file(tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/decoding/toy/checks.py"],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])},
         capture_output=True,
         encoding="utf-8",
         errors="replace",

@@ -19,6 +19,8 @@ def test_json_with_any_ids_and_spellings_meets_educes_rules(tmp_path):
     corpus = load(put(tmp_path / "in.json", data))
     save(corpus, tmp_path / "out", "glozz")
     assert faults(tmp_path / "out") == []
+    games = [path.name for path in (tmp_path / "out").iterdir()]
+    assert len(set(map(str.casefold, games))) == len(games)
     back = load(tmp_path / "out").dialogues
     assert [(d.id, content(d)) for d in back] == [(d.id, content(d)) for d in corpus.dialogues]
 

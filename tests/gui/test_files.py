@@ -75,10 +75,10 @@ def test_a_dropped_file_without_cdus_opens_and_says_so(qtbot, window, tmp_path):
 
 
 def test_a_foreign_file_is_named_and_the_open_corpus_stays(qtbot, window, tmp_path):
-    (tmp_path / "<b>.json").write_text("[{")
+    (tmp_path / "a&amp;b.json").write_text("[{")
     dialogue = window.workspace.dialogue
-    window.files.open(tmp_path / "<b>.json")
-    assert "<b>.json" in message(qtbot, window)
+    window.files.open(tmp_path / "a&amp;b.json")
+    assert "a&amp;b.json" in message(qtbot, window)
     assert window.workspace.dialogue is dialogue
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import threading
 from dataclasses import replace
 
@@ -244,6 +245,8 @@ def test_undoing_the_removal_of_a_new_dialogue_puts_it_back_in_its_place(window)
 
 @pytest.mark.parametrize("loss", ["deleted", "older copy"])
 def test_saving_notices_that_the_file_is_no_longer_the_project(qtbot, window, tmp_path, loss):
+    if loss == "deleted" and sys.platform == "win32":
+        pytest.skip("Windows does not let an open file be deleted")
     project = window.workspace.document.project
     window.files.save()
     older = shutil.copy(project.path, tmp_path / "older.discviz")

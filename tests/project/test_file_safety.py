@@ -130,6 +130,7 @@ def test_a_link_to_a_project_does_not_get_round_its_lock(project, tmp_path):
     assert read_corpus(project.path).dialogues[0] == after
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a folder's mode protects nothing there")
 @pytest.mark.parametrize("with_log", [False, True])
 def test_a_project_copied_while_open_is_read_where_nothing_can_be_written(
     project, tmp_path, with_log

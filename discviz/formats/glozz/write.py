@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -52,6 +53,8 @@ def documents(corpus: Corpus, progress: Progress = silent) -> Iterator[Written]:
     namer = Namer(key=str.casefold)
     names = {document: namer(file_name(document)) for document in kept}
     new_namer = Namer(names.values(), lambda name: name.casefold().replace("_", "-"))
+    # On Windows and macOS, names that differ only in case would be one folder.
+    game_namer = cache(Namer(key=str.casefold))
     spell = Speller(corpus)
     labels = "" if _has_usual_labels(corpus) else json.dumps(asdict(corpus.inventory))
     for order, dialogues in enumerate(tracked([*kept.values(), *others], progress), 1):
@@ -64,7 +67,7 @@ def documents(corpus: Corpus, progress: Progress = silent) -> Iterator[Written]:
             units = corpus.sources.get(f"units/{first.document}.aa")
             bare = corpus.sources.get(f"{UNANNOTATED}/{first.document}.aa")
         else:
-            game, name = _new_names(first, new_namer)
+            game, name = _new_names(first, game_namer, new_namer)
             content, words, placed = compose(first, order, ids)
             text, dialogues, bare = words.encode(errors="replace"), [placed], None
             units = content if any(map(act_of, placed.edus)) else None
@@ -83,7 +86,9 @@ def documents(corpus: Corpus, progress: Progress = silent) -> Iterator[Written]:
         )
 
 
-def _new_names(dialogue: Dialogue, namer: Namer) -> tuple[str, str]:
+def _new_names(
+    dialogue: Dialogue, game_namer: Callable[[str], str], namer: Namer
+) -> tuple[str, str]:
     """A game and a document as educe needs them: `GAME_PART`, with no underscore in `PART`."""
 
     def short(text: str) -> str:
@@ -92,7 +97,7 @@ def _new_names(dialogue: Dialogue, namer: Namer) -> tuple[str, str]:
 
     game = game_of(dialogue)
     part = "01" if dialogue.id == game else short(dialogue.id.removeprefix(f"{game}_"))
-    game = short(game)
+    game = game_namer(short(game))
     part = namer(f"{game}_{part}").removeprefix(f"{game}_").replace("_", "-")
     return game, f"{game}_{part}"
 

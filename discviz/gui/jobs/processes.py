@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import count
+from multiprocessing.connection import wait
 from typing import Any
 
 from discviz.base.errors import Cancelled, DiscvizError, logged
@@ -44,11 +45,18 @@ class _Process:
         far_end.close()
         heard.close()
         self._sent: dict[str, Layer] = {}
+        self._started = False
         self.call: Call | None = None
         self.since = 0.0
         self.deadline = threading.Timer(_GRACE, self.process.kill)
 
     def run(self, call: Call, progress: Progress) -> Any:
+        if not self._started:
+            # On Windows, the pipe of a process that is killed while it starts is never closed.
+            wait([self._pipe, self.process.sentinel])
+            if not self._pipe.poll():
+                raise EOFError
+            self._started = self._pipe.recv()
         if call.layers is not None:
             self._share(call.layers)
         studies = call.layers is not None
@@ -107,10 +115,10 @@ class Pool:
             while not call.cancelled:
                 # The oldest process has the most to reuse.
                 free = [it for it in self._processes if not it.call and it.process.is_alive()]
-                wait = max((it.since for it in self._processes if it.call), default=-_PATIENCE)
-                wait += _PATIENCE - time.monotonic()
-                if not free and wait > 0:
-                    self._changed.wait(wait)
+                patience = max((it.since for it in self._processes if it.call), default=-_PATIENCE)
+                patience += _PATIENCE - time.monotonic()
+                if not free and patience > 0:
+                    self._changed.wait(patience)
                     continue
                 if not free:
                     free.append(_Process())
