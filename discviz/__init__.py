@@ -7,9 +7,11 @@ if TYPE_CHECKING:
     from discviz.api import (
         DiscvizError,
         Pin,
+        compare,
         decode,
         distribute,
         draw,
+        errors,
         evaluate,
         find,
         load,
@@ -22,9 +24,11 @@ if TYPE_CHECKING:
 __all__ = [
     "DiscvizError",
     "Pin",
+    "compare",
     "decode",
     "distribute",
     "draw",
+    "errors",
     "evaluate",
     "find",
     "load",

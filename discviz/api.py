@@ -12,9 +12,13 @@ from numpy import ndarray
 from discviz import decoding
 from discviz.analysis import evaluation
 from discviz.analysis.find_links import find_links
+from discviz.analysis.comparison import Comparison
+from discviz.analysis.comparison_tables import table_of
+from discviz.analysis.counting import Counting
 from discviz.analysis.labels import label_map, read_label_map
 from discviz.analysis.lineup import Lineup
-from discviz.analysis.matching import Counting
+from discviz.analysis.parser_files import compare_files
+from discviz.analysis.records import Record, records
 from discviz.base.errors import DiscvizError
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Value
@@ -43,6 +47,8 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "corpus": ("a corpus, as `load` gives", Corpus),
     "gold": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
     "predicted": ("a corpus, as `parse` gives, or a path", (Corpus, *_PATH)),
+    "systems": ("a dict of names and files", Mapping),
+    "subject": ("a system's name", str),
     "dialogue": ("one of a corpus's `dialogues`", Dialogue),
     "scores": ("what `score` gives, or a scoring function", (ScoreTable, Mapping, list, ndarray)),
     "result": ("what `decode` gives", Result),
@@ -183,11 +189,10 @@ def evaluate(
     Each of the three may be a path, and a parser's file may be in any shape that is read.
     """
     _check({"distribution": distribution}, gold=gold, predicted=predicted)
-    names = read_label_map(Path(labels)) if isinstance(labels, _PATH) else label_map(labels or {})
+    names = _label_names(labels)
     if not isinstance(gold, Corpus):
         gold = load(gold, skip_bad=skip_bad)
-    if not isinstance(predicted, Corpus):
-        predicted = evaluation.predictions_in(predicted, gold, skip_bad=skip_bad)
+    predicted = _predictions(predicted, gold, skip_bad)
     return evaluation.evaluate(gold, predicted, distribution, counting, names)
 
 
@@ -200,6 +205,94 @@ def find(
     asked.check_on(corpus.inventory, corpus.dialogues)
     found = find_links(corpus.dialogues, asked, corpus.inventory, distribution)
     return [link._asdict() for link in found]
+
+
+Source = Corpus | Path | str
+
+
+@dataclass(frozen=True)
+class Compared:
+    """What `compare` gives. `systems` and `pairs` are as under `discviz compare --json`."""
+
+    systems: list[dict[str, Any]]
+    pairs: list[dict[str, Any]]
+    notes: list[str]
+    _comparison: Comparison = field(repr=False)
+
+    def records(self, table: str = "scores") -> list[Record]:
+        """The rows of `scores`, `pairs`, `labels`, `alone` or `changes`, for pandas."""
+        header, rows = table_of(self._comparison, table).values()
+        return [dict(zip(header, row, strict=True)) for row in rows]
+
+    def save(self, path: Path | str, table: str = "scores") -> None:
+        """Write one of those tables as .tex or .csv."""
+        from discviz.report.tables import write_table
+
+        _check(path=path)
+        write_table(table_of(self._comparison, table), Path(path), self._comparison.basis)
+
+    def as_data(self) -> dict[str, Any]:
+        return self._comparison.as_data()
+
+    def __str__(self) -> str:
+        from discviz.report.tables import as_text
+
+        return as_text(table_of(self._comparison, "scores"), self._comparison.basis)
+
+
+def compare(
+    gold: Source,
+    systems: Mapping[str, Source | Sequence[Source]],
+    distribution: Distribution | None = None,
+    counting: Counting = "links",
+    *,
+    labels: Mapping[str, object] | Path | str | None = None,
+    subject: str | None = None,
+    skip_bad: bool = False,
+) -> Compared:
+    """Compare systems, each a file or a list of its seeds' files. A `difference` is b minus a."""
+    _check({"distribution": distribution, "subject": subject}, gold=gold, systems=systems)
+    reference = gold if isinstance(gold, Corpus) else load(gold, skip_bad=skip_bad)
+    files = {}
+    for name, given in systems.items():
+        seeds = given if isinstance(given, list | tuple) else [given]
+        files[str(name)] = [_predictions(seed, reference, skip_bad) for seed in seeds]
+    found = compare_files(reference, files, distribution, counting, _label_names(labels), subject)
+    data = found.as_data()
+    return Compared(data["systems"], data["pairs"], data["notes"], found)
+
+
+def errors(
+    gold: Source,
+    predicted: Source,
+    table: str = "links",
+    *,
+    where: str | None = None,
+    distribution: Distribution | None = None,
+    counting: Counting = "links",
+    labels: Mapping[str, object] | Path | str | None = None,
+    skip_bad: bool = False,
+) -> list[Record]:
+    """One record a link, or the rows of an error table. `where` is a pattern of links to keep.
+
+    Whatever qualifies the figures gives a warning.
+    """
+    found = evaluate(gold, predicted, distribution, counting, labels=labels, skip_bad=skip_bad)
+    rows = records(found.run if where is None else found.run.sliced(parse_pattern(where)), table)
+    if found.notes:
+        warnings.warn(" ".join(found.notes), stacklevel=2)
+    return rows
+
+
+def _predictions(predicted: Any, gold: Corpus, skip_bad: bool) -> Corpus:
+    _check(predicted=predicted)
+    if isinstance(predicted, Corpus):
+        return predicted
+    return evaluation.predictions_in(predicted, gold, skip_bad=skip_bad)
+
+
+def _label_names(labels: Mapping[str, object] | Path | str | None) -> dict[str, str]:
+    return read_label_map(Path(labels)) if isinstance(labels, _PATH) else label_map(labels or {})
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ class Agreement:
             "Only in B": count(second),
             "Link agreement (F1)": ratio(links.link.f1, differing + same),
             "Labelled agreement (F1)": ratio(links.labelled.f1, differing + same),
-            "Kappa on shared links' labels": Cell(self.kappa, shared),
+            "Kappa on shared links' labels": Cell(self.kappa, shared, unit="number"),
         }
         if self.cdus:
             both, _, second, first = by_verdict(self.cdus).values()

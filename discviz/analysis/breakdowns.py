@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from discviz.analysis.case import Case
+from discviz.analysis.counting import convention
 from discviz.analysis.find import parents
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import ROOT, Counts, Mark, tally
@@ -120,8 +121,8 @@ def breakdown(run: Judgement, facet: Facet) -> Table:
     """One row for each group that has a link, and their sum."""
     names = (*facet.groups, "Root links", INVENTED)
     groups = _grouped(run, facet.sorter, root=len(facet.groups), invented=len(facet.groups) + 1)
-    rows = [score_row(names[index], groups[index]) for index in sorted(groups)]
-    rows.append(score_row(ALL, run.hits))
+    rows = [score_row(names[index], groups[index], run.counting) for index in sorted(groups)]
+    rows.append(score_row(ALL, run.hits, run.counting))
     return Table(facet.title, _header(run, *SCORE_COLUMNS), rows, facet.note)
 
 
@@ -159,7 +160,12 @@ def by_label(run: Judgement) -> Table:
     rows = [row(label, *groups[label]) for label in _labels(run.hits)]
     header = _header(run, "Gold", "Predicted", "Right", "Precision", "Recall", "F1")
     note = "A link is right when its ends and its label are."
-    return Table("By label", header, [*rows, row(ALL, *groups[None])], note)
+    rows.append(row(ALL, *groups[None]))
+    if (average := convention(run.counting).average) != "micro":
+        means = tally((hit.mark for hit in run.hits), run.counting).labelled.ratios.values()
+        name, blanks = Cell(f"{average.capitalize()} average", run.hits), [Cell(None)] * 3
+        rows.append([name, *blanks, *(ratio(mean, run.hits) for mean in means)])
+    return Table("By label", header, rows, note)
 
 
 def confusion(run: Judgement) -> Table:
@@ -222,11 +228,13 @@ def _kind(case: Case) -> Sorter:
 
 def kinds_of_error(run: Judgement) -> Table:
     """Every wrong link under one kind, the costliest kind first."""
-    now = tally(hit.mark for hit in run.hits).labelled
+    now = tally((hit.mark for hit in run.hits), run.counting).labelled
 
     def row(name: str, hits: list[Hit]) -> Row:
         _, mislabelled, spurious, missed = by_verdict(hits).values()
-        mended = Counts(len(mislabelled) + len(missed), len(missed) - len(spurious))
+        wrong = set(hits)
+        marks = [hit.mark for hit in run.hits if hit not in wrong]
+        marks += (hit.mark._replace(predicted=hit.mark.gold) for hit in mislabelled + missed)
         labels = defaultdict(list)
         for hit in mislabelled + missed or spurious:
             sides = (hit.mark.gold, hit.mark.predicted)
@@ -234,7 +242,7 @@ def kinds_of_error(run: Judgement) -> Table:
         commonest = max(sorted(labels), key=lambda label: len(labels[label]), default="")
         return [
             Cell(name, hits),
-            Cell((now + mended).f1 - now.f1, hits, signed=True),
+            Cell(tally(marks, run.counting).labelled.f1 - now.f1, hits, signed=True),
             *map(count, (missed, spurious, mislabelled)),
             Cell(commonest, labels[commonest]),
         ]
@@ -260,9 +268,12 @@ def by_dialogue(run: Judgement) -> Table:
     def excess(id_: str) -> float:
         return sum((hit.mark.verdict != "right") - rate for hit in groups[id_])
 
-    rows = [score_row(id_, groups[id_]) for id_ in sorted(groups, key=excess, reverse=True)]
+    rows = [
+        score_row(id_, groups[id_], run.counting)
+        for id_ in sorted(groups, key=excess, reverse=True)
+    ]
     note = "The worst first: those with most errors beyond the usual for their size."
-    rows.append(score_row(ALL, run.hits))
+    rows.append(score_row(ALL, run.hits, run.counting))
     return Table("By dialogue", _header(run, *SCORE_COLUMNS), rows, note)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from discviz.analysis.matching import ROOT, Counting, Mark, Tally, match, tally
+from discviz.analysis.counting import Counting
+from discviz.analysis.matching import ROOT, Mark, Tally, match, tally
 from discviz.base.progress import Progress, silent
 from discviz.decoding import decode_many
 from discviz.decoding.result import Status
@@ -69,4 +70,4 @@ def decoded(
 
 
 def total(cases: Iterable[Case], counting: Counting = "links") -> Tally:
-    return tally(mark for case in cases for mark in case.marks(counting))
+    return tally((mark for case in cases for mark in case.marks(counting)), counting)

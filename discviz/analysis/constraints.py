@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from discviz.analysis.case import Case, total
-from discviz.analysis.comparison import changes
+from discviz.analysis.changes import changes
 from discviz.analysis.judgement import Judgement, part, titled
 from discviz.analysis.matching import Mark, Tally
 from discviz.analysis.tables import Cell, Hit, Table, count

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from discviz.analysis.case import total
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Tally
-from discviz.analysis.tables import Cell, Table
+from discviz.analysis.tables import Cell, Table, with_best
 from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import Settings, Value, applies, spec_of
 
@@ -45,4 +45,6 @@ def curve_table(title: str, points: Sequence[Point]) -> Table:
         scores = *counts.link.ratios.values(), *counts.labelled.ratios.values()
         rows.append([Cell("none" if value is None else value), *map(Cell, scores)])
     columns = (f"{kind} {score}" for kind in ("Link", "Labelled") for score in ("P", "R", "F1"))
-    return Table(title, (title, *columns), rows)
+    by_column = list(zip(*rows, strict=True))
+    by_column[3::3] = (tuple(with_best(f1)) for f1 in by_column[3::3])
+    return Table(title, (title, *columns), list(zip(*by_column, strict=True)))

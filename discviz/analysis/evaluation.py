@@ -1,15 +1,16 @@
 """Scoring a file of predictions, or of scores, against a gold corpus."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from discviz.analysis.case import total
+from discviz.analysis.counting import Counting, convention
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.labels import under_labels_of
 from discviz.analysis.lineup import Lane, Lineup
-from discviz.analysis.matching import COUNTINGS, Counting, Counts
+from discviz.analysis.matching import Counts
 from discviz.analysis.study import Study
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
@@ -63,7 +64,7 @@ class Evaluation:
 
 
 def counts_data(counts: Counts) -> dict[str, float]:
-    return counts.ratios | asdict(counts)
+    return counts.ratios | {name: getattr(counts, name) for name in ("right", "predicted", "gold")}
 
 
 def predictions_in(
@@ -116,8 +117,7 @@ def trial(
         raise DiscvizError(
             f"{predicted.name}: the distribution {asked!r} is not head, partial or full"
         )
-    if counting not in COUNTINGS:
-        raise DiscvizError(f"the counting {counting!r} is not links or rooted")
+    counting = convention(counting).counting
     pairing = pair(gold.dialogues, predicted.dialogues)
     if not pairing.ties:
         raise DiscvizError(f"{predicted.name}: has no dialogue in common with {gold.name}")
@@ -160,6 +160,11 @@ def problem_notes(predicted: Corpus) -> list[str]:
     return [*notes, f"{first_of(lost)}."] if lost else notes
 
 
+def require_gold(gold: Corpus) -> None:
+    if gold.predicted:
+        raise DiscvizError(f"{gold.name}: holds a parser's predictions, not gold. Gold comes first")
+
+
 def evaluate(
     gold: Corpus,
     predicted: Corpus,
@@ -168,8 +173,7 @@ def evaluate(
     labels: Mapping[str, str] | None = None,
 ) -> Evaluation:
     """A gold dialogue without a prediction counts as missed."""
-    if gold.predicted:
-        raise DiscvizError(f"{gold.name}: holds a parser's predictions, not gold. Gold comes first")
+    require_gold(gold)
     setup = trial(gold, predicted, distribution, counting, labels)
     run = replace(setup.study.analysable(setup.lineup), reference=gold.name)
     counts = total(run.cases, counting)
@@ -177,7 +181,7 @@ def evaluate(
         counts.link,
         counts.labelled,
         run.distribution,
-        counting,
+        run.counting,
         gold.name,
         len(gold.dialogues) - len(run.cases),
         run.in_sample,

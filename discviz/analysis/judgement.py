@@ -6,7 +6,7 @@ from functools import cached_property
 
 from discviz.analysis import slicing
 from discviz.analysis.case import Case, decoded
-from discviz.analysis.matching import Counting
+from discviz.analysis.counting import Counting, convention
 from discviz.analysis.tables import Hit, hits_of
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
@@ -44,7 +44,7 @@ class Judgement:
         """What every displayed score must name, then the notes."""
         scope = f"{self.judged}: {counted(len(self.cases), 'dialogue')} against {self.reference}"
         return [
-            f"{scope}; {self.distribution} distribution, {self.counting} counting.",
+            f"{scope}; {self.distribution} distribution, {convention(self.counting).description}.",
             *(slicing.caveats(self.where, self._every_hit) if self.where else ()),
             *self.notes,
         ]

@@ -4,15 +4,19 @@ A *lane* is a layer or a system, under a name. The *reference* is a layer. Every
 report is of the *judged* lane against it.
 """
 
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from discviz.analysis.matching import Counting
+from discviz.analysis.counting import Counting, convention
 from discviz.decoding.settings import Settings, unconstrained
 from discviz.discourse.layers import Layer
 from discviz.structure.distribution import Distribution
 from discviz.systems.system import System
+
+_SEED_NUMBER = re.compile(r"(?i)(?:(?:^|[-_. ])(?:seed|run|s))?[-_. ]?\d+(?:\.[a-z]+)?$")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Lane:
     name: str
     system: System | None = None
     shown: bool = True
+    group: str = ""
+    """Lanes of one group are compared as the seeds of one system, whether shown or not."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,16 @@ class Lineup:
     @property
     def distribution(self) -> Distribution:
         return self.system.distribution
+
+    @property
+    def compared(self) -> dict[str, list[str]]:
+        """The lanes of each system to compare, by its name."""
+        systems: dict[str, list[str]] = {}
+        for lane in self.lanes:
+            wanted = lane.shown or lane.group or lane.name == self.judged
+            if wanted and lane.name != self.reference:
+                systems.setdefault(lane.group or lane.name, []).append(lane.name)
+        return systems
 
     def free_name(self, name: str) -> str:
         names = (name if number == 1 else f"{name} {number}" for number in range(1, 1000))
@@ -144,7 +160,15 @@ class Lineup:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Lineup":
         lanes = tuple(
-            Lane(lane["name"], lane["system"] and System.from_data(lane["system"]), lane["shown"])
+            Lane(**{**lane, "system": lane["system"] and System.from_data(lane["system"])})
             for lane in data["lanes"]
         )
-        return cls(**{**data, "lanes": lanes})
+        counting = convention(data.get("counting", "links")).counting
+        return cls(**{**data, "lanes": lanes, "counting": counting})
+
+
+def guessed_groups(names: Sequence[str]) -> dict[str, str]:
+    """A group for each lane. Names that differ only in a last number, as `a-seed1`, share one."""
+    stems = {name: _SEED_NUMBER.sub("", name, count=1) or "seeds" for name in names}
+    sizes = Counter(stems.values())
+    return {name: stem if sizes[stem] > 1 else name for name, stem in stems.items()}

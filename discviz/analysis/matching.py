@@ -1,20 +1,20 @@
 """The one edge matcher. Pictures, panels and commands all count its marks."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import zip_longest
+from statistics import fmean
 from typing import Literal, NamedTuple, get_args
 
+from discviz.analysis.counting import Counting, convention
 from discviz.discourse.dialogue import Link
 
-Counting = Literal["links", "rooted"]
-COUNTINGS: tuple[Counting, ...] = get_args(Counting)
 Verdict = Literal["right", "mislabelled", "spurious", "missed"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 ROOT = -1
-"""The source of the links that `rooted` counting adds."""
+"""The source of the root links that a counting adds."""
 ROOT_LABEL = "(root)"
 
 
@@ -79,6 +79,44 @@ class Counts:
 
 
 @dataclass(frozen=True, slots=True)
+class Averaged(Counts):
+    """Counts whose precision, recall and F1 are means over the labels that either side has."""
+
+    labels: Mapping[str, Counts] = field(default_factory=dict, hash=False)
+    weighted: bool = False
+    """Whether a label weighs as much as it has gold links."""
+
+    def __add__(self, other: Counts) -> Counts:
+        pooled = Counts.__add__(self, other)
+        if not isinstance(other, Averaged):
+            # Links of no known label can only be pooled.
+            return self if other == Counts() else pooled
+        labels = dict(self.labels)
+        for label, counts in other.labels.items():
+            labels[label] = labels.get(label, Counts()) + counts
+        return Averaged(pooled.right, pooled.predicted, pooled.gold, labels, self.weighted)
+
+    __radd__ = __add__
+
+    def _mean(self, ratio: str) -> float:
+        weights = [each.gold if self.weighted else 1 for each in self.labels.values()]
+        ratios = [each.ratios[ratio] for each in self.labels.values()]
+        return fmean(ratios, weights) if any(weights) else 0.0
+
+    @property
+    def precision(self) -> float:
+        return self._mean("precision")
+
+    @property
+    def recall(self) -> float:
+        return self._mean("recall")
+
+    @property
+    def f1(self) -> float:
+        return self._mean("f1")
+
+
+@dataclass(frozen=True, slots=True)
 class Tally:
     """`link` asks only for the right source and target; `labelled` for the right label too."""
 
@@ -95,10 +133,13 @@ def match(
     """Pair off two graphs over `size` EDUs. Marks come in the order of their targets."""
     pairs: defaultdict[tuple[int, int], tuple[set[str], set[str]]]
     pairs = defaultdict(lambda: (set(), set()))
+    roots, _, longest = convention(counting)
+    may_be_roots = range({"links": 0, "first": min(1, size), "rooted": size}[roots])
     for side, links in enumerate((gold, predicted)):
-        parentless = set(range(size)) if counting == "rooted" else set()
+        parentless = set(may_be_roots)
         for source, target, label in links:
-            pairs[target, source][side].add(label)
+            if longest is None or abs(target - source) <= longest:
+                pairs[target, source][side].add(label)
             parentless.discard(target)
         for target in parentless:
             pairs[target, ROOT][side].add(ROOT_LABEL)
@@ -115,8 +156,21 @@ def match(
     return tuple(marks)
 
 
-def tally(marks: Iterable[Mark]) -> Tally:
-    """Micro-averaged counts. Tallies of any partition of the marks sum to the whole."""
+def label_counts(marks: Iterable[Mark]) -> dict[str, Counts]:
+    """The labelled counts of each label that either side has."""
+    right, predicted, gold = (Counter[str | None]() for _ in range(3))
+    for (wanted, found), number in Counter(mark[2:4] for mark in marks).items():
+        gold[wanted] += number
+        predicted[found] += number
+        if wanted == found:
+            right[wanted] += number
+    labels = (label for label in gold | predicted if label is not None)
+    return {label: Counts(right[label], predicted[label], gold[label]) for label in labels}
+
+
+def tally(marks: Iterable[Mark], counting: Counting = "links") -> Tally:
+    """Tallies of any partition of the marks sum to the whole."""
+    marks, average = list(marks), convention(counting).average
     right = predicted = gold = right_pairs = predicted_pairs = gold_pairs = 0
     for _, _, gold_label, predicted_label, repeat in marks:
         in_gold, in_prediction = gold_label is not None, predicted_label is not None
@@ -127,4 +181,7 @@ def tally(marks: Iterable[Mark]) -> Tally:
             gold_pairs += in_gold
             predicted_pairs += in_prediction
             right_pairs += in_gold and in_prediction
-    return Tally(Counts(right_pairs, predicted_pairs, gold_pairs), Counts(right, predicted, gold))
+    link = Counts(right_pairs, predicted_pairs, gold_pairs)
+    if average == "micro":
+        return Tally(link, Counts(right, predicted, gold))
+    return Tally(link, Averaged(right, predicted, gold, label_counts(marks), average == "weighted"))

@@ -1,20 +1,22 @@
-"""The judged lane beside one other: agreement between people, or a test between parsers."""
+"""The judged lane beside others: agreement between two people, or a comparison of systems."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from discviz.analysis.agreement import agreement
-from discviz.analysis.comparison import compare
+from discviz.analysis.comparison import Comparison, compare
+from discviz.analysis.comparison_tables import table_of
+from discviz.analysis.judgement import part
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
-from discviz.analysis.tables import SCORE_COLUMNS, Table, score_row
+from discviz.analysis.tables import Hit, Table
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
 from discviz.discourse.layers import Layer
 
 
-class Comparison(NamedTuple):
+class Shown(NamedTuple):
     """A table, and the sentences that must go with its figures."""
 
     table: Table
@@ -29,32 +31,43 @@ def annotators(study: Study, lineup: Lineup, other: str) -> tuple[Layer, Layer] 
     return first.as_opened if first is second else first, second
 
 
-def compare_lanes(
-    study: Study, lineup: Lineup, other: str, progress: Progress = silent
-) -> Comparison:
+def _comparison(study: Study, lineup: Lineup, progress: Progress) -> Comparison:
+    def judged() -> Comparison:
+        systems = lineup.compared
+        lanes = [name for names in systems.values() for name in names]
+        if not lanes:
+            raise DiscvizError("Tick a lane other than the reference to compare it.")
+        runs = {
+            name: study.analysable(replace(lineup, judged=name), part(progress, n, len(lanes)))
+            for n, name in enumerate(lanes)
+        }
+        subject = next((name for name in systems if lineup.judged in systems[name]), None)
+        return compare({name: [runs[lane] for lane in systems[name]] for name in systems}, subject)
+
+    return study.latest(lineup, judged)
+
+
+def compare_lanes(study: Study, lineup: Lineup, table: str, progress: Progress = silent) -> Shown:
+    """Without the links behind its cells, which are too many to send to the window at once."""
+    found = _comparison(study, lineup, progress)
+    full = table_of(found, table)
+    rows = [[cell._replace(hits=()) for cell in row] for row in full.rows]
+    return Shown(replace(full, rows=rows), found.basis)
+
+
+def links_behind(
+    study: Study, lineup: Lineup, table: str, row: int, column: int, progress: Progress = silent
+) -> list[Hit]:
+    """Of one cell of what `compare_lanes` gives."""
+    return list(table_of(_comparison(study, lineup, progress), table).rows[row][column].hits)
+
+
+def compare_people(study: Study, lineup: Lineup, other: str, progress: Progress = silent) -> Shown:
     """`other` is side A, and the judged lane side B."""
-    if layers := annotators(study, lineup, other):
-        return _agreement(*layers, lineup)
-    second = study.analysable(lineup, progress)
-    if other == lineup.reference:
-        row = score_row(second.judged, second.hits)
-        table = Table("A parser against the reference", ("", *SCORE_COLUMNS), [row])
-        return Comparison(table, [*second.basis, "Add a lane to compare two parsers."])
-    first = study.analysable(replace(lineup, judged=other), progress)
-    ids = {case.dialogue.id for case in first.cases} & {case.dialogue.id for case in second.cases}
-    if not ids:
-        raise DiscvizError(f"{other} and {lineup.judged} have no annotated dialogue in common.")
-    runs = first, second
-    one, two = ([case for case in run.cases if case.dialogue.id in ids] for run in runs)
-    table = compare(one, two, lineup.counting, [run.in_sample for run in runs])
-    caption = replace(second, cases=two, judged=f"A is {other}, B is {lineup.judged}").basis[0]
-    notes = [note for note in first.notes if note in second.notes]
-    for side, run in zip("AB", runs, strict=True):
-        notes += [f"{side}: {note}" for note in run.notes if note not in notes]
-    return Comparison(table, [caption, *notes])
-
-
-def _agreement(first: Layer, second: Layer, lineup: Lineup) -> Comparison:
+    layers = annotators(study, lineup, other)
+    if not layers:
+        raise DiscvizError(f"{other} and {lineup.judged} are not both people's layers.")
+    first, second = layers
     only = lineup.only
     ours = [d for d in first.dialogues if only is None or not only.isdisjoint(d.covers)]
     pairs = [(dialogue, theirs) for dialogue in ours if (theirs := second.on(dialogue))]
@@ -69,4 +82,4 @@ def _agreement(first: Layer, second: Layer, lineup: Lineup) -> Comparison:
     ]
     if used < len(ours):
         basis.append(f"{counted(len(ours) - used, 'dialogue')} of A left out.")
-    return Comparison(found.table(), basis)
+    return Shown(found.table(), basis)

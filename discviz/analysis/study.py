@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from discviz.analysis.case import Case, decoded, total
+from discviz.analysis.counting import Counting, convention
 from discviz.analysis.judgement import IN_SAMPLE, Judgement
 from discviz.analysis.lineup import Lane, Lineup
-from discviz.analysis.matching import Counting, Counts
+from discviz.analysis.matching import Counts
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
@@ -22,7 +23,7 @@ from discviz.systems.scorers import certain, links_of
 
 T = TypeVar("T")
 _KEPT = 24
-"""How many corpus-wide results are remembered."""
+"""How many corpus-wide results are remembered, besides two for each layer."""
 
 
 class Study:
@@ -31,16 +32,25 @@ class Study:
     def __init__(self, *layers: Layer) -> None:
         self.layers: Mapping[str, Layer] = {layer.name: layer for layer in layers}
         self._memory: OrderedDict[Hashable, tuple[object, Any]] = OrderedDict()
+        self._latest: tuple[Hashable, Any] = None, None
 
     def _once(self, key: Hashable, inputs: tuple[object, ...], make: Callable[[], T]) -> T:
         """`inputs` are told apart by identity, and held so that no other value takes their id."""
         key = key, *map(id, inputs)
         if key not in self._memory:
             self._memory[key] = inputs, make()
-            if len(self._memory) > _KEPT:
+            if len(self._memory) > _KEPT + 2 * len(self.layers):
                 self._memory.popitem(last=False)
         self._memory.move_to_end(key)
         value: T = self._memory[key][1]
+        return value
+
+    def latest(self, key: Hashable, make: Callable[[], T]) -> T:
+        """For a result too large to keep several of. It lasts until the key or a layer changes."""
+        key = key, *self.layers.values()
+        if self._latest[0] != key:
+            self._latest = key, make()
+        value: T = self._latest[1]
         return value
 
     def reference(self, lineup: Lineup) -> Layer:
@@ -184,8 +194,9 @@ def flaw_notes(cases: Sequence[Case], counting: Counting) -> Iterator[str]:
         yield f"{count} to an EDU that does not exist, counted as spurious: {some(list(invented))}."
     if unread := {id_: len(flaws.unread) for id_, flaws in flawed if flaws.unread}:
         counts, wrong = total(cases, counting), Counts(predicted=sum(unread.values()))
+        score = "F1" if convention(counting).average == "micro" else "micro F1"
         yield (
             f"{counted(wrong.predicted, 'EDU')} with no readable answer, left without a link: "
-            f"{some(list(unread))}. With a wrong link for each, F1 would be "
+            f"{some(list(unread))}. With a wrong link for each, {score} would be "
             f"{(counts.link + wrong).f1:.3f} / {(counts.labelled + wrong).f1:.3f}."
         )

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from discviz.analysis.comparison import (
+from discviz.analysis.counting import convention
+from discviz.analysis.curves import sliders, stops
+from discviz.analysis.judgement import Judgement
+from discviz.analysis.matching import ROOT_LABEL
+from discviz.analysis.significance import (
     MEASURES,
     DialogueCounts,
     Difference,
+    Sample,
     dialogue_counts,
     differences,
     f1,
     game_numbers,
 )
-from discviz.analysis.curves import sliders, stops
-from discviz.analysis.judgement import Judgement
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
@@ -120,6 +123,14 @@ def _names(only: Sequence[str], settings: Settings) -> list[str]:
     return names or known
 
 
+def _labels(run: Judgement) -> list[str]:
+    """All that gold has, or that any settings may give."""
+    labels = {ROOT_LABEL, run.inventory.commonest}
+    labels.update(label for case in run.cases if case.scores for label in case.scores.labels)
+    labels.update(label for hit in run.hits for label in hit.mark[2:4] if label is not None)
+    return sorted(labels)
+
+
 def tune(
     run: Judgement, measure: str = "both", only: Sequence[str] = (), progress: Progress = silent
 ) -> Tuning:
@@ -128,7 +139,13 @@ def tune(
     `measure` is `link`, `labelled` or `both`, their mean: one alone is raised at the other's cost.
     """
     names = _names(only, run.settings)
-    start, game = dialogue_counts(run.cases, run.counting), game_numbers(run.cases)
+    labels, average = _labels(run), convention(run.counting).average
+
+    def counts_of(judged: Judgement) -> DialogueCounts:
+        marks = (case.marks(run.counting) for case in judged.cases)
+        return dialogue_counts(marks, run.counting, labels)
+
+    start, game = counts_of(run), game_numbers(run.cases)
     games = len(np.unique(game))
     if games < 2:
         raise DiscvizError("tuning needs two annotated games or more, to test on unseen ones")
@@ -139,20 +156,20 @@ def tune(
     def counts(settings: Settings) -> DialogueCounts:
         if settings not in tried:
             done = 100 * len(tried) // (len(tried) + expected)
-            cases = run.under(settings, lambda *_: progress(done, 100)).cases
-            tried[settings] = dialogue_counts(cases, run.counting)
+            tried[settings] = counts_of(run.under(settings, lambda *_: progress(done, 100)))
         return tried[settings]
 
     def search(seen: NDArray[np.bool_]) -> Settings:
         wanted = [measure in (name, "both") for name in MEASURES]
-        return _climb(run.settings, names, lambda each: f1(counts(each)[seen])[wanted].mean())
+        return _climb(
+            run.settings, names, lambda each: f1(counts(each)[seen].sum(0), average)[wanted].mean()
+        )
 
     folds, unseen = min(FOLDS, games), np.empty_like(start)
     for fold in range(folds):
         held_out = game % folds == fold
         unseen[held_out] = counts(search(~held_out))[held_out]
     best = search(np.ones(len(game), bool))
-    in_sample = dict(zip(MEASURES, f1(counts(best)).tolist(), strict=True))
-    return Tuning(
-        run.settings, best, in_sample, differences(start, unseen, game), games, folds, len(tried)
-    )
+    in_sample = dict(zip(MEASURES, f1(counts(best).sum(0), average).tolist(), strict=True))
+    gains = differences(*(Sample(each[None], game, average) for each in (start, unseen)))
+    return Tuning(run.settings, best, in_sample, gains, games, folds, len(tried))

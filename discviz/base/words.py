@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 
 def counted(count: int, noun: str) -> str:
@@ -28,6 +29,10 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+@lru_cache(maxsize=1 << 15)
 def letters(text: str) -> str:
-    """The text without the case, spacing and punctuation that tools change."""
+    """The text without the case, spacing and punctuation that tools change.
+
+    Cached, since every parser's file repeats the words of its gold.
+    """
     return re.sub(r"[\W_]+", "", text.casefold())

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from discviz.analysis.counting import convention
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming
 from discviz.base.progress import Progress, silent
@@ -49,8 +50,14 @@ DistributionOption = Annotated[
     typer.Option("--distribution", help="How relations on CDUs become links; head by default."),
 ]
 CountOption = Annotated[
-    Literal["links", "rooted"],
-    typer.Option("--count", help="rooted also scores which EDUs have no parent."),
+    str,
+    typer.Option(
+        "--count",
+        metavar="HOW",
+        callback=lambda value: convention(value).counting,
+        help="links, rooted (a root link for each EDU without a parent) or first (for EDU 0 "
+        "alone). Add macro or weighted, and a limit on length, as in rooted,macro,longest=5.",
+    ),
 ]
 DecoderOption = Annotated[
     str | None,

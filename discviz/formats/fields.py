@@ -35,6 +35,8 @@ def as_text(value: object, what: str) -> str:
 
 def as_index(value: object, what: str, size: int | None) -> int:
     """An EDU's position, counted from 0. With no size, there need be no such EDU."""
+    if type(value) is int and (size is None or 0 <= value < size):
+        return value
     number = (
         value
         if isinstance(value, int | float | np.integer) and not isinstance(value, bool)

@@ -1,45 +1,108 @@
-"""A table as CSV, LaTeX or HTML."""
+"""A table as plain text, CSV, LaTeX or HTML."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from discviz.analysis.tables import Cell, Table
+from discviz.analysis.tables import Cell, Row, Table
 from discviz.base.errors import DiscvizError
 from discviz.base.files import write_text
 from discviz.formats.tables import csv_text
 from discviz.layout.tikz import latex_text
 from discviz.report.colours import shade
 
+_COLUMN_LETTERS = 66
+"""With two for each gap. A table with longer lines is set across both columns of a two-column page."""
+_PAGE_ROWS = 48
+"""A longer table is continued in further floats, since one cannot break across pages."""
+_PACKAGES = r"% Needs \usepackage{booktabs,graphicx}, and \usepackage[T1]{fontenc} for accents."
 
-def as_csv(table: Table) -> str:
-    values = ([c.value if c.value is not None else "" for c in row] for row in table.rows)
-    return csv_text([table.header, *values])
+
+def _widths(table: Table) -> list[int]:
+    lines = [table.header, *([cell.text for cell in row] for row in table.rows)]
+    return [max(map(len, column)) for column in zip(*lines, strict=True)]
+
+
+def as_text(table: Table, basis: Sequence[str] = ()) -> str:
+    widths = _widths(table)
+
+    def line(texts: Sequence[str]) -> str:
+        return "  ".join([texts[0].ljust(widths[0]), *map(str.rjust, texts[1:], widths[1:])])
+
+    rows = [line([cell.text for cell in row]).rstrip() for row in table.rows]
+    return "\n".join([line(table.header), *rows, "", *filter(None, [table.note, *basis])])
+
+
+def as_csv(table: Table, basis: Sequence[str] = ()) -> str:
+    """The first row ends with what the figures cover and how they were counted."""
+    header, rows = table.values()
+    if basis and rows:
+        header.append("Notes")
+        for number, row in enumerate(rows):
+            row.append(None if number else " ".join(filter(None, [table.note, *basis])))
+    return csv_text([header, *rows])
+
+
+def _latex(text: str) -> str:
+    """Escaped, but easy to edit: a comma, hyphen or apostrophe that joins no other stays plain."""
+    text = re.sub(r"\{([-,])\}(?!\{\1\})", r"\1", latex_text(text))
+    return re.sub(r"(?<=\w)\\textquotesingle\{\}(?=\w)", "'", text)
+
+
+def _latex_cell(cell: Cell) -> str:
+    text = _latex(cell.figure(percent=True))
+    if isinstance(cell.value, int | float):
+        text = text.replace("-", "$-$").replace(r"\textless{} ", "$<$")
+    if cell.best:
+        text = rf"\textbf{{{text}}}"
+    if cell.deviation is not None:
+        text += rf"\,{{\scriptsize$\pm$\,{100 * cell.deviation:.1f}}}"
+    return text
+
+
+def _tabular(table: Table, rows: Sequence[Row]) -> list[str]:
+    def line(texts: Iterable[str]) -> str:
+        # The braces keep a leading * from being read as part of the line break before it.
+        return "{}" + " & ".join(texts) + r" \\"
+
+    # To the left, so that a mean without a deviation does not stand under the others' deviations.
+    aligned = "".join("l" if table.has_deviation(n) else "r" for n in range(1, len(table.header)))
+    return [
+        rf"\begin{{tabular}}{{@{{}}l{aligned}@{{}}}}",
+        r"\toprule",
+        line(map(_latex, table.header)),
+        r"\midrule",
+        *(line([_latex(row[0].text), *map(_latex_cell, row[1:])]) for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+    ]
 
 
 def as_latex(table: Table, basis: Sequence[str] = ()) -> str:
-    """A `table` environment that needs no package."""
-
-    def line(texts: Sequence[str]) -> str:
-        # The braces keep a leading * from being read as part of the line break before it.
-        return "{}" + " & ".join(map(latex_text, texts)) + r" \\"
-
-    caption = " ".join((f"{table.title}.", table.note, *basis))
-    size = r"\small" if len(table.header) < 9 else r"\tiny\setlength{\tabcolsep}{2pt}"
-    return "\n".join(
-        [
-            rf"\begin{{table}}\centering{size}",
-            rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
-            r"\hline",
-            line(table.header),
-            r"\hline",
-            *(line([cell.text for cell in row]) for row in table.rows),
-            r"\hline",
-            r"\end{tabular}",
-            rf"\caption{{{latex_text(caption)}}}",
-            "\\end{table}\n",
-        ]
+    """A booktabs float in percentages, shrunk if it is wider than the page."""
+    cells = (cell for row in table.rows for cell in row[1:])
+    shares = any(isinstance(cell.value, float) and cell.unit == "share" for cell in cells)
+    caption = [f"{table.title}{', in percent' if shares else ''}.", table.note, *basis[:1]]
+    notes = _latex(" ".join(basis[1:]))
+    kind = (
+        "table*" if sum(_widths(table)) + 2 * len(table.header[1:]) > _COLUMN_LETTERS else "table"
     )
+    lines = [_PACKAGES]
+    for start in range(0, max(1, len(table.rows)), _PAGE_ROWS):
+        words = f"{table.title}, continued." if start else " ".join(filter(None, caption))
+        lines += [
+            rf"\begin{{{kind}}}[tp]",
+            r"\centering\small\setlength{\tabcolsep}{4pt}",
+            r"\providecommand{\resizebox}[3]{#3}% Without graphicx it keeps its size.",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *_tabular(table, table.rows[start : start + _PAGE_ROWS]),
+            rf"\caption{{{_latex(words)}}}",
+        ]
+        if notes and not start:
+            lines.append(rf"\smallskip{{\scriptsize\raggedright {notes}\par}}")
+        lines.append(rf"\end{{{kind}}}")
+    return "\n".join(lines) + "\n"
 
 
 def as_html(table: Table) -> str:
@@ -61,9 +124,13 @@ def as_html(table: Table) -> str:
     )
 
 
+def require_table_name(path: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".tex"):
+        raise DiscvizError(f"{path}: a table is written as .csv or .tex")
+
+
 def write_table(table: Table, path: Path, basis: Sequence[str] = ()) -> None:
     """Write CSV or LaTeX, by the file's extension."""
-    suffix = path.suffix.lower()
-    if suffix not in (".csv", ".tex"):
-        raise DiscvizError(f"{path}: a table is written as .csv or .tex")
-    write_text(path, as_csv(table) if suffix == ".csv" else as_latex(table, basis))
+    require_table_name(path)
+    write = as_csv if path.suffix.lower() == ".csv" else as_latex
+    write_text(path, write(table, basis))

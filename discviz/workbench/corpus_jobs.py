@@ -62,7 +62,7 @@ def score_corpus(study: Study, lineup: Lineup, edited: str, progress: Progress) 
 
     def counts(case: Case) -> Tally:
         if case not in tallies:
-            tallies[case] = tally(case.marks(lineup.counting))
+            tallies[case] = tally(case.marks(lineup.counting), lineup.counting)
         return tallies[case]
 
     run, corrected = study.judge(lineup, progress), None

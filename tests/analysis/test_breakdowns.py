@@ -5,14 +5,13 @@ from discviz.analysis.breakdowns import FACETS, TABLES, by_label, confusion, kin
 from discviz.analysis.case import total
 from discviz.analysis.doubts import doubt_table, doubts
 from discviz.analysis.judgement import Judgement
-from discviz.analysis.matching import COUNTINGS
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
 from tests.analysis.helpers import COMMENT, LABELS, QAP, case, decoded, noisy_cases, scores
 from tests.notation import STAC, dialogue
 
 
-@pytest.fixture(scope="module", params=COUNTINGS)
+@pytest.fixture(scope="module", params=["links", "rooted", "first,longest=2"])
 def run(request):
     return decoded(noisy_cases(), Settings(), request.param)
 

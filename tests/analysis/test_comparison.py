@@ -1,14 +1,22 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
-from scipy.stats import ttest_rel
+from scipy.stats import ttest_ind, ttest_rel
 from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.significance import alarms, made_up
 from discviz.analysis.adjudication import take_cdu, take_link
 from discviz.analysis.agreement import agreement, cdu_extents
-from discviz.analysis.comparison import changes, compare, differences
+from discviz.analysis.case import total
+from discviz.analysis.changes import changes
+from discviz.analysis.comparison import compare
+from discviz.analysis.comparison_tables import TABLES, table_of
+from discviz.analysis.judgement import IN_SAMPLE, Judgement
+from discviz.analysis.lineup import guessed_groups
 from discviz.analysis.matching import Counts
+from discviz.analysis.significance import Sample, differences, holm
 from discviz.analysis.tables import hits_of
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
@@ -34,10 +42,14 @@ def counts_of(right):
     return np.array([[[each, 20, 20]] * 2 for each in right])
 
 
+def single_runs(first, second, games):
+    return differences(Sample(first[None], games), Sample(second[None], games))
+
+
 @pytest.mark.parametrize("games", [[0] * 8, range(8)])
 def test_without_game_effects_dialogues_of_one_size_get_students_paired_test(games):
     first, second = np.array([[10, 12, 9, 15, 11, 14, 8, 13], [12, 13, 8, 18, 12, 13, 11, 15]])
-    found = differences(counts_of(first), counts_of(second), np.array(games))["link"]
+    found = single_runs(counts_of(first), counts_of(second), np.array(games))["link"]
     expected = ttest_rel(second / 20, first / 20)
     assert found.p == pytest.approx(expected.pvalue)
     assert found.interval == pytest.approx(tuple(expected.confidence_interval()))
@@ -45,12 +57,12 @@ def test_without_game_effects_dialogues_of_one_size_get_students_paired_test(gam
 
 def test_a_gain_in_one_game_of_four_is_not_clear_however_many_its_dialogues():
     first, second = counts_of([10] * 120), counts_of([14] * 30 + [10] * 90)
-    assert not differences(first, second, np.arange(120) // 30)["link"].clear
-    assert differences(first, second, np.arange(120) % 4)["link"].clear
+    assert not single_runs(first, second, np.arange(120) // 30)["link"].clear
+    assert single_runs(first, second, np.arange(120) % 4)["link"].clear
 
 
 def test_three_equal_gains_may_be_chance():
-    found = differences(counts_of([10] * 3), counts_of([15] * 3), np.arange(3))["link"]
+    found = single_runs(counts_of([10] * 3), counts_of([15] * 3), np.arange(3))["link"]
     assert (found.p, found.interval, found.clear) == (0.25, (0, 0.5), False)
 
 
@@ -63,22 +75,99 @@ def test_a_real_gain_is_found_on_four_games():
     assert alarms(made_up(4, gain=0.04, game_effect=0.01), trials=200) > 0.7
 
 
-def test_a_system_does_not_differ_from_itself_and_one_dialogue_gives_no_interval():
-    cases = decoded(noisy_cases(), Settings()).cases
-    row = compare(cases, cases[::-1]).rows[0]
-    assert [cell.text for cell in row[3:]] == ["+0.000", "+0.000 to +0.000", "1.000", "no"]
-    for few in (cases[:1], []):
-        assert compare(few, few).cell("Link F1", "95% interval").text == "needs two dialogues"
+@pytest.mark.parametrize(
+    ("games", "seeds"), [(4, (3, 3)), (41, (3, 3)), (41, (1, 3)), (12, (2, 2))]
+)
+def test_equal_systems_whose_seeds_vary_are_seldom_called_different(games, seeds):
+    assert 0.005 < alarms(made_up(games, seeds, game_effect=0.01, seed_effect=0.01), 400) < 0.07
+
+
+def test_among_five_equal_systems_any_pair_is_seldom_called_different():
+    assert alarms(made_up(12, (3,) * 5, game_effect=0.01, seed_effect=0.01), 150) < 0.07
+
+
+def test_a_real_gain_is_found_despite_the_seeds():
+    assert alarms(made_up(41, (5, 5), gain=0.03, seed_effect=0.01), trials=100) > 0.85
+
+
+def test_where_only_seeds_vary_the_test_is_students_over_seeds():
+    first, second = [10, 12, 11], [13, 15, 14]
+    sides = (np.stack([counts_of([right] * 8) for right in side]) for side in (first, second))
+    found = differences(*(Sample(side, np.arange(8)) for side in sides))["link"]
+    assert found.p == pytest.approx(ttest_ind(first, second).pvalue)
+
+
+def test_holms_correction_steps_down_and_keeps_the_order():
+    assert holm([0.04, 0.01, 0.03, 0.7, 0.6]) == pytest.approx([0.12, 0.05, 0.12, 1, 1])
+
+
+def judged(gold, *links):
+    return Judgement([case(gold, [Link(*link) for link in links])], Settings(), STAC)
+
+
+def test_a_system_does_not_differ_from_itself_and_one_dialogue_gives_no_test():
+    run = decoded(noisy_cases(), Settings())
+    found = compare({"a": [run], "b": [replace(run, cases=run.cases[::-1])]})
+    row = table_of(found, "pairs").rows[0]
+    assert [cell.text for cell in row[2:]] == [*["+0.000"] * 3, "1.000", "1.000", "no"]
+    found = compare({"a": [run], "b": [replace(run, cases=run.cases[:1])]})
+    assert found.pairs[0].p == {"link": None, "labelled": None}
+    assert "17 dialogues that not all have, left out for all." in found.notes
 
 
 def test_a_win_for_settings_chosen_on_these_dialogues_is_not_a_plain_yes():
     cases = noisy_cases(games=20, each=2)
-    worse, better = (decoded(cases, Settings(threshold=t)).cases for t in (0.1, 0.5))
-    verdicts = [
-        compare(worse, better, in_sample=tuned).cell("Link F1", "Excludes 0").text
-        for tuned in ((True, False), (False, True))
-    ]
-    assert verdicts == ["yes", "yes, but in-sample"]
+    worse, better = (decoded(cases, Settings(threshold=t)) for t in (0.1, 0.5))
+    tuned = compare({"a": [worse], "b": [replace(better, notes=(IN_SAMPLE,))]})
+    assert tuned.pairs[0].verdict("link") == "yes, but in-sample"
+    assert table_of(tuned, "scores").rows[1][0].text == "b (in-sample)"
+    loser = compare({"a": [replace(worse, notes=(IN_SAMPLE,))], "b": [better]})
+    assert loser.pairs[0].verdict("link") == "yes"
+
+
+@pytest.mark.parametrize("counting", ["links", "rooted,macro", "first,weighted,longest=2"])
+def test_a_pairs_difference_is_that_of_the_means_under_any_counting(counting):
+    runs = [decoded(noisy_cases(), Settings(threshold=t), counting) for t in (0.1, 0.3, 0.4, 0.6)]
+    data = compare({"a": runs[:2], "b": runs[2:3], "c": runs[3:]}).as_data()
+    f1s = [total(run.cases, counting).labelled.f1 for run in runs]
+    a, b, _ = (system["labelled"] for system in data["systems"])
+    assert (a["f1"], a["sd"]) == pytest.approx((np.mean(f1s[:2]), np.std(f1s[:2], ddof=1)))
+    assert (b["f1"], b["sd"]) == (f1s[2], 0)
+    pairs = [pair["labelled"] for pair in data["pairs"]]
+    assert pairs[0]["difference"] == pytest.approx(b["f1"] - a["f1"])
+    assert [pair["p"] for pair in pairs] == holm([pair["raw_p"] for pair in pairs])
+
+
+def test_a_system_alone_gets_right_what_most_of_its_seeds_do_and_no_other_system_does():
+    gold = dialogue("ABCD", "0>1:QAP 1>2 2>3")
+    first, second, third = (0, 1, QAP), (1, 2, COMMENT), (2, 3, COMMENT)
+    seeds = [judged(gold, first, second, third), judged(gold, first, second), judged(gold)]
+    found = compare({"a": seeds, "b": [judged(gold, (0, 1, COMMENT), third)]})
+    ends = {
+        (name, measure): [hit.mark[:2] for hit in hits]
+        for name, measures in found.alone.items()
+        for measure, hits in measures.items()
+    }
+    assert ends == {
+        ("a", "link"): [(1, 2)],
+        ("a", "labelled"): [(0, 1), (1, 2)],
+        ("b", "link"): [(2, 3)],
+        ("b", "labelled"): [(2, 3)],
+    }
+    assert [cell.value for cell in table_of(found, "changes").rows[0]] == ["b", 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_cell_with_a_figure_leads_to_links(name):
+    runs = [decoded(noisy_cases(), Settings(threshold=t)) for t in (0.1, 0.2, 0.6)]
+    table = table_of(compare({"a": runs[:2], "b": runs[2:]}), name)
+    assert table.title == TABLES[name][0]
+    assert all(len(cell.hits) for row in table.rows for cell in row if cell.value)
+
+
+def test_lanes_that_differ_in_a_last_number_are_guessed_to_be_seeds():
+    names = ["t5-seed1", "t5-seed2", "bert_1", "bert_42", "gpt4", "last"]
+    assert list(guessed_groups(names).values()) == ["t5", "t5", "bert", "bert", "gpt4", "last"]
 
 
 def test_cdus_agree_when_they_hold_the_same_edus():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discviz.analysis.case import Case
-from discviz.analysis.matching import COUNTINGS, ROOT, Counts, Tally, match, tally
+from discviz.analysis.matching import ROOT, Counts, Tally, match, tally
 from discviz.discourse.dialogue import Link
 from tests.analysis.helpers import COMMENT, QAP, case, graphs
 from tests.notation import dialogue
@@ -11,6 +11,9 @@ from tests.notation import dialogue
 
 def by_sets(gold, predicted):
     return Counts(len(gold & predicted), len(predicted), len(gold))
+
+
+COUNTINGS = ("links", "rooted")
 
 
 @given(graphs(), graphs(), st.sampled_from(COUNTINGS))

@@ -4,10 +4,13 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox, QToolButton
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QToolButton
 
+import discviz
 from discviz.analysis.breakdowns import TABLES
+from discviz.analysis.lineup import Lineup
 from discviz.base.paths import SAMPLE_DATA
+from discviz.gui.analysis.seeds import SeedsDialog
 from discviz.gui.common import choose as dialogs
 from discviz.project import storage
 from discviz.structure.distribution import distribute
@@ -62,6 +65,14 @@ def pick(box, text):
     index = box.model().index(box.findText(text), 0)
     box.view().setCurrentIndex(index)
     QTest.keyClick(box.view(), Qt.Key.Key_Return)
+
+
+def count(dock, key):
+    """Choose from the counting's menu by its letter."""
+    menu = dock.panel.counting.menu()
+    menu.popup(QPoint())
+    QTest.keyClick(menu, key)
+    dock.wait()
 
 
 def test_the_dock_starts_hidden_and_computes_nothing(window):
@@ -131,7 +142,7 @@ def test_figures_follow_the_filter_the_counting_and_blind_mode(dock):
     dock.wait()
     assert dock.click_cell("All", "Gold").value == len(space.stage.picture.graph)
     assert "1 dialogue against model as opened (filtered)" in dock.panel.basis.text()
-    pick(dock.panel.counting, "rooted counting")
+    count(dock, Qt.Key.Key_R)
     dock.wait()
     assert page.table.cell("Root links", "Gold").value >= 1
 
@@ -184,13 +195,54 @@ def test_two_systems_are_compared_without_exporting_one(dock):
     space.set_settings(replace(space.settings, decoder="last"))
     dock.wait()
     assert (page.other.currentText(), page.judged.currentText()) == ("Prediction", "Prediction 2")
-    assert page.table.cell("Link F1", "B − A").value < 0
-    assert dock.click_cell("Links that B broke", "B − A").value == len(dock.links.hits) > 0
+    assert [row[1].best for row in page.table.rows] == [True, False]
+    pick(page.choice, "Fixed and broken")
+    dock.wait()
+    assert dock.click_cell("Prediction", "Links broken").value == len(dock.links.hits) > 0
     first, second = space.stage.picture.predictions
     a, b = ({(*m[:2], m.predicted) for m in it.marks if m.predicted} for it in (first, second))
     assert (first.added, second.added) == (a - b, b - a) != (set(), set())
     dock.open(dock.panel.doubts)
     assert not space.stage.picture.predictions[0].added
+
+
+def test_other_countings_reach_the_tables_and_the_live_scores(dock, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (2, True))
+    for key in (Qt.Key.Key_F, Qt.Key.Key_A, Qt.Key.Key_G):
+        count(dock, key)
+    assert dock.space.lineup.counting == "first,macro,longest=2"
+    gold = discviz.load(SAMPLE_DATA)
+    wanted = discviz.evaluate(gold, discviz.parse(gold), counting="first,macro,longest=2").labelled
+    assert dock.space.totals.score.counts.labelled.f1 == pytest.approx(wanted.f1)
+    pick(dock.panel.errors.choice, "By turn")
+    dock.wait()
+    assert dock.panel.errors.table.cell("All", "Labelled F1").value == pytest.approx(wanted.f1)
+    assert "up to distance 2, macro-averaged" in dock.panel.basis.text()
+
+
+def test_unticked_seeds_are_grouped_compared_and_remembered(dock, tmp_path, monkeypatch):
+    space, gold, paths = dock.space, discviz.load(SAMPLE_DATA), []
+    for number, decoder in enumerate(("last", "mst", "greedy")):
+        paths.append(tmp_path / f"mine-seed{number}.json")
+        discviz.save(discviz.parse(gold, decoder=decoder), paths[-1])
+        monkeypatch.setattr(dialogs, "existing", lambda *_, **__: paths[-1])
+        dock.window.commands["lanes.predictions"].trigger()
+        dock.wait()
+    lanes = tuple(replace(it, shown="seed" not in it.name) for it in space.lineup.lanes)
+    space.set_lineup(replace(space.lineup, lanes=lanes, judged="Prediction"))
+    page = dock.open(dock.panel.compare)
+    assert [row[0].text for row in page.table.rows] == ["Prediction"]
+    click(page.seeds)
+    dialog = page.findChild(SeedsDialog)
+    click(dialog.guess)
+    QTest.keyClick(dialog, Qt.Key.Key_Return)
+    dock.wait()
+    wanted = discviz.compare(gold, {"mine": paths}).systems[0]["link"]
+    cell = dock.click_cell("mine", "Link F1")
+    assert (cell.value, cell.deviation) == (wanted["f1"], wanted["sd"])
+    assert dock.links.hits[0].note.endswith("of 3 seeds")
+    assert len(space.stage.picture.predictions) == 1
+    assert Lineup.from_data(space.lineup.as_data()).compared == space.lineup.compared
 
 
 def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from lxml import etree, html
 
+from discviz.analysis.breakdowns import TABLES
 from discviz.analysis.curves import point, stops
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
@@ -72,10 +73,34 @@ def test_csv_keeps_numbers_and_holds_no_formula():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles_whatever_the_text(tmp_path):
     body = as_latex(TABLE, [MARKUP])
-    source = rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    source = (
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    )
     (tmp_path / "t.tex").write_text(source, "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "t.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60).returncode == 0
+
+
+def test_latex_has_percentages_deviations_p_values_and_the_best_in_bold():
+    cells = [Cell(0.7142, deviation=0.012, best=True), Cell(-0.05, signed=True)]
+    cells += [Cell(0.0004, unit="p"), Cell(0.25, unit="number"), Cell(1200)]
+    lines = as_latex(Table("T", "abcdef", [[Cell("my_t5--x"), *cells]])).splitlines()
+    assert lines[lines.index(r"\midrule") + 1] == (
+        r"{}my\_t5{-}-x & \textbf{71.4}\,{\scriptsize$\pm$\,1.2} & $-$5.0 & $<$0.001 & 0.250"
+        r" & 1,200 \\"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_wide_and_long_tables_fit_a_two_column_page(tmp_path):
+    run = decoded(noisy_cases(games=30, each=4), Settings())
+    body = "".join(as_latex(make(run), run.basis) + r"\clearpage" for make in TABLES.values())
+    start = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "t.tex").write_text(start + body + r"\end{document}", "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "t.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60, check=True).stdout
+    assert b"Overfull" not in log
+    assert b"too large" not in log
 
 
 def test_a_table_is_not_written_under_another_extension(tmp_path):

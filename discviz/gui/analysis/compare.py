@@ -1,4 +1,4 @@
-"""The tab that sets the judged lane beside another, and adjudicates between annotators."""
+"""The tab that compares systems, and adjudicates between annotators."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QToolButton
 
 from discviz.analysis.adjudication import agreed, take_cdu, take_link
 from discviz.analysis.agreement import CDU
-from discviz.analysis.sides import Comparison, annotators, compare_lanes
+from discviz.analysis.comparison_tables import TABLES
+from discviz.analysis.sides import Shown, annotators, compare_lanes, compare_people, links_behind
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit
 from discviz.base.errors import DiscvizError
@@ -19,6 +22,7 @@ from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
 from discviz.gui.analysis.page import Page
+from discviz.gui.analysis.seeds import SeedsDialog
 from discviz.gui.common.widgets import narrow_box, plain_label, wait_for
 from discviz.workbench.pictures import contrasted
 
@@ -27,10 +31,10 @@ if TYPE_CHECKING:
 
 
 class ComparePage(Page):
-    """Side B is the judged lane, and side A any other."""
+    """The judged lane is the subject among systems, or side B beside another person's layer."""
 
     title = "Compare"
-    tip = "The judged lane beside another: two parsers against the reference, or two annotators"
+    tip = "The ticked lanes against the reference, with p-values; or two annotators"
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -40,10 +44,21 @@ class ComparePage(Page):
         self._listed: tuple[Layer, Layer] | None = None
         """The same for the list, which stays as it is while its disagreements are settled."""
         self.other, self.judged = narrow_box("Side A"), narrow_box("Side B")
-        for name, box in zip("AB", (self.other, self.judged), strict=True):
+        self._titles = plain_label("A", wrap=False), plain_label("B", wrap=False)
+        for title, box in zip(self._titles, (self.other, self.judged), strict=True):
             box.setFixedWidth(20 * self.fontMetrics().averageCharWidth())
-            self.add_control(plain_label(name, wrap=False))
+            self.add_control(title)
             self.add_control(box)
+        self.choice = self.add_choice("Table", [title for title, _ in TABLES.values()])
+        self.seeds = QToolButton()
+        self.seeds.setText("Seeds…")
+        self.seeds.setToolTip("Group lanes as the seeds of a system, and compare unticked ones")
+        self.seeds.clicked.connect(self._group)
+        self.add_control(self.seeds)
+        self._shown = self.space.lineup, ""
+        """The lanes and the name of the table that was last asked for."""
+        self.grid.chosen.disconnect(self.list_hits)
+        self.grid.chosen.connect(self._choose)
         self.other.textActivated.connect(self._pick)
         self.judged.textActivated.connect(
             lambda name: self.space.set_lineup(self.space.lineup.judging(name))
@@ -57,9 +72,9 @@ class ComparePage(Page):
     def _side_a(self) -> str:
         """The user's choice; or else a lane in sight of the judged one's kind, or the reference."""
         lineup, study = self.space.lineup, Study(*self.space.jobs.layers)
-        if self._picked in lineup.names:
-            return self._picked
         person = bool(study.layers) and study.is_person(lineup[lineup.judged])
+        if person and self._picked in lineup.names:
+            return self._picked
         others = (
             it for it in lineup.lanes if it.shown and it.name != lineup.judged and study.layers
         )
@@ -72,37 +87,73 @@ class ComparePage(Page):
                 box.clear()
                 box.addItems(lineup.names)
             box.setCurrentText(name)
+        study, people = Study(*self.space.jobs.layers), self._annotators() is not None
+        person = bool(study.layers) and study.is_person(lineup[lineup.judged])
+        self._titles[1].setText("B" if person else "Subject")
+        for widget in (self._titles[0], self.other):
+            widget.setVisible(person)
+        for control in (self.choice, self.seeds):
+            control.setVisible(not people)
 
     def _pick(self, name: str) -> None:
         self._picked = name
         self.space.set_lineup(self.space.lineup.showing(name))
+        self._offer()
         self.refresh()
 
+    def _group(self) -> None:
+        space = self.space
+        files = [name for name, layer in space.layers.items() if layer.opened.predicted]
+        dialog = SeedsDialog(self, space.lineup, files)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: space.set_lineup(dialog.grouped(space.lineup)))
+        dialog.open()
+
+    def _annotators(self) -> tuple[Layer, Layer] | None:
+        study = Study(*self.space.jobs.layers)
+        return annotators(study, self.space.lineup, self._side_a()) if study.layers else None
+
     def question(self) -> object:
-        return super().question(), self.depends_on(self._side_a())
+        if self._annotators():
+            return super().question(), self.depends_on(self._side_a())
+        systems = self.space.lineup.compared
+        lanes = [self.depends_on(name) for names in systems.values() for name in names]
+        return super().question(), systems, lanes, self.choice.currentIndex()
 
     def ask(self) -> None:
-        space, other = self.space, self._side_a()
-        sides = annotators(Study(*space.jobs.layers), space.lineup, other)
+        space, other, sides = self.space, self._side_a(), self._annotators()
         if _names(sides) != _names(self._sides):
             # Taking a side from a list made for other sides would edit by the wrong annotator.
             self._sides = None
             self.list_hits("", ())
         self.wait()
         space.stage.rewrite("contrast", partial(contrasted, other, space.lineup.judged))
-        self.run(compare_lanes, space.scope(), other, done=partial(self._arrive, sides))
+        self._shown = space.scope(), list(TABLES)[self.choice.currentIndex()]
+        if sides:
+            self.run(compare_people, space.scope(), other, done=partial(self._arrive, sides))
+        else:
+            self.run(compare_lanes, *self._shown, done=partial(self._arrive, None))
+
+    def _choose(self, title: str, hits: Sequence[Hit]) -> None:
+        """A comparison of systems comes without its links, so those of one cell are fetched."""
+        if self._sides:
+            self.list_hits(title, hits)
+        else:
+            self._stop()
+            self.run(
+                links_behind, *self._shown, *self.grid.place, done=partial(self.list_hits, title)
+            )
 
     def fail(self, message: str) -> None:
         self._sides = None
         super().fail("")
         self.show_table(None, [message])
 
-    def _arrive(self, sides: tuple[Layer, Layer] | None, comparison: Comparison) -> None:
+    def _arrive(self, sides: tuple[Layer, Layer] | None, comparison: Shown) -> None:
         fresh, self._sides = self._sides is None, sides
         # The boxes leave no room for a note, so it goes to the bottom line.
-        self.show_table(
-            replace(comparison.table, note=""), [*comparison.basis, comparison.table.note]
-        )
+        table, (scope, *notes) = comparison
+        self.show_table(replace(table, note=""), [f"{scope} {table.note}".strip(), *notes])
         if sides and fresh:
             self.grid.choose(0, -1)
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
-    QComboBox,
     QHBoxLayout,
     QScrollArea,
     QSplitter,
@@ -16,9 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from discviz.analysis.matching import COUNTINGS
 from discviz.gui.analysis.compare import ComparePage
 from discviz.gui.analysis.constraints import ConstraintsPage
+from discviz.gui.analysis.counting import CountingButton
 from discviz.gui.analysis.errors import DoubtsPage, ErrorsPage
 from discviz.gui.analysis.find import FindPage
 from discviz.gui.analysis.heat_map import HeatMapPage
@@ -65,14 +63,7 @@ class AnalysisPanel(QWidget):
             page.changed.connect(self._show_basis)
         self.tabs.currentChanged.connect(self._show_basis)
 
-        self.counting = named(QComboBox(), "Counting")
-        self.counting.addItems([f"{name} counting" for name in COUNTINGS])
-        self.counting.setToolTip(
-            tooltip("rooted also scores which EDUs have no parent, as most papers do.")
-        )
-        self.counting.activated.connect(
-            lambda index: space.set_lineup(replace(space.lineup, counting=COUNTINGS[index]))
-        )
+        self.counting = CountingButton(space)
         self.footer = QHBoxLayout()
         self.footer.setSpacing(4)
         self.footer.addWidget(caveats, 1)
@@ -111,7 +102,6 @@ class AnalysisPanel(QWidget):
 
     def _follow(self) -> None:
         space = self._workspace
-        self.counting.setCurrentIndex(COUNTINGS.index(space.lineup.counting))
         lineup, system = space.lineup, space.lineup[space.lineup.judged].system
         lanes = lineup.reference, lineup.corrected, lineup.judged, system and system.source
         subject = space.document, lanes, space.distribution, space.blind

@@ -9,10 +9,11 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from discviz.analysis.tables import Cell, Table
+from discviz.base.words import shortened
 from discviz.gui.common.widgets import tooltip
 from discviz.report.colours import shade
 
@@ -54,6 +55,10 @@ class _Cells(QAbstractTableModel):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == Role.DisplayRole:
             return self.cell(index.row(), index.column()).text
+        if role == Role.FontRole and self.cell(index.row(), index.column()).best:
+            font = QFont()
+            font.setBold(True)
+            return font
         if role == Role.BackgroundRole and (cell := self.cell(index.row(), index.column())).heat:
             name, opacity = shade(cell)
             colour = QColor(name)
@@ -73,8 +78,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tooltip(self.cell(section, -1).text)
         if role == Role.DisplayRole:
-            name = " ".join(self.cell(section, -1).text.split())
-            return name if len(name) <= _NAME_LETTERS else name[: _NAME_LETTERS - 1] + "…"
+            return shortened(" ".join(self.cell(section, -1).text.split()), _NAME_LETTERS)
         return None
 
 
@@ -83,6 +87,8 @@ class Grid(QTableView):
 
     chosen = Signal(str, object)
     """A cell's name, and the hits behind it."""
+    place = (0, 0)
+    """The row and column in `table` of the cell that was last chosen."""
 
     def __init__(self, name: str, column_width: int = 0) -> None:
         """Without a `column_width`, columns fit their contents."""
@@ -127,4 +133,5 @@ class Grid(QTableView):
 
     def choose(self, row: int, column: int) -> None:
         names = (self._cells.cell(row, -1).text, self.table.header[column + 1])
+        self.place = row, column + 1
         self.chosen.emit(" · ".join(filter(None, names)), self._cells.cell(row, column).hits)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from discviz.analysis.case import with_flaws
+from discviz.analysis.counting import convention
 from discviz.analysis.judgement import IN_SAMPLE
 from discviz.analysis.matching import Tally, match, tally
 from discviz.discourse.dialogue import Link
@@ -96,7 +97,8 @@ class ScoresView(QWidget):
         lane, dialogue = space.lineup[space.lineup.judged], picture.dialogue
         said = [] if lane.system else space.layers[lane.name].covering(dialogue.covers)
         marks = match(gold, links, len(own.edus), space.lineup.counting)
-        return tally(with_flaws(marks, flaws_of(said, dialogue))) if gold else None
+        marks = with_flaws(marks, flaws_of(said, dialogue))
+        return tally(marks, space.lineup.counting) if gold else None
 
     def _show_dialogue(self) -> None:
         space, lineup, dialogue = self._workspace, self._workspace.lineup, self._workspace.dialogue
@@ -129,7 +131,7 @@ class ScoresView(QWidget):
         lineup, system = space.lineup, space.lineup[space.lineup.judged].system
         version = "corrected" if lineup.corrected else "opened"
         words = f"{lineup.judged} against {lineup.reference} as {version}, "
-        words += f"{lineup.distribution} distribution, {lineup.counting} counting"
+        words += f"{lineup.distribution} distribution, {convention(lineup.counting).description}"
         if (system and system.hand_tuned) or (score and score.in_sample):
             words += ", in-sample settings"
         notes = [note for note in score.notes if note != IN_SAMPLE] if score else []

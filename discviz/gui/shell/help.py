@@ -39,7 +39,7 @@ _TERMS = [
     ("Binds", "A constraint binds when the graph would be different without it."),
     ("Link score", "Precision, recall and F1 over pairs of EDUs, whatever their label."),
     ("Labelled score", "The same, where the label must be right too."),
-    ("links, rooted", "Two countings. Rooted also scores which EDUs have no parent."),
+    ("links, rooted, first", "Countings. Rooted also scores all roots, and first only EDU 0."),
     ("Held out", "Scored by weights that never saw this dialogue's game."),
     ("In-sample", "The settings were chosen on these same dialogues, which flatters the score."),
     ("Pin", "A link that the decoder must make, or must not make."),

@@ -1,0 +1,49 @@
+"""Comparing parsers' files, for the command and the library."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from discviz.analysis.comparison import Comparison, compare
+from discviz.analysis.counting import Counting
+from discviz.analysis.evaluation import require_gold, trial
+from discviz.analysis.judgement import Judgement
+from discviz.analysis.study import Study
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
+from discviz.discourse.corpus import Corpus
+from discviz.structure.distribution import Distribution
+
+
+def compare_files(
+    gold: Corpus,
+    systems: Mapping[str, Sequence[Corpus]],
+    distribution: Distribution | None = None,
+    counting: Counting = "links",
+    labels: Mapping[str, str] | None = None,
+    subject: str | None = None,
+    progress: Progress = silent,
+) -> Comparison:
+    """Each system has one file a seed. The distribution is by default the one that they record."""
+    require_gold(gold)
+    files = [file for seeds in systems.values() for file in seeds]
+    recorded = [(made, file.name) for file in files if (made := file.record.get("distribution"))]
+    if recorded and not distribution:
+        distribution, first = recorded[0]
+        for made, name in recorded:
+            if made != distribution:
+                raise DiscvizError(
+                    f"{first} records the {distribution} distribution, and {name} the {made} one. "
+                    "Choose one with --distribution"
+                )
+    # One study for all, so that the gold is distributed once.
+    study = Study()
+    runs: dict[str, list[Judgement]] = {name: [] for name in systems}
+    for name, seeds in systems.items():
+        for file in seeds:
+            progress(sum(map(len, runs.values())), len(files))
+            setup = trial(gold, file, distribution, counting, labels)
+            study.layers = setup.study.layers
+            run = study.analysable(setup.lineup)
+            notes = (*run.notes, *setup.notes)
+            runs[name].append(replace(run, judged=file.name, reference=gold.name, notes=notes))
+    return compare(runs, subject)

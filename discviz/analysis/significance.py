@@ -1,0 +1,214 @@
+"""Whether chance could explain a difference in F1: that of dialogues, of games and of seeds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from discviz.analysis.case import Case
+from discviz.analysis.counting import Counting, convention
+from discviz.analysis.matching import Counts, Mark, label_counts, tally
+from discviz.analysis.tables import Cell
+from discviz.discourse.dialogue import game_of
+
+MEASURES = ("link", "labelled")
+LEVEL = 0.05
+
+Floats = NDArray[np.float64]
+DialogueCounts = NDArray[np.int64]
+"""Dialogues, by classes, by right, predicted and gold links.
+
+The first class is that of unlabelled links. Labelled ones follow: in one class under the micro
+average, or else in one for each label.
+"""
+
+
+def dialogue_counts(
+    marks: Iterable[Sequence[Mark]], counting: Counting, labels: Sequence[str] = ()
+) -> DialogueCounts:
+    """From each dialogue's marks. An average over labels needs all the `labels` that they have."""
+    pooled, rows = convention(counting).average == "micro", []
+    for each in marks:
+        counts, found = tally(each), {} if pooled else label_counts(each)
+        classes = [counts.labelled] if pooled else [found.get(it, Counts()) for it in labels]
+        rows.append([(it.right, it.predicted, it.gold) for it in (counts.link, *classes)])
+    return np.array(rows, dtype=np.int64).reshape(-1, 2 if pooled else 1 + len(labels), 3)
+
+
+def game_numbers(cases: Iterable[Case]) -> NDArray[np.intp]:
+    """The game of each case, numbered from 0 in the order of their names."""
+    return np.unique([game_of(case.dialogue) for case in cases], return_inverse=True)[1]
+
+
+def f1(totals: DialogueCounts, average: str = "micro") -> Floats:
+    """Turns the last two axes, classes by counts, into one: the F1 for each of `MEASURES`."""
+    right, predicted, gold = np.moveaxis(totals, -1, 0)
+    scores = 2 * right / np.maximum(predicted + gold, 1)
+    weights = (gold if average == "weighted" else predicted + gold > 0)[..., 1:]
+    labelled = (scores[..., 1:] * weights).sum(-1) / np.maximum(weights.sum(-1), 1)
+    return np.stack([scores[..., 0], labelled], axis=-1)
+
+
+class _Parts(NamedTuple):
+    """Dialogues, or games, as independent parts of a score."""
+
+    influence: Floats
+    """Seeds by parts by measures: how far the part moves the F1."""
+    shares: Floats
+    """Parts by measures: its share of the links."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One system's counts on the dialogues, for each of its seeds."""
+
+    counts: DialogueCounts
+    """With seeds as a further, first axis."""
+    games: NDArray[np.intp]
+    average: str = "micro"
+
+    @cached_property
+    def f1(self) -> Floats:
+        """Seeds by measures."""
+        return f1(self.counts.sum(axis=1), self.average)
+
+    @cached_property
+    def mean_counts(self) -> Floats:
+        return np.asarray(self.counts.mean(axis=0))
+
+    @cached_property
+    def by_dialogue(self) -> _Parts:
+        return self._parts(self.counts)
+
+    @cached_property
+    def by_game(self) -> _Parts:
+        sums = np.zeros((len(self.counts), self.games.max() + 1, *self.counts.shape[2:]), np.int64)
+        np.add.at(sums, (slice(None), self.games), self.counts)
+        return self._parts(sums)
+
+    def _parts(self, counts: DialogueCounts) -> _Parts:
+        """By leaving out each part in turn, which serves any average over labels."""
+        links = counts[..., 1:].sum(axis=(0, 3))
+        sizes = np.column_stack([links[:, 0], links[:, 1:].sum(axis=1)])
+        shares = sizes / np.maximum(sizes.sum(axis=0), 1)
+        without = f1(counts.sum(axis=1, keepdims=True) - counts, self.average)
+        return _Parts((self.f1[:, None] - without) * (1 - shares), shares)
+
+
+class Difference(NamedTuple):
+    """Two systems' mean F1 on the same dialogues. With under two of those there is no test."""
+
+    first: float
+    second: float
+    interval: tuple[float, float] | None = None
+    """95% for `gain`."""
+    p: float | None = None
+    """Two-sided."""
+
+    @property
+    def gain(self) -> float:
+        return self.second - self.first
+
+    @property
+    def interval_text(self) -> str:
+        if self.interval is None:
+            return "needs two dialogues"
+        return "{:+z.3f} to {:+z.3f}".format(*self.interval)
+
+    @property
+    def p_text(self) -> str:
+        return Cell(self.p, unit="p").text
+
+    @property
+    def clear(self) -> bool:
+        return self.p is not None and self.p < LEVEL
+
+
+class _Variance(NamedTuple):
+    """An estimate, with its degrees of freedom."""
+
+    size: float
+    freedom: float
+
+
+def _between(first: _Parts, second: _Parts, measure: int) -> _Variance:
+    """Of the gain, corrected for few parts of unequal size by the method of Bell and McCaffrey."""
+    influence = second.influence[..., measure].mean(0) - first.influence[..., measure].mean(0)
+    shares = (first.shares[:, measure] + second.shares[:, measure]) / 2
+    if np.count_nonzero(shares) < 2:
+        return _Variance(0, 1)
+    weights = shares**2 / (1 - shares)
+    freedom = 1 / (np.sum(shares**2) + weights.sum() ** 2 - np.sum(weights**2))
+    return _Variance(np.sum(influence**2 / (1 - shares)), freedom)
+
+
+def _of_text(first: Sample, second: Sample, measure: int) -> _Variance:
+    """Dialogues alone would overlook that a system suits some games. Games alone are too few."""
+    dialogues = _between(first.by_dialogue, second.by_dialogue, measure)
+    games = _between(first.by_game, second.by_game, measure)
+    if games.size <= dialogues.size:
+        return dialogues
+    # Satterthwaite: the more of the variance is due to games, the fewer degrees of freedom.
+    part = dialogues.size / games.size
+    return _Variance(
+        games.size, 1 / (part**2 / dialogues.freedom + (1 - part) ** 2 / games.freedom)
+    )
+
+
+def _of_seeds(first: Sample, second: Sample, measure: int) -> _Variance:
+    """A system with one seed is taken to vary as the other does, if that has several."""
+    sides = [side.f1[:, measure] for side in (first, second)]
+    known = [side for side in sides if len(side) > 1]
+    if not known:
+        return _Variance(0, 1)
+    seeds = np.array([len(side) for side in known])
+    weights = 1 / seeds + (len(sides) - len(known))
+    size = weights @ [side.var(ddof=1) for side in known]
+    # Welch's degrees of freedom, from the numbers of seeds alone: their variances are too rough.
+    return _Variance(size, weights.sum() ** 2 / np.sum(weights**2 / (seeds - 1)))
+
+
+def _test(
+    first: Sample, second: Sample, measure: int, gain: float
+) -> tuple[tuple[float, float], float]:
+    """The interval and the p-value, by a paired t-test with random effects of game and seed."""
+    # SciPy is slow to import, and the window loads this module as it starts.
+    from scipy.special import chdtri, stdtr, stdtrit
+
+    text, seeds = _of_text(first, second, measure), _of_seeds(first, second, measure)
+    error, freedom = float(np.sqrt(text.size + seeds.size)), text.freedom
+    if seeds.size:
+        # A few seeds often lie close by chance, so their part is taken at its upper quartile.
+        high = seeds.size * seeds.freedom / chdtri(seeds.freedom, 0.75)
+        part = high / (high + text.size)
+        freedom = 1 / (part / seeds.freedom + (1 - part) / text.freedom)
+    margin = error * float(stdtrit(freedom, 1 - LEVEL / 2))
+    p = 2 * float(stdtr(freedom, -abs(gain) / error)) if error else float(gain == 0)
+    # However alike a few differences are, all may favour one side by chance, as tossed coins may.
+    classes = slice(1, None) if measure else slice(1)
+    differing = (first.mean_counts[:, classes] != second.mean_counts[:, classes]).any(axis=(1, 2))
+    by_chance = min(2.0 ** (1 - int(differing.sum())), 1.0)
+    if by_chance >= LEVEL:
+        margin = max(margin, abs(gain))
+    return (gain - margin, gain + margin), max(p, by_chance)
+
+
+def differences(first: Sample, second: Sample) -> dict[str, Difference]:
+    """F1 on both sides for each of `MEASURES`, and whether chance could explain the gain."""
+    found = {}
+    for measure, name in enumerate(MEASURES):
+        before, after = (float(side.f1[:, measure].mean()) for side in (first, second))
+        tested = _test(first, second, measure, after - before) if len(first.games) > 1 else ()
+        found[name] = Difference(before, after, *tested)
+    return found
+
+
+def holm(raw: Sequence[float]) -> list[float]:
+    """Corrected p-values: if no systems differ, the chance that any is under 5% is at most 5%."""
+    order = np.argsort(raw)
+    corrected = np.empty(len(raw))
+    corrected[order] = np.maximum.accumulate(np.sort(raw) * np.arange(len(raw), 0, -1))
+    return [min(float(p), 1.0) for p in corrected]

@@ -1,0 +1,90 @@
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from discviz.base.errors import DiscvizError
+from discviz.cli import _shared as shared
+from discviz.cli._analysis import SplitOption, part_of
+
+
+def command(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The annotated corpus.")],
+    systems: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="NAME=FILE[,FILE...]...",
+            help="A system, with one file a seed. A bare FILE is named by its stem.",
+        ),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="TABLE", help="A .tex or .csv file to write."),
+    ] = None,
+    table: Annotated[
+        Literal["scores", "pairs", "labels", "alone", "changes"],
+        typer.Option("--table", help="The table to print and to write."),
+    ] = "scores",
+    subject: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The system to set the others against; the first."),
+    ] = None,
+    distribution: shared.DistributionOption = None,
+    counting: shared.CountOption = "links",
+    labels: shared.LabelsOption = None,
+    split: SplitOption = None,
+    layer: shared.LayerOption = None,
+    skip_bad: shared.SkipOption = False,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Compare systems and their seeds, with p-values under Holm's correction.
+
+    Under --json, each pair's difference is b minus a.
+    """
+    from discviz.analysis.comparison_tables import table_of
+    from discviz.analysis.evaluation import predictions_in
+    from discviz.analysis.labels import read_label_map
+    from discviz.analysis.parser_files import compare_files
+    from discviz.report.tables import as_text, require_table_name, write_table
+
+    paths = _named(systems)
+    if output:
+        require_table_name(output)
+        inputs = (gold, labels, split, *(path for seeds in paths.values() for path in seeds))
+        shared.keep_input(output, *filter(None, inputs))
+    names = read_label_map(labels) if labels else None
+    whole = shared.open_corpus(gold, layer, skip_bad)
+    corpus = part_of(whole, split)
+    with shared.progress_bar("Comparing") as progress:
+        files = {
+            name: [predictions_in(path, whole, skip_bad=skip_bad, part=corpus) for path in seeds]
+            for name, seeds in paths.items()
+        }
+        found = compare_files(corpus, files, distribution, counting, names, subject, progress)
+    shown = table_of(found, table)
+    if output:
+        write_table(shown, output, found.basis)
+        shared.warn(f"wrote {output}")
+    if as_json:
+        for note in found.notes:
+            shared.warn(note)
+    shared.emit(as_json, found.as_data() if as_json else {}, as_text(shown, found.basis))
+
+
+def _named(arguments: list[str]) -> dict[str, list[Path]]:
+    """A path that exists is taken whole, whatever commas and equals signs it has."""
+    systems: dict[str, list[Path]] = {}
+    for argument in arguments:
+        name, files = "", argument
+        if "=" in argument and not os.path.exists(argument):  # noqa: PTH110
+            name, files = argument.split("=", 1)
+        seeds = [files] if os.path.exists(files) else files.split(",")  # noqa: PTH110
+        if not all(seeds):
+            raise DiscvizError(f"{argument}: a file's name is missing; expected NAME=FILE,FILE")
+        name = name.strip() or Path(seeds[0]).stem
+        if name in systems:
+            raise DiscvizError(f"two systems are named {name}; name each, as in NAME=FILE")
+        # The shell does not expand a ~ that follows a comma.
+        systems[name] = [Path(os.path.expanduser(seed)) for seed in seeds]  # noqa: PTH111
+    return systems

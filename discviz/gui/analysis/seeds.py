@@ -1,0 +1,67 @@
+"""The dialog in which lanes are grouped as the seeds of a system."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from discviz.analysis.lineup import Lineup, guessed_groups
+from discviz.base.words import shortened
+from discviz.gui.common.widgets import named, plain_label
+
+_HELP = (
+    "Lanes with the same system name are its seeds. A lane with a name is compared even while it "
+    "is unticked, and so takes no room in the picture."
+)
+
+
+class SeedsDialog(QDialog):
+    """A field for each lane but the reference."""
+
+    def __init__(self, parent: QWidget, lineup: Lineup, files: Sequence[str]) -> None:
+        """`files` names the lanes that hold a parser's output."""
+        super().__init__(parent)
+        self.setWindowTitle("Systems and seeds")
+        self._files = [name for name in files if name != lineup.reference]
+        self.fields: dict[str, QLineEdit] = {}
+        page = QWidget()
+        form = QFormLayout(page)
+        for lane in lineup.lanes:
+            if lane.name != lineup.reference:
+                field = named(QLineEdit(lane.group), f"System of {lane.name}")
+                alone = lane.shown or lane.name == lineup.judged
+                field.setPlaceholderText("A system by itself" if alone else "Not compared")
+                form.addRow(plain_label(shortened(lane.name, 40), wrap=False), field)
+                self.fields[lane.name] = field
+        area = QScrollArea(widgetResizable=True)
+        area.setWidget(page)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.guess = buttons.addButton("&Group by name", QDialogButtonBox.ButtonRole.ResetRole)
+        self.guess.setToolTip("Take files that differ only in their last number as seeds")
+        self.guess.setAutoDefault(False)
+        self.guess.clicked.connect(self._guess)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        for widget in (plain_label(_HELP), area, buttons):
+            column.addWidget(widget)
+        self.resize(480, min(600, page.sizeHint().height() + 140))
+
+    def _guess(self) -> None:
+        for name, group in guessed_groups(self._files).items():
+            self.fields[name].setText(group)
+
+    def grouped(self, lineup: Lineup) -> Lineup:
+        """With the names that were typed."""
+        typed = {name: field.text().strip() for name, field in self.fields.items()}
+        lanes = (replace(lane, group=typed.get(lane.name, lane.group)) for lane in lineup.lanes)
+        return replace(lineup, lanes=tuple(lanes))
