@@ -29,6 +29,7 @@ from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
 from discviz.layout.picture import Options, Prediction, View
 from discviz.project import storage
+from discviz.report.tables import as_text, write_table
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
 from discviz.structure.patterns import parse_pattern
@@ -226,8 +227,6 @@ class Compared:
 
     def save(self, path: Path | str, table: str = "scores") -> None:
         """Write one of those tables as .tex or .csv."""
-        from discviz.report.tables import write_table
-
         _check(path=path)
         write_table(table_of(self._comparison, table), Path(path), self._comparison.basis)
 
@@ -235,8 +234,6 @@ class Compared:
         return self._comparison.as_data()
 
     def __str__(self) -> str:
-        from discviz.report.tables import as_text
-
         return as_text(table_of(self._comparison, "scores"), self._comparison.basis)
 
 

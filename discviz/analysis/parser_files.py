@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.counting import Counting
@@ -28,13 +29,14 @@ def compare_files(
     files = [file for seeds in systems.values() for file in seeds]
     recorded = [(made, file.name) for file in files if (made := file.record.get("distribution"))]
     if recorded and not distribution:
-        distribution, first = recorded[0]
+        common, first = recorded[0]
         for made, name in recorded:
-            if made != distribution:
+            if made != common:
                 raise DiscvizError(
-                    f"{first} records the {distribution} distribution, and {name} the {made} one. "
+                    f"{first} records the {common} distribution, and {name} the {made} one. "
                     "Choose one with --distribution"
                 )
+        distribution = cast(Distribution, common)  # `trial` checks it.
     # One study for all, so that the gold is distributed once.
     study = Study()
     runs: dict[str, list[Judgement]] = {name: [] for name in systems}

@@ -86,7 +86,7 @@ class Sample:
     @cached_property
     def by_game(self) -> _Parts:
         sums = np.zeros((len(self.counts), self.games.max() + 1, *self.counts.shape[2:]), np.int64)
-        np.add.at(sums, (slice(None), self.games), self.counts)
+        np.add.at(sums.swapaxes(0, 1), self.games, self.counts.swapaxes(0, 1))
         return self._parts(sums)
 
     def _parts(self, counts: DialogueCounts) -> _Parts:

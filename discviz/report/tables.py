@@ -13,8 +13,8 @@ from discviz.layout.tikz import latex_text
 from discviz.report.colours import shade
 
 _COLUMN_LETTERS = 66
-"""With two for each gap. A table with longer lines is set across both columns of a two-column page."""
-_PAGE_ROWS = 48
+"""A table with longer lines, counting two for each gap, spans both columns of a page."""
+_PAGE_ROWS = 38
 """A longer table is continued in further floats, since one cannot break across pages."""
 _PACKAGES = r"% Needs \usepackage{booktabs,graphicx}, and \usepackage[T1]{fontenc} for accents."
 

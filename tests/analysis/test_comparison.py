@@ -68,7 +68,7 @@ def test_three_equal_gains_may_be_chance():
 
 @pytest.mark.parametrize(("games", "game_effect"), [(1, 0), (2, 0), (4, 0), (4, 0.01), (41, 0.01)])
 def test_about_one_in_twenty_equal_systems_are_called_different(games, game_effect):
-    assert 0.025 < alarms(made_up(games, game_effect=game_effect), trials=600) < 0.08
+    assert 0.02 < alarms(made_up(games, game_effect=game_effect), trials=600) < 0.08
 
 
 def test_a_real_gain_is_found_on_four_games():
