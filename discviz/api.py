@@ -11,10 +11,10 @@ from numpy import ndarray
 
 from discviz import decoding
 from discviz.analysis import evaluation
-from discviz.analysis.find_links import find_links
 from discviz.analysis.comparison import Comparison
 from discviz.analysis.comparison_tables import table_of
 from discviz.analysis.counting import Counting
+from discviz.analysis.find_links import find_links
 from discviz.analysis.labels import label_map, read_label_map
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.parser_files import compare_files

@@ -87,7 +87,7 @@ def report_page(
 
 
 def _scores(run: Judgement) -> Table:
-    counts = tally(hit.mark for hit in run.hits)
+    counts = tally((hit.mark for hit in run.hits), run.counting)
     rows = [
         [Cell(name), *map(Cell, counts_data(c).values())]
         for name, c in (("Link", counts.link), ("Labelled", counts.labelled))

@@ -81,3 +81,13 @@ def test_the_library_gives_links_and_error_tables_as_plain_records():
     assert far == [link for link in links if link["distance"] > 1] != []
     with pytest.raises(discviz.DiscvizError, match="not one of links, kinds of error"):
         discviz.errors(GOLD, SEEDS[0], "nothing")
+
+
+def test_evaluate_and_the_report_give_the_same_macro_f1_and_say_so(capsys, tmp_path):
+    count, page = ("--count", "macro"), tmp_path / "r.html"
+    data = json.loads(run(capsys, "evaluate", GOLD, TEXT, *count, "--json")[1])
+    run(capsys, "report", GOLD, "--predictions", TEXT, "-o", page, "--quick", *count)
+    overall = page.read_text("utf-8").split("<h3>Judged")[0]
+    assert (data["counting"], data["labelled"]["f1"] != 4 / 7) == ("links,macro", True)
+    assert f"<td>{data['labelled']['f1']:.3f}</td><td>4</td>" in overall
+    assert "macro-averaged" in overall
