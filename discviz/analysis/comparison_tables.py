@@ -8,13 +8,14 @@ from discviz.analysis.significance import MEASURES
 from discviz.analysis.tables import Cell, Deferred, Hit, Table, count, with_best
 from discviz.base.errors import DiscvizError
 
+_ORDER = {"missed": 0, "spurious": 0, "mislabelled": 1, "right": 2}
 _MOST_SEEDS = " With several seeds, a system does what more than half of them do."
 
 
 def _errors_first(systems: Sequence[Rival], label: str | None = None) -> list[Hit]:
     hits = (hit for system in systems for hit in system.hits)
     wanted = (hit for hit in hits if label is None or label in hit.mark[2:4])
-    return sorted(dict.fromkeys(wanted), key=lambda hit: hit.mark.gold == hit.mark.predicted)
+    return sorted(dict.fromkeys(wanted), key=lambda hit: _ORDER[hit.mark.verdict])
 
 
 def _hits(system: Rival, label: str | None = None) -> Deferred:

@@ -7,7 +7,7 @@ from discviz.analysis.agreement import agreement
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.comparison_tables import table_of
 from discviz.analysis.judgement import part
-from discviz.analysis.lineup import Lineup
+from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit, Table
 from discviz.base.errors import DiscvizError
@@ -32,14 +32,21 @@ def annotators(study: Study, lineup: Lineup, other: str) -> tuple[Layer, Layer] 
 
 
 def _comparison(study: Study, lineup: Lineup, progress: Progress) -> Comparison:
+    def is_empty(lane: Lane) -> bool:
+        return study.is_person(lane) and not any(
+            d.relations for d in study.layers[lane.name].dialogues
+        )
+
     def judged() -> Comparison:
-        systems = lineup.compared
-        lanes = [name for names in systems.values() for name in names]
-        if not lanes:
+        # An annotator's empty layer would leave no dialogue that all have.
+        lanes = tuple(it for it in lineup.lanes if it.name == lineup.judged or not is_empty(it))
+        systems = replace(lineup, lanes=lanes).compared
+        names = [name for seeds in systems.values() for name in seeds]
+        if not names:
             raise DiscvizError("Tick a lane other than the reference to compare it.")
         runs = {
-            name: study.analysable(replace(lineup, judged=name), part(progress, n, len(lanes)))
-            for n, name in enumerate(lanes)
+            name: study.analysable(replace(lineup, judged=name), part(progress, n, len(names)))
+            for n, name in enumerate(names)
         }
         subject = next((name for name in systems if lineup.judged in systems[name]), None)
         return compare({name: [runs[lane] for lane in systems[name]] for name in systems}, subject)

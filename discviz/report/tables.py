@@ -1,7 +1,7 @@
 """A table as plain text, CSV, LaTeX or HTML."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from pathlib import Path
 
@@ -12,20 +12,20 @@ from discviz.formats.tables import csv_text
 from discviz.layout.tikz import latex_text
 from discviz.report.colours import shade
 
-_COLUMN_LETTERS = 66
+_COLUMN_LETTERS = 61
 """A table with longer lines, counting two for each gap, spans both columns of a page."""
 _PAGE_ROWS = 38
 """A longer table is continued in further floats, since one cannot break across pages."""
 _PACKAGES = r"% Needs \usepackage{booktabs,graphicx}, and \usepackage[T1]{fontenc} for accents."
 
 
-def _widths(table: Table) -> list[int]:
-    lines = [table.header, *([cell.text for cell in row] for row in table.rows)]
+def _widths(table: Table, text: Callable[[Cell], str]) -> list[int]:
+    lines = [table.header, *(map(text, row) for row in table.rows)]
     return [max(map(len, column)) for column in zip(*lines, strict=True)]
 
 
 def as_text(table: Table, basis: Sequence[str] = ()) -> str:
-    widths = _widths(table)
+    widths = _widths(table, lambda cell: cell.text)
 
     def line(texts: Sequence[str]) -> str:
         return "  ".join([texts[0].ljust(widths[0]), *map(str.rjust, texts[1:], widths[1:])])
@@ -50,7 +50,7 @@ def _latex(text: str) -> str:
     return re.sub(r"(?<=\w)\\textquotesingle\{\}(?=\w)", "'", text)
 
 
-def _latex_cell(cell: Cell) -> str:
+def _latex_cell(cell: Cell, among_deviations: bool) -> str:
     text = _latex(cell.figure(percent=True))
     if isinstance(cell.value, int | float):
         text = text.replace("-", "$-$").replace(r"\textless{} ", "$<$")
@@ -58,6 +58,8 @@ def _latex_cell(cell: Cell) -> str:
         text = rf"\textbf{{{text}}}"
     if cell.deviation is not None:
         text += rf"\,{{\scriptsize$\pm$\,{100 * cell.deviation:.1f}}}"
+    elif among_deviations:
+        text += r"\,\phantom{\scriptsize$\pm$\,0.0}"
     return text
 
 
@@ -66,14 +68,13 @@ def _tabular(table: Table, rows: Sequence[Row]) -> list[str]:
         # The braces keep a leading * from being read as part of the line break before it.
         return "{}" + " & ".join(texts) + r" \\"
 
-    # To the left, so that a mean without a deviation does not stand under the others' deviations.
-    aligned = "".join("l" if table.has_deviation(n) else "r" for n in range(1, len(table.header)))
+    seeded = [table.has_deviation(column) for column in range(1, len(table.header))]
     return [
-        rf"\begin{{tabular}}{{@{{}}l{aligned}@{{}}}}",
+        rf"\begin{{tabular}}{{@{{}}l{'r' * len(seeded)}@{{}}}}",
         r"\toprule",
         line(map(_latex, table.header)),
         r"\midrule",
-        *(line([_latex(row[0].text), *map(_latex_cell, row[1:])]) for row in rows),
+        *(line([_latex(row[0].text), *map(_latex_cell, row[1:], seeded)]) for row in rows),
         r"\bottomrule",
         r"\end{tabular}}",
     ]
@@ -84,10 +85,9 @@ def as_latex(table: Table, basis: Sequence[str] = ()) -> str:
     cells = (cell for row in table.rows for cell in row[1:])
     shares = any(isinstance(cell.value, float) and cell.unit == "share" for cell in cells)
     caption = [f"{table.title}{', in percent' if shares else ''}.", table.note, *basis[:1]]
+    widths = _widths(table, lambda it: it.figure(True) + ("" if it.deviation is None else " ±0.0"))
     notes = _latex(" ".join(basis[1:]))
-    kind = (
-        "table*" if sum(_widths(table)) + 2 * len(table.header[1:]) > _COLUMN_LETTERS else "table"
-    )
+    kind = "table*" if sum(widths) + 2 * len(table.header[1:]) > _COLUMN_LETTERS else "table"
     lines = [_PACKAGES]
     for start in range(0, max(1, len(table.rows)), _PAGE_ROWS):
         words = f"{table.title}, continued." if start else " ".join(filter(None, caption))

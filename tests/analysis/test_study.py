@@ -12,7 +12,7 @@ from discviz.analysis.case import total
 from discviz.analysis.labels import read_label_map
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import Counts
-from discviz.analysis.sides import compare_people
+from discviz.analysis.sides import compare_lanes, compare_people
 from discviz.analysis.study import Study
 from discviz.discourse.edits import segments
 from discviz.discourse.layers import Layer
@@ -117,6 +117,15 @@ def test_corrections_count_only_when_asked_for_and_can_be_set_beside_the_origina
     assert total(study.judge(replace(lineup, corrected=True)).cases).link == Counts(3, 4, 3)
     table = compare_people(study, lineup.judging("gold"), "gold").table
     assert [table.cell(row, "A and B").value for row in ("Only in A", "Only in B")] == [1, 0]
+
+
+def test_an_empty_layer_does_not_stop_a_comparison():
+    blank = replace(GOLD.opened, dialogues=tuple(d.unannotated() for d in GOLD.dialogues))
+    study, lineup = judging(Layer("ann", GOLD.opened))
+    study.layers = {**study.layers, "new": Layer("new", blank)}
+    table = compare_lanes(study, lineup.with_lane(Lane("new")), "scores").table
+    assert table.cell("ann", "Link F1").value == 1
+    assert "new" not in [row[0].text for row in table.rows]
 
 
 def test_lanes_come_back_from_their_stored_form():

@@ -32,7 +32,7 @@ def test_the_tables_name_the_systems_and_the_counting(capsys, tmp_path):
     for name in ("t.tex", "t.csv"):
         run(capsys, "compare", GOLD, OURS, f"A&B={TEXT}", "-o", tmp_path / name, "--count", "first")
     latex = (tmp_path / "t.tex").read_text("utf-8")
-    for words in (r"A\&B & 1 & 77.8 &", r"\textbf{83.8}", "Holm", "first-root counting"):
+    for words in (r"A\&B & 1 & 77.8", r"\textbf{83.8}", "Holm", "first-root counting"):
         assert words in latex
     ours, text = csv.DictReader((tmp_path / "t.csv").read_text("utf-8").splitlines())
     assert (float(text["Link F1"]), text["Link F1 sd"]) == (7 / 9, "")
