@@ -33,6 +33,13 @@ def test_the_library_examples_run(checkout):
     assert names["dialogue"].edus[0].text in names["dialogue"]._repr_svg_()
 
 
+def test_the_examples_of_comparing_run(checkout):
+    names = {}
+    exec("\n".join(blocks(ROOT / "docs" / "comparing.md", "python")), names)
+    assert r"\toprule" in (checkout / "scores.tex").read_text("utf-8")
+    assert min(link["distance"] for link in names["links"]) == 2
+
+
 @pytest.mark.parametrize("page", ["commands.md", "figures.md"])
 def test_the_commands_on_the_samples_succeed(checkout, page):
     lines = "".join(blocks(ROOT / "docs" / page, "sh")).splitlines()

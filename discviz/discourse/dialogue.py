@@ -200,7 +200,7 @@ class Dialogue(Caching):
         return replace(
             self,
             cdus=tuple(replace(cdu, by_model=True) for cdu in self.cdus),
-            relations=tuple(replace(relation, by_model=True) for relation in self.relations),
+            relations=tuple(r if r.by_model else replace(r, by_model=True) for r in self.relations),
         )
 
     def unannotated(self) -> Dialogue:
