@@ -175,7 +175,7 @@ class Comparison:
         return (
             f"Two-sided paired t-test over {counted(len(cases), 'dialogue')} in "
             f"{counted(_games(self._run), 'game')}{' and over seeds' if seeded else ''}, "
-            f"with Holm's correction for the {pairs} of each measure."
+            f"with Holm's correction over {pairs} for each measure."
         )
 
     def as_data(self) -> dict[str, Any]:
