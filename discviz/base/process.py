@@ -2,6 +2,8 @@
 
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def prepare_process() -> None:
@@ -10,3 +12,14 @@ def prepare_process() -> None:
     gc.set_threshold(20_000, 10, 100)
     # The matrices are small: more threads only spin, and take the window's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """For reading corpora, which live long and hold no cycles: collections would only walk them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from discviz.base.errors import DiscvizError
+from discviz.base.process import lasting_objects
 from discviz.cli import _shared as shared
 from discviz.cli._analysis import SplitOption, part_of
 
@@ -56,13 +57,13 @@ def command(
     names = read_label_map(labels) if labels else None
     whole = shared.open_corpus(gold, layer, skip_bad)
     corpus = part_of(whole, split)
-    with shared.progress_bar("Comparing") as progress:
+    with shared.progress_bar("Comparing") as progress, lasting_objects():
         files = {
             name: [predictions_in(path, whole, skip_bad=skip_bad, part=corpus) for path in seeds]
             for name, seeds in paths.items()
         }
         found = compare_files(corpus, files, distribution, counting, names, subject, progress)
-    shown = table_of(found, table)
+        shown = table_of(found, table)
     if output:
         write_table(shown, output, found.basis)
         shared.warn(f"wrote {output}")

@@ -197,11 +197,13 @@ class Dialogue(Caching):
 
     def as_predicted(self) -> Dialogue:
         """With every CDU and relation marked as a model's, so that none can pass for gold."""
-        return replace(
-            self,
-            cdus=tuple(replace(cdu, by_model=True) for cdu in self.cdus),
-            relations=tuple(r if r.by_model else replace(r, by_model=True) for r in self.relations),
+        # Not with `replace`, which is three times as slow, for each link of each parser's file.
+        relations = tuple(
+            Relation(r.id, r.source, r.target, r.label, r.spelling, r.features, True, r.extra)
+            for r in self.relations
         )
+        cdus = tuple(replace(cdu, by_model=True) for cdu in self.cdus)
+        return replace(self, cdus=cdus, relations=relations)
 
     def unannotated(self) -> Dialogue:
         return replace(self, cdus=(), relations=(), reviewed=False)

@@ -35,8 +35,6 @@ def as_text(value: object, what: str) -> str:
 
 def as_index(value: object, what: str, size: int | None) -> int:
     """An EDU's position, counted from 0. With no size, there need be no such EDU."""
-    if type(value) is int and (size is None or 0 <= value < size):
-        return value
     number = (
         value
         if isinstance(value, int | float | np.integer) and not isinstance(value, bool)
@@ -86,12 +84,17 @@ class Fields:
     def text(self, key: str, required: bool = True) -> str:
         present = key in self.left
         value = self._take(key, required)
+        if type(value) is str and value.isascii():
+            return value
         if present and not isinstance(value, str):
             self.remember(key, value)
         return as_text(value, f'{self.place}"{key}"')
 
     def index(self, key: str, size: int | None = None) -> int:
-        return as_index(self._take(key, True), f'{self.place}"{key}"', size)
+        value = self._take(key, True)
+        if type(value) is int and (size is None or 0 <= value < size):
+            return value
+        return as_index(value, f'{self.place}"{key}"', size)
 
     def items(self, key: str, required: bool = True) -> list[Any]:
         value = self._take(key, required)

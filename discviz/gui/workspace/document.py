@@ -1,6 +1,5 @@
 """The open project, with undo, and the dialogues of the layer that is being edited."""
 
-import gc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from discviz.base.errors import DiscvizError
+from discviz.base.process import lasting_objects
 from discviz.base.progress import Progress, silent
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
@@ -21,13 +21,8 @@ from discviz.project import Project, Revision, open_project
 
 def read_project(source: Path | Corpus, layer: str | None, progress: Progress = silent) -> Project:
     """Any thread may call."""
-    # A corpus lives long and holds no cycles, and each collection over it would stall the window.
-    gc.disable()
-    try:
+    with lasting_objects():
         return open_project(source, layer, progress)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 class _Swap(NamedTuple):
