@@ -118,7 +118,7 @@ def with_lanes(
             lanes.append(_layer_lane(picture, layers[lane.name], lane.name == lineup.reference))
     if lanes[1:]:
         lanes = [
-            replace(each, caption=f"judged · {each.caption}")
+            replace(each, caption=" · ".join(filter(None, ["judged", each.caption])))
             if each.title == lineup.judged
             else each
             for each in lanes

@@ -99,6 +99,9 @@ def test_any_lane_is_the_subject_of_every_tab_score_and_report(
     dock.key(Qt.Key.Key_F8)
     assert dock.panel.why.heading.text().endswith(f" in {lane}?")
     assert "Cause:" in dock.panel.why.text.toPlainText()
+    find = dock.open(dock.panel.find_links)
+    pick(find.lane, lane)
+    QTest.keyClicks(find.edit.line, "distance=1")
     for page in dock.panel.pages:
         assert dock.open(page).table.rows
         assert lane in page.basis[0]
