@@ -1,9 +1,11 @@
 """Decoding real model scores, against the paper's ILP as written and against networkx.
 
-Every decoding is cold: it gets a copy of the score table, for which nothing is cached.
+But for the moves of a slider, every decoding is cold: it gets a copy of the score table, for which
+nothing is cached. With the argument `rules`, only the sliders are timed.
 """
 
 import gc
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +17,8 @@ import networkx as nx
 import numpy as np
 
 from benchmarks.timing import corpora, duration, percentile, seconds, table
+from discviz.analysis.case import Case, decoded, total
+from discviz.analysis.curves import stops
 from discviz.decoding import decode
 from discviz.decoding.presets import SHIPPED_PRESETS, preset
 from discviz.decoding.result import Result
@@ -23,7 +27,7 @@ from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 from discviz.project.storage import load
-from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.structure.distribution import DISTRIBUTIONS, Distribution, gold_graph
 from discviz.systems.scorers import model_scorer
 from tests.decoding.cases import random_table
 from tests.oracle.literal_ilp import literal_optimum
@@ -40,6 +44,19 @@ SLIDER_POSITIONS = (
     "best threshold=0",
     "best threshold=0.1 max_out=1",
     "best single_root=off",
+)
+SLIDERS = (
+    "threshold",
+    "window",
+    "max_in",
+    "max_out",
+    "weigh(distance>3)",
+    "weigh(label=Comment speaker=same)",
+    "weigh(source.words=anyone)",
+    "max_in(speaker=other)",
+    "max_out(speaker=other)",
+    "max_in(label=Question-answer_pair)",
+    "max_out(label=Question-answer_pair)",
 )
 
 
@@ -128,9 +145,36 @@ def dense(inventory: Inventory, size: int = 1000) -> list[Scored]:
     return [Scored(Dialogue("dense", edus), scores, inventory)]
 
 
+def moves(items: Sequence[Scored], start: Settings, name: str) -> list[str]:
+    """The median and the slowest time to decode and count, over a slider's range."""
+    cases = [Case(d, gold_graph(d, "head", inventory), None, s) for d, s, inventory in items]
+
+    def move(settings: Settings) -> None:
+        total(decoded(cases, settings, items[0].inventory))
+
+    move(start)
+    times = [seconds(partial(move, start.with_values({name: value}))) for value in stops(name, 6)]
+    return [duration(percentile(times, 0.5)), duration(max(times))]
+
+
+def sliders(stac: Sequence[Scored]) -> None:
+    for name in SHIPPED_PRESETS:
+        table(
+            f"Moving a slider, from the preset {name}",
+            ["Slider", "Longest dialogue, median", "Slowest", "STAC, median", "Slowest"],
+            (
+                [s, *moves(longest(stac), preset(name), s), *moves(stac, preset(name), s)]
+                for s in SLIDERS
+            ),
+        )
+
+
 def main() -> None:
     corpus = load(corpora() / "stac-json" / "train_data.json")
     inventory = corpus.inventory
+    sliders(scored(corpus.dialogues, inventory, "head"))
+    if sys.argv[1:] == ["rules"]:
+        return
     stac = {kind: scored(corpus.dialogues, inventory, kind) for kind in DISTRIBUTIONS}
     sample = {kind: items[::SAMPLE_EVERY] for kind, items in stac.items()}
     presets = [(name, kind) for name in SHIPPED_PRESETS for kind in DISTRIBUTIONS]

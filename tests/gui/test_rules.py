@@ -26,7 +26,6 @@ def write(window, kind, text):
 def add(window, kind, text):
     click(panel(window, "decoder").add_rule)
     write(window, kind, text)
-    QTest.qWait(10)
     return panel(window, "decoder").rules.controls[window.workspace.settings.rules[-1].name]
 
 
@@ -66,6 +65,13 @@ def test_an_edited_rule_keeps_its_place_and_value(window):
     click(control.edit)
     write(window, "Weigh", "turn=same")
     assert rules(window) == ["weigh(turn=same)=-5", "max_in(label=QAP)=1"]
+
+
+def test_a_new_rule_is_scrolled_into_view(window):
+    window.resize(1366, 768)
+    for distance in range(2, 8):
+        slider = add(window, "Weigh", f"distance={distance}").slider
+        assert slider.visibleRegion().boundingRect() == slider.rect()
 
 
 def test_the_dialog_takes_no_bad_or_repeated_rule(window):

@@ -77,6 +77,8 @@ class TuningPage(Page):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.slider = self.add_choice("Slider", [])
+        # A rule's long title must not crowd out the figures beside it.
+        self.slider.setMaximumWidth(150)
         self.measure = self.add_choice("Measure", ["labelled", "link"])
         self.plot = Plot()
         self.plot.chosen.connect(self._set)
@@ -96,6 +98,7 @@ class TuningPage(Page):
         self.slider.clear()
         for name in sliders(settings):
             self.slider.addItem(shortened(spec_of(name).title, 45), name)
+        self.slider.view().setMinimumWidth(self.slider.sizeHint().width())
         self.slider.setCurrentIndex(max(0, self.slider.findData(chosen)))
         name = self.slider.currentData()
         if not name:

@@ -91,6 +91,8 @@ class DecoderPanel(QWidget):
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(settings)
+        # A new rule has a place to scroll to only once the settings have been laid out again.
+        self.rules.added.connect(lambda: stack.activate())
         self.rules.added.connect(scroll.ensureWidgetVisible)
         self.add_rule = commands.button("rule.add", "Add a rule…")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -77,7 +77,6 @@ class RuleDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Edit the rule" if old else "Add a rule")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(520)
         self._space, self._old = space, old
         corpus = space.layers[space.lineup.reference].opened
         self.kind = named(QComboBox(), "Kind of rule")
@@ -86,16 +85,15 @@ class RuleDialog(QDialog):
         self.pattern = PatternEdit(
             lambda: corpus.inventory, cdus=False, dialogues=lambda: corpus.dialogues
         )
+        self.pattern.setMinimumWidth(460)
         self.meaning = plain_label(quiet=True)
-        self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.meaning.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         standard = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.ok = buttons.button(standard.Ok)
         form = QFormLayout(self)
-        form.setSizeConstraint(QFormLayout.SizeConstraint.SetMinimumSize)
+        form.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
         form.addRow("&Kind", self.kind)
         form.addRow("&Pattern", self.pattern)
         form.addRow(self.meaning)
@@ -179,5 +177,6 @@ class RuleList(QWidget):
             replace(settings, rules=()).with_rules(filter(None, rules.values()))
         )
         if new and (control := self.controls.get(new.name)):
-            # The control has a place only once the panel has been laid out again.
-            QTimer.singleShot(0, control, lambda: self.added.emit(control))
+            control.show()
+            self._column.activate()
+            self.added.emit(control)
