@@ -19,19 +19,19 @@ from tests.oracle.literal_ilp import literal_optimum
 seeds = st.integers(0, 2**32)
 
 
-def assert_valid(task, result):
+def assert_valid(task, result, roots=1):
     assert not checker.faults(
-        task.dialogue, task.table, result.links, task.settings, LABELS, task.pins
+        task.dialogue, task.table, result.links, task.settings, LABELS, task.pins, roots
     )
 
 
-def assert_reaches(task, optimum):
-    result = task.decode()
+def assert_reaches(task, optimum, roots=1, **changes):
+    result = task._replace(settings=replace(task.settings, **changes)).decode()
     if optimum is None:
         assert result.status == "impossible"
         return
     assert result.status == "optimal"
-    assert_valid(task, result)
+    assert_valid(task, result, roots)
     worth = checker.worth(task.dialogue, task.table, result.links, task.settings, task.pins)
     assert worth == pytest.approx(optimum, abs=1e-5)
     if task.settings.decoder == "ilp":

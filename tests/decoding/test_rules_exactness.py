@@ -8,17 +8,16 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from discviz.decoding.ilp import search, sorting
 from discviz.decoding.rules import parse_rule
 from discviz.decoding.violations import violations
 from tests.decoding.cases import LABELS, random_task
+from tests.decoding.test_exactness import assert_reaches, assert_valid, seeds
 from tests.oracle import checker, rules
 from tests.oracle.brute_force import brute_force
 from tests.oracle.literal_ilp import literal_optimum
 
-seeds = st.integers(0, 2**32)
 ANY_DECODER = ("forbid({})", "weigh({})=-5", "weigh({})=-0.75", "weigh({})=1.5", "weigh({})=5")
 CAPS = ("max_in({})=1", "max_in({})=2", "max_out({})=1", "max_out({})=2")
 
@@ -49,31 +48,15 @@ def fewest_roots(task):
     return sum(not entering for _, entering in nx.condensation(graph).in_degree)
 
 
-def assert_valid(task, result, roots):
-    text, table, chosen, pins = task
-    assert not checker.faults(text, table, result.links, chosen, LABELS, pins, roots)
-
-
-def assert_reaches(task, oracle, decoder=None):
+def assert_equals(task, oracle, **changes):
     roots = fewest_roots(task)
-    optimum = oracle(*task[:3], LABELS, task.pins, roots)
-    chosen = replace(task.settings, decoder=decoder or task.settings.decoder)
-    result = task._replace(settings=chosen).decode()
-    if optimum is None:
-        assert result.status == "impossible"
-        return
-    assert result.status == "optimal"
-    assert_valid(task, result, roots)
-    worth = checker.worth(task.dialogue, task.table, result.links, task.settings, task.pins)
-    assert worth == pytest.approx(optimum, abs=1e-5)
-    if task.settings.decoder == "ilp":
-        assert result.objective == pytest.approx(optimum, abs=1e-5)
+    assert_reaches(task, oracle(*task[:3], LABELS, task.pins, roots), roots, **changes)
 
 
 @settings(max_examples=100)
 @given(seeds)
 def test_the_ilp_reaches_the_literal_ilps_objective(seed):
-    assert_reaches(ruled_task(seed, range(2, 8)), literal_optimum)
+    assert_equals(ruled_task(seed, range(2, 8)), literal_optimum)
 
 
 @pytest.mark.parametrize("branches", [0, search.MOST_BRANCHES])
@@ -86,20 +69,20 @@ def test_the_linear_and_integer_programmes_keep_tight_caps_exactly(branches, see
         patch.object(search, "MOST_BRANCHES", branches),
         patch.object(sorting, "_MOST_BRANCHES", 0),
     ):
-        assert_reaches(task, literal_optimum)
+        assert_equals(task, literal_optimum)
 
 
 @settings(max_examples=100)
 @given(seeds)
 def test_the_ilp_equals_brute_force(seed):
-    assert_reaches(ruled_task(seed, range(1, 6), shares=(0.2, 0.4)), brute_force)
+    assert_equals(ruled_task(seed, range(1, 6), shares=(0.2, 0.4)), brute_force)
 
 
 @settings(max_examples=60)
 @given(seeds)
 def test_perret_equals_brute_force(seed):
     task = ruled_task(seed, range(2, 6), shares=(0.2, 0.4), right_frontier="off")
-    assert_reaches(task, brute_force, "perret")
+    assert_equals(task, brute_force, decoder="perret")
 
 
 @pytest.mark.parametrize("decoder", ["mst", "astar"])
@@ -109,7 +92,7 @@ def test_exact_tree_decoders_equal_brute_force(decoder, seed):
     task = ruled_task(seed, range(1, 7), decoder, shares=(0.2, 0.4))
     result = task.decode()
     if decoder == "mst" or brute_force(*task[:3], LABELS, task.pins, fewest_roots(task)):
-        assert_reaches(task, brute_force)
+        assert_equals(task, brute_force)
     elif result.status != "impossible":
         # Where the frontier and the rules together leave an EDU no parent, A* makes it a root.
         assert_valid(task, result, checker.count_roots(task.dialogue, result.links))

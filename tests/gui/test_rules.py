@@ -71,6 +71,7 @@ def test_a_new_rule_is_scrolled_into_view(window):
     window.resize(1366, 768)
     for distance in range(2, 8):
         slider = add(window, "Weigh", f"distance={distance}").slider
+        QTest.qWait(20)
         assert slider.visibleRegion().boundingRect() == slider.rect()
 
 

@@ -79,6 +79,7 @@ class DecoderPanel(QWidget):
         stack = QVBoxLayout(settings)
         stack.setContentsMargins(0, 0, 4, 0)
         stack.setSpacing(2)
+        stack.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMinimumSize)
         self.controls = {spec.name: control_for(spec) for spec in SPECS}
         for name, control in self.controls.items():
             control.chosen.connect(partial(self._choose, name))
