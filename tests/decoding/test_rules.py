@@ -17,7 +17,7 @@ from discviz.decoding.rules import MAX_RULES, parse_rule
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
 from tests.analysis.helpers import case, decoded, scores
-from tests.decoding.cases import LABELS, force, pairs, random_task, table
+from tests.decoding.cases import LABELS, forbid, force, pairs, random_task, table
 from tests.notation import dialogue
 
 TWO_PARENTS = {
@@ -100,6 +100,12 @@ def test_an_edu_that_a_rule_leaves_no_parent_is_a_further_root():
 def test_the_link_least_sure_of_a_capped_label_takes_another_or_goes(threshold, kept):
     links = run(ruled("max_in(label=sub)=1", threshold=threshold)).links
     assert links == (Link(0, 1, "sub"), Link(0, 2, "sub"), *kept)
+
+
+@pytest.mark.parametrize("decoder", ["ilp", "mst", "astar", "greedy"])
+def test_a_pin_that_takes_the_last_parent_clashes_though_another_pin_gives_one(decoder):
+    pins = [forbid(0, 1), force(0, 2)]
+    assert run(Settings(decoder), {(0, 1): 0.9}, pins).clashing_pins == (pins[0],)
 
 
 def test_a_pair_pinned_with_two_labels_counts_under_a_cap_on_either():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from discviz.decoding.candidates import Candidates, candidates
 from discviz.decoding.clock import Clock
-from discviz.decoding.effects import Cap, Indices, Root, roots
+from discviz.decoding.effects import Cap, Indices, Root
 from discviz.decoding.records import Spec
 from discviz.decoding.result import Result, Status, further_roots
 from discviz.decoding.task import Task
@@ -27,6 +27,11 @@ Tree = tuple[Indices, bool] | None
 """The chosen candidates, and whether they are proven optimal. None if pins rule out all trees."""
 
 
+def _lacking(offered: Candidates, chosen: Indices) -> int:
+    """How many more roots the tree has than the links on offer call for."""
+    return offered.size - len(chosen) - len(offered.roots)
+
+
 def solve_tree(
     find: Callable[[Task, Candidates, Clock], Tree], task: Task, clock: Clock
 ) -> Result | None:
@@ -38,8 +43,14 @@ def solve_tree(
     if len(chosen) < size - 1:
         message = further_roots(links, size)
         # Scores may leave further roots, but pins may not add to them.
-        unpinned = solve_tree(find, replace(task, pins=()), clock) if task.pins else None
-        if unpinned and len(roots(unpinned.links, size)) < len(roots(links, size)):
+        free = replace(task, pins=())
+        all_offered = candidates(free, task.settings.scoring) if task.pins else None
+        unpinned = find(free, all_offered, clock) if all_offered else None
+        if (
+            all_offered
+            and unpinned
+            and _lacking(all_offered, unpinned[0]) < _lacking(offered, chosen)
+        ):
             return None
     status: Status = "optimal" if proven else "heuristic"
     return Result(links, status, offered.total(chosen), message=message)
