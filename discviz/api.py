@@ -146,7 +146,7 @@ def decode(
     inventory = inventory or inventory_for(scores.labels)
     for rule in system.settings.rules:
         rule.pattern.check(inventory, scores.labels)
-    return decoding.decode(dialogue, scores, system.settings, inventory, pins=pins)
+    return decoding.predict(dialogue, scores, system.settings, inventory, pins=pins)
 
 
 def parse(

@@ -29,6 +29,8 @@ class Case:
     status: Status | None = None
     flaws: Flaws | None = None
     """What a parser's file has besides links between these EDUs."""
+    lifted: tuple[str, ...] = ()
+    """The constraints that gave way to a rule."""
 
     def marks(self, counting: Counting = "links") -> tuple[Mark, ...]:
         """None for an unannotated dialogue, which no score counts."""
@@ -64,7 +66,7 @@ def decoded(
 
     def predicted(case: Case) -> Case:
         result = next(results)
-        return replace(case, predicted=result.graph, status=result.status)
+        return replace(case, predicted=result.graph, status=result.status, lifted=result.lifted)
 
     return [predicted(case) if case.scores else case for case in cases]
 

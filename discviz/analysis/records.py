@@ -17,7 +17,7 @@ def records(run: Judgement, table: str) -> list[Record]:
         rows = _links(run)
     elif name in makers:
         header, values = makers[name](run).values()
-        keys = [title or "name" for title in header]
+        keys = ["name", *header[1:]]
         if name != "confusion matrix":  # Its columns are labels, which keep their spelling.
             keys = [key.lower().replace(" ", "_") for key in keys]
         rows = [dict(zip(keys, row, strict=True)) for row in values]

@@ -13,6 +13,7 @@ from discviz.analysis.matching import Counts
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
+from discviz.decoding import lifted_notes
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import Inventory
@@ -137,7 +138,8 @@ class Study:
         if made_for not in (None, lineup.distribution):
             notes.append(f"The predictions were made for the {made_for} distribution.")
         if lane.system:
-            notes += lane.system.settings.notes
+            settings, lifted = lane.system.settings, (n for case in scored for n in case.lifted)
+            notes += [*settings.notes, *lifted_notes(lifted, settings)]
         elif source:
             notes += record_notes(source.opened.record)
         title = f"{reference.name} as {'corrected' if lineup.corrected else 'opened'}"

@@ -1,6 +1,8 @@
 """Decoders: from one dialogue's local scores to a graph, with what is known of its optimality."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from discviz.base.errors import DiscvizError
@@ -10,7 +12,8 @@ from discviz.decoding.clash import impossible
 from discviz.decoding.clock import Clock
 from discviz.decoding.pins import placed
 from discviz.decoding.result import Result
-from discviz.decoding.settings import DECODERS, Settings
+from discviz.decoding.rules import is_rule
+from discviz.decoding.settings import CONSTRAINTS, DECODERS, Settings
 from discviz.decoding.task import Task
 from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory
@@ -47,6 +50,39 @@ def decode(
     return result.noting(settings.disobeyed) if settings.disobeyed else result
 
 
+def predict(
+    dialogue: Dialogue,
+    scores: ScoreTable,
+    settings: Settings,
+    inventory: Inventory,
+    *,
+    pins: Sequence[Pin] = (),
+    cancelled: Callable[[], bool] | None = None,
+) -> Result:
+    """As `decode`, but a constraint that clashes with one of the user's rules gives way."""
+    result = decode(dialogue, scores, settings, inventory, pins=pins, cancelled=cancelled)
+    others = [name for name in result.clash if name in CONSTRAINTS]
+    if not (others and any(map(is_rule, result.clash))):
+        return result
+    # A further root changes the least.
+    name = "single_root" if "single_root" in others else others[0]
+    looser = settings.without([name])
+    freed = predict(dialogue, scores, looser, inventory, pins=pins, cancelled=cancelled)
+    if freed.status == "impossible":
+        return result
+    note = f"Decoded without {settings.text(name)}, which clashes with a rule."
+    return replace(freed, lifted=(name, *freed.lifted)).noting(note)
+
+
+def lifted_notes(lifted: Iterable[str], settings: Settings) -> list[str]:
+    """From the `lifted` of many results."""
+    return [
+        f"{counted(count, 'dialogue')} decoded without {settings.text(name)}, "
+        "which clashes with a rule."
+        for name, count in Counter(lifted).items()
+    ]
+
+
 def decode_many(
     dialogues: Sequence[Dialogue],
     tables: Sequence[ScoreTable],
@@ -59,5 +95,5 @@ def decode_many(
     for done, (dialogue, scores) in enumerate(zip(dialogues, tables, strict=True)):
         progress(done, len(dialogues))
         cancelled = partial(stopped, progress, done, len(dialogues))
-        results.append(decode(dialogue, scores, settings, inventory, cancelled=cancelled))
+        results.append(predict(dialogue, scores, settings, inventory, cancelled=cancelled))
     return results

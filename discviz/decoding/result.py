@@ -29,6 +29,8 @@ class Result:
     clash: tuple[str, ...] = ()
     """Names of settings, then pins in words, that cannot all hold. Without any one, they can."""
     clashing_pins: tuple[Pin, ...] = ()
+    lifted: tuple[str, ...] = ()
+    """The constraints that gave way to a rule."""
 
     @property
     def graph(self) -> tuple[Link, ...] | None:

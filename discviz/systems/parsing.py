@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from typing import NamedTuple
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent, stopped, tracked
 from discviz.base.words import counted, some
-from discviz.decoding import decode
+from discviz.decoding import lifted_notes, predict
 from discviz.decoding.result import Result
-from discviz.decoding.rules import READS_ACTS, is_rule, parse_rule
-from discviz.decoding.settings import Settings, Value
+from discviz.decoding.rules import READS_ACTS, parse_rule
+from discviz.decoding.settings import Value
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Pin
 from discviz.structure.distribution import Distribution
@@ -51,19 +51,11 @@ def parse(
     scored = [dialogue for dialogue, table in zip(corpus.dialogues, tables, strict=True) if table]
     start = time.perf_counter()
     results: list[Result] = []
-    lifted: Counter[str] = Counter()
+    settings, inventory = system.settings, corpus.inventory
     for dialogue, table in zip(tracked(scored, progress), filter(None, tables), strict=True):
-        solve = partial(
-            decode,
-            dialogue,
-            table,
-            inventory=corpus.inventory,
-            pins=pins.get(dialogue.id, ()),
-            cancelled=partial(stopped, progress, len(results), len(scored)),
-        )
-        result, names = _keeping_rules(solve, system.settings)
-        results.append(result)
-        lifted.update(names)
+        own = pins.get(dialogue.id, ())
+        cancelled = partial(stopped, progress, len(results), len(scored))
+        results.append(predict(dialogue, table, settings, inventory, pins=own, cancelled=cancelled))
     seconds = time.perf_counter() - start
     predicted = []
     for dialogue, result in zip(scored, results, strict=True):
@@ -87,33 +79,15 @@ def parse(
         record["pins"] = count
     if system.settings.reads_acts:
         record["reads_acts"] = True
-    if lifted:
-        record["lifted"] = dict(lifted)
+    if lifted := [name for result in results for name in result.lifted]:
+        record["lifted"] = dict(Counter(lifted))
     bare_ids = [each.id for each, table in zip(corpus.dialogues, tables, strict=True) if not table]
-    notes = [
-        f"{counted(count, 'dialogue')} decoded without {system.settings.text(name)}, "
-        "which clashes with a rule."
-        for name, count in lifted.items()
-    ]
+    notes = lifted_notes(lifted, settings)
     if bare_ids:
         unscored = counted(len(bare_ids), "dialogue")
         notes.append(f"{unscored} without scores, so not predicted: {some(bare_ids)}.")
     parsed = replace(corpus, dialogues=tuple(predicted), record=record)
     return Parsed(parsed, results, seconds, " ".join([*notes, *scorer.notes]))
-
-
-def _keeping_rules(
-    solve: Callable[[Settings], Result], settings: Settings
-) -> tuple[Result, list[str]]:
-    """The result, and the constraints that had to give way because they clash with a rule."""
-    result = solve(settings)
-    others = [name for name in result.clash if name in settings.values and not is_rule(name)]
-    if not (others and any(map(is_rule, result.clash))):
-        return result, []
-    # A further root changes the least.
-    name = "single_root" if "single_root" in others else others[0]
-    freed, lifted = _keeping_rules(solve, settings.without([name]))
-    return (result, []) if freed.status == "impossible" else (freed, [name, *lifted])
 
 
 def record_notes(record: Mapping[str, object]) -> Iterator[str]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from discviz.base.progress import Progress, silent, stopped
-from discviz.decoding import decode
+from discviz.decoding import predict
 from discviz.decoding.result import Result
+from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
@@ -34,12 +35,17 @@ class Decoded:
     sdrs: Dialogue | None = None
     """The prediction with CDUs, if they were asked for and the scorer knows them."""
 
+    @property
+    def settings(self) -> Settings:
+        """Those that the result obeys."""
+        return self.question.system.settings.without(self.result.lifted)
+
 
 def answer(question: Question, progress: Progress = silent) -> Decoded:
     dialogue, system, scorer = question.dialogue, question.system, question.scorer
     scores = scorer.table(dialogue, system.distribution, progress)
     cancelled = partial(stopped, progress)
-    result = decode(
+    result = predict(
         dialogue,
         scores,
         system.settings,
@@ -63,7 +69,7 @@ def binding_of(decoded: Decoded, progress: Progress) -> frozenset[str]:
     return binding(
         question.dialogue,
         decoded.scores,
-        question.system.settings,
+        decoded.settings,
         question.inventory,
         decoded.result,
         pins=question.dialogue.pins,

@@ -32,7 +32,7 @@ def reasons(decoded: Decoded, link: Link, progress: Progress) -> Answer:
     found = explain(
         asked.dialogue,
         decoded.scores,
-        asked.system.settings,
+        decoded.settings,
         asked.inventory,
         link,
         pins=asked.dialogue.pins,

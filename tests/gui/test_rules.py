@@ -1,9 +1,11 @@
 """Rules in the Decoder panel."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
+import discviz
 from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.decoder.rules import RuleDialog
 from discviz.systems.presets import load_preset
@@ -83,11 +85,16 @@ def test_the_dialog_takes_no_bad_or_repeated_rule(window):
     assert rules(window) == ["forbid(distance>1)"]
 
 
-def test_a_rule_is_marked_when_it_clashes_or_the_decoder_cannot_obey_it(qtbot, window):
+def test_a_rule_lifts_what_it_clashes_with_as_in_parse_and_is_marked_if_ignored(qtbot, window):
     controls = panel(window, "decoder").controls
     control = add(window, "Forbid", "speaker=same")
     click(controls["chain"].input)
-    qtbot.waitUntil(lambda: (control.state, controls["chain"].state) == ("clashes", "clashes"))
+    qtbot.waitUntil(lambda: (control.state, controls["chain"].state) == ("binds", "lifted"))
+    system, corpus = window.workspace.system, window.workspace.document.original
+    with pytest.warns(UserWarning, match="clashes with a rule"):
+        parsed = discviz.parse(corpus, chain=True, rules=list(map(str, system.settings.rules)))
+    expected = discviz.evaluate(corpus, parsed).labelled
+    assert panel(window, "decoder").scores.corpus.tally.labelled == expected
     choose(controls["decoder"].input, "last")
     qtbot.waitUntil(lambda: control.state == "ignored")
     assert "cannot obey forbid(speaker=same)" in panel(window, "decoder").detail.text()

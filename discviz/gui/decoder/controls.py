@@ -19,10 +19,11 @@ _STATES = {
     "binds": "It shapes this dialogue's graph, alone or with another marked setting.",
     "slack": "This dialogue's graph would be the same without it. Others may differ.",
     "clashes": "It cannot hold together with the other marked settings or pins.",
+    "lifted": "It clashes with a rule, so this dialogue is decoded without it.",
     "unused": "Only the expected objective reads it.",
     "ignored": "This decoder cannot obey it. The ilp decoder obeys every rule.",
 }
-_SIGNS = {"binds": "●", "clashes": "✕", "ignored": "!"}
+_SIGNS = {"binds": "●", "clashes": "✕", "lifted": "!", "ignored": "!"}
 
 
 class Control(QWidget):

@@ -183,6 +183,7 @@ class DecoderPanel(QWidget):
         elif live.binding is not None:
             set_here = (*in_force(settings), "threshold")
             states = {name: "binds" if name in live.binding else "slack" for name in set_here}
+            states |= dict.fromkeys(live.decoded.result.lifted if live.decoded else (), "lifted")
         if not applies("threshold", settings):
             states["threshold"] = "unused"
         states |= {name: "ignored" for name in self.rules.controls if not applies(name, settings)}
