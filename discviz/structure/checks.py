@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple
 
+from discviz.base.errors import logged
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue, Relation, is_placeholder
 from discviz.discourse.labels import Inventory
@@ -138,8 +140,12 @@ class _Checker:
 
     def _cycles(self, edges: list[tuple[str, str, str]]) -> Iterator[tuple[list[str], list[str]]]:
         """Cycles that share no edge, as their nodes (the first again at the end) and edges' ids."""
-        # Most annotations only point forwards. They have no cycle, and need not wait for networkx.
-        if all(self.units.edus(source) < self.units.edus(target) for source, target, _ in edges):
+        # Few annotations have a cycle, and the others need not wait for networkx to load.
+        order = TopologicalSorter[str]()
+        for source, target, _ in edges:
+            order.add(target, source)
+        with logged(CycleError):
+            order.prepare()
             return
         import networkx as nx
 

@@ -12,7 +12,7 @@ from discviz.formats.parsers.output import Output
 from discviz.formats.reading import Fault
 
 _OBJECTS = re.compile(rb'"(?:relations|scores)"\s*:')
-_TRIPLES = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*\"?-?\d[\d.]*\"?\s*,")
+_TRIPLES = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*\"?[-\w./]+\"?\s*,")
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*\{")
 
 
