@@ -229,12 +229,22 @@ def _kind(case: Case) -> Sorter:
 def kinds_of_error(run: Judgement) -> Table:
     """Every wrong link under one kind, the costliest kind first."""
     now = tally((hit.mark for hit in run.hits), run.counting).labelled
+    groups = _grouped(run, _kind, root=None, invented=KINDS.index(INVENTED))
+    wrong = {
+        KINDS[index]: errors
+        for index, hits in groups.items()
+        if (errors := [hit for hit in hits if hit.mark.verdict != "right"])
+    }
+    right = tally((hit.mark for hit in run.hits if hit.mark.verdict == "right"), run.counting)
+    tallies = {
+        kind: tally((hit.mark for hit in hits), run.counting) for kind, hits in wrong.items()
+    }
 
     def row(name: str, hits: list[Hit]) -> Row:
         _, mislabelled, spurious, missed = by_verdict(hits).values()
-        wrong = set(hits)
-        marks = [hit.mark for hit in run.hits if hit not in wrong]
-        marks += (hit.mark._replace(predicted=hit.mark.gold) for hit in mislabelled + missed)
+        marks = (hit.mark._replace(predicted=hit.mark.gold) for hit in mislabelled + missed)
+        others = (each for kind, each in tallies.items() if name not in (kind, ALL))
+        mended = sum(others, right + tally(marks, run.counting))
         labels = defaultdict(list)
         for hit in mislabelled + missed or spurious:
             sides = (hit.mark.gold, hit.mark.predicted)
@@ -242,15 +252,12 @@ def kinds_of_error(run: Judgement) -> Table:
         commonest = max(sorted(labels), key=lambda label: len(labels[label]), default="")
         return [
             Cell(name, hits),
-            Cell(tally(marks, run.counting).labelled.f1 - now.f1, hits, signed=True),
+            Cell(mended.labelled.f1 - now.f1, hits, signed=True),
             *map(count, (missed, spurious, mislabelled)),
             Cell(commonest, labels[commonest]),
         ]
 
-    rows = []
-    for index, hits in _grouped(run, _kind, root=None, invented=KINDS.index(INVENTED)).items():
-        if wrong := [hit for hit in hits if hit.mark.verdict != "right"]:
-            rows.append(row(KINDS[index], wrong))
+    rows = [row(kind, hits) for kind, hits in wrong.items()]
     rows.sort(key=lambda cells: (cells[1].value, cells[0].value), reverse=True)
     rows.append(row(ALL, [hit for hit in run.hits if hit.mark.verdict != "right"]))
     header = _header(run, "F1 if mended", "Missed", "Spurious", "Mislabelled", "Commonest")

@@ -1,13 +1,13 @@
 """The one edge matcher. Pictures, panels and commands all count its marks."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from statistics import fmean
 from typing import Literal, NamedTuple, get_args
 
-from discviz.analysis.counting import Counting, convention
+from discviz.analysis.counting import Convention, Counting, convention
 from discviz.discourse.dialogue import Link
 
 Verdict = Literal["right", "mislabelled", "spurious", "missed"]
@@ -16,6 +16,7 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 ROOT = -1
 """The source of the root links that a counting adds."""
 ROOT_LABEL = "(root)"
+_UNLINKED = (None,)
 
 
 class Mark(NamedTuple):
@@ -131,29 +132,34 @@ def match(
     gold: Iterable[Link], predicted: Iterable[Link], size: int, counting: Counting = "links"
 ) -> tuple[Mark, ...]:
     """Pair off two graphs over `size` EDUs. Marks come in the order of their targets."""
-    pairs: defaultdict[tuple[int, int], tuple[set[str], set[str]]]
-    pairs = defaultdict(lambda: (set(), set()))
-    roots, _, longest = convention(counting)
-    may_be_roots = range({"links": 0, "first": min(1, size), "rooted": size}[roots])
-    for side, links in enumerate((gold, predicted)):
-        parentless = set(may_be_roots)
-        for source, target, label in links:
-            if longest is None or abs(target - source) <= longest:
-                pairs[target, source][side].add(label)
-            parentless.discard(target)
-        for target in parentless:
-            pairs[target, ROOT][side].add(ROOT_LABEL)
+    rules = convention(counting)
+    wanted, found = _labels(gold, size, rules), _labels(predicted, size, rules)
     marks = []
-    for (target, source), (wanted, found) in sorted(pairs.items()):
-        labels: list[tuple[str | None, str | None]]
-        if len(wanted) < 2 and len(found) < 2:
-            labels = [(next(iter(wanted), None), next(iter(found), None))]
-        else:
-            labels = [(label, label) for label in sorted(wanted & found)]
-            labels += zip_longest(sorted(wanted - found), sorted(found - wanted))
-        for index, (gold_label, predicted_label) in enumerate(labels):
-            marks.append(Mark(source, target, gold_label, predicted_label, index > 0))
+    for pair in sorted(wanted.keys() | found.keys()):
+        target, source = pair
+        ours, theirs = wanted.get(pair, _UNLINKED), found.get(pair, _UNLINKED)
+        if len(ours) == len(theirs) == 1:
+            marks.append(Mark(source, target, ours[0], theirs[0], False))
+            continue
+        one, two = ({it for it in side if it is not None} for side in (ours, theirs))
+        labels: list[tuple[str | None, str | None]] = [(it, it) for it in sorted(one & two)]
+        labels += zip_longest(sorted(one - two), sorted(two - one))
+        marks += (Mark(source, target, *each, index > 0) for index, each in enumerate(labels))
     return tuple(marks)
+
+
+def _labels(
+    links: Iterable[Link], size: int, rules: Convention
+) -> dict[tuple[int, int], tuple[str | None, ...]]:
+    """The labels on each pair that counts, by its target and its source."""
+    labels: dict[tuple[int, int], tuple[str | None, ...]] = {}
+    parentless = set(range({"links": 0, "first": min(1, size), "rooted": size}[rules.roots]))
+    longest = rules.longest
+    for source, target, label in links:
+        if longest is None or abs(target - source) <= longest:
+            labels[target, source] = (*labels.get((target, source), ()), label)
+        parentless.discard(target)
+    return labels | {(target, ROOT): (ROOT_LABEL,) for target in parentless}
 
 
 def label_counts(marks: Iterable[Mark]) -> dict[str, Counts]:
