@@ -20,10 +20,11 @@ class Point(NamedTuple):
     """Dialogues with no valid graph, which count as missed."""
 
 
-def sliders(settings: Settings) -> list[str]:
-    """The numbers that shape this decoder's graphs."""
+def sliders(settings: Settings, scored: bool = True) -> list[str]:
+    """The numbers that shape this decoder's graphs. Links without scores have no threshold."""
+    idle = ("time_limit",) if scored else ("time_limit", "threshold")
     numbers = (name for name in settings.values if spec_of(name).kind in ("int", "float"))
-    return [name for name in numbers if name != "time_limit" and applies(name, settings)]
+    return [name for name in numbers if name not in idle and applies(name, settings)]
 
 
 def stops(name: str, most: int = 21) -> list[Value]:

@@ -11,18 +11,17 @@ from discviz.analysis.judgement import Judgement
 from discviz.analysis.labels import under_labels_of
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import Counts
+from discviz.analysis.notes import problem_notes
 from discviz.analysis.study import Study
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
-from discviz.base.words import counted, first_of, some
+from discviz.base.words import counted, some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer
 from discviz.project import storage
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
 from discviz.structure.pairing import Pairing, pair, with_ties
 from discviz.systems.system import System
-
-_MOST_PROBLEMS = 10
 
 
 @dataclass(frozen=True)
@@ -148,18 +147,6 @@ def trial(
     return Trial(Study(reference, layer), lineup, pairing, notes)
 
 
-def problem_notes(predicted: Corpus) -> list[str]:
-    """What was found in reading it, in sentences. Of many lost dialogues, only the first."""
-    lost = [problem for problem in predicted.problems if problem.skipped]
-    others = [problem for problem in predicted.problems if not problem.skipped]
-    notes = [f"{Path(each.file).name}: {each.message}." for each in others[:_MOST_PROBLEMS]]
-    loops = [d.id for d in predicted.dialogues for r in d.relations if r.source == r.target]
-    if loops:
-        count = counted(len(loops), "link")
-        notes.append(f"{count} from an EDU to itself, left out as in gold: {some(loops)}.")
-    return [*notes, f"{first_of(lost)}."] if lost else notes
-
-
 def require_gold(gold: Corpus) -> None:
     if gold.predicted:
         raise DiscvizError(f"{gold.name}: holds a parser's predictions, not gold. Gold comes first")
@@ -186,7 +173,7 @@ def evaluate(
         len(gold.dialogues) - len(run.cases),
         run.in_sample,
         gold.partly_read or predicted.partly_read,
-        (*run.notes, *setup.notes),
+        tuple(dict.fromkeys((*run.notes, *setup.notes))),
         setup.pairing,
         run,
     )

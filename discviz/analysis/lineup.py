@@ -104,7 +104,11 @@ class Lineup:
         )
 
     def with_system(self, system: System) -> "Lineup":
-        return self.with_lane(replace(self[self.steered], system=system))
+        """A lane that is named after its scorer takes the new scorer's name."""
+        name, lineup = self.steered, self.with_lane(replace(self[self.steered], system=system))
+        if name == self.system.source != system.source:
+            return lineup.renamed(name, self.free_name(system.source))
+        return lineup
 
     def showing(self, name: str) -> "Lineup":
         return self.with_lane(replace(self[name], shown=True))

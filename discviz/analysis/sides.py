@@ -24,11 +24,21 @@ class Shown(NamedTuple):
 
 
 def annotators(study: Study, lineup: Lineup, other: str) -> tuple[Layer, Layer] | None:
-    """Sides A and B, if both are people's layers. Beside itself, a layer is taken as opened."""
+    """Sides A and B, if both are people's layers. Beside itself, a layer is taken as opened.
+
+    So is the reference, as in every score, or adjudicating into it would raise the agreement.
+    """
     if not (study.is_person(lineup[other]) and study.is_person(lineup[lineup.judged])):
         return None
-    first, second = study.layers[other], study.layers[lineup.judged]
-    return first.as_opened if first is second else first, second
+    if other == lineup.judged:
+        return study.layers[other].as_opened, study.layers[other]
+
+    def side(name: str) -> Layer:
+        layer = study.layers[name]
+        came_annotated = any(dialogue.relations for dialogue in layer.opened.dialogues)
+        return study.reference(lineup) if name == lineup.reference and came_annotated else layer
+
+    return side(other), side(lineup.judged)
 
 
 def _comparison(study: Study, lineup: Lineup, progress: Progress) -> Comparison:
@@ -82,9 +92,16 @@ def compare_people(study: Study, lineup: Lineup, other: str, progress: Progress 
     if not found.hits:
         raise DiscvizError(f"{first.name} and {second.name} have no annotated dialogue in common.")
     used = len(pairs) - found.unannotated
-    name = f"{first.name} as opened" if first.name == second.name else first.name
+
+    def title(side: Layer) -> str:
+        if side.corrections:
+            return f"{side.name} with {counted(len(side.corrections), 'edited dialogue')}"
+        edited = study.layers[side.name].corrections
+        return f"{side.name} as opened" if edited or first.name == second.name else side.name
+
     basis = [
-        f"A is {name}, B is {second.name}: {counted(used, 'dialogue')} that both have annotated; "
+        f"A is {title(first)}, B is {title(second)}: "
+        f"{counted(used, 'dialogue')} that both have annotated; "
         f"{lineup.distribution} distribution, links counting."
     ]
     if used < len(ours):

@@ -1,15 +1,14 @@
 """Judging a lane against the reference. Every score, table, list and report starts here."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from discviz.analysis.case import Case, decoded, total
-from discviz.analysis.counting import Counting, convention
+from discviz.analysis.case import Case, decoded
 from discviz.analysis.judgement import IN_SAMPLE, Judgement
 from discviz.analysis.lineup import Lane, Lineup
-from discviz.analysis.matching import Counts
+from discviz.analysis.notes import file_notes, flaw_notes
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
@@ -24,7 +23,7 @@ from discviz.systems.scorers import certain, links_of
 
 T = TypeVar("T")
 _KEPT = 24
-"""How many corpus-wide results are remembered, besides two for each layer."""
+"""How many corpus-wide results are remembered, besides three for each layer."""
 
 
 class Study:
@@ -40,7 +39,7 @@ class Study:
         key = key, *map(id, inputs)
         if key not in self._memory:
             self._memory[key] = inputs, make()
-            if len(self._memory) > _KEPT + 2 * len(self.layers):
+            if len(self._memory) > _KEPT + 3 * len(self.layers):
                 self._memory.popitem(last=False)
         self._memory.move_to_end(key)
         value: T = self._memory[key][1]
@@ -121,6 +120,9 @@ class Study:
             what = "without scores in" if lane.system else what
             count = counted(len(lacking), "dialogue")
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
+        if source and source.opened.predicted:
+            corpora = reference.opened, source.opened
+            notes += self._once("notes", corpora, lambda: file_notes(*corpora))
         notes += flaw_notes(scored, lineup.counting)
         if lane.system:
             notes += lane.system.scorer(self.layers).notes
@@ -186,19 +188,3 @@ def _said(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> lis
             Case(case.dialogue, case.gold, links, scores, None, flaws if any(flaws) else None)
         )
     return cases
-
-
-def flaw_notes(cases: Sequence[Case], counting: Counting) -> Iterator[str]:
-    """How invented links and unread EDUs were counted."""
-    flawed = [(case.dialogue.id, case.flaws) for case in cases if case.flaws]
-    if invented := {id_: len(flaws.invented) for id_, flaws in flawed if flaws.invented}:
-        count = counted(sum(invented.values()), "link")
-        yield f"{count} to an EDU that does not exist, counted as spurious: {some(list(invented))}."
-    if unread := {id_: len(flaws.unread) for id_, flaws in flawed if flaws.unread}:
-        counts, wrong = total(cases, counting), Counts(predicted=sum(unread.values()))
-        score = "F1" if convention(counting).average == "micro" else "micro F1"
-        yield (
-            f"{counted(wrong.predicted, 'EDU')} with no readable answer, left without a link: "
-            f"{some(list(unread))}. With a wrong link for each, {score} would be "
-            f"{(counts.link + wrong).f1:.3f} / {(counts.labelled + wrong).f1:.3f}."
-        )

@@ -58,7 +58,7 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Draw a dialogue, or all of them, without a display."""
-    from discviz.analysis.study import flaw_notes
+    from discviz.analysis.notes import flaw_notes
     from discviz.layout.picture import Options
     from discviz.workbench.pictures import figure_of
 

@@ -59,5 +59,6 @@ def command(
             study, lineup, progress, worst=worst, quick=quick, notes=notes, where=pattern
         )
     write_text(output, page)
-    data = {"output": str(output), "notes": [*study.judge(lineup).sliced(pattern).basis, *notes]}
+    notes = [*study.judge(lineup).sliced(pattern).basis, *notes]
+    data = {"output": str(output), "notes": list(dict.fromkeys(notes))}
     shared.emit(as_json, data, f"Wrote {output}.")

@@ -155,6 +155,9 @@ class MainWindow(QMainWindow):
             title.set_tabbed(any(not other.isHidden() for other in self.tabifiedDockWidgets(dock)))
         for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setAccessibleName("Panels")
+            if bar.count() < 2:
+                # Qt keeps a spare bar for a lone panel, and may leave it over the menus.
+                bar.lower()
 
     def _show_selection(self) -> None:
         if self.workspace.focus:

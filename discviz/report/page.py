@@ -57,14 +57,15 @@ def report_page(
     run = study.analysable(lineup, progress).sliced(where)
     sections = {
         "Scores": [
-            *(f"<p>{escape(note)}</p>" for note in (*run.basis, *notes)),
+            *(f"<p>{escape(note)}</p>" for note in dict.fromkeys((*run.basis, *notes))),
             *map(as_html, (_scores(run), _settings(study, lineup))),
         ],
         "Errors": [as_html(make(run)) for make in TABLES.values() if make is not by_dialogue],
     }
     if not (quick or where):
         sections["Constraints"] = _constraints(run, part(progress, 0, 2))
-        sections["Curves"] = list(_curves(run, part(progress, 1, 2)))
+        scored = bool(lineup[lineup.judged].system)
+        sections["Curves"] = list(_curves(run, scored, part(progress, 1, 2)))
     if not where:
         sections["Doubtful gold"] = [as_html(doubt_table(run))]
     sections["Worst dialogues"] = list(_worst(study, lineup, run, worst))
@@ -123,8 +124,8 @@ def _constraints(run: Judgement, progress: Progress) -> list[str]:
     return [as_html(cost_table(costs)), as_html(recall_table(costs))]
 
 
-def _curves(run: Judgement, progress: Progress) -> Iterator[str]:
-    names = sliders(run.settings)
+def _curves(run: Judgement, scored: bool, progress: Progress) -> Iterator[str]:
+    names = sliders(run.settings, scored)
     for index, name in enumerate(names):
         values, step = stops(name, 11), part(progress, index, len(names))
         points = [point(run, name, v, part(step, n, len(values))) for n, v in enumerate(values)]

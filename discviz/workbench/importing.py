@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from discviz.analysis.evaluation import problem_notes
+from discviz.analysis.notes import file_notes, problem_notes
 from discviz.base.progress import Progress
 from discviz.base.words import some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import spelling_key
 from discviz.discourse.layers import Layer
-from discviz.formats.foreign_labels import label_notes, labels_of, unknown_to
+from discviz.formats.foreign_labels import labels_of, unknown_to
 from discviz.project import Incoming, incoming, read_layers
 from discviz.project.sources import Version, absolute, require_shared_text, share_text
 
@@ -68,9 +68,7 @@ def layers_in(
 def notes_on(found: Sequence[Incoming], gold: Corpus) -> list[str]:
     notes = []
     for corpus in (each.layer.opened for each in found):
-        if corpus.predicted:
-            notes += label_notes(gold, corpus)
-        notes += problem_notes(corpus)
+        notes += file_notes(gold, corpus) if corpus.predicted else problem_notes(corpus)
     return notes
 
 

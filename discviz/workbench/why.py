@@ -77,6 +77,16 @@ def layer_lines(name: str, decoded: Decoded, link: Link, picture: Picture) -> Li
     return lines
 
 
+def _weights_on(decoded: Decoded, link: Link) -> list[str]:
+    """The rules that may weigh this link, or another label on its pair."""
+    dialogue = decoded.question.dialogue
+    return [
+        str(rule)
+        for rule in decoded.settings.obeyed_rules
+        if rule.kind == "weigh" and rule.pattern.pairs(dialogue, link.source, link.target)
+    ]
+
+
 def system_lines(answer: Answer, picture: Picture) -> Lines:
     found, scores, named = answer.explanation, answer.decoded.scores, partial(_named, picture)
 
@@ -91,6 +101,8 @@ def system_lines(answer: Answer, picture: Picture) -> Lines:
     unsure = "" if found.proven else " (Not proven: the time limit was reached.)"
     link, label = place(found.attach, found.rank), place(found.label_score, found.label_rank)
     lines = [("Cause", found.reason + unsure), ("Scores", f"link {link}; label {label}")]
+    if rules := _weights_on(answer.decoded, found.link):
+        lines.append(("Weights", f"The scores are from before {' and '.join(rules)}"))
     if found.rivals:
         rivals = ", ".join(f"{named([each])[0]} {strength(each):.0%}" for each in found.rivals)
         lines.append(("Runner-up" if found.predicted else "Lost to", rivals))

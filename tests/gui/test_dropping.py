@@ -163,3 +163,27 @@ def test_a_bad_file_is_named_and_the_next_is_still_added(qtbot, window, tmp_path
     drop(window, tmp_path / "short.json", PARSERS / "links-only.json")
     assert "it has 1 dialogue and gold has 2" in message(qtbot, window)
     assert window.workspace.lineup.judged == "links-only"
+
+
+def test_one_answer_may_serve_all_files_and_the_judged_lane_is_in_sight(window, answer, tmp_path):
+    paths = [shutil.copy(PARSERS / "root-minus-one.json", tmp_path / f"{n}.json") for n in "abcdef"]
+
+    def for_all(box):
+        box.checkBox().click()
+        button("Predictions")(box)
+
+    answer(for_all)
+    drop(window, *paths)
+    assert all(window.workspace.layers[name].opened.predicted for name in "abcdef")
+    figures(window)
+    canvas = window.canvas
+    assert canvas.scene.columns[-1].content.title == "f"
+    assert canvas.scene_area(canvas.surface.rect()).right > canvas.scene.columns[-1].left + 50
+
+
+def test_how_a_file_was_paired_stands_with_its_figures(qtbot, window, answer):
+    answer(map_numbers)
+    drop(window, PARSERS / "triples.json")
+    window.show_dock("analysis")
+    qtbot.waitUntil(lambda: "by order" in panel(window, "analysis").basis.text())
+    assert not panel(window, "decoder").origin.isVisibleTo(window)

@@ -149,3 +149,10 @@ def test_an_export_made_in_another_process_names_the_function(
     settle(window)
     assert discviz.load(file.parent / "out.json").record["model"] == "mine.py:chain"
     assert len(calls(file)) == len(set(calls(file)))
+
+
+def test_a_lane_that_is_named_after_its_scorer_follows_it(open_window):
+    window = open_window(GAME)
+    window.commands["lanes.maxent"].trigger()
+    window.commands["parser.default"].trigger()
+    assert window.workspace.lineup.judged == "default"

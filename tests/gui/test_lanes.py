@@ -266,3 +266,19 @@ def test_the_settings_of_a_first_format_project_come_back(open_window, tmp_path)
         "full",
         "rooted",
     )
+
+
+def test_adjudicating_into_the_reference_does_not_raise_the_agreement(qtbot, four):
+    role(four, "Judged", "second")
+    dock = Dock(qtbot, four)
+    page = dock.open(dock.panel.compare)
+    before = page.table.rows[0][1].value
+    four.activateWindow()
+    qtbot.waitUntil(four.isActiveWindow)
+    four.canvas.setFocus()
+    dock.key(Qt.Key.Key_F8)
+    dock.key(Qt.Key.Key_Period)
+    dock.wait()
+    assert four.workspace.document.touched
+    assert page.table.rows[0][1].value == before > 0
+    assert "A is GOLD as opened" in page.basis[0]

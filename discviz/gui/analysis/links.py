@@ -16,7 +16,7 @@ from discviz.gui.common.widgets import ElidedLabel, named, tooltip
 from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Picture, Ref
 
-_HINT = "Click a number to list its links"
+_HINT = "Click a number"
 
 
 def describe(hit: Hit, inventory: Inventory) -> str:

@@ -94,9 +94,10 @@ class TuningPage(Page):
         return super().question(), self.slider.currentData(), self.measure.currentText()
 
     def ask(self) -> None:
-        settings, chosen = self.space.lineup.judged_settings, self.slider.currentData()
+        lineup = self.space.lineup
+        settings, chosen = lineup.judged_settings, self.slider.currentData()
         self.slider.clear()
-        for name in sliders(settings):
+        for name in sliders(settings, bool(lineup[lineup.judged].system)):
             self.slider.addItem(shortened(spec_of(name).title, 45), name)
         self.slider.view().setMinimumWidth(self.slider.sizeHint().width())
         self.slider.setCurrentIndex(max(0, self.slider.findData(chosen)))

@@ -89,6 +89,15 @@ class Display(Viewport):
             setattr(self.marks, name, value)
             self.surface.update()
 
+    def reveal_lane(self, title: str) -> bool:
+        """Scroll sideways to a lane, and say whether there is one."""
+        top = self.scene_area(self.surface.rect()).top
+        for column in self.scene.columns:
+            if column.content and column.content.title == title:
+                self.scroll_to(Area(column.left, top, column.left + min(column.width, 240), top))
+                return True
+        return False
+
     def reveal(self, ref: Ref) -> None:
         """Scroll to a thing: to all of a link if it fits, and else to its label."""
         self._awaited = ref if self._scenes.pending else None
@@ -215,7 +224,10 @@ class Display(Viewport):
         draw(painter, (*scene.shading(area), *marks.washes(scene, area), *scene.rules(area)), dark)
         for column in scene.columns:
             local = area.moved(-column.left, -column.top)
-            if local.right > 0 and local.left < column.width - 1:
+            # In the graph view, bare nodes would stand where the message is written.
+            said = column.content and column.content.message and not column.content.edges
+            in_sight = local.right > 0 and local.left < column.width - 1
+            if in_sight and not (said and self.options.view == "graph"):
                 painter.save()
                 painter.translate(column.left, column.top)
                 draw(painter, marks.below(column, local), dark)

@@ -160,6 +160,11 @@ class DecoderPanel(QWidget):
             status += f", gap {result.gap:.1%}" if result.status == "limit" else ""
             if live.added or live.removed:
                 status += f" · {len(live.added)} new, {len(live.removed)} gone"
+        lineup = self._workspace.lineup
+        if lineup.steered != lineup.judged:
+            # The scores underneath are another lane's, and must not seem to come from this model.
+            status, origin = f"{lineup.steered}: {status}", ""
+        self.origin.setVisible(lineup.steered == lineup.judged)
         self.status.setText(status)
         self.status.setToolTip(tooltip(status))
         if origin or not live.solving:

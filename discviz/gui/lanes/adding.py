@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QCheckBox, QMessageBox
 
 from discviz.base.errors import logged
 from discviz.discourse.labels import spelling_key
@@ -42,6 +42,8 @@ class Adding(QObject):
         self._waiting: list[tuple[Path, Kind]] = []
         self._foreign: list[Path] = []
         self._added: list[tuple[Path, Added]] = []
+        self._answer: Kind | None = None
+        """What the user has said of all the files that could be of either kind."""
 
     def drop(self, paths: Sequence[Path]) -> None:
         document = self._space.document
@@ -58,7 +60,7 @@ class Adding(QObject):
         idle = not self._waiting
         self._waiting += [(path, kind) for path in paths]
         if idle:
-            self._foreign, self._added = [], []
+            self._foreign, self._added, self._answer = [], [], None
             self._read()
 
     def _read(self) -> None:
@@ -100,7 +102,7 @@ class Adding(QObject):
         self._go_on()
 
     def _arrive(self, path: Path, added: Added) -> None:
-        kind = self._ask_kind(path) if added.kind == "unsure" else added.kind
+        kind = (self._answer or self._ask_kind(path)) if added.kind == "unsure" else added.kind
         unmapped = set(map(spelling_key, added.unknown)) - self._names().keys()
         must_map = kind == "predictions" and bool(unmapped)
         if kind is None or (must_map and not self._ask_labels(path, added)):
@@ -121,10 +123,17 @@ class Adding(QObject):
     def _ask_kind(self, path: Path) -> Kind | None:
         text = f"{path.name} has dialogues of this corpus. Is it a parser's work or a person's?"
         box = message_box(self._window, text, QMessageBox.Icon.Question)
-        answers: list[Kind] = []
+        same, answers = QCheckBox("The &same for the other files"), list[Kind]()
+        if self._waiting[1:]:
+            box.setCheckBox(same)
+
+        def choose(kind: Kind) -> None:
+            answers.append(kind)
+            self._answer = kind if same.isChecked() else None
+
         for title, kind in _ANSWERS.items():
             button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
-            button.clicked.connect(lambda _=False, kind=kind: answers.append(kind))
+            button.clicked.connect(lambda _=False, kind=kind: choose(kind))
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.exec()
         return answers[0] if answers else None

@@ -37,7 +37,15 @@ class LaneCommands(QObject):
         self._window, self._space = window, window.workspace
         self._rereading = Job()
         self.adding = Adding(window)
+        self._seen = ""
+        """The judged lane, once it has been scrolled into sight."""
         window.installEventFilter(self)
+        window.canvas.scene_changed.connect(self._reveal_judged)
+
+    def _reveal_judged(self) -> None:
+        judged = self._space.lineup.judged
+        if not self._seen or (judged != self._seen and self._window.canvas.reveal_lane(judged)):
+            self._seen = judged
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Files change while the user is in another program."""
