@@ -1,10 +1,12 @@
 """Every command, as a whole process, and the library's calls, on each size of input."""
 
+import os
 import subprocess
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
 import discviz
 from benchmarks.inputs import write_inputs
@@ -16,13 +18,20 @@ _COMMANDS = {
     "convert to Glozz": "convert {path} {out}-glozz --to glozz",
     "convert to a project": "convert {path} {out}.discviz --to project",
     "parse": "parse {path} -o {out}.json",
+    "parse again": "parse {path} -o {out}.json",
     "evaluate": "evaluate {path} {out}.json",
     "render": "render {path} -o {out}.svg",
     "report": "report {path} -o {out}.html",
 }
 
 
+def _use_cache(path: Path, name: str) -> None:
+    """Each name has its own cache of scores, so that none starts with another's work."""
+    os.environ["DISCVIZ_HOME"] = f"{path}-home-{name}"
+
+
 def _run(template: str, path: Path) -> None:
+    _use_cache(path, template.split()[0])
     words = [word.format(path=path, out=f"{path}-out") for word in template.split()]
     done = subprocess.run([sys.executable, "-m", "discviz", *words], capture_output=True)
     if done.returncode > 1:
@@ -30,6 +39,7 @@ def _run(template: str, path: Path) -> None:
 
 
 def _library(path: Path) -> dict[str, float]:
+    _use_cache(path, uuid4().hex)
     kept = {}
     steps = {
         "load": lambda: discviz.load(path),
