@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from discviz.analysis.counting import Counting
 from discviz.analysis.explanation import Explanation, explain
 from discviz.analysis.matching import match, tally
 from discviz.base.progress import Progress, stopped
@@ -87,7 +88,7 @@ def _weights_on(decoded: Decoded, link: Link) -> list[str]:
     ]
 
 
-def system_lines(answer: Answer, picture: Picture) -> Lines:
+def system_lines(answer: Answer, picture: Picture, counting: Counting) -> Lines:
     found, scores, named = answer.explanation, answer.decoded.scores, partial(_named, picture)
 
     def place(score: float, rank: tuple[int, int] | None) -> str:
@@ -117,10 +118,10 @@ def system_lines(answer: Answer, picture: Picture) -> Lines:
             text += f"; costs {what_if.cost:.2f} of the objective" if what_if.cost > 0.005 else ""
             if picture.gold:
                 before, after = (
-                    tally(match(picture.gold, result.links, scores.size)).labelled.f1
+                    tally(match(picture.gold, result.links, scores.size, counting), counting)
                     for result in (answer.decoded.result, what_if.result)
                 )
-                text += f"; labelled F1 here {before:.2f} to {after:.2f}"
+                text += f"; labelled F1 here {before.labelled.f1:.2f} to {after.labelled.f1:.2f}"
         lines.append(("If forbidden" if found.predicted else "If forced", text))
     return lines
 

@@ -69,7 +69,7 @@ def test_a_slow_solve_withdraws_the_old_graph_and_can_be_stopped(qtbot, window, 
         ended.set()
         raise Cancelled
 
-    monkeypatch.setattr("discviz.workbench.live.decode", endless)
+    monkeypatch.setattr("discviz.workbench.live.predict", endless)
     decoder, live = panel(window, "decoder"), window.workspace.stage
     drag_slider(decoder.controls["threshold"].input, 0.1)
     qtbot.waitUntil(decoder.stop.isVisible)

@@ -104,7 +104,7 @@ class Why(QWidget):
     def _arrive(self, answer: Answer) -> None:
         if picture := self._workspace.stage.picture:
             self.answer, what_if = answer, answer.explanation.what_if
-            self._say(system_lines(answer, picture))
+            self._say(system_lines(answer, picture, self._workspace.lineup.counting))
             self.what_if.setEnabled(bool(what_if and what_if.result.status != "impossible"))
 
     def _show_what_if(self, shown: bool) -> None:
