@@ -1,7 +1,7 @@
 """Decoders: from one dialogue's local scores to a graph, with what is known of its optimality."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -89,11 +89,15 @@ def decode_many(
     settings: Settings,
     inventory: Inventory,
     progress: Progress = silent,
+    pins: Mapping[str, Sequence[Pin]] | None = None,
 ) -> list[Result]:
-    """Decode without pins, so that the results can be scored."""
+    """`pins` are by dialogue id. The dialogues' own are not read, so that they help no score."""
     results = []
     for done, (dialogue, scores) in enumerate(zip(dialogues, tables, strict=True)):
         progress(done, len(dialogues))
         cancelled = partial(stopped, progress, done, len(dialogues))
-        results.append(predict(dialogue, scores, settings, inventory, cancelled=cancelled))
+        own = pins.get(dialogue.id, ()) if pins else ()
+        results.append(
+            predict(dialogue, scores, settings, inventory, pins=own, cancelled=cancelled)
+        )
     return results

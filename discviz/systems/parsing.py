@@ -4,13 +4,12 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from discviz.base.errors import DiscvizError
-from discviz.base.progress import Progress, silent, stopped, tracked
+from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
-from discviz.decoding import lifted_notes, predict
+from discviz.decoding import decode_many, lifted_notes
 from discviz.decoding.result import Result
 from discviz.decoding.rules import READS_ACTS, parse_rule
 from discviz.decoding.settings import Value
@@ -50,12 +49,8 @@ def parse(
     tables = scorer.tables(corpus.dialogues, system.distribution, progress)
     scored = [dialogue for dialogue, table in zip(corpus.dialogues, tables, strict=True) if table]
     start = time.perf_counter()
-    results: list[Result] = []
-    settings, inventory = system.settings, corpus.inventory
-    for dialogue, table in zip(tracked(scored, progress), filter(None, tables), strict=True):
-        own = pins.get(dialogue.id, ())
-        cancelled = partial(stopped, progress, len(results), len(scored))
-        results.append(predict(dialogue, table, settings, inventory, pins=own, cancelled=cancelled))
+    settings, known = system.settings, list(filter(None, tables))
+    results = decode_many(scored, known, settings, corpus.inventory, progress, pins)
     seconds = time.perf_counter() - start
     predicted = []
     for dialogue, result in zip(scored, results, strict=True):
