@@ -55,6 +55,31 @@ class Layer(Caching):
             found |= {each.id: each for each in self._corrected.get(id_, ())}
         return list(found.values())
 
+    def done(self, dialogue: Dialogue) -> bool:
+        """Whether one of its dialogues is finished work, which can be compared with another's.
+
+        It is if it is marked as reviewed. Where marks are not in use, it is also if the person's
+        own links and CDUs reach more than half of its EDUs, or if it has only one.
+        """
+        if dialogue.reviewed or not self._works_without_marks:
+            return dialogue.reviewed
+        reached = {
+            end for r in dialogue.relations if not r.by_model for end in (r.source, r.target)
+        }
+        reached.update(id_ for cdu in dialogue.cdus if not cdu.by_model for id_ in cdu.members)
+        size = len(dialogue.edus)
+        return size < 2 or 2 * len(reached & dialogue.position.keys()) > size
+
+    @cached_property
+    def _works_without_marks(self) -> bool:
+        """Most of what was begun has no mark. So one stray mark does not disown all the rest."""
+        begun = [
+            each
+            for each in self.dialogues
+            if each.reviewed or any(not relation.by_model for relation in each.relations)
+        ]
+        return 2 * sum(each.reviewed for each in begun) < len(begun)
+
     def locate(self, dialogue: Dialogue, edu: int) -> tuple[Dialogue, dict[int, int]] | None:
         """Its dialogue that has this EDU of another layer, and where each EDU lies in it."""
         theirs = Transcript.of(dialogue)
