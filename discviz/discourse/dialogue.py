@@ -139,6 +139,8 @@ class Dialogue(Caching):
     extra: str = ""
     transcripts: tuple[str, ...] = ()
     """The ids of the transcripts that it analyses, unless that is one with its own id."""
+    settled: tuple[str, ...] = ()
+    """In a curated layer: the keys of the annotators' disagreements that have been settled."""
 
     drawer: ClassVar[Callable[[Dialogue], str] | None] = None
     """Gives SVG. The library sets it, since drawing needs the packages above this one."""
@@ -206,7 +208,7 @@ class Dialogue(Caching):
         return replace(self, cdus=cdus, relations=relations)
 
     def unannotated(self) -> Dialogue:
-        return replace(self, cdus=(), relations=(), reviewed=False)
+        return replace(self, cdus=(), relations=(), reviewed=False, settled=())
 
     def relations_of(self, links: Sequence[Link], by_model: bool = False) -> tuple[Relation, ...]:
         """The links as relations between this dialogue's EDUs."""

@@ -15,7 +15,7 @@ from hashlib import blake2s
 from itertools import accumulate, groupby
 
 from discviz.base.words import letters
-from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation
+from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation, Span
 
 _TELLING_LETTERS = 40
 """A shorter dialogue, such as a pair of greetings, may be in any corpus."""
@@ -63,7 +63,7 @@ class Transcript:
 
         That is the first EDU there that lies mostly inside it, or else the one it overlaps most.
         """
-        ours, theirs = (list(accumulate(map(len, each._squeezed))) for each in (self, other))
+        ours, theirs = (list(accumulate(map(len, each.squeezed))) for each in (self, other))
         shared = Counter(
             (bisect_right(ours, here + step), bisect_right(theirs, there + step))
             for here, there, size in self._blocks(other)
@@ -71,19 +71,34 @@ class Transcript:
         )
 
         def fit(pair: tuple[int, int]) -> tuple[bool, int]:
-            inside = 2 * shared[pair] > len(other._squeezed[pair[1]])
+            inside = 2 * shared[pair] > len(other.squeezed[pair[1]])
             return inside, -pair[1] if inside else shared[pair]
 
         return dict(sorted(shared, key=fit))
 
+    def spans_in(self, other: "Transcript") -> dict[int, Span]:
+        """For each EDU that shares characters with the other transcript, the stretch of them.
+
+        It counts the characters of `other.squeezed`, all EDUs in a row.
+        """
+        ends, spans = list(accumulate(map(len, self.squeezed))), dict[int, Span]()
+        for here, there, size in self._blocks(other):
+            at = here
+            while at < here + size:
+                edu = bisect_right(ends, at)
+                start = spans[edu][0] if edu in spans else there + at - here
+                at = min(ends[edu], here + size)
+                spans[edu] = start, there + at - here
+        return spans
+
     @cached_property
-    def _squeezed(self) -> list[str]:
-        """Punctuation stays, since many an EDU is only a smiley."""
+    def squeezed(self) -> list[str]:
+        """Each EDU without case or spacing. Punctuation stays, since many an EDU is only a smiley."""
         return ["".join(text.casefold().split()) for text in self.texts]
 
     def _blocks(self, other: "Transcript") -> Iterator[tuple[int, int, int]]:
         """Stretches that the squeezed texts share: where each starts in both, and its length."""
-        ours, theirs = "".join(self._squeezed), "".join(other._squeezed)
+        ours, theirs = "".join(self.squeezed), "".join(other.squeezed)
         if ours in theirs:
             yield 0, theirs.index(ours), len(ours)
         elif theirs in ours:

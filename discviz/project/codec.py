@@ -20,6 +20,7 @@ from discviz.project.samples import Sample
 dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 _ARRAYS = ("sources", "targets", "attach", "label_scores", "root")
+_OPTIONAL = ("transcripts", "settled")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def dialogue_data(dialogue: Dialogue, *, scores: bool = True) -> dict[str, Any]:
         ],
         "pins": dialogue.pins,
         "scores": _scores_data(dialogue.scores) if scores and dialogue.scores else None,
-    } | ({"transcripts": dialogue.transcripts} if dialogue.transcripts else {})
+    } | {key: value for key in _OPTIONAL if (value := getattr(dialogue, key))}
 
 
 def dialogue_from(data: Mapping[str, Any], scores: ScoreTable | None = None) -> Dialogue:
@@ -95,7 +96,7 @@ def dialogue_from(data: Mapping[str, Any], scores: ScoreTable | None = None) -> 
         ),
         pins=tuple(Pin(*pin) for pin in data["pins"]),
         scores=_scores_from(data["scores"]) if data["scores"] else scores,
-        transcripts=tuple(data.get("transcripts", ())),
+        **{key: tuple(data[key]) for key in _OPTIONAL if key in data},
     )
 
 

@@ -191,6 +191,7 @@ def merge_dialogues(first: Dialogue, second: Dialogue) -> Dialogue:
         ),
         features=merged_features(first.features, second.features),
         pins=first.pins + second.pins,
+        settled=first.settled + second.settled,
         reviewed=first.reviewed and second.reviewed,
         scores=None,
     ).over((*first.covers, *second.covers))
