@@ -9,7 +9,7 @@ import numpy as np
 
 from discviz.base.errors import logged
 from discviz.discourse.dialogue import ADDRESSEE, NOTE, Edu, Features, feature
-from discviz.formats.reading import EVENT_SPEAKERS, Fault, shown
+from discviz.formats.reading import Fault, is_event, shown
 
 Json = dict[str, Any]
 
@@ -122,14 +122,14 @@ def read_edu(fields: Fields, id_: str, context: Features = ()) -> Edu:
     speaker, text = fields.text("speaker", required=False), fields.text("text")
     if isinstance(addressee := fields.left.get("addressee"), str):
         context += ((ADDRESSEE, as_text(addressee, "addressee")),)
-    event = speaker in EVENT_SPEAKERS or (
+    event = is_event(speaker, text) or (
         fields.left.get("event") is True and fields.left.pop("event")
     )
     return Edu(id_, speaker, text, (), fields.note(), context, event, (), fields.extra())
 
 
 def edu_fields(edu: Edu) -> Json:
-    event = {"event": True} if edu.event and edu.speaker not in EVENT_SPEAKERS else {}
+    event = {"event": True} if edu.event and not is_event(edu.speaker, edu.text) else {}
     return {"speaker": edu.speaker, "text": edu.text, **event}
 
 

@@ -14,7 +14,7 @@ from discviz.formats.fields import as_flag, as_index
 from discviz.formats.flat_json import flattened
 from discviz.formats.format import Format
 from discviz.formats.names import stac_game
-from discviz.formats.reading import Fault, Reading
+from discviz.formats.reading import Fault, Reading, is_event
 from discviz.formats.spelling import Speller
 from discviz.formats.tables import SUFFIXES, choose_sheets, csv_text, read_sheet, unguarded
 from discviz.structure.distribution import Distribution
@@ -68,7 +68,8 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
         ends = []
         for end in _ENDS:
             index = as_index(cell[end].strip(), f"line {row.line}: {end}", MAX_EDUS)
-            edu = Edu(f"{name}:{index}", cell[f"{end}_speaker"], cell[f"{end}_text"])
+            speaker, words = cell[f"{end}_speaker"].strip(), cell[f"{end}_text"]
+            edu = Edu(f"{name}:{index}", speaker, words, event=is_event(speaker, words))
             ends.append(edus[name].setdefault(index, edu).id)
         relations[name].append(
             Relation(

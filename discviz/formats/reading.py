@@ -1,5 +1,6 @@
 """What every reader fills in, and the checks that they share."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ T = TypeVar("T")
 
 EVENT_SPEAKERS = ("Server", "UI", "System")
 """Who announces game events in STAC and Minecraft."""
+_MOVES = re.compile(r"(?:[01][a-z]{2}\d[a-z]\s*)+")
+"""Minecraft's JSON has a code for each block that is put down or picked up, such as `1rf1p`."""
 _LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
 
@@ -100,6 +103,11 @@ class Reading:
         if loop:
             self.note(path, f"dialogue {dialogue.id}: the CDU {loop} contains itself")
         self.dialogues.append(dialogue)
+
+
+def is_event(speaker: str, text: str) -> bool:
+    """Whether a corpus that marks no events shows this to be one."""
+    return speaker in EVENT_SPEAKERS or (speaker == "Builder" and bool(_MOVES.fullmatch(text)))
 
 
 def check_count(count: int, what: str, limit: int) -> None:

@@ -12,7 +12,7 @@ from discviz.formats.fields import Fields, as_index
 from discviz.formats.format import Format
 from discviz.formats.names import stable_ids, stac_game
 from discviz.formats.parsers.seq2seq import structure
-from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading, shown
+from discviz.formats.reading import Fault, Reading, is_event, shown
 
 _START = re.compile(rb'"dialogue"\s*:\s*"\s*\[edu0\]')
 _SPEAKER = re.compile(r"(.{0,80}?):(?: |$)")
@@ -66,7 +66,7 @@ def _edus(text: str, id_: str) -> tuple[Edu, ...]:
         words = (rest[start:end] if end >= 0 else rest[start:]).strip()
         head = _SPEAKER.match(words)
         speaker, words = (head[1], words[head.end() :]) if head else ("", words)
-        edus.append(Edu(f"{id_}:{len(edus)}", speaker, words, event=speaker in EVENT_SPEAKERS))
+        edus.append(Edu(f"{id_}:{len(edus)}", speaker, words, event=is_event(speaker, words)))
         start = end + len(marker) if end >= 0 else end
     return tuple(edus)
 
