@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -92,6 +92,10 @@ class Inventory(Caching):
         label = self[spelling]
         return label.short or label.name
 
+    def full(self, spelling: str) -> str:
+        """The name as it is printed, for where there is room."""
+        return self[spelling].name.replace("_", " ")
+
 
 @cache
 def _abbreviations() -> Mapping[str, list[str]]:
@@ -104,6 +108,16 @@ def shipped_inventory(name: str = "stac") -> Inventory:
     data = json.loads((RESOURCES / "labels" / f"{name}.json").read_bytes())
     base = shipped_inventory(data["extends"]).labels if "extends" in data else ()
     return Inventory(data["name"], base + Inventory.from_data(data).labels)
+
+
+def with_shipped_shorts(stored: Inventory) -> Inventory:
+    """A stored copy of a shipped inventory takes the short names that are shipped now."""
+
+    def bare(inventory: Inventory) -> object:
+        return inventory.name, [replace(label, short="") for label in inventory.labels]
+
+    shipped = map(shipped_inventory, SHIPPED_INVENTORIES)
+    return next((each for each in shipped if bare(each) == bare(stored)), stored)
 
 
 def inventory_for(spellings: Iterable[str]) -> Inventory:

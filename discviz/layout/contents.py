@@ -114,13 +114,14 @@ def stub_name(content: LaneContent, dialogue: Dialogue, edge: Edge, incoming: bo
 
 
 class _Labels(dict[str, tuple[str, bool]]):
-    """Each label's abbreviation, and whether it coordinates."""
+    """Each label's abbreviation or full name, and whether it coordinates."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture, full: bool) -> None:
         self._inventory = picture.inventory
+        self._name = picture.inventory.full if full else picture.inventory.short
 
     def __missing__(self, label: str) -> tuple[str, bool]:
-        short = shortened(one_line(self._inventory.short(label)), _LONGEST_LABEL) or "no label"
+        short = shortened(one_line(self._name(label)), _LONGEST_LABEL) or "no label"
         self[label] = short, self._inventory[label].coordinating
         return self[label]
 
@@ -142,8 +143,8 @@ def _groups(picture: Picture) -> tuple[Group, ...]:
     return tuple(groups)
 
 
-def gold_content(picture: Picture) -> LaneContent:
-    labels = _Labels(picture)
+def gold_content(picture: Picture, full: bool = False) -> LaneContent:
+    labels = _Labels(picture, full)
     edges = tuple(
         labels.edge(
             Ref("relation", relation.id),
@@ -159,8 +160,8 @@ def gold_content(picture: Picture) -> LaneContent:
     return LaneContent("gold", picture.title, caption, _groups(picture), edges)
 
 
-def distributed_content(picture: Picture) -> LaneContent:
-    labels, edus = _Labels(picture), picture.dialogue.edus
+def distributed_content(picture: Picture, full: bool = False) -> LaneContent:
+    labels, edus = _Labels(picture, full), picture.dialogue.edus
     edges = []
     for link, origin in picture.graph.items():
         style = styles.COPIED if origin.from_cdu else styles.PLAIN
@@ -171,8 +172,8 @@ def distributed_content(picture: Picture) -> LaneContent:
     return LaneContent("distributed", "Distributed", caption, (), tuple(edges), picture.message)
 
 
-def _mark_edges(picture: Picture, index: int) -> Iterator[Edge]:
-    prediction, dialogue, labels = picture.predictions[index], picture.dialogue, _Labels(picture)
+def _mark_edges(picture: Picture, index: int, labels: _Labels) -> Iterator[Edge]:
+    prediction, dialogue = picture.predictions[index], picture.dialogue
     edus, position = dialogue.edus, dialogue.position
     pins = {
         (position[pin.source], position[pin.target]): pin
@@ -247,14 +248,16 @@ def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneCo
     return replace(content, groups=tuple(groups), edges=edges)
 
 
-def prediction_content(picture: Picture, index: int, overlay: bool) -> LaneContent:
+def prediction_content(
+    picture: Picture, index: int, overlay: bool, full: bool = False
+) -> LaneContent:
     prediction: Prediction = picture.predictions[index]
     content = LaneContent(
         "prediction",
         f"{prediction.title} over gold" if overlay else prediction.title,
         prediction.caption or ("against gold" if prediction.judged else "no gold to compare with"),
         _groups(picture) if overlay and picture.is_reference else (),
-        tuple(_mark_edges(picture, index)),
+        tuple(_mark_edges(picture, index, _Labels(picture, full))),
         prediction.message,
         index,
     )
@@ -286,20 +289,20 @@ class Contents(NamedTuple):
 
 def contents(picture: Picture, options: Options, memo: Memo) -> Contents:
     """The lanes that the options ask for. Those that have not changed are the same objects."""
-    dialogue = picture.dialogue
-    source = dialogue, picture.inventory, picture.corrected, picture.title, picture.caption
-    gold = memo.get("gold", source, lambda: gold_content(picture))
+    dialogue, full = picture.dialogue, options.full_labels
+    source = dialogue, picture.inventory, full, picture.corrected, picture.title, picture.caption
+    gold = memo.get("gold", source, lambda: gold_content(picture, full))
     distributed = memo.get(
         "distributed",
         (source, picture.distribution, picture.graph),
-        lambda: distributed_content(picture),
+        lambda: distributed_content(picture, full),
     )
 
     def predicted(index: int) -> LaneContent:
         return memo.get(
             ("prediction", index),
             (source, picture.predictions[index], options.overlay, picture.is_reference),
-            lambda: prediction_content(picture, index, options.overlay),
+            lambda: prediction_content(picture, index, options.overlay, full),
         )
 
     wanted = options.overlay or "prediction" in options.lanes

@@ -83,3 +83,5 @@ class Options:
     focus: str | None = None
     """Draw only the links of the unit with this id."""
     dark: bool = False
+    full_labels: bool = False
+    """Write the labels' names in place of their abbreviations."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from discviz.discourse.corpus import Corpus, Problem
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Pin, Relation, Token
-from discviz.discourse.labels import Inventory
+from discviz.discourse.labels import Inventory, with_shipped_shorts
 from discviz.discourse.scores import ScoreTable
 from discviz.project.samples import Sample
 
@@ -148,7 +148,7 @@ def corpus_from(
 ) -> Corpus:
     return Corpus(
         dialogues=tuple(dialogue_from(json.loads(body)) for body in bodies),
-        inventory=Inventory.from_data(header["inventory"]),
+        inventory=with_shipped_shorts(Inventory.from_data(header["inventory"])),
         name=header["name"],
         format=header["format"],
         path=Path(header["path"]) if header["path"] else None,

@@ -60,7 +60,7 @@ def layers_in(
         kind = "predictions"
     notes = notes_on(found, gold)
     if mapped:
-        pairs = [f"{theirs} as {gold.inventory.short(ours)}" for theirs, ours in mapped.items()]
+        pairs = [f"{theirs} as {gold.inventory.full(ours)}" for theirs, ours in mapped.items()]
         notes.append(f"Labels of {path.name} were read as mapped: {some(pairs)}.")
     return Added(kind, found, notes, dict(unknown))
 

@@ -109,7 +109,7 @@ def system_lines(answer: Answer, picture: Picture, counting: Counting) -> Lines:
         lines.append(("Runner-up" if found.predicted else "Lost to", rivals))
     for name, weights in answer.features.items():
         if features := "; ".join(f"{feature} ({weight:+.1f})" for feature, weight in weights):
-            title = f"Features of {picture.inventory.short(name)}" if name else "Features"
+            title = f"Features of {picture.inventory.full(name)}" if name else "Features"
             lines.append((title, features))
     if what_if := found.what_if:
         text = what_if.result.message

@@ -1,3 +1,7 @@
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import combinations
+
 import pytest
 
 from discviz.discourse.labels import (
@@ -6,6 +10,7 @@ from discviz.discourse.labels import (
     Label,
     inventory_for,
     shipped_inventory,
+    with_shipped_shorts,
 )
 from tests.notation import STAC
 
@@ -46,6 +51,28 @@ def test_the_inventory_follows_the_labels_in_use(spellings, name, size):
 def test_each_label_is_known_by_the_short_form_on_its_links(name):
     inventory = shipped_inventory(name)
     assert tuple(inventory[label.short] for label in inventory.labels) == inventory.labels
+
+
+@pytest.mark.parametrize("name", SHIPPED_INVENTORIES)
+def test_no_two_short_names_are_nearly_the_same(name):
+    shorts = [label.short for label in shipped_inventory(name).labels if "*" not in label.short]
+    for one, other in combinations(shorts, 2):
+        assert SequenceMatcher(None, one, other).ratio() < 0.7 or "Elab" in other, (one, other)
+
+
+@pytest.mark.parametrize("name", SHIPPED_INVENTORIES)
+def test_the_former_short_names_are_still_read(name):
+    inventory = shipped_inventory(name)
+    former = {"Cont": "Continuation", "Contr": "Contrast", "Cond": "Conditional"}
+    if name != "annodis":
+        former["Corr"] = "Correction"
+    assert {short: inventory[short].name for short in former} == former
+
+
+def test_a_stored_shipped_inventory_gets_the_new_short_names_and_ones_own_does_not():
+    labels = tuple(replace(label, short=label.name[:5]) for label in STAC.labels)
+    assert with_shipped_shorts(Inventory("STAC", labels)) == STAC
+    assert with_shipped_shorts(Inventory("Mine", labels)).labels == labels
 
 
 def test_llamipas_names_are_known():

@@ -110,7 +110,7 @@ def test_a_mix_up_of_labels_shows_the_features_of_both(dock):
     )
     for label in dock.links.current.mark[2:4]:
         assert (
-            f"Features of {dock.space.inventory.short(label)}:" in dock.panel.why.text.toPlainText()
+            f"Features of {dock.space.inventory.full(label)}:" in dock.panel.why.text.toPlainText()
         )
 
 

@@ -88,7 +88,7 @@ class Why(QWidget):
             return
         question = "Why" if link in decoded.result.links else "Why not"
         where = f" in {lane}" if len(picture.predictions) > 1 else ""
-        label = picture.inventory.short(link.label)
+        label = picture.inventory.full(link.label)
         self.heading.setText(f"{question} {link.source + 1}→{link.target + 1} {label}{where}?")
         self.heading.setToolTip(tooltip(self.heading.text()))
         if not space.lineup[lane].system:

@@ -63,6 +63,7 @@ def install(window: MainWindow) -> None:
             "graph", "&Graph", "Ctrl+2", "Subordination down, coordination across", "view", "graph"
         ),
         option("overlay", "&Overlay", "Ctrl+3", "Draw gold and prediction as one graph", "overlay"),
+        option("labels", "Full label &names", "Ctrl+6", "In place of short ones", "full_labels"),
         switch("focus", "&Focus", "Ctrl+4", "Show only the links of the selected unit"),
         switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide every lane but the edited one"),
         switch("predict_cdus", "Predict &CDUs", "Ctrl+5", "Show the prediction as a full SDRS"),
@@ -72,5 +73,5 @@ def install(window: MainWindow) -> None:
         Action("view.zoom_in", "Zoom &in", canvas.zoom_in, "View", [keys.ZoomIn, "Ctrl+="]),
         Action("view.zoom_out", "Zoom o&ut", canvas.zoom_out, "View", [keys.ZoomOut]),
         Action("view.fit", "Fit", canvas.zoom_fit, "View", ["Ctrl+9"], "Fit the whole dialogue"),
-        Action("view.actual", "&Normal size", canvas.zoom_reset, "View", ["Ctrl+0"]),
+        Action("view.actual", "Normal &size", canvas.zoom_reset, "View", ["Ctrl+0"]),
     )
