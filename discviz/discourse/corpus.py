@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from discviz.discourse.caching import Caching
-from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue, game_of
 from discviz.discourse.labels import Inventory
 
 
@@ -50,6 +50,14 @@ class Corpus(Caching):
             for transcript in dialogue.covers:
                 index[transcript].append(dialogue)
         return dict(index)
+
+    @cached_property
+    def speakers_by_game(self) -> Mapping[str, tuple[str, ...]]:
+        """Those who speak in each game, in the order in which they first do."""
+        games = defaultdict[str, dict[str, None]](dict)
+        for dialogue in self.dialogues:
+            games[game_of(dialogue)] |= {e.speaker: None for e in dialogue.edus if not e.event}
+        return {game: tuple(speakers) for game, speakers in games.items()}
 
     @cached_property
     def predicted(self) -> bool:

@@ -72,12 +72,16 @@ class LaneLayout:
         """How far right each row's labels reach."""
         self._levels: dict[str, tuple[int, int]] = {}
         """The lowest and the highest level of each CDU's head."""
+        self._labelled: set[str] = set()
+        """The units that have a label beside them."""
         self._routes: list[Route] = []
         self._trunks: defaultdict[tuple[str, str, bool], list[_Arrival]] = defaultdict(list)
 
     def strip(self) -> Strip:
         for row in range(len(self._plan.stacks)):
             self._label_row(row)
+        for unit, edges in self._plan.dropped.items():
+            self._label_level(unit, self._plan.span[unit][0], 0, edges, unit in self._labelled)
         self._lay_trunks()
         right = max([*self._walls, *(route.bounds.right for route in self._routes)], default=0)
         boxes = [self._box(nest) for nest in sorted(self._plan.nests, key=lambda n: -n.depth)]
@@ -138,9 +142,12 @@ class LaneLayout:
         source = self._plan.span.get(edge.source, (-1, -1))[1]
         return source < row, source
 
-    def _label_level(self, unit: str, row: int, level: int, edges: list[Edge]) -> None:
+    def _label_level(
+        self, unit: str, row: int, level: int, edges: list[Edge], taken: bool = False
+    ) -> None:
         """Where links outnumber levels they share one, and each label names its source."""
         y, side = self._level_y(row, level), self._side(unit)
+        self._labelled.add(unit)
         tail: tuple[Point, ...] = ((side, y),)
         if level and unit not in self._depth:
             tip = side - 3, self._rows.ys[row] - 7
@@ -149,11 +156,11 @@ class LaneLayout:
         for index, edge in enumerate(edges):
             text, span = edge.text, self._plan.span
             whole = edge.source in span and edge.target in span
-            if len(edges) > 1 and whole:
+            if (taken or len(edges) > 1) and whole:
                 text = f"{text} ({end_name(self._plan.content, self._dialogue, edge.source)})"
             right = left + pill_width(text, edge, self._measure)
             pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
-            arrival = _Arrival(edge, row, pill, text, tail, beyond=whole and index > 0)
+            arrival = _Arrival(edge, row, pill, text, tail, beyond=whole and (taken or index > 0))
             if whole:
                 backward = span[edge.source][1] >= row
                 self._trunks[edge.source, edge.style.name, backward].append(arrival)
@@ -194,7 +201,7 @@ class LaneLayout:
             # In half rows: links arrive in a row's upper half and leave from its lower.
             ends = [2 * span[key[0]][1] + 1, *(2 * arrival.row for arrival in arrivals)]
             reaches.append((min(ends), max(ends), key[0], arrivals))
-        reaches.sort(key=lambda reach: reach[1] - reach[0])
+        reaches.sort(key=lambda reach: (reach[3][0].edge.style.struck, reach[1] - reach[0]))
         taken: defaultdict[int, int] = defaultdict(int)
         leaving: defaultdict[str, int] = defaultdict(int)
         displaced: list[tuple[int, Route]] = []

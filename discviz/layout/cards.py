@@ -3,9 +3,9 @@
 import math
 from typing import Literal, NamedTuple
 
-from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.discourse.dialogue import Edu
 from discviz.layout.contents import Flags, speaker_inks
-from discviz.layout.picture import Ref
+from discviz.layout.picture import Picture, Ref
 from discviz.layout.scene import Unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Text
 from discviz.layout.style import BODY, LABEL, NAME, SMALL, Font, Pen
@@ -47,13 +47,13 @@ def card(edu: Edu, position: int, detail: Detail, measure: Measure) -> Card:
 
 
 def footnotes(
-    dialogue: Dialogue, edus: range, top: float, width: float, measure: Measure
+    picture: Picture, edus: range, top: float, width: float, measure: Measure
 ) -> list[Unit]:
     """The text that bare numbers stand for, down as many columns as fit the width."""
-    columns, inks = max(1, int(width // 340)), speaker_inks(dialogue)
+    columns, inks = max(1, int(width // 340)), speaker_inks(picture)
     room, each, notes = (width - 12) / columns, math.ceil(len(edus) / columns), list[Unit]()
     for index, position in enumerate(edus):
-        edu, x = dialogue.edus[position], 12 + room * (index // each)
+        edu, x = picture.dialogue.edus[position], 12 + room * (index // each)
         y = notes[-1].bounds.bottom if index % each else top
         name = elide(f"{position + 1} {edu.speaker}", room / 3, NAME, measure)
         indent = measure(name, NAME) + 6

@@ -87,9 +87,12 @@ def shown_edus(dialogue: Dialogue, options: Options) -> range:
     )
 
 
-def speaker_inks(dialogue: Dialogue) -> dict[str, str]:
+def speaker_inks(picture: Picture) -> dict[str, str]:
+    """The same through a game, unless that has more speakers than there are inks."""
     inks = styles.SPEAKER_INKS
-    speakers = dict.fromkeys(edu.speaker for edu in dialogue.edus if not edu.event)
+    own = dict.fromkeys(edu.speaker for edu in picture.dialogue.edus if not edu.event)
+    game = dict.fromkeys(picture.speakers) | own
+    speakers = game if len(game) <= len(inks) else own
     return {speaker: inks[index % len(inks)] for index, speaker in enumerate(speakers)}
 
 

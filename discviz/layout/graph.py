@@ -146,7 +146,7 @@ class _Ground:
 
 
 def _edus(picture: Picture, shown: range, ground: _Ground) -> PlacedEdus:
-    dialogue, inks = picture.dialogue, speaker_inks(picture.dialogue)
+    dialogue, inks = picture.dialogue, speaker_inks(picture)
 
     def node(position: int) -> Unit:
         edu = dialogue.edus[position]
@@ -312,7 +312,7 @@ class Graphs:
         scene = _arranged(laid, window or _PAGE)
         if window and detail == "number":
             width = max(window[0], min(scene.steady_width, window[0] / SMALLEST_UNASKED))
-            notes = footnotes(dialogue, edus, scene.height + 8, width, self._measure)
+            notes = footnotes(picture, edus, scene.height + 8, width, self._measure)
             bottom = max((note.bounds.bottom for note in notes), default=scene.height)
             scene = replace(scene, height=bottom + 8, footnotes=notes)
         yield scene

@@ -69,6 +69,8 @@ class Picture:
     """Shown in place of a dependency graph that is too large."""
     place: int | None = 0
     """How many of the predictions stand before the dialogue's own lanes; None hides those."""
+    speakers: tuple[str, ...] = ()
+    """Those of the dialogue's whole game, so that each keeps one colour in it."""
 
 
 @dataclass(frozen=True)

@@ -58,10 +58,15 @@ class Plan:
         """The link, if any, that comes straight down from the row above."""
         self.arriving: defaultdict[str, list[Edge]] = defaultdict(list)
         """The other links, by the unit beside which their label stands."""
+        self.dropped: defaultdict[str, list[Edge]] = defaultdict(list)
+        """The links that a slider has just dropped, by their target. They ask for no room."""
         span, stacks = self.span, self.stacks
         for edge in content.edges:
             source, target = span.get(edge.source), span.get(edge.target)
-            if (
+            if edge.style.struck:
+                if source and target:
+                    self.dropped[edge.target].append(edge)
+            elif (
                 source
                 and target
                 and source[1] + 1 == (row := target[0])

@@ -51,7 +51,7 @@ def _text_strip(
     picture: Picture, rows: Rows, lines: list[list[str]], width: float, measure: Measure
 ) -> Strip:
     dialogue, first = picture.dialogue, rows.edus.start
-    inks = speaker_inks(dialogue)
+    inks = speaker_inks(picture)
 
     def details(position: int) -> Iterator[Shape]:
         edu, x, y = dialogue.edus[position], _INDENT, rows.ys[position - first]
@@ -163,7 +163,7 @@ class TranscriptLayout:
         corrected = picture.corrected & dialogue.position.keys()
         text = memo.get(
             "column",
-            (dialogue.edus, corrected, rows, text_width),
+            (dialogue.edus, picture.speakers, corrected, rows, text_width),
             lambda: _text_strip(picture, rows, lines, text_width, measure),
         )
         steady = text_width + sum(wishes)

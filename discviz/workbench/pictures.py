@@ -7,7 +7,7 @@ from discviz.analysis.lineup import Lineup
 from discviz.analysis.matching import match
 from discviz.base.errors import DiscvizError
 from discviz.base.limits import MAX_DRAWN_LINKS
-from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.dialogue import Dialogue, Link, game_of
 from discviz.discourse.edits.links import renamed
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
@@ -87,6 +87,8 @@ def _layer_lane(picture: Picture, layer: Layer, is_reference: bool) -> Predictio
 
 def against(picture: Picture, edited: Layer, reference: Layer) -> Picture:
     """The picture of a dialogue of `edited`, under that layer's name and with its reference."""
+    speakers = edited.opened.speakers_by_game.get(game_of(picture.dialogue), ())
+    picture = replace(picture, speakers=speakers)
     if edited.name == reference.name and not edited.opened.predicted:
         return replace(picture, caption=edited.name)
     title = "Predicted SDRS" if edited.opened.predicted else edited.name

@@ -166,6 +166,21 @@ def test_labels_that_share_a_level_name_their_sources():
     assert texts == {"+ Comm (1)", "+ Comm (2)", "+ Comm (3)", "Comm"}
 
 
+@given(st.data(), dialogues())
+def test_a_dropped_label_never_takes_the_place_of_a_live_one(data, annotated):
+    links, dropped = (data.draw(predictions(annotated)) for _ in "ab")
+    pairs = {link[:2] for link in links}
+    removed = frozenset(link for link in dropped if link[:2] not in pairs)
+
+    def live_labels(**fields):
+        routes = scene_of(picture_of(annotated, links, **fields)).columns[-1].strip.routes
+        live = (route for route in routes if not route.edge.style.struck)
+        # A label with a leader stands beyond the tracks, of which a dropped link takes one.
+        return {r.ref: (r.text, r.handle.top, r.leader is None and r.handle) for r in live}
+
+    assert live_labels(removed=removed) == live_labels()
+
+
 def test_a_cdu_has_ports_of_its_own():
     scene = scene_of(picture_of(dialogue("ABCCDE", "x=2,3 0>x 0>2 x>5 3>5")))
     into_cdu, into_edu, from_cdu, from_edu = (

@@ -2,13 +2,16 @@ from dataclasses import replace
 
 from hypothesis import given
 
+from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE, Link, Pin
+from discviz.discourse.layers import Layer
 from discviz.layout import style
-from discviz.layout.contents import Memo, contents
+from discviz.layout.contents import Memo, contents, speaker_inks
 from discviz.layout.describe import counterparts, describe
 from discviz.layout.picture import Options, Ref
+from discviz.workbench.pictures import against
 from tests.layout.pictures import links_of, picture_of, pictures
-from tests.notation import dialogue
+from tests.notation import STAC, dialogue
 
 WITH_CDU = dialogue("ABBC", "x=1,2 0>x:Elab 1>2:Cont x>3:QAP")
 
@@ -44,6 +47,14 @@ def test_what_a_slider_added_glows_and_what_it_dropped_is_struck_out():
     edges = {edge.ref.link[:2]: edge for edge in shown(picture)[-1].edges}
     assert [pair for pair, edge in edges.items() if edge.flags.changed] == [(1, 2)]
     assert [pair for pair, edge in edges.items() if edge.style.struck] == [(0, 2)]
+
+
+def test_a_speaker_keeps_one_colour_through_a_game():
+    game = tuple(replace(dialogue(who, id=who), game="g") for who in ("ABC", "CDA"))
+    layer = Layer("gold", Corpus(game, STAC))
+    first, second = (speaker_inks(against(picture_of(each), layer, layer)) for each in game)
+    assert (first["A"], first["C"]) == (second["A"], second["C"])
+    assert len({second[speaker] for speaker in "CDA"}) == 3
 
 
 def test_pins_and_forbidden_links_are_marked():
