@@ -93,7 +93,7 @@ class Transcript:
 
     @cached_property
     def squeezed(self) -> list[str]:
-        """Each EDU without case or spacing. Punctuation stays, since many an EDU is only a smiley."""
+        """Each EDU without case or spacing. Punctuation stays: many an EDU is only a smiley."""
         return ["".join(text.casefold().split()) for text in self.texts]
 
     def _blocks(self, other: "Transcript") -> Iterator[tuple[int, int, int]]:

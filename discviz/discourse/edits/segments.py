@@ -3,6 +3,7 @@
 Imported scores are for the EDUs that they came with, so these edits drop them.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -10,7 +11,7 @@ from discviz.base.errors import DiscvizError
 from discviz.base.limits import MAX_EDUS
 from discviz.discourse.dialogue import ACT, TURN, Dialogue, Edu, Features, Span, feature
 from discviz.discourse.edits.ids import new_id
-from discviz.discourse.edits.links import merged_features, redirect, renamed
+from discviz.discourse.edits.links import Item, merged_features, redirect, renamed
 
 
 def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
@@ -179,22 +180,43 @@ def merge_dialogues(first: Dialogue, second: Dialogue) -> Dialogue:
     if reason := why_not_merge_dialogues(first, second):
         raise DiscvizError(reason)
     _check_size(len(first.edus) + len(second.edus))
-    names = {id_: new_id() for id_ in sorted(first.part_ids & second.part_ids)}
-    second = renamed(second, names)
+    return joined_dialogues([first, second])
+
+
+def joined_dialogues(parts: Sequence[Dialogue]) -> Dialogue:
+    """The first, with the text and the annotation of the others after its own."""
+    first = parts[0]
+    for part in parts[1:]:
+        second = with_ids(part, {id_: new_id() for id_ in sorted(first.part_ids & part.part_ids)})
+        first = replace(
+            first,
+            edus=first.edus + second.edus,
+            cdus=first.cdus + second.cdus,
+            relations=first.relations + second.relations,
+            features=merged_features(first.features, second.features),
+            pins=first.pins + second.pins,
+            settled=first.settled + second.settled,
+            reviewed=first.reviewed and second.reviewed,
+            scores=None,
+        ).over((*first.covers, *second.covers))
+    return first
+
+
+def with_ids(dialogue: Dialogue, names: Mapping[str, str]) -> Dialogue:
+    """Give some of its parts other ids."""
+    dialogue = renamed(dialogue, names)
+
+    def named(parts: tuple[Item, ...]) -> tuple[Item, ...]:
+        if not any(part.id in names for part in parts):
+            return parts
+        return tuple(replace(part, id=names.get(part.id, part.id)) for part in parts)
+
     return replace(
-        first,
-        edus=(*first.edus, *(replace(e, id=names.get(e.id, e.id)) for e in second.edus)),
-        cdus=(*first.cdus, *(replace(c, id=names.get(c.id, c.id)) for c in second.cdus)),
-        relations=(
-            *first.relations,
-            *(replace(r, id=names.get(r.id, r.id)) for r in second.relations),
-        ),
-        features=merged_features(first.features, second.features),
-        pins=first.pins + second.pins,
-        settled=first.settled + second.settled,
-        reviewed=first.reviewed and second.reviewed,
-        scores=None,
-    ).over((*first.covers, *second.covers))
+        dialogue,
+        edus=named(dialogue.edus),
+        cdus=named(dialogue.cdus),
+        relations=named(dialogue.relations),
+    )
 
 
 def _check_size(edus: int) -> None:
