@@ -39,6 +39,18 @@ class Layer(Caching):
         return (*kept, *self.corrections)
 
     @cached_property
+    def in_order(self) -> list[Dialogue]:
+        """As they now are, in the corpus's order."""
+        opened = list(enumerate(self.opened.dialogues))
+        by_id = {dialogue.id: place for place, dialogue in opened}
+        by_text = {id_: place for place, dialogue in opened for id_ in dialogue.covers}
+
+        def place(dialogue: Dialogue) -> int:
+            return by_id.get(dialogue.id, by_text.get(dialogue.covers[0], len(opened)))
+
+        return sorted(self.dialogues, key=place)
+
+    @cached_property
     def _corrected(self) -> dict[str, list[Dialogue]]:
         index = defaultdict(list)
         for dialogue in self.corrections:

@@ -1,0 +1,252 @@
+"""What each person answers at each point of a gold dialogue, and which points are questions."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2s
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, get_args
+
+from discviz.analysis.curation.views import Extent, View, extents, finished, starts_of
+from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.edits.segments import why_not_merge_edus
+from discviz.discourse.layers import Layer
+from discviz.discourse.transcript import Transcript
+from discviz.structure.distribution import confirmed
+from discviz.structure.units import Units
+
+Kind = Literal["cuts", "cdus", "links"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+"""In the order in which they are decided, since each is stated in terms of those before it."""
+
+Answer = frozenset[Any]
+"""Its items are offsets for `cuts`, `Extent`s for `cdus` and `Arc`s for `links`."""
+Votes = dict[int, dict[str, Answer]]
+"""By the position of a gold EDU, and then by person."""
+
+
+class Arc(NamedTuple):
+    """A relation, between units of the gold dialogue."""
+
+    source: Extent
+    target: Extent
+    label: str
+    beyond: str = ""
+    """The id of an end that lies in another dialogue. Its extent is empty."""
+
+    @property
+    def edu(self) -> int:
+        """The point that it belongs to."""
+        return (self.target or self.source)[0]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A point that the annotators' agreement did not decide."""
+
+    kind: Kind
+    edu: int
+    answers: Mapping[str, Answer]
+    """By person. Someone whose EDU only passes through this one has no answer."""
+    key: str
+    """It names who agrees with whom, so another annotator's arrival opens the question again."""
+    open: bool
+
+
+class Ballot:
+    """`work` has each person's finished dialogue over the text of `gold`, by their name."""
+
+    def __init__(self, gold: Dialogue, work: Mapping[str, Dialogue], majority: bool) -> None:
+        self.gold, self.work, self.majority = gold, work, majority
+        self._votes: dict[Kind, Votes] = {}
+
+    @classmethod
+    def of(cls, gold: Dialogue, people: Iterable[Layer], majority: bool) -> "Ballot":
+        work = {layer.name: finished(layer, gold) for layer in people}
+        return cls(gold, {name: own for name in sorted(work) if (own := work[name])}, majority)
+
+    def after(self, gold: Dialogue) -> "Ballot":
+        """For the same text once it is edited. Aligning is the slow part, and is kept if it can."""
+        if gold is self.gold:
+            return self
+        ballot = Ballot(gold, self.work, self.majority)
+        if gold.edus is self.gold.edus:
+            ballot.starts, ballot.views = self.starts, self.views
+        return ballot
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return starts_of(Transcript.of(self.gold))
+
+    @cached_property
+    def views(self) -> dict[str, View]:
+        text = Transcript.of(self.gold)
+        return {name: View(own, text, self.starts) for name, own in self.work.items()}
+
+    @cached_property
+    def cdus(self) -> dict[Extent, str]:
+        return extents(self.gold)
+
+    @property
+    def start_key(self) -> str:
+        """Among `settled` once gold has been given what these people agree on."""
+        return key_of(sorted(self.work), self.majority)
+
+    # The people's answers
+
+    def votes(self, kind: Kind) -> Votes:
+        if kind not in self._votes:
+            self._votes[kind] = getattr(self, f"_{kind}")()
+        return self._votes[kind]
+
+    @cached_property
+    def stretches(self) -> dict[int, int]:
+        """The first and the next EDU of each stretch between boundaries that nobody doubts."""
+        edus, views = self.gold.edus, self.views.values()
+        sure = (
+            at
+            for at in range(1, len(edus))
+            if all(self.starts[at] in view.cuts or at not in view.covered for view in views)
+            or why_not_merge_edus(self.gold, edus[at - 1].id)
+        )
+        return dict(pairwise([0, *sure, len(edus)])) if edus else {}
+
+    def _cuts(self) -> Votes:
+        votes: Votes = defaultdict(dict)
+        for name, view in self.views.items():
+            cuts = sorted(view.cuts)
+            for first, end in self.stretches.items():
+                if first in view.covered:
+                    low = bisect_right(cuts, self.starts[first])
+                    votes[first][name] = frozenset(cuts[low : bisect_left(cuts, self.starts[end])])
+        return votes
+
+    def _cdus(self) -> Votes:
+        votes: Votes = defaultdict(dict)
+        found = {name: _by_edu((e[0], e) for e in view.cdus) for name, view in self.views.items()}
+        for at in {at for own in found.values() for at in own} | {e[0] for e in self.cdus}:
+            for name, view in self.views.items():
+                own = found[name].get(at, frozenset())
+                # To keep some words as one EDU is not to deny that its pieces form a CDU.
+                whole = (e for other in found.values() for e in other.get(at, ()))
+                if at in view.covered:
+                    votes[at][name] = own | view.units.intersection(whole)
+        return votes
+
+    @cached_property
+    def arcs(self) -> dict[str, dict[Arc, Relation]]:
+        """Each person's relations, with their ends on the units that gold has."""
+        found = {
+            name: [
+                (r, (a, b), (view.end(r.source, self.cdus), view.end(r.target, self.cdus)))
+                for r, a, b in view.relations()
+            ]
+            for name, view in self.views.items()
+        }
+        used: dict[tuple[tuple[int, int], int], set[Extent]] = defaultdict(set)
+        for _, heads, ends in (each for own in found.values() for each in own if self.cdus):
+            for side, end in enumerate(ends):
+                used[heads, side].add(end)
+
+        def lifted(name: str, heads: tuple[int, int], side: int, end: Extent) -> Extent:
+            """Someone without a CDU could only link to its head, and so does not disagree."""
+            others = used.get((heads, side), set()) - self.views[name].units
+            return max([end, *sorted(others)], key=len)
+
+        arcs = {
+            name: {
+                Arc(lifted(name, heads, 0, source), lifted(name, heads, 1, target), r.label): r
+                for r, heads, (source, target) in own
+                if source != target
+            }
+            for name, own in found.items()
+        }
+        for name, view in self.views.items():
+            for r, beyond in view.across():
+                ends = view.end(r.source, self.cdus), view.end(r.target, self.cdus)
+                arcs[name][Arc(*ends, r.label, beyond)] = r
+        return arcs
+
+    def _links(self) -> Votes:
+        votes: Votes = defaultdict(dict)
+        for name, view in self.views.items():
+            own = _by_edu((arc.edu, arc) for arc in self.arcs[name])
+            for at in view.edus.keys() | own.keys():
+                votes[at][name] = own.get(at, frozenset())
+        return votes
+
+    # Gold's answers
+
+    @cached_property
+    def gold_arcs(self) -> dict[str, Arc]:
+        """By the relation's id. Those on other relations or on empty CDUs are left out."""
+        units, parts, arcs = Units(self.gold), self.gold.part_ids, {}
+        for r in confirmed(self.gold).relations:
+            beyond = [end for end in (r.source, r.target) if end not in parts][:1]
+            arc = Arc(units.edus(r.source), units.edus(r.target), r.label, *beyond)
+            if (arc.source and arc.target) or (beyond and (arc.source or arc.target)):
+                arcs[r.id] = arc
+        return arcs
+
+    def held(self, kind: Kind) -> dict[int, Answer]:
+        """What gold says now, at each point where it says something."""
+        if kind == "cuts":
+            stretches = self.stretches.items()
+            return _by_edu((a, cut) for a, b in stretches for cut in self.starts[a + 1 : b])
+        if kind == "cdus":
+            return _by_edu((extent[0], extent) for extent in self.cdus)
+        return _by_edu((arc.edu, arc) for arc in self.gold_arcs.values())
+
+    # Deciding
+
+    def agreed(self, answers: Mapping[str, Answer]) -> Answer:
+        """The items that all have or, under `majority`, more than half."""
+        different = set(answers.values())
+        if len(different) == 1:
+            return different.pop()
+        counts = Counter(item for answer in answers.values() for item in answer)
+        return frozenset(item for item, n in counts.items() if self._enough(n, len(answers)))
+
+    def _enough(self, votes: int, voters: int) -> bool:
+        return 2 * votes > voters if self.majority else votes == voters
+
+    @cached_property
+    def questions(self) -> Sequence[Question]:
+        """Open and settled ones, by kind and then in reading order."""
+        settled, questions = set(self.gold.settled), []
+        started = self.start_key in settled
+        for kind in KINDS:
+            held = {} if started else self.held(kind)
+            for at, answers in sorted(self.votes(kind).items()):
+                agreed = self.agreed(answers)
+                decided = self._enough(list(answers.values()).count(agreed), len(answers))
+                # Work that came in after the start is not in gold yet, however unanimous.
+                if not (decided and (started or held.get(at, frozenset()) == agreed)):
+                    key = key_of(kind, self.gold.edus[at].id, sorted(camps(answers).values()))
+                    questions.append(Question(kind, at, answers, key, key not in settled))
+        return questions
+
+    @property
+    def open(self) -> list[Question]:
+        return [question for question in self.questions if question.open]
+
+
+def camps(answers: Mapping[str, Answer]) -> dict[Answer, list[str]]:
+    """The people who give each answer."""
+    people = defaultdict(list)
+    for name, answer in answers.items():
+        people[answer].append(name)
+    return people
+
+
+def _by_edu(items: Iterable[tuple[int, object]]) -> dict[int, Answer]:
+    found = defaultdict(list)
+    for at, item in items:
+        found[at].append(item)
+    return {at: frozenset(each) for at, each in found.items()}
+
+
+def key_of(*parts: object) -> str:
+    return blake2s(ascii(parts).encode(), digest_size=5).hexdigest()

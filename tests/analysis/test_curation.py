@@ -1,0 +1,171 @@
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from discviz.analysis.consensus import consensus
+from discviz.analysis.curation.ballot import Ballot
+from discviz.analysis.curation.settling import settle, settle_all
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.edits import links, segments
+from discviz.discourse.layers import Layer
+from discviz.project import open_project
+from discviz.structure.units import Units
+from tests.notation import STAC, dialogue
+
+
+def layer(name, *dialogues):
+    return Layer(name, Corpus(tuple(replace(d, reviewed=True) for d in dialogues), STAC))
+
+
+def people(speakers, *annotations):
+    return [layer(f"p{n}", dialogue(speakers, each)) for n, each in enumerate(annotations, 1)]
+
+
+def ballot_of(layers, majority=False):
+    return Ballot.of(consensus(layers, majority).corpus.dialogues[0], layers, majority)
+
+
+def said(annotation):
+    """An SDRS by its words alone, so that layers with other ids compare."""
+    units = Units(annotation)
+
+    def words(unit):
+        return tuple(" ".join(annotation.edus[at].text.split()) for at in units.edus(unit))
+
+    return (
+        [words(edu.id) for edu in annotation.edus],
+        {words(cdu.id) for cdu in annotation.cdus if words(cdu.id)[1:]},
+        {(words(r.source), words(r.target), r.label) for r in annotation.relations},
+    )
+
+
+def follow(ballot, person):
+    """Settle every question for one person; gives the last ballot and the keys that it took."""
+    keys = 0
+    while ballot.open:
+        question = ballot.open[0]
+        ballot = settle(ballot, question, person if person in question.answers else None)
+        keys += 1
+    return ballot, keys
+
+
+def test_gold_starts_from_the_links_that_all_have():
+    layers = people("ABAB", "0>1:QAP 1>2:Ack 0>3 2>3", "0>1:QAP 1>2:Result 2>3")
+    found = consensus(layers)
+    assert said(found.corpus.dialogues[0]) == said(dialogue("ABAB", "0>1:QAP 2>3"))
+    assert (found.agreed, found.open, found.alone) == (2, 2, 0)
+    assert not found.corpus.dialogues[0].reviewed
+
+
+def test_a_majority_decides_only_when_asked_and_three_answers_stay_open():
+    layers = people("ABAB", "0>1 1>2 0>3", "0>1 1>2 1>3", "0>1 0>2 2>3")
+    assert consensus(layers)[1:3] == (1, 2)
+    assert consensus(layers, majority=True)[1:3] == (2, 1)
+
+
+def test_a_cdu_that_one_person_lacks_takes_one_key():
+    layers = people("ABBA", "x=1,2 0>x:QAP 1>2 x>3", "0>1:QAP 1>2 1>3")
+    ballot = ballot_of(layers)
+    assert [question.kind for question in ballot.open] == ["cdus"]
+    for person in layers:
+        done, keys = follow(ballot, person.name)
+        assert (said(done.gold), keys) == (said(person.dialogues[0]), 1)
+        assert done.gold.reviewed
+
+
+def test_a_boundary_that_one_person_drew_takes_one_key_and_brings_its_link():
+    fine = dialogue("ABBA", "0>1:QAP 1>2:Elab 1>3")
+    layers = [layer("fine", fine), layer("coarse", segments.merge_edus(fine, "1"))]
+    ballot = ballot_of(layers)
+    assert len(ballot.gold.edus) == 3
+    for person in layers:
+        done, keys = follow(ballot, person.name)
+        assert (said(done.gold), keys) == (said(person.dialogues[0]), 1)
+
+
+def test_unfinished_work_and_unconfirmed_links_have_no_vote():
+    done = dialogue("ABA", "0>1 1>2")
+    guessed = replace(done, relations=(done.relations[0], *done.as_predicted().relations[1:]))
+    begun = Layer("begun", Corpus((dialogue("ABA"),), STAC))
+    assert consensus([layer("a", done), begun])[1:] == (2, 0, 1)
+    assert consensus([layer("a", done), layer("b", guessed)])[1:] == (1, 1, 0)
+
+
+def test_links_across_dialogues_that_people_joined_reach_gold():
+    whole = dialogue("ABAB", "0>1 1>2 2>3")
+    first, second = segments.split_dialogue(whole.unannotated(), "2", "e")
+    raw = Layer("a raw", Corpus((first, second.over(["e"])), STAC))
+    joined = whole.over(["d", "e"])
+    (gold,) = consensus([raw, layer("b", joined), layer("c", joined)]).corpus.dialogues
+    assert said(gold) == said(whole)
+
+
+def test_work_that_comes_late_reaches_untouched_dialogues_and_is_asked_about_in_others():
+    early = people("ABA", "0>1 1>2")
+    late = [*early, layer("p2", dialogue("ABA", "0>1 0>2"))]
+    gold = consensus(early).corpus
+    assert consensus(late, gold=Layer("GOLD", gold)) == consensus(late)
+    mended = links.relabel(gold.dialogues[0], [gold.dialogues[0].relations[0].id], "Result")
+    kept = consensus(late, gold=Layer("GOLD", replace(gold, dialogues=(mended,))))
+    assert kept.corpus.dialogues[0].relations == mended.relations
+    assert kept.open == 2
+    assert not kept.corpus.dialogues[0].reviewed
+
+
+def test_a_curators_own_answer_is_kept_by_later_questions():
+    layers = people("ABBA", "x=1,2 0>x 1>2 x>3", "0>1 1>2 1>3")
+    ballot = ballot_of(layers)
+    into_last = next(r.id for r in ballot.gold.relations if r.target == "3")
+    ballot = ballot.after(links.relabel(ballot.gold, [into_last], "Result"))
+    done, _ = follow(ballot, "p1")
+    assert done.gold.relation_by_id[into_last].label == "Result"
+
+
+@st.composite
+def annotations(draw):
+    terms = [f"{draw(st.integers(0, at - 1))}>{at}:{draw(st.sampled_from(['QAP', 'Result']))}"
+             for at in range(1, 6)]  # fmt: skip
+    if draw(st.booleans()):
+        terms += ["x=1,2", f"x>{draw(st.integers(4, 5))}"]
+    if draw(st.booleans()):
+        terms += ["y=4,5", "0>y"]
+    made = dialogue("ABBBAA", " ".join(terms))
+    if draw(st.booleans()):
+        made = segments.merge_edus(made, "2")
+    if draw(st.booleans()):
+        made = segments.split_edu(made, "0", 5)
+    return made
+
+
+@settings(max_examples=30)
+@given(st.lists(annotations(), min_size=2, max_size=3), st.booleans())
+def test_any_persons_dialogue_can_be_taken_whole_and_order_does_not_matter(versions, majority):
+    layers = [layer(f"p{n}", each) for n, each in enumerate(versions)]
+    found = consensus(layers, majority)
+    assert all(consensus(order, majority) == found for order in permutations(layers))
+    again = consensus(layers, majority, Layer("GOLD", found.corpus))
+    assert said(again.corpus.dialogues[0]) == said(found.corpus.dialogues[0])
+    for person in layers:
+        done = settle_all(ballot_of(layers, majority), person.name)
+        assert said(done.gold) == said(person.dialogues[0])
+        assert not done.open
+
+
+@pytest.mark.parametrize("person", ["SILVER", "hjoseph", "lpetersen"])
+def test_the_draft_is_curated_with_every_shared_dialogue(corpora, home, person):
+    project = open_project(corpora / "stac-draft", None)
+    layers = {name: revision.layer for name, revision in project.revisions.items()}
+    project.close()
+    found = consensus(list(layers.values()))
+    assert (len(found.corpus.dialogues), found.alone) == (37, 0)
+    keys = asked = 0
+    for gold in found.corpus.dialogues:
+        ballot = Ballot.of(gold, layers.values(), False)
+        if person in ballot.work:
+            done, used = follow(ballot, person)
+            assert said(done.gold) == said(ballot.work[person])
+            keys, asked = keys + used, asked + len(ballot.open)
+    assert 0 < keys < 1.1 * asked
