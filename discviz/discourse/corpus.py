@@ -1,7 +1,7 @@
 """Dialogues as they were read, with all that is needed to write them back."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -42,6 +42,13 @@ class Corpus(Caching):
     problems: tuple[Problem, ...] = ()
     record: Mapping[str, object] = field(default_factory=dict)
     """For predictions: the `distribution`, `model` and `settings` that made them, as JSON."""
+    left_out: tuple[Dialogue, ...] = field(default=(), repr=False)
+    """The rest of the layer, if this is a subset. By it a writer tells which lines were deleted."""
+
+    def subset(self, ids: Container[str]) -> "Corpus":
+        kept = tuple(dialogue for dialogue in self.dialogues if dialogue.id in ids)
+        rest = tuple(dialogue for dialogue in self.dialogues if dialogue.id not in ids)
+        return replace(self, dialogues=kept, left_out=(*self.left_out, *rest))
 
     @cached_property
     def by_transcript(self) -> Mapping[str, Sequence[Dialogue]]:

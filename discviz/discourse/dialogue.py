@@ -24,7 +24,10 @@ NOTE = "Comments"
 TURN = "Turn"
 ACT = "Act"
 ADDRESSEE = "Addressee"
+SURFACE_ACT = "Surface_act"
 RESOURCES = "Resources"
+ACT_FIELDS = (ACT, ADDRESSEE, SURFACE_ACT)
+"""What STAC keeps in its `units` layer, in the order in which it stands there."""
 
 
 def is_placeholder(value: str) -> bool:
@@ -62,7 +65,7 @@ class Edu:
     """Half-open offsets in the source text; several when another EDU is embedded in this one."""
     features: Features = ()
     context: Features = ()
-    """What other layers and the enclosing turn say. Shown, never edited."""
+    """What the enclosing turn says, and then the dialogue act with its features."""
     event: bool = False
     """A game event, not a player's words."""
     tokens: tuple[Token, ...] = ()

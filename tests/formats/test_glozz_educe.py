@@ -41,7 +41,8 @@ def test_each_turn_lies_in_one_dialogue_after_any_split_and_in_any_subset(tmp_pa
     first, second = (replace(d, cdus=(), relations=()) for d in corpus.dialogues)
     dialogues = (*split_dialogue(first, at, "new"), link(second, "e_6", "e_7", "Comment"))
     chosen = [dialogues[index] for index in kept]
-    save(replace(corpus, dialogues=tuple(chosen)), tmp_path / "out", "glozz")
+    subset = replace(corpus, dialogues=dialogues).subset({d.id for d in chosen})
+    save(subset, tmp_path / "out", "glozz")
     assert faults(tmp_path / "out") == []
     assert [(d.id, d.edus) for d in load(tmp_path / "out").dialogues] == [
         (d.id, d.edus) for d in chosen

@@ -30,6 +30,10 @@ class Margins:
         before, after = bisect_left(self._ends, first + 1), bisect_left(self._starts, last)
         floor = self._ends[before - 1] if before else 0
         ceiling = self._starts[after] if after < len(self._starts) else len(document.text)
+        if (turn := document.turn_at(ceiling)) and turn.offsets[0] >= last:
+            ceiling = turn.offsets[0]
+        if before and (turn := document.turn_at(floor - 1)) and turn.offsets[1] <= first:
+            floor = max(floor, turn.offsets[1])
         turns = (document.turn_at(first), document.turn_at(max(last - 1, first)))
         frames = [one.offsets for one in (*turns, *document.bounds) if one]
         ends = [end for start, end in frames if start < last <= end]

@@ -7,8 +7,7 @@ from itertools import groupby
 from lxml import etree
 
 from discviz.discourse.dialogue import (
-    ACT,
-    ADDRESSEE,
+    ACT_FIELDS,
     NOTE,
     TURN,
     Dialogue,
@@ -26,7 +25,7 @@ _TURN_FEATURES = ("Identifier", "Timestamp", "Emitter", "Resources", "Developmen
 def act_of(edu: Edu) -> Features:
     """The part of the context that belongs to the `units` layer. It follows the turn's part."""
     names = [name for name, _ in edu.context]
-    first = min((names.index(name) for name in (ACT, ADDRESSEE) if name in names), default=None)
+    first = min((names.index(name) for name in ACT_FIELDS if name in names), default=None)
     return () if first is None else edu.context[first:]
 
 
@@ -40,6 +39,21 @@ def marked(dialogue: Dialogue, with_id: bool) -> Features:
     return features
 
 
+def turn_head(edu: Edu, number: str) -> str:
+    return f"{number} : {edu.speaker} : "
+
+
+def turn_unit(edu: Edu, number: str) -> tuple[str, Features]:
+    """The type and features of the turn that starts with this EDU."""
+    features = dict.fromkeys(_TURN_FEATURES, "") | {k: v for k, v in _turn_of(edu)[2] if k != TURN}
+    features |= {"Identifier": number, "Emitter": edu.speaker}
+    return "NonplayerTurn" if edu.event else "Turn", tuple(features.items())
+
+
+def _turn_of(edu: Edu) -> tuple[str, bool, Features]:
+    return edu.speaker, edu.event, edu.context[: len(edu.context) - len(act_of(edu))]
+
+
 def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, str, Dialogue]:
     """A text as STAC lays it out, XML for its turns, and the dialogue with spans in that text."""
     root = etree.Element("annotations")
@@ -51,15 +65,13 @@ def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, 
         markup.set_features(element, features)
         markup.set_span(element, span)
 
-    def turn_of(edu: Edu) -> tuple[str, bool, Features]:
-        return edu.speaker, edu.event, edu.context[: len(edu.context) - len(act_of(edu))]
-
     pieces, length = [], 0
     edus: list[Edu] = []
     monologue = dialogue.monologue
-    for number, ((speaker, event, context), turn) in enumerate(groupby(dialogue.edus, turn_of), 1):
-        name = feature(context, TURN) or ("" if monologue else str(number))
-        head = "" if monologue else f" {name} : {speaker} :"
+    for number, (_, group) in enumerate(groupby(dialogue.edus, _turn_of), 1):
+        turn = list(group)
+        name = feature(turn[0].context, TURN) or ("" if monologue else str(number))
+        head = "" if monologue else f" {turn_head(turn[0], name).rstrip()}"
         pieces.append(head)
         start, length = length + 1, length + len(head)
         for edu in turn:
@@ -67,10 +79,9 @@ def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, 
             pieces.append(f" {words}")
             edus.append(replace(edu, spans=((length + 1, length + 1 + len(words)),)))
             length += 1 + len(words)
-        features = dict.fromkeys(_TURN_FEATURES, "") | {k: v for k, v in context if k != TURN}
-        features |= {"Identifier": name, "Emitter": speaker}
+        type_, features = turn_unit(turn[0], name)
         unit("paragraph", (start, length))
-        unit("NonplayerTurn" if event else "Turn", (start, length), tuple(features.items()))
+        unit(type_, (start, length), features)
     unit("Dialogue", (0, length + 1), marked(dialogue, with_id=True))
     # educe drops a link whose label is spelled in any way but the inventory's.
     relations = tuple(replace(one, spelling=one.label) for one in dialogue.relations)

@@ -24,6 +24,7 @@ from discviz.formats.glozz.markup import (
     BY_PERSON,
     DIALOGUE_ID,
     REVIEWED,
+    SPEAKER,
     WORDS,
     Annotation,
     Element,
@@ -33,7 +34,7 @@ from discviz.formats.reading import EVENT_SPEAKERS, Fault
 _ACT_TYPES = {"Offer", "Counteroffer", "Accept", "Refusal", "Other", "Strategic_comment"}
 _EDU_TYPES = {"segment", "nonplayersegment", "edu", "ude", *map(str.lower, _ACT_TYPES)}
 _OTHER_SCHEMAS = ("several_resources", "bargaining_block")
-_TURN_HEAD = re.compile(r"\s*([\d.]+) : (.+?) : ")
+TURN_HEAD = re.compile(r"\s*([\d.]+) : (.+?) : ")
 _NO_ACT = {"paragraph", "Turn", "NonplayerTurn", "Dialogue", "Resource", "Preference"}
 
 
@@ -133,7 +134,7 @@ class Document:
         index = bisect_right(self._turn_starts, offset) - 1
         return self.turns[index] if index >= 0 and offset <= self.turns[index].offsets[1] else None
 
-    def _voice(self, turn: Annotation | None) -> tuple[str, Features]:
+    def voice(self, turn: Annotation | None) -> tuple[str, Features]:
         """A turn's speaker, and what else it says."""
         if turn is None:
             return "", ()
@@ -141,7 +142,7 @@ class Document:
         if "Emitter" in features:
             speaker, number = features.pop("Emitter"), features.pop("Identifier", "")
         else:
-            head = _TURN_HEAD.match(self.text, turn.offsets[0], turn.offsets[0] + 200)
+            head = TURN_HEAD.match(self.text, turn.offsets[0], turn.offsets[0] + 200)
             number, speaker = head.groups() if head else ("", "")
         return speaker, tuple(filter(_is_filled, ((TURN, number), *features.items())))
 
@@ -153,10 +154,10 @@ class Document:
 
     def _edu(self, unit: Annotation, acts: Mapping[str, Features]) -> Edu:
         start, end = self.trimmed(*unit.offsets)
-        speaker, context = self._voice(self.turn_at(start))
+        speaker, context = self.voice(self.turn_at(start))
         words = self.text[start:end]
         own = dict(unit.features)
-        speaker = speaker or own.get("Speaker", "")
+        speaker = speaker or own.get(SPEAKER, "")
         act = _act(unit.type, tuple(unit.features)) if is_act(unit.type) else ()
         return Edu(
             unit.id,

@@ -22,11 +22,13 @@ BY_MODEL = ("By_model", "true")
 """The feature that marks a link or a CDU as a model's."""
 BY_PERSON = (BY_MODEL[0], "false")
 """Marks a person's link or CDU in a file of predictions, where all others are the model's."""
-SCOPE = ("Argument_scope", "Please choose...")
-"""STAC's checks want this feature on every relation. The value stands for no choice."""
+NO_CHOICE = "Please choose..."
+SCOPE = ("Argument_scope", NO_CHOICE)
+"""STAC's checks want this feature on every relation."""
 DIALOGUE_ID = "Dialogue_id"
 """The feature that holds a dialogue's id, where that does not follow from its place."""
 REVIEWED = ("Reviewed", "true")
+SPEAKER = "Speaker"
 WORDS = "EDU_text"
 """The feature that holds an EDU's words, where they are not simply the text of its span."""
 ORDER = "discvizOrder"

@@ -3,11 +3,33 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from discviz.discourse.dialogue import ACT, Cdu, Dialogue, Edu, Features, Relation, Span, feature
+from discviz.discourse.dialogue import (
+    ACT,
+    ADDRESSEE,
+    SURFACE_ACT,
+    Cdu,
+    Dialogue,
+    Edu,
+    Features,
+    Relation,
+    Span,
+    feature,
+    is_placeholder,
+)
+from discviz.formats.glozz import markup
 from discviz.formats.glozz.bounds import Margins, extent, fit_turns
 from discviz.formats.glozz.compose import act_of, marked
 from discviz.formats.glozz.document import Document, ids_by_place, is_act
-from discviz.formats.glozz.markup import BY_MODEL, BY_PERSON, DIALOGUE_ID, SCOPE, WORDS
+from discviz.formats.glozz.markup import (
+    BY_MODEL,
+    BY_PERSON,
+    DIALOGUE_ID,
+    NO_CHOICE,
+    REVIEWED,
+    SCOPE,
+    SPEAKER,
+    WORDS,
+)
 from discviz.formats.glozz.sheet import Sheet
 from discviz.formats.spelling import Speller
 
@@ -18,10 +40,14 @@ class Patch:
     """Applies dialogues to the `discourse` sheet that they came from, and to its `units` sheet."""
 
     def __init__(
-        self, sheet: Sheet, units: Sheet | None, text: str, ids: Iterator[str], has_record: bool
+        self,
+        document: Document,
+        sheet: Sheet,
+        units: Sheet | None,
+        ids: Iterator[str],
+        has_record: bool,
     ) -> None:
-        self._sheet, self._units = sheet, units
-        self._document = Document(sheet.root, text)
+        self._document, self._sheet, self._units = document, sheet, units
         self._old = sheet.old
         self._ids = ids
         self._has_record = has_record
@@ -29,13 +55,15 @@ class Patch:
         self.recut: dict[str, Edu] = {}
         """The EDUs that are new or have other boundaries, by the id that is written."""
 
-    def apply(self, name: str, dialogues: Sequence[Dialogue], spell: Speller) -> None:
-        """`name` is the one that the document is written under."""
+    def apply(
+        self, name: str, dialogues: Sequence[Dialogue], spell: Speller, talk: Sequence[Dialogue]
+    ) -> None:
+        """`name` is the one that the document is written under.
+
+        `talk` has all the text's dialogues if that was reworded, since their units may then not fit.
+        """
         before = self._document.dialogues("", "", {})
         modelled = {one.id for d in before for one in d.parts} | {d.source_id for d in before}
-        taken = {one.id for d in dialogues for one in d.parts}
-        taken.update(self._old, self._units.old if self._units else ())
-        self._ids = (id_ for id_ in self._ids if id_ not in taken)
         names = [{one.id: self._claim(one.id, _kind(one)) for one in d.parts} for d in dialogues]
         # A link across dialogues names an end that another dialogue holds.
         anywhere = {id_: name for own in names for id_, name in own.items()}
@@ -61,7 +89,7 @@ class Patch:
                 typed = old and (members or old.type != "default")
                 type_ = old.type if old and typed else "Complex_discourse_unit"
                 self._sheet.put("schema", own[cdu.id], type_, self._features(cdu), None, tagged)
-        moved = self._put_bounds(name, dialogues, before)
+        moved = self._put_bounds(name, dialogues, before, talk)
         # A dialogue with no EDU that a merge has run over goes too.
         modelled |= {one.id for one in self._document.bounds if _overlaps(one.offsets, moved)}
         gone = modelled - {""} - self._claimed
@@ -85,25 +113,34 @@ class Patch:
         return (*one.features, BY_PERSON) if self._has_record else one.features
 
     def _put_edu(self, edu: Edu, id_: str) -> None:
-        old, span = self._old.get(id_), extent([edu])
-        words = self._document.text[slice(*span)].strip()
+        document, old, span = self._document, self._old.get(id_), extent([edu])
+        words = document.text[slice(*span)].strip()
         features = edu.features if words == edu.text.strip() else (*edu.features, (WORDS, edu.text))
+        # Where no turn names the speaker, the EDU itself does.
+        speaker = document.voice(document.turn_at(span[0]))[0] or dict(features).get(SPEAKER, "")
+        if speaker != edu.speaker:
+            features = tuple((dict(features) | {SPEAKER: edu.speaker}).items())
         if old and sorted(features) == sorted(old.features):
             features = tuple(old.features)
-        if old and self._document.trimmed(*old.offsets) == span:
-            self._sheet.put("unit", id_, old.type, features, (old.offsets[0], old.offsets[1]))
-            return
-        self.recut[id_] = edu
-        act = feature(edu.context, ACT)
+        if old and document.trimmed(*old.offsets) == span:
+            span = old.offsets[0], old.offsets[1]
+        else:
+            self.recut[id_] = edu
         type_ = old.type if old else _plain(edu)
-        self._sheet.put("unit", id_, act if act and is_act(type_) else type_, features, span)
+        if is_act(type_):
+            type_, features = _with_act(edu, type_, features)
+        self._sheet.put("unit", id_, type_, features, span)
         if self._units:
-            twin = self._units.old.get(id_)
-            said = dict(twin.features if twin else ())
-            said |= {name: value for name, value in edu.context if name in said}
-            said |= {name: value for name, value in act_of(edu) if name != ACT}
-            type_ = act or (twin.type if twin else _plain(edu))
-            self._units.put("unit", id_, type_, tuple(said.items()), span)
+            self._put_act(self._units, edu, id_, span)
+
+    def _put_act(self, units: Sheet, edu: Edu, id_: str, span: Span) -> None:
+        twin = units.old.get(id_)
+        if twin and id_ not in self.recut:
+            span = twin.offsets[0], twin.offsets[1]
+        if twin:
+            units.put("unit", id_, *_with_act(edu, twin.type, tuple(twin.features)), span)
+        elif id_ in self.recut or act_of(edu):
+            units.put("unit", id_, *_with_act(edu, _plain(edu), ()), span)
 
     def recut_in(self, sheet: Sheet) -> None:
         """Carry splits and joins into the `unannotated` sheet, for the EDUs that it shares."""
@@ -120,8 +157,21 @@ class Patch:
                 sheet.put("unit", id_, _plain(edu), (), span)
         sheet.remove(affected.keys() - self._claimed)
 
+    def frame_in(self, sheet: Sheet) -> None:
+        """Give the `unannotated` sheet of a reworded text the same dialogues and turns."""
+        frames = {one.id: one for one in markup.annotations(self._sheet.root) if _is_frame(one)}
+        for id_, one in frames.items():
+            twin = sheet.old.get(id_, one)
+            features = tuple(pair for pair in twin.features if pair != REVIEWED)
+            sheet.put("unit", id_, twin.type, features, (one.offsets[0], one.offsets[1]))
+        sheet.remove({id_ for id_, one in sheet.old.items() if _is_frame(one)} - frames.keys())
+
     def _put_bounds(
-        self, name: str, dialogues: Sequence[Dialogue], before: Sequence[Dialogue]
+        self,
+        name: str,
+        dialogues: Sequence[Dialogue],
+        before: Sequence[Dialogue],
+        talk: Sequence[Dialogue],
     ) -> list[Span]:
         """Give each dialogue its unit. Returns the spans of those that are new or have moved."""
         bounds = {bound.id: bound for bound in self._document.bounds}
@@ -131,8 +181,8 @@ class Patch:
         )
         if not bounds and len(dialogues) == 1 and not marked(dialogues[0], with_ids):
             return []
-        extents = {d.source_id: extent(d.edus) for d in before}
-        margins = Margins(self._document, (*before, *dialogues))
+        extents = {} if talk else {d.source_id: extent(d.edus) for d in before}
+        margins = Margins(self._document, talk or (*before, *dialogues))
         moved = []
         for dialogue in dialogues:
             known = dialogue.source_id in bounds
@@ -154,8 +204,23 @@ class Patch:
         return moved
 
 
+def _is_frame(one: markup.Annotation) -> bool:
+    return one.kind == "unit" and one.type.lower() in ("dialogue", "turn", "nonplayerturn")
+
+
 def _overlaps(span: Sequence[int], others: Sequence[Span]) -> bool:
     return any(start < span[1] and span[0] < end for start, end in others)
+
+
+def _with_act(edu: Edu, type_: str, features: Features) -> tuple[str, Features]:
+    """A unit's type and features, changed to say the EDU's act, surface act and addressee."""
+    said = dict(features)
+    said |= {name: NO_CHOICE for name in (ADDRESSEE, SURFACE_ACT) if feature(features, name)}
+    said |= dict(act_of(edu))
+    act = said.pop(ACT, "")
+    if not act and not (type_.endswith("Segment") or is_placeholder(type_)):
+        act = _plain(edu)
+    return act or type_, features if said == dict(features) else tuple(said.items())
 
 
 def _plain(edu: Edu) -> str:

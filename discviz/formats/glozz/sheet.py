@@ -7,6 +7,7 @@ from discviz.discourse.dialogue import Features, Span
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.markup import Annotation, Element
 from discviz.formats.glozz.offsets import Offsets
+from discviz.formats.glozz.shift import Shift
 
 _KINDS = ("unit", "relation", "schema")
 
@@ -19,8 +20,28 @@ class Sheet:
         self.root = markup.parse(content)
         self._offsets = Offsets(text.decode())
         self.changed = not self._offsets.to_code_points(self.root)
+        self.read_again()
+
+    def read_again(self) -> None:
         self.old = {one.id: one for one in reversed(markup.annotations(self.root))}
         """The annotations as they were read, by id."""
+
+    def move(self, shift: Shift, known: Mapping[str, Span | None]) -> None:
+        """Go over to the new text. A unit whose words have gone goes too, unless it is `known`."""
+        gone = set()
+        for one in markup.annotations(self.root):
+            if len(one.offsets) == 2:
+                start, end = one.offsets
+                span = shift(start, end)
+                lost = shift.old[start:end].strip() and not shift.new[slice(*span)].strip()
+                if place := known.get(one.id, None if lost else span):
+                    markup.set_span(one.element, place)
+                else:
+                    gone.add(one.id)
+        self.remove(gone)
+        self._text, self._offsets = shift.new.encode(errors="replace"), Offsets(shift.new)
+        self.changed = True
+        self.read_again()
 
     def put(
         self,

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import asdict
 from functools import cache
 from itertools import count
@@ -16,9 +16,11 @@ from discviz.discourse.dialogue import Dialogue, game_of
 from discviz.discourse.labels import inventory_for
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.compose import act_of, annotation_model, compose
+from discviz.formats.glozz.document import Document
 from discviz.formats.glozz.markup import UNANNOTATED, Element
 from discviz.formats.glozz.offsets import Offsets
 from discviz.formats.glozz.patch import Patch
+from discviz.formats.glozz.rewording import Rewording
 from discviz.formats.glozz.sheet import Sheet
 from discviz.formats.names import Namer, digest
 from discviz.formats.reading import Fault
@@ -44,11 +46,16 @@ def has_source(corpus: Corpus, dialogue: Dialogue) -> bool:
 def documents(corpus: Corpus, progress: Progress = silent) -> Iterator[Written]:
     """A dialogue that did not come from Glozz becomes a document of its own."""
     kept: defaultdict[str, list[Dialogue]] = defaultdict(list)
+    left_out: defaultdict[str, list[Dialogue]] = defaultdict(list)
+    for dialogue in corpus.left_out:
+        left_out[dialogue.document].append(dialogue)
     others = []
     for dialogue in corpus.dialogues:
+        if not dialogue.edus:
+            continue
         if has_source(corpus, dialogue):
             kept[dialogue.document].append(dialogue)
-        elif dialogue.edus:
+        else:
             others.append([dialogue])
     namer = Namer(key=str.casefold)
     names = {document: namer(file_name(document)) for document in kept}
@@ -58,32 +65,83 @@ def documents(corpus: Corpus, progress: Progress = silent) -> Iterator[Written]:
     spell = Speller(corpus)
     labels = "" if _has_usual_labels(corpus) else json.dumps(asdict(corpus.inventory))
     for order, dialogues in enumerate(tracked([*kept.values(), *others], progress), 1):
-        ids = (f"{markup.AUTHOR}_{number}" for number in count(1))
         first = dialogues[0]
         if has_source(corpus, first):
             game, name = first.game or first.document, names[first.document]
-            text = corpus.sources[f"text/{first.document}.ac"]
-            content = corpus.sources[f"discourse/{first.document}.aa"]
-            units = corpus.sources.get(f"units/{first.document}.aa")
-            bare = corpus.sources.get(f"{UNANNOTATED}/{first.document}.aa")
+            draft = _Draft(dialogues, *_source(corpus, first.document))
+            draft.reword(left_out[first.document])
         else:
             game, name = _new_names(first, game_namer, new_namer)
-            content, words, placed = compose(first, order, ids)
-            text, dialogues, bare = words.encode(errors="replace"), [placed], None
-            units = content if any(map(act_of, placed.edus)) else None
-        sheet = Sheet(content, text)
-        units_sheet = Sheet(units, text) if units else None
-        patch = Patch(sheet, units_sheet, text.decode(), ids, bool(corpus.record))
-        patch.apply(name, dialogues, spell)
-        discourse = sheet.finished(corpus.record, **{markup.LABELS: labels})
-        yield Written(
-            game,
-            name,
-            text,
-            discourse,
-            units_sheet.finished({}) if units_sheet else None,
-            _updated(bare, text, patch) if bare else _stripped(sheet.root),
-        )
+            content, words, placed = compose(first, order, _ids(set()))
+            draft = _Draft([placed], words.encode(errors="replace"), content, None, None)
+        yield Written(game, name, *draft.finished(name, spell, corpus.record, labels))
+
+
+def _source(corpus: Corpus, document: str) -> tuple[bytes, bytes, bytes | None, bytes | None]:
+    text, content = (corpus.sources[key % document] for key in ("text/%s.ac", "discourse/%s.aa"))
+    units, bare = (corpus.sources.get(f"{key}/{document}.aa") for key in ("units", UNANNOTATED))
+    return text, content, units, bare
+
+
+def _ids(taken: Container[str]) -> Iterator[str]:
+    ids = (f"{markup.AUTHOR}_{number}" for number in count(1))
+    return (id_ for id_ in ids if id_ not in taken)
+
+
+class _Draft:
+    """The files of one document, while they are brought in line with its dialogues."""
+
+    def __init__(
+        self,
+        dialogues: list[Dialogue],
+        text: bytes,
+        content: bytes,
+        units: bytes | None,
+        bare: bytes | None,
+    ) -> None:
+        self._dialogues, self._text, self._bare = dialogues, text, bare
+        if not units and any(act_of(edu) for dialogue in dialogues for edu in dialogue.edus):
+            units = _stripped(markup.parse(content))
+        self._sheet, self._units = Sheet(content, text), Sheet(units, text) if units else None
+        self._document = Document(self._sheet.root, text.decode())
+        self._talk: list[Dialogue] = []
+        taken = {one.id for dialogue in dialogues for one in dialogue.parts}
+        self._ids = _ids(taken.union(self._sheet.old, self._units.old if self._units else ()))
+
+    def _bare_sheet(self) -> Sheet | None:
+        # It was not parsed on opening, so it may prove to be damaged.
+        with logged(Fault):
+            return Sheet(self._bare, self._text) if self._bare else None
+        return None
+
+    def reword(self, left_out: list[Dialogue]) -> None:
+        rewording = Rewording(self._document, [*self._dialogues, *left_out])
+        talk = rewording.placed()
+        self._dialogues = talk[: len(self._dialogues)]
+        if rewording.changes:
+            self._talk = talk
+            bare = self._bare_sheet()
+            rewording.apply(filter(None, (self._sheet, self._units, bare)), self._ids)
+            self._text = rewording.text.encode(errors="replace")
+            self._bare = bare.finished({}) if bare else None
+            self._document = Document(self._sheet.root, self._text.decode())
+
+    def finished(
+        self, name: str, spell: Speller, record: Mapping[str, object], labels: str
+    ) -> tuple[bytes, bytes, bytes | None, bytes]:
+        """The text, and the `discourse`, `units` and `unannotated` files."""
+        patch = Patch(self._document, self._sheet, self._units, self._ids, bool(record))
+        patch.apply(name, self._dialogues, spell, self._talk)
+        # The source's own `unannotated` file changes only where its offsets must.
+        must = patch.recut or self._talk or Offsets(self._text.decode()).differ
+        if must and (sheet := self._bare_sheet()):
+            patch.recut_in(sheet)
+            if self._talk:
+                patch.frame_in(sheet)
+            self._bare = sheet.finished({})
+        discourse = self._sheet.finished(record, **{markup.LABELS: labels})
+        bare = self._bare or _stripped(self._sheet.root)
+        return self._text, discourse, self._units.finished({}) if self._units else None, bare
 
 
 def _new_names(
@@ -100,17 +158,6 @@ def _new_names(
     game = game_namer(short(game))
     part = namer(f"{game}_{part}").removeprefix(f"{game}_").replace("_", "-")
     return game, f"{game}_{part}"
-
-
-def _updated(unannotated: bytes, text: bytes, patch: Patch) -> bytes:
-    """The source's own `unannotated` file, changed only where its offsets must change."""
-    if patch.recut or Offsets(text.decode()).differ:
-        # It was not parsed on opening, so it may prove to be damaged. Then it stays as it is.
-        with logged(Fault):
-            sheet = Sheet(unannotated, text)
-            patch.recut_in(sheet)
-            return sheet.finished({})
-    return unannotated
 
 
 def _stripped(root: Element) -> bytes:

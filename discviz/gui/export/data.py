@@ -113,8 +113,7 @@ class ExportDialog(QDialog):
             "reviewed": {id_ for id_, dialogue in document.touched.items() if dialogue.reviewed},
             "current": {space.dialogue.id} if space.dialogue else set(),
         }[self.which.currentData()]
-        dialogues = tuple(d for d in document.dialogues if ids is None or d.id in ids)
-        return replace(document.corrected(), dialogues=dialogues)
+        return document.corrected() if ids is None else document.corrected().subset(ids)
 
     def _refresh(self) -> None:
         space, what, kind = self._workspace, self.what.currentData(), formats.FORMATS[self._format]
@@ -189,7 +188,7 @@ class ExportDialog(QDialog):
 
         def write(content: Corpus) -> None:
             done = f"Exported {counted(len(content.dialogues), 'dialogue')} to {path}"
-            whole = replace(content, sources=corpus.sources)
+            whole = replace(content, sources=corpus.sources, left_out=corpus.left_out)
             job = Job(lambda _: window.say(done), title="Exporting", lasting=True)
             space.jobs.on_thread(job, lambda progress: save(whole, progress=progress))
 
@@ -199,7 +198,7 @@ class ExportDialog(QDialog):
         elif what == "corrected":
             write(corpus)
         else:
-            arguments = replace(corpus, sources={}), space.system, what == "sdrs"
+            arguments = replace(corpus, sources={}, left_out=()), space.system, what == "sdrs"
             job = Job(write, title="Predicting", lasting=True)
             space.jobs.on_study(job, corpus_jobs.predict, *arguments)
         self.accept()

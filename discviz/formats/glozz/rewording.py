@@ -1,0 +1,233 @@
+"""Bringing a document's text in line with EDUs whose words, speakers or number have changed.
+
+Only the turns that differ are written anew. An EDU's own spans count only where they still hold
+its words.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from discviz.discourse.dialogue import TURN, Dialogue, Edu, Span, feature
+from discviz.formats.glozz.bounds import extent
+from discviz.formats.glozz.compose import turn_head, turn_unit
+from discviz.formats.glozz.document import TURN_HEAD, Document
+from discviz.formats.glozz.markup import Annotation, set_span
+from discviz.formats.glozz.sheet import Sheet
+from discviz.formats.glozz.shift import Shift
+
+_FRAMES = ("turn", "nonplayerturn", "paragraph")
+
+
+@dataclass
+class _Stretch:
+    """A turn of the old text, or a run of EDUs outside any turn."""
+
+    start: int
+    end: int
+    turn: Annotation | None
+    old: list[Edu] = field(default_factory=list)
+    now: list[Edu] = field(default_factory=list)
+
+
+def _voice(edu: Edu) -> tuple[str, str]:
+    return edu.speaker, feature(edu.context, TURN)
+
+
+class Rewording:
+    """The text of a document as these dialogues have it. The talk of its other dialogues stays."""
+
+    def __init__(self, document: Document, dialogues: Sequence[Dialogue]) -> None:
+        self._document, before = document, document.dialogues("", "", {})
+        self._old = {edu.id: edu for dialogue in before for edu in dialogue.edus}
+        self._stretches = list(self._cut())
+        self._starts = [stretch.start for stretch in self._stretches]
+        self._dialogues = [replace(d, edus=tuple(map(self._located, d.edus))) for d in dialogues]
+        places = {self._place(edu) for d in self._dialogues for edu in d.edus} - {None}
+        sources = {dialogue.source_id for dialogue in dialogues}
+        absent = [
+            d
+            for d in before
+            if d.source_id not in sources and places.isdisjoint(range(*extent(d.edus)))
+        ]
+        self._dialogues += absent
+        talk = sorted(self._dialogues, key=lambda d: self._first_place(d.edus))
+        self._share_out([edu for dialogue in talk for edu in dialogue.edus])
+
+        self._pieces: list[str] = []
+        self._length = 0
+        self._anchors: list[tuple[int, int]] = []
+        self._spans: dict[int, tuple[Span, ...]] = {}
+        """In the new text, by the identity of the EDU: two dialogues may use one id."""
+        self._lines: list[tuple[Annotation, list[tuple[Span, Edu]]]] = []
+        """Each rewritten turn, with the span and first EDU of each turn that takes its place."""
+        self.text = self._write()
+
+    def placed(self) -> list[Dialogue]:
+        """The dialogues with spans in the new text, and after them the document's others."""
+        return [
+            replace(d, edus=tuple(replace(edu, spans=self._spans[id(edu)]) for edu in d.edus))
+            for d in self._dialogues
+        ]
+
+    @property
+    def changes(self) -> bool:
+        return bool(self._lines) or self.text != self._document.text
+
+    def apply(self, sheets: Iterable[Sheet], ids: Iterator[str]) -> None:
+        """Move all annotations onto the new text, and give the rewritten turns their units."""
+        document = self._document
+        shift = Shift(document.text, self.text, self._anchors)
+        lines = {document.trimmed(*turn.offsets): new for turn, new in self._lines}
+        rewritten = {turn.id for turn, _ in self._lines}
+        names: dict[tuple[bool, Span], str] = {}
+        for sheet in sheets:
+            frames = []
+            for one in (one for one in sheet.old.values() if len(one.offsets) == 2):
+                span = document.trimmed(*one.offsets)
+                if one.type.lower() in _FRAMES and span in lines:
+                    frames.append((one, lines[span]))
+                elif (turn := document.turn_at(span[0])) and turn.id in rewritten:
+                    # A blank that was selected by accident may now lie between two turns.
+                    set_span(one.element, span)
+            sheet.move(shift, {one.id: new[0][0] if new else None for one, new in frames})
+            for one, new in frames:
+                for number, (span, edu) in enumerate(new):
+                    type_, features = one.type, dict(one.features)
+                    is_paragraph = type_.lower() == "paragraph"
+                    if number and not is_paragraph:
+                        type_, own = turn_unit(edu, _voice(edu)[1])
+                        features = dict(own)
+                    said = zip(("Emitter", "Identifier"), _voice(edu), strict=True)
+                    features |= {name: value for name, value in said if name in features}
+                    id_ = names.setdefault((is_paragraph, span), next(ids)) if number else one.id
+                    sheet.put("unit", id_, type_, tuple(features.items()), span)
+            sheet.read_again()
+
+    def _cut(self) -> Iterator[_Stretch]:
+        document, stretch = self._document, None
+        for edu in self._old.values():
+            start, end = edu.spans[0]
+            turn = document.turn_at(start)
+            if not stretch or (turn is not stretch.turn and start >= stretch.end):
+                first, last = document.trimmed(*turn.offsets) if turn else (start, end)
+                floor = stretch.end if stretch else 0
+                yield (stretch := _Stretch(max(min(first, start), floor), last, turn))
+            stretch.end = max(stretch.end, end)
+            stretch.old.append(edu)
+
+    def _located(self, edu: Edu) -> Edu:
+        """The EDU with spans at which the old text has its words, or with none."""
+        old, text = self._old.get(edu.id), self._document.text
+        if old and old.text == edu.text:
+            return replace(edu, spans=old.spans)
+        holds = " ".join(text[start:end] for start, end in edu.spans) == edu.text.strip()
+        if holds and old and edu.spans:
+            start, end = extent([edu])
+            holds = start <= old.spans[0][1] and old.spans[0][0] <= end
+        return replace(edu, spans=edu.spans if holds else ())
+
+    def _place(self, edu: Edu) -> int | None:
+        spans = edu.spans or self._old.get(edu.id, edu).spans
+        return spans[0][0] if spans else None
+
+    def _first_place(self, edus: Iterable[Edu]) -> int:
+        places = (place for place in map(self._place, edus) if place is not None)
+        return next(places, len(self._document.text))
+
+    def _stretch_at(self, place: int) -> int:
+        return max(bisect_right(self._starts, place) - 1, 0)
+
+    def _share_out(self, edus: Sequence[Edu]) -> None:
+        """Give each EDU to the stretch that it came from, unless it now has another's number."""
+        numbers = [_voice(stretch.old[0])[1] for stretch in self._stretches]
+        numbered = {number: at for at, number in reversed([*enumerate(numbers)]) if number}
+        current = 0
+        for order, edu in enumerate(edus):
+            place, number = self._place(edu) if order else self._first_place(edus), _voice(edu)[1]
+            home = current if place is None else self._stretch_at(place)
+            if not any(_voice(old)[1] == number for old in self._stretches[home].old):
+                home = numbered.get(number, home)
+            current = max(current, home)
+            self._stretches[current].now.append(edu)
+
+    def _is_unchanged(self, stretch: _Stretch) -> bool:
+        """Whether its EDUs hold the same words, by the same speakers, however they are cut."""
+        for edu in stretch.now:
+            if not edu.spans or not stretch.start <= edu.spans[0][0] <= stretch.end:
+                return False
+            speaker, context = self._document.voice(self._document.turn_at(edu.spans[0][0]))
+            if speaker and _voice(edu) != (speaker, feature(context, TURN)):
+                return False
+        if [edu.spans for edu in stretch.old] == [edu.spans for edu in stretch.now]:
+            return True
+        was, now = (
+            Counter(at for edu in edus for span in edu.spans for at in range(*span))
+            for edus in (stretch.old, stretch.now)
+        )
+        lost = any(not self._document.text[at].isspace() for at in was.keys() - now.keys())
+        return not lost and all(uses <= max(was[at], 1) for at, uses in now.items())
+
+    def _add(self, piece: str) -> Span:
+        self._pieces.append(piece)
+        self._length += len(piece)
+        return self._length - len(piece), self._length
+
+    def _write(self) -> str:
+        text, done, rewritten = self._document.text, 0, ""
+        for stretch in self._stretches:
+            between, unchanged = text[done : stretch.start], self._is_unchanged(stretch)
+            if not (stretch.now or between.strip()) and done:
+                between = ""
+            # What is marked in a line that was joined to the last one follows its words there.
+            if not (rewritten and stretch.old[0].text in rewritten and not stretch.now):
+                self._anchors += [
+                    (done, self._length),
+                    (stretch.start, self._length + len(between)),
+                ]
+                rewritten = ""
+            self._add(between)
+            if unchanged:
+                move = self._add(text[stretch.start : stretch.end])[0] - stretch.start
+                for edu in stretch.now:
+                    self._spans[id(edu)] = tuple((a + move, b + move) for a, b in edu.spans)
+            else:
+                self._rewrite(stretch)
+                rewritten += " ".join(edu.text for edu in stretch.now)
+            done = stretch.end
+        self._anchors.append((done, self._length))
+        self._add(text[done:])
+        return "".join(self._pieces)
+
+    def _rewrite(self, stretch: _Stretch) -> None:
+        text, first = self._document.text, stretch.old[0]
+        head = TURN_HEAD.match(text, stretch.start, first.spans[0][0])
+        # What stood before each EDU and belongs to none, which is mostly one blank.
+        leads, reach = {}, head.end() if head else stretch.start
+        for edu in stretch.old:
+            leads[edu.id] = text[reach : edu.spans[0][0]]
+            reach = max(reach, edu.spans[0][1])
+        has_speaker = self._document.voice(stretch.turn)[0]
+        lines: list[tuple[Span, Edu]] = []
+        for _, group in groupby(stretch.now, lambda edu: has_speaker and _voice(edu)):
+            line = list(group)
+            start = self._add(" " if lines else "")[1]
+            if head:
+                same = not lines and _voice(line[0]) == _voice(first)
+                self._add(head[0] if same else turn_head(line[0], _voice(line[0])[1] or head[1]))
+            for before, edu in zip([None, *line], line, strict=False):
+                lead = leads.get(edu.id) or " "
+                if before and before.spans and edu.spans and before.spans[-1][1] == edu.spans[0][0]:
+                    lead = ""
+                self._add(lead if before else lead.lstrip())
+                if edu.id in self._old:
+                    self._anchors.append((self._old[edu.id].spans[0][0], self._length))
+                self._spans[id(edu)] = (self._add(edu.text.strip()),)
+            lines.append(((start, self._length), line[0]))
+        if lines:
+            (start, _), edu = lines.pop()
+            lines.append(((start, self._add(text[reach : stretch.end])[1]), edu))
+        if stretch.turn:
+            self._lines.append((stretch.turn, lines))

@@ -1,0 +1,59 @@
+"""Finding where the spans of one text lie in a changed copy of it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import pairwise
+
+from discviz.discourse.dialogue import Span
+
+
+class Shift:
+    """`anchors` pair places that correspond. Between two, the texts are compared by letter."""
+
+    def __init__(self, old: str, new: str, anchors: Iterable[tuple[int, int]]) -> None:
+        from rapidfuzz.distance import Levenshtein
+
+        self.old, self.new = old, new
+        rising = [(0, 0)]
+        for here, there in (*anchors, (len(old), len(new))):
+            if here >= rising[-1][0] and there >= rising[-1][1]:
+                rising.append((here, there))
+        # The runs of letters that stay or are replaced one for one, and how far each moves.
+        runs = [
+            (a + run.src_start, a + run.src_end, b + run.dest_start - a - run.src_start)
+            for (a, b), (c, d) in pairwise(rising)
+            for run in Levenshtein.opcodes(old[a:c], new[b:d])
+            if run.tag in ("equal", "replace")
+        ]
+        ending = len(old), len(old), len(new) - len(old)
+        self._starts, self._ends, self._moves = zip((0, 0, 0), *runs, ending, strict=True)
+
+    def __call__(self, start: int, end: int) -> Span:
+        """The span in the new text. It is empty if all its letters have gone."""
+        start, end = (min(max(offset, 0), len(self.old)) for offset in (start, end))
+        first, last = bisect_right(self._ends, start), bisect_left(self._starts, end) - 1
+        if first > last:
+            place = self._ends[first - 1] + self._moves[first - 1]
+            return place, place
+        left = max(start, self._starts[first]) + self._moves[first]
+        right = min(end, self._ends[last]) + self._moves[last]
+        was, now = self.old[start:end], self.new[left:right]
+        if was == was.strip():
+            right = left + len(now.rstrip())
+            left = right - len(now.strip())
+        # A span that held whole words takes in the letters that were added to them.
+        if left < right and not _in_word(self.old, start):
+            while (
+                _in_word(self.new, left) and left > self._ends[first - 1] + self._moves[first - 1]
+            ):
+                left -= 1
+        if left < right and not _in_word(self.old, end):
+            while (
+                _in_word(self.new, right) and right < self._starts[last + 1] + self._moves[last + 1]
+            ):
+                right += 1
+        return left, right
+
+
+def _in_word(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalnum()
