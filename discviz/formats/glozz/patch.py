@@ -60,7 +60,7 @@ class Patch:
     ) -> None:
         """`name` is the one that the document is written under.
 
-        `talk` has all the text's dialogues if that was reworded, since their units may then not fit.
+        `talk` has all the text's dialogues if it was reworded, since their units may not fit.
         """
         before = self._document.dialogues("", "", {})
         modelled = {one.id for d in before for one in d.parts} | {d.source_id for d in before}
