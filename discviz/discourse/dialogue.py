@@ -144,6 +144,8 @@ class Dialogue(Caching):
     """The ids of the transcripts that it analyses, unless that is one with its own id."""
     settled: tuple[str, ...] = ()
     """In a curated layer: the keys of the annotators' disagreements that have been settled."""
+    first_words: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Its EDUs' texts before any was corrected, by which a model still knows its training text."""
 
     drawer: ClassVar[Callable[[Dialogue], str] | None] = None
     """Gives SVG. The library sets it, since drawing needs the packages above this one."""
@@ -209,6 +211,12 @@ class Dialogue(Caching):
         )
         cdus = tuple(replace(cdu, by_model=True) for cdu in self.cdus)
         return replace(self, cdus=cdus, relations=relations)
+
+    def as_first_read(self) -> Dialogue:
+        """Its words before any was corrected, and nothing else."""
+        return Dialogue(
+            self.id, tuple(Edu("", "", text) for text in self.first_words), game=self.game
+        )
 
     def unannotated(self) -> Dialogue:
         return replace(self, cdus=(), relations=(), reviewed=False, settled=())

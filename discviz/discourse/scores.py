@@ -1,7 +1,7 @@
 """Local scores for one dialogue: what a model gives and a decoder takes."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,26 @@ class ScoreTable(Caching):
             label_scores[rows[source, target], labels.index(label)] = 1
         sources, targets = np.array(list(rows), dtype=np.intp).reshape(-1, 2).T
         return cls(size, sources, targets, np.ones(len(rows)), labels, label_scores)
+
+    def moved(self, places: Mapping[int, int], size: int) -> "ScoreTable":
+        """For `size` EDUs, among which its own have these places. The rest have no scores."""
+        new = np.array([places.get(old, -1) for old in range(self.size)], dtype=np.intp)
+        if size == self.size and (new == np.arange(size)).all():
+            return self
+        kept = (new[self.sources] >= 0) & (new[self.targets] >= 0)
+        root = None
+        if self.root is not None:
+            root = np.ones(size)
+            root[new[new >= 0]] = self.root[new >= 0]
+        return replace(
+            self,
+            size=size,
+            sources=new[self.sources[kept]],
+            targets=new[self.targets[kept]],
+            attach=self.attach[kept],
+            label_scores=self.label_scores[kept],
+            root=root,
+        )
 
     @cached_property
     def _rows(self) -> dict[tuple[int, int], int]:

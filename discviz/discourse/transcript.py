@@ -9,16 +9,21 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from functools import cached_property
 from hashlib import blake2s
 from itertools import accumulate, groupby
+
+from rapidfuzz.distance import Indel, LCSseq
 
 from discviz.base.words import letters
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation, Span
 
 _TELLING_LETTERS = 40
 """A shorter dialogue, such as a pair of greetings, may be in any corpus."""
+_CHANCE_LETTERS = 12
+"""A shorter text may lie inside another by chance, as `no` does in `I know`."""
+_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\S")
+"""Chinese and Japanese have no blanks, so there each character counts as a word."""
 
 
 @dataclass(frozen=True)
@@ -54,21 +59,25 @@ class Transcript:
         for same, group in groupby(pairs, lambda pair: pair[0] == pair[1]):
             if not same and len(run := list(group)) > 1:
                 ones, twos = map("".join, zip(*run, strict=True))
-                if ones == twos or any(SequenceMatcher(None, *p).quick_ratio() < 0.5 for p in run):
+                if ones == twos or any(Indel.normalized_similarity(*p) < 0.5 for p in run):
                     return False
         return True
+
+    def shared(self, other: "Transcript") -> Counter[tuple[int, int]]:
+        """How many characters each EDU has in common with each of the other transcript."""
+        ours, theirs = (list(accumulate(map(len, each.squeezed))) for each in (self, other))
+        return Counter(
+            (bisect_right(ours, here + step), bisect_right(theirs, there + step))
+            for here, there, size in self._blocks(other)
+            for step in range(size)
+        )
 
     def places_in(self, other: "Transcript") -> dict[int, int]:
         """For each EDU that shares characters with the other transcript, its place there.
 
         That is the first EDU there that lies mostly inside it, or else the one it overlaps most.
         """
-        ours, theirs = (list(accumulate(map(len, each.squeezed))) for each in (self, other))
-        shared = Counter(
-            (bisect_right(ours, here + step), bisect_right(theirs, there + step))
-            for here, there, size in self._blocks(other)
-            for step in range(size)
-        )
+        shared = self.shared(other)
 
         def fit(pair: tuple[int, int]) -> tuple[bool, int]:
             inside = 2 * shared[pair] > len(other.squeezed[pair[1]])
@@ -99,18 +108,16 @@ class Transcript:
     def _blocks(self, other: "Transcript") -> Iterator[tuple[int, int, int]]:
         """Stretches that the squeezed texts share: where each starts in both, and its length."""
         ours, theirs = "".join(self.squeezed), "".join(other.squeezed)
-        if ours in theirs:
+        telling = ours == theirs or min(len(ours), len(theirs)) >= _CHANCE_LETTERS
+        if telling and ours in theirs:
             yield 0, theirs.index(ours), len(ours)
-        elif theirs in ours:
+        elif telling and theirs in ours:
             yield ours.index(theirs), 0, len(theirs)
         else:
             # Comparing words is far quicker than comparing characters.
-            one, two = (
-                re.findall(r"[a-z0-9]+|\S", " ".join(each.texts).casefold())
-                for each in (self, other)
-            )
+            one, two = (_WORD.findall(" ".join(each.texts).casefold()) for each in (self, other))
             starts = [list(accumulate(map(len, words), initial=0)) for words in (one, two)]
-            for a, b, size in SequenceMatcher(None, one, two).get_matching_blocks():
+            for a, b, size in LCSseq.editops(one, two).as_matching_blocks():
                 yield starts[0][a], starts[1][b], starts[0][a + size] - starts[0][a]
 
 

@@ -20,7 +20,7 @@ from discviz.project.samples import Sample
 dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 _ARRAYS = ("sources", "targets", "attach", "label_scores", "root")
-_OPTIONAL = ("transcripts", "settled")
+_OPTIONAL = ("transcripts", "settled", "first_words")
 
 
 @dataclass(frozen=True)

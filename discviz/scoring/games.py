@@ -169,12 +169,16 @@ class GameIndex:
         A little evidence is enough: a stranger loses far less by one fold's weights than a
         training dialogue gains by the mean.
         """
+        if dialogue.first_words and (fold := self.fold(dialogue.as_first_read())) is not None:
+            return fold
         if (game := self._whole(bare_text(dialogue))) is None:
             game = self._likely_game(dialogue)
         return None if game is None else int(self.folds[game])
 
     def holds(self, dialogue: Dialogue) -> bool:
         """Whether the dialogue is training text beyond doubt, which `fold` does not ask."""
+        if dialogue.first_words and self.holds(dialogue.as_first_read()):
+            return True
         return self._whole(bare_text(dialogue)) is not None or any(
             self._vote(text).sure for text in _readings(dialogue)
         )

@@ -104,7 +104,8 @@ class ModelScorer(Scorer):
         edus = [
             (e.speaker, e.text, e.event, e.tokens and (e.tokens, e.spans)) for e in dialogue.edus
         ]
-        read = ascii((SCORING_VERSION, self.fingerprint, distribution, dialogue.game, edus))
+        game = dialogue.game, dialogue.first_words
+        read = ascii((SCORING_VERSION, self.fingerprint, distribution, game, edus))
         return blake2b(read.encode(), digest_size=16).digest()
 
     def tables(

@@ -5,7 +5,9 @@ import pytest
 from benchmarks.recognition import DISGUISES, disguised, rewritten
 from discviz.base.errors import DiscvizError
 from discviz.base.paths import SAMPLE_DATA
+from discviz.discourse.carrying import carry
 from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.discourse.edits.words import retyped
 from discviz.formats import load
 from discviz.scoring.folds import assign_folds, joined_games
 from discviz.scoring.games import GameIndex
@@ -22,10 +24,19 @@ def test_a_game_stays_in_one_fold_and_the_folds_weigh_the_same():
 def test_a_split_merged_respelled_or_renamed_dialogue_keeps_its_fold(games, stacked):
     for first, second in (games[:2], games[-2:]):
         shouted = tuple(replace(e, speaker="x", text=f"{e.text.upper()} !") for e in first.edus)
-        retyped = (replace(first.edus[0], text="typo"), *first.edus[1:], *second.edus)
-        variants = (first.edus[:3], first.edus + second.edus, shouted, retyped)
+        mended = (replace(first.edus[0], text="typo"), *first.edus[1:], *second.edus)
+        variants = (first.edus[:3], first.edus + second.edus, shouted, mended)
         folds = {stacked.games.fold(replace(first, edus=edus, game="other")) for edus in variants}
         assert folds == {stacked.games.fold(first)} != {None}
+
+
+def test_a_dialogue_keeps_its_fold_even_when_every_word_is_retyped(games, stacked):
+    dialogue = replace(games[-1], game="other")
+    for edu in dialogue.edus:
+        after = retyped(dialogue, edu.id, "something else entirely")
+        (dialogue,), _ = carry([dialogue], [dialogue], [after], same_ids=True)
+    assert stacked.games.fold(dialogue) == stacked.games.fold(games[-1]) is not None
+    assert stacked.trained_on(dialogue)
 
 
 def test_a_piece_too_short_to_vote_is_known_by_its_games_name(games, stacked):

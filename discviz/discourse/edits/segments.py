@@ -89,14 +89,14 @@ def merge_edus(dialogue: Dialogue, id_: str, source: str = "") -> Dialogue:
         text=text,
         spans=spans,
         features=merged_features(first.features, second.features),
-        context=_merged_context(first.context, second.context),
+        context=merged_context(first.context, second.context),
         tokens=first.tokens + second.tokens,
     )
     joined = replace(dialogue, edus=(*before, merged, *after), scores=None)
     return renamed(redirect(joined, second.id, first.id), {second.id: first.id})
 
 
-def _merged_context(first: Features, second: Features) -> Features:
+def merged_context(first: Features, second: Features) -> Features:
     """With the acts and addressees of both, listed as STAC lists several."""
     merged = dict(first)
     for name, value in second:
@@ -196,6 +196,7 @@ def joined_dialogues(parts: Sequence[Dialogue]) -> Dialogue:
             features=merged_features(first.features, second.features),
             pins=first.pins + second.pins,
             settled=first.settled + second.settled,
+            first_words=first.first_words + second.first_words,
             reviewed=first.reviewed and second.reviewed,
             scores=None,
         ).over((*first.covers, *second.covers))
