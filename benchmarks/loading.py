@@ -15,7 +15,7 @@ from benchmarks.timing import corpora, duration, seconds, table
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import TURN, feature
 from discviz.formats import FORMATS, load, save
-from discviz.formats.chat import segment
+from discviz.formats.messages import segment
 
 
 def against_lxml() -> Iterator[Sequence[object]]:

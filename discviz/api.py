@@ -27,6 +27,7 @@ from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory, inventory_for
 from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
+from discviz.formats.records.choice import checked
 from discviz.layout.picture import Options, Prediction, View
 from discviz.project import storage
 from discviz.report.tables import as_text, write_table
@@ -49,6 +50,7 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "gold": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
     "predicted": ("a corpus, as `parse` gives, or a path", (Corpus, *_PATH)),
     "systems": ("a dict of names and files", Mapping),
+    "fields": ("a dict of roles and the names of fields", Mapping),
     "subject": ("a system's name", str),
     "dialogue": ("one of a corpus's `dialogues`", Dialogue),
     "scores": ("what `score` gives, or a scoring function", (ScoreTable, Mapping, list, ndarray)),
@@ -76,10 +78,19 @@ def _check(optional: Mapping[str, object] | None = None, **required: object) -> 
             raise DiscvizError(f"{name} must be {_KINDS[name][0]}, not {type(value).__name__}")
 
 
-def load(path: Path | str, *, layer: str | None = None, skip_bad: bool = False) -> Corpus:
-    """Read a file, a folder, a zip or a project. Whatever is left out gives a warning."""
-    _check({"layer": layer}, path=path)
-    corpus = storage.load(path, layer=layer)
+def load(
+    path: Path | str,
+    *,
+    layer: str | None = None,
+    skip_bad: bool = False,
+    fields: Mapping[str, str | int] | None = None,
+) -> Corpus:
+    """Read a file, a folder, a zip or a project. Whatever is left out gives a warning.
+
+    `fields` says how to read an unknown table or JSON, as in `{"speaker": "who", "text": "said"}`.
+    """
+    _check({"layer": layer, "fields": fields}, path=path)
+    corpus = storage.load(path, layer=layer, fields=checked(fields or {}))
     if not skip_bad:
         storage.require_whole(corpus, Path(path), "To go on without it: skip_bad=True.")
     for problem in corpus.problems:

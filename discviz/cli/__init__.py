@@ -44,7 +44,11 @@ def _with_command(arguments: list[str]) -> list[str]:
     if arguments and arguments[0] in ("-h", "--help", *_COMMANDS):
         return arguments
     # A lone word is left to `open`, which may still hold the work on a corpus that is gone.
-    if len(arguments) > 1 and arguments[0].isalpha() and not arguments[1].startswith("--layer"):
+    if (
+        len(arguments) > 1
+        and arguments[0].isalpha()
+        and not arguments[1].startswith(("--layer", "--fields"))
+    ):
         with naming(path := Path(arguments[0])):
             if not path.exists():
                 raise unknown(arguments[0])

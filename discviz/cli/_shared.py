@@ -31,6 +31,14 @@ LayerOption = Annotated[
     str | None,
     typer.Option("--layer", help="A layer of the corpus or project; the best by default."),
 ]
+FieldsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--fields",
+        metavar="ROLE=FIELD,…",
+        help="For a table or JSON of an unknown kind, as in dialogue=thread,speaker=who,text=said.",
+    ),
+]
 FormatOption = Annotated[
     str | None,
     typer.Option(
@@ -124,12 +132,20 @@ def progress_bar(title: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
 
-def open_corpus(path: Path, layer: str | None = None, skip_bad: bool = False) -> Corpus:
+def chosen_fields(text: str | None) -> dict[str, str]:
+    from discviz.formats.records.choice import parse_choice
+
+    return parse_choice(text) if text else {}
+
+
+def open_corpus(
+    path: Path, layer: str | None = None, skip_bad: bool = False, fields: str | None = None
+) -> Corpus:
     """Read a corpus or a project, and list what was wrong in it."""
     from discviz.project.storage import load, require_whole
 
     with progress_bar("Reading") as progress:
-        corpus = load(path, layer=layer, progress=progress)
+        corpus = load(path, layer=layer, progress=progress, fields=chosen_fields(fields))
     if not skip_bad:
         require_whole(corpus, path, "--skip-bad lets stats, convert, parse and evaluate go on.")
     if layer and not corpus.layers:

@@ -5,6 +5,7 @@ import typer
 from discviz.base.progress import tracked
 from discviz.base.words import counted
 from discviz.cli._shared import (
+    FieldsOption,
     JsonOption,
     LayerOption,
     PathArgument,
@@ -17,6 +18,7 @@ from discviz.cli._shared import (
 def command(
     path: PathArgument,
     layer: LayerOption = None,
+    fields: FieldsOption = None,
     notices: Annotated[
         bool, typer.Option("--notices", help="List each notice too, instead of counting them.")
     ] = False,
@@ -27,7 +29,7 @@ def command(
 
     from discviz.structure.checks import KINDS, check
 
-    corpus = open_corpus(path, layer)
+    corpus = open_corpus(path, layer, fields=fields)
     with progress_bar("Checking") as progress:
         found = [
             (dialogue.id, finding)

@@ -36,6 +36,7 @@ def command(
     labels: shared.LabelsOption = None,
     split: SplitOption = None,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
@@ -55,7 +56,7 @@ def command(
         inputs = (gold, labels, split, *(path for seeds in paths.values() for path in seeds))
         shared.keep_input(output, *filter(None, inputs))
     names = read_label_map(labels) if labels else None
-    whole = shared.open_corpus(gold, layer, skip_bad)
+    whole = shared.open_corpus(gold, layer, skip_bad, fields=fields)
     corpus = part_of(whole, split)
     with shared.progress_bar("Comparing") as progress, lasting_objects():
         files = {

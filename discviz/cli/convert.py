@@ -14,6 +14,7 @@ def command(
     to: shared.FormatOption = None,
     distribution: shared.DistributionOption = None,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     new_layer: Annotated[
         str, typer.Option("--as-layer", metavar="NAME", help="The Glozz layer to write.")
     ] = "discviz",
@@ -31,7 +32,7 @@ def command(
         raise DiscvizError(f"{output}: say which format to write, with --to")
     check_format(format, "project")
     shared.keep_input(output, path)
-    corpus = shared.open_corpus(path, layer, skip_bad)
+    corpus = shared.open_corpus(path, layer, skip_bad, fields=fields)
     distribution = distribution or "head"
     lost = losses(corpus, format, distribution)
     for sentence in lost:

@@ -12,6 +12,7 @@ def command(
     distribution: shared.DistributionOption = None,
     counting: shared.CountOption = "links",
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     predicted_layer: Annotated[
         str | None, typer.Option(metavar="NAME", help="The layer of PREDICTED.")
     ] = None,
@@ -24,7 +25,7 @@ def command(
     from discviz.analysis.labels import read_label_map
 
     names = read_label_map(labels) if labels else None
-    reference = shared.open_corpus(gold, layer, skip_bad)
+    reference = shared.open_corpus(gold, layer, skip_bad, fields=fields)
     with shared.progress_bar("Reading") as progress:
         system = predictions_in(
             predicted, reference, layer=predicted_layer, skip_bad=skip_bad, progress=progress

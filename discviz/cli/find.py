@@ -16,6 +16,7 @@ def command(
         typer.Option("--distribution", help="Search these links, not the relations themselves."),
     ] = None,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     predictions: shared.PredictionsOption = None,
     labels: shared.LabelsOption = None,
     skip_bad: shared.SkipOption = False,
@@ -31,7 +32,7 @@ def command(
     from discviz.structure.patterns import parse_pattern
 
     pattern = parse_pattern(text)
-    corpus = shared.open_corpus(path, layer, skip_bad)
+    corpus = shared.open_corpus(path, layer, skip_bad, fields=fields)
     dialogues = list(corpus.dialogues)
     if predictions:
         system = shared.system_of("best", distribution, None, None, None)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from discviz.cli import unknown
-from discviz.cli._shared import LayerOption, needing_qt
+from discviz.cli._shared import FieldsOption, LayerOption, chosen_fields, needing_qt
 
 
 def command(
@@ -12,6 +12,7 @@ def command(
         Path | None, typer.Argument(metavar="[PATH]", help="A corpus or a project.")
     ] = None,
     layer: LayerOption = None,
+    fields: FieldsOption = None,
 ) -> None:
     """Open the window. `discviz PATH` does the same."""
     if path and not path.exists():
@@ -21,4 +22,4 @@ def command(
             raise unknown(str(path))
     with needing_qt(window=True):
         from discviz.gui.app import run
-    raise typer.Exit(run(path, layer))
+    raise typer.Exit(run(path, layer, chosen_fields(fields)))

@@ -26,6 +26,7 @@ def command(
     to: shared.FormatOption = None,
     replace: shared.ReplaceOption = False,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
@@ -40,7 +41,7 @@ def command(
     if cdus and (not FORMATS[to or "json"].has_cdus or system.distribution != "head"):
         raise DiscvizError("--cdus needs the head distribution, and --to glozz or stac-json")
     shared.keep_input(output, path, system.file)
-    corpus = shared.open_corpus(path, layer, skip_bad)
+    corpus = shared.open_corpus(path, layer, skip_bad, fields=fields)
     study, lineup = study_of(corpus, system)
     with shared.progress_bar("Parsing") as progress:
         scorer = lineup.system.scorer(study.layers)

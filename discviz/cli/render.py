@@ -55,6 +55,7 @@ def command(
     forbid: shared.ForbidOption = None,
     rules: shared.RuleOption = None,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Draw a dialogue, or all of them, without a display."""
@@ -69,7 +70,7 @@ def command(
     if everything and dialogue is not None:
         raise DiscvizError("--all and --dialogue exclude each other")
     options = Options(view, overlay, _lanes(lanes), _range(edus), dark=dark)
-    corpus = shared.open_corpus(path, layer)
+    corpus = shared.open_corpus(path, layer, fields=fields)
     chosen = corpus.dialogues if everything else _chosen(corpus.dialogues, dialogue, path)
     if options.edus:
         chosen = [one for one in chosen if len(one.edus) > options.edus.start]

@@ -34,6 +34,7 @@ def command(
     counting: shared.CountOption = "links",
     split: SplitOption = None,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Write the error analysis of a model, or of a parser's file, as one HTML page."""
@@ -46,7 +47,7 @@ def command(
     pattern = None if where is None else parse_pattern(where)
     shared.keep_input(output, path, predictions or path)
     system = shared.system_of(preset, distribution, decoder, model, changes, forbid, rules)
-    whole = shared.open_corpus(path, layer)
+    whole = shared.open_corpus(path, layer, fields=fields)
     corpus = part_of(whole, split)
     notes: list[str] = []
     if predictions:

@@ -6,13 +6,14 @@ from discviz.cli import _shared as shared
 def command(
     path: shared.PathArgument,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     skip_bad: shared.SkipOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Count a corpus's dialogues, EDUs, CDUs, relations and labels."""
     from discviz.structure.distribution import DISTRIBUTIONS, distribute
 
-    corpus = shared.open_corpus(path, layer, skip_bad)
+    corpus = shared.open_corpus(path, layer, skip_bad, fields=fields)
     dialogues = corpus.dialogues
     labels = Counter(relation.label for d in dialogues for relation in d.relations)
     unknown = [label for label in labels if label not in corpus.inventory]

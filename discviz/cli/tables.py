@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from discviz.cli._shared import JsonOption, LayerOption, emit, open_corpus, progress_bar
+from discviz.cli._shared import (
+    FieldsOption,
+    JsonOption,
+    LayerOption,
+    emit,
+    open_corpus,
+    progress_bar,
+)
 
 
 def command(
@@ -17,6 +24,7 @@ def command(
         list[Path], typer.Argument(metavar="PATH...", help="STAC, or ANNODIS for muller.")
     ],
     layer: LayerOption = None,
+    fields: FieldsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a paper's experiments again, and print the figures beside the published ones."""
@@ -29,7 +37,7 @@ def command(
         "muller": muller.results,
         "models": shipped.results,
     }[table]
-    corpus = merged([open_corpus(path, layer) for path in paths])
+    corpus = merged([open_corpus(path, layer, fields=fields) for path in paths])
     with progress_bar("Running") as progress:
         tables = make(corpus, progress)
     text = "\n\n".join(found.markdown() for found in tables)

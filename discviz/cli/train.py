@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from discviz.cli._shared import JsonOption, LayerOption, emit, keep_input, open_corpus, progress_bar
+from discviz.cli._shared import (
+    FieldsOption,
+    JsonOption,
+    LayerOption,
+    emit,
+    keep_input,
+    open_corpus,
+    progress_bar,
+)
 
 
 def command(
@@ -27,13 +35,14 @@ def command(
         str, typer.Option("--credit", metavar="TEXT", help="The data's credit, kept in the file.")
     ] = "",
     layer: LayerOption = None,
+    fields: FieldsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train a model on your own annotation, and score it on held-out games."""
     from discviz.experiments.training import merged, train_model
 
     keep_input(output, *paths)
-    corpus = merged([open_corpus(path, layer) for path in paths])
+    corpus = merged([open_corpus(path, layer, fields=fields) for path in paths])
     with progress_bar("Training") as progress:
         report = train_model(
             corpus, output, kind=kind, folds=folds, credit=credit, progress=progress

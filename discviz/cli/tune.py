@@ -32,6 +32,7 @@ def command(
     counting: shared.CountOption = "links",
     split: SplitOption = None,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Search the decoder's settings, and report the gain on games that the search did not see."""
@@ -39,7 +40,7 @@ def command(
     from discviz.systems.presets import save_preset
 
     system = shared.system_of(preset, distribution, decoder, model, changes, forbid, rules)
-    corpus = part_of(shared.open_corpus(path, layer), split)
+    corpus = part_of(shared.open_corpus(path, layer, fields=fields), split)
     study, lineup = study_of(corpus, system)
     with shared.progress_bar("Tuning") as progress:
         run = study.analysable(replace(lineup, counting=counting), progress)

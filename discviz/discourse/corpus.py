@@ -44,6 +44,8 @@ class Corpus(Caching):
     """For predictions: the `distribution`, `model` and `settings` that made them, as JSON."""
     left_out: tuple[Dialogue, ...] = field(default=(), repr=False)
     """The rest of the layer, if this is a subset. By it a writer tells which lines were deleted."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """Which fields of its files the user chose as the speaker, the text and so on."""
 
     def subset(self, ids: Container[str]) -> "Corpus":
         kept = tuple(dialogue for dialogue in self.dialogues if dialogue.id in ids)

@@ -45,7 +45,7 @@ class Format:
     choose: Callable[[Files, str | None, Reading], list[Path]] | None = None
     """The files to read for a layer, where that is not all those with its suffixes."""
     rank: int = 1
-    """Of a folder's files only those of the lowest rank are read: annotation before bare text."""
+    """A folder's files are read rank by rank, until there is annotation. Bare text comes last."""
     catch_all: bool = False
     """It gets a file only if no other format of its rank recognises that."""
     read_folder: Callable[[Files, Reading, str | None, Progress], None] | None = None

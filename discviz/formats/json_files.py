@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from discviz.base.limits import MAX_DIALOGUES, MAX_PARTS
+from discviz.base.limits import MAX_DIALOGUES, MAX_LINES, MAX_PARTS
 from discviz.base.progress import Progress, tracked
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
@@ -19,6 +19,8 @@ from discviz.formats.format import Format
 from discviz.formats.glozz.write import has_source
 from discviz.formats.names import stable_ids, stac_game
 from discviz.formats.reading import Fault, Reading, check_size, shown
+from discviz.formats.records.finding import in_json
+from discviz.formats.records.read import read_records
 from discviz.formats.spelling import Speller
 from discviz.structure.distribution import Distribution
 
@@ -29,6 +31,8 @@ HEADER = "header.json"
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
+_FIELD = re.compile(r'"\s*:')
+_EDUS = re.compile(r'"edus"\s*:')
 _BLANK = re.compile(r"\s*")
 
 
@@ -93,7 +97,13 @@ def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    entries = _entries(path, files.text(path), reading)
+    text = files.text(path)
+    if _FIELD.search(text) and not _EDUS.search(text):
+        found = [*islice(values(text), MAX_LINES + 1)]
+        reading.count(path, len(found), "lines", MAX_LINES)
+        read_records(files, path, reading, in_json(found))
+        return
+    entries = _entries(path, text, reading)
     names = [name_of(entry) or "dialogue" for entry in entries]
     ids = stable_ids(names, lambda i: _words(entries[i]), lambda i: json.dumps(entries[i]))
     game = stac_game(str(json.loads(reading.sources.get(HEADER, "{}")).get("data_id")))

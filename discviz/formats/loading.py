@@ -1,6 +1,7 @@
 """Opening whatever is at a path."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -18,25 +19,39 @@ from discviz.formats.glozz.markup import UNANNOTATED
 from discviz.formats.names import Namer
 from discviz.formats.parsers.shapes import shape_of
 from discviz.formats.reading import Fault, Reading
+from discviz.formats.records.choice import FieldsNeeded
 from discviz.formats.spelling import spellings, with_inventory
 
-_KINDS = "Glozz, JSON, DISRPT, a table of turns or a chat"
+_PLACEHOLDERS = 0.01
+"""With fewer links than this for each EDU, the links are there only because a parser needs one."""
+_KINDS = "Glozz, JSON, DISRPT, a table of turns, captions or a chat"
 
 
 def load(
-    path: Path, *, layer: str | None = None, progress: Progress = silent, predicted: bool = False
+    path: Path,
+    *,
+    layer: str | None = None,
+    progress: Progress = silent,
+    predicted: bool = False,
+    fields: Mapping[str, str] | None = None,
 ) -> Corpus:
     """Read a file, a folder or a zip. What cannot be read is listed in `problems`."""
+    reading = Reading(predicted=predicted, fields=fields or {})
     with files_at(path) as files:
-        corpus = _read_layer(path, files, Reading(predicted=predicted), layer, progress)
+        corpus = _read_layer(path, files, reading, layer, progress)
     return corpus if layer else replace(corpus, layer="")
 
 
 def load_layers(
-    path: Path, *, layer: str | None = None, progress: Progress = silent, predicted: bool = False
+    path: Path,
+    *,
+    layer: str | None = None,
+    progress: Progress = silent,
+    predicted: bool = False,
+    fields: Mapping[str, str] | None = None,
 ) -> list[Corpus]:
     """Every layer, each under its name, starting with the one that `load` gives."""
-    start = partial(Reading, parsed={}, predicted=predicted)
+    start = partial(Reading, parsed={}, predicted=predicted, fields=fields or {})
     with files_at(path) as files:
         first = _read_layer(path, files, start(), layer, progress)
         others, unread = [], []
@@ -61,12 +76,20 @@ def _read_layer(
             format.read_folder(files, reading, layer, progress)
             break
     else:
-        _read_files(files, _corpus_files(files, layer, reading), reading, progress)
+        for paths in _corpus_files(files, layer, reading):
+            _read_files(files, paths, reading, progress)
+            if _has_annotation(reading):
+                break
     _note_unread(files, reading)
     if not reading.dialogues:
         if not reading.problems:
             raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
-        raise DiscvizError(first_of(sorted(reading.problems, key=lambda one: not one.skipped)))
+        message = first_of(sorted(reading.problems, key=lambda one: not one.skipped))
+        if samples := reading.parsed.get(FieldsNeeded):
+            raise FieldsNeeded(message, samples)
+        raise DiscvizError(message)
+    if reading.fields and reading.format not in ("turns", "records"):
+        reading.note(path, f"the choice of fields has no effect on {reading.format}")
     return assembled(files.root, reading)
 
 
@@ -88,6 +111,7 @@ def assembled(path: Path, reading: Reading) -> Corpus:
         sources=reading.sources,
         problems=tuple(reading.problems),
         record=record,
+        fields=reading.fields,
     )
     return with_inventory(corpus, corpus.inventory)
 
@@ -117,8 +141,9 @@ def _shared_record(path: Path, reading: Reading) -> dict[str, object]:
     return shared
 
 
-def _corpus_files(files: Files, layer: str | None, reading: Reading) -> list[Path]:
-    """The files of the lowest rank that has any. A file opened by itself is always tried."""
+def _corpus_files(files: Files, layer: str | None, reading: Reading) -> Iterator[list[Path]]:
+    """The files of each rank, but for copies in another format. A lone file is always tried."""
+    taken: set[Path] = set()
     for _, formats in groupby(READABLE.values(), lambda one: one.rank):
         paths: list[Path] = []
         for one in formats:
@@ -127,9 +152,16 @@ def _corpus_files(files: Files, layer: str | None, reading: Reading) -> list[Pat
                 if one.choose
                 else files.with_suffix(*one.suffixes)
             )
-        if paths:
-            return list(dict.fromkeys(paths))
-    return files.paths if files.paths == [files.root] else []
+        if paths := [path for path in dict.fromkeys(paths) if path.with_suffix("") not in taken]:
+            taken.update(path.with_suffix("") for path in paths)
+            yield paths
+    if not taken and files.paths == [files.root]:
+        yield files.paths
+
+
+def _has_annotation(reading: Reading) -> bool:
+    links = sum(len(dialogue.relations) for dialogue in reading.dialogues)
+    return links > _PLACEHOLDERS * sum(len(dialogue.edus) for dialogue in reading.dialogues)
 
 
 def _is_prediction(part: Reading) -> bool:
@@ -144,7 +176,9 @@ def _read_files(files: Files, paths: list[Path], whole: Reading, progress: Progr
     within = progress if len(paths) == 1 else silent
     parts = {}
     for path in tracked(paths, progress if len(paths) > 1 else silent):
-        part = parts[path] = Reading(parsed=whole.parsed, predicted=whole.predicted)
+        part = parts[path] = Reading(
+            parsed=whole.parsed, predicted=whole.predicted, fields=whole.fields
+        )
         with part.part(path):
             _read_file(files, path, part, within)
     if any(part.dialogues and not _is_prediction(part) for part in parts.values()):
@@ -159,7 +193,7 @@ def _read_files(files: Files, paths: list[Path], whole: Reading, progress: Progr
         if part.dialogues and not whole.dialogues:
             whole.format, whole.sources = part.format, part.sources
         if len(paths) == 1:
-            whole.dialogues = part.dialogues
+            whole.dialogues += part.dialogues
             continue
         name = path.relative_to(files.root).with_suffix("").as_posix()
         whole.dialogues += (

@@ -60,6 +60,8 @@ class Reading:
     """Shared by the readings of one corpus's layers."""
     predicted: bool = False
     """The files are said to be a parser's, whose links may name EDUs that do not exist."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The user's choice of the fields of records, by role."""
 
     def once(self, key: object, work: Callable[[], T]) -> T:
         """Do the work, unless it was done under this key for another layer."""

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +13,7 @@ from typing import NamedTuple
 from discviz.base.limits import MAX_VALUES
 from discviz.discourse.labels import spelling_key
 from discviz.formats.disk import Files
+from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading, check_count
 
 SUFFIXES = (".csv", ".tsv")
@@ -18,6 +21,7 @@ SUFFIXES = (".csv", ".tsv")
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+@-])")
 _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?%?")
 _TITLE_ROWS = 20
+_SEPARATORS = "\t,;|"
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
@@ -55,6 +59,13 @@ class Sheet(NamedTuple):
     rows: Iterator[SheetRow]
 
 
+class Grid(NamedTuple):
+    """A table whose columns have no roles yet."""
+
+    names: list[str]
+    rows: Callable[[], Iterator[SheetRow]]
+
+
 def choose_sheets(files: Files, layer: str | None, reading: Reading) -> list[Path]:
     """A STAC game has its table both before and after it was cut into EDUs."""
     sheets = files.with_suffix(*SUFFIXES)
@@ -66,10 +77,53 @@ def read_sheet(text: str, roles: Mapping[str, str]) -> Sheet:
 
     The separator and the header row are those that show the most roles.
     """
+    columns, header, separator, skipped = _header(text, roles)
+    headings = {role: spelling_key(header[index]) for role, index in columns.items()}
+    return Sheet(headings, _body(text, columns, header, separator, skipped))
+
+
+def headed_grid(text: str, roles: Mapping[str, str]) -> Grid:
+    """The header is the row that names the text's column, or else the first below any title."""
+    columns, header, separator, skipped = _header(text, roles)
+    if "text" not in columns:
+        header, separator, skipped = _first_row(text)
+    namer = Namer()
+    header = [name and namer(name) for name in header]
+    return Grid([*filter(None, header)], partial(_body, text, {}, header, separator, skipped))
+
+
+def numbered_grid(text: str) -> Grid:
+    """A table with no header, whose columns are called 1, 2 and so on."""
+    first, separator, skipped = _first_row(text)
+    names = [str(number) for number in range(1, len(first) + 1)]
+    return Grid(names, partial(_body, text, {}, names, separator, skipped - 1))
+
+
+def _first_row(text: str) -> tuple[list[str], str, int]:
+    """The first row of several cells, the separator, and the number of lines above that row.
+
+    The separator is the one that gives the most rows of one width.
+    """
+    start = text[:50_000]
+    rows = {sep: [*islice(_rows(start, sep, False), 2 * _TITLE_ROWS)] for sep in _SEPARATORS}
+
+    def evenness(separator: str) -> tuple[int, int]:
+        widths = Counter(len(cells) for _, cells in rows[separator] if cells[1:])
+        return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+    separator = max(_SEPARATORS, key=evenness)
+    for least in (2, 1):
+        for line, cells in rows[separator]:
+            if sum(bool(cell.strip()) for cell in cells) >= least:
+                return [cell.strip() for cell in cells], separator, line - 1
+    raise Fault("is empty")
+
+
+def _header(text: str, roles: Mapping[str, str]) -> tuple[dict[str, int], list[str], str, int]:
     best: tuple[dict[str, int], list[str], str, int] = ({}, [], ",", 0)
     lines = io.StringIO(text, newline="")
     for number, line in enumerate(islice(lines, _TITLE_ROWS)):
-        for separator in "\t,;|":
+        for separator in _SEPARATORS:
             header = [c.strip() for c in next(_rows(line[:10_000], separator, False), (0, []))[1]]
             keys = [spelling_key(cell) for cell in header]
             columns = {
@@ -80,9 +134,7 @@ def read_sheet(text: str, roles: Mapping[str, str]) -> Sheet:
             }
             if len(columns) > len(best[0]):
                 best = columns, header, separator, number
-    columns, header, separator, skipped = best
-    headings = {role: spelling_key(header[index]) for role, index in columns.items()}
-    return Sheet(headings, _body(text, columns, header, separator, skipped))
+    return best
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:

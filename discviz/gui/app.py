@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
@@ -82,7 +83,9 @@ def start_qt() -> QApplication:
     return application
 
 
-def run(path: Path | None, layer: str | None = None) -> int:
+def run(
+    path: Path | None, layer: str | None = None, fields: Mapping[str, str] | None = None
+) -> int:
     """Open the window on `path`; with none, on the last corpus, or the samples the first time."""
     application = start_qt()
     window = build_window()
@@ -91,7 +94,7 @@ def run(path: Path | None, layer: str | None = None) -> int:
     if path is None:
         last = preferences.recent()[:1]
         path = last[0] if last and last[0].exists() else SAMPLE_DATA
-    window.files.open(path, layer)
+    window.files.open(path, layer, fields=fields)
     window.show()
     # The checks need networkx for some dialogues, and importing it takes many frames.
     QTimer.singleShot(

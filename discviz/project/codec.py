@@ -140,7 +140,7 @@ def corpus_data(corpus: Corpus) -> dict[str, Any]:
         "inventory": asdict(corpus.inventory),
         "problems": [astuple(problem) for problem in corpus.problems],
         "record": dict(corpus.record),
-    }
+    } | ({"fields": dict(corpus.fields)} if corpus.fields else {})
 
 
 def corpus_from(
@@ -157,6 +157,7 @@ def corpus_from(
         sources=sources,
         problems=tuple(Problem(*row) for row in header["problems"]),
         record=header["record"],
+        fields=header.get("fields", {}),
     )
 
 

@@ -1,7 +1,7 @@
 """Finding the work that belongs to a corpus: by its path, or else by its text."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -30,11 +30,15 @@ from discviz.project.stamps import stamp_of
 
 
 def open_project(
-    source: Path | Corpus, layer: str | None = None, progress: Progress = silent
+    source: Path | Corpus,
+    layer: str | None = None,
+    progress: Progress = silent,
+    fields: Mapping[str, str] | None = None,
 ) -> Project:
     """Open a project file, or a corpus with the work stored for it. Any thread may call.
 
-    `layer` is the one to edit; by default the one that was edited last.
+    `layer` is the one to edit; by default the one that was edited last. `fields` is a
+    choice for reading records; by default the one that was made last.
     """
     with ExitStack() as on_failure:
         by_file = isinstance(source, Path) and is_project(source)
@@ -42,7 +46,7 @@ def open_project(
             project = on_failure.enter_context(closing(claim(source)))
             _find_source(project)
         else:
-            project = _Search(source, layer, progress, on_failure).project()
+            project = _Search(source, layer, progress, on_failure, fields or {}).project()
         with _storing(project):
             renew_others(project, progress, source_too=by_file)
             if layer:
@@ -100,8 +104,14 @@ class _Search:
     """One opening of a corpus."""
 
     def __init__(
-        self, source: Path | Corpus, layer: str | None, progress: Progress, on_failure: ExitStack
+        self,
+        source: Path | Corpus,
+        layer: str | None,
+        progress: Progress,
+        on_failure: ExitStack,
+        fields: Mapping[str, str],
     ) -> None:
+        self._fields = fields
         self._wish, self._progress, self._on_failure = layer or "", progress, on_failure
         self._notices: list[str] = []
         self._memory: dict[str, object] = {}
@@ -176,10 +186,12 @@ class _Search:
             return
         layers = source_layers(project) if project else []
         stamps = {project.stamps.readings[each.name].stamp for each in layers} if project else set()
-        if stamps and "" not in stamps and stamps == {stamp_of(self._path)}:
+        earlier = layers[0].opened.fields if layers else {}
+        fields = self._fields or earlier
+        if fields == earlier and "" not in stamps and stamps == {stamp_of(self._path)}:
             return
         wanted = [self._wish, *(layer.opened.layer for layer in layers)]
-        self._version = Version.read(self._path, self._progress, wanted)
+        self._version = Version.read(self._path, self._progress, wanted, fields=fields)
 
     def _put_aside(self, project: Project) -> None:
         """Free the place for another text. The work stays on the shelf, to be found by its own."""

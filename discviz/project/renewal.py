@@ -69,7 +69,8 @@ def _renew(project: Project, version: Version, layers: Sequence[Layer]) -> None:
     for layer in layers:
         revision, corpus = project.revisions[layer.name], version.corpus_for(layer)
         reading = revision.reading
-        if reading.stamp == version.stamp != "":
+        alike = not corpus or corpus.fields == layer.opened.fields
+        if alike and reading.stamp == version.stamp != "":
             continue
         # A named project without a stamp may hold a parser's output, and not what the files held.
         precious = revision.changed_slots or (project.named and not reading.stamp)

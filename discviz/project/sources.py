@@ -44,7 +44,12 @@ class Version:
 
     @classmethod
     def read(
-        cls, path: Path, progress: Progress, wanted: Sequence[str] = (), gold: Layer | None = None
+        cls,
+        path: Path,
+        progress: Progress,
+        wanted: Sequence[str] = (),
+        gold: Layer | None = None,
+        fields: Mapping[str, str] | None = None,
     ) -> "Version":
         """`wanted` may name layers that are read only on request, such as `unannotated`."""
         # Taken first, so that a change during the reading is noticed later.
@@ -60,7 +65,7 @@ class Version:
             return cls(path, stamp, layers, gold)
         if gold and (output := load_output(path, gold.opened, progress)):
             return cls(path, stamp, [as_layer(output)], gold)
-        corpora = formats.load_layers(path, progress=progress, predicted=bool(gold))
+        corpora = formats.load_layers(path, progress=progress, predicted=bool(gold), fields=fields)
         unread = set(corpora[0].layers) - {corpus.layer for corpus in corpora}
         for name in sorted(unread):
             if name.casefold() in map(str.casefold, wanted):
@@ -81,7 +86,9 @@ class Version:
         gold = None
         if all(reading.predicted for reading in readings):
             gold = next((layer for layer in known if layer.name == readings[0].gold), known[0])
-        return cls.read(path, progress, [layer.opened.layer for layer in stale], gold)
+        return cls.read(
+            path, progress, [layer.opened.layer for layer in stale], gold, stale[0].opened.fields
+        )
 
     def _prepared(self, layer: Layer, known: Sequence[Layer], reading: Reading) -> Incoming:
         if self.gold:

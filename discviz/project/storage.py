@@ -1,5 +1,6 @@
 """Opening and saving in any format, the project file included."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from discviz import formats, project
@@ -22,12 +23,18 @@ def format_of(path: Path) -> str | None:
     return "project" if path.suffix.lower() == project.SUFFIX else formats.format_of(path)
 
 
-def load(path: Path | str, *, layer: str | None = None, progress: Progress = silent) -> Corpus:
+def load(
+    path: Path | str,
+    *,
+    layer: str | None = None,
+    progress: Progress = silent,
+    fields: Mapping[str, str] | None = None,
+) -> Corpus:
     """Read a file, a folder or a zip. A project gives a layer as corrected."""
     path = Path(path)
     if project.is_project(path):
         return project.read_corpus(path, layer)
-    return formats.load(path, layer=layer, progress=progress)
+    return formats.load(path, layer=layer, progress=progress, fields=fields)
 
 
 def load_predictions(

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from discviz.base.errors import DiscvizError
 from discviz.formats import load
-from discviz.formats.chat import parse_chat, segment
+from discviz.formats.chat import parse_chat
+from discviz.formats.messages import segment
 from discviz.formats.tables import csv_text, unguarded
 from tests.formats.builders import content, put
 

@@ -12,7 +12,10 @@ from discviz.formats.parsers.output import Output
 from discviz.formats.reading import Fault
 
 _OBJECTS = re.compile(rb'"(?:relations|scores)"\s*:')
-_TRIPLES = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*\"?[-\w./]+\"?\s*,")
+_TRIPLES = re.compile(
+    rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*(?:\"[-\w./]+\"|[-\w./]+)\s*,(?![^\"\[\]]*\]\s[^\s\[\],])"
+)
+"""Not the stamp of a chat's line, as in `[5/3/24, 9:16] Ann: hi`."""
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*\{")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +13,11 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from discviz.base.paths import SAMPLE_DATA
 from discviz.formats import readable_suffixes
+from discviz.formats.records.choice import FieldsNeeded
 from discviz.gui.common import choose, preferences
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import caption, message_box, wait_for
+from discviz.gui.files.field_dialog import FieldDialog, or_question
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.document import read_project
 from discviz.project import SUFFIX, Project
@@ -27,6 +30,11 @@ def readable() -> str:
     """The filters of a dialog that opens a corpus."""
     patterns = " ".join(f"*{suffix}" for suffix in (*readable_suffixes(), ".zip", SUFFIX))
     return f"Corpora and projects ({patterns});;All files (*)"
+
+
+def _discard(result: Project | FieldsNeeded) -> None:
+    if isinstance(result, Project):
+        result.close()
 
 
 class FileMenu(QObject):
@@ -42,7 +50,14 @@ class FileMenu(QObject):
         self._workspace.opened.connect(self._show_title)
         self.opening = Job()
 
-    def open(self, path: Path, layer: str | None = None, *, afresh: bool = False) -> None:
+    def open(
+        self,
+        path: Path,
+        layer: str | None = None,
+        *,
+        afresh: bool = False,
+        fields: Mapping[str, str] | None = None,
+    ) -> None:
         """The open corpus stays until the new one is ready. `afresh` is for one set aside."""
         document = self._workspace.document
         known = (document.project.source, document.project.path) if document and not afresh else ()
@@ -55,18 +70,25 @@ class FileMenu(QObject):
             self.reopened.emit()
             return
         arrive = partial(self._arrive, path)
-        job = Job(arrive, self._fail, "Opening", cancelled=self._window.draw, discard=Project.close)
+        job = Job(arrive, self._fail, "Opening", cancelled=self._window.draw, discard=_discard)
         earlier, self.opening = self.opening, job
-        self._workspace.jobs.on_thread(job, partial(read_project, path, layer), earlier)
+        read = partial(read_project, path, layer, fields=fields)
+        self._workspace.jobs.on_thread(job, partial(or_question, read), earlier)
 
     def _fail(self, message: str) -> None:
         self._window.draw()
         self._window.show_error(message)
 
-    def _arrive(self, path: Path, project: Project) -> None:
+    def _arrive(self, path: Path, project: Project | FieldsNeeded) -> None:
         if self._workspace.document and QApplication.activeModalWidget():
             # What is being typed or chosen there is meant for the corpus on screen.
             QTimer.singleShot(50, self._window, partial(self._arrive, path, project))
+        elif isinstance(project, FieldsNeeded):
+            self._window.draw()
+            dialog = FieldDialog(self._window, path.name, project.samples, {})
+            dialog.accepted.connect(lambda: self.open(path, fields=dialog.choice()))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
         elif self.may_leave():
             preferences.add_recent(path)
             self._workspace.adopt(project)

@@ -19,10 +19,15 @@ from discviz.discourse.layers import Layer
 from discviz.project import Project, Revision, open_project
 
 
-def read_project(source: Path | Corpus, layer: str | None, progress: Progress = silent) -> Project:
+def read_project(
+    source: Path | Corpus,
+    layer: str | None,
+    progress: Progress = silent,
+    fields: Mapping[str, str] | None = None,
+) -> Project:
     """Any thread may call."""
     with lasting_objects():
-        return open_project(source, layer, progress)
+        return open_project(source, layer, progress, fields)
 
 
 class _Swap(NamedTuple):

@@ -1,0 +1,88 @@
+"""Captions of a call or a film, in WebVTT or SubRip. A sentence may run over several cues."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from discviz.base.progress import Progress
+from discviz.base.words import counted
+from discviz.formats.disk import Files
+from discviz.formats.format import Format
+from discviz.formats.messages import Message, dialogues_of
+from discviz.formats.reading import Fault, Reading
+
+_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^<>]{1,200})>")
+_TAG = re.compile(r"</?[a-z\d][^<>]*>|\{\\[^{}]*\}")
+_CHANGE = re.compile(r"(?:>>+|[-–]\s|-(?=[^\W\d]))\s*")
+_NAME = re.compile(r"([^\s:：][^:：]{0,59}?)(?::(?:\s|$)|：)")
+_PAUSE = 2
+"""After more seconds than this, the same speaker's next cue is a new message."""
+
+
+class _Line(NamedTuple):
+    speaker: str | None
+    """None if the line does not say; empty if it says only that the speaker changes."""
+    text: str
+    opens_cue: bool
+
+
+def _lines(cue: str, has_voices: bool) -> Iterator[_Line]:
+    for number, line in enumerate(filter(str.strip, _VOICE.sub("\n\\g<0>", cue).splitlines())):
+        text = html.unescape(_TAG.sub("", line)).strip()
+        speaker = None
+        if voice := _VOICE.match(line):
+            speaker = html.unescape(voice[1]).strip()
+        elif not has_voices:
+            if change := _CHANGE.match(text):
+                speaker, text = "", text[change.end() :]
+            name = _NAME.match(text)
+            if name and _is_name(name[1], starts=bool(change) or not number):
+                speaker, text = name[1].strip(), text[name.end() :]
+        yield _Line(speaker, text, not number)
+
+
+def _is_name(words: str, starts: bool) -> bool:
+    """`the plan is this:` is no name. Inside a cue, only capitals make one."""
+    if not starts:
+        return words.isupper() or words.istitle()
+    return sum(word.islower() for word in words.partition("(")[0].split()) < 3
+
+
+def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
+    import webvtt
+
+    text = files.text(path)
+    reading.count_lines(path, text)
+    try:
+        cues = webvtt.from_buffer(text.strip().splitlines(), path.suffix.lower()[1:]).captions
+    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
+        raise Fault(f"not valid captions: {error}") from error
+    has_voices = bool(_VOICE.search(text))
+    lines = [(cue, line) for cue in cues for line in _lines(cue.raw_text, has_voices)]
+    firsts = [line.speaker for _, line in lines if line.opens_cue]
+    # Zoom and Teams name the speaker of every cue that has a known one. Others name each change.
+    names_all = any(one and one == two for one, two in pairwise(firsts))
+    runs: list[tuple[str, str, list[str]]] = []
+    end = 0
+    for cue, line in lines:
+        last = runs[-1][0] if runs else ""
+        unknown = "" if names_all and line.opens_cue else last
+        speaker = unknown if line.speaker is None else line.speaker
+        if not runs or speaker != last or line.speaker == "" or cue.start_in_seconds > end + _PAUSE:
+            runs.append((speaker, cue.start, []))
+        runs[-1][2].append(line.text)
+        end = cue.end_in_seconds
+    messages = [Message(who, " ".join(" ".join(said).split()), time) for who, time, said in runs]
+    for dialogue in dialogues_of(path.stem, messages):
+        reading.add(path, dialogue)
+    if any(firsts) and None in firsts:
+        fate = "left without one" if names_all else "given to the speaker before"
+        reading.note(path, f"{counted(firsts.count(None), 'cue')} with no speaker, {fate}")
+    if lost := sum("-->" in line for line in text.splitlines()) - len(cues):
+        reading.note(path, f"{counted(lost, 'cue')} not read: the times are malformed", True)
+
+
+CAPTIONS = Format("captions", "Captions", (".vtt", ".srt"), read, rank=3)

@@ -1,0 +1,188 @@
+"""Which fields are the dialogue, the speaker and the text: presets, headings, or the user says."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from discviz.base.errors import DiscvizError, logged
+from discviz.base.paths import RESOURCES
+from discviz.base.words import shortened, some
+from discviz.discourse.labels import spelling_key
+from discviz.formats.reading import Fault
+from discviz.formats.records.finding import OUTER, Record, Records
+
+HEADINGS = {
+    "text": "text utterance message content edu sentence transcript body",
+    "speaker": "speaker emitter speakerid author user username nick sender participant role name",
+    "dialogue": "dialogue dialogueid dialog dialogid conversation conversationid convid doc docid "
+    "document chat chatid session",
+    "turn": "turn turnid turnno turnnumber id",
+    "act": "act dialogueact dialogact",
+    "addressee": "addressee",
+}
+"""The usual ones for each role, best first."""
+ROLES = (*HEADINGS, "time", "parent", "label")
+CUT = "cut"
+"""In a choice, `yes` here asks for EDU boundaries to be proposed inside each text."""
+OPTION = "--fields dialogue=FIELD,speaker=FIELD,text=FIELD (in Python, fields={…})"
+_SAMPLE_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A choice, and what else a kind of file needs. `a|b` is the first field that has a value."""
+
+    name: str
+    fields: Mapping[str, str]
+    """By role. The role `person` is an id, which tells namesakes apart."""
+    when: Mapping[str, str] = field(default_factory=dict)
+    """For some fields, what their value is like in one of the first records of such a file."""
+    file: str = ""
+    """What the file's name is like. A group in it is the name of the dialogue."""
+    table: bool = False
+    """It is for tables, and not for JSON."""
+    cut: bool = True
+    boundary: str = ""
+    """What the text has between two EDUs."""
+    notices: Mapping[str, str] = field(default_factory=dict)
+    """For some fields, the values that make a record a notice."""
+    starts: str = ""
+    """The words of an event that starts the next dialogue."""
+    blank: str = ""
+    """Shown for a message that has no words."""
+    markup: Sequence[Sequence[str]] = ()
+    """Pairs of a pattern and what it stands for."""
+    people: str = ""
+    """The file that gives each id's name."""
+
+
+class Sample(NamedTuple):
+    """The first of some records, to show to the user."""
+
+    title: str
+    names: Sequence[str]
+    rows: Sequence[Record]
+    guess: Mapping[str, str]
+
+
+class FieldsNeeded(DiscvizError):
+    """The file would open if it were said which field is which."""
+
+    def __init__(self, message: str, samples: Sequence[Sample] = ()) -> None:
+        super().__init__(message)
+        self.samples = samples
+
+
+@cache
+def presets() -> list[Preset]:
+    return [Preset(**one) for one in json.loads((RESOURCES / "records.json").read_bytes())]
+
+
+def parse_choice(text: str) -> dict[str, str]:
+    """From `speaker=who,text=said`. A field's name may hold a comma."""
+    terms = (term.partition("=") for term in re.split(r"[,; ]\s*(?=\w+\s*=)", text))
+    return checked({role.strip().lower(): name.strip() for role, _, name in terms})
+
+
+def checked(choice: Mapping[str, object]) -> dict[str, str]:
+    if odd := [role for role in choice if role not in (*ROLES, CUT)]:
+        raise DiscvizError(f"fields: {odd[0]!r} is not one of {', '.join(ROLES)}, {CUT}")
+    return {role: str(name) for role, name in choice.items() if name not in (None, "")}
+
+
+def guessed(records: Records) -> dict[str, str]:
+    """What the headings suggest."""
+    found = {role: records.find(names.replace(" ", "|")) for role, names in HEADINGS.items()}
+    return {role: names[0] for role, names in found.items() if names}
+
+
+def roles_to_find(choice: Mapping[str, str]) -> dict[str, str]:
+    """For finding a table's header."""
+    return HEADINGS | {role: spelling_key(name) for role, name in choice.items() if role != CUT}
+
+
+def settle(
+    found: Iterable[Records], choice: Mapping[str, str], file: str, cut: bool
+) -> tuple[Records, Preset]:
+    """The records to read and how. What the user chose is never passed over for a preset."""
+    seen: list[Records] = []
+    for records in found:
+        seen.append(records)
+        if preset := _chosen(records, choice, cut) if choice else _known(records, file):
+            return records, preset
+    samples = sorted(map(_sample, seen), key=_likelihood, reverse=True)
+    if not samples:
+        raise Fault('holds no dialogues: expected objects with "edus", or messages')
+    if seen[0].is_table:
+        cause = "not a known table: it needs a header row with a column such as text"
+        fields = f"{some(seen[0].names, 40)} (or by number, from 1)"
+    else:
+        cause = 'holds no dialogues in a known form, such as objects with "edus"'
+        fields = some([*dict.fromkeys(name for one in samples for name in one.names)], 40)
+    if choice:
+        named = [name for role, name in choice.items() if role != CUT]
+        lacking = [n for n in named if not any(one.find(f"{n}|{OUTER}{n}") for one in seen)]
+        cause = f"has no field {lacking[0]!r}" if lacking else "has no records with those fields"
+        cause = cause if "text" in choice else "no field is chosen as the text"
+    advice = f"Its fields are {shortened(fields, 600)}. Say which is which with {OPTION}"
+    raise FieldsNeeded(f"{cause}. {advice}", samples)
+
+
+def _chosen(records: Records, choice: Mapping[str, str], cut: bool) -> Preset | None:
+    fields = {role: name for role, name in choice.items() if role != CUT}
+    # A message often has an `id`, and so has the dialogue around it.
+    if outer := records.find(OUTER + fields.get("dialogue", "")):
+        fields["dialogue"] = outer[0]
+    if "text" not in fields or not all(map(records.find, fields.values())):
+        return None
+    if records.is_table:
+        taken = {name for wanted in fields.values() for name in records.find(wanted)}
+        usual = {role: name for role, name in guessed(records).items() if name not in taken}
+        fields = {r: usual[r] for r in ("turn", "act", "addressee") if r in usual} | fields
+    return Preset("", fields, cut=cut)
+
+
+def _known(records: Records, file: str) -> Preset | None:
+    usual = guessed(records) if records.is_table else {}
+    for preset in presets():
+        fields = {**usual, **preset.fields}
+        who = "|".join(fields[role] for role in ("speaker", "person") if role in fields)
+        needed = [fields.get("text", ""), who, *preset.when]
+        if preset.table != records.is_table or not all(map(records.find, needed)):
+            continue
+        rows = [*islice(records.rows(), _SAMPLE_ROWS)]
+        if re.match(preset.file, file) and all(
+            any(re.fullmatch(like, row.get(records.find(name))) for row in rows)
+            for name, like in preset.when.items()
+        ):
+            return replace(preset, fields=fields)
+    return Preset("", usual, cut=False) if "text" in usual else None
+
+
+def _sample(records: Records) -> Sample:
+    rows: list[Record] = []
+    # Under a title that was taken for the headings, the rows do not fit.
+    with logged(Fault):
+        rows += islice(records.rows(), _SAMPLE_ROWS)
+    guess = guessed(records)
+    if "text" not in guess:
+        own = [name for name in records.names if not name.startswith(OUTER)]
+        guess["text"] = max(own, key=lambda name: _words(rows, name), default="")
+    return Sample(records.title, records.names, rows, guess)
+
+
+def _words(rows: Sequence[Record], name: str) -> int:
+    return sum(min(len(re.findall(r"[^\W\d]+", row.get([name]))), 20) for row in rows)
+
+
+def _likelihood(sample: Sample) -> tuple[bool, int]:
+    """Headings are short and never come again below. Messages have the most words."""
+    if sample.rows and sample.rows[0].place.startswith("line"):
+        again = any(row.cells.get(name) == name for row in sample.rows for name in sample.names)
+        odd = again or any(len(name) > 30 or name.isdigit() for name in sample.names)
+        return not odd, sample.names[0] == "1"
+    return True, _words(sample.rows, sample.guess["text"]) if sample.rows else -1

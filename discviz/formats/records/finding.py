@@ -1,0 +1,133 @@
+"""Finding the records in a table or in JSON, as text under the names of their fields."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+from discviz.discourse.labels import spelling_key
+from discviz.formats.fields import as_text
+from discviz.formats.tables import Grid, headed_grid, numbered_grid
+
+OUTER = "../"
+"""Before the name of a field of the object that holds the list."""
+_Lists = list[tuple[Mapping[str, str], Sequence[Any]]]
+"""The lists under one name, each with the fields around it."""
+_MOST_LISTS = 50
+_PART_KEYS = 4
+"""A part of a message's content has a type, a text and little else."""
+
+
+class Record(NamedTuple):
+    """One row, or one object."""
+
+    place: str
+    cells: Mapping[str, str]
+    group: int = 0
+    """Which list it is in, where a file has one list for each dialogue."""
+    outer: Mapping[str, str] = {}
+
+    def get(self, names: Sequence[str]) -> str:
+        """The first of these fields that is not empty."""
+        return next(filter(None, (self.cells.get(n) or self.outer.get(n) for n in names)), "")
+
+
+@dataclass
+class Records:
+    """One way of seeing a file as records."""
+
+    title: str
+    names: Sequence[str]
+    rows: Callable[[], Iterable[Record]]
+    is_table: bool = False
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {spelling_key(name): name for name in reversed(self.names)}
+
+    def find(self, wanted: str) -> list[str]:
+        """Which of the fields `a|b` it has, whatever their case and punctuation."""
+        if wanted in self.names:
+            return [wanted]
+        keys = map(spelling_key, wanted.split("|"))
+        return [self._by_key[key] for key in keys if key in self._by_key]
+
+
+def in_table(text: str, roles: Mapping[str, str]) -> Iterator[Records]:
+    """Under its headings, and then with numbered columns, in case that it has none."""
+
+    def rows(grid: Grid) -> Iterator[Record]:
+        return (Record(f"line {row.line}", row.others) for row in grid.rows())
+
+    headed = headed_grid(text, roles)
+    yield Records("The rows below the headings", headed.names, partial(rows, headed), True)
+    numbered = numbered_grid(text)
+    yield Records("All rows; there are no headings", numbered.names, partial(rows, numbered), True)
+
+
+def in_json(values: Sequence[Any]) -> Iterator[Records]:
+    """The outermost objects, and then those of each list inside them."""
+    whole = _members(values[0]) if len(values) == 1 else None
+    levels: deque[tuple[str, _Lists]] = deque([("", [({}, whole or values)])])
+    for _ in range(_MOST_LISTS):
+        if not levels:
+            return
+        path, lists = levels.popleft()
+        rows: list[Record] = []
+        inner: defaultdict[str, _Lists] = defaultdict(list)
+        for group, (outer, items) in enumerate(lists):
+            for item in items:
+                cells: dict[str, str] = {}
+                found = [*_flatten(item, "", cells)]
+                if isinstance(item, dict):
+                    rows.append(Record(f"record {len(rows) + 1}", cells, group, outer))
+                for name, members in found:
+                    around = {**outer, **{OUTER + key: value for key, value in cells.items()}}
+                    inner[f"{path}.{name}".strip(".")].append((around, members))
+        levels += inner.items()
+        names = {name: None for row in rows for name in row.cells}
+        if names:
+            names |= {name: None for outer, _ in lists for name in outer}
+            title = f"The objects in “{path}”" if path else "The outermost objects"
+            yield Records(title, [*names], rows.copy)
+
+
+def _members(value: Any) -> list[Any] | None:
+    """The items of a list of objects or lists, or of an object that keeps them under their ids."""
+    if isinstance(value, dict) and value and all(re.search(r"\d", key) for key in value):
+        value = [*value.values()]
+    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+        return value
+    return None
+
+
+def _flatten(value: Any, name: str, cells: dict[str, str]) -> Iterator[tuple[str, list[Any]]]:
+    """Fill in the cells under dotted names, and give the lists of objects."""
+    if isinstance(value, list) and value and all(map(_is_part, value)):
+        # Telegram mixes strings with objects, which are stretches of one line.
+        between = "" if len(set(map(type, value))) > 1 else "\n"
+        cells[name] = as_text(between.join(map(_part_text, value)), name).strip()
+    if members := _members(value):
+        yield name, members
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flatten(inner, as_text(f"{name}.{key}" if name else key, key), cells)
+    elif not isinstance(value, list):
+        cells[name] = as_text(str(value) if isinstance(value, bool) else value, name).strip()
+
+
+def _is_part(item: Any) -> bool:
+    if isinstance(item, dict):
+        return [*item] == ["text"] or ("type" in item and len(item) <= _PART_KEYS)
+    return isinstance(item, str)
+
+
+def _part_text(part: Any) -> str:
+    """A picture or a tool's call is shown by its type."""
+    if isinstance(part, str):
+        return part
+    text = part.get("text")
+    text = text.get("value") if isinstance(text, dict) else text
+    return text if isinstance(text, str) else f"[{part.get('type')}]"

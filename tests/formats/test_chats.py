@@ -1,0 +1,193 @@
+"""Chats as WhatsApp, IRC clients and calls export them."""
+
+import json
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+
+from discviz.base.limits import MAX_EDUS
+from discviz.formats import load, save
+from tests.formats.builders import put
+
+CASES = Path(__file__).parent / "chats"
+EXPECTED = json.loads((CASES / "expected.json").read_text())
+
+
+def messages(corpus):
+    """Each message's speaker and words. A notice has None for its speaker."""
+    return [
+        (None if event else speaker, " ".join(edu.text for edu in edus))
+        for dialogue in corpus.dialogues
+        for (speaker, event, _), edus in groupby(
+            dialogue.edus, lambda edu: (edu.speaker, edu.event, edu.context)
+        )
+    ]
+
+
+def read(tmp_path, *lines, name="chat.txt"):
+    corpus = load(put(tmp_path / name, "\r\n".join(lines).encode()))
+    return messages(corpus), [problem.message for problem in corpus.problems]
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_each_export_opens_with_its_speakers_and_keeps_them_in_glozz(tmp_path, name):
+    corpus = load(CASES / name)
+    assert [[*pair] for pair in messages(corpus) if pair[0] is not None] == EXPECTED[name]
+    assert not corpus.problems
+    save(corpus, tmp_path / "out", "glozz")
+    assert messages(load(tmp_path / "out")) == messages(corpus)
+
+
+def test_a_folder_of_raw_chats_opens_whole_whatever_their_formats():
+    assert len(load(CASES).dialogues) == len(EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "3/5/24, 9:16\u202fPM - ",
+        "05.03.24, 21:16 - ",
+        "05.03.24, 9:16 abends - ",
+        "05/03/2024 à 21:16 - ",
+        "2024-03-05 21 h 16 - ",
+        "5.3.2024 klo 21.16 - ",
+        "05-03-2024 21:16 - ",
+        "5/3/24, 9:16\xa0p.\xa0m. - ",
+        "05/03/24, 9:16 da tarde - ",
+        "5.03.24 г., 21:16 ч. - ",
+        "2024. 3. 5. 오후 9:16 - ",
+        "2024/3/5 晚上9:16 - ",
+        "2024年3月5日 21:16 - ",
+        "21:16, 05/03/2024 - ",
+        "\u200f٥\u200f/٣\u200f/٢٠٢٤، ٩:١٦ م - ",
+        "[05.03.24, 21:16:02] ",
+        "[2024/3/5 下午9:16:02] ",
+        "[5/3/24, 9.16.02 PM] ",
+        "[9:16 PM, 3/5/2024] ",
+    ],
+)
+def test_whatsapp_reads_the_same_in_every_language(tmp_path, stamp):
+    assert read(
+        tmp_path,
+        f'{stamp}Zoé created group "Plan: B"',
+        f"{stamp}Zoé: two things",
+        "menu: soup",
+        "-----",
+        "bo: brings bread",
+        "9:30 - dessert: pie",
+        f"{stamp}\u202a+44 7700 900 000 1\u202c: at 7:30: fine",
+        f"{stamp}Zoé changed the description to this: cards",
+        f'{stamp}Al "Ace" de la Tour: ok',
+    )[0] == [
+        (None, 'Zoé created group "Plan: B"'),
+        ("Zoé", "two things menu: soup bo: brings bread 9:30 - dessert: pie"),
+        ("+44 7700 900 000 1", "at 7:30: fine"),
+        (None, "Zoé changed the description to this: cards"),
+        ('Al "Ace" de la Tour', "ok"),
+    ]
+
+
+def test_an_iphones_notices_are_not_the_words_of_the_name_before_them(tmp_path):
+    said, _ = read(
+        tmp_path,
+        "[05/03/2024, 21:16:02] Cards: \u200eMessages are encrypted",
+        "[05/03/2024, 21:16:03] ~\u202fbo: hi",
+    )
+    assert said == [(None, "Cards: Messages are encrypted"), ("bo", "hi")]
+
+
+def test_a_message_pasted_into_another_stays_there_and_is_pointed_out(tmp_path):
+    lines = "3/5/24, 9:16 - al: see", "[9:10, 3/5/2024] cy: no", "3/5/24, 9:17 - bo: oh"
+    said, (warning,) = read(tmp_path, *lines)
+    assert [speaker for speaker, _ in said] == ["al", "bo"]
+    assert "check the speaker of 1 line" in warning
+
+
+@pytest.mark.parametrize(
+    ("says", "acts", "joins"),
+    [
+        ("[12:18] <{}> {}", "=== {} {}", "=== {} [~c@x.example] has joined #a"),
+        ("12:18 <@{}> {}", "12:18  * {} {}", "12:18 -!- {} [~c@x.example] has joined #a"),
+        ("12:18 < {}> {}", "12:18  * {} {}", "--- Day changed for {}"),
+        ("[12:18:01] <{}> {}", "[12:18:01] * {} {}", "[12:18:01] *** Joins: {} (c@x.example)"),
+        ("\x0303[12:18] <{}> \x02{}", "[12:18] * {} {}", "[12:18] * {} (c@x) has joined #a"),
+        ("Mar 05 12:18:01 <{}>\t{}", "Mar 05 12:18:01 *\t{} {}", "Mar 05 12:18:01 *\t{} has quit"),
+        (
+            "2024-03-05 12:18:01\t+{}\t{}",
+            "2024-03-05 12:18:01\t *\t{} {}",
+            "2024-03-05 12:18:01\t-->\t{} (c@x.example) has joined #a",
+        ),
+        ("2024-03-05T12:18:01Z <{}> {}", "2024-03-05T12:18:01Z * {} {}", "Topic: by {}"),
+        ("<{}> {}", "* {} {}", "* {} is now known as dee"),
+        ("(12:18:01) {}: {}", "(12:18:01) ***{} {}", "(12:18:01) {} entered the room."),
+    ],
+)
+def test_irc_reads_the_same_from_every_client(tmp_path, says, acts, joins):
+    lines = says.format("|al|", "bo: which"), joins.format("cy"), says.format("bo", "this")
+    said, _ = read(tmp_path, *lines, acts.format("|al|", "nods"), name="a.log")
+    assert [speaker for speaker, _ in said] == ["|al|", None, "bo", "|al|"]
+    assert [said[0][1], said[2][1], said[3][1]] == ["bo: which", "this", "nods"]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "[3/5/2024 9:16 PM] {}\n",
+        "{}, [05.03.2024 21:16]\n",
+        "{}  9:16 PM\n",
+        "21:16:02 From {} to Everyone:\n\t",
+        "21:16:02\t From  {} : ",
+    ],
+)
+def test_a_name_may_stand_above_its_words(tmp_path, head):
+    frame = f"{'=' * 62}\nGuild: Cards\nChannel: general\n{'=' * 62}\n\n"
+    text = f"{frame}{head.format('Al Lee')}hi\nmenu: soup\n\n{head.format('bo')}ok\n"
+    assert read(tmp_path, text)[0] == [("Al Lee", "hi menu: soup"), ("bo", "ok")]
+
+
+def test_a_line_that_may_be_another_persons_is_pointed_out(tmp_path):
+    lines = "al: hi", "Mary Ann Lee: hello", "the man next door: me too"
+    said, (warning,) = read(tmp_path, *lines)
+    assert [speaker for speaker, _ in said] == ["al", "Mary Ann Lee"]
+    assert "the man next door" in warning
+
+
+def test_a_log_too_long_for_one_dialogue_gives_one_for_each_day(tmp_path):
+    lines = [f"3/{1 + n // 900}/24, 9:16 - al: m{n}" for n in range(MAX_EDUS + 1)]
+    corpus = load(put(tmp_path / "a.txt", "\n".join(lines)))
+    assert [len(one.edus) for one in corpus.dialogues] == [900] * 5 + [501]
+
+
+def captions(*cues):
+    timed = (f"00:00:0{n}.000 --> 00:00:0{n}.900\n{cue}\n" for n, cue in enumerate(cues))
+    return "WEBVTT\n", *timed
+
+
+def test_a_sentence_that_runs_over_cues_is_one_edu(tmp_path):
+    cues = "<v Al>we could</v>", "<v Al>play\nat R&amp;D</v><v Bo>note: no</v>"
+    (one,) = load(put(tmp_path / "a.vtt", "\n".join(captions(*cues)))).dialogues
+    said = [(edu.speaker, edu.text) for edu in one.edus]
+    assert said == [("Al", "we could play at R&D"), ("Bo", "note: no")]
+
+
+def test_a_cue_with_no_name_is_nobodys_where_all_others_have_one(tmp_path):
+    cues = "Al (she/her): one", "Al (she/her): two", "who said this", "Bo: three"
+    said, (warning,) = read(tmp_path, *captions(*cues), name="a.vtt")
+    assert said == [("Al (she/her)", "one two"), ("", "who said this"), ("Bo", "three")]
+    assert warning == "1 cue with no speaker, left without one"
+
+
+def test_subtitles_name_only_the_changes_of_speaker(tmp_path):
+    cues = "AL: <i>so we</i>", "go on", "- Do we?\n- BO: Yes."
+    timed = (f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{cue}\n" for n, cue in enumerate(cues, 1))
+    said, _ = read(tmp_path, *timed, name="a.srt")
+    assert said == [("AL", "so we go on"), ("", "Do we?"), ("BO", "Yes.")]
+
+
+def test_the_unannotated_corpora_open_with_their_speakers(corpora):
+    _, irc = load(corpora / "unannotated").dialogues
+    lines = (corpora / "unannotated" / "ubuntu_irc.txt").read_text().splitlines()
+    nicks = [line[9:].partition(">")[0] for line in lines if line[8:9] == "<" and line[0] == "["]
+    turns = {dict(edu.context)["Turn"]: edu for edu in irc.edus if "Timestamp" in dict(edu.context)}
+    assert [edu.speaker for edu in turns.values()] == nicks
