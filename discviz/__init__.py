@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from discviz.api import (
         DiscvizError,
         Pin,
+        add_layer,
         compare,
         decode,
         distribute,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DiscvizError",
     "Pin",
+    "add_layer",
     "compare",
     "decode",
     "distribute",

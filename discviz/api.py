@@ -27,6 +27,7 @@ from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory, inventory_for
 from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
+from discviz.formats.glozz import save as glozz
 from discviz.formats.records.choice import checked
 from discviz.layout.picture import Options, Prediction, View
 from discviz.project import storage
@@ -110,6 +111,12 @@ def save(
     """Write the corpus, by default in the format that the name ends in, or else as flat JSON."""
     _check({"format": format}, corpus=corpus, path=path, distribution=distribution, layer=layer)
     storage.save(corpus, path, format, distribution=distribution, layer=layer, replace=replace)
+
+
+def add_layer(corpus: Corpus, name: str, *, replace: bool = False) -> None:
+    """Write the corpus as a layer of the STAC corpus that it was read from, beside the others."""
+    _check(corpus=corpus, layer=name)
+    glozz.add_layer(corpus, name, replace)
 
 
 def distribute(

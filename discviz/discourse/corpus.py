@@ -42,6 +42,8 @@ class Corpus(Caching):
     problems: tuple[Problem, ...] = ()
     record: Mapping[str, object] = field(default_factory=dict)
     """For predictions: the `distribution`, `model` and `settings` that made them, as JSON."""
+    person: str = ""
+    """Who has made the corrections, for the formats that name authors."""
     left_out: tuple[Dialogue, ...] = field(default=(), repr=False)
     """The rest of the layer, if this is a subset. By it a writer tells which lines were deleted."""
     fields: Mapping[str, str] = field(default_factory=dict)

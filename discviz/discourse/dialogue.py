@@ -234,6 +234,13 @@ class Dialogue(Caching):
         return Dialogue.drawer(self) if Dialogue.drawer else None
 
 
+def act_of(edu: Edu) -> Features:
+    """The part of the context that belongs to the `units` layer. It follows the turn's part."""
+    names = [name for name, _ in edu.context]
+    first = min((names.index(name) for name in ACT_FIELDS if name in names), default=None)
+    return () if first is None else edu.context[first:]
+
+
 def game_of(dialogue: Dialogue) -> str:
     """A dialogue that names no game is its own."""
     return dialogue.game or dialogue.id

@@ -4,10 +4,9 @@ import os
 import signal
 import sys
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -19,10 +18,9 @@ from discviz.gui.decoder import models as parser
 from discviz.gui.decoder import panel as decoder
 from discviz.gui.editing import commands as editing
 from discviz.gui.export import commands as export
-from discviz.gui.files import fetch, notices
+from discviz.gui.files import fetch, notices, person
 from discviz.gui.files import opening as files
 from discviz.gui.files.welcome import Welcome
-from discviz.gui.jobs.job import Job
 from discviz.gui.lanes import commands as lanes
 from discviz.gui.shell import appearance, standard, view
 from discviz.gui.shell.crash import report_exceptions
@@ -39,7 +37,18 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
     """`synchronous` is for tests: every job then ends before its start returns."""
     window = MainWindow(synchronous=synchronous)
     # The order is that of the menus.
-    for part in (files, fetch, export, standard, view, appearance, parser, corpus_list, decoder):
+    for part in (
+        files,
+        fetch,
+        person,
+        export,
+        standard,
+        view,
+        appearance,
+        parser,
+        corpus_list,
+        decoder,
+    ):
         part.install(window)
     for part in (editing, analysis, lanes, notices):
         part.install(window)
@@ -96,8 +105,4 @@ def run(
         path = last[0] if last and last[0].exists() else SAMPLE_DATA
     window.files.open(path, layer, fields=fields)
     window.show()
-    # The checks need networkx for some dialogues, and importing it takes many frames.
-    QTimer.singleShot(
-        1500, lambda: window.workspace.jobs.on_thread(Job(), lambda _: import_module("networkx"))
-    )
     return application.exec()

@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Features, Relation, is_placeholder
+from discviz.discourse.dialogue import (
+    Cdu,
+    Dialogue,
+    Edu,
+    Features,
+    Relation,
+    act_of,
+    is_placeholder,
+)
 from discviz.project.revision import Revision
 from discviz.structure.naming import Names
 
@@ -92,7 +100,7 @@ def changes(
 
 def _described(item: Item, names: Names) -> str:
     text = f"{names.unit(item.id)} {item.text}" if isinstance(item, Edu) else names.full(item.id)
-    notes = _listed(item.features)
+    notes = _listed((*act_of(item), *item.features) if isinstance(item, Edu) else item.features)
     return f"{text} ({notes})" if notes else text
 
 

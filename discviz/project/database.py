@@ -144,7 +144,9 @@ def read_corpus(path: Path, layer: str | None = None) -> Corpus:
         header = database.header
         name = layer_called(layer, header.layers, path) if layer else header.edited
         revision = database.revision(name)
-    return replace(revision.corrected(), layer=name, layers=tuple(header.layers))
+        person = revision.person(database.memory)
+    corpus = replace(revision.corrected(), layer=name, layers=tuple(header.layers), person=person)
+    return replace(corpus, path=corpus.path or header.source)
 
 
 def refuse_if_edited(path: Path) -> None:

@@ -14,6 +14,8 @@ from discviz.project.codec import dialogue_data, dialogue_from, dumps
 from discviz.project.incoming import Reading
 
 State = Literal["untouched", "in progress", "reviewed"]
+PERSON = "person"
+"""The key of the user's name in a project's memory."""
 
 
 class Revision:
@@ -71,6 +73,10 @@ class Revision:
 
     def corrected(self) -> Corpus:
         return replace(self.opened, dialogues=tuple(self))
+
+    def person(self, memory: Mapping[str, Any]) -> str:
+        """Who works on it: the author of a layer that was made for them, or else the user."""
+        return str((self.opened.path is None and self.as_read.author) or memory.get(PERSON, ""))
 
     def state(self, dialogue: Dialogue) -> State:
         if dialogue.reviewed:

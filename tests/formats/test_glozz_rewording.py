@@ -31,7 +31,7 @@ def without(dialogue, *ids):
     return replace(dialogue, edus=edus, cdus=tuple(cdus))
 
 
-def rewritten(rng, dialogue):
+def rewritten(rng, dialogue, insertions=True):
     """One change of the transcript, which leaves the spans stale or wrong."""
     edus = dialogue.edus
     at = rng.randrange(len(edus))
@@ -58,7 +58,7 @@ def rewritten(rng, dialogue):
         return without(joined, edu.id)
     if kind == 5 and edu.text[1:].strip():
         return segments.split_edu(dialogue, edu.id, rng.randrange(1, len(edu.text)))
-    if kind == 6:
+    if kind == 6 and insertions:
         new = replace(edu, id=new_id(), speaker="cat", text=words, context=((TURN, "900"),))
         at += rng.randrange(2)
         return replace(dialogue, edus=(*edus[:at], new, *edus[at:]))

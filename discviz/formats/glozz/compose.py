@@ -7,26 +7,22 @@ from itertools import groupby
 from lxml import etree
 
 from discviz.discourse.dialogue import (
-    ACT_FIELDS,
+    ADDRESSEE,
     NOTE,
+    SURFACE_ACT,
     TURN,
     Dialogue,
     Edu,
     Features,
     Span,
+    act_of,
     feature,
 )
 from discviz.formats.glozz import markup
+from discviz.formats.glozz.acts import stac_values
 from discviz.formats.glozz.markup import BY_MODEL, DIALOGUE_ID, REVIEWED, SCOPE
 
 _TURN_FEATURES = ("Identifier", "Timestamp", "Emitter", "Resources", "Developments", NOTE)
-
-
-def act_of(edu: Edu) -> Features:
-    """The part of the context that belongs to the `units` layer. It follows the turn's part."""
-    names = [name for name, _ in edu.context]
-    first = min((names.index(name) for name in ACT_FIELDS if name in names), default=None)
-    return () if first is None else edu.context[first:]
 
 
 def marked(dialogue: Dialogue, with_id: bool) -> Features:
@@ -91,7 +87,7 @@ def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, 
     return markup.serialise(root), "".join(pieces) + " ", placed
 
 
-def annotation_model(labels: Iterable[str]) -> bytes:
+def annotation_model(labels: Iterable[str], acts: Iterable[str]) -> bytes:
     """An `.aam` file, which Glozz needs in order to edit the annotation."""
     root = etree.Element("annotationModel")
     marks = (NOTE, BY_MODEL[0])
@@ -100,6 +96,7 @@ def annotation_model(labels: Iterable[str]) -> bytes:
             "Dialogue": (NOTE, DIALOGUE_ID, REVIEWED[0]),
             "Turn": _TURN_FEATURES,
             "Segment": (NOTE,),
+            **dict.fromkeys(acts, (ADDRESSEE, SURFACE_ACT)),
         },
         "relations": dict.fromkeys(labels, (SCOPE[0], *marks)),
         "schemas": {"Complex_discourse_unit": marks},
@@ -112,7 +109,11 @@ def annotation_model(labels: Iterable[str]) -> bytes:
                 markup.add(section, "type", None, name=name, **oriented), "featureSet"
             )
             for one in features:
-                markup.add(
-                    markup.add(parent, "feature", name=one), "value", type="free", default=""
-                )
+                element = markup.add(parent, "feature", name=one)
+                if one == SURFACE_ACT:
+                    values = markup.add(element, "possibleValues", default=markup.NO_CHOICE)
+                    for value in stac_values(one):
+                        markup.add(values, "value", value)
+                else:
+                    markup.add(element, "value", type="free", default="")
     return markup.serialise(root)

@@ -152,9 +152,14 @@ def new_annotation(root: Element, kind: str, id_: str) -> Element:
     return element
 
 
-def touch(element: Element) -> None:
+def author_name(person: str) -> str:
+    """The name as it can stand in an id, where `_` parts it from the date."""
+    return re.sub(r"^[\W\d_]+|[\W_]", "", person) or AUTHOR
+
+
+def touch(element: Element, author: str) -> None:
     """Record that it was changed now. Its author stays."""
-    child(element, "metadata/lastModifier").text = AUTHOR
+    child(element, "metadata/lastModifier").text = author
     child(element, "metadata/lastModificationDate").text = str(time.time_ns() // 10**6)
 
 

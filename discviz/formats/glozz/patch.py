@@ -13,12 +13,13 @@ from discviz.discourse.dialogue import (
     Features,
     Relation,
     Span,
+    act_of,
     feature,
     is_placeholder,
 )
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.bounds import Margins, extent, fit_turns
-from discviz.formats.glozz.compose import act_of, marked
+from discviz.formats.glozz.compose import marked
 from discviz.formats.glozz.document import Document, ids_by_place, is_act
 from discviz.formats.glozz.markup import (
     BY_MODEL,
@@ -34,6 +35,8 @@ from discviz.formats.glozz.sheet import Sheet
 from discviz.formats.spelling import Speller
 
 _VALID_ID = re.compile(r"[^\W\d]\w*_-?[1-9][0-9]{0,17}")
+
+_MADE_HERE = re.compile(rf"{markup.AUTHOR}_(\d+)")
 
 
 class Patch:
@@ -64,7 +67,10 @@ class Patch:
         """
         before = self._document.dialogues("", "", {})
         modelled = {one.id for d in before for one in d.parts} | {d.source_id for d in before}
-        names = [{one.id: self._claim(one.id, _kind(one)) for one in d.parts} for d in dialogues]
+        names = [
+            {one.id: self._claim(self._signed(one), _kind(one)) for one in d.parts}
+            for d in dialogues
+        ]
         # A link across dialogues names an end that another dialogue holds.
         anywhere = {id_: name for own in names for id_, name in own.items()}
         kinds = {id_: one.kind for id_, one in self._old.items()}
@@ -99,6 +105,13 @@ class Patch:
         if moved or not gone.isdisjoint(one.id for one in self._document.bounds):
             sheets = [sheet for sheet in (self._sheet, self._units) if sheet]
             fit_turns(self._document, sheets, moved, self._ids)
+
+    def _signed(self, one: Edu | Cdu | Relation) -> str:
+        """An id starts with its author, so what the person has made takes their name."""
+        made = None if one.id in self._old else _MADE_HERE.fullmatch(one.id)
+        if made and (isinstance(one, Edu) or not one.by_model):
+            return f"{self._sheet.author}_{made[1]}"
+        return one.id
 
     def _claim(self, id_: str, kind: str) -> str:
         """The id to write: its own, if the file had it or Glozz would accept it."""

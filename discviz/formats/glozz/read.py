@@ -169,6 +169,16 @@ def read(files: Files, reading: Reading, layer: str | None, progress: Progress) 
     reading.dialogues.sort(key=lambda dialogue: orders[dialogue.document].zfill(9))
 
 
+def documents_in(files: Files) -> dict[str, Path]:
+    """For each document in STAC's layout, by its name: its game's folder, joined with its stem."""
+    versions, namer = _Finder(files).versions, Namer()
+    return {
+        namer(stem): home / stem
+        for home, stem in sorted(versions, key=_natural)
+        if any(place.stage for place in versions[home, stem].values())
+    }
+
+
 def _natural(document: tuple[Path, str]) -> list[str]:
     """`game_2` comes before `game_10`."""
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(9), str(part)) for part in document]

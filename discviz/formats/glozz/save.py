@@ -2,19 +2,21 @@
 
 import os
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError
-from discviz.base.files import atomic, file_name, read_bytes, scratch_in
-from discviz.base.progress import Progress
+from discviz.base.files import atomic, file_name, naming, read_bytes, scratch_in
+from discviz.base.progress import Progress, silent
 from discviz.discourse.corpus import Corpus
 from discviz.formats.disk import files_at, protect
 from discviz.formats.glozz import markup, write
 from discviz.formats.glozz.markup import UNANNOTATED
+from discviz.formats.glozz.read import documents_in
 from discviz.formats.glozz.replacing import check_nothing_lost
+from discviz.formats.glozz.sharing import is_version, moved_onto
 
 Tree = Mapping[Path, bytes]
 """Files by the path that they are to have."""
@@ -22,15 +24,14 @@ Tree = Mapping[Path, bytes]
 
 def save(corpus: Corpus, path: Path, layer: str, replace: bool, progress: Progress) -> None:
     """Write a layer in a folder or a zip, or one document as an `.aa` and its `.ac`."""
-    if file_name(layer) != layer or layer.lower() == UNANNOTATED:
-        raise DiscvizError(f"{layer!r} cannot name a layer; use letters, digits, - and _")
+    _check_name(layer)
     protect(corpus, path)
     if path.suffix.lower() == ".aa" and not path.is_dir():
         _save_pair(corpus, path, replace)
         return
     tree = {path.joinpath(*parts): data for parts, data in write.layout(corpus, layer, progress)}
     if path.is_dir():
-        _add_layer(corpus, path, layer, tree, replace)
+        _save_in_folder(corpus, path, layer, tree, replace)
     elif path.suffix.lower() == ".zip":
         _save_zip(corpus, path, tree, replace)
     elif path.exists():
@@ -41,6 +42,61 @@ def save(corpus: Corpus, path: Path, layer: str, replace: bool, progress: Progre
                 file = scratch / target.relative_to(path)
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(content)
+
+
+def add_layer(corpus: Corpus, layer: str, replace: bool, progress: Progress = silent) -> None:
+    """Write a layer into the STAC corpus at `corpus.path`. No other file there changes."""
+    _check_name(layer)
+    if not (source := corpus.path) or source.suffix.lower() == ".zip":
+        raise DiscvizError("a layer can be added only to a corpus in a folder")
+    with files_at(source) as files:
+        places = documents_in(files)
+    for dialogue in corpus.dialogues:
+        if dialogue.document not in places or not write.has_source(corpus, dialogue):
+            raise DiscvizError(f"{source}: has no document in STAC's layout for {dialogue.id}")
+    tree: dict[Path, bytes] = {}
+    names = dict.fromkeys(dialogue.document for dialogue in corpus.dialogues if dialogue.edus)
+    for name, written in zip(names, write.documents(corpus, progress), strict=True):
+        game, stem = places[name].parent, places[name].name
+        for stage, content in (("discourse", written.discourse), ("units", written.units)):
+            if content:
+                tree[game / stage / layer / f"{stem}.aa"] = content
+                tree[game / stage / layer / f"{stem}.ac"] = written.text
+        _share_text(corpus, game / "discourse" / layer / f"{stem}.aa", tree)
+    if not tree:
+        raise DiscvizError(f"{source}: there is no dialogue to write")
+    with naming(source):
+        old = [path for path in tree if os.path.lexists(path)]
+        if not replace:
+            check_nothing_lost(corpus, source, _read(old), tree)
+        _swap(next(iter(tree)).parents[2], old, tree)
+
+
+def _check_name(layer: str) -> None:
+    if file_name(layer) != layer or layer.lower() == UNANNOTATED:
+        raise DiscvizError(f"{layer!r} cannot name a layer; use letters, digits, - and _")
+
+
+def _share_text(corpus: Corpus, annotation: Path, tree: dict[Path, bytes]) -> None:
+    """Move a document's files in the tree onto the text that its game has, if that differs."""
+    game, layer, text = annotation.parents[2], annotation.parent.name, annotation.with_suffix(".ac")
+    place = game / UNANNOTATED / text.name
+    if not place.is_file() or (shared := read_bytes(place)) == (own := tree[text]):
+        return
+    files = [
+        path for path in (annotation, game / "units" / layer / annotation.name) if path in tree
+    ]
+    same_talk = shared == corpus.sources.get(f"text/{text.name}") or is_version(own, shared)
+    for path in files:
+        if not (same_talk and (moved := moved_onto(shared, own, tree[path]))):
+            raise DiscvizError(
+                f"{place}: a different text of the same name, which other layers rest on; "
+                "choose another folder"
+            )
+        tree |= {path: moved, path.with_suffix(".ac"): shared}
+    if place in tree:
+        tree[place] = shared
+        del tree[place.with_suffix(".aa")]
 
 
 def _save_pair(corpus: Corpus, path: Path, replace: bool) -> None:
@@ -70,12 +126,16 @@ def _read(paths: Collection[Path]) -> dict[Path, bytes]:
     return {path: read_bytes(path) for path in sorted(paths) if path.is_file()}
 
 
-def _add_layer(corpus: Corpus, folder: Path, layer: str, tree: Tree, replace: bool) -> None:
+def _save_in_folder(
+    corpus: Corpus, folder: Path, layer: str, tree: dict[Path, bytes], replace: bool
+) -> None:
     """Write into a folder that exists. What other layers rest on is never changed."""
     written = {path for path in tree if path.parent.parts[-2:] == ("discourse", layer)}
     own: set[Path] = set()
     for path in {*written, *folder.glob(f"*/discourse/{layer}/*.aa")}:
         if path.suffix == ".aa":
+            if path in tree and _other_layers(path):
+                _share_text(corpus, path, tree)
             own.update(_own_files(path, tree))
     new = {path: tree[path] for path in tree if path in own or not os.path.lexists(path)}
     old = [path for path in own if os.path.lexists(path)]
@@ -84,6 +144,11 @@ def _add_layer(corpus: Corpus, folder: Path, layer: str, tree: Tree, replace: bo
         protect(corpus, path, path.exists() and not path.is_symlink())
     if not replace:
         check_nothing_lost(corpus, folder, _read(old), new)
+    _swap(folder, old, new)
+
+
+def _swap(folder: Path, old: Sequence[Path], new: Tree) -> None:
+    """Remove the old files and write the new. A failure puts everything back."""
     with scratch_in(folder) as scratch, ExitStack() as undo:
         for number, content in enumerate(new.values()):
             (scratch / f"new{number}").write_bytes(content)
@@ -99,25 +164,22 @@ def _add_layer(corpus: Corpus, folder: Path, layer: str, tree: Tree, replace: bo
         undo.pop_all()
 
 
+def _other_layers(annotation: Path) -> bool:
+    """Whether another layer of the game has this document."""
+    game, layer = annotation.parents[2], annotation.parent.name
+    folders = (*game.glob("discourse/*"), *game.glob("units/*"))
+    return any((one / annotation.name).exists() for one in folders if one.name != layer)
+
+
 def _own_files(annotation: Path, tree: Tree) -> list[Path]:
     """The files of a document that go with this layer's `.aa`, and are replaced with it."""
     game, layer = annotation.parents[2], annotation.parent.name
     own = [annotation, game / "units" / layer / annotation.name]
-    others = [
-        path
-        for folder in (*game.glob("discourse/*"), *game.glob("units/*"))
-        if (path := folder / annotation.name) not in own and path.exists()
-    ]
     bare = game / UNANNOTATED / annotation.name
     text = bare.with_suffix(".ac")
     differs = text in tree and text.is_file() and read_bytes(text) != tree[text]
-    if differs and others:
-        raise DiscvizError(
-            f"{text}: a different text of the same name, which the layer "
-            f"{others[0].parent.name} annotates; choose another folder"
-        )
     # One that an export made up for this layer alone is nobody's source.
     made_up = annotation.exists() and bare.is_file() and markup.ORDER.encode() in read_bytes(bare)
-    if differs or (made_up and not others):
+    if differs or (made_up and not _other_layers(annotation)):
         own.append(bare)
     return [*own, *(path.with_suffix(".ac") for path in own)]

@@ -15,8 +15,8 @@ _KINDS = ("unit", "relation", "schema")
 class Sheet:
     """One `.aa` file that is being changed. Until it is finished, it counts code points."""
 
-    def __init__(self, content: bytes, text: bytes) -> None:
-        self._content, self._text = content, text
+    def __init__(self, content: bytes, text: bytes, person: str = "") -> None:
+        self._content, self._text, self.author = content, text, markup.author_name(person)
         self.root = markup.parse(content)
         self._offsets = Offsets(text.decode())
         self.changed = not self._offsets.to_code_points(self.root)
@@ -70,7 +70,7 @@ class Sheet:
         if changes[3]:
             markup.set_references(now.element, references)
         if old and any(changes):
-            markup.touch(old.element)
+            markup.touch(old.element, self.author)
         self.changed |= any(changes)
 
     def remove(self, ids: Collection[str]) -> None:

@@ -12,10 +12,11 @@ from discviz.base.errors import logged
 from discviz.base.files import file_name
 from discviz.base.progress import Progress, silent, tracked
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue, game_of
+from discviz.discourse.dialogue import ACT, Dialogue, act_of, feature, game_of
 from discviz.discourse.labels import inventory_for
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.compose import act_of, annotation_model, compose
+from discviz.formats.glozz.acts import listed_values, stac_values
+from discviz.formats.glozz.compose import annotation_model, compose
 from discviz.formats.glozz.document import Document
 from discviz.formats.glozz.markup import UNANNOTATED, Element
 from discviz.formats.glozz.offsets import Offsets
@@ -68,12 +69,14 @@ def documents(corpus: Corpus, progress: Progress = silent) -> Iterator[Written]:
         first = dialogues[0]
         if has_source(corpus, first):
             game, name = first.game or first.document, names[first.document]
-            draft = _Draft(dialogues, *_source(corpus, first.document))
+            draft = _Draft(dialogues, corpus.person, *_source(corpus, first.document))
             draft.reword(left_out[first.document])
         else:
             game, name = _new_names(first, game_namer, new_namer)
             content, words, placed = compose(first, order, _ids(set()))
-            draft = _Draft([placed], words.encode(errors="replace"), content, None, None)
+            draft = _Draft(
+                [placed], corpus.person, words.encode(errors="replace"), content, None, None
+            )
         yield Written(game, name, *draft.finished(name, spell, corpus.record, labels))
 
 
@@ -94,6 +97,7 @@ class _Draft:
     def __init__(
         self,
         dialogues: list[Dialogue],
+        person: str,
         text: bytes,
         content: bytes,
         units: bytes | None,
@@ -102,7 +106,8 @@ class _Draft:
         self._dialogues, self._text, self._bare = dialogues, text, bare
         if not units and any(act_of(edu) for dialogue in dialogues for edu in dialogue.edus):
             units = _stripped(markup.parse(content))
-        self._sheet, self._units = Sheet(content, text), Sheet(units, text) if units else None
+        self._sheet = Sheet(content, text, person)
+        self._units = Sheet(units, text, person) if units else None
         self._document = Document(self._sheet.root, text.decode())
         self._talk: list[Dialogue] = []
         taken = {one.id for dialogue in dialogues for one in dialogue.parts}
@@ -111,7 +116,7 @@ class _Draft:
     def _bare_sheet(self) -> Sheet | None:
         # It was not parsed on opening, so it may prove to be damaged.
         with logged(Fault):
-            return Sheet(self._bare, self._text) if self._bare else None
+            return Sheet(self._bare, self._text, self._sheet.author) if self._bare else None
         return None
 
     def reword(self, left_out: list[Dialogue]) -> None:
@@ -190,7 +195,9 @@ def layout(
                 yield (game, *folder, f"{document.name}.ac"), document.text
     models = {folder: corpus.sources.get(f"models/{game}.aam") for game, folder in games.items()}
     yield from (((folder, f"{folder}.aam"), model) for folder, model in models.items() if model)
-    if not (all(models.values()) and _has_usual_labels(corpus)):
+    acts = {feature(edu.context, ACT) for d in corpus.dialogues for edu in d.edus} - {""}
+    complete = all(model and (not acts or listed_values(model, ACT)) for model in models.values())
+    if not (complete and _has_usual_labels(corpus)):
         spell = Speller(corpus)
         # Dialogues from other formats are written with the inventory's own spellings.
         names = [*map(spell.name, corpus.inventory.names)] if corpus.format == "glozz" else []
@@ -199,4 +206,5 @@ def layout(
             for dialogue in corpus.dialogues
             for one in dialogue.relations
         ]
-        yield ("labels.aam",), annotation_model([*(names or corpus.inventory.names), *used])
+        types = [*stac_values(ACT), *sorted(acts)] if acts else []
+        yield ("labels.aam",), annotation_model([*(names or corpus.inventory.names), *used], types)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
 from discviz.gui.common.actions import Action
+from discviz.gui.editing.acts import Acts
 from discviz.gui.editing.checks import Checks
 from discviz.gui.editing.corpus import CorpusCommands
 from discviz.gui.editing.decoder import WithDecoder
@@ -66,6 +67,7 @@ def install(window: MainWindow) -> None:
     parts = (
         linking,
         Grouping(editor),
+        Acts(editor),
         WithDecoder(editor),
         Segmenting(editor),
         CorpusCommands(editor),

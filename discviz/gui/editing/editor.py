@@ -60,7 +60,7 @@ class Editor(QObject):
             for name, probability in self.suggestions.labels(source, target).items()
         ]
         title = f"Label {names.unit(source)} → {names.unit(target)}"
-        self._ask(title, choices, take, target, numbered=True)
+        self.ask(title, choices, take, target, numbered=True)
 
     def pick_unit(
         self, title: str, units: Iterable[tuple[str, float | None]], take: Callable[[str], object]
@@ -71,11 +71,11 @@ class Editor(QObject):
             for id_, probability in units
         ]
         if choices:
-            self._ask(title, choices, take, self.cursor.unit, numbered=False)
+            self.ask(title, choices, take, self.cursor.unit, numbered=False)
         else:
             self.say("There is no unit to choose.")
 
-    def _ask(
+    def ask(
         self,
         title: str,
         choices: list[Offer],

@@ -14,6 +14,7 @@ _CDU = "cdu.group cdu.ungroup cdu.add cdu.remove"
 _MENUS = {
     "edu": [
         "link.from model.accept model.confirm edit.note",
+        "edu.act edu.surface edu.addressee",
         _CDU,
         "edu.split edu.merge dialogue.split",
     ],

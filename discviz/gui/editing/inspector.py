@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTextBrowser
 
 from discviz.base.words import counted
-from discviz.discourse.dialogue import NOTE, Features
+from discviz.discourse.dialogue import NOTE, Features, act_of
 from discviz.discourse.edits.links import features_of
 from discviz.gui.common.theme import ink
 from discviz.gui.editing.editor import Editor
@@ -150,13 +150,17 @@ class Inspector(QTextBrowser):
         dialogue = self._editor.dialogue
         yield _text(self._cursor.outline.text(id_))
         if id_ in dialogue.position:
-            yield from _pairs(dialogue.edus[dialogue.position[id_]].context)
+            yield from _pairs(act_of(dialogue.edus[dialogue.position[id_]]))
         elif dialogue.cdu_by_id[id_].by_model:
             yield _UNCONFIRMED
         yield from _pairs(features_of(dialogue, id_))
         if with_actions:
             yield self._actions(
-                model_confirm="Confirm", link_from="Link", edit_note="Note", edu_split="Split"
+                model_confirm="Confirm",
+                link_from="Link",
+                edit_note="Note",
+                edu_split="Split",
+                edu_act="Act",
             )
 
     def _links_of(self, unit: str) -> list[str]:
@@ -175,9 +179,8 @@ class Inspector(QTextBrowser):
         state = document.revision.state(dialogue)
         review = "Take the mark off" if dialogue.reviewed else "Mark as reviewed"
         lines = [f"{state.capitalize()}. {self._actions(dialogue_reviewed=review)}"]
-        yield _section("This dialogue", [*lines, *_pairs(dialogue.features)])
-        if row:
-            yield _section("The dialogue before", self._before(document, row))
+        notes = tuple(pair for pair in dialogue.features if pair[0] == NOTE)
+        yield _section("This dialogue", [*lines, *_pairs(notes)])
         if dialogue.pins and not self._space.blind:
             pins = [
                 f"{names.unit(pin.source)} → {names.unit(pin.target)} "
@@ -188,6 +191,17 @@ class Inspector(QTextBrowser):
         # What was corrected would give away the annotation that blind mode is to keep out.
         if state != "untouched" and not self._space.blind:
             yield _section("Corrections", self._corrections(document, row))
+        # Last, since a log of dice and trades can fill the panel.
+        context = tuple(pair for pair in dialogue.features if pair[0] != NOTE)
+        edus = [
+            dialogue.edus[dialogue.position[u]]
+            for u in self._cursor.units()[:1]
+            if u in dialogue.position
+        ]
+        turn = tuple(pair for edu in edus for pair in edu.context if pair not in act_of(edu))
+        yield _section("Context", _pairs(turn + context))
+        if row:
+            yield _section("The dialogue before", self._before(document, row))
 
     def _before(self, document: Document, row: int) -> Iterator[str]:
         earlier = document.dialogues[row - 1]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -20,6 +21,7 @@ from discviz.base.errors import DiscvizError
 from discviz.base.files import file_name, write_text
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
+from discviz.formats.glozz.save import add_layer
 from discviz.formats.tables import csv_text
 from discviz.gui.common import choose, preferences
 from discviz.gui.common.widgets import agrees, named, plain_label
@@ -43,6 +45,10 @@ _WHICH = {
     "reviewed": "Reviewed",
     "current": "The one on screen",
 }
+_ADDING = (
+    "The layer goes into {}. The shared text and the other layers stay as they are; "
+    "an EDU whose words you changed keeps them in a feature."
+)
 
 
 def _box(titles: dict[str, str]) -> QComboBox:
@@ -67,10 +73,14 @@ class ExportDialog(QDialog):
         self.format = _box({name: entry.title for name, entry in formats.FORMATS.items()})
         self.format.setCurrentIndex(self.format.findData("glozz"))
         self.layer = QLineEdit(preferences.recall("annotator", "discviz"))
-        if (author := document.revision.layer.author) and not document.original.path:
-            self.layer.setText(file_name(author))
+        if document.project.edited.lower() == "gold" and not document.original.path:
+            self.layer.setText("GOLD")
+        elif document.person:
+            self.layer.setText(file_name(document.person))
         self.layer.setToolTip("The folder under each game's discourse/ that gets the annotation")
         self.path = named(QLineEdit(), "Destination")
+        self.beside = QCheckBox("Add it to the opened corpus, beside its other layers")
+        self.beside.toggled.connect(self._refresh)
         browse = QPushButton("Browse…", autoDefault=False)
         self.notice = plain_label()
         self.notice.setMinimumHeight(4 * self.fontMetrics().height())
@@ -78,7 +88,7 @@ class ExportDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.export = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
 
-        destination = QHBoxLayout()
+        destination = self._destination = QHBoxLayout()
         destination.addWidget(self.path)
         destination.addWidget(browse)
         form = self._form = QFormLayout(self)
@@ -89,6 +99,7 @@ class ExportDialog(QDialog):
             form.addRow(title, box)
         self.layer.setAccessibleName("Annotator layer")
         form.addRow("Annotator layer", self.layer)
+        form.addRow("", self.beside)
         form.addRow("Write to", destination)
         form.addRow(self.notice)
         form.addRow(buttons)
@@ -103,6 +114,19 @@ class ExportDialog(QDialog):
     @property
     def _format(self) -> str:
         return "csv" if self.what.currentData() == "changes" else str(self.format.currentData())
+
+    @property
+    def _can_add(self) -> bool:
+        """Whether the project was made from folders in STAC's layout, and writes such."""
+        project = self._document.project
+        first = next(iter(project.revisions.values())).opened
+        is_stac = first.format == "glozz" and bool(first.layers) and first.path == project.source
+        in_folder = project.source is not None and project.source.suffix.lower() != ".zip"
+        return is_stac and in_folder and self._format == "glozz"
+
+    @property
+    def _adds(self) -> bool:
+        return self._can_add and self.beside.isChecked()
 
     def _corpus(self) -> Corpus:
         space, document = self._workspace, self._document
@@ -120,6 +144,8 @@ class ExportDialog(QDialog):
         self._form.setRowVisible(self.which, what != "changes")
         self._form.setRowVisible(self.format, what != "changes")
         self._form.setRowVisible(self.layer, self._format == "glozz")
+        self._form.setRowVisible(self.beside, self._can_add)
+        self._form.setRowVisible(self._destination, not self._adds)
         if self.path.text() == self._proposed:
             name = file_name(f"{self._document.original.name}-{what}")
             self._proposed = str(preferences.folder() / f"{name}{kind.suffix}")
@@ -144,6 +170,8 @@ class ExportDialog(QDialog):
             self._tell([count, made, *flat])
 
     def _tell(self, lines: list[str]) -> None:
+        if self._adds:
+            lines = [*lines, _ADDING.format(self._document.project.source)]
         self.notice.setText("\n".join(lines))
         self.export.setEnabled(
             self.what.currentData() == "changes" or bool(self._corpus().dialogues)
@@ -160,21 +188,25 @@ class ExportDialog(QDialog):
             self.path.setText(str(path))
 
     def _confirm(self) -> None:
-        if not (typed := self.path.text().strip()):
-            raise DiscvizError("Say where to write the export.")
-        path = preferences.folder() / Path(typed).expanduser()
-        self._document.project.protect(path)
-        layer = self.layer.text().strip()
-        has_layer = any(path.glob(f"*/discourse/{file_name(layer)}"))
-        if path.is_file() or has_layer:
+        project, layer = self._document.project, self.layer.text().strip()
+        if self._adds and project.source:
+            path, is_file = project.source, False
+            has_layer = any(path.glob(f"**/discourse/{file_name(layer)}"))
+        else:
+            if not (typed := self.path.text().strip()):
+                raise DiscvizError("Say where to write the export.")
+            path = preferences.folder() / Path(typed).expanduser()
+            project.protect(path)
+            is_file, has_layer = path.is_file(), any(path.glob(f"*/discourse/{file_name(layer)}"))
+            preferences.set_folder(path)
+        if is_file or has_layer:
             found = f"already has a layer {layer}" if has_layer else "exists"
             if not agrees(self, f"{path} {found}. Replace it?"):
                 return
-        preferences.set_folder(path)
-        preferences.remember("annotator", self.layer.text().strip())
-        self._start(path, has_layer or path.is_file())
+        preferences.remember("annotator", layer)
+        self._start(path, layer, has_layer or is_file)
 
-    def _start(self, path: Path, replacing: bool) -> None:
+    def _start(self, path: Path, layer: str, replacing: bool) -> None:
         window, space, what = self._window, self._workspace, self.what.currentData()
         corpus, distribution = self._corpus(), "head" if what == "sdrs" else space.distribution
         save = partial(
@@ -182,13 +214,18 @@ class ExportDialog(QDialog):
             path=path,
             format=self._format,
             distribution=distribution,
-            layer=self.layer.text().strip(),
+            layer=layer,
             replace=replacing,
         )
+        if self._adds:
+            corpus = replace(corpus, path=path)
+            save = partial(add_layer, layer=layer, replace=replacing)
 
         def write(content: Corpus) -> None:
             done = f"Exported {counted(len(content.dialogues), 'dialogue')} to {path}"
-            whole = replace(content, sources=corpus.sources, left_out=corpus.left_out)
+            whole = replace(
+                content, path=corpus.path, sources=corpus.sources, left_out=corpus.left_out
+            )
             job = Job(lambda _: window.say(done), title="Exporting", lasting=True)
             space.jobs.on_thread(job, lambda progress: save(whole, progress=progress))
 

@@ -47,7 +47,6 @@ class FileMenu(QObject):
         super().__init__(window)
         self._window = window
         self._workspace = window.workspace
-        self._workspace.opened.connect(self._show_title)
         self.opening = Job()
 
     def open(
@@ -147,11 +146,6 @@ class FileMenu(QObject):
                 return answer == buttons.Discard
             self._window.commands.attempt(self.save_as)
         return True
-
-    def _show_title(self) -> None:
-        document = self._workspace.document
-        name = f"{document.project.name} – " if document else ""
-        self._window.setWindowTitle(f"{name}discviz")
 
 
 def install(window: MainWindow) -> None:

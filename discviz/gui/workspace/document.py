@@ -89,8 +89,12 @@ class Document(QObject):
         """In any layer, since the distribution applies to them all."""
         return self._with_cdus > 0 or self._others_have_cdus
 
+    @property
+    def person(self) -> str:
+        return self.revision.person(self.project.memory)
+
     def corrected(self) -> Corpus:
-        return replace(self.original, dialogues=tuple(self.dialogues))
+        return replace(self.original, dialogues=tuple(self.dialogues), person=self.person)
 
     def row(self, dialogue_id: str) -> int | None:
         return self._rows.get(dialogue_id)

@@ -1,0 +1,67 @@
+"""The user's name: asking for it, and putting it on their work and in the title bar."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QInputDialog
+
+from discviz.gui.common import preferences
+from discviz.gui.common.actions import Action
+from discviz.gui.jobs.job import Job
+from discviz.project.incoming import Incoming, prepared
+from discviz.project.revision import PERSON
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    space = window.workspace
+
+    def show_title() -> None:
+        document = space.document
+        parts = (document.project.name, document.person) if document else ()
+        # Qt would take this for the place of its mark of unsaved changes.
+        window.setWindowTitle(
+            " – ".join(filter(None, (*parts, "discviz"))).replace("[*]", "[*][*]")
+        )
+
+    def sign(name: str) -> None:
+        if not (document := space.document):
+            return
+        former = document.project.recall(PERSON, "")
+        document.change(partial(document.project.remember, PERSON, name))
+        revision, layer = document.revision, document.revision.as_read
+
+        def arrive(signed: Incoming) -> None:
+            if document.project.revisions.get(layer.name) is revision:
+                document.change(partial(document.project.put, signed, revision))
+
+        # Annotation that was opened from files is other people's, whoever corrects it.
+        others = layer.opened.path and any(d.relations for d in layer.opened.dialogues)
+        if layer.author != name and layer.author in ("", former) and not others:
+            work = partial(prepared, replace(layer, author=name), (), revision.reading)
+            space.jobs.on_thread(Job(arrive), lambda _: work())
+        elif document.person != name:
+            window.say(f"Work on this layer still carries the name of its author, {layer.author}.")
+
+    def opened() -> None:
+        if document := space.document:
+            document.reloaded.connect(show_title)
+            if not document.person and (name := preferences.recall(PERSON, "")):
+                sign(name)
+        show_title()
+
+    def ask() -> None:
+        text = "Your name, for your layer and for what you make in a Glozz export:"
+        now = preferences.recall(PERSON, "")
+        typed, agreed = QInputDialog.getText(window, "Your name", text, text=now)
+        if agreed:
+            preferences.remember(PERSON, name := " ".join(typed.split()))
+            sign(name)
+
+    space.opened.connect(opened)
+    window.commands.add(Action("file.person", "Your na&me…", ask, "File"))
