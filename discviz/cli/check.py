@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from discviz.base.errors import DiscvizError
 from discviz.base.progress import tracked
 from discviz.base.words import counted
 from discviz.cli._shared import (
@@ -22,20 +23,41 @@ def command(
     notices: Annotated[
         bool, typer.Option("--notices", help="List each notice too, instead of counting them.")
     ] = False,
+    silence: Annotated[
+        list[str] | None,
+        typer.Option("--silence", metavar="KIND", help="Leave this kind out. Repeatable."),
+    ] = None,
+    everything: Annotated[
+        bool,
+        typer.Option("--all", help="Include the kinds that the project, or the default, silences."),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Check the annotation. The exit status is 1 if there are errors."""
     from collections import Counter
+    from contextlib import closing
 
-    from discviz.structure.checks import KINDS, check
+    from discviz.project import is_project
+    from discviz.project.database import Database
+    from discviz.structure.checks import KINDS, SILENCED, SILENCED_BY_DEFAULT, check
 
-    corpus = open_corpus(path, layer, fields=fields)
+    silenced = set(silence or ())
+    if unknown := silenced - KINDS.keys():
+        raise DiscvizError(f"no check {min(unknown)!r}; choose from {', '.join(KINDS)}")
+    corpus, memory = open_corpus(path, layer, fields=fields), {}
+    if is_project(path):
+        with closing(Database(path)) as database:
+            memory = database.memory
+    if not everything:
+        silenced.update(memory.get(SILENCED, SILENCED_BY_DEFAULT))
     with progress_bar("Checking") as progress:
         found = [
             (dialogue.id, finding)
             for dialogue in tracked(corpus.dialogues, progress)
             for finding in check(dialogue, corpus.inventory)
         ]
+    hidden = Counter(finding.kind for _, finding in found if finding.kind in silenced)
+    found = [(id_, finding) for id_, finding in found if finding.kind not in silenced]
     kinds = Counter(finding.kind for _, finding in found)
     errors = sum(finding.severity == "error" for _, finding in found)
     # What could not be read was not checked, so the corpus cannot pass.
@@ -45,7 +67,8 @@ def command(
         for id_, finding in found
         if notices or finding.severity == "error"
     ]
-    lines += [f"{kinds[kind]:>7,}  {KINDS[kind]:<6}  {kind}" for kind in KINDS if kinds[kind]]
+    lines += [f"{kinds[kind]:>7,}  {KINDS[kind]:<8}  {kind}" for kind in KINDS if kinds[kind]]
+    lines += [f"{count:>7,}  silenced  {kind}" for kind, count in hidden.items()]
     lines.append(
         f"{counted(errors, 'error')} and {counted(len(found) - errors, 'notice')} in "
         f"{counted(len(corpus.dialogues), 'dialogue')}"
@@ -56,6 +79,7 @@ def command(
         "errors": errors,
         "notices": len(found) - errors,
         "kinds": dict(kinds),
+        "silenced": dict(hidden),
         "unread": unread,
         "findings": [{"dialogue": id_, **finding._asdict()} for id_, finding in found],
     }

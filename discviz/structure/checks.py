@@ -1,17 +1,16 @@
 """What is wrong, or worth a look, in an annotation. Nothing here ever blocks an edit."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from discviz.base.errors import logged
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue, Relation, is_placeholder
 from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import distribute
 from discviz.structure.naming import Names
-from discviz.structure.right_frontier import closed_links
 from discviz.structure.units import Units
 
 Severity = Literal["error", "notice"]
@@ -38,6 +37,10 @@ KINDS: dict[str, Severity] = {
     "unconfirmed": "notice",
     "unannotated": "notice",
 }
+SILENCED = "silenced checks"
+"""The key in a project's memory of the kinds that its user does not want to see."""
+SILENCED_BY_DEFAULT = ("right-frontier",)
+"""Speakers do answer closed units, and published gold keeps those links."""
 _MOST_CYCLES = 20
 
 
@@ -80,6 +83,9 @@ class _Checker:
         for cdu in dialogue.cdus:
             for member in dict.fromkeys(cdu.members):
                 self.holders[member].append(cdu.id)
+        self.incoming: defaultdict[str, list[Relation]] = defaultdict(list)
+        for relation in dialogue.relations:
+            self.incoming[relation.target].append(relation)
 
     def place(self, finding: Finding) -> tuple[int, ...]:
         id_ = finding.ids[0] if finding.ids else ""
@@ -140,24 +146,19 @@ class _Checker:
 
     def _cycles(self, edges: list[tuple[str, str, str]]) -> Iterator[tuple[list[str], list[str]]]:
         """Cycles that share no edge, as their nodes (the first again at the end) and edges' ids."""
-        # Few annotations have a cycle, and the others need not wait for networkx to load.
-        order = TopologicalSorter[str]()
-        for source, target, _ in edges:
-            order.add(target, source)
-        with logged(CycleError):
-            order.prepare()
-            return
-        import networkx as nx
-
-        graph = nx.DiGraph((source, target, {"id": id_}) for source, target, id_ in edges)
+        ids = {(source, target): id_ for source, target, id_ in edges}
         for _ in range(_MOST_CYCLES):
-            knots = (part for part in nx.strongly_connected_components(graph) if len(part) > 1)
-            if not (on_cycle := set(nx.nodes_with_selfloops(graph)).union(*knots)):
+            order = TopologicalSorter[str]()
+            for source, target in ids:
+                order.add(target, source)
+            try:
+                order.prepare()
                 return
-            cycle = nx.find_cycle(graph, min(on_cycle))
-            nodes = [cycle[0][0], *(target for _, target in cycle)]
-            yield nodes, [graph.edges[edge]["id"] for edge in cycle]
-            graph.remove_edges_from(cycle)
+            except CycleError as error:
+                ring: list[str] = error.args[1][1:]
+                first = ring.index(min(ring, key=self.units.edus))
+                nodes = ring[first:] + ring[: first + 1]
+                yield nodes, [ids.pop(edge) for edge in pairwise(nodes)]
 
     def cdus(self) -> Iterator[Finding]:
         name = self.names.unit
@@ -169,7 +170,9 @@ class _Checker:
                 yield _found("link-across-dialogues", f"{title} reaches another dialogue", cdu.id)
             elif not self.units.edus(cdu.id):
                 yield _found("empty-cdu", "A CDU holds no EDU", cdu.id)
-            if len(heads := self.units.head_candidates(cdu.id)) > 1:
+            # A run of game events is grouped with no links inside it.
+            has_talk = any(not self.dialogue.edus[at].event for at in self.units.edus(cdu.id))
+            if has_talk and len(heads := self.units.head_candidates(cdu.id)) > 1:
                 listed = ", ".join(map(name, heads))
                 yield _found("many-headed-cdu", f"{title} has several heads: {listed}", cdu.id)
         for member, holders in self.holders.items():
@@ -200,14 +203,43 @@ class _Checker:
             yield _found("several-roots", message, *roots[1:], roots[0])
 
     def frontier(self) -> Iterator[Finding]:
-        dialogue, full = self.dialogue, self.names.full
-        closed = closed_links(self.heads, dialogue.speakers, self.inventory, not dialogue.monologue)
-        for link, closer in closed.items():
-            late, early = (self.heads[each].relations[0] for each in (link, closer))
-            message = f"{full(late)} is off the right frontier, closed by {full(early)}"
-            if self.heads[link].from_cdu:
-                message += ", if CDUs stand for their heads"
-            yield _found("right-frontier", message, late, early)
+        """Each speaker's latest EDU has its own frontier, as talk may run in several threads."""
+        dialogue, latest = self.dialogue, dict[str, str]()
+        arriving = defaultdict(list)
+        for relation in dialogue.relations:
+            source, target = map(self.units.edus, (relation.source, relation.target))
+            if source and target and source[-1] < target[0] - 1:
+                arriving[target[0]].append(relation)
+        for position, edu in enumerate(dialogue.edus):
+            for relation in arriving[position]:
+                if not self._is_open(relation.source, latest.values()):
+                    message = f"{self.names.full(relation.id)} is off the right frontier"
+                    yield _found("right-frontier", message, relation.id)
+            latest[edu.speaker] = edu.id
+
+    def _is_open(self, unit: str, last: Iterable[str]) -> bool:
+        """Whether it is one of the last EDUs, or holds or subordinates a unit that is open."""
+        waiting, start = list(last), self.units.edus(unit)[0]
+        seen = set(waiting)
+        if unit in seen:
+            return True
+        while waiting:
+            below = waiting.pop()
+            if not (edus := self.units.edus(below)) or edus[-1] < start:
+                continue
+            # A coordinating link closes its source, and leaves open what lies above that.
+            above = [
+                (r.source, not self.inventory[r.label].coordinating) for r in self.incoming[below]
+            ]
+            above += [(cdu, True) for cdu in self.holders[below]]
+            # What is not attached yet closes nothing.
+            if not above and edus[0]:
+                above = [(self.dialogue.edus[edus[0] - 1].id, True)]
+            if (unit, True) in above:
+                return True
+            waiting += {id_ for id_, _ in above} - seen
+            seen.update(id_ for id_, _ in above)
+        return False
 
     def spans(self) -> Iterator[Finding]:
         reach, holder = 0, ""

@@ -42,3 +42,11 @@ def test_a_corpus_that_was_only_partly_read_does_not_pass(capsys, tmp_path):
 
 def test_a_missing_file_gives_status_2(capsys, tmp_path):
     assert run(capsys, tmp_path / "none.json") == (2, "")
+
+
+def test_a_silenced_kind_is_counted_apart_and_does_not_fail_the_check(capsys, tmp_path):
+    path = corpus(tmp_path / "a.json", (0, 1), (1, 2), (1, 2))
+    status, text = run(capsys, path, "--silence", "duplicate-link", "--json")
+    report = json.loads(text)
+    assert (status, report["findings"], report["silenced"]) == (0, [], {"duplicate-link": 1})
+    assert run(capsys, path, "--silence", "nonsense") == (2, "")

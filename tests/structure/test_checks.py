@@ -1,7 +1,8 @@
-import sys
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from discviz import formats
 from discviz.discourse.dialogue import Link
@@ -28,7 +29,9 @@ CASES = [
     ("link-into-cdu", "ABB", "x=1,2 0>1 1>2", ("r0",)),
     ("backward-link", "AB", "1>0", ("r0",)),
     ("self-acknowledgement", "AA", "0>1:Ack", ("r0",)),
-    ("right-frontier", "ABBC", "0>1 0>2 1>3", ("r1", "r2")),
+    ("right-frontier", "ABBC", "0>1 0>2 1>3", ("r2",)),
+    ("right-frontier", "AAB", "0>1:Continuation 0>2", ("r1",)),
+    ("right-frontier", "AAAB", "x=0,1 0>1 x>2 1>3", ("r2",)),
     ("unannotated", "ABA", "", ("0",)),
 ]
 
@@ -45,6 +48,9 @@ def test_each_fault_is_found_at_its_place(kind, speakers, annotation, ids):
         ("A", ""),
         ("ABBA", "x=1,2 0>x:QAP 1>2 x>3:Ack"),
         ("ABCA", "0>1:QAP 0>2:QAP 1>3:Ack 2>3:Ack"),
+        ("AAB", "x=0,1 0>1:Continuation x>2"),
+        ("AAAB", "x=0,1 0>1:Continuation 1>2 x>3"),
+        ("AAAB", "0>1 1>2:Continuation 0>3"),
         ("AAB", "x=0,1 1>0:Cond x>2 x>2:QAP"),
     ],
 )
@@ -73,6 +79,15 @@ def test_cycles_that_share_an_edu_are_each_reported_in_order():
     assert messages == {"Cycle: 1 → 2 → 1", "Cycle: 2 → 3 → 4 → 2"}
 
 
-def test_an_annotation_that_only_points_forwards_is_checked_without_networkx(monkeypatch):
-    monkeypatch.setitem(sys.modules, "networkx", None)
-    assert check(dialogue("ABBA", "x=1,2 0>x:QAP 1>2 x>3:Ack"), STAC) == []
+@given(st.data())
+def test_on_a_monologues_tree_the_first_closed_link_is_the_one_that_a_stack_finds(data):
+    stack, terms, closed = [0], [], []
+    for edu in range(1, 8):
+        parent, coordinates = data.draw(st.integers(0, edu - 1)), data.draw(st.booleans())
+        terms.append(f"{parent}>{edu}:{'Continuation' if coordinates else 'Comment'}")
+        if parent not in stack:
+            closed.append((f"r{edu - 1}",))
+            break
+        stack = [*stack[: stack.index(parent) + (not coordinates)], edu]
+    found = check(dialogue("A" * (len(terms) + 1), " ".join(terms)), STAC)
+    assert [finding.ids for finding in found] == closed

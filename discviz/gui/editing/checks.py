@@ -1,11 +1,15 @@
 """The live list of findings, each leading to its place."""
 
+from collections import Counter
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QHBoxLayout,
+    QMenu,
+    QPushButton,
     QToolButton,
     QTreeView,
     QVBoxLayout,
@@ -18,7 +22,7 @@ from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import ElidedLabel, named
 from discviz.gui.editing.editor import Editor
 from discviz.gui.jobs.job import Job
-from discviz.structure.checks import Finding, check
+from discviz.structure.checks import KINDS, SILENCED, SILENCED_BY_DEFAULT, Finding, check
 from discviz.workbench.corpus_jobs import check_layer
 
 Index = QModelIndex | QPersistentModelIndex
@@ -46,6 +50,8 @@ class _Findings(QAbstractTableModel):
         dialogue, finding = self.rows[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return (finding.severity, dialogue, finding.message)[index.column()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return finding.kind
         if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
             return ink("spurious" if finding.severity == "error" else "quiet")
         return None
@@ -66,6 +72,12 @@ class Checks(QWidget):
         self.notices = QCheckBox("Notices too")
         self.notices.setChecked(True)
         self.notices.setToolTip("A notice is something that annotators may do on purpose")
+        self.kinds = QMenu(self)
+        self.kinds.aboutToShow.connect(self._list_kinds)
+        self._counts = Counter[str]()
+        kinds = QPushButton("Kinds")
+        kinds.setToolTip("Untick a kind of finding to silence it in this project")
+        kinds.setMenu(self.kinds)
         self.summary = ElidedLabel()
         self.badge = named(QToolButton(autoRaise=True), "Checks")
         """For the status bar: the count in the dialogue on screen."""
@@ -80,6 +92,7 @@ class Checks(QWidget):
         self.view.setColumnWidth(1, 30 * self.fontMetrics().averageCharWidth())
         top = QHBoxLayout()
         top.addWidget(self.summary, 1)
+        top.addWidget(kinds)
         top.addWidget(self.notices)
         top.addWidget(self.everywhere)
         column = QVBoxLayout(self)
@@ -105,6 +118,25 @@ class Checks(QWidget):
                 self._edited[dialogue.id] = known
         return known[1]
 
+    @property
+    def _silenced(self) -> set[str]:
+        document = self._space.document
+        return set(document.project.recall(SILENCED, SILENCED_BY_DEFAULT) if document else ())
+
+    def _list_kinds(self) -> None:
+        self.kinds.clear()
+        for kind, severity in KINDS.items():
+            title = f"{kind} ({severity})\t{self._counts[kind] or ''}"
+            action = self.kinds.addAction(title, partial(self._toggle, kind))
+            action.setCheckable(True)
+            action.setChecked(kind not in self._silenced)
+
+    def _toggle(self, kind: str) -> None:
+        if document := self._space.document:
+            store = partial(document.project.remember, SILENCED, sorted(self._silenced ^ {kind}))
+            self._editor.window.commands.attempt(store)
+            self.refresh()
+
     def refresh(self) -> None:
         space, document = self._space, self._space.document
         if (opened := document and document.original) is not self._subject:
@@ -112,8 +144,9 @@ class Checks(QWidget):
             self._checking.cancel()
         dialogue = space.dialogue
         rows = [(dialogue.id, finding) for finding in self._of(dialogue)] if dialogue else []
-        self.badge.setText(_tally(rows))
-        self.badge.setVisible(bool(rows))
+        silenced = self._silenced
+        self.badge.setText(_tally([row for row in rows if row[1].kind not in silenced]))
+        self.badge.setVisible(bool(self.badge.text()))
         everywhere = self.everywhere.isChecked()
         self.view.setColumnHidden(1, not everywhere)
         if everywhere and document:
@@ -133,7 +166,11 @@ class Checks(QWidget):
             ]
             rows.sort(key=lambda row: row[1].severity != "error")
         place = "the corpus" if everywhere else "this dialogue"
-        self.summary.setText(f"{_tally(rows) or 'Nothing to report'} in {place}")
+        self._counts = Counter(finding.kind for _, finding in rows)
+        rows = [row for row in rows if row[1].kind not in silenced]
+        hidden = self._counts.total() - len(rows)
+        rest = f"; {hidden:,} silenced" if hidden else ""
+        self.summary.setText(f"{_tally(rows) or 'Nothing to report'} in {place}{rest}")
         wanted = ("error", "notice") if self.notices.isChecked() else ("error",)
         self.findings.show([row for row in rows if row[1].severity in wanted])
 
