@@ -1,21 +1,22 @@
 """The graph view's EDU nodes, with as much of their text as there is room for."""
 
 import math
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from discviz.discourse.dialogue import Edu
 from discviz.layout.contents import Flags, speaker_inks
 from discviz.layout.picture import Picture, Ref
-from discviz.layout.scene import Unit, flag_shapes
-from discviz.layout.shapes import Area, Rect, Text
-from discviz.layout.style import BODY, LABEL, NAME, SMALL, Font, Pen
+from discviz.layout.scene import PlacedEdus, Strip, Trail, Unit, flag_shapes
+from discviz.layout.shapes import Area, Rect, Shape, Text
+from discviz.layout.style import EVENT, LABEL, NAME, SMALL, Font, Pen
 from discviz.layout.text import Measure, elide, wrap
 
 Detail = Literal["whole", "brief", "number"]
 
 _FONTS = {"whole": Font(12), "brief": SMALL, "number": SMALL}
-_BRIEF_WIDTH = 50
-_BRIEF_LINES = 3
+_BRIEF_WIDTH = 78
+_LINE = 15
 
 
 class Card(NamedTuple):
@@ -26,6 +27,8 @@ class Card(NamedTuple):
     heading: str
     lines: list[str]
     detail: Detail
+    indent: float = 0
+    """Of text that stands beside the heading, and not under it."""
 
 
 def card(edu: Edu, position: int, detail: Detail, measure: Measure) -> Card:
@@ -36,49 +39,59 @@ def card(edu: Edu, position: int, detail: Detail, measure: Measure) -> Card:
         lines = wrap(edu.text, room, font, measure)
         heading = elide(f"{heading} {edu.speaker}", max(room, 140), LABEL, measure)
     elif detail == "brief":
-        words = (elide(word, _BRIEF_WIDTH, font, measure) for word in edu.text.split())
-        lines = wrap(" ".join(words), _BRIEF_WIDTH, font, measure)
-        rest = " ".join(lines[_BRIEF_LINES - 1 :])
-        lines[_BRIEF_LINES - 1 :] = [elide(rest, _BRIEF_WIDTH, font, measure)] if rest else []
-        heading = elide(f"{heading} {edu.speaker}", _BRIEF_WIDTH, LABEL, measure)
+        words = elide(edu.text, _BRIEF_WIDTH, font, measure)
+        indent = measure(heading, LABEL) + 4
+        width = indent + measure(words, font)
+        return Card(math.ceil(width) + 10, 19, heading, [words], detail, indent)
     width = max([12, measure(heading, LABEL), *(measure(text, font) for text in lines)])
     height = 19 + (font.size + 2) * len(lines)
     return Card(math.ceil(width) + 10, height, heading, lines, detail)
 
 
-def footnotes(
-    picture: Picture, edus: range, top: float, width: float, measure: Measure
-) -> list[Unit]:
-    """The text that bare numbers stand for, down as many columns as fit the width."""
-    columns, inks = max(1, int(width // 340)), speaker_inks(picture)
-    room, each, notes = (width - 12) / columns, math.ceil(len(edus) / columns), list[Unit]()
-    for index, position in enumerate(edus):
-        edu, x = picture.dialogue.edus[position], 12 + room * (index // each)
-        y = notes[-1].bounds.bottom if index % each else top
-        name = elide(f"{position + 1} {edu.speaker}", room / 3, NAME, measure)
-        indent = measure(name, NAME) + 6
-        lines = wrap(edu.text, room - indent - 16, BODY, measure)
-        details = (
-            Text(x, y + 10, name, NAME, "quiet" if edu.event else inks[edu.speaker]),
-            *(Text(x + indent, y + 9 + 17 * n, text, BODY, "text") for n, text in enumerate(lines)),
-        )
-        area = Area(x - 4, y, x + room - 8, y + 17 * len(lines) + 2)
-        notes.append(Unit(Ref("edu", edu.id), area, area, (), details))
-    return notes
+def text_list(picture: Picture, edus: range, width: float, measure: Measure) -> tuple[Strip, Trail]:
+    """The dialogue under its nodes' numbers, to be read beside the graphs."""
+    dialogue, inks = picture.dialogue, speaker_inks(picture)
+    left = measure(str(edus.stop), NAME) + 14
+    room, shown = width - left - 6, dialogue.edus[edus.start : edus.stop]
+    lines = [wrap(edu.text, room, _font(edu), measure) for edu in shown]
+    speakers = ["", *(edu.speaker for edu in shown)]
+    names = [name if name != before else "" for before, name in pairwise(speakers)]
+    sizes = (_LINE * (len(own) + bool(name)) + 5 for own, name in zip(lines, names, strict=True))
+    heights = list(pairwise(accumulate(sizes, initial=3.0)))
+
+    def row(position: int) -> Unit:
+        edu, index = dialogue.edus[position], position - edus.start
+        top, bottom = heights[index]
+        ink, y = "quiet" if edu.event else inks[edu.speaker], top + 10
+        details = []
+        if names[index]:
+            details.append(Text(left, y, elide(names[index], room, NAME, measure), NAME, ink))
+            y += _LINE
+        details.append(Text(left / 2 + 1, y, str(position + 1), NAME, ink, centred=True))
+        for number, text in enumerate(lines[index]):
+            details.append(Text(left, y + _LINE * number, text, _font(edu), "text"))
+        area = Area(0, top, width, bottom)
+        return Unit(Ref("edu", edu.id), area, area, (Rect(area),), tuple(details))
+
+    centres = [(width / 2, (top + bottom) / 2) for top, bottom in heights]
+    trail = Trail((width, heights[-1][1] + 6 if heights else 0), centres)
+    return Strip(width, PlacedEdus(dialogue, edus, heights, row)), trail
+
+
+def _font(edu: Edu) -> Font:
+    return EVENT if edu.event else _FONTS["whole"]
 
 
 def card_unit(edu: Edu, shown: Card, area: Area, ink: str, flags: Flags) -> Unit:
     """`ink` is the speaker's."""
     font, bare = _FONTS[shown.detail], shown.detail == "number"
     x, y = area.centre if bare else (area.left + 5, area.top + 9)
-    details = (
-        Text(x, y, shown.heading, LABEL, ink, centred=bare),
-        *(
-            Text(x, y + (font.size + 2) * number, text, font, "text")
-            for number, text in enumerate(shown.lines, 1)
-        ),
-        *flag_shapes(flags, area),
-    )
+    details: list[Shape] = [Text(x, y, shown.heading, LABEL, ink, centred=bare)]
+    if not shown.indent:
+        y += font.size + 2
+    for number, text in enumerate(shown.lines):
+        details.append(Text(x + shown.indent, y + (font.size + 2) * number, text, font, "text"))
+    details += flag_shapes(flags, area)
     radius, fill = (1, "band") if edu.event else (6, "paper")
-    outline = Rect(area, radius, fill, Pen(ink, 1.4) if bare else Pen("quiet"))
-    return Unit(Ref("edu", edu.id), area, area, (outline,), details)
+    outline = Rect(area, radius, fill, Pen("quiet") if shown.detail == "whole" else Pen(ink, 1.4))
+    return Unit(Ref("edu", edu.id), area, area, (outline,), tuple(details))

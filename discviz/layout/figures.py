@@ -42,13 +42,13 @@ def figure(picture: Picture, options: Options, measure: Measure = estimate) -> F
     for column, words in zip(
         scene.columns, headings(scene, picture.dialogue, options), strict=True
     ):
-        left, width, strip, content, top = column
-        parts.append(Part(0, top, [*title_shapes(left, left + width, *words, measure)]))
+        left, width, strip, content, *_ = column
+        parts.append(Part(0, 0, [*title_shapes(left, left + width, *words, measure)]))
         shapes = [shape for shape in strip.shapes(body) if _shows(shape)]
         if content and content.message:
             lines = enumerate(wrap(content.message, width - 50, SMALL, measure))
             shapes += (Text(40, 16 + 14 * n, text, SMALL, "quiet") for n, text in lines)
-        parts.append(Part(left, TITLE_HEIGHT + top, shapes))
+        parts.append(Part(left, TITLE_HEIGHT, shapes))
     height = TITLE_HEIGHT + scene.height
     parts.append(Part(0, height, [shape for sample in key for shape in sample.shapes]))
     rules = [TITLE_HEIGHT, height] if key else [TITLE_HEIGHT]

@@ -1,16 +1,15 @@
 """The graph view: subordination down, coordination across, CDUs as nested boxes."""
 
-import math
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
-from itertools import islice
+from functools import partial
+from itertools import accumulate
 
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Dialogue
-from discviz.layout.cards import Card, Detail, card, card_unit, footnotes
+from discviz.layout.cards import Card, Detail, card, card_unit, text_list
 from discviz.layout.contents import (
-    Contents,
     Edge,
     Group,
     LaneContent,
@@ -21,14 +20,15 @@ from discviz.layout.contents import (
     speaker_inks,
     stub_name,
 )
-from discviz.layout.graphviz import Arc, Node, Placement, Request, crossings, place
-from discviz.layout.nesting import nested_groups, visible_groups
+from discviz.layout.graphviz import Placement, Request, place
+from discviz.layout.ground import Ground, Pair, Question, Slot, ends_of, label_of
+from discviz.layout.nesting import visible_groups
+from discviz.layout.panes import frames
 from discviz.layout.picture import Options, Picture
-from discviz.layout.routing import Course, Space, aimed, label_spots, route, settle
+from discviz.layout.routing import between, settle
 from discviz.layout.scene import (
     PILL_HEIGHT,
     SMALLEST_UNASKED,
-    TITLE_HEIGHT,
     Column,
     Item,
     PlacedEdus,
@@ -37,115 +37,35 @@ from discviz.layout.scene import (
     Strip,
     Unit,
     flag_shapes,
-    pill_width,
+    pill_size,
 )
 from discviz.layout.shapes import Area, Point, Rect, Shape, Text, towards
-from discviz.layout.style import GROUP, LABEL
+from discviz.layout.style import GROUP, LABEL, MISSED
 from discviz.layout.text import Measure
 
 MAX_LINKS_PER_EDU = 12
-MAX_CROSSINGS = 3_000
-"""Past either, the time grows steeply. Minecraft's densest dialogue has 7.6 and 1,921."""
-_MARGIN = 22
-_LANE = 150
-_PAGE = 1200, 800
-"""The window that a figure is arranged for."""
-_ACROSS_EXTRA = 26
-"""Further room between coordinated nodes, for an arrowhead and the sign of an error."""
-_TRIES: tuple[tuple[Detail, float], ...] = (
-    ("whole", 0.8),
-    ("brief", SMALLEST_UNASKED),
-    ("number", SMALLEST_UNASKED),
-)
-"""Each kind of node, and how far it may be scaled down to keep the lanes side by side."""
-_LONGEST_SQUEEZED = 60
-"""With more EDUs the lanes never fit side by side, so nodes keep their text."""
-
-
+"""Past this, the time grows steeply. Minecraft's densest dialogue has 7.6."""
 _FEW_EDUS = 5
 """So few are quick to lay out, and may have as many links as five."""
+_NARROWEST, _FIGURE_WIDTH = 150, 520
+_DETAILS: tuple[tuple[Detail, float], ...] = (("whole", 420), ("brief", 260), ("number", 0))
+"""Each kind of node, and the narrowest pane that has it."""
 
 
-class _Question:
-    """What Graphviz is asked about one graph of the annotation."""
-
-    def __init__(
-        self,
-        content: LaneContent,
-        dialogue: Dialogue,
-        edus: range,
-        cards: dict[str, Card],
-        measure: Measure,
-    ) -> None:
-        boxes, parents = nested_groups(visible_groups(content, dialogue, edus), set(cards))
-        self.units = [*cards, *(group.id for group in boxes)]
-        index = {unit: number for number, unit in enumerate(self.units)}
-        sizes = [one[:2] for one in cards.values()] + [(56, 30)] * len(boxes)
-        nodes = (
-            Node(*size, index[parents[unit]] if unit in parents else -1)
-            for unit, size in zip(self.units, sizes, strict=True)
-        )
-        edges = [edge for edge in content.edges if edge.source in index and edge.target in index]
-        self.pairs = [(edge.source, edge.target) for edge in edges]
-
-        def arc(edge: Edge) -> Arc:
-            # Of one width for most labels, so that relabelling seldom moves a node.
-            width = max(48, pill_width(edge.text, edge, measure))
-            width += _ACROSS_EXTRA * edge.coordinating
-            return Arc(index[edge.source], index[edge.target], edge.coordinating, width)
-
-        # Nodes that show only a number are small, so a prediction's labels need a wider gap.
-        rank_gap = 40 if any(one.detail == "number" for one in cards.values()) else 22
-        self.request = Request(tuple(nodes), tuple(map(arc, edges)), rank_gap)
-        self.crossings = crossings(self.request)
+def _check_density(dialogue: Dialogue, content: LaneContent, edus: range) -> None:
+    most = MAX_LINKS_PER_EDU * max(len(edus), _FEW_EDUS)
+    if len(content.edges) > most:
+        drawn = {dialogue.edus[p].id for p in edus} | {group.id for group in content.groups}
+        links = sum(edge.source in drawn and edge.target in drawn for edge in content.edges)
+        if links > most:
+            raise DiscvizError(
+                f"{dialogue.id}: too dense for the graph view, with {links:,} links among "
+                f"{len(edus):,} EDUs; the limit is {MAX_LINKS_PER_EDU} an EDU. "
+                "The transcript view shows it."
+            )
 
 
-def _check_size(dialogue: Dialogue, content: LaneContent, question: _Question, edus: range) -> None:
-    drawn = set(question.units)
-    links = sum(edge.source in drawn and edge.target in drawn for edge in content.edges)
-    if links > MAX_LINKS_PER_EDU * max(len(edus), _FEW_EDUS):
-        fault = f"{links:,} links among {len(edus):,} EDUs; the limit is {MAX_LINKS_PER_EDU} an EDU"
-    elif question.crossings > MAX_CROSSINGS:
-        fault = f"links that pass {question.crossings:,} rows; the limit is {MAX_CROSSINGS:,}"
-    else:
-        return
-    raise DiscvizError(
-        f"{dialogue.id}: too dense for the graph view, with {fault}. The transcript view shows it."
-    )
-
-
-class _Ground:
-    """Placed nodes, on which any number of lanes are drawn."""
-
-    def __init__(self, question: _Question, placement: Placement, cards: dict[str, Card]) -> None:
-        areas, splines = placement
-        right = max([0, *(area.right for area in areas), *(x for s in splines for x, _ in s)])
-        bottom = max((area.bottom for area in areas), default=0)
-        self.cards = cards
-        self.bounds = Area(0, 0, max(_LANE, math.ceil(right) + 2 * _MARGIN), bottom + 2 * _MARGIN)
-        x, y = (self.bounds.width - right) // 2, _MARGIN
-        self.areas = {u: a.moved(x, y) for u, a in zip(question.units, areas, strict=True)}
-        self.nodes = Space(self.bounds.width, (self.areas[unit] for unit in cards))
-        self.splines: dict[tuple[str, str], list[Course]] = {}
-        for pair, points in zip(question.pairs, splines, strict=True):
-            if points:
-                course = aimed([(px + x, py + y) for px, py in points]), True
-                self.splines.setdefault(pair, []).append(course)
-        self._routed: dict[tuple[Area, Area], Course] = {}
-        self._spots: dict[Course, Sequence[Point]] = {}
-
-    def route(self, source: Area, target: Area) -> Course:
-        if (source, target) not in self._routed:
-            self._routed[source, target] = route(source, target, self.nodes)
-        return self._routed[source, target]
-
-    def spots(self, course: Course) -> Sequence[Point]:
-        if course not in self._spots:
-            self._spots[course] = label_spots(course)
-        return self._spots[course]
-
-
-def _edus(picture: Picture, shown: range, ground: _Ground) -> PlacedEdus:
+def _edus(picture: Picture, shown: range, ground: Ground) -> PlacedEdus:
     dialogue, inks = picture.dialogue, speaker_inks(picture)
 
     def node(position: int) -> Unit:
@@ -155,43 +75,76 @@ def _edus(picture: Picture, shown: range, ground: _Ground) -> PlacedEdus:
             edu, ground.cards[edu.id], ground.areas[edu.id], ink, flags_of(edu, picture)
         )
 
-    return PlacedEdus(dialogue, shown, [ground.areas[unit][1::2] for unit in ground.cards], node)
+    return PlacedEdus(dialogue, shown, ground.heights, node)
 
 
 class _Lane:
-    """One lane's CDUs and links on a ground, laid out a few links at a time."""
+    """One lane's CDUs and links on a ground."""
 
     def __init__(
-        self,
-        ground: _Ground,
-        content: LaneContent,
-        picture: Picture,
-        shown: range,
-        measure: Measure,
+        self, ground: Ground, content: LaneContent, picture: Picture, shown: range, measure: Measure
     ) -> None:
         self.ground, self.content, self._measure = ground, content, measure
         self._dialogue, self._edus = picture.dialogue, _edus(picture, shown, ground)
-        self._areas, self._space = dict(ground.areas), ground.nodes.copy()
         groups = sorted(visible_groups(content, self._dialogue, shown), key=lambda g: len(g.edus))
-        self._boxes = [self._box(group) for group in groups if group.id in ground.areas]
-        self._boxes += self._rings([group for group in groups if group.id not in ground.areas])
+        boxed = {group.id for group in groups if ground.boxes.get(group.id) == group.edus}
+        self._areas = {u: a for u, a in ground.areas.items() if u in ground.cards or u in boxed}
+        self._laid: list[Route] = []
+        waiting = self._fill_slots()
+        if waiting or groups:
+            self._space = ground.nodes.copy()
+            for route in self._laid:
+                self._space.take(route.handle)
+        self._boxes = [self._box(group) for group in groups if group.id in boxed]
+        self._boxes += self._rings([group for group in groups if group.id not in boxed])
         self._boxes.sort(key=lambda box: -box.bounds.width * box.bounds.height)
-        self._waiting, self._laid = self._routes(), list[Route]()
+        if len(boxed) < len(groups):
+            self._laid = [*map(self._to_rings, self._laid)]
+        self._waiting = [
+            (edge, slot)
+            for edge, slot in reversed(waiting)
+            if edge.source in self._areas or edge.target in self._areas
+        ]
+        self._strip: Strip | None = None
+        self.height = ground.bounds.bottom
 
-    def advance(self) -> bool:
-        """Whether there was more to do."""
-        batch = list(islice(self._waiting, 16))
-        self._laid += batch
-        return bool(batch)
+    def advance(self) -> Strip | None:
+        """Lay a few of the links that have no slot. Gives the strip once all are laid."""
+        for _ in range(min(8, len(self._waiting))):
+            self._laid.append(self._squeezed_in(*self._waiting.pop()))
+        if not (self._waiting or self._strip):
+            items: list[Item] = [*self._boxes, *self._laid]
+            whole = Area.over([self.ground.bounds.grown(-4), *(i.bounds for i in items)]).grown(4)
+            self._strip = Strip(whole.right, self._edus, self._boxes, self._laid)
+            self.height = whole.bottom
+        return self._strip
 
-    @cached_property
-    def bounds(self) -> Area:
-        items: list[Item] = [*self._boxes, *self._laid]
-        return Area.over([self.ground.bounds, *(item.bounds.grown(4) for item in items)])
+    def _fill_slots(self) -> list[tuple[Edge, Slot | None]]:
+        """Gives the links that are left: those with no slot, or with too wide a label for it."""
+        areas, turns, left = self._areas, Counter[Pair](), []
+        # A link that was just dropped comes last, so that it takes no live label's place.
+        for edge in self.content.edges:
+            pair, slot = ends_of(edge, self._dialogue, areas), None
+            if pair[0] in areas and pair[1] in areas:
+                slots, turn = self.ground.slots.get(pair, ()), turns[pair]
+                slot, turns[pair] = slots[turn] if turn < len(slots) else None, turn + 1
+            text = label_of(edge)
+            size = pill_size(text, edge, self._measure)
+            if slot and size[0] <= slot.width and not edge.style.struck:
+                pill = Area.around(slot.centre, *size)
+                self._laid.append(Route(edge, slot.bounds, pill, text, *slot.course))
+            else:
+                left.append((edge, slot))
+        return left
 
-    @cached_property
-    def strip(self) -> Strip:
-        return Strip(self.bounds.right, self._edus, self._boxes, self._laid)
+    def _to_rings(self, route: Route) -> Route:
+        """A link of a CDU that has no box runs in its head's slot, as far as the CDU's outline."""
+        ends = route.edge.source, route.edge.target
+        if all(end in self.ground.cards or end not in self._areas for end in ends):
+            return route
+        areas = (self._areas.get(end) for end in ends)
+        points, curved = between((route.points, route.curved), *areas)
+        return route._replace(points=points, curved=curved)
 
     def _box(self, group: Group) -> Unit:
         area, style = self._areas[group.id], group.style
@@ -232,29 +185,20 @@ class _Lane:
             outlines = tuple(Rect(area, 9, style.fill) for area in areas)
             yield Unit(group.ref, Area.over([hull, *tags]), tags[0], outlines, tuple(details))
 
-    def _routes(self) -> Iterator[Route]:
-        ground, areas = self.ground, self._areas
-        used: dict[tuple[str, str], int] = {}
-        # Graphviz's lines first, so that their labels stay put while predictions come and go.
-        for edge in sorted(self.content.edges, key=lambda edge: edge[1:3] not in ground.splines):
-            pair = edge.source, edge.target
-            if edge.source in areas and edge.target in areas:
-                turn = used[pair] = used.get(pair, -1) + 1
-                known = ground.splines.get(pair, ())
-                own = turn < len(known)
-                course = known[turn] if own else ground.route(areas[pair[0]], areas[pair[1]])
-                spots = ground.spots(course)
-                self._space.take(Area.around(towards(course[0][-1], course[0][-2], 3), 2, 2))
-                pill = self._pill(edge, edge.text, spots)
-                reach = pill.grown(2)
-                leader = None if any(map(reach.holds, spots)) else spots[0]
-                bounds = Area.of([*course[0], pill[:2], pill[2:]])
-                yield Route(edge, bounds, pill, edge.text, *course, leader=leader)
-            elif edge.source in areas or edge.target in areas:
-                yield self._stub(edge)
+    def _squeezed_in(self, edge: Edge, slot: Slot | None) -> Route:
+        ground, areas, text = self.ground, self._areas, label_of(edge)
+        if not (edge.source in areas and edge.target in areas):
+            return self._stub(edge)
+        course = slot.course if slot else ground.route(areas[edge.source], areas[edge.target])
+        spots = [slot.centre, *ground.spots(course)] if slot else ground.spots(course)
+        self._space.take(Area.around(towards(course[0][-1], course[0][-2], 3), 2, 2))
+        pill = self._pill(edge, text, spots)
+        leader = None if any(map(pill.grown(2).holds, spots)) else spots[0]
+        bounds = Area.of([*course[0], pill[:2], pill[2:]])
+        return self._to_rings(Route(edge, bounds, pill, text, *course, leader=leader))
 
     def _pill(self, edge: Edge, text: str, spots: Sequence[Point]) -> Area:
-        return settle(spots, pill_width(text, edge, self._measure), PILL_HEIGHT, self._space)
+        return settle(spots, *pill_size(text, edge, self._measure), self._space)
 
     def _stub(self, edge: Edge) -> Route:
         """A link whose other end is not drawn runs to or from its own label."""
@@ -270,13 +214,23 @@ class _Lane:
 
 
 class Graphs:
-    """Lays out picture after picture. No prediction reaches Graphviz, so none moves a node."""
+    """Lays out picture after picture.
+
+    Nodes are placed with room for the links that every lane has at first. They then stay where they
+    are, whatever is predicted, until the annotation or the choice of lanes changes.
+    """
 
     def __init__(
         self, measure: Measure, solve: Callable[[Request], Placement | None] = place
     ) -> None:
         self._measure, self._solve = measure, solve
         self._memo = Memo()
+        self._given: tuple[object, list[LaneContent]] = None, []
+        """The lanes that room is made for, and what they were lanes of."""
+
+    def release(self) -> None:
+        """Let the next picture's predictions move the nodes."""
+        self._given = None, []
 
     def scene(self, picture: Picture, options: Options) -> Scene:
         return next(filter(None, self.steps(picture, options)))
@@ -284,80 +238,91 @@ class Graphs:
     def steps(
         self, picture: Picture, options: Options, window: Point | None = None
     ) -> Iterator[Scene | None]:
-        """None at each point where the work can pause, then the scene.
+        """None at each point where the work can pause, then the scene: for a window or a figure.
 
-        In a window, nodes give up text if that lets the lanes stand side by side. If `solve` has
-        no answer yet there is no scene; what is done is kept for the next try.
+        If `solve` has no answer yet there is no scene; what is done is kept for the next try.
         A graph past the limits raises `DiscvizError`.
         """
         dialogue, edus = picture.dialogue, shown_edus(picture.dialogue, options)
-        lanes = contents(picture, options, self._memo)
-        squeeze = window and len(lanes.shown) > 1 and len(edus) <= _LONGEST_SQUEEZED
-        for detail, scale in _TRIES if squeeze else _TRIES[:1]:
-            if not (grounds := (yield from self._grounds(lanes, dialogue, edus, detail))):
-                return
-            if window and scale * sum(ground.bounds.width for ground in grounds) <= window[0]:
-                break
-        laid = []
-        for index, (content, ground) in enumerate(zip(lanes.shown, grounds, strict=True)):
-            yield None
-            lane = self._memo.get(
-                ("lane", index),
-                (ground, content, dialogue.edus, picture.corrected),
-                partial(_Lane, ground, content, picture, edus, self._measure),
-            )
-            while lane.advance():
-                yield None
-            laid.append(lane)
-        scene = _arranged(laid, window or _PAGE)
-        if window and detail == "number":
-            width = max(window[0], min(scene.steady_width, window[0] / SMALLEST_UNASKED))
-            notes = footnotes(picture, edus, scene.height + 8, width, self._measure)
-            bottom = max((note.bounds.bottom for note in notes), default=scene.height)
-            scene = replace(scene, height=bottom + 8, footnotes=notes)
-        yield scene
-
-    def _grounds(
-        self, lanes: Contents, dialogue: Dialogue, edus: range, detail: Detail
-    ) -> Generator[None, None, list[_Ground]]:
-        """One for each lane shown, or none if `solve` has no answer yet."""
         memo, measure = self._memo, self._measure
-        yield None
+        shown = contents(picture, options, memo).shown
+        for content in shown:
+            _check_density(dialogue, content, edus)
+        detail, width = _DETAILS[0][0], float(_FIGURE_WIDTH)
+        if window:
+            text, pane, *_ = frames(len(shown), window)
+            detail = next(kind for kind, least in _DETAILS if pane.width >= least)
+            # In steps, so that a change of the window's size seldom moves a node.
+            width = max(_NARROWEST, pane.width / SMALLEST_UNASKED // 30 * 30)
         cards = memo.get(
-            ("cards", detail),
-            (dialogue.edus, edus),
+            "cards",
+            (dialogue.edus, edus, detail),
             lambda: {dialogue.edus[p].id: card(dialogue.edus[p], p, detail, measure) for p in edus},
         )
-        grounds = []
-        for content in lanes.shown:
+        least = min(width, max(_NARROWEST, pane.width // 30 * 30)) if window else _NARROWEST
+        grounds = yield from self._grounds(picture, options, cards, width, least)
+        if not grounds:
+            return
+        strips, height = [], 0.0
+        for index, (content, ground) in enumerate(zip(shown, grounds, strict=True)):
             yield None
-            base = lanes.gold if content.lane == "gold" else lanes.distributed
-            ask = partial(_Question, base, dialogue, edus, cards, measure)
-            question = memo.get(("question", base.lane, detail), (base, cards), ask)
-            _check_size(dialogue, content, question, edus)
+            lane = memo.get(
+                ("lane", index),
+                (ground, content, picture.corrected, picture.speakers),
+                partial(_Lane, ground, content, picture, edus, measure),
+            )
+            while not (strip := lane.advance()):
+                yield None
+            strips.append(strip)
+            height = max(height, lane.height)
+        widths = [strip.width for strip in strips]
+        lefts = accumulate(widths, initial=0.0)
+        columns = tuple(map(Column, lefts, widths, strips, shown))
+        if not window:
+            yield Scene(columns, height, sum(widths))
+            return
+        words, trail = memo.get(
+            "text",
+            (dialogue.edus, edus, text.width, picture.speakers),
+            lambda: text_list(picture, edus, text.width, measure),
+        )
+        trails = trail, *(ground.trail for ground in grounds)
+        yield Scene((Column(0, words.width, words), *columns), trails=trails)
+
+    def _sources(self, picture: Picture, options: Options) -> list[list[LaneContent]]:
+        """For each lane shown, the lanes whose links place its nodes."""
+        shown, gold, distributed = contents(picture, replace(options, focus=None), self._memo)
+        subject = picture.dialogue.id, gold, distributed, [lane.title for lane in shown]
+        before, given = self._given
+        if subject != before or any(
+            old.message and not new.message for old, new in zip(given, shown, strict=True)
+        ):
+            self._given = subject, (given := shown)
+        if options.own_layouts:
+            return [[_without_missed(lane)] for lane in given]
+        shared = [distributed, *(it for it in given if it.lane == "prediction" or not it.groups)]
+        return [[gold] if lane.lane == "gold" and lane.groups else shared for lane in given]
+
+    def _grounds(
+        self, picture: Picture, options: Options, cards: dict[str, Card], width: float, least: float
+    ) -> Generator[None, None, list[Ground]]:
+        """One for each lane shown, or none if `solve` has no answer yet."""
+        dialogue, edus, memo = picture.dialogue, shown_edus(picture.dialogue, options), self._memo
+        sources, grounds = self._sources(picture, options), list[Ground]()
+
+        for lanes in sources:
+            yield None
+            name = sources.index(lanes)
+            ask = partial(Question, lanes, dialogue, edus, cards, width, self._measure)
+            question = memo.get(("question", name), (lanes, cards, width), ask)
             if (placement := self._solve(question.request)) is None:
                 return []
-            inputs = placement, question.units, question.pairs, cards
-            make = partial(_Ground, question, placement, cards)
-            grounds.append(memo.get(("ground", base.lane, detail), inputs, make))
+            inputs = placement, question.units, question.boxes, question.pairs, cards, least
+            make = partial(Ground, question, placement, least)
+            grounds.append(memo.get(("ground", name), inputs, make))
         return grounds
 
 
-def _arranged(lanes: list[_Lane], window: Point) -> Scene:
-    """Side by side, unless they are too wide for that and fit the window better stacked."""
-    widths, heights = zip(*(lane.ground.bounds[2:] for lane in lanes), strict=True)
-
-    def fit(width: float, height: float) -> float:
-        return min(window[0] / width, window[1] / height)
-
-    too_wide = sum(widths) * SMALLEST_UNASKED > window[0]
-    # Scrolling down is less of a bother than scrolling sideways.
-    stacked = too_wide and 1.1 * fit(max(widths), sum(heights)) > fit(sum(widths), max(heights))
-    columns, left, top, bottom = [], 0.0, 0.0, 0.0
-    for lane in lanes:
-        columns.append(Column(left, lane.strip.width, lane.strip, lane.content, top))
-        bottom = max(bottom, top + lane.bounds.bottom)
-        left, top = (0, bottom + TITLE_HEIGHT) if stacked else (left + lane.strip.width, 0)
-    # A stack shrinks for its height too, so that more than its first graph is in sight.
-    wish = window[0] / fit(max(widths), sum(heights)) if stacked else sum(widths)
-    return Scene(tuple(columns), bottom, wish)
+def _without_missed(lane: LaneContent) -> LaneContent:
+    groups = tuple(group for group in lane.groups if group.style is not MISSED)
+    return replace(lane, groups=groups, edges=tuple(e for e in lane.edges if e.style is not MISSED))

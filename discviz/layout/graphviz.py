@@ -2,16 +2,18 @@
 
 Each CDU is laid out by itself and then stands as one node in what holds it. Unlike Graphviz's own
 clusters, that lets a link end on a CDU, and lets CDUs coordinate side by side.
+
+A *rank* is a row of nodes. Ranks are settled here, and `dot` orders and spaces each. A label is a
+node too, in a row of its own above its link's target, so that it always has room on its line.
 """
 
 import json
-import math
 import signal
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from discviz.layout.shapes import Area, Point
@@ -19,12 +21,16 @@ from discviz.layout.shapes import Area, Point
 PADDING = 9
 HEADING = 10
 """Further room at the top of a CDU's box, for its name."""
-_GAP = 13
-"""Between the nodes of a rank."""
-_KEPT = 2000
+GAP = 8
+"""Between the nodes or labels of a row."""
+_LEAD = 13
+"""The length of a line from a node to its label."""
+_KEPT = 4000
 """Nodes in the placements that are remembered, besides the newest two."""
-_MANY_NODES, _MANY_CROSSINGS = 200, 500
+_MANY_NODES, _MANY_PASSES = 200, 500
 """Past either, `dot` is told to try less hard."""
+_MOST_PASSES = 2000
+"""Graphviz's time grows steeply with the ranks that arcs pass. Longer arcs get no room."""
 
 
 class Node(NamedTuple):
@@ -43,7 +49,8 @@ class Arc(NamedTuple):
     source: int
     target: int
     across: bool
-    label_width: float
+    label: Point
+    """Its label's width and height."""
 
 
 class Request(NamedTuple):
@@ -51,8 +58,8 @@ class Request(NamedTuple):
 
     nodes: tuple[Node, ...]
     arcs: tuple[Arc, ...]
-    rank_gap: float
-    """Between two ranks, besides a label's height."""
+    width: float
+    """What it should fit in. It may turn out wider."""
 
 
 class Placement(NamedTuple):
@@ -60,12 +67,15 @@ class Placement(NamedTuple):
 
     areas: list[Area]
     splines: Sequence[Sequence[Point]]
-    """For each arc, Bézier control points; none if it crosses a CDU's border."""
+    """For each arc, Bézier control points; none if it crosses a CDU's border or is too long."""
+    labels: Sequence[Point]
+    """The centre of each arc's label."""
 
     @classmethod
     def from_json(cls, line: bytes) -> "Placement":
-        areas, splines = json.loads(line)
-        return cls([Area(*area) for area in areas], [tuple(map(tuple, s)) for s in splines])
+        areas, splines, labels = json.loads(line)
+        curves = [tuple(map(tuple, spline)) for spline in splines]
+        return cls([Area(*area) for area in areas], curves, [*map(tuple, labels)])
 
 
 _placements: dict[Request, Placement] = {}
@@ -124,17 +134,39 @@ class _Level(NamedTuple):
             earlier[second].append((first, index))
         return earlier
 
-    def ranks(self) -> dict[int, int]:
-        """The later of two nodes goes below or to the right, whichever way their link points."""
-        earlier, ranks = self.earlier(), {self.order[0]: 0}
-        for before, node in pairwise(self.order):
-            below = (ranks[first] + (not self.arcs[index].across) for first, index in earlier[node])
-            ranks[node] = max(below, default=ranks[before] + 1)
+    def ranks(self, widths: Sequence[float], room: float) -> dict[int, int]:
+        """The later of two nodes goes below, whichever way their link points.
+
+        It goes to the right instead if they coordinate and that place is free. No node stands more
+        than one rank above an earlier one, so that the graph goes down the page with the text.
+        """
+        ranks: dict[int, int] = {}
+        used, followed, lowest = defaultdict[int, float](float), set[int](), -1
+        for node, links in self.earlier().items():
+            rank = max([lowest - 1, *(ranks[first] + 1 for first, _ in links)])
+            rank = rank if links else lowest + 1
+            above = [(first, self.arcs[i]) for first, i in links if ranks[first] == rank - 1]
+            if len(above) == 1 and rank >= lowest:
+                ((first, arc),) = above
+                width = widths[node] + arc.label[0] + 2 * _LEAD
+                if arc.across and first not in followed and used[rank - 1] + width <= room:
+                    followed.add(first)
+                    ranks[node] = rank - 1
+                    used[rank - 1] += width
+                    continue
+            width = max(widths[node] + GAP, sum(self.arcs[i].label[0] + GAP for _, i in links))
+            while used[rank] and used[rank] + width > room:
+                rank += 1
+            ranks[node], lowest = rank, max(lowest, rank)
+            used[rank] += width
         return ranks
 
-    def crossings(self) -> int:
-        ranks = self.ranks()
-        return sum(max(abs(ranks[a.target] - ranks[a.source]) - 1, 0) for a in self.arcs.values())
+    def passes(self, ranks: dict[int, int]) -> dict[int, int]:
+        """The arcs that `dot` is given, shortest first, each with the ranks passed up to it."""
+        lengths = {i: abs(ranks[arc.target] - ranks[arc.source]) for i, arc in self.arcs.items()}
+        order = sorted(lengths, key=lengths.__getitem__)
+        totals = accumulate(max(lengths[index] - 1, 0) for index in order)
+        return {i: total for i, total in zip(order, totals, strict=True) if total <= _MOST_PASSES}
 
 
 def _levels(request: Request) -> dict[int, _Level]:
@@ -154,18 +186,14 @@ def _levels(request: Request) -> dict[int, _Level]:
     return {parent: levels[parent] for parent in sorted(levels, key=lambda p: (p < 0, p))}
 
 
-def crossings(request: Request) -> int:
-    """How many ranks the arcs pass through, in all. Graphviz's time grows steeply with this."""
-    return sum(level.crossings() for level in _levels(request).values())
-
-
 def _solve(request: Request) -> Placement:
-    nodes, arcs, rank_gap = request
+    nodes, arcs, room = request
     levels = _levels(request)
     areas = [Area(0, 0, node.width, node.height) for node in nodes]
     splines: list[list[Point]] = [[] for _ in arcs]
+    labels: list[Point] = [(0, 0)] * len(arcs)
     for parent, level in levels.items():
-        width, height = _dot(level, rank_gap, areas, splines)
+        width, height = _dot(level, room - 2 * PADDING * (parent >= 0), areas, splines, labels)
         if parent >= 0:
             width = max(nodes[parent].width, width + 2 * PADDING)
             areas[parent] = Area(0, 0, width, height + 2 * PADDING + HEADING)
@@ -177,69 +205,77 @@ def _solve(request: Request) -> Placement:
         for index, arc in level.arcs.items():
             points = splines[index] if arc == arcs[index] else []
             splines[index] = [(px + x, py + y) for px, py in points]
-    return Placement(areas, splines)
+            labels[index] = labels[index][0] + x, labels[index][1] + y
+    return Placement(areas, splines, labels)
 
 
 def _dot(
-    level: _Level, rank_gap: float, areas: list[Area], splines: list[list[Point]]
-) -> tuple[float, float]:
-    """Lay out sibling nodes, from the origin, into `areas` and `splines`. Gives their size."""
+    level: _Level, room: float, areas: list[Area], splines: list[list[Point]], labels: list[Point]
+) -> Point:
+    """Lay out sibling nodes, from the origin, into the three lists. Gives their size."""
     import pygraphviz
 
-    order, arcs = level
-    large = len(order) > _MANY_NODES or level.crossings() > _MANY_CROSSINGS
-    effort = "nslimit=2 nslimit1=4 mclimit=0.3" if large else ""
-    lines = [
-        f"digraph {{ graph [nodesep={_GAP / 72:f} ranksep={rank_gap / 72:f} {effort}]",
-        'node [shape=box fixedsize=true label=""] edge [arrowhead=none]',
-    ]
-    lines += (f"{n} [width={areas[n].width / 72:f} height={areas[n].height / 72:f}]" for n in order)
-    lines += _edge_lines(level)
-    graph = pygraphviz.AGraph(string="\n".join([*lines, "}"]))
+    graph = pygraphviz.AGraph(string="\n".join(_source(level, room, areas)))
     graph.layout(prog="dot")
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
 
-    def point(text: str) -> Point:
-        x, y = text.split(",")
-        return float(x) - left, top - float(y)
+    def points(item: Any) -> list[Point]:
+        pairs = (pair.split(",") for pair in (item.attr["pos"] or "").split())
+        return [(float(x) - left, top - float(y)) for x, y in pairs]
 
-    for node in graph.nodes():
-        area = areas[int(node)]
-        areas[int(node)] = Area.around(point(node.attr["pos"]), area.width, area.height)
-    for edge in graph.edges():
-        if edge.attr["id"] and edge.attr["pos"]:
-            index, points = int(edge.attr["id"]), [*map(point, edge.attr["pos"].split())]
-            splines[index] = points if int(edge[0]) == arcs[index].source else points[::-1]
+    for node in level.order:
+        (centre,) = points(graph.get_node(node))
+        areas[node] = Area.around(centre, areas[node].width, areas[node].height)
+    for index, arc in level.arcs.items():
+        if not graph.has_node(name := f"label{index}"):
+            continue
+        (labels[index],) = points(graph.get_node(name))
+        (into,), (out,) = graph.in_edges(name), graph.out_edges(name)
+        upper, lower = points(into), points(out)
+        # Each half ends in the middle of the label.
+        whole = upper + lower[1:] if upper and lower else []
+        splines[index] = whole if int(into[0]) == arc.source else whole[::-1]
     graph.close()
     return right - left, top - bottom
 
 
-def _edge_lines(level: _Level) -> Iterator[str]:
-    (order, arcs), earlier, ranks = level, level.earlier(), level.ranks()
-    # Graphviz doubles every length once a link has a label.
-    unit = 2 * _GAP if any(ranks.values()) else _GAP
-    for before, node in pairwise(order):
-        if not earlier[node]:
-            yield f"{before} -> {node} [style=invis {_label(1)}]"
-        for first, index in earlier[node]:
-            width = arcs[index].label_width
-            if ranks[first] == ranks[node]:
-                # Graphviz can abort over labels within a rank, so length makes the room.
-                length = math.ceil(width / unit)
-                yield f"{{rank=same {first} -> {node} [id={index} minlen={length} weight=3]}}"
+def _source(level: _Level, room: float, areas: list[Area]) -> Iterator[str]:
+    """The level in Graphviz's language. The length of each edge holds its ends to their ranks."""
+
+    def sized(name: object, width: float, height: float) -> str:
+        return f"{name} [width={width / 72:f} height={height / 72:f}]"
+
+    (order, arcs), earlier = level, level.earlier()
+    ranks = level.ranks([area.width for area in areas], room)
+    given, last = level.passes(ranks), dict[int, int]()
+    large = len(order) > _MANY_NODES or max(given.values(), default=0) > _MANY_PASSES
+    effort = "nslimit=2 nslimit1=4 mclimit=0.3" if large else "mclimit=4"
+    yield f"digraph {{ graph [nodesep={GAP / 72:f} ranksep={_LEAD / 72:f} {effort}]"
+    yield f'graph [ratio=compress size="{room / 72:f},100000"]'
+    yield 'node [shape=box fixedsize=true label=""] edge [arrowhead=none]'
+    yield from (sized(node, areas[node].width, areas[node].height) for node in order)
+    for node in order:
+        links = [(first, index) for first, index in earlier[node] if index in given]
+        last[ranks[node]] = node
+        if ranks[node] and not links:
+            yield f"{last[ranks[node] - 1]} -> {node} [style=invis minlen=2]"
+        for first, index in links:
+            name, (width, height) = f"label{index}", arcs[index].label
+            drop = 2 * (ranks[node] - ranks[first])
+            if drop:
+                yield sized(name, width, height)
+                yield f"{first} -> {name} [headclip=false minlen={drop - 1}]"
+                yield f"{name} -> {node} [tailclip=false weight=2]"
             else:
-                yield f"{first} -> {node} [id={index} weight=2 {_label(width)}]"
-
-
-def _label(width: float) -> str:
-    """Empty room of a known size, so that Graphviz needs no font."""
-    cell = f'<td fixedsize="true" width="{width:.0f}" height="16"></td>'
-    return f'label=<<table border="0" cellspacing="0" cellpadding="0"><tr>{cell}</tr></table>>'
+                yield sized(name, width + 2 * (_LEAD - GAP), height)
+                yield f"{{rank=same {first} -> {name} [headclip=false weight=9]"
+                yield f"{name} -> {node} [tailclip=false weight=9]}}"
+    yield "}"
 
 
 def _request(data: Any) -> Request:
-    nodes, arcs, rank_gap = data
-    return Request(tuple(Node(*node) for node in nodes), tuple(Arc(*arc) for arc in arcs), rank_gap)
+    nodes, arcs, width = data
+    return Request(tuple(Node(*node) for node in nodes), tuple(Arc(*arc) for arc in arcs), width)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ USUAL = [*_VERDICTS, _STYLES[0]]
 
 def entries(scene: Scene) -> list[Meaning]:
     used = set()
-    for _, _, strip, content, _ in scene.columns:
+    for _, _, strip, content, *_ in scene.columns:
         boxes = {box.ref for box in strip.boxes}
         groups = [group for group in content.groups if group.ref in boxes] if content else []
         used |= {(group.style.name, group.flags) for group in groups}

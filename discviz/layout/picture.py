@@ -85,5 +85,7 @@ class Options:
     focus: str | None = None
     """Draw only the links of the unit with this id."""
     dark: bool = False
+    own_layouts: bool = False
+    """In the graph view, place each lane's nodes by its own links, and not alike in all lanes."""
     full_labels: bool = False
     """Write the labels' names in place of their abbreviations."""

@@ -70,14 +70,14 @@ class Space:
         return True
 
 
-def _along(points: Sequence[Point]) -> Iterator[Point]:
+def _along(points: Sequence[Point], step: float = _STEP) -> Iterator[Point]:
     """Points at even steps on a polyline, but not at its very ends."""
-    due = _STEP
+    due = step
     for start, end in pairwise(points):
         length = math.dist(start, end)
         while due < length - (4 if end is points[-1] else 0):
             yield towards(start, end, due)
-            due += _STEP
+            due += step
         due = max(0, due - length)
 
 
@@ -147,6 +147,14 @@ def route(source: Area, target: Area, nodes: Space) -> Course:
 
     points, curved = next(filter(is_clear, _courses(*ends)), None) or next(_courses(*ends))
     return points[::-1] if upward else points, curved
+
+
+def between(course: Course, source: Area | None, target: Area | None) -> Course:
+    """The part of a line from where it leaves one area to where it enters the other."""
+    points = _along(path_of(course).points(), 2)
+    outside = [point for point in points if not any(a and a.holds(point) for a in (source, target))]
+    # Counted from the tip, so that the last stretch is long enough to aim an arrowhead by.
+    return (tuple(outside[::-4][::-1]), False) if len(outside) > 8 else course
 
 
 def label_spots(course: Course) -> tuple[Point, ...]:

@@ -28,6 +28,7 @@ from discviz.layout.style import SMALL, TINY, TITLE, Pen
 from discviz.layout.text import Measure, elide
 
 PILL_HEIGHT = 14.0
+_PILL_LINE = 11.0
 TITLE_HEIGHT = 38
 SMALLEST_UNASKED = 0.72
 """How far a wide scene shrinks by itself, before it scrolls sideways."""
@@ -36,6 +37,13 @@ _REACH = 4.0
 
 def pill_width(text: str, edge: Edge, measure: Measure) -> float:
     return round(measure(text, edge.style.font)) + 10
+
+
+def pill_size(text: str, edge: Edge, measure: Measure) -> Point:
+    """Of a label that may have several lines."""
+    lines = text.split("\n")
+    width = max(pill_width(each, edge, measure) for each in lines)
+    return width, PILL_HEIGHT + _PILL_LINE * (len(lines) - 1)
 
 
 def flag_shapes(flags: Flags, area: Area) -> Iterator[Shape]:
@@ -112,8 +120,10 @@ class Route(NamedTuple):
         style, flags, area = self.edge.style, self.edge.flags, self.handle
         fill, ink = (style.text, "paper") if flags.pinned else (style.fill, style.text)
         yield Rect(area, style.radius, fill, Pen(style.text, 1.8) if bold else Pen(style.pen.ink))
-        x, y = area.centre
-        yield Text(x, y, self.text, style.font, ink, centred=True)
+        (x, y), lines = area.centre, self.text.split("\n")
+        for number, text in enumerate(lines):
+            below = _PILL_LINE * (number - (len(lines) - 1) / 2)
+            yield Text(x, y + below, text, style.font, ink, centred=True)
         if style.struck:
             yield line((area.left + 3, y), (area.right - 3, y), Pen(ink, 0.8))
         if self.tag:
@@ -220,11 +230,40 @@ class Column(NamedTuple):
     content: LaneContent | None = None
     """None for the transcript's text."""
     top: float = 0
-    """Wide graphs stand one under another, each below its own title."""
+    scale: float = 1
+    frame: Area | None = None
+    """The pane in which it scrolls, if it has one. Nothing of it is seen outside."""
 
     def placed(self, area: Area) -> Area:
         """From the strip to the scene."""
-        return area.moved(self.left, self.top)
+        return Area(*self.to_scene(area[:2]), *self.to_scene(area[2:]))
+
+    def to_scene(self, point: Point) -> Point:
+        return self.left + point[0] * self.scale, self.top + point[1] * self.scale
+
+    def to_strip(self, point: Point) -> Point:
+        return (point[0] - self.left) / self.scale, (point[1] - self.top) / self.scale
+
+    def part(self, area: Area) -> Area | None:
+        """What the strip shows in an area of the scene, if anything."""
+        reach = self.frame or area._replace(left=self.left, right=self.left + self.width - 1)
+        if not area.meets(reach):
+            return None
+        shown = (*map(max, area[:2], reach[:2]), *map(min, area[2:], reach[2:]))
+        shown = shown if self.frame else area
+        return Area(*self.to_strip((shown[0], shown[1])), *self.to_strip((shown[2], shown[3])))
+
+    def holds(self, point: Point) -> bool:
+        return self.frame.holds(point) if self.frame else 0 <= point[0] - self.left < self.width
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """The way that a dialogue takes through a strip, whatever is predicted."""
+
+    size: Point
+    edus: Sequence[Point]
+    """The centre of each."""
 
 
 @dataclass(frozen=True)
@@ -237,16 +276,12 @@ class Scene:
     """The width that it would like, whatever is predicted."""
     bands: Sequence[tuple[float, float]] = ()
     """The top and bottom of every other turn."""
-    footnotes: Sequence[Unit] = ()
-    """Under graphs whose nodes are bare numbers, the text of each."""
+    trails: Sequence[Trail] = ()
+    """One for each column, if those are to scroll in panes of their own."""
 
     @property
     def width(self) -> float:
         return max((column.left + column.width for column in self.columns), default=0)
-
-    @property
-    def stacked(self) -> bool:
-        return any(column.top for column in self.columns)
 
     def shading(self, area: Area) -> Iterator[Shape]:
         for top, bottom in self.bands:
@@ -254,21 +289,17 @@ class Scene:
                 yield Rect(Area(area.left, top, area.right, bottom), fill="band")
 
     def rules(self, area: Area) -> Iterator[Shape]:
-        if self.footnotes:
-            y = self.footnotes[0].bounds.top - 8
-            yield Rect(Area(area.left, y, area.right, y + 1), fill="rule")
-            area = area._replace(top=min(area.top, y), bottom=min(area.bottom, y))
         for column in self.columns[1:]:
-            if column.top:
-                y = column.top - TITLE_HEIGHT
-                yield Rect(Area(area.left, y - 1, area.right, y), fill="rule")
+            if frame := column.frame:
+                yield Rect(frame._replace(right=frame.left + 1), fill="rule")
             else:
                 yield Rect(Area(column.left, area.top, column.left + 1, area.bottom), fill="rule")
 
     def item_at(self, point: Point, links: bool = True) -> tuple[Column, Item] | None:
         for column in self.columns:
-            x, y = point[0] - column.left, point[1] - column.top
-            if 0 <= x < column.width and (item := column.strip.item_at((x, y), links)):
+            if column.holds(point) and (
+                item := column.strip.item_at(column.to_strip(point), links)
+            ):
                 return column, item
         return None
 

@@ -85,5 +85,6 @@ OPTIONS = st.builds(
     Options,
     view=st.sampled_from(["transcript", "graph"]),
     overlay=st.booleans(),
+    own_layouts=st.booleans(),
     edus=st.sampled_from([None, None, None, range(0, 3), range(2, 6)]),
 )

@@ -12,6 +12,7 @@ from discviz.formats import load
 from discviz.layout.figures import figure
 from discviz.layout.graph import Graphs
 from discviz.layout.graphviz import place
+from discviz.layout.panes import Panes
 from discviz.layout.picture import Options, Ref
 from discviz.layout.shapes import Area, Path, Rect, Text
 from discviz.layout.style import BODY
@@ -69,7 +70,7 @@ def test_nothing_overlaps_or_leaves_its_lane(picture, options):
 @given(pictures(), st.sampled_from([300, 600, 850]))
 def test_nothing_overlaps_in_graphs_squeezed_into_a_window(picture, width):
     steps = Graphs(estimate).steps(picture, Options("graph"), (width, 560))
-    assert_readable(next(filter(None, steps)))
+    assert_readable(replace(next(filter(None, steps)), height=math.inf))
 
 
 @given(pictures(), OPTIONS)
@@ -115,7 +116,9 @@ def test_no_line_of_the_transcript_passes_under_a_label_on_another_level(picture
 def test_no_prediction_moves_an_edu(data, annotated, options):
     options = replace(options, edus=None)
     first, second = (picture_of(annotated, data.draw(predictions(annotated))) for _ in "ab")
-    assert nodes_of(scene_of(first, options), first) == nodes_of(scene_of(second, options), second)
+    view = (Graphs if options.view == "graph" else TranscriptLayout)(estimate)
+    before = nodes_of(view.scene(first, options), first)
+    assert nodes_of(view.scene(second, options), second) == before
 
 
 @given(st.lists(pictures(), min_size=2, max_size=3), OPTIONS)
@@ -124,6 +127,8 @@ def test_a_layout_does_not_depend_on_what_was_shown_before(sequence, options):
     last = sequence[-1]
     edited = replace(last.dialogue, relations=last.dialogue.relations[1:])
     for picture in [*sequence, picture_of(edited, []), replace(last, corrected=frozenset("0"))]:
+        if options.view == "graph":
+            view.release()
         kept, fresh = view.scene(picture, options), scene_of(picture, options)
         for one, other in zip(kept.columns, fresh.columns, strict=True):
             assert list(one.strip.shapes(EVERYWHERE)) == list(other.strip.shapes(EVERYWHERE))
@@ -136,20 +141,6 @@ def test_no_predicted_cdu_moves_an_edu():
         for annotation in ("0>1", "x=0,1,2 y=4,5 0>1 x>3 4>5")
     )
     assert nodes_of(scene_of(first), first, 1) == nodes_of(scene_of(second), second, 1)
-
-
-def test_wide_graphs_stand_one_under_another_and_narrow_ones_side_by_side():
-    links = [f"{i}>{i + 1}" for i in range(7)]
-    wide, tall = (
-        scene_of(
-            picture_of(dialogue("AB" * 4, f":{label} ".join([*links, "x="])), ""), Options("graph")
-        )
-        for label in ("Cont", "Elab")
-    )
-    assert len({column.top for column in wide.columns}) == 3
-    assert len({column.left for column in tall.columns}) == 3
-    column, route = wide.find(Ref("edge", link=Link(0, 1, "Continuation")))[0]
-    assert wide.item_at(column.placed(route.handle).centre) == (column, route)
 
 
 def test_a_row_grows_to_give_each_parent_a_level():
@@ -220,6 +211,26 @@ def test_graphviz_is_asked_nothing_new_about_a_new_prediction():
     assert len(asked) == 2
 
 
+def test_a_predicted_link_has_room_for_its_label_on_its_line():
+    picture = picture_of(dialogue("ABCDE", "0>1:Cont 1>2:Cont 2>3:Cont"), "0>2 0>3 1>3:QAP 0>4 3>4")
+    lane = scene_of(picture, Options("graph")).columns[-1].strip
+    assert all(route.distance(route.handle.centre) < 2 for route in lane.routes)
+
+
+def test_a_prediction_in_its_own_layout_follows_its_own_labels():
+    picture = picture_of(dialogue("AB", "0>1:QAP"), "0>1:Cont")
+    shared, own = (scene_of(picture, Options("graph", own_layouts=flag)) for flag in (False, True))
+    for scene, lane, across in ((shared, 1, False), (own, 0, False), (own, 1, True)):
+        first, second = nodes_of(scene, picture, lane)
+        assert (first.top == second.top) == across
+
+
+def test_a_long_run_of_coordination_wraps_to_fit_its_pane():
+    run = dialogue("AB" * 10, " ".join(f"{i}>{i + 1}:Cont" for i in range(19)))
+    steps = Graphs(estimate).steps(picture_of(run, ""), Options("graph"), (795, 600))
+    assert Panes(next(filter(None, steps)), (795, 600), None).breadth == 0
+
+
 def test_text_wraps_so_that_three_lanes_fit_a_small_window():
     annotated = dialogue("ABC", "0>1:QAP 0>2:Ack")
     edus = tuple(replace(edu, text="a long remark " * 9) for edu in annotated.edus)
@@ -242,17 +253,19 @@ def test_the_longest_stac_dialogue_can_be_read_under_full_distribution(corpora, 
     assert_readable(scene_of(picture_of(longest, last, "full"), Options(view)))
 
 
-def test_a_dense_prediction_or_very_long_links_are_refused_by_the_graph_view_alone():
+def test_a_dense_prediction_is_refused_by_the_graph_view_alone():
     every = " ".join(f"{i}>{j}" for i, j in combinations(range(26), 2))
     dense = picture_of(dialogue("AB" * 13, "0>1"), every)
     with pytest.raises(DiscvizError, match="325 links among 26 EDUs"):
         scene_of(dense, Options("graph"))
     assert scene_of(dense, Options("graph", edus=range(3))).columns
+    assert scene_of(dense).columns
+
+
+def test_links_too_long_for_graphviz_are_drawn_all_the_same():
     fan = " ".join(f"{i}>{i + 1}:Elab 0>{i + 2}:Elab" for i in range(98))
     long = picture_of(dialogue("AB" * 50, f"{fan} 98>99:Elab"))
-    with pytest.raises(DiscvizError, match="pass 4,851 rows"):
-        scene_of(long, Options("graph"))
-    assert scene_of(long).columns
+    assert len(scene_of(long, Options("graph")).columns[0].strip.routes) == 197
 
 
 def test_the_densest_real_graph_is_within_the_limits(corpora):

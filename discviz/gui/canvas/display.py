@@ -1,21 +1,23 @@
 """A picture on screen, with the selection and hints over it."""
 
-import math
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.canvas.margins import OVERVIEW_WIDTH, Overview, Titles
 from discviz.gui.canvas.marks import Marks
-from discviz.gui.canvas.painter import draw, measure, qt_font
+from discviz.gui.canvas.painter import draw, measure, qt_font, qt_rect
 from discviz.gui.canvas.scenes import Scenes
 from discviz.gui.canvas.viewport import Viewport
 from discviz.gui.common.theme import ink
+from discviz.layout.contents import shown_edus
+from discviz.layout.panes import Panes
 from discviz.layout.picture import Kind, Options, Picture, Ref
-from discviz.layout.scene import TITLE_HEIGHT, Column, Scene, title_shapes
-from discviz.layout.shapes import Area
+from discviz.layout.scene import TITLE_HEIGHT, Item, Route, Scene, title_shapes
+from discviz.layout.shapes import Area, Rect
 from discviz.layout.style import BODY
 
 
@@ -34,7 +36,7 @@ class Display(Viewport):
         self._scenes.gave_up.connect(self._await_scene)
         self._awaited: Ref | None = None
         """To be revealed when the scene is ready."""
-        self._held: tuple[Ref, QPoint] | None = None
+        self._held: tuple[Ref, int] | None = None
         """The EDU that is being read and its place, to be kept when all is laid out anew."""
         self.titles, self.overview = Titles(self), Overview(self)
         self.moved.connect(self.titles.follow)
@@ -45,6 +47,15 @@ class Display(Viewport):
     def busy(self) -> bool:
         """Whether a scene is being laid out. What is on show until then cannot be pointed at."""
         return self._scenes.pending and not self._scenes.failure
+
+    @property
+    def settled(self) -> bool:
+        return not self.busy
+
+    def lay_out_again(self) -> None:
+        """With room for the links that are predicted now."""
+        self._scenes.release()
+        self._lay_out()
 
     def show_picture(self, picture: Picture | None, options: Options) -> None:
         """Cheap to call again. The scroll position lasts as long as the dialogue and the view."""
@@ -63,7 +74,7 @@ class Display(Viewport):
         ):
             self._held = self._held or self._place()
         if not same or options.view != before.view:
-            self.scene = Scene()
+            self.scene = self._laid = Scene()
             self._awaited = next(iter(self.marks.selection), self.marks.cursor) if same else None
             self._start_afresh()
         if options.dark != before.dark:
@@ -84,6 +95,11 @@ class Display(Viewport):
     def light(self, refs: set[Ref]) -> None:
         self._mark("lit", refs)
 
+    def show_line(self, ref: Ref) -> None:
+        """In the graph view, move the text alone, so that an EDU's words are in sight."""
+        if self.panes and (row := self.scene.columns[0].strip.item(ref)):
+            self.bring([(0, row.bounds)])
+
     def _mark(self, name: str, value: object) -> None:
         if getattr(self.marks, name) != value:
             setattr(self.marks, name, value)
@@ -94,7 +110,9 @@ class Display(Viewport):
         top = self.scene_area(self.surface.rect()).top
         for column in self.scene.columns:
             if column.content and column.content.title == title:
-                self.scroll_to(Area(column.left, top, column.left + min(column.width, 240), top))
+                if not self.panes:
+                    right = column.left + min(column.width, 240)
+                    self.scroll_to(Area(column.left, top, right, top))
                 return True
         return False
 
@@ -105,23 +123,28 @@ class Display(Viewport):
         if not places:
             return
         column, item = places[0]
-        if column.content is None:
+        if self.panes and self.picture:
+            self._reveal_in_panes(self.panes, self.picture.dialogue, item)
+        elif column.content is None:
             # A row is wanted at whatever lane the user is looking.
             x = seen.centre[0]
             self.scroll_to(Area(x, item.bounds.top - 24, x, item.bounds.bottom + 24))
-            return
-        # An EDU is in every graph: stay with the one that is being looked at.
-        column, item = min(places, key=lambda place: self._remoteness(place[0], seen))
-        self.scroll_to(column.placed(item.bounds).grown(24))
-        self.scroll_to(column.placed(item.handle).grown(24))
-
-    def _remoteness(self, column: Column, seen: Area) -> tuple[bool, float]:
-        """Least for the last lane that begins at or before the corner of the surface."""
-        if self.scene.stacked:
-            lead = seen.top + TITLE_HEIGHT - column.top
         else:
-            lead = seen.left + TITLE_HEIGHT - column.left
-        return lead < 0, abs(lead)
+            self.scroll_to(column.placed(item.bounds).grown(24))
+            self.scroll_to(column.placed(item.handle).grown(24))
+
+    def _reveal_in_panes(self, panes: Panes, dialogue: Dialogue, item: Item) -> None:
+        """Every pane goes to the thing, and to the EDU at which it ends or begins."""
+        columns, refs, scroll = self.scene.columns, [item.ref], None
+        unit = item.edge.target if isinstance(item, Route) else item.ref.id
+        groups = (group for it in columns if it.content for group in it.content.groups)
+        held = (edu for group in groups if unit in (group.id, group.ref.id) for edu in group.edus)
+        position = dialogue.position.get(unit, next(held, -1))
+        if position in (edus := shown_edus(dialogue, self.options)):
+            refs.insert(0, Ref("edu", dialogue.edus[position].id))
+            scroll = panes.scroll_of(position - edus.start)
+        found = ((pane, it.strip.item(ref)) for ref in refs for pane, it in enumerate(columns))
+        self.bring([(pane, each.handle) for pane, each in found if each], scroll)
 
     def rect_of(self, ref: Ref, lane: Kind | None = None) -> QRect:
         """A node, a label or a CDU's name: in that lane, or in the first that has it."""
@@ -131,7 +154,7 @@ class Display(Viewport):
         return QRect()
 
     def _lay_out(self) -> None:
-        self._scenes.request(self.picture, self.options, QSize(self.surface.width(), self.height()))
+        self._scenes.request(self.picture, self.options, self.surface.size())
         self._await_scene()
 
     def _await_scene(self) -> None:
@@ -139,40 +162,29 @@ class Display(Viewport):
             self._replace_scene(Scene())
 
     def _show(self, scene: Scene) -> None:
-        fresh = not self.scene.columns
+        fresh, awaited = not self.scene.columns, self._awaited
         self._replace_scene(scene)
         held, self._held = self._held, None
-        if held and self.scene.find(held[0]):
-            drift = self.rect_of(held[0]).center() - held[1]
-            self.scroll_by(drift.x() if self.options.view == "graph" else 0, drift.y())
-        elif fresh and self.options.view == "graph" and self.picture and self.picture.dialogue.edus:
-            self._centre_on(Ref("edu", self.picture.dialogue.edus[0].id))
-        if self._awaited:
-            self.reveal(self._awaited)
+        if held and (places := self.scene.find(held[0])):
+            if self.panes and self.picture:
+                self.panes.scroll(self.panes.scroll_of(self.picture.dialogue.position[held[0].id]))
+                self._follow_panes()
+            else:
+                self.scroll_by(0, self.to_surface(places[0][1].handle).center().y() - held[1])
+        elif fresh and self.panes and self.picture and self.picture.dialogue.edus:
+            # Where a graph is wider than its pane, its first EDU may be far from the middle.
+            self.reveal(Ref("edu", self.picture.dialogue.edus[0].id))
+        if awaited:
+            self.reveal(awaited)
 
-    def _place(self) -> tuple[Ref, QPoint] | None:
-        """The EDU nearest the middle of the surface; None while nothing has been scrolled."""
-        if not (self.verticalScrollBar().value() or self.horizontalScrollBar().value()):
-            return None
-        seen = self.scene_area(self.surface.rect())
-        units = [
-            (unit.ref, column.placed(unit.handle))
-            for column in self.scene.columns
-            if column.content
-            for unit in column.strip.within(seen.moved(-column.left, -column.top))[0]
-            if unit.ref.kind == "edu"
-        ]
-        if not units:
-            return None
-        ref, handle = min(units, key=lambda unit: math.dist(unit[1].centre, seen.centre))
-        return ref, self.to_surface(handle).center() + self.surface.pos()
-
-    def _centre_on(self, ref: Ref) -> None:
-        """Where a graph is wider than the window, its first EDU may be far from the corner."""
-        rect = self.rect_of(ref)
-        if not self.rect().contains(rect):
-            self.scroll_by(rect.center().x() - self.width() / 2, 0)
-            self.reveal(ref)
+    def _place(self) -> tuple[Ref, int] | None:
+        """The EDU whose text is in the middle of the surface; None if nothing is scrolled."""
+        if self.verticalScrollBar().value() and self.scene.columns:
+            text = self.scene.columns[0]
+            _, y = text.to_strip(self.to_scene(self.surface.rect().center()))
+            for row in text.strip.edus.between(y - 1, y + 1):
+                return row.ref, self.to_surface(text.placed(row.handle)).center().y()
+        return None
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
@@ -182,20 +194,17 @@ class Display(Viewport):
         self._lay_out()
 
     def _replace_scene(self, scene: Scene) -> None:
-        old, self.scene = self.scene, scene
+        old, self._laid = self._laid, scene
         pairs = zip(scene.columns, old.columns, strict=False)
         changed = [min(new.left, was.left) for new, was in pairs if new != was]
-        if (
-            len(scene.columns) != len(old.columns)
-            or not scene.columns
-            or scene.footnotes != old.footnotes
-        ):
+        if len(scene.columns) != len(old.columns) or not scene.columns:
             changed = [0]
         self._measure_scene()
-        if changed:
+        if changed and not self.panes:
             # The lanes before the first that differs need no painting.
             left = self.to_surface(Area(min(changed), 0, min(changed), 0)).left()
             self.surface.update(self.surface.rect().adjusted(max(0, left), 0, 0, 0))
+        if changed:
             self.scene_changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -208,7 +217,7 @@ class Display(Viewport):
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
-        if self._messages() or (dx and self.scene.stacked):
+        if self._messages():
             self.surface.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -223,25 +232,33 @@ class Display(Viewport):
         dark, scene, marks = self.options.dark, self.scene, self.marks
         draw(painter, (*scene.shading(area), *marks.washes(scene, area), *scene.rules(area)), dark)
         for column in scene.columns:
-            local = area.moved(-column.left, -column.top)
+            content, frame = column.content, column.frame
             # In the graph view, bare nodes would stand where the message is written.
-            said = column.content and column.content.message and not column.content.edges
-            in_sight = local.right > 0 and local.left < column.width - 1
-            if in_sight and not (said and self.options.view == "graph"):
+            said = frame and content and content.message and not content.edges
+            if (local := column.part(area)) and not said:
                 painter.save()
+                if frame:
+                    painter.setClipRect(qt_rect(frame))
                 painter.translate(column.left, column.top)
+                painter.scale(column.scale, column.scale)
                 draw(painter, marks.below(column, local), dark)
                 shapes = column.strip.shapes(local)
-                draw(painter, shapes if column.content else marks.uncovered(scene, shapes), dark)
+                draw(painter, shapes if content or frame else marks.uncovered(scene, shapes), dark)
                 draw(painter, marks.above(column, local), dark)
                 painter.restore()
-            if column.top and (content := column.content):
-                painter.save()
-                painter.translate(self.to_scene(QPoint())[0], column.top - TITLE_HEIGHT)
-                draw(painter, title_shapes(0, 600, content.title, content.caption, measure), dark)
-                painter.restore()
-        draw(painter, (shape for note in scene.footnotes for shape in note.details), dark)
+            if frame and frame.top and content:
+                self._paint_title(painter, frame, content.title, content.caption)
         draw(painter, marks.topmost(scene), dark)
+
+    def _paint_title(self, painter: QPainter, frame: Area, title: str, caption: str) -> None:
+        """That of a pane below the first row."""
+        left, top, right, _ = frame
+        rules = (Rect(Area(left, y, right, y + 1), fill="rule") for y in (0, TITLE_HEIGHT - 1))
+        painter.save()
+        painter.translate(0, top - TITLE_HEIGHT)
+        shapes = title_shapes(left, right, title, caption, measure)
+        draw(painter, (*rules, *shapes), self.options.dark)
+        painter.restore()
 
     def _paint_messages(self, painter: QPainter) -> None:
         painter.setFont(qt_font(BODY))
@@ -261,6 +278,10 @@ class Display(Viewport):
             if column.content and column.content.message:
                 room = self.to_surface(column.placed(Area(40, 4, column.width, 5)))
                 right = surface.right() if column is self.scene.columns[-1] else room.right()
+                if column.frame:
+                    room = self.to_surface(column.frame.grown(-8))
+                    messages.append((room, column.content.message))
+                    continue
                 size = max(100, right - room.left() - 8), surface.height()
                 messages.append(
                     (QRect(room.left(), max(4, room.top()), *size), column.content.message)

@@ -60,7 +60,9 @@ class _Aim(Gesture):
 
     def __init__(self, canvas: Canvas, position: QPoint, anchor: Point, fixed: str) -> None:
         super().__init__(canvas, position)
-        self.anchor, self.fixed = anchor, fixed
+        columns, pressed = canvas.scene.columns, canvas.to_scene(position)
+        self._column = next((i for i, each in enumerate(columns) if each.holds(pressed)), 0)
+        self._anchor, self.fixed = columns[self._column].to_strip(anchor), fixed
         self.aim: Ref | None = None
 
     def move(self, position: QPoint) -> None:
@@ -71,18 +73,24 @@ class _Aim(Gesture):
         self.canvas.surface.update()
 
     def tick(self) -> None:
-        def speed(at: int, length: int) -> float:
+        def speed(at: float, length: float) -> float:
             return max(-60, min(60, (min(0, at - _EDGE) + max(0, at - length + _EDGE)) * 0.6))
 
-        size = self.canvas.surface.size()
-        x, y = speed(self.position.x(), size.width()), speed(self.position.y(), size.height())
+        x, y = float(self.position.x()), float(self.position.y())
+        surface, frame = self.canvas.surface, self.canvas.scene.columns[self._column].frame
+        room = frame or Area(0, 0, surface.width(), surface.height())
+        if frame and surface.rect().contains(self.position) and not frame.holds((x, y)):
+            # The link may be dropped in another pane, which must then hold still.
+            return
+        x, y = speed(x - room.left, room.width), speed(y - room.top, room.height)
         if x or y:
             self.canvas.scroll_by(x, y)
             self.move(self.position)
 
     def shapes(self) -> Iterator[Shape]:
         pen = Pen("accent", 2, () if self.aim else (5, 3))
-        start, end = self.anchor, self.canvas.to_scene(self.position)
+        column = self.canvas.scene.columns[self._column]
+        start, end = column.to_scene(self._anchor), self.canvas.to_scene(self.position)
         if self.backward:
             start, end = end, start
         yield line(start, end, pen)

@@ -34,21 +34,15 @@ class Titles(QWidget):
     def follow(self) -> None:
         """Keep each title over the visible part of its lane."""
         canvas, shown = self._canvas, []
-        scene, seen = canvas.scene, canvas.scene_area(canvas.surface.rect())
+        scene = canvas.scene
         if canvas.picture:
-            titled = list(
-                zip(
-                    scene.columns,
-                    headings(scene, canvas.picture.dialogue, canvas.options),
-                    strict=True,
-                )
-            )
-            if scene.stacked:
-                titled = [pair for pair in titled if pair[0].top - 20 <= seen.top][-1:]
-            for column, words in titled:
-                rect = canvas.to_surface(Area(column.left, 0, column.left + column.width, 1))
-                right = self.width() if column is titled[-1][0] else rect.right()
-                shown.append((max(-1, rect.left()), right, *words))
+            words = headings(scene, canvas.picture.dialogue, canvas.options)
+            for column, (title, caption) in zip(scene.columns, words, strict=True):
+                area = column.frame or Area(column.left, 0, column.left + column.width, 1)
+                rect = canvas.to_surface(area)
+                right = self.width() if column is scene.columns[-1] else rect.right()
+                if not area.top:
+                    shown.append((max(-1, rect.left()), right, title, caption))
         if shown != self._shown:
             self._shown = shown
             self.setAccessibleDescription(", ".join(title for _, _, title, _ in shown))
@@ -87,23 +81,25 @@ class Overview(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def _ratio(self) -> float:
-        canvas = self._canvas
-        return min(canvas.scale, self.height() / (canvas.scene.height or 1))
+        """From the scroll bar's pixels to its own."""
+        bar = self._canvas.verticalScrollBar()
+        return self.height() / (bar.maximum() + bar.pageStep())
 
     def ticks(self) -> dict[str, list[QRectF]]:
         """Each error's tick, by ink."""
-        scene, ratio = self._canvas.scene, self._ratio()
-        key = scene.columns, ratio
+        canvas, ratio = self._canvas, self._ratio()
+        key = [column.strip for column in canvas.scene.columns], ratio, canvas.scale
         if self._ticks[0] != key:
-            ys: dict[str, set[int]] = {style.text: set() for style in _ERRORS}
-            for column in scene.columns:
-                for route in column.strip.routes:
-                    if (name := route.edge.style.text) in ys:
-                        ys[name].add(int((column.top + route.handle.top) * ratio))
-            ticks = {
-                name: [QRectF(1 + 4 * file, y, 3, 3) for y in ys[name]]
-                for file, name in enumerate(ys)
-            }
+            ticks: dict[str, list[QRectF]] = {style.text: [] for style in _ERRORS}
+            for pane, column in enumerate(canvas.scene.columns):
+                for file, style in enumerate(_ERRORS):
+                    tops = [r.handle.top for r in column.strip.routes if r.edge.style is style]
+                    if canvas.panes:
+                        scrolls = canvas.panes.scrolls_of(pane, tops)
+                    else:
+                        scrolls = [top * canvas.scale for top in tops]
+                    ys = {int(scroll * ratio) for scroll in scrolls}
+                    ticks[style.text] += (QRectF(1 + 4 * file, y, 3, 3) for y in ys)
             self._ticks = key, ticks
         return self._ticks[1]
 
@@ -113,9 +109,9 @@ class Overview(QWidget):
             painter.fillRect(self.rect(), ink("paper", dark))
             if not canvas.verticalScrollBar().maximum():
                 return
-            seen, ratio = canvas.scene_area(canvas.surface.rect()), self._ratio()
+            bar, ratio = canvas.verticalScrollBar(), self._ratio()
             painter.fillRect(self.rect(), ink("band", dark))
-            window = QRectF(0, seen.top * ratio, self.width(), max(4, seen.height * ratio))
+            window = QRectF(0, bar.value() * ratio, self.width(), max(4, bar.pageStep() * ratio))
             painter.fillRect(window, ink("rule", dark))
             painter.setPen(Qt.PenStyle.NoPen)
             for name, rects in self.ticks().items():
@@ -124,7 +120,7 @@ class Overview(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         canvas = self._canvas
-        y = event.position().y() / self._ratio() * canvas.scale
+        y = event.position().y() / self._ratio()
         canvas.verticalScrollBar().setValue(round(y - canvas.surface.height() / 2))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -22,10 +22,6 @@ def _ring(unit: Unit, pen: Pen, gap: float = 0) -> Iterator[Shape]:
         yield Rect(outline.area.grown(gap), outline.radius + gap, pen=pen)
 
 
-def _end(text: Text) -> float:
-    return text.x + measure(text.text, text.font)
-
-
 @dataclass
 class Marks:
     """What is selected, lit and hinted at."""
@@ -41,16 +37,16 @@ class Marks:
         return [item for item in items if item and item.bounds.grown(8).meets(area)]
 
     def washes(self, scene: Scene, area: Area) -> Iterator[Shape]:
-        """Behind everything: the footnotes and the transcript's rows that are in play."""
-        for note in scene.footnotes:
-            if note.ref in self.selection or note.ref in self.lit:
-                yield Rect(note.bounds, 4, "selected")
+        """Behind everything: the rows of text that are in play, across the transcript's lanes."""
         for column in scene.columns[:1]:
-            if column.content is None:
-                for refs, fill in ((self.lit, "hover"), (self.selection, "selected")):
-                    for row in self._items(column, refs, area._replace(left=0)):
-                        _, top, _, bottom = row.bounds
-                        yield Rect(Area(area.left, top, area.right, bottom), fill=fill)
+            right = column.frame.right if column.frame else area.right
+            rows = area._replace(left=0).moved(0, -column.top)
+            for refs, fill in (
+                (self.lit, "selected" if column.frame else "hover"),
+                (self.selection, "selected"),
+            ):
+                for row in self._items(column, refs, rows):
+                    yield Rect(column.placed(row.bounds)._replace(right=right), fill=fill)
 
     def below(self, column: Column, area: Area) -> Iterator[Shape]:
         for item in self._items(column, self.selection, area):
@@ -93,6 +89,10 @@ class Marks:
         for item in items:
             if isinstance(item, Unit):
                 yield from _ring(item, Pen("accent", 2.4 if item in selected else 1.5))
+        for route in routes:
+            if self.selection == (route.ref,) and route.ref.kind == "relation":
+                for point in route.grips():
+                    yield Rect(Area.around(point, 8, 8), 4, "paper", Pen("accent", 2))
         for item in cursor:
             pen = Pen("accent", 1.2, (3, 2))
             if isinstance(item, Unit):
@@ -105,13 +105,12 @@ class Marks:
         if len(self.selection) == 1 and self.selection[0].kind == "relation":
             for column, route in scene.find(self.selection[0]):
                 assert isinstance(route, Route)
-                (x0, y0), (x1, y1) = route.grips()
-                return [("source", (column.left + x0, y0)), ("target", (column.left + x1, y1))]
+                return [
+                    *zip(("source", "target"), map(column.to_scene, route.grips()), strict=True)
+                ]
         return []
 
     def topmost(self, scene: Scene) -> Iterator[Shape]:
-        for _, point in self.grips(scene):
-            yield Rect(Area.around(point, 8, 8), 4, "paper", Pen("accent", 2))
         for text, badge in self.badges(scene):
             yield Rect(badge, 8, "accent", Pen("paper"))
             yield Text(*badge.centre, text, LABEL, "paper", True)
@@ -119,7 +118,6 @@ class Marks:
     def badges(self, scene: Scene) -> list[tuple[str, Area]]:
         """Each hint's place: by its unit's text or node, and clear of the others."""
         badges: list[tuple[str, Area]] = []
-        notes = {note.ref: note for note in scene.footnotes}
 
         def add(text: str, x: float, y: float, step: Point) -> None:
             badge = Area.around((x, y), _width(text), 16)
@@ -132,15 +130,9 @@ class Marks:
             for column, item in [place for place in places if place[0].content][:1]:
                 width, handle = _width(text), column.placed(item.handle)
                 is_cdu, (x, y) = item.ref.kind == "cdu", handle.centre
-                if note := notes.get(item.ref):
-                    end = max(_end(line) for line in note.details if isinstance(line, Text))
-                    x = min(end + 6 + width / 2, note.bounds.right - 24 - width / 2)
-                    add(text, x, note.bounds.top + 9, _LEFTWARDS)
-                    # Below a tall graph the footnotes are out of sight, so the node has the key.
-                    add(text.split()[0], handle.right + 4, handle.top - 4, _UPWARDS)
-                elif scene.columns[0].content is None:
+                if not column.frame:
                     add(text, column.left - 4 - width / 2, y if is_cdu else y - 17, _LEFTWARDS)
-                else:
-                    x, y = (handle.left + width / 2, y - 16) if is_cdu else (x, handle.top - 5)
+                elif column.holds((x, y)):
+                    x, y = (handle.left + width / 2, y - 16) if is_cdu else (x, handle.top - 7)
                     add(text, x, y, _UPWARDS)
         return badges

@@ -59,6 +59,9 @@ class Scenes(QObject):
         self._wanted, self.pending = steps, True
         self._begin()
 
+    def release(self) -> None:
+        self._graphs.release()
+
     def close(self) -> None:
         self._resume.stop()
         self._placer.close()

@@ -12,6 +12,7 @@ from discviz.gui.canvas.gestures import DrawLink, Gesture, MoveEnd, Pan
 from discviz.gui.canvas.painter import draw
 from discviz.layout.describe import counterparts, describe
 from discviz.layout.picture import Options, Picture, Ref
+from discviz.layout.scene import Scene
 from discviz.layout.shapes import Area
 
 _GRIP_REACH = 7
@@ -48,6 +49,11 @@ class Canvas(Display):
         self._point_at(None)
         super().show_picture(picture, options)
 
+    def _replace_scene(self, scene: Scene) -> None:
+        if len(scene.columns) != len(self.scene.columns):
+            self._end_gesture()
+        super()._replace_scene(scene)
+
     def _paint(self, painter: QPainter, area: Area) -> None:
         super()._paint(painter, area)
         if self._gesture and self._gesture.dragging:
@@ -56,10 +62,8 @@ class Canvas(Display):
     def ref_at(self, position: QPoint) -> Ref | None:
         if self._scenes.pending:
             return None
-        point = self.to_scene(position)
-        if found := self.scene.item_at(point):
-            return found[1].ref
-        return next((note.ref for note in self.scene.footnotes if note.bounds.holds(point)), None)
+        found = self.scene.item_at(self.to_scene(position))
+        return found[1].ref if found else None
 
     def unit_at(self, position: QPoint) -> Ref | None:
         """Where a link would be dropped. In the transcript, all of a row stands for its EDU."""
@@ -79,7 +83,7 @@ class Canvas(Display):
 
     def _grip_at(self, position: QPoint) -> int | None:
         point, grips = self.to_scene(position), self.marks.grips(self.scene)
-        distances = [math.dist(point, grip) * self.scale for _, grip in grips]
+        distances = [math.dist(point, grip) * self.transform().m11() for _, grip in grips]
         return distances.index(min(distances)) if grips and min(distances) <= _GRIP_REACH else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -115,6 +119,8 @@ class Canvas(Display):
             return
         self._end_gesture()
         self._point_at(self.ref_at(position))
+        if self._hover and not self.scene.columns[0].holds(self.to_scene(position)):
+            self.show_line(self._hover)
         shapes = Qt.CursorShape
         shape = shapes.PointingHandCursor if self._hover else shapes.ArrowCursor
         self.surface.setCursor(shape if self._grip_at(position) is None else shapes.SizeAllCursor)

@@ -1,11 +1,14 @@
 """A scene that scrolls and zooms."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QNativeGestureEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
 from discviz.gui.canvas.painter import qt_rect
-from discviz.layout.scene import SMALLEST_UNASKED, Scene
+from discviz.layout.panes import Panes
+from discviz.layout.scene import SMALLEST_UNASKED, TITLE_HEIGHT, Scene
 from discviz.layout.shapes import Area, Point
 
 _STEP = 1.2
@@ -20,11 +23,13 @@ class Viewport(QAbstractScrollArea):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.scene = Scene()
+        self.scene = self._laid = Scene()
+        self.panes: Panes | None = None
+        """In the graph view. The scene is then in the surface's pixels, and its columns move."""
         self.scale = 1.0
         self._zoom: float | None = None
         """The scale that the user chose."""
-        self._fitted = False
+        self._fitted = self._following = False
         self.surface = self.viewport()
         self.surface.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -33,6 +38,8 @@ class Viewport(QAbstractScrollArea):
 
     def transform(self) -> QTransform:
         """From the scene to the surface."""
+        if self.panes:
+            return QTransform()
         x, y = self.horizontalScrollBar().value(), self.verticalScrollBar().value()
         return QTransform(self.scale, 0, 0, self.scale, -x, -y)
 
@@ -49,6 +56,11 @@ class Viewport(QAbstractScrollArea):
         )
 
     def scroll_by(self, x: float, y: float) -> None:
+        if self.panes:
+            self.panes.scroll(self.panes.down + y)
+            self.panes.pan(x)
+            self._follow_panes()
+            return
         for bar, step in ((self.horizontalScrollBar(), x), (self.verticalScrollBar(), y)):
             bar.setValue(bar.value() + round(step))
 
@@ -60,6 +72,16 @@ class Viewport(QAbstractScrollArea):
             min(rect.top(), max(0, rect.bottom() - size.height())),
         )
 
+    def bring(self, places: Sequence[tuple[int, Area]], scroll: float | None = None) -> None:
+        """Bring areas of strips into their panes: by scrolling so far, if any is out of sight."""
+        assert self.panes
+        panes = self.panes
+        if scroll is not None and any(panes.way_to(*place)[1] for place in places):
+            panes.scroll(scroll)
+        for pane, area in places:
+            panes.push(pane, *panes.way_to(pane, area))
+        self._follow_panes()
+
     def zoom_in(self) -> None:
         self._zoom_to(self.scale * _STEP)
 
@@ -68,46 +90,91 @@ class Viewport(QAbstractScrollArea):
 
     def zoom_fit(self) -> None:
         if self.scene.columns:
-            size = self.surface.size()
-            across, down = size.width() / self.scene.width, size.height() / self.scene.height
-            self._zoom_to(min(across, down, 1.5))
+            size, scene = self.surface.size(), self.scene
+            if self.panes:
+                self._zoom_to(min(self.panes.fitting, 1.5))
+            else:
+                self._zoom_to(min(size.width() / scene.width, size.height() / scene.height, 1.5))
             self._fitted = True
 
     def zoom_reset(self) -> None:
         self._zoom_to(None)
 
     def _zoom_to(self, scale: float | None, anchor: QPointF | None = None) -> None:
-        anchor = QPointF(0, self.surface.height() / 2) if anchor is None else anchor
-        held = self.to_scene(anchor)
+        held = self.to_scene(QPointF(0, self.surface.height() / 2) if anchor is None else anchor)
+        pixel, before = self.transform().map(QPointF(*held)), self.scene.columns
         self._zoom = None if scale is None else max(_SMALLEST, min(_LARGEST, scale))
         self._fitted = False
         self._measure_scene()
-        drift = self.transform().map(QPointF(*held)) - anchor
-        self.scroll_by(drift.x(), drift.y())
+        if not self.panes:
+            drift = self.transform().map(QPointF(*held)) - pixel
+            self.scroll_by(drift.x(), drift.y())
+            return
+        for pane, column in enumerate(before):
+            if column.content and column.holds(held):
+                point = column.to_strip(held)
+                x, y = self.scene.columns[pane].to_scene(point)
+                self.scroll_by(x - held[0], y - held[1])
+                x, y = self.scene.columns[pane].to_scene(point)
+                self.panes.push(pane, x - held[0], y - held[1])
+                self._follow_panes()
 
     def _start_afresh(self) -> None:
         """For another dialogue or view. A zoom is kept, but not a fit to what was here."""
         if self._fitted:
             self._zoom, self._fitted = None, False
+        self.panes = None
         self.horizontalScrollBar().setValue(0)
         self.verticalScrollBar().setValue(0)
 
     def _measure_scene(self) -> None:
-        size, scene = self.surface.size(), self.scene
+        size, scene, old = self.surface.size(), self._laid, self.panes
+        if scene.trails:
+            self.panes = Panes(scene, (size.width(), size.height()), self._zoom)
+            if old:
+                self.panes.take_over(old)
+            self.scale = self.panes.scale
+            self._follow_panes()
+            return
+        self.scene, self.panes = scene, None
         natural = min(1, max(SMALLEST_UNASKED, size.width() / (scene.steady_width or 1)))
         if self.scale != (scale := self._zoom or natural):
             self.scale = scale
             self.surface.update()
+        self._set_ranges(scene.width * scale - size.width(), scene.height * scale - size.height())
+        self.moved.emit()
+
+    def _set_ranges(self, across: float, down: float) -> None:
         for bar, length, page in (
-            (self.horizontalScrollBar(), scene.width, size.width()),
-            (self.verticalScrollBar(), scene.height, size.height()),
+            (self.horizontalScrollBar(), across, self.surface.width()),
+            (self.verticalScrollBar(), down, self.surface.height()),
         ):
-            bar.setRange(0, max(0, int(length * scale) - page))
+            bar.setRange(0, max(0, int(length)))
             bar.setPageStep(page)
             bar.setSingleStep(20)
+
+    def _follow_panes(self) -> None:
+        assert self.panes
+        panes, old = self.panes, self.scene.columns
+        self.scene, self._following = panes.scene(), True
+        self._set_ranges(panes.breadth, panes.length)
+        self.horizontalScrollBar().setValue(panes.across)
+        self.verticalScrollBar().setValue(round(panes.down))
+        self._following = False
+        if [column.frame for column in old] != panes.frames:
+            self.surface.update()
+        for was, column, frame in zip(old, self.scene.columns, panes.frames, strict=False):
+            if was != column:
+                self.surface.update(self.to_surface(frame._replace(top=frame.top - TITLE_HEIGHT)))
         self.moved.emit()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
+        if self.panes:
+            if not self._following:
+                bar = self.horizontalScrollBar()
+                at_end = bar.value() in (0, bar.maximum())
+                self.scroll_by(-dx * self.panes.breadth if at_end else -dx, -dy)
+            return
         if self.devicePixelRatioF().is_integer():
             self.surface.scroll(dx, dy)
         else:

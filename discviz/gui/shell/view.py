@@ -63,10 +63,28 @@ def install(window: MainWindow) -> None:
             "graph", "&Graph", "Ctrl+2", "Subordination down, coordination across", "view", "graph"
         ),
         option("overlay", "&Overlay", "Ctrl+3", "Draw gold and prediction as one graph", "overlay"),
-        option("labels", "Full label &names", "Ctrl+6", "In place of short ones", "full_labels"),
+        option("labels", "Full label &names", "Ctrl+7", "In place of short ones", "full_labels"),
         switch("focus", "&Focus", "Ctrl+4", "Show only the links of the selected unit"),
         switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide every lane but the edited one"),
         switch("predict_cdus", "Predict &CDUs", "Ctrl+5", "Show the prediction as a full SDRS"),
+    )
+    window.commands.add(
+        option(
+            "own_layouts",
+            "Own &layouts",
+            "Ctrl+7",
+            "In the graph view, place each lane's nodes by its own links",
+            "own_layouts",
+        ),
+        Action(
+            "view.again",
+            "Lay out a&gain",
+            canvas.lay_out_again,
+            "View",
+            ["Ctrl+8"],
+            "Move the graphs' nodes to make room for what is predicted now",
+            enabled=lambda: space.options.view == "graph",
+        ),
     )
     window.commands.add(*map(distribution, _DISTRIBUTIONS, ("Alt+1", "Alt+2", "Alt+3")))
     window.commands.add(

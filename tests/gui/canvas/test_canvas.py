@@ -44,7 +44,7 @@ def canvas(qtbot):
 def show(canvas, qtbot):
     def show(picture, view="transcript", **options):
         canvas.show_picture(picture, Options(view, **options))
-        qtbot.waitUntil(lambda: not canvas.busy, timeout=30_000)
+        qtbot.waitUntil(lambda: canvas.settled, timeout=30_000)
 
     return show
 
@@ -146,8 +146,8 @@ def test_either_end_of_the_selected_relation_can_be_dragged(canvas, show, view, 
     moves = heard(canvas.end_moved)
     canvas.set_selection([Ref("relation", "r1")])
     column, route = canvas.scene.find(Ref("relation", "r1"))[0]
-    x, y = route.points[0 if end == "source" else -1]
-    grip = canvas.transform().map(QPointF(column.left + x, y)).toPoint() + canvas.surface.pos()
+    point = column.to_scene(route.points[0 if end == "source" else -1])
+    grip = canvas.transform().map(QPointF(*point)).toPoint() + canvas.surface.pos()
     drag(canvas, grip, at(canvas, edu(3)))
     assert moves == [("r1", end, "3")]
 
@@ -172,30 +172,79 @@ def test_pointing_at_a_relation_lights_it_in_every_lane(canvas, show, view):
     assert all(before.copy(r) != after.copy(r) for r in map(canvas.rect_of, refs))
 
 
-def test_nodes_give_up_text_to_keep_three_graphs_side_by_side(canvas, show):
-    bushy = with_text(dialogue("ABCDE", "x= 0>1 0>2 0>3 0>4"), "a few words")
-    show(picture_of(bushy, "0>1"), "graph")
-    narrow = canvas.rect_of(edu(4), "prediction")
-    assert canvas.surface.geometry().contains(narrow)
-    assert narrow.top() == canvas.rect_of(edu(4), "distributed").top()
-    show(picture_of(bushy, "0>1"), "graph", overlay=True)
-    assert canvas.rect_of(edu(4)).width() > 1.2 * narrow.width()
+def in_sight(canvas, ref):
+    """For the text and each lane, whether the thing is whole inside its pane."""
+    surface = canvas.scene_area(canvas.surface.rect())
+    places = [(c.frame, c.placed(item.handle)) for c, item in canvas.scene.find(ref)]
+    return [
+        all(room.grown(1).holds(corner) for room in (frame, surface) for corner in (a[:2], a[2:]))
+        for frame, a in places
+    ]
 
 
-def test_the_text_of_bare_nodes_is_listed_and_can_be_clicked(canvas, show):
-    show(picture_of(dialogue("ABCDEF", "x= 0>1 0>2 0>3 0>4 4>5:Cont"), "0>1"), "graph")
-    clicks, note = heard(canvas.clicked), canvas.scene.footnotes[3]
-    QTest.mouseClick(canvas.surface, LEFT, pos=canvas.to_surface(note.bounds).center())
-    assert [shape.text for shape in note.details] == ["4 D", "words 3"]
+def bushy(size):
+    """Its SDRS, with many CDUs, is much taller than its dependency graph."""
+    cdus = [f"c{i}={i},{i + 1} {i}>{i + 1}:Cont {i // 2}>c{i}" for i in range(2, size - 1, 2)]
+    return dialogue("AB" * (size // 2), " ".join(["0>1", *cdus]))
+
+
+@pytest.mark.parametrize("lanes", [2, 3, 4, 5, 6])
+def test_every_lane_and_the_text_show_the_edu_that_is_revealed(canvas, show, lanes):
+    canvas.resize(822, 649)
+    picture = picture_of(bushy(40), " ".join(f"{i}>{i + 1}" for i in range(39)))
+    show(replace(picture, predictions=picture.predictions * (lanes - 2)), "graph")
+    for number in (39, 0, 17, 18, 30):
+        canvas.reveal(edu(number))
+        assert in_sight(canvas, edu(number)) == [True] * (lanes + 1)
+
+
+def test_the_wheel_takes_every_pane_through_the_dialogue_together(canvas, show):
+    show(picture_of(bushy(40), "0>1"), "graph")
+    bar, together = canvas.verticalScrollBar(), set()
+    position = QPointF(400, 200)
+    turn = QPoint(), QPoint(0, -120), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False
+
+    def level(number):
+        places = canvas.scene.find(edu(number))
+        return all(c.frame.top < c.placed(it.handle).centre[1] < c.frame.bottom for c, it in places)
+
+    while bar.value() < bar.maximum():
+        together.update(filter(level, range(40)))
+        QApplication.sendEvent(canvas.surface, QWheelEvent(position, position, *turn))
+    assert together | {*filter(level, range(40))} == set(range(40))
+
+
+def test_nodes_have_as_many_words_as_their_pane_has_room_for(canvas, show):
+    picture, texts = picture_of(with_text(SMALL.dialogue, "one two three four five"), "0>1"), []
+    for options in ({}, {"lanes": ("gold", "prediction")}, {"overlay": True}):
+        show(picture, "graph", **options)
+        _, *words = canvas.scene.columns[-1].strip.item(edu(0)).details
+        texts.append(" ".join(shape.text for shape in words))
+    assert (texts[0], texts[1][:7], texts[2]) == ("", "one two", "one two three four five")
+
+
+def test_pointing_at_a_node_lights_its_line_which_can_be_clicked(canvas, show):
+    show(SMALL, "graph")
+    clicks, (column, row) = heard(canvas.clicked), canvas.scene.find(edu(3))[0]
+    line = canvas.to_surface(column.placed(row.bounds)).translated(canvas.surface.pos())
+    before = pixels(canvas).copy(line)
+    QTest.mouseMove(canvas.windowHandle(), at(canvas, edu(3), "prediction"))
+    assert pixels(canvas).copy(line) != before
+    QTest.mouseClick(canvas.windowHandle(), LEFT, pos=line.center())
+    assert [shape.text for shape in row.details] == ["C", "4", "words 3"]
     assert clicks[0][0] == edu(3)
 
 
-def test_the_title_is_that_of_the_stacked_graph_in_sight(canvas, show):
-    across = " ".join(f"{i}>{i + 1}:{'Cont' if i % 8 else 'Elab'}" for i in range(61))
-    show(picture_of(dialogue("AB" * 31, f"x= {across}"), "0>20"), "graph")
-    assert canvas.titles.accessibleDescription() == "Gold SDRS"
-    canvas.scroll_by(0, at(canvas, edu(2), "distributed").y())
-    assert canvas.titles.accessibleDescription() == "Distributed"
+def test_nodes_stay_under_a_slider_until_a_new_layout_is_asked_for(canvas, show, qtbot):
+    flat = dialogue("ABCD", "0>1 0>2 0>3")
+    show(picture_of(flat, "0>1"), "graph")
+    before = at(canvas, edu(3), "prediction")
+    show(picture_of(flat, "", message="Decoding…"), "graph")
+    show(picture_of(flat, "0>1 1>2 2>3"), "graph")
+    assert at(canvas, edu(3), "prediction") == before
+    canvas.lay_out_again()
+    qtbot.waitUntil(lambda: canvas.settled)
+    assert at(canvas, edu(3), "prediction").y() > at(canvas, edu(2), "prediction").y() > before.y()
 
 
 def test_a_tooltip_shows_markup_as_text(canvas, show):
@@ -206,14 +255,15 @@ def test_a_tooltip_shows_markup_as_text(canvas, show):
     QToolTip.hideText()
 
 
-def test_the_wheel_with_control_zooms_about_the_pointer(canvas, show):
-    show(LONG)
+@both_views
+def test_the_wheel_with_control_zooms_about_the_pointer(canvas, show, view):
+    show(LONG, view)
     canvas.reveal(edu(30))
-    before = canvas.rect_of(edu(25))
+    before = canvas.rect_of(edu(28))
     position = QPointF(before.center() - canvas.surface.pos())
     turn = QPoint(), QPoint(0, 360), Qt.NoButton, Qt.ControlModifier, Qt.NoScrollPhase, False
     QApplication.sendEvent(canvas.surface, QWheelEvent(position, position, *turn))
-    after = canvas.rect_of(edu(25))
+    after = canvas.rect_of(edu(28))
     assert after.width() > 1.5 * before.width()
     assert (after.center() - before.center()).manhattanLength() <= 3
 
@@ -265,27 +315,17 @@ def test_hints_on_a_cdu_and_its_head_stand_clear(canvas, show, view):
     assert pixels(canvas) != plain
 
 
-def test_a_numbered_node_carries_its_key_when_its_text_is_far_below(canvas, show):
-    canvas.resize(700, 560)
-    show(picture_of(dialogue("ABCDEF", "x= 0>1 0>2 0>3 0>4 0>5"), "0>1"), "graph")
-    assert canvas.scene.footnotes
-    canvas.set_hints({"1": "1  QAP 82%"})
-    badge = dict(canvas.marks.badges(canvas.scene))["1"]
-    assert (
-        canvas.to_surface(badge).translated(canvas.surface.pos()).intersects(canvas.rect_of(edu(1)))
-    )
-
-
-def test_the_screen_after_small_repaints_equals_a_full_one(canvas, show, qtbot):
+@both_views
+def test_the_screen_after_small_repaints_equals_a_full_one(canvas, show, view):
     def screen():
         QApplication.processEvents()
         return canvas.screen().grabWindow(canvas.winId()).toImage()
 
-    show(LONG)
+    show(LONG, view)
     screen()
     canvas.scroll_by(0, 37)
     screen()
-    show(picture_of(CHAIN, "0>5 2>7:QAP"))
+    show(picture_of(CHAIN, "0>5 2>7:QAP"), view)
     patched = screen()
     canvas.update()
     canvas.surface.update()
@@ -321,8 +361,8 @@ def test_the_window_outlives_graphviz(canvas, show, qtbot):
 
 def complete(size):
     """With 50 nodes, Graphviz does not finish this."""
-    arcs = (Arc(*pair, False, 48) for pair in combinations(range(size), 2))
-    return Request((Node(90, 30, -1),) * size, tuple(arcs), 22)
+    arcs = (Arc(*pair, False, (48, 14)) for pair in combinations(range(size), 2))
+    return Request((Node(90, 30, -1),) * size, tuple(arcs), 700)
 
 
 def test_a_graph_past_the_limit_is_explained_and_the_next_is_drawn(canvas, show):
