@@ -10,7 +10,8 @@ from typing import Any, get_args
 from numpy import ndarray
 
 from discviz import decoding
-from discviz.analysis import evaluation
+from discviz.analysis import evaluation, workload
+from discviz.analysis.agreement import Agreement, agreement
 from discviz.analysis.comparison import Comparison
 from discviz.analysis.comparison_tables import table_of
 from discviz.analysis.counting import Counting
@@ -30,7 +31,8 @@ from discviz.discourse.scores import ScoreTable
 from discviz.formats.glozz import save as glozz
 from discviz.formats.records.choice import checked
 from discviz.layout.picture import Options, Prediction, View
-from discviz.project import storage
+from discviz.project import gathering, storage
+from discviz.project.handouts import Assignment
 from discviz.report.tables import as_text, write_table
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
@@ -39,7 +41,7 @@ from discviz.systems import parsing
 from discviz.systems.functions.calling import Scoring
 from discviz.systems.functions.function import table_for
 from discviz.systems.system import System
-from discviz.workbench import pictures
+from discviz.workbench import campaign, pictures
 
 __all__ = ["DiscvizError", "Pin"]
 
@@ -50,6 +52,10 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "corpus": ("a corpus, as `load` gives", Corpus),
     "gold": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
     "predicted": ("a corpus, as `parse` gives, or a path", (Corpus, *_PATH)),
+    "source": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
+    "folder": ("a path", _PATH),
+    **dict.fromkeys(("people", "dialogues"), ("a list of names", list | tuple | set)),
+    **dict.fromkeys(("overlap", "share"), ("a whole number", int)),
     "systems": ("a dict of names and files", Mapping),
     "fields": ("a dict of roles and the names of fields", Mapping),
     "subject": ("a system's name", str),
@@ -65,7 +71,7 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "link": ("a source, a target and a label", tuple | list),
     **dict.fromkeys(("preset", "layer", "format"), ("a name", str)),
 }
-_CHOICES = {"distribution": Distribution, "view": View}
+_CHOICES = {"distribution": Distribution, "view": View, "by": workload.By}
 
 
 def _check(optional: Mapping[str, object] | None = None, **required: object) -> None:
@@ -240,8 +246,7 @@ class Compared:
 
     def records(self, table: str = "scores") -> list[Record]:
         """The rows of `scores`, `pairs`, `labels`, `alone` or `changes`, for pandas."""
-        header, rows = table_of(self._comparison, table).values()
-        return [dict(zip(header, row, strict=True)) for row in rows]
+        return table_of(self._comparison, table).records()
 
     def save(self, path: Path | str, table: str = "scores") -> None:
         """Write one of those tables as .tex or .csv."""
@@ -297,6 +302,61 @@ def errors(
     if found.notes:
         warnings.warn(" ".join(found.notes), stacklevel=2)
     return rows
+
+
+def hand_out(
+    path: Path | str,
+    people: Sequence[str],
+    folder: Path | str,
+    *,
+    overlap: int = 1,
+    share: int = 100,
+    blind: bool = False,
+    dialogues: Sequence[str] | None = None,
+    new: bool = False,
+    layer: str | None = None,
+) -> dict[str, Path]:
+    """Write one project a person. `dialogues` are names of dialogues or games; all by default."""
+    optional = {"dialogues": dialogues, "layer": layer}
+    _check(optional, path=path, people=people, folder=folder, overlap=overlap, share=share)
+    assignment = Assignment([str(name).strip() for name in people], overlap, share, blind)
+    return campaign.hand_out(Path(path), assignment, Path(folder), dialogues, new, layer)[0].files
+
+
+def merge(
+    paths: Sequence[Path | str] | Path | str, output: Path | str, *, majority: bool = False
+) -> campaign.Merged:
+    """Make or add to one project with everyone's layer, and a gold layer of what all agree on."""
+    _check(path=output)
+    for path in (paths := _listed(paths)):
+        _check(path=path)
+    return campaign.merge(list(map(Path, paths)), Path(output), majority)
+
+
+def agree(sources: Sequence[Source] | Source, distribution: Distribution = "head") -> Agreement:
+    """The agreement of the layers in one corpus or project, or of several paths or corpora."""
+    _check(distribution=distribution)
+    return agreement(gathering.annotators(_gathered(sources)), distribution)
+
+
+def progress(sources: Sequence[Source] | Source, by: workload.By = "person") -> list[Record]:
+    """Who has been given what, and has done what: one record a person or a dialogue."""
+    _check(by=by)
+    return workload.workload(_gathered(sources), by).records()
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _gathered(sources: Sequence[Source] | Source) -> list[Layer]:
+    for source in (given := _listed(sources)):
+        _check(source=source)
+    read = gathering.read_copies(it if isinstance(it, Corpus) else Path(it) for it in given)
+    found = gathering.gather((), read)
+    for note in found.notes:
+        warnings.warn(note, stacklevel=3)
+    return found.layers
 
 
 def _predictions(predicted: Any, gold: Corpus, skip_bad: bool) -> Corpus:

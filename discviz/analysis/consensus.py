@@ -38,7 +38,10 @@ def consensus(
 
     A layer without finished work, such as the raw chats, only gives its text.
     """
-    ranked = sorted(layers, key=lambda layer: (-len(layer.opened.by_transcript), layer.name))
+    # The corpus's own layer goes before an annotator's, whose handout had only the bare words.
+    ranked = sorted(
+        layers, key=lambda it: (-len(it.opened.by_transcript), bool(it.author), it.name)
+    )
     earlier = list(gold.in_order) if gold else []
     dialogues, open_, alone = [], 0, 0
     for dialogue in tracked([*earlier, *_further_text(earlier, ranked)], progress):

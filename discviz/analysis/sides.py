@@ -1,19 +1,21 @@
-"""The judged lane beside others: agreement between two people, or a comparison of systems."""
+"""Lanes side by side, for the window: a comparison of systems, or the tables of a team's work."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from discviz.analysis.agreement import agreement
+from discviz.analysis.agreement import Agreement, agreement
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.comparison_tables import table_of
 from discviz.analysis.judgement import part
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit, Table
+from discviz.analysis.workload import workload
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
-from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
+from discviz.project import gathering
 
 
 class Shown(NamedTuple):
@@ -21,6 +23,15 @@ class Shown(NamedTuple):
 
     table: Table
     basis: list[str]
+
+
+TEAM_TABLES: dict[str, tuple[str, Any]] = {
+    "Work by person": ("work", "person"),
+    "Work by dialogue": ("work", "dialogue"),
+    "Agreement by pair": ("agreement", "pair"),
+    "Agreement by person": ("agreement", "person"),
+    "Agreement by label": ("agreement", "label"),
+}
 
 
 def annotators(study: Study, lineup: Lineup, other: str) -> tuple[Layer, Layer] | None:
@@ -67,9 +78,11 @@ def _comparison(study: Study, lineup: Lineup, progress: Progress) -> Comparison:
 def compare_lanes(study: Study, lineup: Lineup, table: str, progress: Progress = silent) -> Shown:
     """Without the links behind its cells, which are too many to send to the window at once."""
     found = _comparison(study, lineup, progress)
-    full = table_of(found, table)
-    rows = [[cell._replace(hits=()) for cell in row] for row in full.rows]
-    return Shown(replace(full, rows=rows), found.basis)
+    return Shown(_without_links(table_of(found, table)), found.basis)
+
+
+def _without_links(table: Table) -> Table:
+    return replace(table, rows=[[cell._replace(hits=()) for cell in row] for row in table.rows])
 
 
 def links_behind(
@@ -79,31 +92,39 @@ def links_behind(
     return list(table_of(_comparison(study, lineup, progress), table).rows[row][column].hits)
 
 
-def compare_people(study: Study, lineup: Lineup, other: str, progress: Progress = silent) -> Shown:
-    """`other` is side A, and the judged lane side B."""
-    layers = annotators(study, lineup, other)
-    if not layers:
+def _agreement(study: Study, lineup: Lineup, progress: Progress) -> Agreement:
+    people = gathering.annotators(study.layers.values())
+    if len(people) == 1 and people[0].corrections:
+        people.insert(0, replace(people[0].as_opened, name=f"{people[0].name} as opened"))
+    key = "agreement", lineup.distribution, lineup.only
+    return study.latest(key, lambda: agreement(people, lineup.distribution, progress, lineup.only))
+
+
+def team_table(study: Study, lineup: Lineup, title: str, progress: Progress = silent) -> Shown:
+    """One of `TEAM_TABLES`, without the links behind its cells."""
+    kind, by = TEAM_TABLES[title]
+    if kind == "work":
+        return Shown(workload(list(study.layers.values()), by), [])
+    found = _agreement(study, lineup, progress)
+    return Shown(_without_links(found.table(by)), found.basis)
+
+
+def behind_team_cell(
+    study: Study, lineup: Lineup, title: str, row: int, column: int, progress: Progress = silent
+) -> tuple[list[Hit], dict[str, Dialogue]]:
+    """The links of one cell of an agreement table, and the dialogues that they are in."""
+    found = _agreement(study, lineup, progress)
+    hits = list(found.table(TEAM_TABLES[title][1]).rows[row][column].hits)
+    return hits, found.texts(hits)
+
+
+def compare_people(
+    study: Study, lineup: Lineup, other: str, progress: Progress = silent
+) -> tuple[Shown, dict[str, Dialogue]]:
+    """For adjudicating: `other` is side A, and the judged lane side B."""
+    if not (layers := annotators(study, lineup, other)):
         raise DiscvizError(f"{other} and {lineup.judged} are not both people's layers.")
-    first, second = layers
-    only = lineup.only
-    ours = [d for d in first.dialogues if only is None or not only.isdisjoint(d.covers)]
-    pairs = [(dialogue, theirs) for dialogue in ours if (theirs := second.on(dialogue))]
-    found = agreement(pairs, lineup.distribution, first.opened.inventory)
-    if not found.hits:
-        raise DiscvizError(f"{first.name} and {second.name} have no annotated dialogue in common.")
-    used = len(pairs) - found.unannotated
-
-    def title(side: Layer) -> str:
-        if side.corrections:
-            return f"{side.name} with {counted(len(side.corrections), 'edited dialogue')}"
-        edited = study.layers[side.name].corrections
-        return f"{side.name} as opened" if edited or first.name == second.name else side.name
-
-    basis = [
-        f"A is {title(first)}, B is {title(second)}: "
-        f"{counted(used, 'dialogue')} that both have annotated; "
-        f"{lineup.distribution} distribution, links counting."
-    ]
-    if used < len(ours):
-        basis.append(f"{counted(len(ours) - used, 'dialogue')} of A left out.")
-    return Shown(found.table(), basis)
+    found = agreement(layers, lineup.distribution, progress, lineup.only)
+    table = found.table()
+    rows = [[cell._replace(hits=list(cell.hits)) for cell in row] for row in table.rows]
+    return Shown(replace(table, rows=rows), found.basis), found.all_pairs[0].texts

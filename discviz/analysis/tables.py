@@ -99,6 +99,10 @@ class Table:
                 values += [row[column].value, row[column].deviation][:width]
         return header, rows
 
+    def records(self) -> list[dict[str, Any]]:
+        header, rows = self.values()
+        return [dict(zip(header, row, strict=True)) for row in rows]
+
     def cell(self, row: str, column: str) -> Cell:
         return next(cells for cells in self.rows if cells[0].value == row)[
             self.header.index(column)

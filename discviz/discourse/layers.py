@@ -67,6 +67,11 @@ class Layer(Caching):
             found |= {each.id: each for each in self._corrected.get(id_, ())}
         return list(found.values())
 
+    @cached_property
+    def curated(self) -> bool:
+        """Whether it is the gold that is made from other people's layers."""
+        return any(dialogue.settled for dialogue in self.dialogues)
+
     def done(self, dialogue: Dialogue) -> bool:
         """Whether one of its dialogues is finished work, which can be compared with another's.
 

@@ -25,6 +25,7 @@ from discviz.gui.lanes import commands as lanes
 from discviz.gui.shell import appearance, standard, view
 from discviz.gui.shell.crash import report_exceptions
 from discviz.gui.shell.header import HeaderBar
+from discviz.gui.team import commands as team
 from discviz.gui.window import MainWindow
 
 _NO_DISPLAY = (
@@ -52,6 +53,7 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
         part.install(window)
     for part in (editing, analysis, lanes, notices):
         part.install(window)
+    team.install(window)
     standard.add_quit(window)
     commands = window.commands
     window.addToolBar(HeaderBar(window.workspace, commands))

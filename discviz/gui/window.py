@@ -35,6 +35,8 @@ class MainWindow(QMainWindow):
 
     dropped = Signal(list)
     """The paths of files that the user has dropped on the window."""
+    returned = Signal(list)
+    """The same, where they are projects that the open one has handed out."""
 
     def __init__(self, *, synchronous: bool = False) -> None:
         super().__init__()

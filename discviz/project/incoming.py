@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer
@@ -28,6 +28,10 @@ class Reading(NamedTuple):
     """For predictions: the layer that gives them its label names, and its text if they lack one."""
     labels: Mapping[str, str] | None = None
     """That layer's names for their labels, by `spelling_key`."""
+    identity: str = ""
+    """For a layer that was handed out or gathered: whose it is, whatever it is called."""
+    traces: Mapping[str, Sequence[Any]] | None = None
+    """For such a layer: a `gathering.Trace` for each dialogue, by its id."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """An open project: changes go to disk as they are made, and stay in memory if that fails."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
@@ -13,7 +14,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 from discviz.formats.disk import protect
 from discviz.project import shelf
-from discviz.project.codec import Header
+from discviz.project.codec import Header, dumps
 from discviz.project.database import refuse_if_edited
 from discviz.project.incoming import Incoming, Reading, as_layer, prepared
 from discviz.project.revision import Revision, layer_called
@@ -23,6 +24,11 @@ from discviz.project.store import Runner, Store
 from discviz.project.writing import Update
 
 ELSEWHERE = "Your edits stay in this window; save the project somewhere else to keep them."
+
+
+def edit_key(layer: str, dialogue: str) -> str:
+    """The key under which a project remembers when a dialogue was last edited."""
+    return f"edited {dumps([layer, dialogue])}"
 
 
 class Project:
@@ -125,6 +131,11 @@ class Project:
         """
         slots = self._revisions[layer].replace(before, after, ahead_of)
         self._pending_slots |= {(layer, slot) for slot in slots}
+        # Other layers only follow a change of the text, which is not their person's work.
+        if layer == self.edited:
+            times = {edit_key(layer, dialogue.id): time.time() for dialogue in after}
+            self._memory |= times
+            self._pending_keys |= times.keys()
         self._store()
 
     @contextmanager
@@ -137,14 +148,19 @@ class Project:
             self._batches -= 1
         self._store()
 
-    def put(self, incoming: Incoming, edits: Revision | None = None) -> bool:
+    def put(
+        self, incoming: Incoming, edits: Revision | None = None, *, over_edits: bool = False
+    ) -> bool:
         """Add a layer, or renew the one of that name. False if that has edits, and so stays.
 
         `edits` were made on the very dialogues that come in, and are carried over.
+        `over_edits` is for a layer that comes in with the present one's edits in it.
         """
         present = self._revisions.get(incoming.layer.name)
         if present and present.changed_slots and present is not edits:
-            return False
+            if not over_edits:
+                return False
+            self._drop_stored(incoming.layer.name)
         self._take(incoming, edits)
         self._store()
         return True

@@ -4,26 +4,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from scipy.stats import ttest_ind, ttest_rel
-from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.significance import alarms, made_up
 from discviz.analysis.adjudication import take_cdu, take_link
-from discviz.analysis.agreement import agreement, cdu_extents
+from discviz.analysis.agreement import cdu_extents
 from discviz.analysis.case import total
 from discviz.analysis.changes import changes
 from discviz.analysis.comparison import compare
 from discviz.analysis.comparison_tables import TABLES, table_of
 from discviz.analysis.judgement import IN_SAMPLE, Judgement
 from discviz.analysis.lineup import guessed_groups
-from discviz.analysis.matching import Counts
 from discviz.analysis.significance import Sample, differences, holm
 from discviz.analysis.tables import hits_of
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
-from discviz.discourse.layers import Layer
-from discviz.project import storage
 from discviz.structure.distribution import distribute
-from discviz.structure.pairing import tied
 from tests.analysis.helpers import COMMENT, QAP, case, decoded, graphs, noisy_cases
 from tests.notation import STAC, dialogue
 
@@ -168,24 +163,6 @@ def test_every_cell_with_a_figure_leads_to_links(name):
 def test_lanes_that_differ_in_a_last_number_are_guessed_to_be_seeds():
     names = ["t5-seed1", "t5-seed2", "bert_1", "bert_42", "gpt4", "last"]
     assert list(guessed_groups(names).values()) == ["t5", "t5", "bert", "bert", "gpt4", "last"]
-
-
-def test_cdus_agree_when_they_hold_the_same_edus():
-    first, second = dialogue("ABCD", "x=1,2 y=x,3 0>y"), dialogue("ABCD", "z=1,2,3 w=2,3 0>z")
-    found = agreement([(first, second), (first, dialogue("ABCD"))], "head", STAC)
-    assert (found.cdu_counts, found.links.labelled) == (Counts(1, 2, 2), Counts(1, 1, 1))
-    assert (found.unannotated, found.kappa) == (1, None)
-
-
-def test_the_two_molweni_annotations_agree_as_is_known(corpora):
-    first, second = map(storage.load, sorted((corpora / "molweni").glob("*test50.json")))
-    other = Layer("b", tied(second, first.dialogues))
-    found = agreement([(d, other.on(d)) for d in first.dialogues], "head", first.inventory)
-    table = found.table()
-    assert table.cell("Shared links", "A and B").value == 291
-    assert table.cell("With the same label", "A and B").value == 205
-    shared = [hit.mark[2:4] for hit in found.hits if None not in hit.mark]
-    assert found.kappa == pytest.approx(cohen_kappa_score(*zip(*shared, strict=True)))
 
 
 def annotated(links):

@@ -12,7 +12,7 @@ from discviz.analysis.case import total
 from discviz.analysis.labels import read_label_map
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import Counts
-from discviz.analysis.sides import compare_lanes, compare_people
+from discviz.analysis.sides import compare_lanes, team_table
 from discviz.analysis.study import Study
 from discviz.discourse.edits import segments
 from discviz.discourse.layers import Layer
@@ -115,8 +115,9 @@ def test_corrections_count_only_when_asked_for_and_can_be_set_beside_the_origina
     study, lineup = judging(Layer("ann", GOLD.opened), gold)
     assert total(study.judge(lineup).cases).link == Counts(4, 4, 4)
     assert total(study.judge(replace(lineup, corrected=True)).cases).link == Counts(3, 4, 3)
-    table = compare_people(study, lineup.judging("gold"), "gold").table
-    assert [table.cell(row, "A and B").value for row in ("Only in A", "Only in B")] == [1, 0]
+    alone = Study(gold)
+    table = team_table(alone, lineup, "Agreement by pair").table
+    assert table.cell("gold as opened, gold", "Differences").value == 1
 
 
 def test_an_empty_layer_does_not_stop_a_comparison():

@@ -256,7 +256,6 @@ def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monke
     dock.window.commands["lanes.annotation"].trigger()
     dock.wait()
     assert page.other.currentText() == "model"
-    assert "14 dialogues of A left out" in dock.panel.basis.text()
     assert len(dock.links.hits) == 1
 
     dock.window.activateWindow()

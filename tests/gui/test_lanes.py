@@ -281,4 +281,3 @@ def test_adjudicating_into_the_reference_does_not_raise_the_agreement(qtbot, fou
     dock.wait()
     assert four.workspace.document.touched
     assert page.table.rows[0][1].value == before > 0
-    assert "A is GOLD as opened" in page.basis[0]

@@ -51,15 +51,6 @@ def install(window: MainWindow) -> None:
             links.tick("AB"[index])
             links.step(1)
 
-    def export() -> None:
-        from discviz.report.tables import write_table
-
-        table, basis = panel.page.table, panel.page.basis
-        filters = "CSV (*.csv);;LaTeX (*.tex)"
-        if table and (path := window.files.destination("Export the table", table.title, filters)):
-            job = Job(lambda _: window.say(f"Wrote {path}."), lasting=True)
-            space.jobs.on_thread(job, lambda _: write_table(table, path, basis))
-
     commands.add(
         *(
             Action(
@@ -125,7 +116,7 @@ def install(window: MainWindow) -> None:
         Action(
             "analysis.export",
             "&Export the table…",
-            export,
+            lambda: panel.page.export(),
             _MENU,
             tip="As CSV or LaTeX",
             enabled=lambda: panel.page.table,

@@ -39,6 +39,7 @@ class ComparePage(Page):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._picked = ""
+        self._texts: dict[str, Dialogue] | None = None
         self._sides: tuple[Layer, Layer] | None = None
         """The two annotations of the table, if both sides are people's."""
         self._listed: tuple[Layer, Layer] | None = None
@@ -130,7 +131,7 @@ class ComparePage(Page):
         space.stage.rewrite("contrast", partial(contrasted, other, space.lineup.judged))
         self._shown = space.scope(), list(TABLES)[self.choice.currentIndex()]
         if sides:
-            self.run(compare_people, space.scope(), other, done=partial(self._arrive, sides))
+            self.run(compare_people, space.scope(), other, done=lambda it: self._arrive(sides, *it))
         else:
             self.run(compare_lanes, *self._shown, done=partial(self._arrive, None))
 
@@ -149,8 +150,13 @@ class ComparePage(Page):
         super().fail("")
         self.show_table(None, [message])
 
-    def _arrive(self, sides: tuple[Layer, Layer] | None, comparison: Shown) -> None:
-        fresh, self._sides = self._sides is None, sides
+    def _arrive(
+        self,
+        sides: tuple[Layer, Layer] | None,
+        comparison: Shown,
+        texts: dict[str, Dialogue] | None = None,
+    ) -> None:
+        fresh, self._sides, self._texts = self._sides is None, sides, texts
         # The boxes leave no room for a note, so it goes to the bottom line.
         table, (scope, *notes) = comparison
         self.show_table(replace(table, note=""), [f"{scope} {table.note}".strip(), *notes])
@@ -158,7 +164,7 @@ class ComparePage(Page):
             self.grid.choose(0, -1)
 
     def dialogues(self) -> dict[str, Dialogue]:
-        return {d.id: d for d in self._sides[0].dialogues} if self._sides else super().dialogues()
+        return self._texts or super().dialogues()
 
     def list_hits(self, title: str, hits: Sequence[Hit]) -> None:
         self._listed = self._sides

@@ -140,6 +140,15 @@ class Page(QWidget):
         self.say(table.note if table else "")
         self.changed.emit()
 
+    def export(self) -> None:
+        from discviz.report.tables import write_table
+
+        window, table, basis = self.main, self.table, self.basis
+        filters = "CSV (*.csv);;LaTeX (*.tex)"
+        if table and (path := window.files.destination("Export the table", table.title, filters)):
+            job = Job(lambda _: window.say(f"Wrote {path}."), lasting=True)
+            self.space.jobs.on_thread(job, lambda _: write_table(table, path, basis))
+
     def wait(self) -> None:
         """Grey the old figures until the new ones come."""
         self.grid.setEnabled(False)

@@ -9,7 +9,18 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
 
 from discviz.base.errors import DiscvizError
 
-MENUS = ("&File", "&Edit", "A&nnotate", "&View", "&Go", "&Lanes", "&Parser", "&Analysis", "&Help")
+MENUS = (
+    "&File",
+    "&Edit",
+    "A&nnotate",
+    "&View",
+    "&Go",
+    "&Lanes",
+    "&Team",
+    "&Parser",
+    "&Analysis",
+    "&Help",
+)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,11 @@ def existing(parent: QWidget, title: str, filters: str) -> Path | None:
     )
 
 
+def several(parent: QWidget, title: str, filters: str) -> list[Path]:
+    names = QFileDialog.getOpenFileNames(parent, title, str(preferences.folder()), filters)[0]
+    return list(filter(None, map(_chosen, names)))
+
+
 def folder(parent: QWidget, title: str) -> Path | None:
     return _chosen(QFileDialog.getExistingDirectory(parent, title, str(preferences.folder())))
 

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+T = TypeVar("T")
 W = TypeVar("W", bound=QWidget)
 
 
@@ -94,7 +95,7 @@ def agrees(parent: QWidget, question: str) -> bool:
     return box.exec() == QMessageBox.StandardButton.Yes
 
 
-def wait_for(parent: QWidget, text: str, work: Callable[[], None]) -> None:
+def wait_for(parent: QWidget, text: str, work: Callable[[], T]) -> T:
     """Run `work` on a thread. Until it ends the window is painted, and takes no input."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)
@@ -106,7 +107,7 @@ def wait_for(parent: QWidget, text: str, work: Callable[[], None]) -> None:
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
             notice.hide()
             notice.deleteLater()
-    future.result()
+    return future.result()
 
 
 class ElidedLabel(QLabel):

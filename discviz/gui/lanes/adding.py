@@ -20,6 +20,7 @@ from discviz.gui.common.widgets import message_box
 from discviz.gui.jobs.job import Job
 from discviz.gui.lanes.label_dialog import LabelDialog
 from discviz.project import Incoming
+from discviz.project.handouts import is_returned
 from discviz.project.sources import absolute
 from discviz.workbench.importing import Added, Kind, layers_in
 
@@ -51,7 +52,10 @@ class Adding(QObject):
             self._window.files.open(paths[0])
             return
         own = [each.resolve() for each in (document.project.source, document.project.path) if each]
-        if others := [path for path in paths if path.resolve() not in own]:
+        others = [path for path in paths if path.resolve() not in own]
+        if any(is_returned(path, document.project) for path in others):
+            self._window.returned.emit(others)
+        elif others:
             self.add(others, "unsure")
         else:
             self._window.files.open(paths[0])

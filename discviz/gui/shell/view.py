@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QKeySequence
 
 from discviz.gui.common.actions import Action
+from discviz.project.handouts import is_blind
 from discviz.structure.distribution import Distribution
 
 if TYPE_CHECKING:
@@ -65,7 +66,10 @@ def install(window: MainWindow) -> None:
         option("overlay", "&Overlay", "Ctrl+3", "Draw gold and prediction as one graph", "overlay"),
         option("labels", "Full label &names", "Ctrl+7", "In place of short ones", "full_labels"),
         switch("focus", "&Focus", "Ctrl+4", "Show only the links of the selected unit"),
-        switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide every lane but the edited one"),
+        replace(
+            switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide every lane but the edited one"),
+            enabled=lambda: not (space.document and is_blind(space.document.project)),
+        ),
         switch("predict_cdus", "Predict &CDUs", "Ctrl+5", "Show the prediction as a full SDRS"),
     )
     window.commands.add(

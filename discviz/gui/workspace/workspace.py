@@ -20,6 +20,7 @@ from discviz.gui.workspace.stage import Cast, Stage
 from discviz.gui.workspace.totals import Totals
 from discviz.layout.picture import Options, Ref
 from discviz.project import Project
+from discviz.project.handouts import is_blind
 from discviz.structure.distribution import Distribution
 from discviz.systems.presets import load_preset
 from discviz.systems.system import System
@@ -80,7 +81,7 @@ class Workspace(QObject):
         self.selection, self.shown = (), None
         session = recalled(project, document.layers)
         # Only the annotator ends blind mode: what has been seen cannot be unseen.
-        self.lineup, self.blind = session.lineup, self.blind or session.blind
+        self.lineup, self.blind = session.lineup, self.blind or session.blind or is_blind(project)
         self.jobs.layers = tuple(document.layers.values())
         for signal in (self.opened, self.listed, self.view_changed):
             signal.emit()

@@ -1,0 +1,55 @@
+"""What `agree`, `merge` and `progress` share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from discviz.base.process import lasting_objects
+from discviz.cli import _shared as shared
+
+if TYPE_CHECKING:
+    from discviz.analysis.tables import Table
+    from discviz.discourse.layers import Layer
+
+PathsArgument = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="PATH...",
+        help="Projects, a folder of them, a corpus with several layers, or one file a person.",
+    ),
+]
+TableOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="TABLE", help="A .tex or .csv file to write."),
+]
+
+
+def layers_in(paths: Sequence[Path], output: Path | None) -> list[Layer]:
+    """Everyone's layer. An `output` that cannot take the table is refused first."""
+    from discviz.project.gathering import gather, read_copies
+    from discviz.report.tables import require_table_name
+
+    if output:
+        require_table_name(output)
+        shared.keep_input(output, *paths)
+    with shared.progress_bar("Reading") as progress, lasting_objects():
+        found = gather((), read_copies(paths, progress))
+    for note in found.notes:
+        shared.warn(note)
+    return found.layers
+
+
+def show(
+    table: Table, basis: Sequence[str], output: Path | None, data: Mapping[str, object] | None
+) -> None:
+    """Print `data` as JSON if there is any, and else the table."""
+    from discviz.report.tables import as_text, write_table
+
+    if output:
+        write_table(table, output, basis)
+        shared.warn(f"wrote {output}")
+    shared.emit(data is not None, data or {}, as_text(table, basis))

@@ -1,0 +1,26 @@
+from typing import Annotated, Literal
+
+import typer
+
+from discviz.base.process import lasting_objects
+from discviz.cli import _shared as shared
+from discviz.cli import _team as team
+
+
+def command(
+    paths: team.PathsArgument,
+    by: Annotated[
+        Literal["pair", "person", "label"], typer.Option(help="The table to print and to write.")
+    ] = "pair",
+    output: team.TableOption = None,
+    distribution: shared.DistributionOption = None,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Measure how far annotators agree on links, labels, CDUs and EDU boundaries."""
+    from discviz.analysis.agreement import agreement
+    from discviz.project.gathering import annotators
+
+    people = annotators(team.layers_in(paths, output))
+    with shared.progress_bar("Comparing") as progress, lasting_objects():
+        found = agreement(people, distribution or "head", progress)
+    team.show(found.table(by), found.basis, output, found.as_data() if as_json else None)

@@ -1,0 +1,19 @@
+from typing import Annotated, Literal
+
+import typer
+
+from discviz.cli import _shared as shared
+from discviz.cli import _team as team
+
+
+def command(
+    paths: team.PathsArgument,
+    by: Annotated[Literal["person", "dialogue"], typer.Option(help="What a row is.")] = "person",
+    output: team.TableOption = None,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Show who has been given which dialogues, and which are done."""
+    from discviz.analysis.workload import workload
+
+    table = workload(team.layers_in(paths, output), by)
+    team.show(table, (), output, {"rows": table.records()} if as_json else None)

@@ -1,0 +1,1 @@
+"""Working with several annotators: handing out, gathering, and the tables of their work."""

@@ -1,0 +1,142 @@
+"""The Team menu's entries for handing out, gathering and the tables, and the panel of those."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QSplitter
+
+from discviz.analysis.sides import TEAM_TABLES
+from discviz.analysis.workload import not_handed_out
+from discviz.base.words import counted, some
+from discviz.gui.analysis.dock import HEIGHT
+from discviz.gui.analysis.links import LinkList
+from discviz.gui.common import choose
+from discviz.gui.common.actions import Action
+from discviz.gui.common.widgets import wait_for
+from discviz.gui.files.opening import readable
+from discviz.gui.team.dialog import HandOutDialog
+from discviz.gui.team.tables import TeamPage
+from discviz.gui.workspace.document import Document
+from discviz.project.gathering import Gathered, copies_of, gather, read_copies
+from discviz.project.handouts import hand_out, handed_to
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+class Team(QObject):
+    """Its slow steps take no input meanwhile, since an edit then would be written over."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._space = window, window.workspace
+        self.page, self.links = TeamPage(window), LinkList(window.workspace)
+        self.panel = QSplitter(childrenCollapsible=False)
+        self.panel.addWidget(self.page)
+        self.panel.addWidget(self.links)
+        self.panel.setSizes([7500, 2500])
+        self.page.listed.connect(self.links.show_hits)
+        self.page.changed.connect(lambda: self.links.setVisible(self.page.has_links))
+        self.page.changed.connect(window.commands.refresh)
+        self.page.choice.currentIndexChanged.connect(self.links.clear)
+        self._space.opened.connect(self.links.clear)
+
+    @property
+    def _document(self) -> Document:
+        assert self._space.document
+        return self._space.document
+
+    def show_table(self, title: str) -> None:
+        self.page.choice.setCurrentText(title)
+        self._window.show_dock("team")
+        if (dock := self._window.docks["team"]).height() < HEIGHT:
+            self._window.resizeDocks([dock], [HEIGHT], Qt.Orientation.Vertical)
+        self.page.refresh()
+
+    def ask_to_hand_out(self) -> None:
+        document, shown = self._document, self._space.shown
+        people, dialogues, choices = handed_to(document.project), list(document.dialogues), {}
+        if shown is not None:
+            choices["Those in the filtered list"] = [it for it in dialogues if it.id in shown]
+        if people:
+            new = wait_for(self._window, "Counting…", partial(not_handed_out, dialogues, people))
+            choices["Those not yet handed out"] = new
+        names = list(dict.fromkeys(layer.author for layer in people))
+        dialog = HandOutDialog(self._window, names, choices | {"All": dialogues})
+        attempt = self._window.commands.attempt
+        dialog.accepted.connect(lambda: attempt(partial(self._hand_out, dialog)))
+        dialog.open()
+
+    def _hand_out(self, dialog: HandOutDialog) -> None:
+        asked = dialog.assignment, self._document.corrected(), dialog.chosen
+        if not (folder := choose.folder(self._window, "Where the projects go")):
+            dialog.open()
+            return
+        project = self._document.project
+        done = wait_for(
+            self._window,
+            "Writing the projects…",
+            lambda: hand_out(*asked, copies_of(project), folder),
+        )
+        files = some([path.name for path in done.files.values()], 6)
+        self._store(done.gathered, f"Wrote {files} in {folder}. Send each to its annotator.")
+
+    def choose_files(self) -> None:
+        self.gather(choose.several(self._window, "Gather the annotators' files", readable()))
+
+    def gather(self, paths: Sequence[Path]) -> None:
+        if not paths:
+            return
+        project = self._document.project
+        found = wait_for(
+            self._window,
+            "Gathering…",
+            lambda: gather(copies_of(project), read_copies(paths, but=project.path)),
+        )
+        names = [each.layer.name for each in found.changed]
+        news = f"Gathered the work of {some(names, 6)}." if names else ""
+        self._store(found, news or f"Nothing new in {counted(len(paths), 'file')}.")
+
+    def _store(self, found: Gathered, news: str) -> None:
+        document = self._document
+        if not document.worked_on.isdisjoint(each.layer.name for each in found.changed):
+            self._space.undo_stack.clear()
+            document.worked_on.clear()
+        document.change(partial(found.store, document.project))
+        self._window.banners.post("added", " ".join([news, *found.notes]))
+        self.show_table(next(iter(TEAM_TABLES)))
+
+
+def install(window: MainWindow) -> None:
+    space, commands, team = window.workspace, window.commands, Team(window)
+    area = Qt.DockWidgetArea.BottomDockWidgetArea
+    dock = window.add_dock("team", "Team", team.panel, area, visible=False)
+    # Behind another dock's tab, widgets still count as visible, and would go on computing.
+    dock.visibilityChanged.connect(team.page.setVisible)
+    window.returned.connect(lambda paths: commands.attempt(partial(team.gather, paths)))
+    add = partial(Action, menu="Team", enabled=lambda: space.document and not space.blind)
+    commands.add(
+        add(
+            "team.hand_out",
+            "&Hand out…",
+            team.ask_to_hand_out,
+            tip="Write one project for each annotator, with their dialogues and nobody else's work",
+        ),
+        add(
+            "team.gather",
+            "&Gather…",
+            team.choose_files,
+            tip="Take in the projects that came back, or other files of people's work",
+        ),
+    )
+    commands.add(
+        add("team.progress", "Who has &done what", partial(team.show_table, "Work by person")),
+        add("team.agreement", "&Agreement", partial(team.show_table, "Agreement by pair")),
+        add("team.export", "&Export the table…", team.page.export, enabled=lambda: team.page.table),
+    )
+    team.page.controls.addWidget(commands.button("team.export", "Export table…"))

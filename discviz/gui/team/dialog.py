@@ -1,0 +1,87 @@
+"""Asking who is to annotate which dialogues."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QPlainTextEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
+from discviz.gui.common.widgets import named, plain_label
+from discviz.project.handouts import MAX_PEOPLE, Assignment
+
+_BUTTONS = QDialogButtonBox.StandardButton
+
+
+class HandOutDialog(QDialog):
+    """`choices` are the sets of dialogues on offer, by title. The first is chosen at first."""
+
+    def __init__(
+        self, parent: QWidget, people: Sequence[str], choices: Mapping[str, Sequence[Dialogue]]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Hand out")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(520)
+        self._choices = list(choices.values())
+        self.people = named(QPlainTextEdit("\n".join(people)), "People")
+        self.people.setPlaceholderText("One name a line")
+        self.people.setTabChangesFocus(True)
+        self.people.setFixedHeight(7 * self.fontMetrics().lineSpacing())
+        self.which = named(QComboBox(), "Dialogues")
+        self.which.addItems([f"{title} ({len(each):,})" for title, each in choices.items()])
+        self.overlap = named(QSpinBox(minimum=1, maximum=MAX_PEOPLE, value=1), "Overlap")
+        self.share = named(QSpinBox(maximum=100, value=100, singleStep=10), "Share that overlaps")
+        self.share.setSuffix("% of the dialogues; the rest go to one person each")
+        self.blind = QCheckBox("&Blind: no suggestions or predictions, and it cannot be turned off")
+        self.outcome = plain_label()
+        self.outcome.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.buttons = QDialogButtonBox(_BUTTONS.Ok | _BUTTONS.Cancel)
+        self.buttons.button(_BUTTONS.Ok).setText("Choose a folder…")
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow("&People", self.people)
+        form.addRow("&Dialogues", self.which)
+        form.addRow("People for &each dialogue", self.overlap)
+        form.addRow("That &overlap is for", self.share)
+        for widget in (self.blind, self.outcome, self.buttons):
+            form.addRow(widget)
+        self.people.textChanged.connect(self._foretell)
+        for signal in (self.which.activated, self.overlap.valueChanged, self.share.valueChanged):
+            signal.connect(self._foretell)
+        self._foretell()
+
+    @property
+    def assignment(self) -> Assignment:
+        names = map(str.strip, re.split(r"[\n,;\t]", self.people.toPlainText()))
+        numbers = self.overlap.value(), self.share.value()
+        return Assignment(list(filter(None, names)), *numbers, self.blind.isChecked())
+
+    @property
+    def chosen(self) -> Sequence[Dialogue]:
+        return self._choices[self.which.currentIndex()]
+
+    def _foretell(self) -> None:
+        self.share.setEnabled(self.overlap.value() > 1)
+        try:
+            each = self.assignment.average(len(self.chosen))
+            text, possible = (
+                f"Each person gets a project of about {counted(each, 'dialogue')}.",
+                True,
+            )
+        except DiscvizError as error:
+            text, possible = str(error), False
+        self.outcome.setText(text)
+        self.buttons.button(_BUTTONS.Ok).setEnabled(possible)

@@ -1,0 +1,53 @@
+"""The Team panel: who has done what, and how far they agree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from discviz.analysis.sides import TEAM_TABLES, behind_team_cell, team_table
+from discviz.analysis.tables import Hit
+from discviz.gui.analysis.page import Page
+from discviz.gui.common.widgets import plain_label
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+
+class TeamPage(Page):
+    """Of all the people's layers, whichever lanes are shown."""
+
+    title = "Team"
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.choice = self.add_choice("Table", list(TEAM_TABLES))
+        self.covers = plain_label(quiet=True)
+        self.column.addWidget(self.covers)
+        self.changed.connect(lambda: self.covers.setText(" ".join(self.basis)))
+        self.changed.connect(lambda: self.covers.setVisible(bool(self.basis)))
+        self.grid.chosen.disconnect(self.list_hits)
+        self.grid.chosen.connect(self._choose)
+
+    @property
+    def has_links(self) -> bool:
+        return TEAM_TABLES[self.choice.currentText()][0] == "agreement"
+
+    def question(self) -> object:
+        space = self.space
+        return space.jobs.layers, space.distribution, space.shown, self.choice.currentText()
+
+    def ask(self) -> None:
+        self.wait()
+        asked = self.space.scope(), self.choice.currentText()
+        self.run(team_table, *asked, done=lambda shown: self.show_table(shown.table, shown.basis))
+
+    def _choose(self, title: str, _: Sequence[Hit]) -> None:
+        """The table comes without its links, so those of one cell are fetched."""
+        row, column = self.grid.place
+        if self.has_links:
+            self._stop()
+            cell = self.space.scope(), self.choice.currentText(), row, column
+            self.run(behind_team_cell, *cell, done=lambda found: self.listed.emit(title, *found))
+        elif self.grid.table.header[0] == "Dialogue":
+            self.space.go(self.grid.table.rows[row][0].text)

@@ -1,0 +1,98 @@
+"""Handing out and merging as whole steps from file to file, for commands and scripts."""
+
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from discviz.analysis.consensus import consensus
+from discviz.analysis.find import Query
+from discviz.analysis.workload import not_handed_out
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, silent
+from discviz.discourse.layers import Layer
+from discviz.project import SUFFIX, Project, handouts, open_project
+from discviz.project.claiming import claim
+from discviz.project.gathering import HANDOUT, Gathered, annotators, copies_of, gather, read_copies
+from discviz.project.incoming import Reading, free_name, prepared
+from discviz.project.revision import layer_called
+from discviz.project.sqlite import gone
+
+
+class Merged(NamedTuple):
+    """What `merge` gives, under the keys of `discviz merge --json`."""
+
+    agreed: int
+    """The relations that gold holds."""
+    open: int
+    """The questions that are left to the curator."""
+    alone: int
+    """The dialogues that only one person has done."""
+    people: list[str]
+    gold: str
+    """The name of that layer."""
+    notes: list[str]
+
+
+def merge(
+    paths: Sequence[Path], output: Path, majority: bool = False, progress: Progress = silent
+) -> Merged:
+    """Gather into `output`, which may exist, and bring its gold up to date, in one write."""
+    if output.suffix.lower() != SUFFIX:
+        raise DiscvizError(f"{output}: the name of a project must end in {SUFFIX}")
+    with ExitStack() as stack:
+        project = None if gone(output) else stack.enter_context(closing(claim(output)))
+        if project and project.recall(HANDOUT):
+            raise DiscvizError(f"{output}: is an annotator's project; choose another name")
+        files = read_copies(paths, progress, but=project.path if project else None)
+        layers, changed, notes = gather(copies_of(project) if project else (), files)
+        earlier = next((layer for layer in layers if layer.curated), None)
+        people = annotators(layers)
+        texts = [it for it in layers if it not in people and not any(map(it.done, it.dialogues))]
+        voices = [*people, *(it for it in texts if it is not earlier)]
+        found = consensus(voices if voices or earlier else layers, majority, earlier, progress)
+        name = earlier.name if earlier else free_name(layers, "GOLD")
+        readings = dict(project.stamps.readings) if project else {}
+        readings |= {each.layer.name: each.reading for each in changed}
+        gold = Layer(name, replace(found.corpus, layer=name, layers=()))
+        if not (earlier and earlier.dialogues == gold.dialogues):
+            changed = [each for each in changed if each.layer.name != name]
+            changed.append(prepared(gold, (), readings.get(name, Reading())))
+        if not project:
+            project, changed = Project.new(output, changed, {}), []
+            stack.callback(project.store.close)
+        with project.batch():
+            Gathered(layers, changed, notes).store(project)
+            project.set_edited(name)
+        project.flush()
+    return Merged(found.agreed, found.open, found.alone, [it.name for it in people], name, notes)
+
+
+def hand_out(
+    path: Path,
+    assignment: handouts.Assignment,
+    folder: Path,
+    names: Collection[str] | None = None,
+    new: bool = False,
+    layer: str | None = None,
+    progress: Progress = silent,
+) -> tuple[handouts.HandedOut, Path]:
+    """From a project, or from the project of a corpus. Also gives where that project lies.
+
+    `names` are of the games or dialogues to hand out, and `new` leaves out what anyone has got.
+    """
+    with closing(open_project(path, None, progress)) as project:
+        name = layer_called(layer or project.edited, project.revisions, path)
+        text = project.revisions[name].corrected()
+        chosen = list(text.dialogues)
+        if names is not None:
+            chosen = list(filter(Query(names=frozenset(names)).lists, chosen)) if names else []
+        if new:
+            chosen = not_handed_out(chosen, handouts.handed_to(project))
+        if not chosen:
+            raise DiscvizError(f"{path}: none of its dialogues is left to hand out")
+        done = handouts.hand_out(assignment, text, chosen, copies_of(project), folder, progress)
+        done.gathered.store(project)
+        project.flush()
+        return done, project.path
