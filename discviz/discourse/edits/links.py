@@ -1,6 +1,6 @@
 """Edits of relations, notes and pins."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -71,18 +71,22 @@ def redirect(dialogue: Dialogue, old: str, new: str) -> Dialogue:
     """Give `old`'s relations to `new`, less those that become loops or say nothing new."""
     moved = {r.id for r in dialogue.relations if old in (r.source, r.target)}
     dialogue = replace(dialogue, relations=renamed(dialogue, {old: new}).relations)
+    loops = [r.id for r in dialogue.relations if r.id in moved and r.source == r.target]
+    return without_twins(delete(dialogue, loops), moved)
+
+
+def without_twins(dialogue: Dialogue, moved: Set[str]) -> Dialogue:
+    """Where a change has made one of these relations equal another, one stays, with both notes."""
     seen: dict[tuple[str, str, str], Relation] = {}
     needless = []
     # Of two equal relations a person's stays, and then one that has not moved.
     for relation in sorted(dialogue.relations, key=lambda r: (r.by_model, r.id in moved)):
         key = relation.source, relation.target, relation.label
         first = seen.setdefault(key, relation)
-        twin = first is not relation and not moved.isdisjoint((first.id, relation.id))
-        if twin:
+        if first is not relation and not moved.isdisjoint((first.id, relation.id)):
             notes = merged_features(first.features, relation.features)
             seen[key] = replace(first, features=notes)
             dialogue = set_features(dialogue, first.id, notes)
-        if twin or (relation.id in moved and relation.source == relation.target):
             needless.append(relation.id)
     return delete(dialogue, needless)
 

@@ -1,0 +1,263 @@
+"""The window that finds links or notes in the edited layer, and changes them as one undo step."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QPushButton,
+    QTreeView,
+    QVBoxLayout,
+)
+
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
+from discviz.gui.common.actions import Action
+from discviz.gui.common.pattern import PatternEdit
+from discviz.gui.common.widgets import named, narrow_box, plain_label, tooltip
+from discviz.gui.editing.editor import Editor
+from discviz.gui.jobs.job import Job
+from discviz.layout.picture import Ref
+from discviz.workbench.bulk import Change, Match, changed, matches
+
+Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_HEADER = ("Dialogue", "Label", "Becomes", "Source", "Target", "Note")
+_CHANGES: dict[Change, tuple[str, str, str]] = {
+    "relabel": ("Relabel as", "Relabel", "link"),
+    "reverse": ("Reverse", "Reverse", "link"),
+    "delete": ("Delete", "Delete", "link"),
+    "remove notes": ("Remove the notes", "Remove", "note"),
+}
+"""Each with its title, its verb and what it counts."""
+_RESULTS = {"reverse": "reversed", "delete": "deleted", "remove notes": "without its note"}
+
+
+class _Rows(QAbstractTableModel):
+    """What was found, each with a tick and with what would become of it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: Sequence[Match] = ()
+        self.unticked: set[tuple[str, str]] = set()
+        self.change: Change = "relabel"
+        self.label = ""
+
+    def show(self, found: Sequence[Match]) -> None:
+        self.beginResetModel()
+        self.found = found
+        self.endResetModel()
+
+    def redraw(self) -> None:
+        self.dataChanged.emit(self.index(0, 0), self.index(len(self.found) - 1, 2))
+
+    def will_change(self, match: Match) -> bool:
+        ready = self.label or self.change != "relabel"
+        ticked = (match.dialogue, match.id) not in self.unticked
+        return bool(ready and ticked and match.takes(self.change, self.label))
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return 0 if parent and parent.isValid() else len(self.found)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(_HEADER)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        return _HEADER[section] if role == _Role.DisplayRole else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
+
+    def data(self, index: Index, role: int = 0) -> object:
+        match = self.found[index.row()]
+        if role == _Role.CheckStateRole and not index.column():
+            ticked = (match.dialogue, match.id) not in self.unticked
+            return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+        if role not in (_Role.DisplayRole, _Role.ToolTipRole):
+            return None
+        result = _RESULTS.get(self.change, self.label) if self.will_change(match) else ""
+        cells = match.dialogue, match.label, result, match.source, match.target, match.note
+        text = cells[index.column()]
+        return tooltip(text) if role == _Role.ToolTipRole else " ".join(text.split())
+
+    def setData(self, index: Index, value: object, role: int = 0) -> bool:
+        match = self.found[index.row()]
+        self.unticked ^= {(match.dialogue, match.id)}
+        self.redraw()
+        return True
+
+
+class BulkDialog(QDialog):
+    """It stays open beside the picture, and follows the edits made there."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor.window)
+        self.setWindowTitle("Find and change")
+        self._editor, space = editor, editor.space
+        self._space, self._job, self._searched = space, Job(), False
+        self.pattern = PatternEdit(lambda: space.inventory, dialogues=self._dialogues)
+        self.words = named(QLineEdit(clearButtonEnabled=True), "Words in the note")
+        self.words.setPlaceholderText("With no pattern, notes on units and dialogues are found too")
+        self.rows = _Rows()
+        self.view = named(QTreeView(), "Found")
+        self.view.setModel(self.rows)
+        self.view.setRootIsDecorated(False)
+        self.view.setUniformRowHeights(True)
+        self.view.setAllColumnsShowFocus(True)
+        self.summary = plain_label(wrap=False)
+        self.change, self.label = narrow_box("Change"), narrow_box("New label")
+        for change, (title, _, _) in _CHANGES.items():
+            self.change.addItem(title, change)
+        self.label.setPlaceholderText("Choose a label")
+        self.apply, self.ticks, close = QPushButton(), QPushButton(), QPushButton("Close")
+        for button, run in (self.apply, self._apply), (self.ticks, self._tick), (close, self.close):
+            button.setAutoDefault(False)
+            button.clicked.connect(lambda _=False, run=run: run())
+        self._lay_out(close)
+        self.pattern.changed.connect(self._ask_anew)
+        self.words.textChanged.connect(self._ask_anew)
+        self.change.currentIndexChanged.connect(self._preview)
+        self.label.currentIndexChanged.connect(self._preview)
+        self.rows.dataChanged.connect(self._count)
+        self.view.selectionModel().currentRowChanged.connect(self._visit)
+        space.opened.connect(self.close)
+        space.listed.connect(self._follow_layer)
+        space.rows_replaced.connect(lambda *_: self._search())
+
+    def _lay_out(self, close: QPushButton) -> None:
+        form, row, column = QFormLayout(), QHBoxLayout(), QVBoxLayout(self)
+        form.addRow("&Links that match", self.pattern)
+        form.addRow("&Notes with the words", self.words)
+        for widget, stretch in (
+            (self.ticks, 0),
+            (self.summary, 3),
+            (self.change, 2),
+            (self.label, 2),
+        ):
+            row.addWidget(widget, stretch)
+        row.addWidget(self.apply)
+        row.addWidget(close)
+        column.addLayout(form)
+        column.addWidget(self.view)
+        column.addLayout(row)
+        header = self.view.header()
+        header.setStretchLastSection(False)
+        header.setDefaultSectionSize(19 * self.fontMetrics().averageCharWidth())
+        for section in (3, 4):
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+        self.resize(1040, 400)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_layer()
+        self.pattern.line.setFocus()
+
+    def _dialogues(self) -> Sequence[Dialogue]:
+        return self._space.document.dialogues if self._space.document else ()
+
+    def _follow_layer(self) -> None:
+        if self.isVisible() and (document := self._space.document):
+            self.setWindowTitle(f"Find and change in {document.project.edited}")
+            chosen = self.label.currentText()
+            self.label.clear()
+            self.label.addItems(self._space.inventory.names)
+            self.label.setCurrentIndex(self.label.findText(chosen))
+            self.pattern.check()
+            self._search()
+
+    def _ask_anew(self) -> None:
+        self.rows.unticked.clear()
+        self._search()
+
+    def _search(self) -> None:
+        """Until the answer comes, the rows may be stale, and so nothing can be changed."""
+        if not self.isVisible():
+            return
+        pattern, words = self.pattern.pattern, self.words.text().strip()
+        self._searched = False
+        self._job.cancel()
+        if self.pattern.error or not (pattern or words):
+            self._arrive([])
+            return
+        self._count()
+        self._job = Job(self._arrive)
+        find = partial(matches, tuple(self._dialogues()), pattern, words, self._space.inventory)
+        self._space.jobs.on_thread(self._job, find)
+
+    def _arrive(self, found: Sequence[Match]) -> None:
+        self._searched, place = True, self.view.verticalScrollBar().value()
+        self.rows.show(found)
+        self.view.setColumnHidden(_HEADER.index("Note"), not any(one.note for one in found))
+        self.view.doItemsLayout()
+        self.view.verticalScrollBar().setValue(place)
+        self._preview()
+
+    def _preview(self) -> None:
+        self.rows.change, self.rows.label = self.change.currentData(), self.label.currentText()
+        self.label.setEnabled(self.rows.change == "relabel")
+        self.rows.redraw()
+
+    def _chosen(self) -> list[Match]:
+        return [*filter(self.rows.will_change, self.rows.found)]
+
+    def _count(self) -> None:
+        rows, count = self.rows, len(self._chosen())
+        within = counted(len({match.dialogue for match in rows.found}), "dialogue")
+        self.summary.setText(f"{len(rows.found):,} found in {within}" if self._searched else "…")
+        _, verb, noun = _CHANGES[rows.change]
+        self.apply.setText(f"&{verb} {counted(count, noun)}")
+        self.apply.setEnabled(self._searched and count > 0)
+        self.ticks.setText("&Tick all" if rows.unticked else "Un&tick all")
+
+    def _tick(self) -> None:
+        rows = self.rows
+        rows.unticked = set() if rows.unticked else {(one.dialogue, one.id) for one in rows.found}
+        rows.redraw()
+
+    def _visit(self, index: QModelIndex) -> None:
+        if index.isValid() and self._searched:
+            match = self.rows.found[index.row()]
+            refs = [] if match.kind == "dialogue" else [Ref(match.kind, match.id)]
+            self._space.go(match.dialogue, *refs)
+
+    def _apply(self) -> None:
+        document, chosen, change = self._space.document, self._chosen(), self.rows.change
+        assert document
+        after = changed(document.dialogues, chosen, change, self.rows.label)
+        # The last is shown, so the one on screen stays there if it is among them.
+        after.sort(key=lambda one: one.id == self._editor.dialogue.id)
+        _, verb, noun = _CHANGES[change]
+        title = f"{verb.lower()} {counted(len(chosen), noun)}"
+        document.replace_each(title, after)
+        self._editor.say(f"Done: {title} in {counted(len(after), 'dialogue')}. Undo takes it back.")
+
+
+class BulkCommands:
+    """The action that opens the dialog, which is built when it is first needed."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+
+    def open(self) -> None:
+        editor = self._editor
+        dialog = editor.window.findChild(BulkDialog) or BulkDialog(editor)
+        dialog.show()
+        dialog.activateWindow()
+
+    def actions(self) -> list[Action]:
+        return [
+            Action(
+                "links.find",
+                "&Find and change…",
+                self.open,
+                "Edit",
+                ["Ctrl+Shift+F"],
+                "Find links by pattern or notes by words; relabel, reverse or delete them at once",
+                lambda: self._editor.space.document,
+            )
+        ]

@@ -1,0 +1,99 @@
+"""Finding links and notes all over a layer, and changing them at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from discviz.analysis.find_links import find_links
+from discviz.base.progress import Progress, tracked
+from discviz.discourse.dialogue import NOTE, Dialogue, feature
+from discviz.discourse.edits import links
+from discviz.discourse.labels import Inventory
+from discviz.structure.naming import Names
+from discviz.structure.patterns import Pattern
+
+Change = Literal["relabel", "reverse", "delete", "remove notes"]
+_ANY = Pattern("", ())
+
+
+class Match(NamedTuple):
+    """A relation, or a unit or a dialogue that has a note."""
+
+    dialogue: str
+    id: str
+    """Empty for the dialogue itself."""
+    kind: Literal["relation", "edu", "cdu", "dialogue"]
+    label: str
+    source: str
+    target: str
+    note: str
+
+    def takes(self, change: Change, label: str) -> bool:
+        """Whether the change would do anything to it."""
+        if change == "remove notes":
+            return bool(self.note)
+        return self.kind == "relation" and (change != "relabel" or label != self.label)
+
+
+def matches(
+    dialogues: Sequence[Dialogue],
+    pattern: Pattern | None,
+    words: str,
+    inventory: Inventory,
+    progress: Progress,
+) -> list[Match]:
+    """What fits the pattern and has all the words in its note. Only relations fit a pattern."""
+    wanted = words.casefold().split()
+    found: list[Match] = []
+    for dialogue in tracked(dialogues, progress):
+        notes = {part.id: feature(part.features, NOTE) for part in dialogue.parts}
+        notes[""] = feature(dialogue.features, NOTE)
+        notes = {id_: n for id_, n in notes.items() if all(w in n.casefold() for w in wanted)}
+        if notes:
+            found += () if pattern else _noted_units(dialogue, notes)
+            linked = find_links([dialogue], pattern or _ANY, inventory)
+            lines = {(one.source_id, one.target_id, one.label): one.lines for one in linked}
+            found += (
+                Match(dialogue.id, r.id, "relation", r.label, *ends, notes[r.id])
+                for r in dialogue.relations
+                if r.id in notes and (ends := lines.get((r.source, r.target, r.label)))
+            )
+    return found
+
+
+def _noted_units(dialogue: Dialogue, notes: dict[str, str]) -> Iterator[Match]:
+    names = Names(dialogue)
+    for id_, note in notes.items():
+        if id_ in dialogue.position:
+            edu = dialogue.edus[dialogue.position[id_]]
+            line = f"{names.unit(id_)} {edu.speaker}: {edu.text}"
+            yield Match(dialogue.id, id_, "edu", "", line, "", note)
+        elif id_ in dialogue.cdu_by_id:
+            yield Match(dialogue.id, id_, "cdu", "", names.unit(id_), "", note)
+        elif not id_:
+            yield Match(dialogue.id, id_, "dialogue", "", "(the dialogue)", "", note)
+
+
+def changed(
+    dialogues: Iterable[Dialogue], chosen: Iterable[Match], change: Change, label: str
+) -> list[Dialogue]:
+    """The dialogues that the change touches. A model's link stays a model's."""
+    ids: defaultdict[str, set[str]] = defaultdict(set)
+    for match in chosen:
+        ids[match.dialogue].add(match.id)
+    return [_changed(one, ids[one.id], change, label) for one in dialogues if one.id in ids]
+
+
+def _changed(dialogue: Dialogue, ids: set[str], change: Change, label: str) -> Dialogue:
+    if change == "remove notes":
+        for id_ in ids:
+            dialogue = links.set_feature(dialogue, id_, NOTE, "")
+        return dialogue
+    if change == "relabel":
+        return links.without_twins(links.relabel(dialogue, ids, label), ids)
+    # A new structure needs another look, as a new name for its links does not.
+    dialogue = replace(dialogue, reviewed=False)
+    if change == "reverse":
+        return links.without_twins(links.reverse(dialogue, ids), ids)
+    return links.delete(dialogue, ids)
