@@ -14,10 +14,10 @@ from discviz.formats.messages import DATE, Message
 Heads = list[Message | None]
 """The message that each line starts. None where the line continues the one before."""
 
-# Marks of writing direction, and IRC's codes for colour and style.
+# Marks of writing direction, and the codes of IRC and terminals for colour and style.
 _INVISIBLE = re.compile(
     r"[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\x02\x0f\x16\x1d\x1f]"
-    r"|\x03(?:\d\d?(?:,\d\d?)?)?"
+    r"|\x03(?:\d\d?(?:,\d\d?)?)?|\x1b\[[\d;]*m"
 )
 _CLOCK = r"\d\d?(?:[:.]|\sh\s)\d\d(?:[:.]\d\d)?"
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?:[.:]\d{1,6})?(?:Z|[+-]\d\d:?\d\d|\s?[AaPp]\.?[Mm]\b\.?)?"

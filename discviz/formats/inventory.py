@@ -1,11 +1,14 @@
-"""Label inventories from files."""
+"""Label inventories in files."""
 
 import json
-from dataclasses import fields
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 from discviz.base.errors import DiscvizError
+from discviz.base.files import write_bytes
 from discviz.discourse.labels import (
     SHIPPED_INVENTORIES,
     Inventory,
@@ -38,6 +41,33 @@ def load_inventory(path: Path) -> Inventory:
     except Fault as error:
         raise DiscvizError(f"{path}: {error}") from error
     return inventory
+
+
+def save_inventory(inventory: Inventory, path: Path) -> None:
+    labels = [{k: v for k, v in asdict(label).items() if v} for label in inventory.labels]
+    text = json.dumps({"name": inventory.name, "labels": labels}, indent=2, ensure_ascii=False)
+    write_bytes(path, f"{text}\n".encode(errors="backslashreplace"))
+
+
+def model_under(content: bytes, inventory: Inventory, spell: Callable[[str], str]) -> bytes:
+    """A Glozz annotation model that offers these labels, and not the names that they replaced."""
+    root = markup.parse(content, "annotationModel")
+    types = root.findall("relations/type")
+    usual = inventory_for(one.get("name", "") for one in types)
+    offered = set()
+    for one in types:
+        name, section = one.get("name", ""), one.getparent()
+        if name in inventory and inventory[name].name not in (name, usual[name].name):
+            assert section is not None
+            section.remove(one)
+        else:
+            offered.add(inventory[name].name)
+    for section in root.findall("relations")[: len(types[:1])]:
+        for name in inventory.names:
+            if name not in offered:
+                section.append(new := deepcopy(types[0]))
+                new.set("name", spell(name))
+    return markup.serialise(root)
 
 
 def parse_inventory(text: str) -> Inventory:

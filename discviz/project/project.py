@@ -195,7 +195,8 @@ class Project:
             self._store()
 
     def set_inventory(self, inventory: Inventory) -> None:
-        for revision in self._revisions.values():
+        for name, revision in self._revisions.items():
+            self._pending_slots |= {(name, slot) for slot in revision.changed_slots}
             revision.set_inventory(inventory)
         self.remember("inventory", asdict(inventory))
 

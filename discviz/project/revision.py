@@ -8,6 +8,7 @@ from typing import Any, Literal
 from discviz.base.errors import DiscvizError
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.edits.labels import under
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.project.codec import dialogue_data, dialogue_from, dumps
@@ -31,7 +32,7 @@ class Revision:
     def __init__(self, as_read: Layer, reading: Reading, stored: Mapping[int, str]) -> None:
         self.name, self.as_read, self.reading = as_read.name, as_read, reading
         self.opened = as_read.opened
-        """With the inventory now in use."""
+        """Under the inventory now in use."""
         self._opened = opened = as_read.opened.dialogues
         self._home = {dialogue.id: slot for slot, dialogue in enumerate(opened)}
         self._changed: dict[int, list[Dialogue]] = {}
@@ -84,7 +85,15 @@ class Revision:
         return "untouched" if self._untouched(dialogue) else "in progress"
 
     def set_inventory(self, inventory: Inventory) -> None:
-        self.opened, self._layer = replace(self.opened, inventory=inventory), None
+        """Its names replace their aliases on all links and pins, and that counts as no edit."""
+        read, edited = self.as_read.opened, dict(self._changed)
+        self._opened = tuple(under(inventory, dialogue) for dialogue in read.dialogues)
+        self.opened, self._layer = replace(read, dialogues=self._opened, inventory=inventory), None
+        for slot, dialogue in enumerate(self._opened):
+            if dialogue.reviewed and slot not in edited and self._slot.get(dialogue.id) == slot:
+                self._touched[dialogue.id] = dialogue
+        for slot, dialogues in edited.items():
+            self._fill(slot, [under(inventory, dialogue) for dialogue in dialogues])
 
     def carried_to(
         self,

@@ -159,9 +159,8 @@ class Model:
         if difference := self.language.difference(corpus.dialogues):
             faults.append(f"was trained on another {difference}")
         used = dict.fromkeys(r.label for d in corpus.dialogues for r in d.relations)
-        if unknown := [
-            label for label in used if label in corpus.inventory and label not in self.labels
-        ]:
+        known = {corpus.inventory[label].name for label in self.labels}
+        if unknown := [label for label in used if label in corpus.inventory and label not in known]:
             faults.append(f"does not know {some(unknown)}")
         elif foreign := [label for label in self.labels if label not in corpus.inventory]:
             faults.append(f"predicts labels that this corpus lacks ({some(foreign)})")

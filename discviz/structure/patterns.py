@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -75,6 +75,16 @@ class Pattern(Caching):
             == (term.operator == "=")
             for term in self._of_kind("label")
         )
+
+    def under(self, inventory: Inventory) -> "Pattern":
+        """With the inventory's names for its labels."""
+        terms = [
+            replace(term, values=tuple(dict.fromkeys(inventory[v].name for v in term.values)))
+            if term.field.kind == "label"
+            else term
+            for term in self.terms
+        ]
+        return parse_pattern(" ".join(map(str, terms)))
 
     def allows_ends(self, source_is_cdu: bool, target_is_cdu: bool) -> bool:
         """Whether the terms on CDUs hold."""

@@ -54,6 +54,10 @@ class Scorer:
             return table
         raise DiscvizError(f"{self.name} has no scores for the EDUs of {dialogue.id}.")
 
+    def own_labels(self, dialogue: Dialogue) -> tuple[str, ...]:
+        """The labels that it scores, before any is mapped to the user's."""
+        return self.table(dialogue).labels
+
     def features(
         self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
     ) -> list[tuple[str, float]]:

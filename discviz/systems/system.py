@@ -10,6 +10,7 @@ from discviz.base.files import naming
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings, applies
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import digests
 from discviz.scoring.models import SHIPPED
@@ -18,6 +19,7 @@ from discviz.systems.functions.calling import Scoring
 from discviz.systems.functions.function import CallableFunction, Function
 from discviz.systems.functions.in_file import FileFunction
 from discviz.systems.functions.naming import Code, code_in
+from discviz.systems.relabelled import under_labels
 from discviz.systems.scorers import LayerScorer, Scorer, model_scorer
 
 
@@ -61,14 +63,16 @@ class System:
         )
 
     def scorer(self, layers: Mapping[str, Layer]) -> Scorer:
+        """Its labels are those of the first layer's inventory, where that has names for them."""
+        inventory = next((layer.opened.inventory for layer in layers.values()), None)
         if self.layer:
-            return LayerScorer(layers[self.layer])
+            return under_labels(LayerScorer(layers[self.layer]), inventory)
         if self.function:
             corpora = [layer.opened for layer in layers.values()]
             return self.function.scorer(min(corpora, key=lambda it: it.predicted, default=None))
         if self.code:
             raise DiscvizError(f"{self.code.short} waits for your permission to run.")
-        return model_scorer(self.model)
+        return under_labels(model_scorer(self.model), inventory)
 
     def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
         """For suggestions, which no figure counts: the model helps where a layer has no scores."""
@@ -112,6 +116,18 @@ class System:
     def with_scorer_of(self, other: "System") -> "System":
         names = ("model", "layer", "modified", "function")
         return replace(self, **{name: getattr(other, name) for name in names})
+
+    def under(self, inventory: Inventory) -> "System":
+        """With the inventory's names for the labels in its rules."""
+
+        def respelled(settings: Settings) -> Settings:
+            rules = [
+                replace(rule, pattern=rule.pattern.under(inventory)) for rule in settings.rules
+            ]
+            return replace(settings, rules=()).with_rules(rules)
+
+        start = self.start and respelled(self.start)
+        return replace(self, settings=respelled(self.settings), start=start)
 
     def for_heads(self) -> "System":
         """The system whose graphs become SDRSs. Settings for other distributions link too much."""

@@ -23,6 +23,7 @@ from discviz.formats.glozz.offsets import Offsets
 from discviz.formats.glozz.patch import Patch
 from discviz.formats.glozz.rewording import Rewording
 from discviz.formats.glozz.sheet import Sheet
+from discviz.formats.inventory import model_under
 from discviz.formats.names import Namer, digest
 from discviz.formats.reading import Fault
 from discviz.formats.spelling import Speller, spellings
@@ -194,11 +195,16 @@ def layout(
                 yield (game, *folder, f"{document.name}.aa"), content
                 yield (game, *folder, f"{document.name}.ac"), document.text
     models = {folder: corpus.sources.get(f"models/{game}.aam") for game, folder in games.items()}
-    yield from (((folder, f"{folder}.aam"), model) for folder, model in models.items() if model)
+    spell, usual = Speller(corpus), _has_usual_labels(corpus)
+    for game, model in models.items():
+        if model and not usual:
+            with logged(Fault):
+                model = model_under(model, corpus.inventory, spell.name)
+        if model:
+            yield (game, f"{game}.aam"), model
     acts = {feature(edu.context, ACT) for d in corpus.dialogues for edu in d.edus} - {""}
     complete = all(model and (not acts or listed_values(model, ACT)) for model in models.values())
-    if not (complete and _has_usual_labels(corpus)):
-        spell = Speller(corpus)
+    if not (complete and usual):
         # Dialogues from other formats are written with the inventory's own spellings.
         names = [*map(spell.name, corpus.inventory.names)] if corpus.format == "glozz" else []
         used = [

@@ -55,7 +55,8 @@ class _Rows(QAbstractTableModel):
         self.endResetModel()
 
     def redraw(self) -> None:
-        self.dataChanged.emit(self.index(0, 0), self.index(len(self.found) - 1, 2))
+        if self.found:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.found) - 1, 2))
 
     def will_change(self, match: Match) -> bool:
         ready = self.label or self.change != "relabel"
@@ -201,6 +202,7 @@ class BulkDialog(QDialog):
         self.rows.change, self.rows.label = self.change.currentData(), self.label.currentText()
         self.label.setEnabled(self.rows.change == "relabel")
         self.rows.redraw()
+        self._count()
 
     def _chosen(self) -> list[Match]:
         return [*filter(self.rows.will_change, self.rows.found)]

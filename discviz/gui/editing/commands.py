@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 
 from discviz.gui.common.actions import Action
 from discviz.gui.editing.acts import Acts
+from discviz.gui.editing.bulk import BulkCommands
 from discviz.gui.editing.checks import Checks
 from discviz.gui.editing.corpus import CorpusCommands
 from discviz.gui.editing.decoder import WithDecoder
@@ -14,6 +15,7 @@ from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.grouping import Grouping
 from discviz.gui.editing.guidance import KeyLine, context_menu
 from discviz.gui.editing.inspector import Inspector
+from discviz.gui.editing.inventory import InventoryCommands
 from discviz.gui.editing.linking import Linking
 from discviz.gui.editing.segmenting import Segmenting
 from discviz.gui.window import MainWindow
@@ -71,6 +73,8 @@ def install(window: MainWindow) -> None:
         WithDecoder(editor),
         Segmenting(editor),
         CorpusCommands(editor),
+        BulkCommands(editor),
+        InventoryCommands(editor),
     )
     for part in parts:
         actions = part.actions()

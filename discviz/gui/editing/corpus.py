@@ -1,4 +1,4 @@
-"""Commands on whole dialogues and on the project: new, reviewed, revert, labels, start again."""
+"""Commands on whole dialogues and on the project: new, reviewed, revert, start again."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,9 +9,8 @@ from discviz.base.paths import data_dir
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.labels import Inventory, shipped_inventory
-from discviz.formats.inventory import load_inventory
-from discviz.gui.common import choose, preferences
+from discviz.discourse.labels import shipped_inventory
+from discviz.gui.common import preferences
 from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import ChatDialog
 from discviz.gui.editing.editor import Editor
@@ -19,23 +18,6 @@ from discviz.gui.editing.segmenting import free_id
 from discviz.gui.workspace.document import Document, read_project
 from discviz.project import SUFFIX, write_project
 from discviz.project.changes import family
-
-
-def keeping_names(inventory: Inventory, names: set[str]) -> Inventory:
-    """A label that the corpus or the model knows by another name keeps that name."""
-    used = {inventory[name].name: name for name in sorted(names) if name in inventory}
-    labels = (
-        label
-        if label.name in names or label.name not in used
-        else replace(
-            label,
-            name=used[label.name],
-            short=label.short or label.name,
-            aliases=(label.name, *label.aliases),
-        )
-        for label in inventory.labels
-    )
-    return Inventory(inventory.name, tuple(labels))
 
 
 class CorpusCommands:
@@ -100,21 +82,6 @@ class CorpusCommands:
         done = f"{', '.join(opened)}: as opened" if opened else "Removed the new dialogue"
         self._editor.say(f"{done}. Undo brings your work back.")
 
-    def load_labels(self) -> None:
-        filters = "Label inventories (*.json *.aam)"
-        if path := choose.existing(self._window, "Load a label inventory", filters):
-            document = self._document
-            used = {r.label for dialogue in document.dialogues for r in dialogue.relations}
-            inventory = keeping_names(load_inventory(path), used | set(self._space.inventory.names))
-            document.set_inventory(inventory)
-            unknown = sum(label not in inventory for label in used)
-            warning = (
-                f" It lacks {counted(unknown, 'label')} in use; see Checks." if unknown else ""
-            )
-            self._editor.say(
-                f"{inventory.name}: {counted(len(inventory.labels), 'label')}.{warning}"
-            )
-
     def start_again(self) -> None:
         """The work so far is first given a name, so that it is not lost."""
         project = self._document.project
@@ -159,14 +126,6 @@ class CorpusCommands:
                 whole,
                 tip="Bring back the dialogue as it was opened; remove it if it is new",
                 enabled=self._touched,
-            ),
-            Action(
-                "labels.load",
-                "Load a label &inventory…",
-                self.load_labels,
-                "Edit",
-                tip="From a JSON file, or a Glozz annotation model (.aam)",
-                enabled=lambda: space.document,
             ),
             Action(
                 "file.start_again",

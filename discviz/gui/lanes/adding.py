@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QMessageBox
 
 from discviz.base.errors import logged
+from discviz.base.words import counted
 from discviz.discourse.labels import spelling_key
 from discviz.discourse.layers import Layer
 from discviz.formats.foreign_labels import labels_of
@@ -145,7 +146,11 @@ class Adding(QObject):
     def _ask_labels(self, path: Path, added: Added) -> bool:
         gold, names = self._reference.opened, self._names()
         labels = list(labels_of(gold).values())
-        dialog = LabelDialog(self._window, path.name, added.unknown, labels, gold.inventory)
+        question = (
+            f"{path.name} has {counted(len(added.unknown), 'unknown label')}. Choose what each "
+            "stands for. The choice is remembered for other files."
+        )
+        dialog = LabelDialog(self._window, question, added.unknown, labels, gold.inventory)
         dialog.show_names(names)
         if agreed := bool(dialog.exec()):
             preferences.remember(self._names_key, json.dumps(names | dialog.names()))

@@ -1,4 +1,4 @@
-"""Asking which of the reference's labels a parser's unknown ones stand for."""
+"""Asking which of the reference's labels a parser's or a model's stand for."""
 
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from discviz.analysis.labels import read_label_map
 from discviz.base.errors import DiscvizError
-from discviz.base.words import counted, shortened
+from discviz.base.words import shortened
 from discviz.discourse.labels import Inventory, spelling_key
 from discviz.gui.common import choose
 from discviz.gui.common.widgets import narrow_box, plain_label
@@ -30,7 +30,7 @@ class LabelDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        file: str,
+        question: str,
         unknown: Mapping[str, int],
         labels: Sequence[str],
         inventory: Inventory,
@@ -46,17 +46,15 @@ class LabelDialog(QDialog):
             for label in labels:
                 box.addItem(label, label)
             grid.addWidget(plain_label(shortened(theirs, 24), wrap=False), row, 0)
-            grid.addWidget(plain_label(f"{unknown[theirs]:,}×", wrap=False, quiet=True), row, 1)
+            if count := unknown[theirs]:
+                grid.addWidget(plain_label(f"{count:,}×", wrap=False, quiet=True), row, 1)
             grid.addWidget(box, row, 2)
         grid.setColumnStretch(2, 1)
         grid.setRowStretch(grid.rowCount(), 1)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(rows)
-        self.message = plain_label(
-            f"{file} has {counted(len(unknown), 'unknown label')}. Choose what each stands for. "
-            "The choice is remembered for other files."
-        )
+        self.message = plain_label(question)
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.from_file = self.buttons.addButton(

@@ -14,6 +14,7 @@ from discviz.base.process import lasting_objects
 from discviz.base.progress import Progress, silent
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.edits.labels import under
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.project import Project, Revision, open_project
@@ -36,7 +37,9 @@ class _Swap(NamedTuple):
     after: tuple[Dialogue, ...]
 
 
-class _Step(QUndoCommand):
+class Step(QUndoCommand):
+    """An entry of the undo history."""
+
     def __init__(self, title: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
         super().__init__(title)
         self._redo, self._undo = redo, undo
@@ -115,12 +118,23 @@ class Document(QObject):
         self._push(title, [_Swap(row, (self.dialogues[row],), (new,)) for row, new in rows])
 
     def set_inventory(self, inventory: Inventory) -> None:
-        """One undo step."""
-        swaps = (
-            partial(self.project.set_inventory, each)
-            for each in (inventory, self.project.inventory)
-        )
-        self._undo_stack.push(_Step("load labels", *(partial(self.change, each) for each in swaps)))
+        """One undo step. Links that it merges under one label are told apart again by undo."""
+        project, earlier = self.project, self.project.inventory
+        edits = {name: layer.corrections for name, layer in self.layers.items()}
+
+        def undo() -> None:
+            with project.batch():
+                # A layer may have been removed or renewed since, which is no undo step.
+                present = {name: {d.id: d for d in it} for name, it in project.revisions.items()}
+                project.set_inventory(earlier)
+                for name in edits.keys() & present.keys():
+                    now = {dialogue.id: dialogue for dialogue in project.revisions[name]}
+                    for old in edits[name]:
+                        if present[name].get(old.id) == under(inventory, old):
+                            project.replace(name, [now[old.id]], [old])
+
+        swaps = partial(project.set_inventory, inventory), undo
+        self._undo_stack.push(Step("labels", *(partial(self.change, each) for each in swaps)))
 
     def change(self, change: Callable[[], object]) -> None:
         """Make a change to the project's layers, and tell the window."""
@@ -152,7 +166,7 @@ class Document(QObject):
         back = [_Swap(row, after, before) for row, before, after in swaps]
         apply = partial(self._apply, self.project.edited)
         self.worked_on.add(self.project.edited)
-        self._undo_stack.push(_Step(title, partial(apply, swaps), partial(apply, back)))
+        self._undo_stack.push(Step(title, partial(apply, swaps), partial(apply, back)))
 
     def _apply(self, layer: str, swaps: list[_Swap]) -> None:
         # No undo happens out of sight.

@@ -139,7 +139,7 @@ def test_another_inventory_fills_the_picker_is_stored_and_can_be_undone(
     desk.window.commands["labels.load"].trigger()
     desk.press("Down 1 Return")
     assert [choice.name for choice in desk.editor.picker.shown] == ["Remark", "Aside"]
-    assert desk.links == ["1 → 2 Comment"]
+    assert desk.links == ["1 → 2 Remark"]
     assert read_corpus(desk.space.document.project.path).inventory.name == "mine"
     desk.press("Esc Ctrl+Z Ctrl+Z")
     assert desk.space.inventory.name == "STAC"

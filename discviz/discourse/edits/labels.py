@@ -1,0 +1,83 @@
+"""Edits of a label inventory.
+
+A label's aliases are the one map of names. A former name, a label that was merged into it and a
+model's name for it are all aliases, so whatever still uses such a name is understood.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import Dialogue, Relation, is_placeholder
+from discviz.discourse.labels import Inventory, Label, spelling_key
+
+
+def under(inventory: Inventory, dialogue: Dialogue) -> Dialogue:
+    """With the inventory's names on its relations and pins. The very same value if it has them."""
+
+    def respelled(one: Relation) -> Relation:
+        name = inventory[one.label].name
+        return one if name == one.label else replace(one, label=name, spelling="")
+
+    relations = tuple(map(respelled, dialogue.relations))
+    pins = tuple(
+        pin._replace(label=pin.label and inventory[pin.label].name) for pin in dialogue.pins
+    )
+    if (relations, pins) == (dialogue.relations, dialogue.pins):
+        return dialogue
+    return replace(dialogue, relations=relations, pins=tuple(dict.fromkeys(pins)))
+
+
+def put(inventory: Inventory, label: Label, instead: str = "") -> Inventory:
+    """Add a label, or let it take the place of another, whose name becomes its alias."""
+    if not spelling_key(label.name) or is_placeholder(label.name) or not label.name.isprintable():
+        raise DiscvizError(f"“{label.name}” cannot be the name of a label.")
+    others = [one for one in inventory.labels if one.name != instead]
+    for spelling in filter(None, (label.name, label.short)):
+        for one in others:
+            if spelling_key(spelling) in map(spelling_key, (one.name, *one.aliases)):
+                raise DiscvizError(f"“{spelling}” stands for {one.name} already.")
+    label = _also_called(label, [instead] if instead else [])
+    if instead not in inventory.names:
+        return replace(inventory, labels=(*others, label))
+    labels = (label if one.name == instead else one for one in inventory.labels)
+    return replace(inventory, labels=tuple(labels))
+
+
+def without(inventory: Inventory, name: str) -> Inventory:
+    return replace(inventory, labels=tuple(one for one in inventory.labels if one.name != name))
+
+
+def merged(inventory: Inventory, name: str, into: str) -> Inventory:
+    """`into` keeps its properties. The label that goes need not be in the inventory."""
+    aliases = inventory[name].aliases if name in inventory.names else ()
+    return mapped(without(inventory, name), dict.fromkeys((name, *aliases), into))
+
+
+def mapped(inventory: Inventory, names: Mapping[str, str]) -> Inventory:
+    """Let each of these foreign names stand for a label, or for none where that is empty."""
+    keys = set(map(spelling_key, names))
+
+    def remapped(label: Label) -> Label:
+        kept = tuple(alias for alias in label.aliases if spelling_key(alias) not in keys)
+        gained = (theirs for theirs, ours in names.items() if ours == label.name)
+        return _also_called(replace(label, aliases=kept), gained)
+
+    return replace(inventory, labels=tuple(map(remapped, inventory.labels)))
+
+
+def succeeding(old: Inventory, new: Inventory, read: Iterable[str]) -> Inventory:
+    """`new`, in which the labels that were `read` from files stay as renamed or merged in `old`."""
+    for spelling in sorted(read):
+        label = old[spelling]
+        if label.name != spelling and spelling not in new:
+            if label.name not in new:
+                new = replace(new, labels=(*new.labels, replace(label, aliases=())))
+            new = mapped(new, {spelling: new[label.name].name})
+    return new
+
+
+def _also_called(label: Label, names: Iterable[str]) -> Label:
+    by_key = {spelling_key(name): name for name in (*label.aliases, *names)}
+    by_key.pop(spelling_key(label.name), None)
+    return replace(label, aliases=tuple(by_key.values()))

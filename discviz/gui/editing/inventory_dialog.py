@@ -1,0 +1,253 @@
+"""The editor of the label inventory. Nothing changes in the project until it is accepted."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted, some
+from discviz.discourse.edits import labels
+from discviz.discourse.labels import Inventory, Label, spelling_key
+from discviz.formats.inventory import save_inventory
+from discviz.formats.names import Namer
+from discviz.gui.common.widgets import named, narrow_box, plain_label
+from discviz.gui.lanes.label_dialog import LabelDialog
+
+_TEXTS = {"name": "&Name", "short": "&On links", "definition": "&Definition", "example": "&Example"}
+_FLAGS = {
+    "coordinating": "&Coordinates; otherwise it subordinates",
+    "left_distributive": "Distributes over a CDU that is its so&urce",
+    "right_distributive": "Distributes over a CDU that is its &target",
+}
+
+
+class InventoryDialog(QDialog):
+    """The labels on the left, and the chosen one's properties on the right."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        inventory: Inventory,
+        uses: Mapping[str, int],
+        read: Collection[str],
+        destination: Callable[[QWidget], Path | None],
+    ) -> None:
+        """`uses` counts the links of all layers by label, and `read` has the files' own labels."""
+        super().__init__(parent)
+        self.setWindowTitle("Edit the labels")
+        self._before = self._draft = inventory
+        self._uses, self._read, self._destination = uses, read, destination
+        self._model_labels: Sequence[str] = ()
+        self._chosen = ""
+        self.list = named(QTreeWidget(), "Labels")
+        self.list.setHeaderLabels(["Label", "Links"])
+        self.list.setRootIsDecorated(False)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.lines = {field: QLineEdit(maxLength=1000) for field in _TEXTS}
+        self.flags = {field: QCheckBox(title) for field, title in _FLAGS.items()}
+        self.aliases, self.message = plain_label(), plain_label()
+        self.into = narrow_box("Merge into")
+        self.merge = self._button("Mer&ge", self._merge)
+        self.add, self.remove = (
+            self._button("&Add", self._add),
+            self._button("&Remove", self._remove),
+        )
+        self.map = self._button("&Map the model's labels…", self._map)
+        self.map.setEnabled(False)
+        self.save = self._button("&Save as a file…", self._save)
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.buttons.accepted.connect(partial(self._attempt, self.accept))
+        self.buttons.rejected.connect(self.reject)
+        self._lay_out()
+        self.list.currentItemChanged.connect(self._choose)
+        self.lines["name"].textEdited.connect(self._drop_short_name)
+        for line in self.lines.values():
+            line.editingFinished.connect(self._attempt)
+        for flag in self.flags.values():
+            flag.clicked.connect(lambda: self._attempt())
+        self._show(inventory.commonest)
+        self.list.setFocus()
+
+    def _button(self, title: str, run: Callable[[], object]) -> QPushButton:
+        button = QPushButton(title)
+        button.setAutoDefault(False)
+        button.clicked.connect(lambda: self._attempt(run))
+        return button
+
+    def _lay_out(self) -> None:
+        form = QFormLayout()
+        for field, title in _TEXTS.items():
+            form.addRow(title, self.lines[field])
+        for flag in self.flags.values():
+            form.addRow("", flag)
+        form.addRow("Stands for", self.aliases)
+        form.addRow("Merge into", _row(self.into, self.merge))
+        form.addRow(self.message)
+        grid = QGridLayout(self)
+        grid.addWidget(self.list, 0, 0)
+        grid.addLayout(form, 0, 1)
+        grid.addLayout(_row(self.add, self.remove), 1, 0)
+        grid.addLayout(_row(self.map, self.save, self.buttons), 1, 1)
+        grid.setColumnStretch(0, 2)
+        grid.setColumnStretch(1, 3)
+        self.resize(860, 480)
+
+    def inventory(self) -> Inventory:
+        """Names that a label had only while this dialog was open are forgotten."""
+        known = {*self._uses, *self._read, *self._model_labels}
+        passing = [
+            alias
+            for label in self._draft.labels
+            for alias in label.aliases
+            if alias not in known and alias not in self._before
+        ]
+        edited = labels.mapped(self._draft, dict.fromkeys(passing, ""))
+        if edited == self._before:
+            return edited
+        return replace(edited, name=f"{edited.name.removesuffix(', edited')}, edited")
+
+    def offer_mapping(self, model_labels: Sequence[str]) -> None:
+        self._model_labels = model_labels
+        self.map.setEnabled(bool(model_labels))
+
+    def _attempt(self, then: Callable[[], object] | None = None) -> None:
+        """Take what has been typed, and go on only if that is valid."""
+        try:
+            self._take_form()
+            if then:
+                then()
+        except DiscvizError as error:
+            self.message.setText(str(error))
+
+    def _take_form(self) -> None:
+        label = self._label()
+        texts = {field: line.text().strip() for field, line in self.lines.items()}
+        flags = {field: flag.isChecked() for field, flag in self.flags.items()}
+        if (edited := replace(label, **texts, **flags)) != label:  # type: ignore[arg-type]
+            self._draft = labels.put(self._draft, edited, label.name)
+            self._show(edited.name)
+
+    def _label(self) -> Label:
+        return self._draft[self._chosen]
+
+    def _drop_short_name(self) -> None:
+        """The old abbreviation would hide the new name on every link."""
+        if self.lines["short"].text() == self._before[self._chosen].short:
+            self.lines["short"].clear()
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        if item:
+            self._chosen = self._rows[self.list.indexOfTopLevelItem(item)]
+            self._show_form()
+
+    def _show(self, chosen: str) -> None:
+        """The list's items are reused, since this may run during a click on one."""
+        draft, self._counts = self._draft, Counter[str]()
+        for spelling, count in self._uses.items():
+            self._counts[draft[spelling].name] += count
+        self._rows = [*draft.names, *(name for name in self._counts if name not in draft)]
+        self.list.blockSignals(True)
+        while self.list.topLevelItemCount() > len(self._rows):
+            self.list.takeTopLevelItem(0)
+        for row, name in enumerate(self._rows):
+            item = self.list.topLevelItem(row) or QTreeWidgetItem(self.list)
+            item.setText(0, name if name in draft else f"{name} (not in the inventory)")
+            item.setText(1, f"{self._counts[name]:,}")
+            if name == chosen:
+                self.list.setCurrentItem(item)
+        self.list.blockSignals(False)
+        self._chosen = chosen
+        self._show_form()
+
+    def _show_form(self) -> None:
+        label, draft = self._label(), self._draft
+        for field, line in self.lines.items():
+            line.setText(getattr(label, field))
+            line.setCursorPosition(0)
+        for field, flag in self.flags.items():
+            flag.setChecked(getattr(label, field))
+        self.aliases.setText(some(label.aliases, 12) or "no other name")
+        self.into.clear()
+        self.into.addItems([name for name in draft.names if name != label.name])
+        self.merge.setEnabled(self.into.count() > 0)
+        used = self._counts[label.name] or label.name in (draft[s].name for s in self._read)
+        self.remove.setEnabled(not used and len(draft.labels) > 1)
+        self.message.clear()
+
+    def _add(self) -> None:
+        """A label that links use, and the inventory lacks, is added under its own name."""
+        taken = (name for label in self._draft.labels for name in (label.name, *label.aliases))
+        name = self._chosen
+        if name in self._draft:
+            name = Namer([*taken, *self._rows], spelling_key)("New_label")
+        self._draft = labels.put(self._draft, Label(name))
+        self._show(name)
+        self.lines["name"].setFocus()
+        self.lines["name"].selectAll()
+
+    def _remove(self) -> None:
+        self._draft = labels.without(self._draft, self._chosen)
+        self._show(self._draft.commonest)
+
+    def _merge(self) -> None:
+        name, into, count = self._chosen, self.into.currentText(), self._counts[self._chosen]
+        self._draft = labels.merged(self._draft, name, into)
+        self._show(into)
+        self.message.setText(f"{name} is merged into {into}, with {counted(count, 'link')}.")
+
+    def _map(self) -> None:
+        """A name that is a label's own, or that the files use, has its meaning already."""
+        draft = self._draft
+        own = {
+            *map(spelling_key, draft.names),
+            *(spelling_key(s) for s in self._read if s in draft),
+        }
+        free = [name for name in self._model_labels if spelling_key(name) not in own]
+        if not free:
+            raise DiscvizError(
+                "Each of the model's labels is one of yours, or was merged into one."
+            )
+        question = "Choose which of your labels each of the model's stands for."
+        dialog = LabelDialog(self, question, dict.fromkeys(free, 0), draft.names, draft)
+        dialog.show_names({spelling_key(name): name for name in free})
+
+        def take() -> None:
+            names = dialog.names()
+            self._draft = labels.mapped(draft, {name: names[spelling_key(name)] for name in free})
+            self._show(self._draft[self._chosen].name)
+
+        dialog.accepted.connect(take)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _save(self) -> None:
+        if path := self._destination(self):
+            save_inventory(self.inventory(), path)
+            self.message.setText(f"Saved as {path}.")
+
+
+def _row(*widgets: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    for widget in widgets:
+        row.addWidget(widget)
+    return row
