@@ -13,6 +13,7 @@ NAMES = (
     "editing",
     "patterns",
     "parser_files",
+    "team",
 )
 
 if __name__ == "__main__":
