@@ -38,7 +38,6 @@ _COLUMNS = {
     "boundary_kappa": "Boundary κ",
     "shared_links": "Shared links",
     "same_label": "Same label",
-    "differences": "Differences",
 }
 
 
@@ -85,7 +84,7 @@ class Pair:
         self.recut += count if ground.recut else 0
         graphs = [_links(side, distribution, inventory) for side in ground.sides]
         marks = match(graphs[0], graphs[1], size)
-        self.links += (Hit(key, mark, kind="sides") for mark in marks)
+        self.links += (self._hit(key, mark) for mark in marks)
         self.choices["label"].update(mark[2:4] for mark in marks if None not in mark[2:4])
         parents = (((it.target, it.target - it.source) for it in graph) for graph in graphs)
         self.choices["link"].update(_by_unit(parents, range(1, size)))
@@ -93,12 +92,15 @@ class Pair:
         for units in sorted(first | second):
             sides = (CDU if units in first else None, CDU if units in second else None)
             mark = Mark(units[0], units[-1], *sides)
-            self.cdus.append(Hit(key, mark, counted(len(units), "EDU"), "sides"))
+            self.cdus.append(self._hit(key, mark, counted(len(units), "EDU")))
         starts = (
             ((it[0], tuple(at - it[0] for at in it)) for it in own) for own in (first, second)
         )
         self.choices["cdu"].update(_by_unit(starts, range(size - 1)))
         self.choices["boundary"].update(ground.cuts)
+
+    def _hit(self, key: str, mark: Mark, note: str = "") -> Hit:
+        return Hit(key, mark, note, "sides", self.a if mark.gold else self.b, (self.a, self.b))
 
 
 def _links(side: Side, distribution: Distribution, inventory: Inventory) -> set[Link]:
@@ -175,7 +177,7 @@ def _differing(hits: Iterable[Hit]) -> list[Hit]:
 
 
 def _row(name: str, pairs: Sequence[Pair], figures: Mapping[str, Any]) -> list[Cell]:
-    """A figure lists the links or CDUs that lower it, and a count those that it counts."""
+    """A figure lists the links or CDUs that lower it, and the name all that differ."""
 
     def listed(key: str) -> list[Hit]:
         links = [hit for pair in pairs for hit in pair.links]

@@ -20,6 +20,8 @@ class Hit(NamedTuple):
     """A prediction against gold; a gold link by itself; or two annotations, A in gold's place."""
     lane: str = ""
     """The lane to show it in, where that is not the judged one."""
+    sides: tuple[str, str] = ("A", "B")
+    """The names of the two annotations."""
 
 
 class Deferred(Sequence[Hit]):

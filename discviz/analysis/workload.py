@@ -45,7 +45,7 @@ def workload(layers: Sequence[Layer], by: By = "person") -> Table:
     for number, layer in enumerate(layers):
         rows += not_handed_out(layer.in_order, layers[:number])
     stages = [[_stage(layer, dialogue) for layer in people] for dialogue in rows]
-    note = f"{sum(not any(row) for row in stages):,} of {len(rows):,} dialogues are with nobody."
+    note = f"Not handed out: {sum(not any(row) for row in stages):,} of {len(rows):,} dialogues."
     if by == "dialogue":
         header = ["Dialogue", "EDUs", "Done by", *(layer.name for layer in people)]
         cells = [

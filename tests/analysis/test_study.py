@@ -12,7 +12,7 @@ from discviz.analysis.case import total
 from discviz.analysis.labels import read_label_map
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import Counts
-from discviz.analysis.sides import compare_lanes, team_table
+from discviz.analysis.sides import behind_team_cell, compare_lanes
 from discviz.analysis.study import Study
 from discviz.discourse.edits import segments
 from discviz.discourse.layers import Layer
@@ -116,8 +116,8 @@ def test_corrections_count_only_when_asked_for_and_can_be_set_beside_the_origina
     assert total(study.judge(lineup).cases).link == Counts(4, 4, 4)
     assert total(study.judge(replace(lineup, corrected=True)).cases).link == Counts(3, 4, 3)
     alone = Study(gold)
-    table = team_table(alone, lineup, "Agreement by pair").table
-    assert table.cell("gold as opened, gold", "Differences").value == 1
+    (lost,), _ = behind_team_cell(alone, lineup, "Agreement by pair", 0, 0)
+    assert (lost.mark.verdict, lost.mark.target) == ("missed", 1)
 
 
 def test_an_empty_layer_does_not_stop_a_comparison():

@@ -25,7 +25,7 @@ def describe(hit: Hit, inventory: Inventory) -> str:
     if hit.kind == "gold":
         return f"{gold} {hit.note}"
     if hit.kind == "sides":
-        words = f"A {gold or '–'}, B {predicted or '–'}"
+        words = f"{hit.sides[0]} {gold or '–'}, {hit.sides[1]} {predicted or '–'}"
     elif mark.verdict == "mislabelled":
         words = f"{gold} as {predicted}"
     else:
@@ -48,7 +48,7 @@ def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture, judged: str) -> 
         ]
         titles, lane = [each.title for each in picture.predictions], hit.lane or judged
         refs.sort(key=lambda ref: (titles[ref.prediction] != lane, ref.link != hit.mark.link))
-        if (hit.kind == "gold" and hit.lane not in titles) or not refs:
+        if (hit.kind != "judged" and hit.lane not in titles) or not refs:
             edges = [link for link in picture.graph if link[:2] == ends]
             edges.sort(key=lambda link: link.label != hit.mark.gold)
             refs = [Ref("relation", picture.graph[link].relations[0]) for link in edges] or refs

@@ -69,20 +69,20 @@ class Team(QObject):
         names = list(dict.fromkeys(layer.author for layer in people))
         dialog = HandOutDialog(self._window, names, choices | {"All": dialogues})
         attempt = self._window.commands.attempt
-        dialog.accepted.connect(lambda: attempt(partial(self._hand_out, dialog)))
+        dialog.buttons.accepted.connect(lambda: attempt(partial(self._hand_out, dialog)))
         dialog.open()
 
     def _hand_out(self, dialog: HandOutDialog) -> None:
         asked = dialog.assignment, self._document.corrected(), dialog.chosen
-        if not (folder := choose.folder(self._window, "Where the projects go")):
-            dialog.open()
+        if not (folder := choose.folder(dialog, "Where the projects go")):
             return
         project = self._document.project
         done = wait_for(
-            self._window,
+            dialog,
             "Writing the projects…",
             lambda: hand_out(*asked, copies_of(project), folder),
         )
+        dialog.accept()
         files = some([path.name for path in done.files.values()], 6)
         self._store(done.gathered, f"Wrote {files} in {folder}. Send each to its annotator.")
 

@@ -25,7 +25,7 @@ _BUTTONS = QDialogButtonBox.StandardButton
 
 
 class HandOutDialog(QDialog):
-    """`choices` are the sets of dialogues on offer, by title. The first is chosen at first."""
+    """`choices` are the sets of dialogues on offer, by title. Its caller accepts it."""
 
     def __init__(
         self, parent: QWidget, people: Sequence[str], choices: Mapping[str, Sequence[Dialogue]]
@@ -49,7 +49,6 @@ class HandOutDialog(QDialog):
         self.outcome.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.buttons = QDialogButtonBox(_BUTTONS.Ok | _BUTTONS.Cancel)
         self.buttons.button(_BUTTONS.Ok).setText("Choose a folder…")
-        self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow("&People", self.people)

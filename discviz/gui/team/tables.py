@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from discviz.analysis.sides import TEAM_TABLES, behind_team_cell, team_table
 from discviz.analysis.tables import Hit
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.page import Page
 from discviz.gui.common.widgets import plain_label
 
@@ -48,6 +49,14 @@ class TeamPage(Page):
         if self.has_links:
             self._stop()
             cell = self.space.scope(), self.choice.currentText(), row, column
-            self.run(behind_team_cell, *cell, done=lambda found: self.listed.emit(title, *found))
+            self.run(behind_team_cell, *cell, done=lambda found: self._list(title, *found))
         elif self.grid.table.header[0] == "Dialogue":
             self.space.go(self.grid.table.rows[row][0].text)
+
+    def _list(self, title: str, hits: Sequence[Hit], texts: dict[str, Dialogue]) -> None:
+        """The lanes of the people who differ come into sight."""
+        lineup = self.space.lineup
+        for name in {name for hit in hits for name in hit.sides}.intersection(lineup.names):
+            lineup = lineup.showing(name)
+        self.space.set_lineup(lineup)
+        self.listed.emit(title, hits, texts)
