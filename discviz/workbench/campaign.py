@@ -1,8 +1,9 @@
 """Handing out and merging as whole steps from file to file, for commands and scripts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,20 @@ from discviz.analysis.find import Query
 from discviz.analysis.workload import not_handed_out
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
+from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
 from discviz.project import SUFFIX, Project, handouts, open_project
 from discviz.project.claiming import claim
-from discviz.project.gathering import HANDOUT, Gathered, annotators, copies_of, gather, read_copies
+from discviz.project.gathering import (
+    HANDOUT,
+    Gathered,
+    Trace,
+    annotators,
+    campaign_of,
+    copies_of,
+    gather,
+    read_copies,
+)
 from discviz.project.incoming import Reading, free_name, prepared
 from discviz.project.revision import layer_called
 from discviz.project.sqlite import gone
@@ -55,7 +66,8 @@ def merge(
         name = earlier.name if earlier else free_name(layers, "GOLD")
         readings = dict(project.stamps.readings) if project else {}
         readings |= {each.layer.name: each.reading for each in changed}
-        gold = Layer(name, replace(found.corpus, layer=name, layers=()))
+        dialogues = _in_order(found.corpus.dialogues, voices, readings)
+        gold = Layer(name, replace(found.corpus, dialogues=dialogues, layer=name, layers=()))
         if not (earlier and earlier.dialogues == gold.dialogues):
             changed = [each for each in changed if each.layer.name != name]
             changed.append(prepared(gold, (), readings.get(name, Reading())))
@@ -67,6 +79,21 @@ def merge(
             project.set_edited(name)
         project.flush()
     return Merged(found.agreed, found.open, found.alone, [it.name for it in people], name, notes)
+
+
+def _in_order(
+    gold: Sequence[Dialogue], layers: Sequence[Layer], readings: Mapping[str, Reading]
+) -> tuple[Dialogue, ...]:
+    """Where there are only handouts, no layer has the whole corpus's order, but their traces do."""
+    places: dict[str, int] = {}
+    for layer in layers:
+        reading = readings[layer.name]
+        if not campaign_of(reading.identity):
+            return tuple(gold)
+        traces = {id_: Trace(*trace) for id_, trace in (reading.traces or {}).items()}
+        handed = (each for each in layer.dialogues if each.id in traces and traces[each.id].keys)
+        places |= {each.covers[0]: traces[each.id].place for each in handed}
+    return tuple(sorted(gold, key=lambda each: places.get(each.covers[0], inf)))
 
 
 def hand_out(

@@ -128,6 +128,13 @@ def test_the_order_of_the_files_and_merging_again_change_nothing(lead, tmp_path)
     assert (merged.agreed, merged.open) == (len(discviz.load(lead).dialogues[0].edus) - 1, 0)
 
 
+def test_gold_has_the_corpus_order_without_the_leads_project(lead, tmp_path):
+    discviz.hand_out(lead, ["ann", "bob", "cem"], tmp_path / "sent")
+    discviz.merge(tmp_path / "sent", output := tmp_path / "out.discviz")
+    ours, theirs = ([each.id for each in discviz.load(it).dialogues] for it in (lead, output))
+    assert ours == theirs
+
+
 def test_each_dialogue_comes_from_the_copy_that_edited_it_last(lead, tmp_path):
     laptop = discviz.hand_out(lead, ["ann"], tmp_path)["ann"]
     for place in range(3):
