@@ -1,19 +1,22 @@
 """The gold layer that curation starts from: what all the annotators, or most, agree on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from discviz.analysis.curation.ballot import Ballot, key_of
+from discviz.analysis.curation.plan import Plan
 from discviz.analysis.curation.settling import started
 from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress, silent, tracked
+from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import segments
 from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import Transcript
+from discviz.project.incoming import Incoming, Reading, prepared
 
 
 class Consensus(NamedTuple):
@@ -26,6 +29,21 @@ class Consensus(NamedTuple):
     """The questions that are left to the curator."""
     alone: int
     """The dialogues that only one person has done, which gold takes from them."""
+
+    def __str__(self) -> str:
+        alone = f" {counted(self.alone, 'dialogue')} had one annotator." if self.alone else ""
+        return (
+            f"{counted(self.agreed, 'link')} agreed, {counted(self.open, 'question')} open.{alone}"
+        )
+
+
+def gold_layer(
+    plan: Plan, layers: Mapping[str, Layer], progress: Progress = silent
+) -> tuple[Incoming, Consensus]:
+    """Ready to be put into the project that has these layers."""
+    found = consensus(plan.people(layers), plan.majority, layers.get(plan.gold), progress)
+    layer = Layer(plan.gold, replace(found.corpus, layer=plan.gold))
+    return prepared(layer, (), Reading()), found
 
 
 def consensus(

@@ -14,6 +14,7 @@ from discviz.base.paths import RESOURCES, SAMPLE_DATA
 from discviz.gui.analysis import commands as analysis
 from discviz.gui.common import preferences
 from discviz.gui.corpus import list as corpus_list
+from discviz.gui.curation import commands as curation
 from discviz.gui.decoder import models as parser
 from discviz.gui.decoder import panel as decoder
 from discviz.gui.editing import commands as editing
@@ -25,6 +26,7 @@ from discviz.gui.lanes import commands as lanes
 from discviz.gui.shell import appearance, standard, view
 from discviz.gui.shell.crash import report_exceptions
 from discviz.gui.shell.header import HeaderBar
+from discviz.gui.shell.layouts import Layouts
 from discviz.gui.team import commands as team
 from discviz.gui.window import MainWindow
 
@@ -51,9 +53,8 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
         decoder,
     ):
         part.install(window)
-    for part in (editing, analysis, lanes, notices):
+    for part in (editing, analysis, lanes, team, curation, notices):
         part.install(window)
-    team.install(window)
     standard.add_quit(window)
     commands = window.commands
     window.addToolBar(HeaderBar(window.workspace, commands))
@@ -67,6 +68,7 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
         window.restoreState(preferences.recall("docks"))
     elif QApplication.platformName() != "offscreen" and window.screen().size().height() < 900:
         window.setWindowState(Qt.WindowState.WindowMaximized)
+    Layouts(window)
     commands.refresh()
     window.canvas.setFocus()
     return window

@@ -37,6 +37,8 @@ class MainWindow(QMainWindow):
     """The paths of files that the user has dropped on the window."""
     returned = Signal(list)
     """The same, where they are projects that the open one has handed out."""
+    panel_wanted = Signal(str)
+    """The panel of that name is about to be shown."""
 
     def __init__(self, *, synchronous: bool = False) -> None:
         super().__init__()
@@ -127,6 +129,7 @@ class MainWindow(QMainWindow):
         return dock
 
     def show_dock(self, name: str) -> None:
+        self.panel_wanted.emit(name)
         self.docks[name].show()
         self.docks[name].raise_()
 
@@ -142,9 +145,11 @@ class MainWindow(QMainWindow):
         units = [ref.id for ref in space.selection if ref.kind in ("edu", "cdu")]
         focus = units[0] if space.focus and units else None
         options = replace(space.options, dark=is_dark(), focus=focus)
-        return (
-            options if space.lineup.distributed else replace(options, lanes=("gold", "prediction"))
-        )
+        if space.layout == "annotate":
+            options = replace(options, overlay=False)
+        elif space.lineup.distributed:
+            return options
+        return replace(options, lanes=("gold", "prediction"))
 
     def draw(self) -> None:
         picture, loading = self.workspace.stage.picture, self.files.opening.running
@@ -188,6 +193,7 @@ class MainWindow(QMainWindow):
             return
         preferences.remember("geometry", self.saveGeometry())
         preferences.remember("docks", self.saveState())
+        preferences.remember("layout", self.workspace.layout)
         self.workspace.close()
         super().closeEvent(event)
 

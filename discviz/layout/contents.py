@@ -194,7 +194,7 @@ def _mark_edges(picture: Picture, index: int, labels: _Labels) -> Iterator[Edge]
         if mark.source < 0 or (mark.predicted is None and not prediction.judged):
             continue
         pair, flags = mark[:2], NO_FLAGS
-        style = styles.VERDICT_STYLES[mark.verdict] if prediction.judged else styles.PLAIN
+        style = prediction.style(mark)
         marked.add(pair)
         if pair in pins or pair in changed:
             pin = pins.get(pair)
@@ -216,9 +216,15 @@ def _mark_edges(picture: Picture, index: int, labels: _Labels) -> Iterator[Edge]
             yield edge(link, styles.DROPPED, NO_FLAGS)
 
 
+def _noted(thing: Cdu | Relation, flags: Flags) -> Flags:
+    return flags._replace(note=True) if feature(thing.features, NOTE) else flags
+
+
 def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneContent:
     """The marks lifted onto the predicted CDUs, which are judged by the EDUs that they hold."""
-    judged = picture.predictions[content.prediction].judged and picture.is_reference
+    prediction = picture.predictions[content.prediction]
+    shared = prediction.shared_cdus
+    judged = prediction.judged and picture.is_reference and shared is None
     reference = confirmed(picture.dialogue).cdu_by_id
     gold = [group for group in _groups(picture) if group.edus and group.id in reference]
     wanted, units = {group.edus for group in gold}, Units(sdrs)
@@ -229,10 +235,13 @@ def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneCo
 
     groups = []
     for id_, name in cdu_names(sdrs, "p").items():
-        edus, members = units.edus(id_), tuple(map(own, sdrs.cdu_by_id[id_].members))
+        cdu, edus = sdrs.cdu_by_id[id_], units.edus(id_)
         style = styles.SPURIOUS if judged and edus not in wanted else styles.GROUP
+        if shared is not None and edus not in shared:
+            style = styles.DIFFERS
+        members, flags = tuple(map(own, cdu.members)), _noted(cdu, NO_FLAGS)
         ref = Ref("predicted_cdu", id_, None, content.prediction)
-        groups.append(Group(ref, own(id_), style.sign.format(name), members, edus, style))
+        groups.append(Group(ref, own(id_), style.sign.format(name), members, edus, style, flags))
     found = {group.edus for group in groups}
     groups += (
         group._replace(name=styles.MISSED.sign.format(group.name), style=styles.MISSED)
@@ -243,7 +252,11 @@ def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneCo
         (units.head(r.source), units.head(r.target), r.label): r for r in sdrs.relations
     }
     edges = tuple(
-        edge._replace(source=own(relation.source), target=own(relation.target))
+        edge._replace(
+            source=own(relation.source),
+            target=own(relation.target),
+            flags=_noted(relation, edge.flags),
+        )
         if (relation := lifted.get(edge.ref.link))
         else edge
         for edge in content.edges

@@ -13,6 +13,7 @@ from discviz.discourse.dialogue import (
 from discviz.layout import style as styles
 from discviz.layout.contents import mark_of
 from discviz.layout.picture import Picture, Ref
+from discviz.structure.distribution import distribute
 from discviz.structure.naming import Names
 from discviz.structure.units import Units
 
@@ -120,10 +121,18 @@ def _verdict(picture: Picture, ref: Ref, link: Link) -> list[str]:
     prediction, mark = picture.predictions[ref.prediction], mark_of(picture, ref)
     lines = []
     if mark and prediction.judged:
-        style = styles.VERDICT_STYLES[mark.verdict]
+        style = prediction.style(mark)
         meaning = f"the reference has {mark.gold}" if style is styles.MISLABELLED else style.meaning
         lines.append(f"{style.name.capitalize()}: {meaning[0].lower()}{meaning[1:]}")
         lines += _origins(picture, link._replace(label=mark.gold or ""))
+    if sdrs := prediction.sdrs:
+        origin = distribute(sdrs, "head", picture.inventory).get(link)
+        notes = (
+            (feature(sdrs.relation_by_id[id_].features, NOTE) for id_ in origin.relations)
+            if origin
+            else ()
+        )
+        lines += (f"Note: {note}" for note in notes if note)
     ends = tuple(picture.dialogue.edus[end].id for end in link[:2])
     for pin in prediction.pins:
         if pin[:2] == ends:
@@ -165,4 +174,6 @@ def describe(picture: Picture, ref: Ref) -> list[str]:
     lines = [
         f"{picture.predictions[ref.prediction].title}: {_quote(sdrs, ref.id).replace('π', 'p')}"
     ]
+    if (cdu := sdrs.cdu_by_id.get(ref.id)) and (note := feature(cdu.features, NOTE)):
+        lines.append(f"Note: {note}")
     return [*lines, f"{picture.title} has {'a' if right else 'no'} CDU of these EDUs"]

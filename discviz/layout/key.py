@@ -30,7 +30,10 @@ def _entry(style: Style) -> Meaning:
 
 
 _VERDICTS = [*map(_entry, styles.VERDICT_STYLES.values())]
-_STYLES = [*map(_entry, (styles.COPIED, styles.UNCONFIRMED, styles.FORBIDDEN, styles.DROPPED))]
+_STYLES = [
+    *map(_entry, (styles.COPIED, styles.UNCONFIRMED, styles.FORBIDDEN, styles.DROPPED)),
+    *map(_entry, (styles.AGREES, styles.DIFFERS)),
+]
 _FLAGS = [
     Meaning("note", "Has a note", flags=Flags(note=True)),
     Meaning(

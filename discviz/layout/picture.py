@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from discviz.analysis.matching import Mark
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory
+from discviz.layout import style as styles
+from discviz.layout.style import Style
 from discviz.structure.distribution import DependencyGraph, Distribution
 
 View = Literal["transcript", "graph"]
@@ -45,6 +47,16 @@ class Prediction:
     sdrs: Dialogue | None = None
     """The prediction with CDUs, drawn instead of the marks and compared with the gold SDRS."""
     pins: tuple[Pin, ...] = ()
+    shared_cdus: frozenset[tuple[int, ...]] | None = None
+    """Set for an annotator among others, whose links and CDUs agree or differ but are not wrong.
+
+    It has the EDUs of the CDUs that they all have. A mark has a gold label if they all have it.
+    """
+
+    def style(self, mark: Mark) -> Style:
+        if self.shared_cdus is not None:
+            return styles.AGREES if mark.gold else styles.DIFFERS
+        return styles.VERDICT_STYLES[mark.verdict] if self.judged else styles.PLAIN
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,15 @@ FORBIDDEN = Style(
     "× {}",
     radius=1.5,
 )
+AGREES = RIGHT._replace(name="agrees", meaning="All the annotators have this link")
+DIFFERS = Style(
+    "differs from another annotator",
+    "Not all the annotators have this link",
+    Pen("mislabelled", 1.8),
+    "mislabelled",
+    "mislabelled_tint",
+    "≠ {}",
+)
 GROUP = Style("CDU", "A complex discourse unit", Pen("cdu", 1.1), "cdu", "cdu_tint")
 VERDICT_STYLES = {
     "right": RIGHT,

@@ -22,6 +22,9 @@ from discviz.structure.distribution import (
 from discviz.systems.scorers import links_of
 from discviz.workbench.live import Decoded, Question, answer
 
+SUGGESTIONS = "Suggestions"
+"""What an annotator sees the system's lane as."""
+
 
 def drawable(
     dialogue: Dialogue, distribution: Distribution, inventory: Inventory
@@ -99,6 +102,15 @@ def against(picture: Picture, edited: Layer, reference: Layer) -> Picture:
     own = reference.on(picture.dialogue)
     gold = own and drawable(confirmed(own), picture.distribution, picture.inventory)
     return replace(picture, gold=gold or {}, is_reference=False)
+
+
+def unjudged(picture: Picture, edited: Layer) -> Picture:
+    """The picture of a dialogue of `edited`, with no reference to mark anything against."""
+    return replace(picture, title=edited.name, caption="being edited", gold={})
+
+
+def with_suggestions(picture: Picture, lane: Prediction) -> Picture:
+    return replace(picture, predictions=(replace(lane, title=SUGGESTIONS),))
 
 
 def with_lanes(

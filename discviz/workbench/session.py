@@ -1,10 +1,11 @@
-"""What a project remembers of the window: the lanes, the place in the corpus and blind mode."""
+"""What a project remembers of the window: the lanes, the place in the corpus and the layout."""
 
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from discviz.analysis.curation.plan import Plan
 from discviz.analysis.lineup import Lineup
 from discviz.base.errors import DiscvizError
 from discviz.decoding.settings import Settings
@@ -15,6 +16,7 @@ from discviz.systems.presets import load_preset
 from discviz.systems.system import System
 
 _KEY = "workspace"
+Layout = Literal["analyse", "annotate"]
 
 
 class Session(NamedTuple):
@@ -23,6 +25,8 @@ class Session(NamedTuple):
     lineup: Lineup
     dialogue: str = ""
     blind: bool = False
+    layout: Layout | None = None
+    """None leaves the window as it is."""
 
     def store(self, project: Project) -> None:
         project.remember(
@@ -49,7 +53,11 @@ def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
             lineup = lineup.with_lane(replace(lineup[name], system=system.with_model("default")))
     if (before := state.get("edited", project.edited)) != project.edited:
         lineup = lineup.editing(layers[project.edited], before)
-    return Session(lineup, state.get("dialogue", ""), bool(state.get("blind")))
+    layout = state.get("layout")
+    if not layout and (plan := Plan.of(project)):
+        # As it was first made, gold lacks all that has been settled since.
+        lineup, layout = replace(lineup, reference=plan.gold, corrected=True), "annotate"
+    return Session(lineup, state.get("dialogue", ""), bool(state.get("blind")), layout)
 
 
 def _system_of_format_1(state: Mapping[str, Any], notices: list[str]) -> System:

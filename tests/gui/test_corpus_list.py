@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 import discviz
 from discviz.base.paths import SAMPLE_DATA
+from discviz.gui.corpus.rows import DONE
 from tests.gui.driving import choose, click, panel, press
 
 
@@ -42,11 +43,24 @@ def test_typing_filters_by_text(qtbot, window):
 def test_review_state_is_shown_and_filters(window, settle):
     space, corpus = window.workspace, panel(window, "corpus")
     space.edit("Review", replace(space.dialogue, reviewed=True))
-    assert corpus.table.index(0, 0).data().endswith("✓")
+    assert "reviewed" not in corpus.summary.text()
+    space.set_layout("annotate")
+    assert corpus.table.index(corpus.table.rows[space.dialogue.id], DONE).data() == "✓"
     assert "1 reviewed" in corpus.summary.text()
     choose(corpus.filter.boxes["Review"], "Reviewed")
     settle(window)
     assert listed(window) == [space.dialogue]
+
+
+def test_dialogues_stand_under_their_game_with_their_place_and_first_words(window):
+    space, corpus = window.workspace, panel(window, "corpus")
+    first, *others = space.document.dialogues
+    rows = [corpus.table.index(row, 0).data() for row in range(corpus.table.rowCount())]
+    assert rows[0] == first.game
+    assert rows[1].startswith(f"1  {first.edus[0].text}")
+    for dialogue in others:
+        corpus.step(1)
+        assert space.dialogue is dialogue
 
 
 def test_the_list_sorts_by_f1_and_filters_by_error(open_window, settle):

@@ -13,7 +13,7 @@ from discviz.base.words import counted
 from discviz.gui.common.actions import Action, Actions
 from discviz.gui.common.widgets import compact, named, plain_label
 from discviz.gui.corpus.filter import CorpusFilter
-from discviz.gui.corpus.rows import COLUMNS, DialogueRows
+from discviz.gui.corpus.rows import CDUS, COLUMNS, DONE, EDUS, F1, OPEN, DialogueRows
 from discviz.gui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,8 +36,6 @@ class CorpusList(QWidget):
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         view.setTabKeyNavigation(False)
-        # Ids differ at their ends.
-        view.setTextElideMode(Qt.TextElideMode.ElideLeft)
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
         header = view.horizontalHeader()
@@ -61,22 +59,30 @@ class CorpusList(QWidget):
         view.selectionModel().selectionChanged.connect(self._go)
         workspace.moved.connect(self._point)
         self.table.modelReset.connect(self._point)
-        for signal in (self.table.modelReset, workspace.rows_replaced):
+        for signal in (self.table.modelReset, workspace.rows_replaced, workspace.view_changed):
             signal.connect(self._summarise)
+        self._summarise()
 
     def step(self, by: int) -> None:
         """Go through the list as it is filtered and sorted."""
         space = self._workspace
         row = self.table.rows.get(space.dialogue.id) if space.dialogue else None
-        row = 0 if row is None else row + by
-        if 0 <= row < len(self.table.dialogues):
-            space.go(self.table.dialogues[row].id)
-        else:
-            space.said.emit(f"This is the {'start' if by < 0 else 'end'} of the list.")
+        entries = self.table.entries
+        rows = (
+            range(len(entries))
+            if row is None
+            else range(row + by, len(entries) if by > 0 else -1, by)
+        )
+        for entry in map(entries.__getitem__, rows):
+            if not isinstance(entry, str):
+                space.go(entry.id)
+                return
+        space.said.emit(f"This is the {'start' if by < 0 else 'end'} of the list.")
 
     def _go(self) -> None:
-        if chosen := self.view.selectionModel().selectedRows():
-            self._workspace.go(self.table.dialogues[chosen[0].row()].id)
+        for index in self.view.selectionModel().selectedRows():
+            if not isinstance(entry := self.table.entries[index.row()], str):
+                self._workspace.go(entry.id)
 
     def _point(self) -> None:
         dialogue = self._workspace.dialogue
@@ -84,12 +90,25 @@ class CorpusList(QWidget):
         self.view.setCurrentIndex(QModelIndex() if row is None else self.table.index(row, 0))
 
     def _summarise(self) -> None:
-        document, text = self._workspace.document, ""
+        space, document, text = self._workspace, self._workspace.document, ""
+        annotating = space.layout == "annotate"
+        wanted = {
+            CDUS: not annotating and bool(document and document.has_cdus),
+            EDUS: space.questions is None,
+            F1: space.judging,
+            OPEN: space.questions is not None,
+            DONE: annotating,
+        }
+        for column, visible in wanted.items():
+            self.view.setColumnHidden(column, not visible)
         if document:
-            total, shown = len(document.dialogues), len(self.table.dialogues)
+            total, shown = len(document.dialogues), len(self.table.rows)
             text = ("" if shown == total else f"{shown:,} of ") + counted(total, "dialogue")
-            reviewed = sum(dialogue.reviewed for dialogue in document.touched.values())
-            text += f"\n{reviewed:,} reviewed, {len(document.touched) - reviewed:,} in progress"
+            if annotating:
+                reviewed = sum(dialogue.reviewed for dialogue in document.touched.values())
+                text += f"\n{reviewed:,} reviewed, {len(document.touched) - reviewed:,} in progress"
+            elif corrected := len(document.revision.layer.corrections):
+                text += f", {corrected:,} edited"
         self.summary.setText(text)
 
 

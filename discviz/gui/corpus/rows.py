@@ -1,8 +1,12 @@
 """The rows of the corpus list. Filtering and sorting here costs no call from Qt for each row."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from collections import defaultdict
 
-from discviz.discourse.dialogue import Dialogue
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont
+
+from discviz.discourse.dialogue import Dialogue, game_of
+from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import tooltip
 from discviz.gui.workspace.workspace import Workspace
 
@@ -10,35 +14,49 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 COLUMNS = {
-    "Dialogue": "✓ reviewed, • in progress. A third click on a heading restores the corpus's order",
+    "Dialogue": "Its place in its game, and its first words. A third click on a heading restores "
+    "the corpus's order",
     "EDUs": "Elementary discourse units",
     "CDUs": "Complex discourse units",
     "F1": "The judged lane's labelled F1, counted as the Decoder panel says",
+    "Open": "The questions that are still to be settled",
+    "Done": "✓ reviewed, • in progress",
 }
-_F1 = 3
-_SIGNS = {"untouched": "", "in progress": " •", "reviewed": " ✓"}
+EDUS, CDUS, F1, OPEN, DONE = range(1, len(COLUMNS))
+_STATES = {"untouched": "", "in progress": "•", "reviewed": "✓"}
 _TOP = QModelIndex()
 
 
 class DialogueRows(QAbstractTableModel):
-    """The edited layer's dialogues, filtered and sorted."""
+    """The edited layer's dialogues, filtered, and either sorted or under their games."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self.dialogues: list[Dialogue] = []
+        self.entries: list[Dialogue | str] = []
+        """A row each. A text is the name of the game whose dialogues follow."""
         self.rows: dict[str, int] = {}
+        self._places: dict[str, int] = {}
         self._column, self._descending = -1, False
         workspace.listed.connect(self._rebuild)
         workspace.filtered.connect(self._rebuild)
         workspace.rows_replaced.connect(self._follow_edit)
-        workspace.totals.changed.connect(self._follow_scores)
+        workspace.totals.changed.connect(lambda: self._follow_figures(F1))
+        workspace.counted.connect(lambda: self._follow_figures(OPEN))
+
+    @property
+    def dialogues(self) -> list[Dialogue]:
+        return [entry for entry in self.entries if not isinstance(entry, str)]
 
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.dialogues)
+        return 0 if parent.isValid() else len(self.entries)
 
     def columnCount(self, parent: Index = _TOP) -> int:
         return len(COLUMNS)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        heading = index.isValid() and isinstance(self.entries[index.row()], str)
+        return Qt.ItemFlag.NoItemFlags if heading else super().flags(index)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
         if orientation == Qt.Orientation.Horizontal and role in (
@@ -52,44 +70,67 @@ class DialogueRows(QAbstractTableModel):
         return None
 
     def data(self, index: Index, role: int = 0) -> object:
+        dialogue, column = self.entries[index.row()], index.column()
+        if isinstance(dialogue, str):
+            return _heading(dialogue if column == 0 else "", role)
         if role not in _ANSWERED or not (document := self._workspace.document):
             return None
-        dialogue, column = self.dialogues[index.row()], index.column()
         if role == Role.TextAlignmentRole:
             return _RIGHT if column else None
         if role == Role.ToolTipRole:
             opening = "\n".join(edu.text[:80] for edu in dialogue.edus[:3])
             return tooltip(f"{dialogue.id} ({document.state(dialogue.id)})\n{opening}")
         if column == 0:
-            return dialogue.id + _SIGNS[document.state(dialogue.id)]
+            words = " ".join(edu.text[:60] for edu in dialogue.edus[:6] if not edu.event)
+            return f"{self._places[dialogue.id]}  {' '.join(words.split())}"
+        if column == DONE:
+            return _STATES[document.state(dialogue.id)]
         value = self._value(dialogue, column)
-        return "" if value is None else f"{value:.2f}" if column == _F1 else str(value)
+        return "" if value is None else f"{value:.2f}" if column == F1 else str(value)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._column, self._descending = column, order == Qt.SortOrder.DescendingOrder
         self._rebuild()
 
     def _value(self, dialogue: Dialogue, column: int) -> float | None:
-        if column != _F1:
-            return len(dialogue.edus if column == 1 else dialogue.cdus)
-        score = self._workspace.totals.score
-        return score.f1.get(dialogue.id) if score else None
+        space = self._workspace
+        if column == F1:
+            return space.totals.score.f1.get(dialogue.id) if space.totals.score else None
+        if column == OPEN:
+            return (space.questions or {}).get(dialogue.id) or None
+        if column == DONE and space.document:
+            return list(_STATES).index(space.document.state(dialogue.id))
+        return len(dialogue.edus if column == EDUS else dialogue.cdus)
 
     def _rank(self, dialogue: Dialogue) -> tuple[bool, float]:
-        """Dialogues with no score come last, whichever way the list runs."""
+        """Dialogues with no figure come last, whichever way the list runs."""
         value = self._value(dialogue, self._column)
         return (value is None) != self._descending, value or 0
 
     def _rebuild(self) -> None:
         document, shown = self._workspace.document, self._workspace.shown
         dialogues = document.dialogues if document else []
+        games: dict[str, list[Dialogue]] = defaultdict(list)
+        for dialogue in dialogues:
+            games[game_of(dialogue)].append(dialogue)
+        if len(games) == len(dialogues):
+            games = {"": dialogues}
+        self._places = {d.id: place for game in games.values() for place, d in enumerate(game, 1)}
+        games = {
+            name: [d for d in game if shown is None or d.id in shown]
+            for name, game in games.items()
+        }
+        if self._column > 0:
+            listed = (dialogue for game in games.values() for dialogue in game)
+            games = {"": sorted(listed, key=self._rank, reverse=self._descending)}
+        elif self._column == 0:
+            by = -1 if self._descending else 1
+            games = {name: games[name][::by] for name in sorted(games, key=str.casefold)[::by]}
         self.beginResetModel()
-        self.dialogues = [d for d in dialogues if shown is None or d.id in shown]
-        if self._column == 0:
-            self.dialogues.sort(key=lambda d: d.id.casefold(), reverse=self._descending)
-        elif self._column > 0:
-            self.dialogues.sort(key=self._rank, reverse=self._descending)
-        self.rows = {dialogue.id: row for row, dialogue in enumerate(self.dialogues)}
+        self.entries = []
+        for name, game in games.items():
+            self.entries += [name, *game] if name and game else game
+        self.rows = {it.id: row for row, it in enumerate(self.entries) if not isinstance(it, str)}
         self.endResetModel()
 
     def _follow_edit(self, start: int, removed: int, added: int) -> None:
@@ -97,16 +138,26 @@ class DialogueRows(QAbstractTableModel):
         dialogue = document.dialogues[start] if document and removed == added == 1 else None
         if dialogue and dialogue.id in self.rows:
             row = self.rows[dialogue.id]
-            self.dialogues[row] = dialogue
-            self.dataChanged.emit(self.index(row, 0), self.index(row, _F1))
+            self.entries[row] = dialogue
+            self.dataChanged.emit(self.index(row, 0), self.index(row, DONE))
         else:
             self._rebuild()
 
-    def _follow_scores(self) -> None:
-        if self._column == _F1:
+    def _follow_figures(self, column: int) -> None:
+        if self._column == column:
             self._rebuild()
-        elif self.dialogues:
-            self.dataChanged.emit(self.index(0, _F1), self.index(len(self.dialogues) - 1, _F1))
+        elif self.entries:
+            self.dataChanged.emit(self.index(0, column), self.index(len(self.entries) - 1, column))
+
+
+def _heading(text: str, role: int) -> object:
+    if role == Role.FontRole:
+        font = QFont()
+        font.setBold(True)
+        return font
+    if role in (Role.BackgroundRole, Role.ForegroundRole):
+        return ink("band" if role == Role.BackgroundRole else "text")
+    return {Role.DisplayRole: text, Role.ToolTipRole: tooltip(text)}.get(Role(role))
 
 
 _ANSWERED = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole)))

@@ -103,7 +103,8 @@ class Checks(QWidget):
         # After the picture has been drawn, and once for a burst of edits.
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self.refresh)
-        self._space.edited.connect(self._soon.start)
+        for signal in (self._space.edited, self._space.view_changed):
+            signal.connect(self._soon.start)
         self.everywhere.toggled.connect(self.refresh)
         self.notices.toggled.connect(self.refresh)
         self.view.selectionModel().selectionChanged.connect(self._visit)
@@ -146,7 +147,7 @@ class Checks(QWidget):
         rows = [(dialogue.id, finding) for finding in self._of(dialogue)] if dialogue else []
         silenced = self._silenced
         self.badge.setText(_tally([row for row in rows if row[1].kind not in silenced]))
-        self.badge.setVisible(bool(self.badge.text()))
+        self.badge.setVisible(bool(self.badge.text()) and space.layout == "annotate")
         everywhere = self.everywhere.isChecked()
         self.view.setColumnHidden(1, not everywhere)
         if everywhere and document:

@@ -6,6 +6,7 @@ from discviz.discourse.dialogue import Dialogue, Link
 from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Prediction, Ref
 from discviz.workbench.outline import Outline
+from discviz.workbench.pictures import SUGGESTIONS
 
 _UNITS = ("edu", "cdu")
 _NOTHING = Dialogue("", ())
@@ -56,7 +57,7 @@ class Cursor(QObject):
         names = [lane.title if not lane.message else None for lane in lanes]
         chosen = [ref.prediction for ref in space.selection if ref.kind.startswith("predicted")]
         edited = space.document and space.document.project.edited
-        usual = (space.lineup.judged, space.lineup.steered)
+        usual = (space.lineup.judged, space.lineup.steered, SUGGESTIONS)
         chosen += (names.index(name) for name in usual if name in names and name != edited)
         return next((index for index in chosen if index < len(names) and names[index]), None)
 

@@ -11,6 +11,7 @@ from discviz.layout.picture import Ref
 _LINK = "model.confirm link.label link.reverse link.source link.target link.delete edit.note"
 _PINS = "model.pin model.forbid"
 _CDU = "cdu.group cdu.ungroup cdu.add cdu.remove"
+_CURATING = ("1–9 take an answer", "Shift+1–9 a whole dialogue", "K keep gold", "Q next question")
 _MENUS = {
     "edu": [
         "link.from model.accept model.confirm edit.note",
@@ -94,5 +95,7 @@ class KeyLine(ElidedLabel):
             ),
         )
         keys = [key for applies, keys in offers if applies for key in keys]
+        if editor.space.questions is not None:
+            keys = [*_CURATING, *keys]
         start = "To annotate, press ↓, click a unit, or drag from one unit to another"
         return [*(keys or [start]), "F1 all keys"]

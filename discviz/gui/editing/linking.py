@@ -146,6 +146,7 @@ class Linking:
                 "Link to the parent that carries this digit, and move on",
                 partial(self.take_parent, rank),
                 keys=[str(rank + 1)],
+                enabled=lambda: self._editor.space.questions is None,
                 on_canvas=True,
             )
             for rank in range(NEAREST)

@@ -90,7 +90,13 @@ class Suggestions(QObject):
         self._fetch()
         outline, unit = self._cursor.outline, self._cursor.unit
         self.parents = []
-        if unit and not self.waiting and len(self._cursor.units()) < 2:
+        # A curator's digits choose among annotators, and the model must not sway them.
+        if (
+            self._space.questions is None
+            and unit
+            and not self.waiting
+            and len(self._cursor.units()) < 2
+        ):
             ranked = ranked_parents(outline, unit, self.scores)
             if self.scores:
                 likely = ((id_, chance) for id_, chance in ranked if chance is not None)
@@ -113,7 +119,8 @@ class Suggestions(QObject):
     def _fetch(self) -> None:
         space, dialogue, system = self._space, self._space.dialogue, self._space.system
         scorer = system.model, system.layer, system.modified, system.function
-        subject = (scorer, dialogue.edus) if dialogue and not space.blind else None
+        wanted = not space.blind and space.questions is None
+        subject = (scorer, dialogue.edus) if dialogue and wanted else None
         if subject != self._subject:
             self._subject, self.scores, self._asked = subject, None, False
             self._scoring.cancel()

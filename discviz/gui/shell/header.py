@@ -18,6 +18,8 @@ class HeaderBar(QToolBar):
         self._workspace = workspace
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         self.toggleViewAction().setVisible(False)
+        self.addActions([actions["view.analyse"], actions["view.annotate"]])
+        self.addSeparator()
         for action_id, sign in (("go.previous", "‹"), ("go.next", "›")):
             actions[action_id].setIconText(f"  {sign}  ")
             self.addAction(actions[action_id])
@@ -37,20 +39,24 @@ class HeaderBar(QToolBar):
             self.addActions([actions[f"view.{name}"] for name in group])
         self.addSeparator()
         self.addAction(actions["file.export"])
-        workspace.edited.connect(self._refresh)
+        self._overlay = actions["view.overlay"]
+        for signal in (workspace.edited, workspace.view_changed):
+            signal.connect(self._refresh)
 
     def _refresh(self) -> None:
         space = self._workspace
         dialogue = space.dialogue
-        title = ""
+        title, analysing = "", space.layout == "analyse"
         if dialogue and space.document:
             project = space.document.project
             layer = project.edited if len(project.revisions) > 1 else ""
-            parts = (dialogue.id, layer and f"layer {layer}", space.document.state(dialogue.id))
+            state = "" if analysing else space.document.state(dialogue.id)
+            parts = (dialogue.id, layer and f"layer {layer}", state)
             title = "  ·  ".join(filter(None, parts))
         self.title.setText(title)
-        has_cdus = bool(space.document and space.document.has_cdus)
-        flat = "No CDUs in this corpus, so nothing to distribute " if dialogue else ""
+        has_cdus = bool(analysing and space.document and space.document.has_cdus)
+        flat = "No CDUs in this corpus, so nothing to distribute " if dialogue and analysing else ""
         self.note.setText("Distribution " if has_cdus else flat)
+        self._overlay.setVisible(analysing)
         for action in self._switch:
             action.setVisible(has_cdus)

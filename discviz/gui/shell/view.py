@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QKeySequence
 
 from discviz.gui.common.actions import Action
+from discviz.gui.shell import layouts
 from discviz.project.handouts import is_blind
 from discviz.structure.distribution import Distribution
 
@@ -25,6 +26,9 @@ _DISTRIBUTIONS: dict[Distribution, str] = {
 def install(window: MainWindow) -> None:
     space, canvas, keys = window.workspace, window.canvas, QKeySequence.StandardKey
 
+    def analysing() -> bool:
+        return space.layout == "analyse"
+
     def option(name: str, title: str, key: str, tip: str, field: str, value: Any = None) -> Action:
         """Sets the option to `value`; with none, turns it on and off."""
 
@@ -35,7 +39,8 @@ def install(window: MainWindow) -> None:
             changes: dict[str, Any] = {field: value or not checked()}
             space.set_view(options=replace(space.options, **changes))
 
-        return Action(f"view.{name}", title, run, "View", [key], tip, checked=checked)
+        enabled = analysing if field == "overlay" else None
+        return Action(f"view.{name}", title, run, "View", [key], tip, enabled, checked)
 
     def switch(name: str, title: str, key: str, tip: str) -> Action:
         def checked() -> bool:
@@ -54,10 +59,11 @@ def install(window: MainWindow) -> None:
             "View/&Distribution",
             [key],
             _DISTRIBUTIONS[name],
-            enabled=lambda: space.document and space.document.has_cdus,
+            enabled=lambda: analysing() and space.document and space.document.has_cdus,
             checked=lambda: space.distribution == name,
         )
 
+    window.commands.add(*layouts.actions(window))
     window.commands.add(
         option("transcript", "&Transcript", "Ctrl+1", "One row an EDU", "view", "transcript"),
         option(

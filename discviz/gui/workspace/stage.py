@@ -20,6 +20,7 @@ from discviz.systems.scorers import LayerScorer, certain, links_of
 from discviz.systems.system import System
 from discviz.workbench import pictures
 from discviz.workbench.live import Decoded, Question
+from discviz.workbench.session import Layout
 
 Rewrite = Callable[[Picture], Picture]
 
@@ -36,6 +37,7 @@ class Cast:
     lineup: Lineup
     blind: bool
     cdus: bool
+    layout: Layout
 
 
 class Stage(QObject):
@@ -110,7 +112,9 @@ class Stage(QObject):
         if cast and not cast.blind:
             lineup = cast.lineup
             wanted = [
-                name for name in lineup.systems if lineup[name].shown or name == lineup.steered
+                name
+                for name in lineup.systems
+                if name == lineup.steered or (lineup[name].shown and cast.layout == "analyse")
             ]
         for name in self._live.keys() - set(wanted):
             gone = self._live.pop(name)
@@ -149,9 +153,12 @@ class Stage(QObject):
             picture = self._annotated(cast)
             if not cast.blind:
                 predict = partial(self._lane, picture)
-                picture = pictures.with_lanes(
-                    picture, cast.lineup, cast.layers, cast.edited, predict
-                )
+                if cast.layout == "annotate":
+                    picture = pictures.with_suggestions(picture, predict(cast.lineup.steered))
+                else:
+                    picture = pictures.with_lanes(
+                        picture, cast.lineup, cast.layers, cast.edited, predict
+                    )
                 for rewrite in self._rewrites.values():
                     picture = rewrite(picture)
             self.picture = picture
@@ -163,11 +170,15 @@ class Stage(QObject):
     def _annotated(self, cast: Cast) -> Picture:
         """The part of the picture that no slider changes."""
         edited, reference = cast.layers[cast.edited], cast.layers[cast.lineup.reference]
-        inputs = cast.dialogue, edited, reference, cast.lineup.distribution
+        inputs = cast.dialogue, edited, reference, cast.layout, cast.lineup.distribution
         if not self._annotation or self._annotation[0] != inputs:
             picture = pictures.annotated(cast.dialogue, edited.opened.inventory, inputs[-1])
             picture = replace(picture, corrected=corrected_ids(cast.originals, cast.dialogue))
-            self._annotation = inputs, pictures.against(picture, edited, reference)
+            if cast.layout == "annotate":
+                picture = pictures.unjudged(picture, edited)
+            else:
+                picture = pictures.against(picture, edited, reference)
+            self._annotation = inputs, picture
         return self._annotation[1]
 
 

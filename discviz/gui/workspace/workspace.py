@@ -14,6 +14,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, shipped_inventory
 from discviz.discourse.layers import Layer
+from discviz.gui.common import preferences
 from discviz.gui.jobs.job import Jobs
 from discviz.gui.workspace.document import Document
 from discviz.gui.workspace.stage import Cast, Stage
@@ -24,7 +25,7 @@ from discviz.project.handouts import is_blind
 from discviz.structure.distribution import Distribution
 from discviz.systems.presets import load_preset
 from discviz.systems.system import System
-from discviz.workbench.session import Session, recalled
+from discviz.workbench.session import Layout, Session, recalled
 
 
 class Workspace(QObject):
@@ -45,7 +46,9 @@ class Workspace(QObject):
     lineup_changed = Signal()
     """The lanes, a system's settings or the layers behind the lanes changed."""
     view_changed = Signal()
-    """`options`, `blind`, `focus` or `predict_cdus` changed."""
+    """Something that `set_view` sets changed."""
+    counted = Signal()
+    """The numbers in `questions` changed."""
     filtered = Signal()
     said = Signal(str)
     """A passing remark, for the status bar."""
@@ -63,6 +66,11 @@ class Workspace(QObject):
         self.lineup = Lineup.of(Layer("", Corpus((), shipped_inventory())), System.shipped())
         self.options = Options()
         self.blind = self.focus = self.predict_cdus = False
+        self.layout: Layout = (
+            "annotate" if preferences.recall("layout") == "annotate" else "analyse"
+        )
+        self.questions: dict[str, int] | None = None
+        """While curating: how many are open in each dialogue that has been counted, by its id."""
         self.undo_stack = QUndoStack(self)
         self.stage, self.totals = Stage(jobs, self), Totals(jobs, self)
         self._remember_soon = QTimer(self, singleShot=True, interval=500)
@@ -82,6 +90,7 @@ class Workspace(QObject):
         session = recalled(project, document.layers)
         # Only the annotator ends blind mode: what has been seen cannot be unseen.
         self.lineup, self.blind = session.lineup, self.blind or session.blind or is_blind(project)
+        self.layout = session.layout or self.layout
         self.jobs.layers = tuple(document.layers.values())
         for signal in (self.opened, self.listed, self.view_changed):
             signal.emit()
@@ -189,14 +198,24 @@ class Workspace(QObject):
         self.set_lineup(lineup)
 
     def set_view(self, **changes: Any) -> None:
-        """Set any of `options`, `blind`, `focus` and `predict_cdus`."""
-        was_blind = self.blind
+        """Set any of `options`, `blind`, `focus`, `predict_cdus`, `layout` and `questions`."""
+        was_judging = self.judging
         for name, value in changes.items():
             setattr(self, name, value)
         self._cast()
-        if self.blind != was_blind:
+        if self.judging != was_judging:
             self._score()
         self.view_changed.emit()
+
+    def set_layout(self, layout: Layout) -> None:
+        if layout != self.layout:
+            self.select(*(ref for ref in self.selection if ref.kind in ("edu", "cdu", "relation")))
+            self.set_view(layout=layout)
+
+    @property
+    def judging(self) -> bool:
+        """Whether lanes are marked and scored against the reference."""
+        return self.layout == "analyse" and not self.blind
 
     # Keeping the picture and the totals in step
 
@@ -209,12 +228,12 @@ class Workspace(QObject):
         document, dialogue, cast = self.document, self.dialogue, None
         if document and dialogue:
             originals, edited = document.revision.originals(dialogue), document.project.edited
-            lanes = self.layers, self.lineup, self.blind, self.predict_cdus
+            lanes = self.layers, self.lineup, self.blind, self.predict_cdus, self.layout
             cast = Cast(dialogue, originals, edited, *lanes)
         self.stage.show(cast)
 
     def _score(self, wait: float = 0) -> None:
-        if self.document and not self.blind:
+        if self.document and self.judging:
             self.totals.ask(self.lineup, self.document.project.edited, wait)
         else:
             self.totals.ask(None)
@@ -278,7 +297,7 @@ class Workspace(QObject):
             place = self.dialogue.id if self.dialogue else ""
             # A failure that threatens annotation is reported at the next edit.
             with logged(DiscvizError):
-                Session(self.lineup, place, self.blind).store(document.project)
+                Session(self.lineup, place, self.blind, self.layout).store(document.project)
                 document.project.sync()
 
 

@@ -1,0 +1,36 @@
+"""Which layer of a project is curated, from whose work, and by which rule."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from discviz.discourse.layers import Layer
+from discviz.project import Project
+from discviz.project.incoming import free_name
+
+_KEY = "curation"
+
+
+class Plan(NamedTuple):
+    """Layers are named by who is left out, so that an annotator who is gathered later counts."""
+
+    gold: str
+    majority: bool = False
+    without: tuple[str, ...] = ()
+
+    @classmethod
+    def new(cls, layers: Iterable[Layer], majority: bool = False) -> "Plan":
+        return cls(free_name(layers, "GOLD", "curated"), majority)
+
+    @classmethod
+    def of(cls, project: Project) -> "Plan | None":
+        stored = project.recall(_KEY)
+        if not stored or stored["gold"] not in project.revisions:
+            return None
+        return cls(stored["gold"], stored["majority"], tuple(stored["without"]))
+
+    def store(self, project: Project) -> None:
+        project.remember(_KEY, self._asdict() | {"without": list(self.without)})
+
+    def people(self, layers: Mapping[str, Layer]) -> list[Layer]:
+        others = (it for name, it in layers.items() if name not in (self.gold, *self.without))
+        return [layer for layer in others if not layer.opened.predicted]

@@ -1,0 +1,1 @@
+"""Settling the annotators' disagreements, one key each."""

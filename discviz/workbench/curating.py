@@ -1,0 +1,120 @@
+"""What the curator sees: the annotators' lanes, and each question in words."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from discviz.analysis.curation.ballot import Answer, Arc, Ballot, Question, camps
+from discviz.analysis.curation.plan import Plan
+from discviz.analysis.curation.settling import text_index
+from discviz.analysis.curation.views import Extent, View
+from discviz.analysis.matching import Mark
+from discviz.analysis.study import Study
+from discviz.base.progress import Progress, tracked
+from discviz.discourse.dialogue import NOTE, Cdu, Edu, Relation, feature
+from discviz.layout.picture import Picture, Prediction
+from discviz.structure.naming import ranges
+
+
+class Option(NamedTuple):
+    """One answer to a question."""
+
+    people: list[str]
+    text: str
+    notes: list[str]
+    held: bool
+    """Whether it is what gold says now."""
+
+
+def open_questions(study: Study, plan: Plan, progress: Progress) -> dict[str, int]:
+    """How many each dialogue of gold has, by its id."""
+    people, dialogues = plan.people(study.layers), study.layers[plan.gold].dialogues
+    return {
+        dialogue.id: len(Ballot.of(dialogue, people, plan.majority).open)
+        for dialogue in tracked(dialogues, progress)
+    }
+
+
+def rows_of(ballot: Ballot, question: Question) -> range:
+    """The positions of the EDUs that a question is about."""
+    end = ballot.stretches[question.edu] if question.kind == "cuts" else question.edu + 1
+    return range(question.edu, end)
+
+
+def title_of(ballot: Ballot, question: Question) -> str:
+    titles = {"cuts": "Boundaries in", "cdus": "CDUs from", "links": "Links into"}
+    return f"{titles[question.kind]} {ranges(tuple(rows_of(ballot, question)))}"
+
+
+def options_of(ballot: Ballot, question: Question, picture: Picture) -> list[Option]:
+    held = ballot.held(question.kind).get(question.edu, frozenset())
+    return [
+        Option(
+            people,
+            _in_words(ballot, question, answer, picture),
+            [f"{name}: {note}" for name in people for note in _notes(ballot, question, name)],
+            answer == held,
+        )
+        for answer, people in camps(question.answers).items()
+    ]
+
+
+def _in_words(ballot: Ballot, question: Question, answer: Answer, picture: Picture) -> str:
+    def unit(extent: Extent) -> str:
+        return f"[{ranges(extent)}]" if extent[1:] else ranges(extent) or "another dialogue"
+
+    def link(arc: Arc) -> str:
+        return f"{unit(arc.source)} → {unit(arc.target)} {picture.inventory.full(arc.label)}"
+
+    if question.kind == "links":
+        return "\n".join(map(link, sorted(answer))) or "No link"
+    if question.kind == "cdus":
+        return "\n".join(f"CDU {unit(extent)}" for extent in sorted(answer)) or "No CDU"
+    text = " ".join(ballot.gold.edus[row].text for row in rows_of(ballot, question))
+    cuts = [text_index(text, cut - ballot.starts[question.edu]) for cut in sorted(answer)]
+    return " ".join(f"[{text[a:b].strip()}]" for a, b in pairwise([0, *cuts, len(text)]))
+
+
+def _notes(ballot: Ballot, question: Question, person: str) -> list[str]:
+    view, answer = ballot.views[person], question.answers[person]
+    things: list[Edu | Cdu | Relation | None] = [view.edus.get(question.edu)]
+    if question.kind == "links":
+        things += (ballot.arcs[person][arc] for arc in sorted(answer))
+    elif question.kind == "cdus":
+        things += map(view.cdus.get, sorted(answer))
+    return [note for thing in things if thing and (note := feature(thing.features, NOTE))]
+
+
+def with_annotators(ballot: Ballot, picture: Picture) -> Picture:
+    """With a lane for each person who has done the dialogue, in place of any other."""
+    views = ballot.views
+    links = {name: _links(view) for name, view in views.items()}
+
+    def lane(number: int, name: str) -> Prediction:
+        def others(rows: Iterable[int]) -> list[str]:
+            return [it for it, view in views.items() if view.covered.issuperset(rows)]
+
+        marks = tuple(
+            Mark(
+                *ends,
+                label if all((ends, label) in links[it] for it in others(ends)) else None,
+                label,
+            )
+            for ends, label in sorted(links[name])
+        )
+        shared = frozenset(
+            extent
+            for extent in views[name].cdus
+            if all(extent in views[it].units for it in others(extent))
+        )
+        note = feature(views[name].own.features, NOTE)
+        caption = f"Note: {note}" if note else "annotator"
+        sdrs = views[name].on(picture.dialogue)
+        return Prediction(f"{number} · {name}", caption, marks, sdrs=sdrs, shared_cdus=shared)
+
+    return replace(picture, predictions=tuple(lane(*each) for each in enumerate(views, 1)), place=0)
+
+
+def _links(view: View) -> set[tuple[tuple[int, int], str]]:
+    return {((source, target), relation.label) for relation, source, target in view.relations()}

@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import NOTE
+from discviz.discourse.edits import links, segments
+from discviz.discourse.layers import Layer
+from discviz.gui.curation.starting import PlanDialog
+from discviz.project import incoming, write_project
+from tests.analysis.test_curation import said
+from tests.notation import STAC, dialogue
+
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def work(*annotations):
+    made = []
+    for number, annotation in enumerate(annotations):
+        each = dialogue("ABBA", annotation, f"d{number}")
+        edus = (replace(edu, text=f"{edu.text} of chat {number}") for edu in each.edus)
+        made.append(replace(each, edus=tuple(edus)))
+    return made
+
+
+WORK = {
+    "one": work("x=1,2 0>x:QAP 1>2 x>3", "0>1 1>2 2>3", "0>1 1>2:Elab 1>3"),
+    "two": work("0>1:QAP 1>2 1>3:Result", "0>1 1>2 2>3", "0>1 1>2 0>3"),
+}
+WORK["two"][0] = links.set_feature(WORK["two"][0], "r2", NOTE, "<b>it follows</b>")
+WORK["two"][2] = segments.merge_edus(WORK["two"][2], "1")
+
+
+@pytest.fixture
+def path(tmp_path):
+    one, two = (Corpus(tuple(WORK[name]), STAC, name) for name in WORK)
+    write_project(one, tmp_path / "team.discviz", incoming("two", two, [Layer("one", one)]))
+    return tmp_path / "team.discviz"
+
+
+def start(window, qtbot):
+    window.commands["curation.start"].trigger()
+    dialog = next(each for each in window.findChildren(PlanDialog) if each.isVisible())
+    qtbot.keyClick(dialog, Qt.Key.Key_Return)
+    window.activateWindow()
+    qtbot.waitUntil(lambda: QApplication.focusWidget() is not None and window.isActiveWindow())
+    return window
+
+
+@pytest.fixture
+def curating(open_window, path, qtbot):
+    return start(open_window(path), qtbot)
+
+
+def press(qtbot, keys, modifier=Qt.KeyboardModifier.NoModifier):
+    for key in keys:
+        qtbot.keyClick(QApplication.focusWidget(), key, modifier)
+
+
+def gold(window):
+    return [said(each) for each in window.workspace.document.dialogues]
+
+
+def answers(window):
+    view = window.docks["curation"].widget().answers
+    return [view.item(row).text() for row in range(view.count())]
+
+
+@pytest.mark.parametrize(("key", "person"), [("1", "one"), ("2", "two")])
+def test_one_key_settles_one_question(curating, qtbot, key, person):
+    space = curating.workspace
+    qtbot.waitUntil(lambda: space.questions == {"d0": 2, "d1": 0, "d2": 2})
+    press(qtbot, key * 4)
+    assert gold(curating) == list(map(said, WORK[person]))
+    assert not any(space.questions.values())
+    assert all(each.reviewed for each in space.document.dialogues)
+
+
+def test_one_key_takes_a_whole_dialogue_and_undo_asks_again(curating, qtbot):
+    before = gold(curating)
+    press(qtbot, "1", SHIFT)
+    assert gold(curating)[0] == said(WORK["one"][0])
+    assert curating.workspace.dialogue.id == "d2"
+    press(qtbot, "z", Qt.KeyboardModifier.ControlModifier)
+    assert gold(curating) == before
+    assert answers(curating) == ["1 · one\nCDU [2–3]", "2 · two   ✓ in gold\nNo CDU"]
+
+
+def test_lanes_agree_or_differ_and_notes_are_shown(curating, qtbot):
+    press(qtbot, "q")
+    assert answers(curating)[1] == "2 · two\n2 → 4 Result\ntwo: <b>it follows</b>"
+    one, two = curating.workspace.stage.picture.predictions
+    assert [two.style(mark).name.split()[0] for mark in two.marks] == ["agrees"] * 2 + ["differs"]
+    assert len(one.sdrs.cdus) == 1
+    view = curating.docks["curation"].widget().answers
+    place = view.visualItemRect(view.item(1)).center()
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert "Result" in [each.label for each in curating.workspace.dialogue.relations]
+
+
+def test_what_is_settled_outlasts_closing_and_curating_again(curating, qtbot, open_window, path):
+    press(qtbot, "1k")
+    before = gold(curating)
+    curating.close()
+    window = open_window(path)
+    assert window.workspace.layout == "annotate"
+    start(window, qtbot)
+    qtbot.waitUntil(lambda: window.workspace.questions == {"d0": 0, "d1": 0, "d2": 2})
+    assert gold(window) == before
+    window.close()
+    assert gold(open_window(path)) == before
+
+
+def test_gold_is_the_reference_as_settled(curating, qtbot, settle):
+    press(qtbot, "11", SHIFT)
+    space = curating.workspace
+    curating.commands["view.analyse"].trigger()
+    space.set_lineup(space.lineup.judging("one"))
+    settle(curating)
+    assert space.questions is None
+    assert set(space.totals.score.f1.values()) == {1}
