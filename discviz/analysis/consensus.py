@@ -12,7 +12,7 @@ from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress, silent, tracked
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue, act_of
 from discviz.discourse.edits import segments
 from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import Transcript
@@ -136,6 +136,6 @@ def _with_steady_ids(dialogue: Dialogue, before: Dialogue) -> Dialogue:
 
 def _fingerprint(dialogue: Dialogue) -> str:
     """Second among `settled`, it tells a dialogue that the curator has not touched."""
-    edus = [(edu.id, edu.features) for edu in dialogue.edus]
+    edus = [(edu.id, edu.features, act_of(edu)) for edu in dialogue.edus]
     links = [(r.source, r.target, r.label, r.features) for r in dialogue.relations]
     return key_of(edus, links, dialogue.cdus, dialogue.features)

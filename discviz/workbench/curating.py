@@ -43,7 +43,7 @@ def rows_of(ballot: Ballot, question: Question) -> range:
 
 
 def title_of(ballot: Ballot, question: Question) -> str:
-    titles = {"cuts": "Boundaries in", "cdus": "CDUs from", "links": "Links into"}
+    titles = {"cuts": "Boundaries in", "cdus": "CDUs from", "links": "Links into", "acts": "Act of"}
     return f"{titles[question.kind]} {ranges(tuple(rows_of(ballot, question)))}"
 
 
@@ -69,6 +69,8 @@ def _in_words(ballot: Ballot, question: Question, answer: Answer, picture: Pictu
 
     if question.kind == "links":
         return "\n".join(map(link, sorted(answer))) or "No link"
+    if question.kind == "acts":
+        return "\n".join(f"{field}: {value}" for field, value in sorted(answer))
     if question.kind == "cdus":
         return "\n".join(f"CDU {unit(extent)}" for extent in sorted(answer)) or "No CDU"
     text = " ".join(ballot.gold.edus[row].text for row in rows_of(ballot, question))

@@ -9,7 +9,9 @@ from discviz.analysis.consensus import consensus
 from discviz.analysis.curation.ballot import Ballot
 from discviz.analysis.curation.settling import settle, settle_all
 from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import ACT, feature
 from discviz.discourse.edits import links, segments
+from discviz.discourse.edits.acts import set_act
 from discviz.discourse.layers import Layer
 from discviz.project import open_project
 from discviz.structure.units import Units
@@ -84,6 +86,23 @@ def test_a_boundary_that_one_person_drew_takes_one_key_and_brings_its_link():
     for person in layers:
         done, keys = follow(ballot, person.name)
         assert (said(done.gold), keys) == (said(person.dialogues[0]), 1)
+
+
+def test_acts_are_curated_among_those_who_gave_one():
+    plain = dialogue("AB", "0>1")
+    offer = set_act(plain, ["0", "1"], ACT, "Offer")
+    layers = [
+        layer("a", offer),
+        layer("b", set_act(offer, ["1"], ACT, "Refusal")),
+        layer("c", plain),
+    ]
+    ballot = ballot_of(layers)
+    assert [feature(edu.context, ACT) for edu in ballot.gold.edus] == ["Offer", ""]
+    done, keys = follow(ballot, "b")
+    assert ([feature(edu.context, ACT) for edu in done.gold.edus], keys) == (
+        ["Offer", "Refusal"],
+        1,
+    )
 
 
 def test_unfinished_work_and_unconfirmed_links_have_no_vote():

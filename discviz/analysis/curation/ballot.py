@@ -10,19 +10,19 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 from discviz.analysis.curation.views import Extent, View, extents, finished, starts_of
-from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.dialogue import Dialogue, Relation, act_of
 from discviz.discourse.edits.segments import why_not_merge_edus
 from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import Transcript
 from discviz.structure.distribution import confirmed
 from discviz.structure.units import Units
 
-Kind = Literal["cuts", "cdus", "links"]
+Kind = Literal["cuts", "cdus", "links", "acts"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 """In the order in which they are decided, since each is stated in terms of those before it."""
 
 Answer = frozenset[Any]
-"""Its items are offsets for `cuts`, `Extent`s for `cdus` and `Arc`s for `links`."""
+"""Its items are offsets, `Extent`s, `Arc`s, or the fields of an act with their values."""
 Votes = dict[int, dict[str, Answer]]
 """By the position of a gold EDU, and then by person."""
 
@@ -177,6 +177,15 @@ class Ballot:
                 votes[at][name] = own.get(at, frozenset())
         return votes
 
+    def _acts(self) -> Votes:
+        """Someone who gave an EDU no act has no answer, since acts are often left for later."""
+        votes: Votes = defaultdict(dict)
+        for name, view in self.views.items():
+            for at, edu in view.edus.items():
+                if act := act_of(edu):
+                    votes[at][name] = frozenset(act)
+        return votes
+
     # Gold's answers
 
     @cached_property
@@ -195,6 +204,9 @@ class Ballot:
         if kind == "cuts":
             stretches = self.stretches.items()
             return _by_edu((a, cut) for a, b in stretches for cut in self.starts[a + 1 : b])
+        if kind == "acts":
+            edus = enumerate(self.gold.edus)
+            return _by_edu((at, field) for at, edu in edus for field in act_of(edu))
         if kind == "cdus":
             return _by_edu((extent[0], extent) for extent in self.cdus)
         return _by_edu((arc.edu, arc) for arc in self.gold_arcs.values())

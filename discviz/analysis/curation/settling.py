@@ -9,6 +9,7 @@ from discviz.analysis.curation.ballot import KINDS, Answer, Arc, Ballot, Kind, Q
 from discviz.analysis.curation.views import Extent, extents, starts_of
 from discviz.discourse.dialogue import Dialogue, Relation
 from discviz.discourse.edits import groups, links, segments
+from discviz.discourse.edits.acts import with_act
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.transcript import Transcript
 from discviz.structure.units import Units
@@ -40,10 +41,10 @@ def settle_all(ballot: Ballot, person: str | None) -> Ballot:
     """Take all of a person's dialogue or, with none, keep all of gold's."""
     for kind in KINDS if person is not None else ():
         view, votes = ballot.views[person or ""], ballot.votes(kind)
-        nothing = dict.fromkeys(view.covered & ballot.held(kind).keys(), frozenset[object]())
-        ballot = _given(
-            ballot, kind, nothing | {at: it[person] for at, it in votes.items() if person in it}
-        )
+        answers = {at: it[person] for at, it in votes.items() if person in it}
+        if kind != "acts":
+            answers = dict.fromkeys(view.covered & ballot.held(kind).keys(), frozenset()) | answers
+        ballot = _given(ballot, kind, answers)
     return _marked(ballot, [question.key for question in ballot.questions])
 
 
@@ -144,8 +145,16 @@ def _with_links(ballot: Ballot, answers: Answers) -> Dialogue:
     return links.delete(gold, leaving.keys() - new.keys())
 
 
+def _with_acts(ballot: Ballot, answers: Answers) -> Dialogue:
+    edus = list(ballot.gold.edus)
+    for at, answer in answers.items():
+        edus[at] = with_act(edus[at], dict(answer))
+    return replace(ballot.gold, edus=tuple(edus))
+
+
 _GIVERS: dict[Kind, Callable[[Ballot, Answers], Dialogue]] = {
     "cuts": _with_cuts,
     "cdus": _with_cdus,
     "links": _with_links,
+    "acts": _with_acts,
 }

@@ -70,7 +70,7 @@ class Curator(QObject):
         if not (ballot and question):
             self._space.said.emit("There is no question here. Q goes to the next.")
         elif person is not None and person not in question.answers:
-            self._space.said.emit(f"{person} has no EDU that starts here, and so no answer.")
+            self._space.said.emit(f"{person} has no answer to this question.")
         else:
             self._store(settle(ballot, question, person), person)
 
