@@ -14,8 +14,7 @@ from discviz.analysis.workload import workload
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.layers import Layer
-from discviz.project import gathering
+from discviz.project.gathering import annotators
 
 
 class Shown(NamedTuple):
@@ -32,24 +31,6 @@ TEAM_TABLES: dict[str, tuple[str, Any]] = {
     "Agreement by person": ("agreement", "person"),
     "Agreement by label": ("agreement", "label"),
 }
-
-
-def annotators(study: Study, lineup: Lineup, other: str) -> tuple[Layer, Layer] | None:
-    """Sides A and B, if both are people's layers. Beside itself, a layer is taken as opened.
-
-    So is the reference, as in every score, or adjudicating into it would raise the agreement.
-    """
-    if not (study.is_person(lineup[other]) and study.is_person(lineup[lineup.judged])):
-        return None
-    if other == lineup.judged:
-        return study.layers[other].as_opened, study.layers[other]
-
-    def side(name: str) -> Layer:
-        layer = study.layers[name]
-        came_annotated = any(dialogue.relations for dialogue in layer.opened.dialogues)
-        return study.reference(lineup) if name == lineup.reference and came_annotated else layer
-
-    return side(other), side(lineup.judged)
 
 
 def _comparison(study: Study, lineup: Lineup, progress: Progress) -> Comparison:
@@ -93,7 +74,7 @@ def links_behind(
 
 
 def _agreement(study: Study, lineup: Lineup, progress: Progress) -> Agreement:
-    people = gathering.annotators(study.layers.values())
+    people = annotators(study.layers.values())
     if len(people) == 1 and people[0].corrections:
         people.insert(0, replace(people[0].as_opened, name=f"{people[0].name} as opened"))
     key = "agreement", lineup.distribution, lineup.only
@@ -116,15 +97,3 @@ def behind_team_cell(
     found = _agreement(study, lineup, progress)
     hits = list(found.table(TEAM_TABLES[title][1]).rows[row][column].hits)
     return hits, found.texts(hits)
-
-
-def compare_people(
-    study: Study, lineup: Lineup, other: str, progress: Progress = silent
-) -> tuple[Shown, dict[str, Dialogue]]:
-    """For adjudicating: `other` is side A, and the judged lane side B."""
-    if not (layers := annotators(study, lineup, other)):
-        raise DiscvizError(f"{other} and {lineup.judged} are not both people's layers.")
-    found = agreement(layers, lineup.distribution, progress, lineup.only)
-    table = found.table()
-    rows = [[cell._replace(hits=list(cell.hits)) for cell in row] for row in table.rows]
-    return Shown(replace(table, rows=rows), found.basis), found.all_pairs[0].texts

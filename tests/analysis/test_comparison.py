@@ -2,12 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
 from scipy.stats import ttest_ind, ttest_rel
 
 from benchmarks.significance import alarms, made_up
-from discviz.analysis.adjudication import take_cdu, take_link
-from discviz.analysis.agreement import cdu_extents
 from discviz.analysis.case import total
 from discviz.analysis.changes import changes
 from discviz.analysis.comparison import compare
@@ -18,8 +15,7 @@ from discviz.analysis.significance import Sample, differences, holm
 from discviz.analysis.tables import hits_of
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
-from discviz.structure.distribution import distribute
-from tests.analysis.helpers import COMMENT, QAP, case, decoded, graphs, noisy_cases
+from tests.analysis.helpers import COMMENT, QAP, case, decoded, noisy_cases
 from tests.notation import STAC, dialogue
 
 
@@ -163,34 +159,3 @@ def test_every_cell_with_a_figure_leads_to_links(name):
 def test_lanes_that_differ_in_a_last_number_are_guessed_to_be_seeds():
     names = ["t5-seed1", "t5-seed2", "bert_1", "bert_42", "gpt4", "last"]
     assert list(guessed_groups(names).values()) == ["t5", "t5", "bert", "bert", "gpt4", "last"]
-
-
-def annotated(links):
-    return dialogue("ABCDEF", " ".join(f"{s}>{t}:{label}" for s, t, label in links))
-
-
-@given(graphs(), graphs())
-def test_taking_one_side_everywhere_gives_that_sides_graph(ours, theirs):
-    settled, side = annotated(ours), annotated(theirs)
-    for link in ours + theirs:
-        settled = take_link(settled, side, link[:2], "head", STAC)
-    assert set(distribute(settled, "head", STAC)) == set(theirs)
-
-
-def test_taking_a_label_keeps_the_relation():
-    settled = take_link(dialogue("AB", "0>1"), dialogue("AB", "0>1:QAP"), (0, 1), "head", STAC)
-    assert [(relation.id, relation.label) for relation in settled.relations] == [("r0", QAP)]
-
-
-def test_taking_a_link_to_a_cdu_brings_the_cdu():
-    side = dialogue("ABCD", "x=1,2 y=x,3,y 0>y:QAP")
-    settled = take_link(dialogue("ABCD", "0>1"), side, (0, 1), "head", STAC)
-    assert set(cdu_extents(settled)) == {(1, 2), (1, 2, 3)}
-    assert set(distribute(settled, "full", STAC)) == {Link(0, t, QAP) for t in (1, 2, 3)}
-
-
-def test_a_cdu_can_be_taken_or_given_up():
-    grouped, flat = dialogue("ABC", "x=1,2 0>x"), dialogue("ABC", "0>1")
-    assert set(cdu_extents(take_cdu(flat, grouped, (1, 2)))) == {(1, 2)}
-    settled = take_cdu(grouped, flat, (1, 2))
-    assert (settled.cdus, list(distribute(settled, "full", STAC))) == ((), [Link(0, 1, COMMENT)])

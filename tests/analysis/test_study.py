@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import discviz
-from discviz.analysis.adjudication import agreed
 from discviz.analysis.case import total
 from discviz.analysis.labels import read_label_map
 from discviz.analysis.lineup import Lane, Lineup
@@ -16,11 +15,10 @@ from discviz.analysis.sides import behind_team_cell, compare_lanes
 from discviz.analysis.study import Study
 from discviz.discourse.edits import segments
 from discviz.discourse.layers import Layer
-from discviz.structure.distribution import DISTRIBUTIONS, distribute
 from discviz.structure.pairing import tied
 from discviz.systems.system import System
 from tests.analysis.helpers import corpus, saying
-from tests.notation import STAC, dialogue
+from tests.notation import dialogue
 
 CASES = Path(__file__).parents[1] / "cases" / "scores"
 ONE = saying(
@@ -135,15 +133,3 @@ def test_lanes_come_back_from_their_stored_form():
         system.adjusted(System.shipped("paper").settings)
     )
     assert Lineup.from_data(json.loads(json.dumps(lineup.as_data()))) == lineup
-
-
-@pytest.mark.parametrize("distribution", DISTRIBUTIONS)
-@pytest.mark.parametrize(
-    "other", ["x=1,2 0>x 1>2:Result 0>3", "0>1 1>2:Result 2>3", "y=1,2,3 0>y 1>2"]
-)
-def test_an_empty_dialogue_starts_with_exactly_the_links_that_both_have(other, distribution):
-    one, two = dialogue("ABBC", "x=1,2 0>x 1>2:Result x>3"), dialogue("ABBC", other)
-    found = agreed(one.unannotated(), one, two, distribution, STAC)
-    ours, theirs, both = (set(distribute(each, distribution, STAC)) for each in (one, two, found))
-    assert both == ours & theirs
-    assert bool(found.cdus) == other.startswith("x")

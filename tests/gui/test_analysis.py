@@ -12,8 +12,6 @@ from discviz.analysis.lineup import Lineup
 from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.analysis.seeds import SeedsDialog
 from discviz.gui.common import choose as dialogs
-from discviz.project import storage
-from discviz.structure.distribution import distribute
 from tests.gui.driving import click, panel, predicted, press
 
 
@@ -194,7 +192,7 @@ def test_two_systems_are_compared_without_exporting_one(dock):
     dock.window.commands["lanes.copy"].trigger()
     space.set_settings(replace(space.settings, decoder="last"))
     dock.wait()
-    assert (page.other.currentText(), page.judged.currentText()) == ("Prediction", "Prediction 2")
+    assert page.judged.currentText() == "Prediction 2"
     assert [row[1].best for row in page.table.rows] == [True, False]
     pick(page.choice, "Fixed and broken")
     dock.wait()
@@ -245,35 +243,19 @@ def test_unticked_seeds_are_grouped_compared_and_remembered(dock, tmp_path, monk
     assert Lineup.from_data(space.lineup.as_data()).compared == space.lineup.compared
 
 
-def test_a_disagreement_is_settled_with_one_key_and_undone(dock, tmp_path, monkeypatch):
-    space, corpus = dock.space, storage.load(SAMPLE_DATA)
-    first = corpus.dialogues[0]
-    other = replace(first, relations=(replace(first.relations[0], label="Narration"),))
-    other = replace(other, relations=other.relations + first.relations[1:])
-    storage.save(replace(corpus, dialogues=(other,)), tmp_path / "other.json", "stac-json")
-    monkeypatch.setattr(dialogs, "existing", lambda *_, **__: tmp_path / "other.json")
-    page = dock.open(dock.panel.compare)
-    dock.window.commands["lanes.annotation"].trigger()
+def test_the_whole_confusion_matrix_fits_until_a_link_is_visited(dock, qtbot):
+    page, links = dock.open(dock.panel.errors), dock.panel.links
+    pick(page.choice, next(title for title in TABLES if "onfusion" in title))
     dock.wait()
-    assert page.other.currentText() == "model"
-    assert len(dock.links.hits) == 1
-
-    dock.window.activateWindow()
-    dock.qtbot.waitUntil(dock.window.isActiveWindow)
-    dock.window.canvas.setFocus()
-    dock.key(Qt.Key.Key_F8)
-    for key in (Qt.Key.Key_F9, Qt.Key.Key_Period, Qt.Key.Key_F9):
-        dock.key(key)
-    assert space.dialogue == first
-    dock.key(Qt.Key.Key_Period)
-    graphs = [distribute(d, "head", space.inventory) for d in (space.dialogue, other)]
-    assert set(graphs[0]) == set(graphs[1])
-    row = dock.links.view.model().index(0, 0)
-    assert row.data().startswith("✓B")
-    assert dock.panel.why.isHidden()
-    space.undo_stack.undo()
-    assert space.dialogue == first
-    assert not row.data().startswith("✓")
+    assert not links.isVisible()
+    assert not dock.panel.why.isVisible()
+    dock.click_button("Enlarge")
+    bars = page.grid.verticalScrollBar(), page.grid.horizontalScrollBar()
+    qtbot.waitUntil(lambda: not any(bar.maximum() for bar in bars))
+    page.grid.choose(0, -1)
+    links.step(1)
+    qtbot.waitUntil(lambda: dock.window.canvas.height() > 300)
+    assert links.isVisible()
 
 
 def test_a_table_and_the_report_are_written(dock, tmp_path, monkeypatch):

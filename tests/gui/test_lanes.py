@@ -191,28 +191,20 @@ def test_the_list_scores_both_halves_of_a_split_dialogue(open_window, settle):
         "split", [whole], segments.split_dialogue(whole, whole.edus[7].id, "rest")
     )
     settle(window)
-    for row, half in enumerate(space.document.dialogues[:2]):
+    for half in space.document.dialogues[:2]:
         alone = replace(space.document.original, dialogues=(half,))
         expected = discviz.evaluate(alone, discviz.parse(alone)).labelled.f1
-        assert panel(window, "corpus").table.index(row, 3).data() == f"{expected:.2f}"
+        table = panel(window, "corpus").table
+        assert table.index(table.rows[half.id], 3).data() == f"{expected:.2f}"
 
 
-def test_adjudicating_onto_an_empty_layer_keeps_what_both_agree_on(qtbot, four, team, monkeypatch):
+def test_a_new_empty_layer_is_annotated_and_exported(qtbot, four, team, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("final", True))
     four.commands["lanes.new"].trigger()
-    space, dock = four.workspace, Dock(qtbot, four)
+    space = four.workspace
     assert not any(dialogue.relations for dialogue in space.document.dialogues)
-    role(four, "Judged", "second")
-    pick(dock.open(dock.panel.compare).other, "GOLD")
-    dock.wait()
-    four.activateWindow()
-    qtbot.waitUntil(four.isActiveWindow)
-    four.canvas.setFocus()
-    dock.key(Qt.Key.Key_F8)
-    for _ in dock.links.hits:
-        dock.key(Qt.Key.Key_Period)
-    found = discviz.evaluate(discviz.load(team, layer="second"), space.document.corrected())
-    assert found.labelled.f1 == 1
+    for action in ("model.accept_all", "model.confirm_all"):
+        four.commands[action].trigger()
     dialog = export_dialog(qtbot, four, team.parent / "out")
     click(dialog.export)
     assert (
@@ -266,18 +258,3 @@ def test_the_settings_of_a_first_format_project_come_back(open_window, tmp_path)
         "full",
         "rooted",
     )
-
-
-def test_adjudicating_into_the_reference_does_not_raise_the_agreement(qtbot, four):
-    role(four, "Judged", "second")
-    dock = Dock(qtbot, four)
-    page = dock.open(dock.panel.compare)
-    before = page.table.rows[0][1].value
-    four.activateWindow()
-    qtbot.waitUntil(four.isActiveWindow)
-    four.canvas.setFocus()
-    dock.key(Qt.Key.Key_F8)
-    dock.key(Qt.Key.Key_Period)
-    dock.wait()
-    assert four.workspace.document.touched
-    assert page.table.rows[0][1].value == before > 0

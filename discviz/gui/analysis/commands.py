@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QToolButton
 
 from discviz.gui.analysis.dock import HEIGHT, AnalysisPanel
@@ -41,15 +41,16 @@ def install(window: MainWindow) -> None:
         panel.tabs.setCurrentWidget(page)
         window.show_dock("analysis")
 
-    def adjudicating() -> bool:
-        """Only while both sides can be seen, or a stray comma would edit."""
-        return panel.compare.isVisible() and bool(links.hits) and links.hits[0].kind == "sides"
+    def enlarge() -> None:
+        height = HEIGHT if is_large() else window.height()
+        window.resizeDocks([dock], [height], Qt.Orientation.Vertical)
+        QTimer.singleShot(0, dock, commands.refresh)
 
-    def take(index: int) -> None:
-        if links.current:
-            panel.compare.take(index, links.current, links.ends())
-            links.tick("AB"[index])
-            links.step(1)
+    def is_large() -> bool:
+        return dock.isVisible() and 3 * dock.height() > 2 * window.height() > 2 * HEIGHT
+
+    # A link that the user steps to must be seen.
+    space.revealed.connect(lambda: is_large() and enlarge())
 
     commands.add(
         *(
@@ -80,29 +81,16 @@ def install(window: MainWindow) -> None:
             ["Shift+F8"],
             enabled=lambda: links.hits,
         ),
-        *(
-            Action(
-                f"analysis.take_{name}",
-                f"Take {name}'s side",
-                partial(take, index),
-                _MENU,
-                [key],
-                f"Make the annotation agree with {name} here, and go to the next",
-                enabled=lambda: adjudicating() and links.current,
-            )
-            for index, (name, key) in enumerate((("A", ","), ("B", ".")))
-        ),
-    )
-    commands.add(
         Action(
-            "analysis.agreed",
-            "Start from what &both agree on",
-            panel.compare.start_from_agreement,
+            "analysis.enlarge",
+            "En&large the tables",
+            enlarge,
             _MENU,
-            tip="Fill the edited layer's empty dialogues with the links that A and B share",
-            enabled=lambda: panel.compare.isVisible() and panel.compare.adjudicates,
+            ["Shift+F9"],
+            "Give them the height of the window, until you step to a link",
+            enabled=dock.isVisible,
+            checked=is_large,
         ),
-        apart=False,
     )
     commands.add(
         Action(
@@ -134,10 +122,13 @@ def install(window: MainWindow) -> None:
     def button(name: str, text: str) -> QToolButton:
         return commands.button(f"analysis.{name}", text)
 
-    takers = [button("take_A", "Take A (,)"), button("take_B", "Take B (.)")]
-    writers = [button("export", "Export table…"), button("report", "Report…")]
+    writers = [
+        button("enlarge", "Enlarge"),
+        button("export", "Export table…"),
+        button("report", "Report…"),
+    ]
     for row, before, buttons in (
-        (links.controls, links.view, [*takers, button("next", "Next (F8)")]),
+        (links.controls, links.view, [button("next", "Next (F8)")]),
         (panel.tuning.controls, panel.tuning.plot, [button("tune", "Search settings")]),
         (panel.footer, panel.counting, writers),
     ):
@@ -145,16 +136,10 @@ def install(window: MainWindow) -> None:
             row.addWidget(second)
             panel.setTabOrder(first, second)
 
-    def follow() -> None:
-        commands.refresh()
-        for each in takers:
-            each.setVisible(adjudicating())
-
     signals = links.changed, panel.tabs.currentChanged, dock.visibilityChanged
     for signal in (*signals, *(page.changed for page in panel.pages)):
-        signal.connect(follow)
+        signal.connect(commands.refresh)
     links.view.activated.connect(lambda: window.canvas.setFocus())
-    follow()
 
 
 def _report(window: MainWindow) -> None:

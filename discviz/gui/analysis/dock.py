@@ -82,6 +82,9 @@ class AnalysisPanel(QWidget):
         column.addWidget(splitter, 1)
         column.addLayout(self.footer)
 
+        for signal in (self.links.changed, space.selected):
+            signal.connect(self._make_room)
+        self._make_room()
         self._listed_for: object = None
         self._settings = space.lineup.judged_settings
         for signal in (space.lineup_changed, space.view_changed):
@@ -97,8 +100,11 @@ class AnalysisPanel(QWidget):
     def _show_basis(self) -> None:
         self.basis.setText(" ".join(self.page.basis))
         self.basis.setToolTip(tooltip("\n".join(self.page.basis)))
-        # Between two annotators the model's view would sway the judge, and the list needs room.
-        self.why.setHidden(self.page is self.compare and self.compare.adjudicates)
+
+    def _make_room(self) -> None:
+        """The table has the whole width until there is something to list or to explain."""
+        self.links.setVisible(bool(self.links.hits))
+        self.why.setVisible(bool(self.links.hits or self._workspace.selection))
 
     def _follow(self) -> None:
         space = self._workspace

@@ -62,8 +62,6 @@ class _Hits(QAbstractTableModel):
         self.hits: Sequence[Hit] = ()
         self.dialogues: dict[str, Dialogue] = {}
         """The dialogues that the hits count EDUs in."""
-        self.taken: dict[int, tuple[str, int]] = {}
-        """By row: the side that was taken, and the undo stack's index after it."""
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.hits)
@@ -82,8 +80,6 @@ class _Hits(QAbstractTableModel):
         if hit.mark.invented and hit.kind == "judged":
             texts[0] = "(invented EDU)"
         words = describe(hit, self._workspace.inventory)
-        if taken := self.taken.get(index.row()):
-            words = f"✓{taken[0]}  {words}"
         if role == Role.ToolTipRole:
             return tooltip("\n".join([f"{hit.dialogue}: {words}", *texts]))
         source = texts[0] if len(texts[0]) < 16 else texts[0][:14] + "…"
@@ -123,7 +119,6 @@ class LinkList(QWidget):
         column.addLayout(self.controls)
         column.addWidget(self.view)
         workspace.stage.predicted.connect(self._follow_prediction)
-        workspace.undo_stack.indexChanged.connect(self._untick)
         self.clear()
 
     @property
@@ -145,21 +140,10 @@ class LinkList(QWidget):
             title = f"{describe(hits[0], self._workspace.inventory)} · {title}"
         self._model.beginResetModel()
         self._model.hits, self._model.dialogues, self._title = hits, dialogues, title
-        self._model.taken = {}
         self._model.endResetModel()
         self.view.setColumnHidden(0, alike)
         self.view.resizeColumnToContents(0)
         self._show_heading()
-
-    def tick(self, side: str) -> None:
-        """Show that the current disagreement was settled, which may have changed nothing."""
-        self._model.taken[self._row] = side, self._workspace.undo_stack.index()
-        self.view.resizeColumnToContents(0)
-        self.view.viewport().update()
-
-    def _untick(self, index: int) -> None:
-        self._model.taken = {row: it for row, it in self._model.taken.items() if it[1] <= index}
-        self.view.viewport().update()
 
     def clear(self) -> None:
         self.show_hits("", (), {})
