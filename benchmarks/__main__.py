@@ -14,6 +14,7 @@ NAMES = (
     "patterns",
     "parser_files",
     "team",
+    "figures",
 )
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from numpy import ndarray
 
@@ -21,6 +21,7 @@ from discviz.analysis.lineup import Lineup
 from discviz.analysis.parser_files import compare_files
 from discviz.analysis.records import Record, records
 from discviz.base.errors import DiscvizError
+from discviz.base.files import write_text
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Value
 from discviz.discourse.corpus import Corpus
@@ -30,7 +31,18 @@ from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
 from discviz.formats.glozz import save as glozz
 from discviz.formats.records.choice import checked
-from discviz.layout.picture import Options, Prediction, View
+from discviz.layout.figures import Figure, as_svg, figure
+from discviz.layout.picture import (
+    Kind,
+    Options,
+    Paper,
+    PaperLabels,
+    PaperNodes,
+    Prediction,
+    View,
+    printed_width,
+)
+from discviz.layout.tikz import tikz
 from discviz.project import gathering, storage
 from discviz.project.handouts import Assignment
 from discviz.report.tables import as_text, write_table
@@ -66,12 +78,21 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "pins": ("a list of `Pin`s", Iterable),
     "pins by id": ("a dictionary of lists of `Pin`s, by dialogue id", Mapping),
     "rules": ("a list of rules, such as ['forbid(distance>5)']", list | tuple),
+    "lanes": ("a list of lanes, such as ['gold']", list | tuple),
     "pin": ("a `Pin`", Pin),
     "links": ("a list of links", Iterable),
     "link": ("a source, a target and a label", tuple | list),
     **dict.fromkeys(("preset", "layer", "format"), ("a name", str)),
 }
-_CHOICES = {"distribution": Distribution, "view": View, "by": workload.By}
+_CHOICES = {
+    "distribution": Distribution,
+    "view": View,
+    "by": workload.By,
+    "lane": Kind,
+    "style": Literal["screen", "paper"],
+    "nodes": PaperNodes,
+    "label_names": PaperLabels,
+}
 
 
 def _check(optional: Mapping[str, object] | None = None, **required: object) -> None:
@@ -372,9 +393,24 @@ def _label_names(labels: Mapping[str, object] | Path | str | None) -> dict[str, 
 
 @dataclass(frozen=True)
 class Drawing:
-    """An SVG picture, which Jupyter shows."""
+    """A picture, which Jupyter shows."""
 
-    svg: str = field(repr=False)
+    _page: Figure = field(repr=False)
+
+    @property
+    def svg(self) -> str:
+        return as_svg(self._page)
+
+    @property
+    def tikz(self) -> str:
+        return tikz(self._page)
+
+    def save(self, path: Path | str) -> None:
+        """Write it as .svg or .tex."""
+        _check(path=path)
+        if (suffix := Path(path).suffix.lower()) not in (".svg", ".tex"):
+            raise DiscvizError(f"{path}: give .svg or .tex; `discviz render` writes PDF and PNG")
+        write_text(Path(path), self.svg if suffix == ".svg" else self.tikz)
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -385,15 +421,33 @@ def draw(
     result: Result | None = None,
     *,
     distribution: Distribution = "head",
-    view: View = "transcript",
+    view: View | None = None,
     overlay: bool = False,
     inventory: Inventory | None = None,
+    lanes: Sequence[Kind] = get_args(Kind),
+    label_names: PaperLabels | None = None,
+    style: Literal["screen", "paper"] = "screen",
+    width: str | None = None,
+    nodes: PaperNodes | None = None,
+    mono: bool = False,
+    titles: bool = False,
+    legend: bool = False,
 ) -> Drawing:
-    """The gold SDRS, its dependency graph and, given a result, the prediction against it."""
-    from discviz.layout.figures import svg
+    """The gold SDRS, its dependency graph and, given a result, the prediction against it.
 
-    optional = {"result": result, "inventory": inventory}
-    _check(optional, dialogue=dialogue, distribution=distribution, view=view)
+    The keywords are the options of `discviz render`. A figure that does not fit gives a warning.
+    """
+    optional = {"result": result, "inventory": inventory, "view": view}
+    optional |= {"nodes": nodes, "label_names": label_names}
+    _check(optional, dialogue=dialogue, distribution=distribution, style=style, lanes=lanes)
+    for lane in lanes:
+        _check(lane=lane)
+    paper = None
+    if style == "paper" or width or nodes or mono or titles or legend:
+        paper = Paper(
+            printed_width(str(width or "7.7cm")), nodes, label_names, mono, titles, legend
+        )
+    options = Options(view or ("graph" if paper else "transcript"), overlay, tuple(lanes))
     if result and any(max(link.source, link.target) >= len(dialogue.edus) for link in result.links):
         raise DiscvizError(f"{dialogue.id}: the result is that of a longer dialogue")
     picture = pictures.annotated(dialogue, inventory or _inventory(dialogue), distribution)
@@ -402,7 +456,10 @@ def draw(
         if result.status != "impossible":
             lane = pictures.marked(picture, lane.title, "", result.links)
         picture = replace(picture, predictions=(lane,))
-    return Drawing(svg(picture, Options(view, overlay)))
+    page = figure(picture, replace(options, full_labels=label_names == "full", paper=paper))
+    for note in page.notes:
+        warnings.warn(note, stacklevel=2)
+    return Drawing(page)
 
 
 Dialogue.drawer = lambda dialogue: draw(dialogue).svg

@@ -33,7 +33,36 @@ def command(
     everything: Annotated[
         bool, typer.Option("--all", help="Every dialogue: -o out/a.svg writes out/a-ID.svg.")
     ] = False,
-    view: Annotated[Literal["transcript", "graph"], typer.Option("--view")] = "transcript",
+    view: Annotated[
+        Literal["transcript", "graph"] | None,
+        typer.Option("--view", help="By default transcript, and graph for the paper style."),
+    ] = None,
+    style: Annotated[
+        Literal["screen", "paper"] | None,
+        typer.Option("--style", help="paper: for print. The next five options imply it."),
+    ] = None,
+    width: Annotated[
+        str | None, typer.Option("--width", metavar="LENGTH", help="7.7cm by default.")
+    ] = None,
+    nodes: Annotated[
+        Literal["text", "numbers"] | None,
+        typer.Option("--nodes", help="What nodes hold; by default what fits best."),
+    ] = None,
+    mono: Annotated[bool, typer.Option("--mono", help="Black and white.")] = False,
+    titles: Annotated[bool, typer.Option("--titles", help="Name each graph.")] = False,
+    legend: Annotated[bool, typer.Option("--legend", help="Explain lines and labels.")] = False,
+    names: Annotated[
+        Literal["full", "short"] | None,
+        typer.Option("--label-names", help="By default short, and in print what fits best."),
+    ] = None,
+    chart: Annotated[
+        str | None,
+        typer.Option(
+            "--chart",
+            metavar="NAME",
+            help="Draw this instead: confusion, heatmap, or a slider's curves, such as threshold.",
+        ),
+    ] = None,
     lanes: Annotated[
         str, typer.Option("--lanes", metavar="NAMES", help="Any of gold,distributed,prediction.")
     ] = "gold,distributed,prediction",
@@ -60,18 +89,30 @@ def command(
 ) -> None:
     """Draw a dialogue, or all of them, without a display."""
     from discviz.analysis.notes import flaw_notes
-    from discviz.layout.picture import Options
+    from discviz.layout.paper.page import TooLarge
+    from discviz.layout.picture import Options, Paper, printed_width
     from discviz.workbench.pictures import figure_of
 
     with shared.needing_qt():
-        from discviz.gui.export.drawing import check_suffix, write_figure
+        from discviz.gui.export.drawing import check_suffix, write_chart, write_figure
 
     check_suffix(output)
     if everything and dialogue is not None:
         raise DiscvizError("--all and --dialogue exclude each other")
+    paper = None
+    if style == "paper" or chart or width or nodes or mono or titles or legend:
+        if style == "screen" or dark:
+            raise DiscvizError("a figure for print takes neither --style screen nor --dark")
+        paper = Paper(printed_width(width or "7.7cm"), nodes, names, mono, titles, legend)
+    if chart and (everything or edus):
+        raise DiscvizError("--chart takes neither --all nor --edus")
+    view = view or ("graph" if paper else "transcript")
     options = Options(view, overlay, _lanes(lanes), _range(edus), dark=dark)
+    options = replace(options, full_labels=names == "full", paper=paper)
     corpus = shared.open_corpus(path, layer, fields=fields)
     chosen = corpus.dialogues if everything else _chosen(corpus.dialogues, dialogue, path)
+    if chart not in (None, "heatmap") and dialogue is None:
+        chosen = corpus.dialogues
     if options.edus:
         chosen = [one for one in chosen if len(one.edus) > options.edus.start]
         if not chosen:
@@ -89,8 +130,19 @@ def command(
             shared.warn(note)
     else:
         study, lineup = study_of(replace(corpus, dialogues=tuple(chosen)), system, corpus)
+    if chart and paper:
+        from discviz.report.charts import named_chart
+
+        with shared.progress_bar("Measuring") as progress:
+            lineup = replace(lineup, only=frozenset(id_ for one in chosen for id_ in one.covers))
+            page = named_chart(chart, study.analysable(lineup, progress), paper, progress)
+        for note in write_chart(page, output):
+            shared.warn(note)
+        shared.emit(as_json, {"files": [str(output)]}, f"Wrote {output}.")
+        return
     if not (overlay or "prediction" in options.lanes):
         lineup = lineup.with_lane(replace(lineup[lineup.judged], shown=False))
+    written = {}
     with shared.progress_bar("Drawing") as progress:
         if len(chosen) > 1 and lineup[lineup.steered].shown:
             # Scoring them together is quicker than one by one.
@@ -101,9 +153,17 @@ def command(
                 if not predictions:
                     raise DiscvizError(f"{one.id}: {lane.message}")
                 shared.warn(f"{one.id}: {lane.title}: {lane.message}")
-            write_figure(picture, options, file)
-    text = f"Wrote {counted(len(files), 'figure')} to {output.parent if everything else output}."
-    data = {"files": list(map(str, files)), "dialogues": [one.id for one in chosen]}
+            try:
+                said = write_figure(picture, options, file)
+                written[str(file)] = one.id
+            except TooLarge as error:
+                if not everything:
+                    raise
+                said = [f"{error}. Left out."]
+            for note in said:
+                shared.warn(note)
+    text = f"Wrote {counted(len(written), 'figure')} to {output.parent if everything else output}."
+    data = {"files": list(written), "dialogues": list(written.values())}
     shared.emit(as_json, data, text)
 
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from discviz.layout.graph import Graphs
 from discviz.layout.key import KEY_HEIGHT, entries, samples
-from discviz.layout.picture import Options, Picture
+from discviz.layout.paper.page import advice, sheet
+from discviz.layout.paper.sheet import Panel
+from discviz.layout.picture import CM, Options, Paper, Picture
 from discviz.layout.scene import TITLE_HEIGHT, headings, title_shapes
 from discviz.layout.shapes import Area, Path, Rect, Shape, Text
 from discviz.layout.style import SMALL, Pen, colour
@@ -20,6 +22,8 @@ class Part(NamedTuple):
     x: float
     y: float
     shapes: list[Shape]
+    upright: bool = False
+    """Turned by a quarter, to be read from the bottom up."""
 
 
 class Figure(NamedTuple):
@@ -29,11 +33,32 @@ class Figure(NamedTuple):
     width: float
     height: float
     parts: list[Part]
-    dark: bool
+    dark: bool = False
+    panel: Panel | None = None
+    """Of a figure for print: the nodes and arrows that the shapes show."""
+    notes: tuple[str, ...] = ()
+    """Why it does not fit, and what to do."""
+
+
+def on_paper(title: str, width: float, height: float, parts: list[Part]) -> Figure:
+    blank = Part(0, 0, [Rect(Area(0, 0, width, height), fill="paper")])
+    return Figure(one_line(title), width, height, [blank, *parts])
+
+
+def for_print(page: Figure, paper: Paper) -> Figure:
+    """A chart, with a note if it is wider than was asked."""
+    if page.width <= paper.width:
+        return page
+    note = f"{page.title} needs {page.width / CM:.1f} cm for type of 7.5 pt, and has that width."
+    return page._replace(notes=(f"{note} Give it that much room: scaled down, the type shrinks.",))
 
 
 def figure(picture: Picture, options: Options, measure: Measure = estimate) -> Figure:
-    """The scene under its titles and over its legend."""
+    """The scene under its titles and over its legend, unless it is for print."""
+    if options.paper:
+        made, name = sheet(picture, options, options.paper, measure), picture.dialogue.id
+        page = on_paper(name, made.width, made.height, [Part(0, 0, made.panel.shapes(measure))])
+        return page._replace(panel=made.panel, notes=(*advice(made, options.paper, page.title),))
     view = Graphs(measure) if options.view == "graph" else TranscriptLayout(measure)
     scene = view.scene(picture, options)
     key = samples(entries(scene), measure, scene.width)
@@ -55,8 +80,7 @@ def figure(picture: Picture, options: Options, measure: Measure = estimate) -> F
     parts.append(Part(0, 0, [Rect(Area(0, y - 1, scene.width, y), fill="rule") for y in rules]))
     height += key[-1].area.centre[1] + KEY_HEIGHT / 2 if key else 0
     width = max([scene.width, *(sample.area.right + 4 for sample in key)])
-    parts.insert(0, Part(0, 0, [Rect(Area(0, 0, width, height), fill="paper")]))
-    return Figure(one_line(picture.dialogue.id), width, height, parts, options.dark)
+    return on_paper(picture.dialogue.id, width, height, parts)._replace(dark=options.dark)
 
 
 def _shows(shape: Shape) -> bool:
@@ -104,13 +128,18 @@ def _lines(page: Figure, family: str) -> Iterator[str]:
         f'viewBox="0 0 {width} {height}" font-family="{families}" role="img">'
     )
     yield f"<title>{escape(page.title)}</title>"
-    for x, y, shapes in page.parts:
-        yield f'<g transform="translate({number(x)} {number(y)})">'
+    for x, y, shapes, upright in page.parts:
+        turn = " rotate(-90)" if upright else ""
+        yield f'<g transform="translate({number(x)} {number(y)}){turn}">'
         yield from (_element(shape, page.dark) for shape in shapes)
         yield "</g>"
     yield "</svg>\n"
 
 
-def svg(picture: Picture, options: Options, measure: Measure = estimate, family: str = "") -> str:
-    """`family` is the font that `measure` measures, if it is a real one."""
-    return "\n".join(_lines(figure(picture, options, measure), family))
+def as_svg(page: Figure, family: str = "") -> str:
+    """`family` is the font that the page was measured with, if it is a real one."""
+    return "\n".join(_lines(page, family))
+
+
+def svg(picture: Picture, options: Options) -> str:
+    return as_svg(figure(picture, options))

@@ -1,9 +1,11 @@
 """What is to be drawn, and how the things in it are named."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from discviz.analysis.matching import Mark
+from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory
 from discviz.layout import style as styles
@@ -85,6 +87,34 @@ class Picture:
     """Those of the dialogue's whole game, so that each keeps one colour in it."""
 
 
+CM = 96 / 2.54
+"""In pixels, the unit of all shapes."""
+_UNITS = {"cm": CM, "mm": CM / 10, "in": 96, "pt": 96 / 72.27, "bp": 96 / 72}
+PaperNodes = Literal["text", "numbers"]
+PaperLabels = Literal["full", "short"]
+
+
+def printed_width(text: str) -> float:
+    """From a length as TeX writes it. A bare number counts centimetres."""
+    found = re.fullmatch(r"(\d*[.,]?\d+)\s*(cm|mm|in|pt|bp)?", text.strip().lower())
+    width = float(found[1].replace(",", ".")) * _UNITS[found[2] or "cm"] if found else 0
+    if not 3 * CM <= width <= 60 * CM:
+        raise DiscvizError(f"width {text}: give 3 to 60 cm, as in 7.7cm, 77mm, 3in or 219pt")
+    return width
+
+
+@dataclass(frozen=True)
+class Paper:
+    """How a figure for print is set. Nodes and labels that are None are chosen to fit."""
+
+    width: float = 7.7 * CM
+    nodes: PaperNodes | None = None
+    labels: PaperLabels | None = None
+    mono: bool = False
+    titles: bool = False
+    legend: bool = False
+
+
 @dataclass(frozen=True)
 class Options:
     """How a picture is drawn."""
@@ -101,3 +131,5 @@ class Options:
     """In the graph view, place each lane's nodes by its own links, and not alike in all lanes."""
     full_labels: bool = False
     """Write the labels' names in place of their abbreviations."""
+    paper: Paper | None = None
+    """Lay a figure out for print, rather than as the window does."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 # Each ink in the light and in the dark theme.
 _INKS = {
+    "black": ("#000000", "#ffffff"),
     "paper": ("#ffffff", "#1b1e24"),
     "band": ("#f5f6f9", "#22262e"),
     "rule": ("#e1e4ea", "#343a45"),
@@ -42,8 +43,8 @@ SPEAKER_INKS = tuple(ink for ink in _INKS if ink.startswith("speaker"))
 
 
 def colour(ink: str, dark: bool = False) -> str:
-    """An ink as `#rrggbb`."""
-    return _INKS[ink][dark]
+    """An ink as `#rrggbb`. One that is given in that form is the same in both themes."""
+    return ink if ink.startswith("#") else _INKS[ink][dark]
 
 
 class Font(NamedTuple):
@@ -53,6 +54,8 @@ class Font(NamedTuple):
     """In pixels."""
     bold: bool = False
     italic: bool = False
+    printed: bool = False
+    """Helvetica or its like, whatever the window's font is."""
 
 
 BODY = Font(13)
@@ -62,6 +65,8 @@ NAME = Font(11, bold=True)
 TINY = Font(10)
 LABEL = Font(10, bold=True)
 TITLE = Font(13, bold=True)
+PRINT = Font(10, printed=True)
+"""7.5 points."""
 
 
 class Pen(NamedTuple):

@@ -1,11 +1,28 @@
-"""A figure as a LaTeX document that holds one TikZ picture."""
+"""A figure as a LaTeX document that holds one TikZ picture.
 
+One for print has named nodes and styles. Any other is its shapes, each in its place.
+"""
+
+import math
+import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import groupby
 
 from discviz.base.errors import DiscvizError
 from discviz.layout.figures import Figure, number
+from discviz.layout.paper.sheet import (
+    INSET,
+    LEADING,
+    MEMBER,
+    OUTLINE,
+    PLAIN,
+    Arrow,
+    Node,
+    Panel,
+)
 from discviz.layout.shapes import Path, Point, Rect, Shape, Text
-from discviz.layout.style import colour
+from discviz.layout.style import PRINT, Font, Pen, colour
 from discviz.layout.text import one_line
 
 _POINTS = 0.75
@@ -47,17 +64,44 @@ _PREAMBLE = r"""% Compile this as it is, or copy its tikzpicture into a paper.
 \usepackage{geometry,lmodern,tikz}
 \usepackage[T1]{fontenc}
 \pagestyle{empty}"""
+_OTHER_FONTS = (
+    *("DejaVu Sans", "Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", "FandolHei"),
+    *("Droid Sans Fallback", "WenQuanYi Micro Hei", "Noto Sans Devanagari", "Noto Color Emoji"),
+)
+_FOR_OTHER_SCRIPTS = rf"""% Some text is not Latin. Compile with lualatex, and copy these lines too.
+% Each character is set in the first of these fonts that is installed and has it.
+\ifdefined\directlua
+  \usepackage{{fontspec}}\usepackage[bidi=basic]{{babel}}\directlua{{dvfonts = {{}}}}
+  \foreach \name in {{{",".join(_OTHER_FONTS)}}}
+    {{\IfFontExistsTF{{\name}}{{\directlua{{table.insert(dvfonts, "\name:mode=harf")}}}}{{}}}}
+  \directlua{{luaotfload.add_fallback("dv", dvfonts)}}
+  \newfontfamily\dvfont{{Latin Modern Sans}}[RawFeature={{fallback=dv}}]
+\fi"""
+_OTHER_SCRIPT = (
+    r"\providecommand{\dvfont}{}"
+    r"\providecommand{\nonlatin}[1]{\ifdefined\directlua{\dvfont #1}\else?\fi}"
+)
 
 
-def latex_text(text: str) -> str:
-    """Any text, as pdfLaTeX will print it. A character that its fonts lack becomes `?`."""
+def _is_latin(character: str) -> bool:
+    latin = character <= "ž" and character not in "ĦħĸĿŀŉŦŧ"
+    return latin or character in "–—‘’“”…€→" or character in _SIGNS
 
-    def is_known(character: str) -> bool:
-        latin = character <= "ž" and character not in "ĦħĸĿŀŉŦŧ"
-        return latin or character in "–—‘’“”…€→" or character in _SIGNS
 
-    characters = unicodedata.normalize("NFC", one_line(text))
-    return "".join(c if is_known(c) else "?" for c in characters).translate(_ESCAPES)
+def latex_text(text: str, other: str = "?") -> str:
+    """Any text, escaped. `other` is the template for a run that pdfLaTeX's fonts lack."""
+    runs = groupby(unicodedata.normalize("NFC", one_line(text)), _is_latin)
+    escaped = "".join(
+        "".join(run).translate(_ESCAPES) if latin else other.format("".join(run))
+        for latin, run in runs
+    )
+    # A comma, hyphen or apostrophe that joins no other stays plain, which is easier to edit.
+    escaped = re.sub(r"\{([-,])\}(?!\{\1\})", r"\1", escaped)
+    return re.sub(r"(?<=\w)\\textquotesingle\{\}(?=\w)", "'", escaped)
+
+
+def _text(*lines: str) -> str:
+    return r"\\ ".join(latex_text(text, r"\nonlatin{{{}}}") for text in lines)
 
 
 def _point(point: Point) -> str:
@@ -65,29 +109,32 @@ def _point(point: Point) -> str:
 
 
 def _points(pixels: float) -> str:
-    return f"{number(pixels * _POINTS)}pt"
+    return f"{number(pixels * _POINTS)}bp"
 
 
 def _ink(name: str) -> str:
-    return "dv" + name.replace("_", "")
+    return "dv" + name.replace("_", "").lstrip("#")
+
+
+def _font(font: Font) -> str:
+    family = r"\fontencoding{T1}\fontfamily{phv}" if font.printed else r"\sffamily"
+    looks = (r"\bfseries" if font.bold else "") + (r"\itshape" if font.italic else "")
+    return rf"{family}\fontsize{{{_points(font.size)}}}{{{_points(LEADING)}}}\selectfont{looks}"
+
+
+def _stroke(pen: Pen) -> list[str]:
+    looks = [f"draw={_ink(pen.ink)}", f"line width={_points(pen.width)}"]
+    steps = (f"{('on', 'off')[i % 2]} {_points(n)}" for i, n in enumerate(pen.dash))
+    return [*looks, f"dash pattern={' '.join(steps)}"] if pen.dash else looks
 
 
 def _command(shape: Shape) -> str:
     if isinstance(shape, Text):
-        size = _points(shape.font.size)
-        font = rf"\sffamily\fontsize{{{size}}}{{{size}}}\selectfont"
-        font += r"\bfseries" if shape.font.bold else ""
-        font += r"\itshape" if shape.font.italic else ""
         anchor = "base" if shape.centred else "base west"
-        text = latex_text(shape.text)
-        options = f"anchor={anchor},text={_ink(shape.ink)},font={font}"
-        return rf"\node[{options}] at {_point((shape.x, shape.baseline))} {{{text}}};"
+        options = f"anchor={anchor},text={_ink(shape.ink)},font={_font(shape.font)}"
+        return rf"\node[{options}] at {_point((shape.x, shape.baseline))} {{{_text(shape.text)}}};"
     looks = [f"fill={_ink(shape.fill)}"] if shape.fill else []
-    if pen := shape.pen:
-        looks += f"draw={_ink(pen.ink)}", f"line width={_points(pen.width)}"
-        if pen.dash:
-            steps = (f"{('on', 'off')[i % 2]} {_points(n)}" for i, n in enumerate(pen.dash))
-            looks.append(f"dash pattern={' '.join(steps)}")
+    looks += _stroke(shape.pen) if shape.pen else ()
     if isinstance(shape, Rect):
         area = shape.area
         if radius := shape.corner:
@@ -108,33 +155,103 @@ def _course(path: Path) -> str:
     return _point(path.start) + "".join(steps)
 
 
+def _shapes(page: Figure) -> Iterator[str]:
+    for x, y, shapes, upright in page.parts:
+        turn = ",rotate=90,transform shape" if upright else ""
+        yield rf"\begin{{scope}}[shift={{{_point((x, y))}}}{turn}]"
+        yield from map(_command, shapes)
+        yield r"\end{scope}"
+
+
+def _styles(panel: Panel) -> dict[str, list[str]]:
+    outline, line = _stroke(OUTLINE), ["text height=6bp", "text depth=0.6bp"]
+    styles = {
+        "number": ["circle", *outline, "minimum size=12bp"],
+        "words": [*outline, "rounded corners=1.5bp", "align=left"],
+        "box": ["rounded corners=3bp"],
+        "name tag": ["anchor=north west", f"xshift={_points(INSET)}", "yshift=-1bp", *line],
+        "plain": ["anchor=base west", "align=left"],
+        "heading": ["plain", r"node font=\bfseries"],
+        "over": ["above=2.4bp", "anchor=base", "align=center"],
+        "upon": ["fill=white", "inner sep=1bp", "align=center"],
+    }
+    things: list[Node | Arrow] = [*panel.nodes, *panel.arrows]
+    for look in dict.fromkeys(thing.look for thing in things):
+        styles[look.name] = [*_stroke(look.pen), f"text={_ink(look.pen.ink)}"]
+        styles[look.name] += [r"node font=\itshape"] if look.font.italic else []
+    return styles
+
+
+def _node(node: Node) -> str:
+    area, text, place = node.area, _text(*node.lines), node.area.centre
+    looks = [str(node.kind)]
+    if node.kind in ("words", "box"):
+        looks += f"minimum width={_points(area.width)}", f"minimum height={_points(area.height)}"
+    if node.kind == "words":
+        text = re.sub(r"\d+", r"\\textbf{\g<0>}", text, count=1)
+    elif node.kind == "box":
+        name = rf"\node[name tag, text={_ink(node.look.pen.ink)}] at ({node.name}.north west)"
+        return (
+            rf"\node[{', '.join([*looks, node.look.name])}] ({node.name}) at {_point(place)} {{}};"
+            f" {name} {{{text}}};"
+        )
+    elif node.kind != "number":
+        place = area.left, area.bottom - LEADING / 2 + 0.36 * PRINT.size
+        looks += [f"text={_ink(node.look.pen.ink)}"] if node.look != PLAIN else []
+    return rf"\node[{', '.join(looks)}] ({node.name}) at {_point(place)} {{{text}}};"
+
+
+def _arrow(arrow: Arrow) -> str:
+    course = "--"
+    if arrow.bend == math.inf:
+        course = f"to[out=27, in=-27, distance={_points(arrow.distance)}]"
+    elif arrow.bend:
+        side = "left" if arrow.bend > 0 else "right"
+        course = f"to[bend {side}={abs(arrow.bend)}, distance={_points(arrow.distance)}]"
+    if arrow.lines:
+        looks = "over" if arrow.above else "upon"
+        looks += f", pos={arrow.at}" if arrow.at != 0.5 else ""
+        course += rf" node[{looks}] {{{_text(*arrow.lines)}}}"
+    looks = arrow.look.name if arrow.look == MEMBER else f"->, {arrow.look.name}"
+    return rf"\draw[{looks}] ({arrow.source}) {course} ({arrow.target});"
+
+
+def _editable(panel: Panel) -> Iterator[str]:
+    """Arrows and their labels follow when a node is moved."""
+    yield rf"\tikzset{{>=stealth, outer sep=0pt, font={_font(PRINT)},"
+    yield from (f"  {name}/.style={{{', '.join(it)}}}," for name, it in _styles(panel).items())
+    yield "}"
+    yield from map(_node, panel.nodes)
+    yield from map(_arrow, panel.arrows)
+
+
 def _inks(shape: Shape) -> list[str | None]:
     return [shape.ink] if isinstance(shape, Text) else [shape.fill, shape.pen and shape.pen.ink]
+
+
+def needs_lualatex(page: Figure) -> bool:
+    texts = (it.text for part in page.parts for it in part.shapes if isinstance(it, Text))
+    return not all(map(_is_latin, unicodedata.normalize("NFC", " ".join(texts))))
 
 
 def tikz(page: Figure) -> str:
     if max(page.width, page.height) > _LONGEST:
         raise DiscvizError(f"{page.title}: too large for TeX; draw a range of its EDUs")
-    body: list[str] = []
-    for x, y, shapes in page.parts:
-        body += (
-            rf"\begin{{scope}}[shift={{{_point((x, y))}}}]",
-            *map(_command, shapes),
-            r"\end{scope}",
-        )
     inks = {ink for part in page.parts for shape in part.shapes for ink in _inks(shape) if ink}
-    paper = f"{_points(page.width + 2)},{_points(page.height + 2)}"
+    paper, other = f"{_points(page.width + 2)},{_points(page.height + 2)}", needs_lualatex(page)
     lines = [
         _PREAMBLE,
+        *([_FOR_OTHER_SCRIPTS] if other else []),
         rf"\geometry{{papersize={{{paper}}},margin=0pt}}",
         r"\begin{document}\noindent",
-        rf"\begin{{tikzpicture}}[x={_POINTS}pt,y=-{_POINTS}pt,inner sep=0pt]",
+        rf"\begin{{tikzpicture}}[x={_POINTS}bp,y=-{_POINTS}bp,inner sep=0pt]",
+        *([_OTHER_SCRIPT] if other else []),
         *(
             rf"\definecolor{{{_ink(i)}}}{{HTML}}{{{colour(i, page.dark)[1:].upper()}}}"
-            for i in sorted(inks)
+            for i in sorted(inks | {"black"})
         ),
         rf"\useasboundingbox (0,0) rectangle {_point((page.width, page.height))};",
-        *body,
+        *(_editable(page.panel) if page.panel else _shapes(page)),
         r"\end{tikzpicture}",
         r"\end{document}",
     ]

@@ -1,17 +1,25 @@
-"""A slider's curves as SVG, for the report and the window alike."""
+"""A slider's curves as shapes, for the window, the report and print alike."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 from itertools import pairwise
 
-from discviz.analysis.curves import Point
-from discviz.decoding.settings import Value
+from discviz.analysis.curves import Point, point, stops
+from discviz.analysis.judgement import Judgement, part
+from discviz.base.progress import Progress
+from discviz.decoding.settings import Value, spec_of
+from discviz.layout.figures import Figure, Part, for_print, on_paper
+from discviz.layout.picture import CM, Paper
+from discviz.layout.shapes import Area, Path, Rect, Shape, Text, line
+from discviz.layout.style import PRINT, SMALL, Pen
 from discviz.report.colours import BAD, GOOD
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 18, 22, 20
 _CONTENDING = 0.03
+_NARROWEST = 6 * CM
+"""What the legend needs."""
+_NOW = Pen("halo", 6)
 
 
 def value_text(value: Value) -> str:
@@ -30,6 +38,13 @@ class Chart:
     measure: str
     current: Value
 
+    @classmethod
+    def of(cls, run: Judgement, name: str, most: int, progress: Progress) -> "Chart":
+        """The link scores at up to `most` stops of a slider."""
+        values, title = stops(name, most), f"{spec_of(name).title}: link scores"
+        points = [point(run, name, v, part(progress, n, len(values))) for n, v in enumerate(values)]
+        return cls(title, values, points, "link", run.settings.values[name])
+
     def x(self, index: float, width: float) -> float:
         return _LEFT + (width - _LEFT - _RIGHT) * index / max(1, len(self.values) - 1)
 
@@ -37,7 +52,8 @@ class Chart:
         nearest = min(range(len(self.values)), key=lambda index: abs(self.x(index, width) - x))
         return self.values[nearest]
 
-    def svg(self, width: int, height: int, ink: str = "currentColor") -> str:
+    def figure(self, width: float, height: float, paper: Paper | None = None) -> Figure:
+        """For print, it names its axis and does not mark the present value."""
         measured = sorted(
             ((self.values.index(p.value), getattr(p.counts, self.measure)) for p in self.points),
             key=lambda entry: entry[0],
@@ -47,48 +63,48 @@ class Chart:
         near = [c for _, c in measured if best and c.f1 > best.f1 - _CONTENDING]
         scores = [score for c in near for score in (c.precision, c.recall)] or [0, 1]
         low, high, step = _axis(min(scores), max(scores))
-        floor = height - _BOTTOM
+        floor = height - _BOTTOM - (12 if paper else 0)
+        font, ink = (PRINT, "black") if paper else (SMALL, "text")
 
         def y(score: float) -> float:
             return floor - (floor - _TOP) * (score - low) / (high - low)
 
-        def text(x: float, y: float, words: str, anchor: str = "middle") -> str:
-            place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
-            return f'<text {place} fill="{ink}">{escape(words)}</text>'
-
-        parts = []
-        for tick in range(round((high - low) / step) + 1):
-            level = y(low + tick * step)
-            parts.append(_line([(_LEFT, level), (width - _RIGHT, level)], ink, 'opacity="0.15"'))
-            parts.append(text(_LEFT - 6, level + 4, f"{low + tick * step:.2f}", "end"))
+        shapes: list[Shape] = []
+        if paper:
+            shapes.append(Text(width / 2 + 12, height - 7, self.title, font, ink, centred=True))
+        else:
+            now = self.x(self.place, width)
+            shapes += Text(_LEFT, 9, self.title, font, ink), line((now, _TOP), (now, floor), _NOW)
+        for level in (low + tick * step for tick in range(round((high - low) / step) + 1)):
+            shapes.append(line((_LEFT, y(level)), (width - _RIGHT, y(level)), Pen("rule")))
+            shapes.append(Text(_LEFT - 18, y(level), f"{level:.2f}", font, ink, centred=True))
         every = math.ceil(len(self.values) * 36 / max(1, width - _LEFT))
         for index in range(len(self.values) - 1, -1, -every):
-            parts.append(text(self.x(index, width), height - 5, value_text(self.values[index])))
-        now = self.x(self.place, width)
-        parts.append(_line([(now, _TOP), (now, floor)], ink, 'stroke-width="6" opacity="0.2"'))
-        series = (("precision", GOOD, "6 3"), ("recall", BAD, "2 3"), ("f1", ink, "none"))
+            text = value_text(self.values[index])
+            shapes.append(Text(self.x(index, width), floor + 11, text, font, ink, centred=True))
+        series = (("precision", GOOD, (6, 3)), ("recall", BAD, (2, 3)), ("f1", ink, ()))
         for order, (name, colour, dashes) in enumerate(series):
-            style = f'stroke-width="2" stroke-dasharray="{dashes}"'
+            pen = Pen(ink if paper and paper.mono else colour, 1.3 if paper else 2, dashes)
             dots = [(self.x(index, width), y(getattr(c, name))) for index, c in measured]
-            parts += [_line(_clipped(*ends, floor), colour, style) for ends in pairwise(dots)]
-            for (_, counts), (a, b) in zip(measured, dots, strict=True):
-                if name == "f1" and b <= floor:
-                    radius = 4.5 if counts is best else 2.5
-                    parts.append(f'<circle cx="{a:.1f}" cy="{b:.1f}" r="{radius}" fill="{ink}"/>')
-                elif name == "f1":
-                    # Measured, and below the axis: a blank would read as still to come.
-                    parts.append(
-                        _line([(a - 3, floor - 5), (a, floor), (a + 3, floor - 5)], ink, "")
-                    )
+            parts = filter(None, (_clipped(*ends, floor) for ends in pairwise(dots)))
+            shapes += (line(start, end, pen) for start, end in parts)
             left = width - 220 + 88 * order - 12 * (order > 1)
-            parts.append(_line([(left, 9), (left + 20, 9)], colour, style))
-            parts.append(text(left + 24, 13, name.capitalize(), "start"))
-        parts.append(text(_LEFT, 13, self.title, "start"))
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="11" role="img" '
-            f'aria-label="{escape(self.title)}">{"".join(parts)}</svg>'
-        )
+            shapes.append(line((left, 9), (left + 20, 9), pen))
+            shapes.append(Text(left + 24, 9, name.capitalize(), font, ink))
+        for index, counts in measured:
+            across, radius = self.x(index, width), (2.2 if counts is best else 1.25) * pen.width
+            if y(counts.f1) <= floor:
+                dot = Area.around((across, y(counts.f1)), 2 * radius, 2 * radius)
+                shapes.append(Rect(dot, radius, ink))
+            else:
+                # Measured, and below the axis: a blank would read as still to come.
+                corners = ((across, floor),), ((across + 3, floor - 5),)
+                shapes.append(Path((across - 3, floor - 5), corners, Pen(ink)))
+        return on_paper(self.title, width, height, [Part(0, 0, shapes)])
+
+    def printed(self, paper: Paper) -> Figure:
+        width = max(paper.width, _NARROWEST)
+        return for_print(self.figure(width, min(0.65 * width, 7 * CM), paper), paper)
 
     @property
     def place(self) -> float:
@@ -109,7 +125,7 @@ def _axis(least: float, most: float) -> tuple[float, float, float]:
 def _clipped(
     start: tuple[float, float], end: tuple[float, float], floor: float
 ) -> list[tuple[float, float]]:
-    """The part of a segment inside the plot. Qt's SVG renderer has no clip paths."""
+    """The part of a segment inside the plot."""
     (x0, y0), (x1, y1) = start, end
     if max(y0, y1) < _TOP or min(y0, y1) > floor:
         return []
@@ -117,8 +133,3 @@ def _clipped(
         return [start, end]
     levels = (min(max(y, _TOP), floor) for y in (y0, y1))
     return [(x0 + (x1 - x0) * (y - y0) / (y1 - y0), y) for y in levels]
-
-
-def _line(points: Sequence[tuple[float, float]], colour: str, style: str) -> str:
-    listed = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-    return f'<polyline points="{listed}" fill="none" stroke="{colour}" {style}/>' if points else ""

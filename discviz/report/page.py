@@ -8,7 +8,7 @@ from pathlib import Path
 
 from discviz.analysis.breakdowns import TABLES, by_dialogue
 from discviz.analysis.constraints import constraints_to_study, cost, cost_table, recall_table
-from discviz.analysis.curves import point, sliders, stops
+from discviz.analysis.curves import sliders
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
 from discviz.analysis.judgement import Judgement, part
@@ -19,7 +19,7 @@ from discviz.analysis.tables import Cell, Table
 from discviz.base.files import write_text
 from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import applies, spec_of
-from discviz.layout.figures import svg
+from discviz.layout.figures import as_svg, svg
 from discviz.layout.picture import Options
 from discviz.report.chart import Chart
 from discviz.report.tables import as_html
@@ -127,10 +127,7 @@ def _constraints(run: Judgement, progress: Progress) -> list[str]:
 def _curves(run: Judgement, scored: bool, progress: Progress) -> Iterator[str]:
     names = sliders(run.settings, scored)
     for index, name in enumerate(names):
-        values, step = stops(name, 11), part(progress, index, len(names))
-        points = [point(run, name, v, part(step, n, len(values))) for n, v in enumerate(values)]
-        title = f"{spec_of(name).title}: link scores"
-        yield Chart(title, values, points, "link", run.settings.values[name]).svg(540, 230)
+        yield as_svg(Chart.of(run, name, 11, part(progress, index, len(names))).figure(540, 230))
 
 
 def _worst(study: Study, lineup: Lineup, run: Judgement, number: int) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """A table as plain text, CSV, LaTeX or HTML."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -44,14 +43,8 @@ def as_csv(table: Table, basis: Sequence[str] = ()) -> str:
     return csv_text([header, *rows])
 
 
-def _latex(text: str) -> str:
-    """Escaped, but easy to edit: a comma, hyphen or apostrophe that joins no other stays plain."""
-    text = re.sub(r"\{([-,])\}(?!\{\1\})", r"\1", latex_text(text))
-    return re.sub(r"(?<=\w)\\textquotesingle\{\}(?=\w)", "'", text)
-
-
 def _latex_cell(cell: Cell, among_deviations: bool) -> str:
-    text = _latex(cell.figure(percent=True))
+    text = latex_text(cell.figure(percent=True))
     if isinstance(cell.value, int | float):
         text = text.replace("-", "$-$").replace(r"\textless{} ", "$<$")
     if cell.best:
@@ -72,9 +65,9 @@ def _tabular(table: Table, rows: Sequence[Row]) -> list[str]:
     return [
         rf"\begin{{tabular}}{{@{{}}l{'r' * len(seeded)}@{{}}}}",
         r"\toprule",
-        line(map(_latex, table.header)),
+        line(map(latex_text, table.header)),
         r"\midrule",
-        *(line([_latex(row[0].text), *map(_latex_cell, row[1:], seeded)]) for row in rows),
+        *(line([latex_text(row[0].text), *map(_latex_cell, row[1:], seeded)]) for row in rows),
         r"\bottomrule",
         r"\end{tabular}}",
     ]
@@ -86,7 +79,7 @@ def as_latex(table: Table, basis: Sequence[str] = ()) -> str:
     shares = any(isinstance(cell.value, float) and cell.unit == "share" for cell in cells)
     caption = [f"{table.title}{', in percent' if shares else ''}.", table.note, *basis[:1]]
     widths = _widths(table, lambda it: it.figure(True) + ("" if it.deviation is None else " ±0.0"))
-    notes = _latex(" ".join(basis[1:]))
+    notes = latex_text(" ".join(basis[1:]))
     kind = "table*" if sum(widths) + 2 * len(table.header[1:]) > _COLUMN_LETTERS else "table"
     lines = [_PACKAGES]
     for start in range(0, max(1, len(table.rows)), _PAGE_ROWS):
@@ -97,7 +90,7 @@ def as_latex(table: Table, basis: Sequence[str] = ()) -> str:
             r"\providecommand{\resizebox}[3]{#3}% Without graphicx it keeps its size.",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             *_tabular(table, table.rows[start : start + _PAGE_ROWS]),
-            rf"\caption{{{_latex(words)}}}",
+            rf"\caption{{{latex_text(words)}}}",
         ]
         if notes and not start:
             lines.append(rf"\smallskip{{\scriptsize\raggedright {notes}\par}}")

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -72,6 +73,10 @@ def test_a_whole_corpus_gives_each_dialogue_a_file_of_its_own(qapp, corpus):
         ("-o f.svg --edus 3-1", "--edus 3-1"),
         ("-o f.svg --edus 7-9", "past the end"),
         ("-o f.svg --lanes silver", "choose among"),
+        ("-o f.svg --width 7km", "3 to 60 cm"),
+        ("-o f.svg --style paper --dark", "nor --dark"),
+        ("-o f.dot --style paper", "no layout"),
+        ("-o f.svg --chart pie", "confusion, heatmap, threshold"),
     ],
 )
 def test_a_bad_request_gets_one_line_and_status_2(qapp, corpus, capsys, options, cause):
@@ -86,3 +91,30 @@ def test_a_graph_past_the_limit_is_refused_by_name(qapp, corpus, capsys):
     (corpus / "c.json").write_text(json.dumps([flat("dense", ["ok"] * 50, links)]))
     assert render("-o", "f.svg", "--view", "graph", "--lanes", "gold") == 2
     assert "dense: too dense for the graph view" in capsys.readouterr().err
+
+
+def test_a_pdf_for_print_is_as_wide_as_its_column(qapp, corpus):
+    assert render("-o", "f.pdf", "--style", "paper", "--width", "7.7cm") == 0
+    box = re.search(rb"MediaBox \[0 0 ([\d.]+)", (corpus / "f.pdf").read_bytes())
+    assert 7.65 < float(box[1]) / 72 * 2.54 <= 7.7
+
+
+def test_dialogues_that_are_too_long_for_print_are_named_and_the_rest_drawn(qapp, corpus, capsys):
+    long = [flat(f"of{size}", ["ok"] * size, []) for size in (70, 55, 2)]
+    (corpus / "c.json").write_text(json.dumps(long))
+    assert render("-o", "out/f.svg", "--all", "--lanes", "gold", "--nodes", "text") == 0
+    first, second = capsys.readouterr().err.splitlines()
+    assert "of70: a figure for print holds up to 60 EDUs" in first
+    assert "of55 does not fit 7.7 cm" in second
+    assert sorted(file.name for file in (corpus / "out").iterdir()) == ["f-of2.svg", "f-of55.svg"]
+
+
+@pytest.mark.parametrize(
+    ("chart", "words"),
+    [("confusion", "Spurious"), ("heatmap", "one says 2"), ("threshold", "Precision")],
+)
+def test_charts_are_written_as_svg_and_pdf(qapp, corpus, chart, words):
+    for name in ("f.svg", "f.pdf"):
+        assert render("-o", name, "--chart", chart) == 0
+    assert words in (corpus / "f.svg").read_text(encoding="utf-8")
+    assert (corpus / "f.pdf").read_bytes().startswith(b"%PDF")

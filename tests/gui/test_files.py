@@ -141,6 +141,7 @@ def test_a_figure_holds_the_chosen_edus(window, settle, monkeypatch, tmp_path):
     window.commands["file.figure"].trigger()
     dialog = window.findChild(FigureDialog)
     dialog.last.setValue(2)
+    choose(dialog.look, "As in the window")
     choose(dialog.kind, "SVG")
     monkeypatch.setattr(choosing, "new", lambda *_: tmp_path / "f.svg")
     click(dialog.save)

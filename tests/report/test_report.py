@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import subprocess
 from base64 import b64decode
@@ -15,6 +16,7 @@ from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
 from discviz.decoding.settings import Settings
 from discviz.discourse.layers import Layer
+from discviz.layout.figures import as_svg
 from discviz.report.chart import Chart
 from discviz.report.page import report_page
 from discviz.report.tables import as_csv, as_latex, write_table
@@ -111,6 +113,6 @@ def test_a_table_is_not_written_under_another_extension(tmp_path):
 def test_curves_stay_inside_the_plot_and_clicks_find_their_stop():
     run, values = decoded(noisy_cases(), Settings()), stops("threshold")
     chart = Chart("t", values, [point(run, "threshold", v) for v in values], "link", 0.5)
-    lines = etree.fromstring(chart.svg(500, 200)).xpath("//@points")
-    assert all(0 <= float(xy.split(",")[1]) <= 200 for line in lines for xy in line.split())
+    lines = etree.fromstring(as_svg(chart.figure(500, 200))).xpath("//@d")
+    assert all(0 <= float(y) <= 200 for line in lines for y in re.findall(r",(-?[\d.]+)", line))
     assert [chart.value_at(chart.x(index, 500) + 3, 500) for index in range(21)] == values

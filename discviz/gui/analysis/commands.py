@@ -106,7 +106,7 @@ def install(window: MainWindow) -> None:
             "&Export the table…",
             lambda: panel.page.export(),
             _MENU,
-            tip="As CSV or LaTeX",
+            tip="As CSV or LaTeX, or as a figure in PDF or SVG",
             enabled=lambda: panel.page.table,
         ),
         Action(

@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from discviz.analysis.curves import Point, curve_table, point, sliders, stops
@@ -17,6 +16,8 @@ from discviz.analysis.tuning import Tuning
 from discviz.base.words import shortened
 from discviz.decoding.settings import Value, spec_of
 from discviz.gui.analysis.page import Page
+from discviz.gui.canvas.painter import draw
+from discviz.gui.common.theme import is_dark
 from discviz.gui.common.widgets import message_box
 from discviz.gui.jobs.job import Job
 from discviz.report.chart import Chart, value_text
@@ -47,10 +48,11 @@ class Plot(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().base())
             if self.chart:
-                svg = self.chart.svg(
-                    self.width(), self.height(), self.palette().text().color().name()
+                draw(
+                    painter,
+                    self.chart.figure(self.width(), self.height()).parts[-1].shapes,
+                    is_dark(),
                 )
-                QSvgRenderer(QByteArray(svg.encode())).render(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart:

@@ -17,6 +17,8 @@ _LEGIBLE = 0.28
 @cache
 def qt_font(font: Font) -> QFont:
     made = QFont()
+    if font.printed:
+        made.setFamilies(["Arial", "Liberation Sans", "Helvetica", "Nimbus Sans"])
     made.setPixelSize(font.size)
     made.setWeight(QFont.Weight.DemiBold if font.bold else QFont.Weight.Normal)
     made.setItalic(font.italic)
@@ -68,7 +70,7 @@ def _qt_path(shape: Path) -> QPainterPath:
 
 def draw(painter: QPainter, shapes: Iterable[Shape], dark: bool) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    legible = painter.transform().m11() >= _LEGIBLE
+    legible = painter.transform().determinant() >= _LEGIBLE**2
     font = None
     for shape in shapes:
         if isinstance(shape, Text):

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,10 +22,12 @@ from discviz.base.errors import DiscvizError
 from discviz.base.files import write_bytes
 from discviz.gui.canvas.painter import draw, measure, qt_font
 from discviz.layout.dot import dot
-from discviz.layout.figures import Figure, figure, svg
+from discviz.layout.figures import Figure, as_svg, figure
 from discviz.layout.picture import Options, Picture
-from discviz.layout.style import BODY
-from discviz.layout.tikz import tikz
+from discviz.layout.shapes import Text
+from discviz.layout.style import BODY, TINY
+from discviz.layout.text import estimate
+from discviz.layout.tikz import needs_lualatex, tikz
 
 _DPI = 96
 _LONGEST_SIDE, _MOST_PIXELS = 32_000, 60e6
@@ -34,40 +36,44 @@ _LONGEST_PAGE = 14_400
 """In points. PDF readers refuse more."""
 
 
-def _paint(page: Figure, device: QPaintDevice, scale: float) -> None:
+def paint(page: Figure, device: QPaintDevice, scale: float) -> None:
     with QPainter(device) as painter:
-        for x, y, shapes in page.parts:
+        for x, y, shapes, upright in page.parts:
             painter.resetTransform()
             painter.scale(scale, scale)
             painter.translate(x, y)
+            painter.rotate(-90 if upright else 0)
             draw(painter, shapes, page.dark)
 
 
-def _image(picture: Picture, options: Options) -> QImage:
-    """At twice the screen's resolution, where that is not too large."""
-    page = figure(picture, options, measure)
+def _image(page: Figure) -> QImage:
+    """At twice the screen's resolution, or 576 dpi for print, where that is not too large."""
     room = math.sqrt(_MOST_PIXELS / (page.width * page.height))
-    scale = min(2, room, _LONGEST_SIDE / max(page.width, page.height))
+    scale = min(6 if page.panel else 2, room, _LONGEST_SIDE / max(page.width, page.height))
     if scale < 0.7:
         raise DiscvizError(f"{page.title}: too large for an image; draw a range, or SVG or PDF")
     image = QImage(int(page.width * scale), int(page.height * scale), QImage.Format.Format_RGB32)
-    _paint(page, image, scale)
+    paint(page, image, scale)
     for set_density in (image.setDotsPerMeterX, image.setDotsPerMeterY):
         set_density(round(scale * _DPI / 0.0254))
     return image
 
 
-def _png(picture: Picture, options: Options) -> bytes:
+def _png(page: Figure) -> bytes:
     buffer = QBuffer()
-    QImageWriter(buffer, b"png").write(_image(picture, options))
+    QImageWriter(buffer, b"png").write(_image(page))
     return bytes(buffer.data().data())
 
 
-def _pdf(picture: Picture, options: Options) -> bytes:
-    page, buffer = figure(picture, options, measure), QBuffer()
+def _points_per_pixel(page: Figure) -> float:
+    return min(72 / _DPI, _LONGEST_PAGE / max(page.width, page.height))
+
+
+def _pdf(page: Figure) -> bytes:
+    points, buffer = _points_per_pixel(page), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    points = min(72 / _DPI, _LONGEST_PAGE / max(page.width, page.height))
-    size = QSizeF(page.width, page.height) * points
+    # Qt rounds a page to whole points, and one rounded up would stick out of its column.
+    size = QSizeF(int(page.width * points + 1e-6), math.ceil(page.height * points))
     writer = QPdfWriter(buffer)
     writer.setTitle(page.title)
     writer.setCreator("discviz")
@@ -76,22 +82,24 @@ def _pdf(picture: Picture, options: Options) -> bytes:
         QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
     )
     writer.setPageMargins(QMarginsF())
-    _paint(page, writer, points * _DPI / 72)
+    paint(page, writer, points * _DPI / 72)
     return bytes(buffer.data().data())
 
 
-def _svg(picture: Picture, options: Options) -> bytes:
-    return svg(picture, options, measure, QFontInfo(qt_font(BODY)).family()).encode()
+def _svg(page: Figure) -> bytes:
+    texts = (it for part in page.parts for it in part.shapes if isinstance(it, Text))
+    font = next((text.font for text in texts), BODY)
+    return as_svg(page, "" if font.printed else QFontInfo(qt_font(font)).family()).encode()
 
 
-_WRITERS: dict[str, Callable[[Picture, Options], bytes]] = {
+_WRITERS: dict[str, Callable[[Figure], bytes]] = {
     ".svg": _svg,
     ".pdf": _pdf,
     ".png": _png,
-    ".dot": lambda picture, options: dot(picture, options).encode(),
-    ".tex": lambda picture, options: tikz(figure(picture, options)).encode(),
+    ".tex": lambda page: tikz(page).encode(),
 }
-SUFFIXES = tuple(_WRITERS)
+CHART_SUFFIXES = tuple(_WRITERS)
+SUFFIXES = (*_WRITERS, ".dot")
 
 
 def _lasting(picture: Picture) -> Picture:
@@ -100,22 +108,51 @@ def _lasting(picture: Picture) -> Picture:
     return replace(picture, predictions=tuple(predictions))
 
 
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in _WRITERS:
-        raise DiscvizError(f"{path}: a figure's name must end in one of {', '.join(SUFFIXES)}")
+def check_suffix(path: Path, known: Sequence[str] = SUFFIXES) -> None:
+    if path.suffix.lower() not in known:
+        raise DiscvizError(f"{path}: a figure's name must end in one of {', '.join(known)}")
 
 
-def figure_bytes(picture: Picture, options: Options, suffix: str) -> bytes:
+def _start_qt() -> None:
     """No display is needed."""
     if not QApplication.instance():
         QApplication(["discviz", "-platform", "windows" if os.name == "nt" else "offscreen"])
-    return _WRITERS[suffix](_lasting(picture), options)
 
 
-def write_figure(picture: Picture, options: Options, path: Path) -> None:
-    """In the format that the file's extension names."""
+def page_of(picture: Picture, options: Options, suffix: str) -> Figure:
+    """Laid out for the font of that format, with notes on what its author should know."""
+    _start_qt()
+    page = figure(_lasting(picture), options, estimate if suffix == ".tex" else measure)
+    notes = list(page.notes)
+    if suffix == ".tex" and needs_lualatex(page):
+        notes.append(f"{page.title} has text that is not Latin: compile it with lualatex.")
+    if suffix == ".pdf" and (size := _points_per_pixel(page) * TINY.size) < 7:
+        notes.append(f"{page.title} was shrunk to type of {size:.1f} pt. Draw a range of its EDUs.")
+    return page._replace(notes=tuple(notes))
+
+
+def page_bytes(page: Figure, suffix: str) -> bytes:
+    _start_qt()
+    return _WRITERS[suffix](page)
+
+
+def write_figure(picture: Picture, options: Options, path: Path) -> Sequence[str]:
+    """In the format that the file's extension names. Gives the page's notes."""
     check_suffix(path)
-    write_bytes(path, figure_bytes(picture, options, path.suffix.lower()))
+    if (suffix := path.suffix.lower()) == ".dot":
+        if options.paper:
+            raise DiscvizError(f"{path}: DOT holds no layout, so it has no style for print")
+        write_bytes(path, dot(_lasting(picture), options).encode())
+        return ()
+    page = page_of(picture, options, suffix)
+    write_bytes(path, page_bytes(page, suffix))
+    return page.notes
+
+
+def write_chart(page: Figure, path: Path) -> Sequence[str]:
+    check_suffix(path, CHART_SUFFIXES)
+    write_bytes(path, page_bytes(page, path.suffix.lower()))
+    return page.notes
 
 
 def put_on_clipboard(png: bytes, svg: bytes) -> None:

@@ -5,27 +5,64 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from discviz.analysis.tables import Table
 from discviz.base.progress import Progress
-from discviz.gui.export.drawing import figure_bytes, put_on_clipboard, write_figure
+from discviz.gui.export.drawing import (
+    page_bytes,
+    page_of,
+    put_on_clipboard,
+    write_chart,
+    write_figure,
+)
 from discviz.gui.jobs.job import Job
-from discviz.layout.picture import Options, Picture
+from discviz.layout.figures import Figure
+from discviz.layout.picture import Options, Paper, Picture
+from discviz.report.chart import Chart
+from discviz.report.grid import grid_figure
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
 
 def _write(picture: Picture, options: Options, path: Path, progress: Progress) -> str:
-    write_figure(picture, options, path)
-    return f"Saved {path}"
+    return " ".join([f"Saved {path}.", *write_figure(picture, options, path)])
 
 
 def _draw(picture: Picture, options: Options, progress: Progress) -> list[bytes]:
-    return [figure_bytes(picture, options, suffix) for suffix in (".png", ".svg")]
+    page = page_of(picture, options, ".svg")
+    return [page_bytes(page, suffix) for suffix in (".png", ".svg")]
 
 
 def save(window: MainWindow, picture: Picture, options: Options, path: Path) -> None:
     job = Job(window.say, title="Drawing", lasting=True)
     window.workspace.jobs.in_process(job, _write, picture, options, path)
+
+
+def _write_chart(page: Figure, path: Path, progress: Progress) -> str:
+    return " ".join([f"Saved {path}.", *write_chart(page, path)])
+
+
+def save_chart(window: MainWindow, shown: Chart | Table, path: Path) -> None:
+    """Curves fill one column, and a table is as wide as it needs."""
+    jobs = window.workspace.jobs
+
+    def lay_out(progress: Progress) -> Figure:
+        if isinstance(shown, Chart):
+            return shown.printed(Paper())
+        return grid_figure(shown, Paper(legend=True))
+
+    def write(page: Figure) -> None:
+        jobs.in_process(Job(window.say, title="Drawing", lasting=True), _write_chart, page, path)
+
+    jobs.on_thread(Job(write, lasting=True), lay_out)
+
+
+def _preview(picture: Picture, options: Options, suffix: str, progress: Progress) -> Figure:
+    return page_of(picture, options, suffix)
+
+
+def preview(window: MainWindow, job: Job, picture: Picture, options: Options, suffix: str) -> None:
+    window.workspace.jobs.in_process(job, _preview, picture, options, suffix)
 
 
 def copy(window: MainWindow, picture: Picture, options: Options) -> None:

@@ -1,0 +1,272 @@
+"""A picture as a figure for print: its graphs, the dialogue's lines, and titles and a legend."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple, get_args
+
+from discviz.base.errors import DiscvizError
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
+from discviz.layout import style as styles
+from discviz.layout.contents import LaneContent, Memo, contents, end_name, shown_edus
+from discviz.layout.nesting import nested_groups, visible_groups
+from discviz.layout.paper.arrows import clashes, routed
+from discviz.layout.paper.rows import placed
+from discviz.layout.paper.sheet import (
+    BOLD,
+    INSET,
+    LEADING,
+    MEMBER,
+    PLAIN,
+    Arrow,
+    Node,
+    Panel,
+    look_of,
+    size_of,
+)
+from discviz.layout.picture import CM, Options, Paper, PaperLabels, PaperNodes, Picture
+from discviz.layout.shapes import Area
+from discviz.layout.style import PRINT
+from discviz.layout.text import Measure, one_line, wrap
+
+MAX_EDUS, MAX_LINKS = 60, 150
+"""In one graph. No page holds half as many."""
+TALLEST = 23 * CM
+"""What an A4 page with margins of 2.5 cm holds above a caption."""
+_EASY = 11 * CM
+_COSTS = {"text": 0, "numbers": 20, "full": 0, "short": 60}
+_FOLD, _CENTIMETRE = 45, 5
+"""What counts against a layout, beside its arrows' costs. Height past `_EASY` counts thrice."""
+_LONGEST_LINE = 14
+"""In letters. A label with more is broken at a blank or a hyphen."""
+_GAP = 12
+_NARROWEST_LIST = 115
+_UNEXPLAINED = PLAIN, MEMBER
+
+
+class TooLarge(DiscvizError):
+    """The graph is past what is laid out for print."""
+
+
+class Sheet(NamedTuple):
+    """A finished figure, and what its author should know."""
+
+    panel: Panel
+    width: float
+    height: float
+    faults: list[str]
+    """Why it does not fit, if it does not."""
+
+
+def _block(name: str, text: str, width: float, measure: Measure, heading: bool = False) -> Node:
+    font = BOLD if heading else PRINT
+    lines = wrap(text, width - 2, font, measure)
+    area = Area(0, 0, *size_of(lines, measure, font))
+    return Node(name, "heading" if heading else "plain", area, lines)
+
+
+def _label_lines(text: str) -> list[str]:
+    if len(text) <= _LONGEST_LINE:
+        return [text]
+    sides = text.replace(" ≠ ", "\n≠ ").split("\n")
+    glued = (side[:2].replace(" ", "\xa0") + side[2:] for side in sides)
+    lines = (textwrap.wrap(side, _LONGEST_LINE, break_long_words=False) for side in glued)
+    return [one_line(line) for each in lines for line in each]
+
+
+def _said(dialogue: Dialogue, position: int) -> str:
+    edu = dialogue.edus[position]
+    return f"{edu.speaker}: {edu.text}" if edu.speaker and not dialogue.monologue else edu.text
+
+
+def _stacked(panels: Sequence[Panel], width: float, gap: float = _GAP) -> Panel:
+    """In rows that are centred in the width."""
+    rows: list[list[Panel]] = []
+    for panel in panels:
+        if not rows or sum(each.bounds.width + gap for each in [*rows[-1], panel]) - gap > width:
+            rows.append([])
+        rows[-1].append(panel)
+    laid, top = [], 0.0
+    for row in rows:
+        spare = width - sum(panel.bounds.width for panel in row)
+        between = min(2 * gap, spare / max(1, len(row) - 1))
+        left = (spare - between * (len(row) - 1)) / 2
+        for panel in row:
+            laid.append(panel.at(left, top))
+            left += panel.bounds.width + between
+        top += max(panel.bounds.height for panel in row) + gap
+    return Panel.of(laid)
+
+
+@dataclass(frozen=True)
+class _Setter:
+    """Sets the parts of a figure in one form."""
+
+    dialogue: Dialogue
+    edus: range
+    form: Paper
+    column: bool
+    measure: Measure
+
+    def _edu(self, name: str, position: int, width: float) -> Node:
+        number = str(position + 1)
+        if self.form.nodes == "numbers":
+            side = max(16, self.measure(number, PRINT) + 5)
+            return Node(name, "number", Area(0, 0, side, side), [number])
+        room = 0.6 * width if self.column else max(50, min(150, 0.33 * width))
+        text = _block(name, f"{number} {_said(self.dialogue, position)}", room, self.measure)
+        return text._replace(kind="words", area=text.area.grown(INSET))
+
+    def graph(self, content: LaneContent, prefix: str, width: float) -> tuple[Panel, float]:
+        """And what counts against it."""
+        dialogue, measure, mono = self.dialogue, self.measure, self.form.mono
+        nodes = {dialogue.edus[p].id: self._edu(f"{prefix}{p + 1}", p, width) for p in self.edus}
+        places: dict[str, float] = {unit: dialogue.position[unit] for unit in nodes}
+        groups = visible_groups(content, dialogue, self.edus)
+        boxes, parents = nested_groups(groups, set(nodes))
+        for number, group in enumerate(groups, 1):
+            node = _block(f"{prefix}cdu{number}", group.name, math.inf, measure)
+            if group in boxes:
+                node = node._replace(kind="box", area=Area(0, 0, node.area.width + 6, LEADING + 1))
+            nodes[group.id] = node._replace(look=look_of(group.style, mono))
+            places[group.id] = (
+                min((e for e in group.edus if e in self.edus), default=math.inf) - 0.5
+            )
+        # A CDU that overlaps another cannot be a box, so dotted lines lead to its members.
+        arrows = [
+            Arrow(nodes[group.id].name, nodes[member].name, (), MEMBER)
+            for group in groups
+            for member in group.members
+            if group not in boxes and member in nodes
+        ]
+        for edge in [edge for edge in content.edges if {edge.source, edge.target} & nodes.keys()]:
+            for end in (end for end in (edge.source, edge.target) if end not in nodes):
+                text = f"({end_name(content, dialogue, end)})"
+                nodes[end] = _block(f"{prefix}beyond{len(nodes)}", text, math.inf, measure)
+                places[end] = dialogue.position.get(end, -1 if end == edge.source else math.inf)
+            lines = _label_lines(edge.text)
+            look, ends = look_of(edge.style, mono), (nodes[edge.source], nodes[edge.target])
+            size = size_of(lines, measure, look.font)
+            arrows.append(
+                Arrow(ends[0].name, ends[1].name, lines, look, edge.coordinating, size=size)
+            )
+        if len(self.edus) > MAX_EDUS or max(len(arrows), len(nodes)) > MAX_LINKS:
+            raise TooLarge(
+                f"{dialogue.id}: a figure for print holds up to {MAX_EDUS} EDUs and {MAX_LINKS} "
+                "links; draw a range of its EDUs"
+            )
+        holders = {nodes[unit].name: nodes[box].name for unit, box in parents.items()}
+        ordered = [nodes[unit] for unit in sorted(nodes, key=places.__getitem__)]
+        laid, folded = placed(ordered, holders, arrows, width, self.column)
+        panel, untidy = routed(laid, arrows, width)
+        return panel, untidy + _FOLD * folded
+
+    def titled(self, graph: Panel, name: str, title: str, width: float) -> Panel:
+        if not title:
+            return graph
+        bounds = graph.bounds
+        heading = _block(name, title, min(width, max(bounds.width, 110)), self.measure, True)
+        x, y = bounds.centre[0] - heading.area.width / 2, bounds.top - heading.area.height - 4
+        return Panel([heading.moved(x, y), *graph.nodes], graph.arrows)
+
+    def listing(self, width: float) -> Panel:
+        indent, nodes, top = self.measure(str(self.edus.stop), BOLD) + 6, [], 0.0
+        for position in self.edus:
+            name = f"line{position + 1}"
+            number = _block(f"{name}number", str(position + 1), math.inf, self.measure, True)
+            text = _block(name, _said(self.dialogue, position), width - indent, self.measure)
+            nodes += number.moved(indent - number.area.width - 3, top), text.moved(indent, top)
+            top += text.area.height + 1
+        return Panel(nodes)
+
+    def with_listing(self, graphs: Sequence[Panel], width: float) -> Panel:
+        """The dialogue's lines stand beside the graphs if there is room, or else above them."""
+        body = _stacked(graphs, width)
+        if self.form.nodes == "text":
+            return body
+        above = _stacked([self.listing(width), body], 0)
+        if (room := width - body.bounds.width - _GAP) < _NARROWEST_LIST:
+            return above
+        return min(
+            _stacked([self.listing(room), body], width), above, key=lambda p: p.bounds.height
+        )
+
+    def legend(self, body: Panel, picture: Picture, width: float) -> Iterator[Panel]:
+        looks = dict.fromkeys(arrow.look for arrow in body.arrows if arrow.look not in _UNEXPLAINED)
+        signs = {style.name: style.sign for style in styles.VERDICT_STYLES.values()}
+        signs[styles.MISLABELLED.name] = "predicted ≠ gold"
+        samples = []
+        for number, look in enumerate(looks):
+            text = signs.get(look.name, "{}").format(look.name)
+            end = _block(f"key{number}", text, math.inf, self.measure)._replace(look=look)
+            ends = [Node(f"key{number}{x}", "plain", Area(x, 5, x + 1, 6), ()) for x in (0, 22)]
+            line, _ = routed(ends, [Arrow(ends[0].name, ends[1].name, (), look)], width)
+            samples.append(Panel([*ends, end.moved(26, 0)], line.arrows))
+        if samples:
+            yield _stacked(samples, width, 8)
+        words = {word for arrow in body.arrows for text in arrow.lines for word in text.split()}
+        used = [label for label in picture.inventory.labels if label.short in words - {label.name}]
+        if used and self.form.labels == "short":
+            text = "; ".join(f"{it.short}={picture.inventory.full(it.name)}" for it in used)
+            yield Panel([_block("key", text, width, self.measure)])
+
+
+def _tried(
+    picture: Picture, options: Options, form: Paper, measure: Measure
+) -> Iterator[tuple[tuple[float, ...], Sheet]]:
+    """The form with its graphs one, two or more abreast, each after what counts against it."""
+    dialogue, width = picture.dialogue, form.width - 2
+    lanes = contents(picture, replace(options, full_labels=form.labels == "full"), Memo()).shown
+    edus = shown_edus(dialogue, options)
+    setter = _Setter(dialogue, edus, form, options.view == "transcript", measure)
+    graphs: dict[int, tuple[Panel, float]] = {}
+    for abreast in range(1, max(1 + (form.nodes == "numbers"), len(lanes)) + 1):
+        room, panels = (width + _GAP) / abreast - _GAP, []
+        for index, lane in enumerate(lanes):
+            letter = chr(ord("a") + index % 26) * (1 + index // 26)
+            if index not in graphs or graphs[index][0].bounds.width > room:
+                graphs[index] = setter.graph(lane, letter if lanes[1:] else "e", room)
+            title = [f"({letter})" if lanes[1:] else "", lane.title if form.titles else ""]
+            text = " ".join(filter(None, [*title, lane.message]))
+            panels.append(setter.titled(graphs[index][0], f"{letter}title", text, room))
+        body = setter.with_listing(panels, width)
+        if form.legend:
+            body = _stacked([body, *setter.legend(body, picture, width)], 0)
+        bounds, overlaps = body.bounds.grown(1), sum(clashes(it) for it, _ in graphs.values())
+        faults = [f"it has {counted(overlaps, 'overlap')}"] if overlaps else []
+        if bounds.width > form.width + 1:
+            faults.append(f"it is {bounds.width / CM:.1f} cm wide")
+        if bounds.height > TALLEST:
+            faults.append(f"it is {bounds.height / CM:.0f} cm tall, more than a page")
+        wide = bounds.width if bounds.width > form.width + 1 else form.width
+        body = body.at((wide - bounds.width) / 2 + 1, 1)
+        cost = _CENTIMETRE * (bounds.height + 2 * max(0, bounds.height - _EASY)) / CM
+        cost += sum(untidy for _, untidy in graphs.values())
+        cost += _COSTS[str(form.nodes)] + _COSTS[str(form.labels)]
+        yield (len(faults), cost), Sheet(body, wide, bounds.height, faults)
+
+
+def sheet(picture: Picture, options: Options, paper: Paper, measure: Measure) -> Sheet:
+    """What `paper` leaves open is chosen: text and full labels, unless the figure suffers."""
+    several = len(contents(picture, options, Memo()).shown) > 1
+    nodes = [paper.nodes] if paper.nodes else get_args(PaperNodes)[several:]
+    labels = [paper.labels] if paper.labels else get_args(PaperLabels)
+    forms = (replace(paper, nodes=n, labels=it) for n, it in product(nodes, labels))
+    tries = (each for form in forms for each in _tried(picture, options, form, measure))
+    return min(tries, key=lambda each: each[0])[1]
+
+
+def advice(made: Sheet, paper: Paper, name: str) -> list[str]:
+    """That the figure does not fit, why, and what to do; nothing if it fits."""
+    if not made.faults:
+        return []
+    remedies = ["numbered nodes"] if paper.nodes == "text" else []
+    remedies += ["short labels"] if paper.labels == "full" else []
+    remedies += "fewer lanes", "a range of its EDUs"
+    return [
+        f"{name} does not fit {paper.width / CM:.3g} cm in type of 7.5 pt: "
+        f"{' and '.join(made.faults)}. Try {', '.join(remedies)} or a greater width."
+    ]

@@ -1,0 +1,61 @@
+"""A table as a figure with shaded cells: the confusion matrix, the heat map, or any other."""
+
+from itertools import accumulate
+
+from discviz.analysis.tables import Cell, Table
+from discviz.base.errors import DiscvizError
+from discviz.layout.figures import Figure, Part, for_print, on_paper
+from discviz.layout.picture import Paper
+from discviz.layout.shapes import Area, Rect, Shape, Text, line
+from discviz.layout.style import PRINT, Pen
+from discviz.layout.text import elide, estimate, one_line, wrap
+from discviz.report.colours import shade
+
+MAX_ROWS = 200
+_ROW, _NAMES = 14, 125
+
+
+def _fill(cell: Cell, mono: bool) -> str:
+    """Its shade as it looks on white."""
+    colour, opacity = shade(cell)
+    channels = bytes.fromhex("707070" if mono else colour[1:])
+    return "#" + bytes(round(255 - opacity * (255 - channel)) for channel in channels).hex()
+
+
+def grid_figure(table: Table, paper: Paper) -> Figure:
+    """As wide as its cells need. Headings stand upright if one is wider than its column."""
+    if len(table.rows) > MAX_ROWS:
+        raise DiscvizError(f"{table.title}: a figure holds up to {MAX_ROWS} rows; save it as CSV")
+    rows = [list(row) for row in table.rows]
+    names = [elide(row[0].text, _NAMES, PRINT, estimate) for row in rows]
+    titles = [elide(title, _NAMES, PRINT, estimate) for title in table.header[1:]]
+    widths = [
+        max([_ROW - 3, *(estimate(row[column].text, PRINT) for row in rows)]) + 3
+        for column in range(1, len(table.header))
+    ]
+    lengths = [estimate(title, PRINT) for title in titles]
+    upright = any(length > width for length, width in zip(lengths, widths, strict=True))
+    top = max(lengths) + 4 if upright else _ROW
+    xs = list(accumulate([max([0, *(estimate(name, PRINT) for name in names)]) + 4, *widths]))
+    bottom, width = top + _ROW * len(rows), xs[-1] + 1
+    shapes: list[Shape] = []
+    parts = [Part(0, 0, shapes)]
+    for title, left, right in zip(titles, xs, xs[1:], strict=False):
+        text = Text(0, 0, title, PRINT, "black", centred=not upright)
+        parts.append(Part((left + right) / 2, top - (3 if upright else _ROW / 2), [text], upright))
+    for number, (name, row) in enumerate(zip(names, rows, strict=True)):
+        y = top + _ROW * number
+        shapes.append(Text(0, y + _ROW / 2, name, PRINT, "black"))
+        for cell, left, right in zip(row[1:], xs, xs[1:], strict=False):
+            area, font = Area(left, y, right, y + _ROW), PRINT._replace(bold=cell.best)
+            shapes += [Rect(area, fill=_fill(cell, paper.mono))] if cell.heat else []
+            shapes += (
+                [Text(*area.centre, one_line(cell.text), font, "black", True)] if cell.text else []
+            )
+        shapes.append(line((xs[0], y), (xs[-1], y), Pen("faint", 0.4)))
+    shapes += (line((x, top), (x, bottom), Pen("faint", 0.4)) for x in xs)
+    shapes.append(Rect(Area(xs[0], top, xs[-1], bottom), pen=Pen("black", 0.6)))
+    for text_line in wrap(table.note, width, PRINT, estimate) if paper.legend else ():
+        shapes.append(Text(0, bottom + 9, text_line, PRINT, "black"))
+        bottom += 12
+    return for_print(on_paper(table.title, width, bottom + 4, parts), paper)
