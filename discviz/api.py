@@ -438,10 +438,10 @@ def draw(
     The keywords are the options of `discviz render`. A figure that does not fit gives a warning.
     """
     optional = {"result": result, "inventory": inventory, "view": view}
-    optional |= {"nodes": nodes, "label_names": label_names}
     _check(optional, dialogue=dialogue, distribution=distribution, style=style, lanes=lanes)
-    for lane in lanes:
-        _check(lane=lane)
+    _check({"nodes": nodes, "label_names": label_names})
+    for name in lanes:
+        _check(lane=name)
     paper = None
     if style == "paper" or width or nodes or mono or titles or legend:
         paper = Paper(

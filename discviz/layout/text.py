@@ -28,7 +28,7 @@ def _ems(character: str) -> float:
         return 0
     if unicodedata.east_asian_width(character) in "WF":
         return 1.05
-    return 0.72 if character.isupper() else 0.57
+    return 0.72 if character.isupper() else 0.57 if character <= "ž" else 0.64
 
 
 @lru_cache(maxsize=4096)

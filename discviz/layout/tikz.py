@@ -65,15 +65,23 @@ _PREAMBLE = r"""% Compile this as it is, or copy its tikzpicture into a paper.
 \usepackage[T1]{fontenc}
 \pagestyle{empty}"""
 _OTHER_FONTS = (
-    *("DejaVu Sans", "Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", "FandolHei"),
-    *("Droid Sans Fallback", "WenQuanYi Micro Hei", "Noto Sans Devanagari", "Noto Color Emoji"),
+    *(
+        "Liberation Sans",
+        "DejaVu Sans",
+        "Noto Sans CJK SC",
+        "PingFang SC",
+        "Microsoft YaHei",
+        "FandolHei",
+    ),
+    *("Droid Sans Fallback", "WenQuanYi Micro Hei", "Noto Color Emoji"),
 )
 _FOR_OTHER_SCRIPTS = rf"""% Some text is not Latin. Compile with lualatex, and copy these lines too.
 % Each character is set in the first of these fonts that is installed and has it.
+% The script setting joins Arabic letters, and leaves the others as they are.
 \ifdefined\directlua
   \usepackage{{fontspec}}\usepackage[bidi=basic]{{babel}}\directlua{{dvfonts = {{}}}}
   \foreach \name in {{{",".join(_OTHER_FONTS)}}}
-    {{\IfFontExistsTF{{\name}}{{\directlua{{table.insert(dvfonts, "\name:mode=harf")}}}}{{}}}}
+    {{\IfFontExistsTF{{\name}}{{\directlua{{table.insert(dvfonts, "\name:mode=harf;script=arab")}}}}{{}}}}
   \directlua{{luaotfload.add_fallback("dv", dvfonts)}}
   \newfontfamily\dvfont{{Latin Modern Sans}}[RawFeature={{fallback=dv}}]
 \fi"""

@@ -1,5 +1,6 @@
 """A table as a figure with shaded cells: the confusion matrix, the heat map, or any other."""
 
+import re
 from itertools import accumulate
 
 from discviz.analysis.tables import Cell, Table
@@ -55,7 +56,8 @@ def grid_figure(table: Table, paper: Paper) -> Figure:
         shapes.append(line((xs[0], y), (xs[-1], y), Pen("faint", 0.4)))
     shapes += (line((x, top), (x, bottom), Pen("faint", 0.4)) for x in xs)
     shapes.append(Rect(Area(xs[0], top, xs[-1], bottom), pen=Pen("black", 0.6)))
-    for text_line in wrap(table.note, width, PRINT, estimate) if paper.legend else ():
+    sentences = re.split(r"(?<=\.) ", table.note) if paper.legend else []
+    for text_line in (it for each in sentences for it in wrap(each, width, PRINT, estimate)):
         shapes.append(Text(0, bottom + 9, text_line, PRINT, "black"))
         bottom += 12
     return for_print(on_paper(table.title, width, bottom + 4, parts), paper)

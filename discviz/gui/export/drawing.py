@@ -36,10 +36,11 @@ _LONGEST_PAGE = 14_400
 """In points. PDF readers refuse more."""
 
 
-def paint(page: Figure, device: QPaintDevice, scale: float) -> None:
+def paint(page: Figure, device: QPaintDevice, scale: float, left: float = 0) -> None:
     with QPainter(device) as painter:
         for x, y, shapes, upright in page.parts:
             painter.resetTransform()
+            painter.translate(left, 0)
             painter.scale(scale, scale)
             painter.translate(x, y)
             painter.rotate(-90 if upright else 0)

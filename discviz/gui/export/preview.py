@@ -32,4 +32,5 @@ class Preview(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.page:
-            paint(self.page, self, self._scale(self.page))
+            scale = self._scale(self.page)
+            paint(self.page, self, scale, (self.width() - scale * self.page.width) / 2)

@@ -173,7 +173,7 @@ class _Setter:
         return Panel([heading.moved(x, y), *graph.nodes], graph.arrows)
 
     def listing(self, width: float) -> Panel:
-        indent, nodes, top = self.measure(str(self.edus.stop), BOLD) + 6, [], 0.0
+        indent, nodes, top = self.measure(str(self.edus.stop), BOLD) + 6, list[Node](), 0.0
         for position in self.edus:
             name = f"line{position + 1}"
             number = _block(f"{name}number", str(position + 1), math.inf, self.measure, True)

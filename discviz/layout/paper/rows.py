@@ -192,7 +192,7 @@ def placed(
         level = min(levels, key=lambda each: each.folded)
         areas, size = level.areas()
         folded += level.folded
-        laid = []
+        laid: list[Node] = []
         for name, area in areas.items():
             laid += own[name]._replace(area=area), *(it.moved(*area[:2]) for it in held[name])
         return laid, size
