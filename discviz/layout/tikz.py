@@ -81,7 +81,8 @@ _FOR_OTHER_SCRIPTS = rf"""% Some text is not Latin. Compile with lualatex, and c
 \ifdefined\directlua
   \usepackage{{fontspec}}\usepackage[bidi=basic]{{babel}}\directlua{{dvfonts = {{}}}}
   \foreach \name in {{{",".join(_OTHER_FONTS)}}}
-    {{\IfFontExistsTF{{\name}}{{\directlua{{table.insert(dvfonts, "\name:mode=harf;script=arab")}}}}{{}}}}
+    {{\IfFontExistsTF{{\name}}
+      {{\directlua{{table.insert(dvfonts, "\name:mode=harf;script=arab")}}}}{{}}}}
   \directlua{{luaotfload.add_fallback("dv", dvfonts)}}
   \newfontfamily\dvfont{{Latin Modern Sans}}[RawFeature={{fallback=dv}}]
 \fi"""

@@ -18,6 +18,7 @@ from discviz.gui.jobs.job import Job
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
+    from discviz.report.chart import Chart
 
 
 class Page(QWidget):
@@ -140,12 +141,20 @@ class Page(QWidget):
         self.say(table.note if table else "")
         self.changed.emit()
 
+    def chart(self) -> Chart | None:
+        """What is saved as a figure, where that is not the table."""
+        return None
+
     def export(self) -> None:
+        from discviz.gui.export.figures import save_chart
         from discviz.report.tables import write_table
 
         window, table, basis = self.main, self.table, self.basis
-        filters = "CSV (*.csv);;LaTeX (*.tex)"
-        if table and (path := window.files.destination("Export the table", table.title, filters)):
+        filters = "CSV (*.csv);;LaTeX (*.tex);;Figure as PDF (*.pdf);;Figure as SVG (*.svg)"
+        path = table and window.files.destination("Export the table", table.title, filters)
+        if table and path and path.suffix.lower() in (".pdf", ".svg"):
+            save_chart(window, self.chart() or table, path)
+        elif table and path:
             job = Job(lambda _: window.say(f"Wrote {path}."), lasting=True)
             self.space.jobs.on_thread(job, lambda _: write_table(table, path, basis))
 

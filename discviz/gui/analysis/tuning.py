@@ -117,6 +117,9 @@ class TuningPage(Page):
             self._points, self._for = {}, subject
         self._next()
 
+    def chart(self) -> Chart | None:
+        return self.plot.chart
+
     def fail(self, message: str) -> None:
         super().fail(message)
         self.plot.show_chart(None)
