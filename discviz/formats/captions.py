@@ -14,7 +14,7 @@ from discviz.formats.format import Format
 from discviz.formats.messages import Message, dialogues_of
 from discviz.formats.reading import Fault, Reading
 
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^<>]{1,200})>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]{1,200})>")
 _TAG = re.compile(r"</?[a-z\d][^<>]*>|\{\\[^{}]*\}")
 _CHANGE = re.compile(r"(?:>>+|[-–]\s|-(?=[^\W\d]))\s*")
 _NAME = re.compile(r"([^\s:：][^:：]{0,59}?)(?::(?:\s|$)|：)")

@@ -32,6 +32,7 @@ _STAMP = re.compile(
     )(?:\s|$)""",
     re.VERBOSE,
 )
+_LIKE_A_STAMP = re.compile(rf"\W?{DATE}.{{1,40}}?{_CLOCK}.{{1,100}}:")
 _NAME_FIRST = re.compile(rf"([^:\t]{{1,60}}?)(?:, \[({_MOMENT})\]|(?:\s\s+|\t)\[?({_TIME})\]?)")
 _NAMED = re.compile(
     r"""(?:(?P<number>\d+(?:\.\d+)?)(?:\s:\s|[.)]\s)(?=.{1,41}[:：]))?
@@ -67,20 +68,25 @@ def heads_of(lines: Sequence[str]) -> tuple[Heads, list[int]]:
     named = [None if stamp else _NAMED.match(r) for stamp, r in zip(stamps, rests, strict=True)]
     bare = sum(bool(match and match["name"]) for match in named)
     stamped = [rest for stamp, rest in zip(stamps, rests, strict=True) if stamp]
-    unstamped = [line for line in shown if line.startswith("<")]
-    nicks = sum(bool(_NICK.match(rest)) for rest in (*stamped, *unstamped))
+    nicks = sum(bool(_NICK.match(rest)) for rest in stamped)
     others = (r for r in stamped if not (_NICK.match(r) or _SERVER.match(r) or _STARRED.match(r)))
     sent = sum(bool(_SENT.match(rest)) for rest in others)
-    if nicks > bare + sent:
-        return _irc(stamps, rests), []
-    above = [_NAME_FIRST.fullmatch(line) for line in shown]
-    if sum(map(bool, above)) > max(len(stamped), 0 if above and above[0] else bare):
-        return [m and Message(m[1].strip(), "", m[2] or m[3]) for m in above], []
     dated = sum(bool(re.search(DATE, stamp)) for stamp in stamps)
-    if len(stamped) > bare or (dated and (stamps[0] or dated > 1)):
+    # In an export that starts with a date, messages may quote anything, even another chat.
+    is_export = sent > nicks and bool(re.search(DATE, stamps[0]))
+    if not is_export:
+        if nicks + sum(bool(match and match["nick"]) for match in named) > bare + sent:
+            return _irc(stamps, rests), []
+        above = [_NAME_FIRST.fullmatch(line) for line in shown]
+        if sum(map(bool, above)) > max(len(stamped), 0 if above and above[0] else bare):
+            return [m and Message(m[1].strip(), "", m[2] or m[3]) for m in above], []
+    if is_export or len(stamped) > bare or dated > 1 or (dated and stamps[0]):
         heads = _log(lines, stamps, rests)
         # Where every message has its date, a colon in another line raises no doubt.
-        doubts = [stamp or (not dated and m) for stamp, m in zip(stamps, named, strict=True)]
+        doubts = [
+            stamp or _LIKE_A_STAMP.match(line) or (match and not dated)
+            for line, stamp, match in zip(shown, stamps, named, strict=True)
+        ]
     else:
         doubts = [_NAMED.match(rest) or _SENT.match(rest.partition("://")[0]) for rest in rests]
         heads = _plain(stamps, rests)

@@ -5,9 +5,12 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from discviz.base.limits import MAX_EDUS
 from discviz.formats import load, save
+from discviz.formats.chat import parse_chat
 from tests.formats.builders import put
 
 CASES = Path(__file__).parent / "chats"
@@ -86,6 +89,21 @@ def test_whatsapp_reads_the_same_in_every_language(tmp_path, stamp):
         (None, "Zoé changed the description to this: cards"),
         ('Al "Ace" de la Tour', "ok"),
     ]
+
+
+LINES = st.sampled_from(["ok", "cy: no", "<cy> no", "* nods", "at 9:30: tea", "cy  9:16", "a\tb"])
+
+
+@given(
+    st.sampled_from(["3/5/24, 9:16 PM - ", "[05.03.24, 21:16:02] "]),
+    st.lists(
+        st.tuples(st.sampled_from(["al", "Bo Lee", "+1 555 0100"]), st.lists(LINES)), min_size=1
+    ),
+)
+def test_no_words_inside_a_dated_message_change_its_speaker(stamp, sent):
+    text = "\n".join("\n".join([f"{stamp}{who}: hi", *more]) for who, more in sent)
+    said = [(edu.speaker, edu.text) for edu in parse_chat(text, "c").edus]
+    assert said == [(who, line) for who, more in sent for line in ("hi", *more)]
 
 
 def test_an_iphones_notices_are_not_the_words_of_the_name_before_them(tmp_path):

@@ -2,9 +2,11 @@
 
 import json
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import discviz
 from discviz.base.errors import DiscvizError
@@ -189,3 +191,32 @@ def test_all_of_moddp_opens_under_stacs_labels(corpora):
     relations = [one for dialogue in corpus.dialogues for one in dialogue.relations]
     assert (len(corpus.dialogues), len(relations), corpus.problems) == (87, 1770, ())
     assert {one.label for one in relations} == set(corpus.inventory.names)
+
+
+KEYS = st.sampled_from(
+    [
+        "role",
+        "content",
+        "text",
+        "type",
+        "speaker",
+        "ts",
+        "user",
+        "author",
+        "name",
+        "id",
+        "dialogue",
+        "n1",
+    ]
+)
+LEAVES = st.sampled_from([None, True, 3, 1e400, "", "user", "message", "a: b\nc: d", "1710234900"])
+VALUES = st.recursive(
+    LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4)
+)
+
+
+@given(VALUES, st.sampled_from([{}, {"text": "text"}, {"text": "content", "parent": "id"}]))
+def test_any_json_opens_or_is_refused_in_words(tmp_path_factory, value, fields):
+    path = put(tmp_path_factory.getbasetemp() / "any.json", json.dumps(value))
+    with suppress(DiscvizError):
+        assert all(one.edus for one in load(path, fields=fields).dialogues)

@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from discviz.discourse.labels import spelling_key
@@ -16,6 +17,7 @@ OUTER = "../"
 _Lists = list[tuple[Mapping[str, str], Sequence[Any]]]
 """The lists under one name, each with the fields around it."""
 _MOST_LISTS = 50
+_MOST_OUTER = 100
 _PART_KEYS = 4
 """A part of a message's content has a type, a text and little else."""
 
@@ -83,8 +85,11 @@ def in_json(values: Sequence[Any]) -> Iterator[Records]:
                 found = [*_flatten(item, "", cells)]
                 if isinstance(item, dict):
                     rows.append(Record(f"record {len(rows) + 1}", cells, group, outer))
+                if not found:
+                    continue
+                around = {**outer, **{OUTER + key: value for key, value in cells.items()}}
+                around = dict(islice(reversed(around.items()), _MOST_OUTER))
                 for name, members in found:
-                    around = {**outer, **{OUTER + key: value for key, value in cells.items()}}
                     inner[f"{path}.{name}".strip(".")].append((around, members))
         levels += inner.items()
         names = {name: None for row in rows for name in row.cells}

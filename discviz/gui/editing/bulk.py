@@ -150,6 +150,7 @@ class BulkDialog(QDialog):
         header = self.view.header()
         header.setStretchLastSection(False)
         header.setDefaultSectionSize(19 * self.fontMetrics().averageCharWidth())
+        header.resizeSection(0, 30 * self.fontMetrics().averageCharWidth())
         for section in (3, 4):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
         self.resize(1040, 400)

@@ -118,4 +118,5 @@ def _fill(table: QTableWidget, names: Sequence[str], rows: Sequence[Sequence[str
     for row, cells in enumerate(rows):
         for column, text in enumerate(cells):
             table.setItem(row, column, QTableWidgetItem(shortened(" ".join(text.split()), 60)))
-    table.resizeColumnsToContents()
+    for column in range(len(names) - 1):
+        table.resizeColumnToContents(column)
