@@ -234,6 +234,11 @@ class Dialogue(Caching):
         return Dialogue.drawer(self) if Dialogue.drawer else None
 
 
+def line_of(edu: Edu) -> tuple[str, str]:
+    """Equal for the EDUs of one line."""
+    return edu.speaker, feature(edu.context, TURN)
+
+
 def act_of(edu: Edu) -> Features:
     """The part of the context that belongs to the `units` layer. It follows the turn's part."""
     names = [name for name, _ in edu.context]

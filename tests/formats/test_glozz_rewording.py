@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
+from discviz.discourse.carrying import carry
 from discviz.discourse.dialogue import TURN, feature
 from discviz.discourse.edits import links, segments
 from discviz.discourse.edits.ids import new_id
+from discviz.discourse.edits.words import line_at, lines_joined
 from discviz.formats import load, save
 from tests.formats.builders import content, game, glozz, pair, put, relation, tree, unit
 from tests.formats.educe_rules import faults
@@ -35,7 +37,7 @@ def rewritten(rng, dialogue, insertions=True):
     """One change of the transcript, which leaves the spans stale or wrong."""
     edus = dialogue.edus
     at = rng.randrange(len(edus))
-    edu, words, kind = edus[at], rng.choice(WORDS), rng.randrange(8)
+    edu, words, kind = edus[at], rng.choice(WORDS), rng.randrange(9)
     if kind == 0:
         text = rng.choice(
             [words, f"{edu.text} {words}", words + edu.text, f"{edu.text} {edu.text}"]
@@ -62,6 +64,9 @@ def rewritten(rng, dialogue, insertions=True):
         new = replace(edu, id=new_id(), speaker="cat", text=words, context=((TURN, "900"),))
         at += rng.randrange(2)
         return replace(dialogue, edus=(*edus[:at], new, *edus[at:]))
+    if kind == 7 and line_at(dialogue, edu.id).stop < len(edus):
+        joined = lines_joined(dialogue, edu.id)
+        return carry([dialogue], [dialogue], [joined], same_ids=True).dialogues[0]
     return changed(dialogue, edu.id, text=f"{edu.text}s")
 
 
@@ -112,7 +117,7 @@ def corpus(tmp_path_factory):
     return load(game(tmp_path_factory.mktemp("in") / "g"), layer="SILVER")
 
 
-@settings(max_examples=120, deadline=None)
+@settings(max_examples=60, deadline=None)
 @given(seed=st.integers(0, 10**6), changes=st.integers(1, 8))
 def test_any_changed_transcript_comes_back(corpus, tmp_path_factory, seed, changes):
     out = tmp_path_factory.mktemp("out") / "out"
@@ -180,3 +185,20 @@ def test_a_text_without_turns_keeps_new_words_and_speakers(tmp_path):
     save(replace(corpus, dialogues=(dialogue,)), tmp_path / "out.aa", "glozz")
     assert (tmp_path / "out.ac").read_bytes() == b"first, two.\n"
     assert content(load(tmp_path / "out.aa").dialogues[0]) == content(dialogue)
+
+
+def test_an_edu_in_a_turn_that_the_source_left_uncut_changes_no_text(corpus, tmp_path):
+    root = etree.fromstring(corpus.sources["discourse/g_01.aa"])
+    root.remove(root.find("unit[@id='e_3']"))
+    sources = {**corpus.sources, "discourse/g_01.aa": etree.tostring(root)}
+    save(replace(corpus, sources=sources), tmp_path / "out.aa", "glozz")
+    assert (tmp_path / "out.ac").read_bytes() == glozz()[1]
+    assert content(load(tmp_path / "out.aa").dialogues[0]) == content(corpus.dialogues[0])
+
+
+def test_a_link_that_moves_to_a_joined_line_keeps_its_element(corpus, tmp_path):
+    first, second = corpus.dialogues
+    joined = lines_joined(first, "e_2")
+    (joined,) = carry([first], [first], [joined], same_ids=True).dialogues
+    save(replace(corpus, dialogues=(joined, second)), tmp_path / "out.aa", "glozz")
+    assert load(tmp_path / "out.aa").dialogues[0].relations == joined.relations

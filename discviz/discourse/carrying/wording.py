@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from rapidfuzz.distance import Levenshtein
 
 from discviz.discourse.carrying.alignment import gaps
-from discviz.discourse.dialogue import ACT, ADDRESSEE, TURN, Edu, Features, feature
+from discviz.discourse.dialogue import Edu, Features, act_of, feature, line_of
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.links import merged_features
 from discviz.discourse.edits.segments import merged_context
@@ -60,15 +60,9 @@ def chosen_features(old: Features, ours: Features, new: Features, disputes: list
     return tuple(merged)
 
 
-def line_of(edu: Edu) -> tuple[str, str]:
-    """Equal for the EDUs of one line."""
-    return edu.speaker, feature(edu.context, TURN)
-
-
 def context_parts(edu: Edu) -> tuple[Features, Features]:
     """What is said of its line, which is the transcript's, and its acts, which are the layer's."""
-    names = [name for name, _ in edu.context]
-    at = min((names.index(name) for name in (ACT, ADDRESSEE) if name in names), default=len(names))
+    at = len(edu.context) - len(act_of(edu))
     return edu.context[:at], edu.context[at:]
 
 

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from discviz.base.errors import DiscvizError
-from discviz.discourse.carrying.wording import context_parts, line_of
-from discviz.discourse.dialogue import ADDRESSEE, Dialogue, Edu
+from discviz.discourse.carrying.wording import context_parts
+from discviz.discourse.dialogue import ADDRESSEE, Dialogue, Edu, line_of
 
 
 def line_at(dialogue: Dialogue, id_: str) -> range:

@@ -131,7 +131,7 @@ class Patch:
         features = edu.features if words == edu.text.strip() else (*edu.features, (WORDS, edu.text))
         # Where no turn names the speaker, the EDU itself does.
         speaker = document.voice(document.turn_at(span[0]))[0] or dict(features).get(SPEAKER, "")
-        if speaker != edu.speaker:
+        if edu.speaker and speaker != edu.speaker:
             features = tuple((dict(features) | {SPEAKER: edu.speaker}).items())
         if old and sorted(features) == sorted(old.features):
             features = tuple(old.features)

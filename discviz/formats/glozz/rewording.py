@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from discviz.discourse.dialogue import TURN, Dialogue, Edu, Span, feature
+from discviz.discourse.dialogue import TURN, Dialogue, Edu, Span, feature, line_of
 from discviz.formats.glozz.bounds import extent
 from discviz.formats.glozz.compose import turn_head, turn_unit
 from discviz.formats.glozz.document import TURN_HEAD, Document
@@ -32,19 +32,15 @@ class _Stretch:
     now: list[Edu] = field(default_factory=list)
 
 
-def _voice(edu: Edu) -> tuple[str, str]:
-    return edu.speaker, feature(edu.context, TURN)
-
-
 class Rewording:
     """The text of a document as these dialogues have it. The talk of its other dialogues stays."""
 
     def __init__(self, document: Document, dialogues: Sequence[Dialogue]) -> None:
         self._document, before = document, document.dialogues("", "", {})
         self._old = {edu.id: edu for dialogue in before for edu in dialogue.edus}
+        self._dialogues = [replace(d, edus=tuple(map(self._located, d.edus))) for d in dialogues]
         self._stretches = list(self._cut())
         self._starts = [stretch.start for stretch in self._stretches]
-        self._dialogues = [replace(d, edus=tuple(map(self._located, d.edus))) for d in dialogues]
         places = {self._place(edu) for d in self._dialogues for edu in d.edus} - {None}
         sources = {dialogue.source_id for dialogue in dialogues}
         absent = [
@@ -53,8 +49,7 @@ class Rewording:
             if d.source_id not in sources and places.isdisjoint(range(*extent(d.edus)))
         ]
         self._dialogues += absent
-        talk = sorted(self._dialogues, key=lambda d: self._first_place(d.edus))
-        self._share_out([edu for dialogue in talk for edu in dialogue.edus])
+        self._share_out(self._in_order(before))
 
         self._pieces: list[str] = []
         self._length = 0
@@ -82,6 +77,7 @@ class Rewording:
         shift = Shift(document.text, self.text, self._anchors)
         lines = {document.trimmed(*turn.offsets): new for turn, new in self._lines}
         rewritten = {turn.id for turn, _ in self._lines}
+        present = {edu.id for dialogue in self._dialogues for edu in dialogue.edus}
         names: dict[tuple[bool, Span], str] = {}
         for sheet in sheets:
             frames = []
@@ -92,15 +88,18 @@ class Rewording:
                 elif (turn := document.turn_at(span[0])) and turn.id in rewritten:
                     # A blank that was selected by accident may now lie between two turns.
                     set_span(one.element, span)
-            sheet.move(shift, {one.id: new[0][0] if new else None for one, new in frames})
+            # An EDU that was joined to another stays until its links have been moved.
+            kept = self._old.keys() if sheet.root is document.root else present
+            places = {one.id: new[0][0] if new else None for one, new in frames}
+            sheet.move(shift, places, kept)
             for one, new in frames:
                 for number, (span, edu) in enumerate(new):
                     type_, features = one.type, dict(one.features)
                     is_paragraph = type_.lower() == "paragraph"
                     if number and not is_paragraph:
-                        type_, own = turn_unit(edu, _voice(edu)[1])
+                        type_, own = turn_unit(edu, line_of(edu)[1])
                         features = dict(own)
-                    said = zip(("Emitter", "Identifier"), _voice(edu), strict=True)
+                    said = zip(("Emitter", "Identifier"), line_of(edu), strict=True)
                     features |= {name: value for name, value in said if name in features}
                     id_ = names.setdefault((is_paragraph, span), next(ids)) if number else one.id
                     sheet.put("unit", id_, type_, tuple(features.items()), span)
@@ -108,7 +107,15 @@ class Rewording:
 
     def _cut(self) -> Iterator[_Stretch]:
         document, stretch = self._document, None
-        for edu in self._old.values():
+        # Another annotator's EDUs may lie in a turn that this file leaves without any.
+        cut = {id(document.turn_at(edu.spans[0][0])) for edu in self._old.values()}
+        located = (edu for dialogue in self._dialogues for edu in dialogue.edus if edu.spans)
+        further = [
+            edu
+            for edu in located
+            if (turn := document.turn_at(edu.spans[0][0])) and id(turn) not in cut
+        ]
+        for edu in sorted((*self._old.values(), *further), key=lambda edu: edu.spans):
             start, end = edu.spans[0]
             turn = document.turn_at(start)
             if not stretch or (turn is not stretch.turn and start >= stretch.end):
@@ -133,22 +140,30 @@ class Rewording:
         spans = edu.spans or self._old.get(edu.id, edu).spans
         return spans[0][0] if spans else None
 
-    def _first_place(self, edus: Iterable[Edu]) -> int:
-        places = (place for place in map(self._place, edus) if place is not None)
-        return next(places, len(self._document.text))
+    def _in_order(self, before: Sequence[Dialogue]) -> list[tuple[int, Dialogue]]:
+        """Each dialogue with where it starts: by its EDUs, its unit, or the dialogue before it."""
+        starts = {dialogue.source_id: dialogue.edus[0].spans[0][0] for dialogue in before}
+        talk, start = [], 0
+        for dialogue in self._dialogues:
+            places = (place for place in map(self._place, dialogue.edus) if place is not None)
+            start = next(places, starts.get(dialogue.source_id, start))
+            talk.append((start, dialogue))
+        return sorted(talk, key=lambda pair: pair[0])
 
     def _stretch_at(self, place: int) -> int:
         return max(bisect_right(self._starts, place) - 1, 0)
 
-    def _share_out(self, edus: Sequence[Edu]) -> None:
+    def _share_out(self, talk: Sequence[tuple[int, Dialogue]]) -> None:
         """Give each EDU to the stretch that it came from, unless it now has another's number."""
-        numbers = [_voice(stretch.old[0])[1] for stretch in self._stretches]
+        numbers = [line_of(stretch.old[0])[1] for stretch in self._stretches]
         numbered = {number: at for at, number in reversed([*enumerate(numbers)]) if number}
         current = 0
-        for order, edu in enumerate(edus):
-            place, number = self._place(edu) if order else self._first_place(edus), _voice(edu)[1]
-            home = current if place is None else self._stretch_at(place)
-            if not any(_voice(old)[1] == number for old in self._stretches[home].old):
+        for start, edu in ((start, edu) for start, dialogue in talk for edu in dialogue.edus):
+            place, number = self._place(edu), line_of(edu)[1]
+            home = (
+                max(current, self._stretch_at(start)) if place is None else self._stretch_at(place)
+            )
+            if not any(line_of(old)[1] == number for old in self._stretches[home].old):
                 home = numbered.get(number, home)
             current = max(current, home)
             self._stretches[current].now.append(edu)
@@ -159,7 +174,7 @@ class Rewording:
             if not edu.spans or not stretch.start <= edu.spans[0][0] <= stretch.end:
                 return False
             speaker, context = self._document.voice(self._document.turn_at(edu.spans[0][0]))
-            if speaker and _voice(edu) != (speaker, feature(context, TURN)):
+            if speaker and edu.speaker and line_of(edu) != (speaker, feature(context, TURN)):
                 return False
         if [edu.spans for edu in stretch.old] == [edu.spans for edu in stretch.now]:
             return True
@@ -211,12 +226,12 @@ class Rewording:
             reach = max(reach, edu.spans[0][1])
         has_speaker = self._document.voice(stretch.turn)[0]
         lines: list[tuple[Span, Edu]] = []
-        for _, group in groupby(stretch.now, lambda edu: has_speaker and _voice(edu)):
+        for _, group in groupby(stretch.now, lambda edu: has_speaker and line_of(edu)):
             line = list(group)
             start = self._add(" " if lines else "")[1]
             if head:
-                same = not lines and _voice(line[0]) == _voice(first)
-                self._add(head[0] if same else turn_head(line[0], _voice(line[0])[1] or head[1]))
+                same = not lines and line_of(line[0]) == line_of(first)
+                self._add(head[0] if same else turn_head(line[0], line_of(line[0])[1] or head[1]))
             for before, edu in zip([None, *line], line, strict=False):
                 lead = leads.get(edu.id) or " "
                 if before and before.spans and edu.spans and before.spans[-1][1] == edu.spans[0][0]:

@@ -1,16 +1,18 @@
 """Putting a layer on the text that other layers already rest on, so that this need not change."""
 
 import re
-from collections import Counter
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 
 from discviz.base.errors import logged
+from discviz.discourse.dialogue import Edu, Span
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.document import Document
 from discviz.formats.glozz.markup import WORDS
 from discviz.formats.glozz.sheet import Sheet
 from discviz.formats.glozz.shift import Shift
 
-_NUMBER = re.compile(r"(?<!\S)[\d.]+ : ")
+_HEAD = re.compile(r"(?<!\S)([\d.]+) : .{1,80}? : ")
 _LEAST_LIKENESS = 0.8
 
 
@@ -28,12 +30,12 @@ def moved_onto(shared: bytes, text: bytes, content: bytes) -> bytes | None:
     """
     with logged(UnicodeError):
         old, new = text.decode(), shared.decode()
-        sheet, here, there = Sheet(content, text), _turn_numbers(old), _turn_numbers(new)
+        sheet = Sheet(content, text)
         before = Document(sheet.root, old).dialogues("", "", {})
-        shift = Shift(old, new, ((here[key], there[key]) for key in here if key in there))
-        units = [one for one in sheet.old.values() if len(one.offsets) == 2]
-        sheet.move(shift, {one.id: shift(*one.offsets) for one in units})
-        for edu in (edu for dialogue in before for edu in dialogue.edus):
+        edus = [edu for dialogue in before for edu in dialogue.edus]
+        shift = Shift(old, new, _anchors(old, new, edus))
+        sheet.move(shift, _places(sheet, shift, edus))
+        for edu in edus:
             unit, features = sheet.old[edu.id], edu.features
             if new[slice(*unit.offsets)].strip() != edu.text:
                 features += ((WORDS, edu.text),)
@@ -45,8 +47,32 @@ def moved_onto(shared: bytes, text: bytes, content: bytes) -> bytes | None:
     return None
 
 
-def _turn_numbers(text: str) -> dict[str, int]:
-    """Where each turn starts, of those whose number occurs once."""
-    found = list(_NUMBER.finditer(text))
-    uses = Counter(number[0] for number in found)
-    return {number[0]: number.start() for number in found if uses[number[0]] == 1}
+def _places(sheet: Sheet, shift: Shift, edus: Sequence[Edu]) -> dict[str, Span]:
+    """Every unit's new span. A turn or a dialogue starts after the EDU that it followed."""
+    units = (one for one in sheet.old.values() if len(one.offsets) == 2)
+    places = {one.id: shift(*one.offsets) for one in units}
+    starts = [edu.spans[0][0] for edu in edus]
+    for id_ in places.keys() - {edu.id for edu in edus}:
+        (start, end), old = places[id_], sheet.old[id_].offsets[0]
+        if (count := bisect_left(starts, old)) and edus[count - 1].spans[0][1] <= old:
+            first, last = places[edus[count - 1].id]
+            start = max(start, first + 1, last)
+        places[id_] = start, max(start, end)
+    return places
+
+
+def _anchors(old: str, new: str, edus: Iterable[Edu]) -> Iterator[tuple[int, int]]:
+    """Places that correspond: turns with one number, and EDUs with the same words."""
+    here, there = (
+        {head[1]: head for head in reversed([*_HEAD.finditer(text)])} for text in (old, new)
+    )
+    heads = sorted((here[key].start(), *there[key].span()) for key in here.keys() & there.keys())
+    heads.append((len(old) + 1, len(new), len(new)))
+    passed = cursor = 0
+    for edu in edus:
+        while heads[passed][0] <= edu.spans[0][0]:
+            yield heads[passed][:2]
+            passed, cursor = passed + 1, heads[passed][2]
+        if (found := new.find(edu.text, cursor, heads[passed][1])) >= 0:
+            cursor = found + len(edu.text)
+            yield from zip(edu.spans[0], (found, cursor), strict=True)

@@ -1,7 +1,7 @@
 """Changing one `.aa` file, and nothing in it that need not change."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 
 from discviz.discourse.dialogue import Features, Span
 from discviz.formats.glozz import markup
@@ -26,15 +26,17 @@ class Sheet:
         self.old = {one.id: one for one in reversed(markup.annotations(self.root))}
         """The annotations as they were read, by id."""
 
-    def move(self, shift: Shift, known: Mapping[str, Span | None]) -> None:
-        """Go over to the new text. A unit whose words have gone goes too, unless it is `known`."""
+    def move(
+        self, shift: Shift, known: Mapping[str, Span | None], kept: Container[str] = ()
+    ) -> None:
+        """Go over to the new text. A unit whose words have gone goes too, unless known or kept."""
         gone = set()
         for one in markup.annotations(self.root):
             if len(one.offsets) == 2:
                 start, end = one.offsets
                 span = shift(start, end)
                 lost = shift.old[start:end].strip() and not shift.new[slice(*span)].strip()
-                if place := known.get(one.id, None if lost else span):
+                if place := known.get(one.id, None if lost and one.id not in kept else span):
                     markup.set_span(one.element, place)
                 else:
                     gone.add(one.id)

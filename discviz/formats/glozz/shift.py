@@ -33,25 +33,24 @@ class Shift:
         start, end = (min(max(offset, 0), len(self.old)) for offset in (start, end))
         first, last = bisect_right(self._ends, start), bisect_left(self._starts, end) - 1
         if first > last:
-            place = self._ends[first - 1] + self._moves[first - 1]
-            return place, place
-        left = max(start, self._starts[first]) + self._moves[first]
-        right = min(end, self._ends[last]) + self._moves[last]
+            left = right = self._ends[first - 1] + self._moves[first - 1]
+        else:
+            left = max(start, self._starts[first]) + self._moves[first]
+            right = min(end, self._ends[last]) + self._moves[last]
         was, now = self.old[start:end], self.new[left:right]
+        if was.strip() and not now.strip():
+            # Right after the word before, and so not in the next turn.
+            return (len(self.new[:left].rstrip()),) * 2
         if was == was.strip():
             right = left + len(now.rstrip())
             left = right - len(now.strip())
         # A span that held whole words takes in the letters that were added to them.
-        if left < right and not _in_word(self.old, start):
-            while (
-                _in_word(self.new, left) and left > self._ends[first - 1] + self._moves[first - 1]
-            ):
-                left -= 1
-        if left < right and not _in_word(self.old, end):
-            while (
-                _in_word(self.new, right) and right < self._starts[last + 1] + self._moves[last + 1]
-            ):
-                right += 1
+        floor = self._ends[first - 1] + self._moves[first - 1]
+        ceiling = self._starts[last + 1] + self._moves[last + 1]
+        while floor < left < right and _in_word(self.new, left) and not _in_word(self.old, start):
+            left -= 1
+        while left < right < ceiling and _in_word(self.new, right) and not _in_word(self.old, end):
+            right += 1
         return left, right
 
 
