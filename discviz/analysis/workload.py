@@ -13,25 +13,12 @@ Stage = Literal["handed out", "in progress", "done"]
 By = Literal["person", "dialogue"]
 
 
-def _parts(layer: Layer, dialogue: Dialogue) -> list[Dialogue]:
-    """Its dialogues with this text. The halves of a split share a transcript, but not the text."""
-    texts = {edu.text for edu in dialogue.edus}
-
-    def overlaps(own: Dialogue) -> bool:
-        theirs = {edu.text for edu in own.edus}
-        return 2 * len(texts & theirs) > min(len(texts), len(theirs))
-
-    return [
-        own for own in layer.covering(dialogue.covers) if own.id == dialogue.id or overlaps(own)
-    ]
-
-
 def not_handed_out(dialogues: Sequence[Dialogue], people: Sequence[Layer]) -> list[Dialogue]:
-    return [each for each in dialogues if not any(_parts(layer, each) for layer in people)]
+    return [each for each in dialogues if not any(layer.parts_of(each) for layer in people)]
 
 
 def _stage(layer: Layer, dialogue: Dialogue) -> Stage | None:
-    if not (parts := _parts(layer, dialogue)):
+    if not (parts := layer.parts_of(dialogue)):
         return None
     if all(map(layer.done, parts)):
         return "done"

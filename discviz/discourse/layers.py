@@ -8,7 +8,7 @@ from functools import cached_property
 from discviz.discourse.caching import Caching
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.transcript import Transcript, aligned
+from discviz.discourse.transcript import Transcript, aligned, overlap
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,13 @@ class Layer(Caching):
             found |= {each.id: each for each in opened if each.id not in self.replaced}
             found |= {each.id: each for each in self._corrected.get(id_, ())}
         return list(found.values())
+
+    def parts_of(self, dialogue: Dialogue) -> list[Dialogue]:
+        """Its dialogues with this text. The parts of a split share a transcript, but not words."""
+        found = self.covering(dialogue.covers)
+        if twins := [it for it in found if it.id == dialogue.id and it.edus == dialogue.edus]:
+            return twins
+        return [it for it in found if it.id == dialogue.id or overlap(it, dialogue)]
 
     @cached_property
     def curated(self) -> bool:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2s
 from itertools import accumulate, groupby
 
@@ -124,6 +124,21 @@ class Transcript:
 def digests(dialogues: Iterable[Dialogue]) -> Iterator[str]:
     """Of the dialogues that are long enough to have one."""
     return filter(None, (Transcript.of(dialogue).digest for dialogue in dialogues))
+
+
+def overlap(one: Dialogue, two: Dialogue) -> bool:
+    """Whether they have the very same EDU, or one has most of the other's letters in order."""
+    ours, theirs = ({(edu.id, edu.text) for edu in each.edus} for each in (one, two))
+    if ours & theirs:
+        return True
+    first, second = (_runs("".join(Transcript.of(each).letters)) for each in (one, two))
+    return 2 * len(first & second) > min(len(first), len(second))
+
+
+@lru_cache(maxsize=1024)
+def _runs(text: str) -> frozenset[str]:
+    """Every six letters in a row."""
+    return frozenset(text[at : at + 6] for at in range(max(1, len(text) - 5)))
 
 
 def aligned(parts: Sequence[Dialogue], onto: Dialogue) -> Dialogue | None:

@@ -111,16 +111,26 @@ def campaign_of(identity: str) -> str:
     return identity.split()[1] if identity.startswith(_CAMPAIGN) else ""
 
 
+def independent(layers: Iterable[Layer]) -> list[Layer]:
+    """Without those that are made from the others: gold, and the best of each document."""
+    layers = list(layers)
+    names = {layer.opened.layer for layer in layers}
+
+    def is_mixture(layer: Layer) -> bool:
+        unedited = layer.opened.layer == BEST and not layer.corrections
+        return unedited and not names.isdisjoint(layer.opened.layers)
+
+    return [layer for layer in layers if not (layer.curated or is_mixture(layer))]
+
+
 def annotators(layers: Iterable[Layer]) -> list[Layer]:
     """The people's layers: not the bare text, a parser's work, or what is made from the others."""
 
     def is_person(layer: Layer) -> bool:
-        if layer.curated or (layer.opened.layer == BEST and not layer.corrections):
-            return False
         linked = any(not one.by_model for each in layer.dialogues for one in each.relations)
         return linked or bool(layer.author and not layer.opened.record)
 
-    return list(filter(is_person, layers))
+    return list(filter(is_person, independent(layers)))
 
 
 # Reading
@@ -181,7 +191,8 @@ def _read(path: Path) -> list[Copy]:
     if copies[1:] or copies[0].origin != _Origin.FILE:
         return copies
     # One person's file is not the corpus that the new project should follow.
-    layer = replace(copies[0].layer, opened=replace(copies[0].layer.opened, path=None))
+    opened = replace(copies[0].layer.opened, path=None)
+    layer = replace(copies[0].layer, opened=opened)
     return [
         replace(copies[0], layer=replace(layer, name=path.name if path.is_dir() else path.stem))
     ]
@@ -277,7 +288,7 @@ def _name_for(copy: Copy, taken: Sequence[Layer]) -> str:
 
 def _fitted(copy: Copy, earlier: Sequence[Copy], known: Sequence[Copy]) -> Copy:
     """With the transcripts and the labels of what is known. `earlier` came from other files."""
-    if not earlier:
+    if not earlier and copy.origin != _Origin.HANDOUT:
         return copy
     fellows = [each for each in earlier if copy.campaign and each.campaign == copy.campaign]
     alone = all(each.campaign == copy.campaign or each.layer.curated for each in earlier)
@@ -289,17 +300,22 @@ def _fitted(copy: Copy, earlier: Sequence[Copy], known: Sequence[Copy]) -> Copy:
     placed = {}
     for dialogue in copy.layer.dialogues:
         keys = copy.traces[dialogue.id].keys
-        if keys and (alone or all(key in covers for key in keys)):
-            found = [id_ for key in keys for id_ in covers.get(key, ())]
-            fits = alone or set(dialogue.covers) <= set(found)
-            placed[dialogue.id] = dialogue if fits else dialogue.over(found)
+        found = [id_ for key in keys for id_ in covers.get(key, ())]
+        if keys and covers.keys() >= set(keys):
+            # A fellow who has joined dialogues gives more transcripts than this one has.
+            fitting = (each for each in (keys, dialogue.covers) if set(each) <= set(found))
+            placed[dialogue.id] = dialogue.over(next(fitting, found))
+        elif keys and alone:
+            # The parts of a chat that the lead had split become transcripts of their own.
+            placed[dialogue.id] = dialogue.over(keys)
     corpus = copy.layer.opened
     if others := tuple(each for each in corpus.dialogues if each.id not in placed):
         nearest = sorted(known, key=lambda each: each.identity != copy.identity)
         by_text = tied(replace(corpus, dialogues=others), *(it.layer.dialogues for it in nearest))
         placed |= {each.id: each for each in by_text.dialogues}
     corpus = replace(corpus, dialogues=tuple(placed[each.id] for each in corpus.dialogues))
-    corpus = with_labels_of(earlier[0].layer.opened, corpus, {})
+    if earlier:
+        corpus = with_labels_of(earlier[0].layer.opened, corpus, {})
     return replace(copy, layer=replace(copy.layer, opened=corpus))
 
 

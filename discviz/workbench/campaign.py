@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from discviz.analysis.consensus import consensus
+from discviz.analysis.curation.plan import Plan
 from discviz.analysis.find import Query
 from discviz.analysis.workload import not_handed_out
 from discviz.base.errors import DiscvizError
@@ -26,7 +27,7 @@ from discviz.project.gathering import (
     gather,
     read_copies,
 )
-from discviz.project.incoming import Reading, free_name, prepared
+from discviz.project.incoming import Reading, prepared
 from discviz.project.revision import layer_called
 from discviz.project.sqlite import gone
 
@@ -58,27 +59,29 @@ def merge(
             raise DiscvizError(f"{output}: is an annotator's project; choose another name")
         files = read_copies(paths, progress, but=project.path if project else None)
         layers, changed, notes = gather(copies_of(project) if project else (), files)
-        earlier = next((layer for layer in layers if layer.curated), None)
-        people = annotators(layers)
-        texts = [it for it in layers if it not in people and not any(map(it.done, it.dialogues))]
-        voices = [*people, *(it for it in texts if it is not earlier)]
-        found = consensus(voices if voices or earlier else layers, majority, earlier, progress)
-        name = earlier.name if earlier else free_name(layers, "GOLD")
+        named = {layer.name: layer for layer in layers}
+        plan = ((project and Plan.of(project)) or Plan.new(layers))._replace(majority=majority)
+        voices, earlier = plan.people(named), named.get(plan.gold)
+        if not (voices or earlier):
+            raise DiscvizError(f"{paths[0]}: holds only a parser's work; name people's files too")
+        found = consensus(voices, majority, earlier, progress)
         readings = dict(project.stamps.readings) if project else {}
         readings |= {each.layer.name: each.reading for each in changed}
         dialogues = _in_order(found.corpus.dialogues, voices, readings)
-        gold = Layer(name, replace(found.corpus, dialogues=dialogues, layer=name, layers=()))
-        if not (earlier and earlier.dialogues == gold.dialogues):
-            changed = [each for each in changed if each.layer.name != name]
-            changed.append(prepared(gold, (), readings.get(name, Reading())))
+        gold = Layer(plan.gold, replace(found.corpus, dialogues=dialogues, layer=plan.gold))
+        if not (earlier and earlier.dialogues == dialogues):
+            changed = [each for each in changed if each.layer.name != gold.name]
+            changed.append(prepared(gold, (), readings.get(gold.name, Reading())))
         if not project:
             project, changed = Project.new(output, changed, {}), []
             stack.callback(project.store.close)
         with project.batch():
             Gathered(layers, changed, notes).store(project)
-            project.set_edited(name)
+            plan.store(project)
+            project.set_edited(gold.name)
         project.flush()
-    return Merged(found.agreed, found.open, found.alone, [it.name for it in people], name, notes)
+    people = [layer.name for layer in annotators(voices)]
+    return Merged(found.agreed, found.open, found.alone, people, gold.name, notes)
 
 
 def _in_order(

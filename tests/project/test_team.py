@@ -172,6 +172,17 @@ def test_the_halves_of_a_long_chat_can_go_to_different_people(lead, tmp_path):
     assert labels(lead, "ann")[:2] == labels(lead)[:2] == ["Comment", "Result"]
 
 
+@pytest.mark.parametrize("with_lead", [True, False])
+def test_gold_has_each_part_of_a_split_chat_from_whoever_did_it(lead, tmp_path, with_lead):
+    edit(lead, 0, lambda each: segments.split_dialogue(each, each.edus[3].id, "rest"))
+    first, paths = discviz.load(lead).dialogues[0].id, [lead] if with_lead else []
+    for name, part, label in (("ann", "rest", "Result"), ("bob", first, "Comment")):
+        paths.append(discviz.hand_out(lead, [name], tmp_path, dialogues=[part])[name])
+        edit(paths[-1], 0, chained(label))
+    merged = discviz.merge(paths, output := tmp_path / "out.discviz")
+    assert (labels(output)[:2], merged.open) == (["Comment", "Result"], 0)
+
+
 def test_two_people_with_one_name_stay_two(lead, tmp_path):
     with pytest.raises(discviz.DiscvizError, match="Two people are called Ann"):
         discviz.hand_out(lead, ["Ann", "ann"], tmp_path)
@@ -213,6 +224,15 @@ def test_unconfirmed_model_links_are_kept_but_never_become_gold(lead, tmp_path):
         edit(path, 0, lambda each: replace(chained("Result")(each).as_predicted(), reviewed=True))
     assert discviz.merge(list(files.values()), lead).agreed == 0
     assert labels(lead, "ann")[0] == "Result"
+
+
+def test_the_best_of_each_document_is_not_a_further_annotator(tmp_path):
+    shutil.copytree(SAMPLE_DATA, source := tmp_path / "source")
+    shutil.copytree(source / "game1/discourse/model", source / "game1/discourse/GOLD")
+    merged = discviz.merge(source, tmp_path / "all.discviz")
+    assert (merged.people, merged.gold) == (["GOLD", "model"], "curated")
+    discviz.save(discviz.load(source), alone := tmp_path / "alone.discviz")
+    assert discviz.merge(alone, alone).agreed == merged.agreed > 0
 
 
 def test_plain_files_are_named_by_their_stem_and_renewed(tmp_path, capsys):

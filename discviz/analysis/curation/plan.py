@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from discviz.discourse.layers import Layer
 from discviz.project import Project
+from discviz.project.gathering import independent
 from discviz.project.incoming import free_name
 
 _KEY = "curation"
@@ -19,7 +20,9 @@ class Plan(NamedTuple):
 
     @classmethod
     def new(cls, layers: Iterable[Layer], majority: bool = False) -> "Plan":
-        return cls(free_name(layers, "GOLD", "curated"), majority)
+        layers = list(layers)
+        gathered = next((layer.name for layer in layers if layer.curated), "")
+        return cls(gathered or free_name(layers, "GOLD", "curated"), majority)
 
     @classmethod
     def of(cls, project: Project) -> "Plan | None":
@@ -32,5 +35,6 @@ class Plan(NamedTuple):
         project.remember(_KEY, self._asdict() | {"without": list(self.without)})
 
     def people(self, layers: Mapping[str, Layer]) -> list[Layer]:
-        others = (it for name, it in layers.items() if name not in (self.gold, *self.without))
-        return [layer for layer in others if not layer.opened.predicted]
+        out = self.gold, *self.without
+        others = independent(layers.values())
+        return [layer for layer in others if not (layer.name in out or layer.opened.predicted)]

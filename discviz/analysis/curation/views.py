@@ -20,7 +20,7 @@ Extent = tuple[int, ...]
 
 def finished(layer: Layer, gold: Dialogue) -> Dialogue | None:
     """All the layer's finished work on the text of `gold`, without unconfirmed model links."""
-    parts = [confirmed(each) for each in layer.covering(gold.covers) if layer.done(each)]
+    parts = [confirmed(each) for each in layer.parts_of(gold) if layer.done(each)]
     if parts[1:]:
         whole = Transcript.of(gold)
 
