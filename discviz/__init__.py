@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         save,
         score,
         to_networkx,
+        update,
     )
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "save",
     "score",
     "to_networkx",
+    "update",
 ]
 
 

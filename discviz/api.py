@@ -43,8 +43,9 @@ from discviz.layout.picture import (
     printed_width,
 )
 from discviz.layout.tikz import tikz
-from discviz.project import gathering, storage
+from discviz.project import gathering, storage, update_project
 from discviz.project.handouts import Assignment
+from discviz.project.planning import Outcome
 from discviz.report.tables import as_text, write_table
 from discviz.structure import distribution as distributions
 from discviz.structure.distribution import DependencyGraph, Distribution
@@ -144,6 +145,16 @@ def add_layer(corpus: Corpus, name: str, *, replace: bool = False) -> None:
     """Write the corpus as a layer of the STAC corpus that it was read from, beside the others."""
     _check(corpus=corpus, layer=name)
     glozz.add_layer(corpus, name, replace)
+
+
+def update(project: Path | str, source: Path | str, *, add: bool = False) -> Outcome:
+    """Take a new version of its corpus into a project, or with `add` further dialogues."""
+    for path in (project, source):
+        _check(path=path)
+    outcome = update_project(Path(project), Path(source), add=add)
+    for problem in outcome.problems:
+        warnings.warn(problem, stacklevel=2)
+    return outcome
 
 
 def distribute(

@@ -44,6 +44,8 @@ class Corpus(Caching):
     """For predictions: the `distribution`, `model` and `settings` that made them, as JSON."""
     person: str = ""
     """Who has made the corrections, for the formats that name authors."""
+    edited: bool = field(default=False, compare=False)
+    """Whether it was read from a project with edits, which the files at `path` do not have."""
     left_out: tuple[Dialogue, ...] = field(default=(), repr=False)
     """The rest of the layer, if this is a subset. By it a writer tells which lines were deleted."""
     fields: Mapping[str, str] = field(default_factory=dict)

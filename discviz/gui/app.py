@@ -19,7 +19,7 @@ from discviz.gui.decoder import models as parser
 from discviz.gui.decoder import panel as decoder
 from discviz.gui.editing import commands as editing
 from discviz.gui.export import commands as export
-from discviz.gui.files import fetch, notices, person
+from discviz.gui.files import conflicts, fetch, notices, person, updating
 from discviz.gui.files import opening as files
 from discviz.gui.files.welcome import Welcome
 from discviz.gui.lanes import commands as lanes
@@ -43,6 +43,7 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
     for part in (
         files,
         fetch,
+        updating,
         person,
         export,
         standard,
@@ -53,7 +54,7 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
         decoder,
     ):
         part.install(window)
-    for part in (editing, analysis, lanes, team, curation, notices):
+    for part in (editing, analysis, lanes, team, curation, notices, conflicts):
         part.install(window)
     standard.add_quit(window)
     commands = window.commands

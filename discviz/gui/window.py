@@ -89,6 +89,7 @@ class MainWindow(QMainWindow):
             signal.connect(self.draw)
         space.selected.connect(self._show_selection)
         space.revealed.connect(self.canvas.reveal)
+        space.opened.connect(self.banners.clear)
         space.said.connect(self.say)
         space.jobs.failed.connect(self.show_error)
 

@@ -2,7 +2,7 @@
 
 from discviz.project.database import read_corpus
 from discviz.project.incoming import Incoming, incoming
-from discviz.project.opening import has_work, open_project
+from discviz.project.opening import has_work, open_project, update_project
 from discviz.project.project import Project, write_project
 from discviz.project.revision import Revision, State
 from discviz.project.sources import Stamps, read_layers, reread
@@ -22,5 +22,6 @@ __all__ = [
     "read_corpus",
     "read_layers",
     "reread",
+    "update_project",
     "write_project",
 ]

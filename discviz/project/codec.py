@@ -38,7 +38,7 @@ class Header:
     removed: list[str] = field(default_factory=list)
     """The source's names for those of its layers that the user has removed."""
     added: bool = False
-    """Whether it has a layer that is not the source's."""
+    """Whether it has a layer, or opened dialogues, that are not the source's."""
 
 
 def header_text(header: Header) -> str:

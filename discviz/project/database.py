@@ -87,12 +87,13 @@ class Database:
     def revisions(self) -> list[Revision]:
         return [self.revision(name) for name in self.header.layers]
 
-    def keep_copy(self) -> Path:
+    def keep_copy(self, ending: str = "") -> Path:
         """Copy the file, with what its log holds, to a free name beside it."""
-        kept, number = beside(self.path, f"format{self.format}"), 1
+        ending = ending or f"format{self.format}"
+        kept, number = beside(self.path, ending), 1
         while os.path.lexists(kept):
             number += 1
-            kept = beside(self.path, f"format{self.format}-{number}")
+            kept = beside(self.path, f"{ending}-{number}")
         with (
             explained(kept),
             atomic(kept) as scratch,
@@ -114,6 +115,7 @@ class Database:
         data, bodies = json.loads(text), rows("body", "original", "ORDER BY slot")
         corpus = codec.checked_corpus(data, checksum, bodies, rows("name, content", "source"))
         layer, reading = Layer(name, corpus, data["author"]), Reading(**data["reading"])
+        reading = reading._replace(kept=tuple(reading.kept))
         return Revision(layer, reading, dict(rows("slot, body", "edited")))
 
     def _rows(self, query: str) -> list[Any]:
@@ -146,7 +148,7 @@ def read_corpus(path: Path, layer: str | None = None) -> Corpus:
         revision = database.revision(name)
         person = revision.person(database.memory)
     corpus = replace(revision.corrected(), layer=name, layers=tuple(header.layers), person=person)
-    return replace(corpus, path=corpus.path or header.source)
+    return replace(corpus, path=corpus.path or header.source, edited=bool(revision.changed_slots))
 
 
 def refuse_if_edited(path: Path) -> None:

@@ -32,6 +32,10 @@ class Reading(NamedTuple):
     """For a layer that was handed out or gathered: whose it is, whatever it is called."""
     traces: Mapping[str, Sequence[Any]] | None = None
     """For such a layer: a `gathering.Trace` for each dialogue, by its id."""
+    kept: Sequence[str] = ()
+    """The transcripts that the files lack: they were added from others, or have left them."""
+    own: bool = False
+    """Whether the files have only its text, so that its annotation is nowhere else."""
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,16 @@ from discviz.discourse.layers import Layer
 from discviz.project import shelf
 from discviz.project.claiming import claim, fold
 from discviz.project.incoming import BEST, Incoming, Reading, as_layer
+from discviz.project.planning import Outcome
 from discviz.project.project import ELSEWHERE, Project
 from discviz.project.renewal import (
+    apply,
     layers_of,
+    prepare,
     renew_others,
     renew_source,
     same_text,
+    snapshot_of,
     source_layers,
 )
 from discviz.project.samples import Hashes, hashes, holds, overlaps
@@ -55,6 +59,27 @@ def open_project(
         progress(0, 0)
         on_failure.pop_all()
     return project
+
+
+def update_project(
+    path: Path,
+    source: Path,
+    progress: Progress = silent,
+    *,
+    add: bool = False,
+    fields: Mapping[str, str] | None = None,
+) -> Outcome:
+    """Take a new version of the corpus into a project file, or with `add` further dialogues."""
+    if not is_project(path):
+        raise DiscvizError(f"{path}: is not a project; name the project first, and then the source")
+    project = claim(path)
+    with closing(project.store):
+        outcome = prepare(
+            snapshot_of(project), project.path, [source], progress, add=add, fields=fields
+        )
+        apply(project, outcome)
+        project.flush()
+    return outcome
 
 
 def has_work(path: Path) -> bool:
@@ -133,7 +158,7 @@ class _Search:
         except DiscvizError as error:
             failure = error
         version = self._version
-        if project and version and version.path and not same_text(project, version):
+        if project and version and _has_left(project, version):
             self._put_aside(project)
             project = None
         others = list(shelf.entries(but=project.path if project else None)) if self._path else []
@@ -277,6 +302,15 @@ class _Search:
                     places.append(f"{entry.source} (in {entry.path})")
         if places:
             yield f"Your edits to {some(places)} are kept apart; open that project to see them."
+
+
+def _has_left(project: Project, version: Version) -> bool:
+    """Whether the path has another text by now, or the project was updated from another path."""
+    if not version.path:
+        return False
+    source = project.source
+    moved_on = source and not gone(source) and real(source) != real(version.path)
+    return bool(moved_on) or not same_text(project, version)
 
 
 def _text(layers: Sequence[Layer]) -> Hashes:

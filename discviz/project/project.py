@@ -40,6 +40,8 @@ class Project:
         self.store = store
         self.notices: list[str] = []
         """What the user should be told on opening."""
+        self.waiting = ""
+        """If the source has changed and an update must be asked for: a sentence on that."""
         self._header = header
         self._revisions = {revision.name: revision for revision in revisions}
         self._memory = memory
@@ -165,6 +167,18 @@ class Project:
         self._store()
         return True
 
+    def adopt(self, layers: Mapping[str, tuple[Incoming, Revision] | None]) -> None:
+        """These layers, with their edits, take the place of their namesakes. None removes one."""
+        for name, new in layers.items():
+            self._drop_stored(name)
+            if new:
+                self._install(*new)
+            else:
+                del self._revisions[name]
+        first = next(iter(self._revisions))
+        self._describe(edited=self.edited if self.edited in self._revisions else first)
+        self._store()
+
     def remove(self, name: str) -> None:
         name = layer_called(name, self._revisions, self.name)
         if name == self.edited:
@@ -210,6 +224,10 @@ class Project:
     def _take(self, incoming: Incoming, edits: Revision | None = None) -> None:
         layer, reading = incoming.layer, incoming.reading
         revision = edits.carried_to(layer, reading) if edits else Revision(layer, reading, {})
+        self._install(incoming, revision)
+
+    def _install(self, incoming: Incoming, revision: Revision) -> None:
+        layer, reading = incoming.layer, incoming.reading
         if chosen := self._memory.get("inventory"):
             revision.set_inventory(Inventory.from_data(chosen))
         self._revisions[layer.name] = revision
@@ -228,7 +246,8 @@ class Project:
         header = replace(self._header, layers=list(self._revisions), **changes)
         paths = [revision.opened.path for revision in self._revisions.values()]
         strangers = paths[1:] if header.source is None else set(paths) - {header.source}
-        self._header, self._pending_header = replace(header, added=bool(strangers)), True
+        own = any(each.reading.kept or each.reading.own for each in self._revisions.values())
+        self._header, self._pending_header = replace(header, added=bool(strangers) or own), True
 
     # The file
 
@@ -273,10 +292,6 @@ class Project:
         """Write all of it from memory, over whatever is at the path, and go on there."""
         self.store.rewrite(path, self._whole, run)
         self._clear_pending()
-
-    def set_aside(self) -> None:
-        """Let the corpus open afresh from now on. A named project can still be opened."""
-        shelf.forget(self.path)
 
     def close(self) -> None:
         with logged(DiscvizError):
@@ -323,6 +338,9 @@ def _refuse_if_edited(path: Path) -> None:
 
 def write_project(corpus: Corpus, path: Path, *others: Incoming) -> None:
     """Start a project whose edited layer is this corpus, which its files never renew."""
+    if corpus.edited:
+        # An update must not take the edits for an older version of the files, and undo them.
+        corpus = replace(corpus, path=None)
     first = prepared(as_layer(corpus), (), Reading())
     project = Project.new(path, [first, *others], {})
     with closing(project.store):

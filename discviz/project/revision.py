@@ -1,7 +1,8 @@
 """A layer's dialogues as they now are, kept as a difference from those that were opened."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -41,6 +42,8 @@ class Revision:
         self._corrections: dict[str, Dialogue] = {}
         self._touched = {dialogue.id: dialogue for dialogue in opened if dialogue.reviewed}
         self._layer: Layer | None = None
+        self._deleted: dict[str, tuple[int, int, tuple[int, ...]]] = {}
+        """The slot, the place in it and the origins of each, for an undo that brings it back."""
         for slot, body in sorted(stored.items()):
             self._fill(slot, [self._restored(entry) for entry in json.loads(body)])
         self._end = max(len(opened), max(stored, default=-1) + 1)
@@ -71,6 +74,11 @@ class Revision:
     def touched(self) -> Mapping[str, Dialogue]:
         """The dialogues that are in progress or reviewed, by id. It follows the edits."""
         return self._touched
+
+    def in_order(self, dialogues: Iterable[Dialogue]) -> list[Dialogue]:
+        ids = {dialogue.id for dialogue in dialogues}
+        slots = sorted({self._slot[id_] for id_ in ids})
+        return [each for slot in slots for each in self._in(slot) if each.id in ids]
 
     def corrected(self) -> Corpus:
         return replace(self.opened, dialogues=tuple(self))
@@ -114,6 +122,13 @@ class Revision:
             other._fill(slot, carried)
         return other
 
+    def copy(self) -> "Revision":
+        """One that no later edit changes, for another thread to read."""
+        other = copy(self)
+        vars(other).update({k: dict(v) for k, v in vars(self).items() if isinstance(v, dict)})
+        other._layer = self.layer
+        return other
+
     def _untouched(self, dialogue: Dialogue) -> bool:
         home = self._home.get(dialogue.id)
         return home is not None and (
@@ -135,6 +150,10 @@ class Revision:
             place = [dialogue.id for dialogue in self._in(first)].index(anchor)
         else:
             first, place, self._end = self._end, 0, self._end + 1
+        if not after:
+            self._deleted[before[0].id] = first, place, tuple(origins)
+        elif not before and after[0].id in self._deleted:
+            first, place, (*origins,) = self._deleted.pop(after[0].id)
         slots = {
             slot: [dialogue for dialogue in self._in(slot) if dialogue.id not in leaving]
             for slot in {first, *(self._slot[id_] for id_ in leaving)}

@@ -12,6 +12,7 @@ from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress, silent
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.formats.foreign_labels import with_labels_of
 from discviz.formats.predictions import load_output
@@ -142,23 +143,16 @@ def require_shared_text(path: Path, found: Sequence[Incoming], known: Sequence[L
 
 
 def reread(known: Sequence[Layer], stamps: Stamps, progress: Progress = silent) -> list[Incoming]:
-    """The unedited layers whose files have changed, and the layers that the source has gained."""
+    """The unedited layers whose own files have changed. The source's are left to an update."""
     found: list[Incoming] = []
-    for path, stale in changed(known, stamps):
-        unedited = [layer for layer in stale if layer.as_opened is layer]
-        there = [layer for layer in known if layer.opened.path == path]
-        gains = path == stamps.source and stale == there and there[0].opened.layers
-        if not (unedited or gains):
-            continue
+    for path, stale in changed([it for it in known if it.opened.path != stamps.source], stamps):
         fresh: list[Incoming] = []
-        with logged(DiscvizError):
-            version = Version.read_again(path, stale, known, stamps, progress)
-            for layer in unedited:
-                if new := version.renewed(layer, known, stamps.readings[layer.name]):
-                    fresh.append(new)
-            if gains:
-                had = stamps.removed | {layer.opened.layer for layer in there}
-                fresh += version.added([*(each.layer for each in fresh), *known], had)
+        if unedited := [layer for layer in stale if layer.as_opened is layer]:
+            with logged(DiscvizError):
+                version = Version.read_again(path, stale, known, stamps, progress)
+                for layer in unedited:
+                    if new := version.renewed(layer, known, stamps.readings[layer.name]):
+                        fresh.append(new)
         # A cancellation was passed over with the other errors, and is raised again here.
         progress(0, 0)
         if share_text(fresh, known):
@@ -181,19 +175,20 @@ def absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def differ(old: Corpus, new: Corpus) -> bool:
-    """Whether words, cuts or annotation differ. A newer reader may change all the rest."""
+def _substance(dialogue: Dialogue, inventory: Inventory) -> tuple[object, ...]:
+    """Its words, cuts and annotation. A newer reader may change all the rest."""
+    edus = Units(dialogue).edus
+    links = [
+        (edus(each.source), edus(each.target), inventory[each.spelling or each.label].name)
+        for each in dialogue.relations
+    ]
+    words = tuple((edu.speaker, edu.text) for edu in dialogue.edus)
+    return words, tuple(sorted(map(edus, dialogue.cdu_by_id))), tuple(sorted(links))
 
-    def substance(dialogue: Dialogue) -> tuple[object, ...]:
-        edus = Units(dialogue).edus
-        links = [
-            (edus(each.source), edus(each.target), new.inventory[each.spelling or each.label].name)
-            for each in dialogue.relations
-        ]
-        words = tuple((edu.speaker, edu.text) for edu in dialogue.edus)
-        return words, tuple(sorted(map(edus, dialogue.cdu_by_id))), tuple(sorted(links))
 
-    return Counter(map(substance, old.dialogues)) != Counter(map(substance, new.dialogues))
+def differ(old: Sequence[Dialogue], new: Sequence[Dialogue], inventory: Inventory) -> bool:
+    one, two = (Counter(_substance(each, inventory) for each in side) for side in (old, new))
+    return one != two
 
 
 def share_text(found: Sequence[Incoming], known: Sequence[Layer]) -> bool:

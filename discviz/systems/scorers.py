@@ -170,7 +170,7 @@ class LayerScorer(Scorer):
 
     def __init__(self, layer: Layer) -> None:
         self._layer = layer.as_opened if layer.opened.has_scores else layer
-        self.name = layer.name
+        self._corrected, self.name = layer, layer.name
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, LayerScorer) and other._layer is self._layer
@@ -185,12 +185,17 @@ class LayerScorer(Scorer):
         progress: Progress = silent,
     ) -> list[ScoreTable | None]:
         if self._layer.opened.has_scores:
-            return [own.scores if own else None for own in map(self._layer.on, dialogues)]
+            return list(map(self._scores, dialogues))
         graphs = (links_of(self._layer, dialogue, distribution) for dialogue in dialogues)
         return [
             None if links is None else certain(dialogue, links)
             for dialogue, links in zip(dialogues, graphs, strict=True)
         ]
+
+    def _scores(self, dialogue: Dialogue) -> ScoreTable | None:
+        """Where lines were deleted or joined, the scores have moved into the corrected dialogue."""
+        found = (layer.on(dialogue) for layer in (self._corrected, self._layer))
+        return next((own.scores for own in found if own and own.scores), None)
 
 
 def certain(dialogue: Dialogue, links: Sequence[Link]) -> ScoreTable:

@@ -43,7 +43,7 @@ def test_work_follows_a_corpus_that_grew_and_was_renamed(tmp_path, work):
     found, notices = seen(chats(tmp_path / "b.json", ("ore", "wool", "clay", *OTHER)))
     assert found == [work]
     assert "came along" in notices
-    assert "b.json has changed since" in notices
+    assert "b.json has changed, and your work has followed" in notices
 
 
 @pytest.mark.parametrize("new_first", [False, True])
@@ -113,5 +113,5 @@ def test_a_cancelled_opening_lets_go_of_the_project(tmp_path, work):
     for _ in range(2):
         with pytest.raises(Cancelled):
             open_project(tmp_path / "a.json", progress=cancel)
-        chats(tmp_path / "a.json", label="Result")
+        chats(tmp_path / "a.json", ("ore", "wool", "clay", "roads"))
     assert seen(tmp_path / "a.json")[0] == [work]

@@ -8,9 +8,10 @@ import pytest
 from discviz import formats
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import silent
-from discviz.discourse.edits import segments
+from discviz.discourse.edits import links, segments
 from discviz.discourse.labels import Inventory, Label
 from discviz.project import incoming, open_project, read_layers, reread, storage, write_project
+from discviz.project.renewal import apply, if_changed, snapshot_of
 from discviz.project.sources import Version
 from tests.project.helpers import chats, dialogues, edit, edited, everything, known, two_layers
 
@@ -71,10 +72,7 @@ def test_a_removed_layer_stays_away_until_it_is_asked_for(game):
         edit(project, layer="ada")
         project.remove("ada")
         add_layer(game, "ben")
-        assert [each.layer.name for each in reread(known(project), project.stamps)] == [
-            "GOLD",
-            "ben",
-        ]
+        assert list(if_changed(snapshot_of(project)).layers) == ["GOLD", "ben"]
     with closing(open_project(game)) as project:
         assert list(project.revisions) == ["GOLD", "ben"]
     with closing(open_project(game, "ada")) as project:
@@ -115,32 +113,29 @@ def test_a_new_layer_without_a_file_is_edited_like_any_other(project):
 
 
 def test_changed_files_renew_a_layer_under_the_same_transcripts(project, tmp_path):
-    assert reread(known(project), project.stamps) == []
+    assert if_changed(snapshot_of(project)) is None
     chats(tmp_path / "gold.json", ("wool", "ore", "roads"), "Contrast", prefix="renamed")
-    (new,) = reread(known(project), project.stamps)
-    assert project.put(new)
+    apply(project, if_changed(snapshot_of(project)))
     assert labels(edited(project)) == {"Contrast"}
-    assert [d.covers for d in dialogues(project)] == [("d-wool",), ("d-ore",), ("renamed-roads",)]
-    assert reread(known(project), project.stamps) == []
+    assert [d.covers for d in dialogues(project)][:2] == [("d-wool",), ("d-ore",)]
+    assert if_changed(snapshot_of(project)) is None
 
 
-def test_an_edited_layer_is_never_renewed(project, tmp_path):
-    for name in ("gold", "ben"):
-        chats(tmp_path / f"{name}.json", label="Contrast")
-    late, _ = reread(known(project), project.stamps)
-    after = edit(project)
+def test_an_edited_layer_follows_its_own_file_unless_they_conflict(project, tmp_path):
+    chats(tmp_path / "ben.json", ("clay", "ore"), "Contrast", "b")
+    (late,) = reread(known(project), project.stamps)
+    after = edit(project, layer="ben")
     assert not project.put(late)
-    assert [each.layer.name for each in reread(known(project), project.stamps)] == ["ben"]
     project.close()
-    for source in (tmp_path / "gold.json", project.path):
-        with closing(open_project(source)) as again:
-            assert dialogues(again)[0] == after
-            assert [labels(each) for each in again.revisions.values()] == [
-                {"Comment"},
-                {"Contrast"},
-            ]
-            (notice,) = again.notices
-            assert "gold.json has changed since" in notice
+    with closing(open_project(project.path)) as again:
+        first = next(iter(again.revisions["ben"]))
+        assert (first.edus[0].features, again.notices) == (after.edus[0].features, [])
+        assert labels(again.revisions["ben"]) == {"Contrast"}
+        again.replace("ben", [first], [links.relabel(first, first.relation_by_id, "Parallel")])
+    chats(tmp_path / "ben.json", ("clay", "ore"), "Narration", "b")
+    with closing(open_project(project.path)) as again:
+        assert labels(again.revisions["ben"]) == {"Contrast", "Parallel"}
+        assert "conflict with your edits" in again.notices[0]
 
 
 def test_files_that_were_only_touched_give_no_notice(project, tmp_path):

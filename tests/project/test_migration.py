@@ -165,5 +165,6 @@ def test_only_a_real_difference_from_the_old_reading_counts_as_a_change(tmp_path
     old = replace(corpus, dialogues=tuple(older))
     old_project(Place.of(source).unnamed, old, older[:1], [after])
     with closing(open_project(chats(source, label=label))) as project:
-        assert dialogues(project)[0] == after
+        first = dialogues(project)[0]
+        assert (first == after, first.reviewed) == (not changed, True)
         assert any("has changed" in notice for notice in project.notices) == changed

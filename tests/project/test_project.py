@@ -109,17 +109,13 @@ def test_the_opened_file_is_never_the_destination(corpus):
     assert corpus.path.read_text() == "0>1:QAP"
 
 
-def test_a_source_that_changed_leaves_the_work_as_it_was_until_it_is_set_aside(corpus, tmp_path):
+def test_work_follows_a_source_whose_annotation_changed(corpus):
     after = worked_on(corpus)
     changed = corpus_at(corpus.path, "1>2")
     with closing(open_project(changed)) as project:
         assert "has changed" in project.notices[0]
-        assert dialogues(project) == (after, *corpus.dialogues[1:])
-        project.save_as(tmp_path / "old.discviz")
-        project.set_aside()
-    with closing(open_project(changed)) as project:
-        assert (dialogues(project), project.notices) == (changed.dialogues, [])
-    assert read_corpus(tmp_path / "old.discviz").dialogues[0] == after
+        first = replace(after, relations=changed.dialogues[0].relations)
+        assert dialogues(project) == (first, *changed.dialogues[1:])
 
 
 def test_a_source_that_was_only_looked_at_opens_afresh_with_its_settings(corpus):

@@ -18,12 +18,15 @@ from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Features, Relation
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.links import merged_features
 
+Take = Literal["words", "cuts", "annotation"]
+
 
 class Conflict(NamedTuple):
     """Something that could not be carried over, or that both versions have changed."""
 
     kind: str
-    """`link`, `CDU` or `note` for what has gone with its words; otherwise `change`."""
+    """`link`, `CDU` or `note` for what has gone with its words; `words` for a dispute over the
+    transcript, and `change` for one over annotation."""
     message: str
     transcript: str
     words: str
@@ -42,7 +45,7 @@ def carry(
     ours: Sequence[Dialogue],
     old: Sequence[Dialogue],
     new: Sequence[Dialogue],
-    take: Literal["words", "cuts", "annotation"] = "words",
+    take: Take = "words",
     *,
     same_ids: bool = False,
 ) -> Carried:

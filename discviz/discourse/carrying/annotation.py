@@ -21,6 +21,7 @@ Part = tuple[int, str]
 Trio = list[Part | None]
 """A part in each version."""
 _GONE = -1
+_NONE = Version(())
 
 
 class _State(NamedTuple):
@@ -54,7 +55,7 @@ class _Side:
         return self.names.get(self.find(home, id_), id_)
 
     def refers(self, part: Part) -> tuple[Name, ...]:
-        return tuple(self.name(part[0], id_) for id_ in _referred(self.parts[part]))
+        return tuple([self.name(part[0], id_) for id_ in _referred(self.parts[part])])
 
     def state(self, part: Part) -> _State:
         item, refers = self.items[part], self.refers(part)
@@ -112,10 +113,12 @@ class Annotation:
     """The merged parts by name, each with the names that it refers to."""
 
     def __init__(self, versions: Sequence[Version], text: Text, three_way: bool) -> None:
-        self._text, self._three_way = text, three_way
+        self._text = text
         self._sides = [
             _Side(version, {at: n for n, row in enumerate(text.rows) for at in row.heirs[number]})
-            for number, version in enumerate(versions)
+            for number, version in enumerate(
+                versions if three_way else (_NONE, versions[OURS], _NONE)
+            )
         ]
         self._numbers = count(len(text.rows))
         self.parts: dict[int, tuple[Cdu | Relation, tuple[Name, ...]]] = {}
@@ -135,8 +138,6 @@ class Annotation:
             [part for part, item in side.parts.items() if isinstance(item, kind)]
             for side in self._sides
         )
-        if not self._three_way:
-            old = new = []
         was_ours = self._paired(OURS, ours, OLD, old, keys)
         was_new = self._paired(NEW, new, OLD, old, keys)
         added = [part for part in new if part not in was_new]
@@ -158,7 +159,7 @@ class Annotation:
         self, version: int, parts: list[Part], other: int, others: list[Part], keys: Sequence[Key]
     ) -> dict[Part, Part]:
         pairs: dict[Part, Part] = {}
-        for key in keys:
+        for key in keys if others else ():
             used, waiting = set(pairs.values()), defaultdict(list)
             for part in reversed(others):
                 if part not in used:
@@ -176,6 +177,9 @@ class Annotation:
 
     def _merge(self, name: int, trio: Trio) -> list[str]:
         """Gives what is to be said of it, if both versions have changed it."""
+        if (own := trio[OURS]) and not (trio[OLD] or trio[NEW]):
+            self.parts[name] = self._sides[OURS].items[own], self._sides[OURS].refers(own)
+            return []
         old, ours, new = states = self._states(trio)
         disputes: list[str] = []
         version = NEW if ours in (old, new) else OURS

@@ -133,11 +133,13 @@ class Text:
             [version.edus[place] for place in places]
             for version, places in zip(self._versions, region, strict=True)
         ]
-        if ours and new:
+        if len(old) == len(ours) == len(new) == 1 and (edu := self._plain(*old, *ours, *new)):
+            self._put(number, edu, list(region), list(region))
+        elif ours and new:
             gone = set(region[OURS])
             for piece in merged([old or ours, ours, new], self._taking):
                 for dispute in piece.disputes:
-                    self._dispute("change", f"{quoted(piece.edu)}: {dispute}.")
+                    self._dispute("words", f"{quoted(piece.edu)}: {dispute}.")
                 heirs = [[region[v][at] for at in piece.heirs[v] if region[v]] for v in VERSIONS]
                 owners = [region[v][at : at + 1] for v, at in enumerate(piece.owners)]
                 self._put(number, piece.edu, heirs, owners)
@@ -155,9 +157,16 @@ class Text:
         elif ours:
             self._lose_notes(ours, old)
             if self._taking.annotation and _said(ours) != _said(old):
-                self._dispute("change", f"{quoted(*ours)} was corrected here, and has gone.")
+                self._dispute("words", f"{quoted(*ours)} was corrected here, and has gone.")
         elif new and self._taking.annotation and _said(new) != _said(old):
-            self._dispute("change", f"{quoted(*new)} is deleted here, and newly corrected.")
+            self._dispute("words", f"{quoted(*new)} is deleted here, and newly corrected.")
+
+    def _plain(self, old: Edu, ours: Edu, new: Edu) -> Edu | None:
+        """Most EDUs need no merging, since one version has left them alone."""
+        if self._taking.annotation:
+            return new if ours is old or ours == old else None
+        same = (old.speaker, old.text, old.context) == (new.speaker, new.text, new.context)
+        return ours if same and old.event == new.event else None
 
     def _put(self, number: int, edu: Edu, heirs: list[list[int]], owners: list[list[int]]) -> None:
         homes: list[int | None] = []

@@ -18,6 +18,7 @@ from discviz.gui.editing.inspector import Inspector
 from discviz.gui.editing.inventory import InventoryCommands
 from discviz.gui.editing.linking import Linking
 from discviz.gui.editing.segmenting import Segmenting
+from discviz.gui.editing.transcript import Correcting
 from discviz.gui.window import MainWindow
 from discviz.layout.picture import Ref
 
@@ -72,6 +73,7 @@ def install(window: MainWindow) -> None:
         Acts(editor),
         WithDecoder(editor),
         Segmenting(editor),
+        Correcting(editor),
         CorpusCommands(editor),
         BulkCommands(editor),
         InventoryCommands(editor),

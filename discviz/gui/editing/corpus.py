@@ -1,4 +1,4 @@
-"""Commands on whole dialogues and on the project: new, reviewed, revert, start again."""
+"""Commands on whole dialogues and on the project: new, reviewed, revert."""
 
 from dataclasses import replace
 from functools import partial
@@ -15,9 +15,11 @@ from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import ChatDialog
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.segmenting import free_id
+from discviz.gui.editing.transcript import report_losses
 from discviz.gui.workspace.document import Document, read_project
 from discviz.project import SUFFIX, write_project
 from discviz.project.changes import family
+from discviz.project.following import Swap, corrections
 
 
 class CorpusCommands:
@@ -78,16 +80,18 @@ class CorpusCommands:
         row = document.row(self._editor.dialogue.id) or 0
         present = document.dialogues[family(document.revision, document.dialogues, row)]
         opened = {d.id: d for each in present for d in document.revision.originals(each)}
-        document.replace("revert", present, list(opened.values()))
+        after, edited = list(opened.values()), document.project.edited
+        swaps, losses = [Swap(edited, tuple(present), tuple(after))], {}
+        for name, revision in document.project.revisions.items():
+            if after and name != edited:
+                changed, losses[name] = corrections(revision, present, after, "words")
+                swaps += changed
+        document.swap("revert", swaps)
+        report_losses(self._editor, losses)
         done = f"{', '.join(opened)}: as opened" if opened else "Removed the new dialogue"
+        if swaps[1:]:
+            done += ", and so are its words in every layer"
         self._editor.say(f"{done}. Undo brings your work back.")
-
-    def start_again(self) -> None:
-        """The work so far is first given a name, so that it is not lost."""
-        project = self._document.project
-        if project.source and (project.named or self._window.files.save_as()):
-            project.set_aside()
-            self._window.files.open(project.source, afresh=True)
 
     def actions(self) -> list[Action]:
         space = self._space
@@ -126,13 +130,5 @@ class CorpusCommands:
                 whole,
                 tip="Bring back the dialogue as it was opened; remove it if it is new",
                 enabled=self._touched,
-            ),
-            Action(
-                "file.start_again",
-                "Start a&gain from the files…",
-                self.start_again,
-                "File",
-                tip="Save the work so far under a name, and open the corpus as it is on disk",
-                enabled=lambda: space.document and space.document.project.source,
             ),
         ]

@@ -1,4 +1,4 @@
-"""The editor's three dialogs: notes and features, splitting an EDU, and a pasted chat."""
+"""The editor's dialogs: notes and features, words and speakers, splitting, and a pasted chat."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
+    QCompleter,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -19,10 +21,11 @@ from PySide6.QtWidgets import (
 from discviz.base.errors import DiscvizError
 from discviz.base.files import read_text
 from discviz.base.words import counted
-from discviz.discourse.dialogue import NOTE, Dialogue, Features, feature
+from discviz.discourse.dialogue import NOTE, Dialogue, Edu, Features, feature
 from discviz.formats.chat import parse_chat
 from discviz.gui.common import choose
 from discviz.gui.common.widgets import named, plain_label
+from discviz.layout.text import one_line
 
 _BUTTONS = QDialogButtonBox.StandardButton
 SCOPE = "Argument_scope"
@@ -39,6 +42,13 @@ class _Form(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.accepted.connect(done)
+
+    def require(self, field: QLineEdit) -> None:
+        def follow() -> None:
+            self.buttons.button(_BUTTONS.Ok).setEnabled(bool(field.text().strip()))
+
+        field.textChanged.connect(follow)
+        follow()
 
 
 class FeatureDialog(_Form):
@@ -98,6 +108,74 @@ class FeatureDialog(_Form):
                 self.accept()
                 return True
         return False
+
+
+def _speaker_box(name: str, speakers: list[str], chosen: str, editable: bool = True) -> QComboBox:
+    box = named(QComboBox(editable=editable), name)
+    if completer := box.completer():
+        # Completing `Ann` to `Anna` unasked would give words to the wrong person.
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
+    box.addItems(speakers)
+    box.setCurrentText(chosen)
+    return box
+
+
+class WordsDialog(_Form):
+    """`take` gets the speaker, the words, and whether the speaker is that of the whole line."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        edu: Edu,
+        speakers: list[str],
+        line_size: int,
+        take: Callable[[str, str, bool], object],
+    ) -> None:
+        def done() -> None:
+            text = self.words.text() if self.words.text() != shown else edu.text
+            take(self.speaker.currentText().strip(), text, self.whole_line.isChecked())
+
+        super().__init__(parent, "Words and speaker", done)
+        shown = one_line(edu.text)
+        self.words = named(QLineEdit(maxLength=2**31 - 1), "Words")
+        self.words.setText(shown)
+        self.speaker = _speaker_box("Speaker", speakers, edu.speaker)
+        self.whole_line = QCheckBox(f"Of the whole &line, which has {line_size} EDUs", checked=True)
+        self.form.addRow("&Words", self.words)
+        self.form.addRow("&Speaker", self.speaker)
+        self.form.addRow("", self.whole_line)
+        self.form.setRowVisible(self.whole_line, line_size > 1)
+        self.form.addRow(plain_label("Every layer gets the correction.", quiet=True))
+        self.form.addRow(self.buttons)
+        self.require(self.words)
+        self.words.setFocus()
+        self.resize(720, 0)
+
+
+class RenameDialog(_Form):
+    """`take` gets the old name, the new one, and whether it holds in all dialogues."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        speaker: str,
+        speakers: list[str],
+        take: Callable[[str, str, bool], object],
+    ) -> None:
+        def done() -> None:
+            take(self.old.currentText(), self.new.text().strip(), self.everywhere.isChecked())
+
+        super().__init__(parent, "Rename a speaker", done)
+        self.old = _speaker_box("Speaker", speakers, speaker, editable=False)
+        self.new = named(QLineEdit(), "New name")
+        self.everywhere = QCheckBox("In &all dialogues", checked=True)
+        self.form.addRow("&Speaker", self.old)
+        self.form.addRow("&New name", self.new)
+        self.form.addRow("", self.everywhere)
+        self.form.addRow(self.buttons)
+        self.require(self.new)
+        self.new.setFocus()
 
 
 class SplitDialog(_Form):

@@ -18,6 +18,7 @@ _MENUS = {
         "edu.act edu.surface edu.addressee",
         _CDU,
         "edu.split edu.merge dialogue.split",
+        "words.edit words.join words.delete speaker.rename",
     ],
     "cdu": ["link.from model.confirm link.delete edit.note", _CDU],
     "relation": [_LINK, _PINS],

@@ -10,6 +10,7 @@ from discviz.formats.names import Namer
 from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import SCOPE, FeatureDialog, SplitDialog, cut_places
 from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.scissors import Scissors
 from discviz.gui.workspace.document import Document
 
 
@@ -23,6 +24,12 @@ class Segmenting:
 
     def __init__(self, editor: Editor) -> None:
         self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+        self._scissors = Scissors(editor.window.canvas, self._split)
+        editor.window.commands["select.none"].triggered.connect(self._put_scissors_away)
+
+    def _put_scissors_away(self) -> None:
+        self._scissors.turn(False)
+        self._editor.window.commands.refresh()
 
     def subject(self) -> str:
         """The id of what a note would be put on; empty for the dialogue."""
@@ -49,18 +56,20 @@ class Segmenting:
         editor, id_ = self._editor, self._cursor.edu or ""
         text = editor.dialogue.edus[editor.dialogue.position[id_]].text
 
-        def split(at: int) -> None:
-            before = editor.dialogue
-            self._editor.edit("split EDU", segments.split_edu(before, id_, at))
-            self._cursor.go(next(e.id for e in editor.dialogue.edus if e.id not in before.position))
-
-        def take(at: int) -> None:
-            editor.window.commands.attempt(partial(split, at))
-
         if cut_places(text):
-            SplitDialog(editor.window, text, take).open()
+            SplitDialog(editor.window, text, partial(self._split, id_)).open()
         else:
             editor.say("This EDU is too short to split.")
+
+    def _split(self, id_: str, at: int) -> None:
+        editor = self._editor
+
+        def split() -> None:
+            before = editor.dialogue
+            editor.edit("split EDU", segments.split_edu(before, id_, at))
+            self._cursor.go(next(e.id for e in editor.dialogue.edus if e.id not in before.position))
+
+        editor.window.commands.attempt(split)
 
     def merge_edus(self) -> None:
         """The selected EDUs if they are neighbours, or this one and the next."""
@@ -143,6 +152,15 @@ class Segmenting:
                 self.split_edu,
                 keys=["X"],
                 enabled=lambda: cursor.edu,
+            ),
+            act(
+                "edu.scissors",
+                "Split by clic&king",
+                lambda: self._scissors.turn(not self._scissors.on),
+                keys=["Ctrl+K"],
+                tip="Until Esc, a click between words splits the EDU. Alt+click always does",
+                enabled=lambda: self._space.dialogue,
+                checked=lambda: self._scissors.on,
             ),
             act(
                 "edu.merge",

@@ -33,7 +33,6 @@ class Notices(QObject):
 
     def _on_corpus(self) -> None:
         window, document = self._window, self._workspace.document
-        window.banners.clear()
         self._checked = self._described = None
         if not document:
             return

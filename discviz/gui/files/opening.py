@@ -54,18 +54,14 @@ class FileMenu(QObject):
         path: Path,
         layer: str | None = None,
         *,
-        afresh: bool = False,
         fields: Mapping[str, str] | None = None,
     ) -> None:
-        """The open corpus stays until the new one is ready. `afresh` is for one set aside."""
+        """The open corpus stays until the new one is ready."""
         document = self._workspace.document
-        known = (document.project.source, document.project.path) if document and not afresh else ()
+        known = (document.project.source, document.project.path) if document else ()
         if path.resolve() in [each.resolve() for each in known if each]:
             self.opening.cancel()
-            self._window.say(
-                "Already open. A layer with edits keeps the version that you worked on; "
-                "File ▸ Start again takes the new one."
-            )
+            self._window.say("Already open.")
             self.reopened.emit()
             return
         arrive = partial(self._arrive, path)

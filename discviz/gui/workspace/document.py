@@ -18,6 +18,7 @@ from discviz.discourse.edits.labels import under
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.project import Project, Revision, open_project
+from discviz.project.following import Swap
 
 
 def read_project(
@@ -117,6 +118,13 @@ class Document(QObject):
         rows = ((self._rows[dialogue.id], dialogue) for dialogue in dialogues)
         self._push(title, [_Swap(row, (self.dialogues[row],), (new,)) for row, new in rows])
 
+    def swap(self, title: str, swaps: Sequence[Swap]) -> None:
+        """One undo step over any layers. Of the edited one, the last swap alone may move rows."""
+        edited = self.project.edited
+        own = [_Swap(self._rows[it.before[0].id], *it[1:]) for it in swaps if it.layer == edited]
+        if own:
+            self._push(title, own, [each for each in swaps if each.layer != edited])
+
     def set_inventory(self, inventory: Inventory) -> None:
         """One undo step. Links that it merges under one label are told apart again by undo."""
         project, earlier = self.project, self.project.inventory
@@ -133,8 +141,13 @@ class Document(QObject):
                         if present[name].get(old.id) == under(inventory, old):
                             project.replace(name, [now[old.id]], [old])
 
-        swaps = partial(project.set_inventory, inventory), undo
-        self._undo_stack.push(Step("labels", *(partial(self.change, each) for each in swaps)))
+        self.push_change("labels", partial(project.set_inventory, inventory), undo)
+
+    def push_change(
+        self, title: str, redo: Callable[[], object], undo: Callable[[], object]
+    ) -> None:
+        """As `change`, in one undo step."""
+        self._undo_stack.push(Step(title, partial(self.change, redo), partial(self.change, undo)))
 
     def change(self, change: Callable[[], object]) -> None:
         """Make a change to the project's layers, and tell the window."""
@@ -162,18 +175,23 @@ class Document(QObject):
             return str(error)
         return ""
 
-    def _push(self, title: str, swaps: list[_Swap]) -> None:
+    def _push(self, title: str, swaps: list[_Swap], others: Sequence[Swap] = ()) -> None:
         back = [_Swap(row, after, before) for row, before, after in swaps]
         apply = partial(self._apply, self.project.edited)
-        self.worked_on.add(self.project.edited)
-        self._undo_stack.push(Step(title, partial(apply, swaps), partial(apply, back)))
+        undone = [Swap(layer, after, before) for layer, before, after in reversed(others)]
+        self.worked_on |= {self.project.edited, *(each.layer for each in others)}
+        self._undo_stack.push(
+            Step(title, partial(apply, swaps, others), partial(apply, back, undone))
+        )
 
-    def _apply(self, layer: str, swaps: list[_Swap]) -> None:
+    def _apply(self, layer: str, swaps: list[_Swap], others: Sequence[Swap]) -> None:
         # No undo happens out of sight.
         self.edit_layer(layer)
 
         def swap_all() -> None:
             with self.project.batch():
+                for other in others:
+                    self.project.replace(*other)
                 for row, before, after in swaps:
                     displaced = next((d.id for d in self.dialogues[row : row + 1]), None)
                     self.project.replace(layer, before, after, displaced)

@@ -143,18 +143,3 @@ def test_another_inventory_fills_the_picker_is_stored_and_can_be_undone(
     assert read_corpus(desk.space.document.project.path).inventory.name == "mine"
     desk.press("Esc Ctrl+Z Ctrl+Z")
     assert desk.space.inventory.name == "STAC"
-
-
-def test_starting_again_opens_the_changed_files_and_keeps_the_work(
-    desk, chats, tmp_path, monkeypatch, open_window, qtbot
-):
-    desk.press("Down 1")
-    desk.window.close()
-    chats.write_text(chats.read_text().replace("thanks", "cheers"))
-    desk = Desk(open_window(chats), qtbot)
-    assert "has changed" in desk.window.banners.text("project")
-    monkeypatch.setattr(choose, "new", lambda *_: tmp_path / "earlier.discviz")
-    desk.window.commands["file.start_again"].trigger()
-    desk.wait()
-    assert (desk.space.dialogue.edus[-1].text, desk.links) == ("cheers", [])
-    assert len(read_corpus(tmp_path / "earlier.discviz").dialogues[0].relations) == 1

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from discviz.cli import _shared as shared
+
+
+def command(
+    project: Annotated[Path, typer.Argument(metavar="PROJECT", help="A .discviz file.")],
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="The corpus as it now is.")],
+    add: Annotated[
+        bool, typer.Option("--add", help="SOURCE has further dialogues, not a new version.")
+    ] = False,
+    fields: shared.FieldsOption = None,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Take a new version of the corpus into a project, carrying every layer over."""
+    from discviz.project import update_project
+
+    with shared.progress_bar("Updating") as progress:
+        outcome = update_project(
+            project, source, progress, add=add, fields=shared.chosen_fields(fields)
+        )
+    for problem in outcome.problems:
+        shared.warn(problem)
+    data = {name: getattr(outcome, name) for name in ("carried", "changed", "added", "removed")}
+    data |= {
+        "conflicts": len(outcome.conflicts),
+        "details": [each._asdict() for each in outcome.conflicts],
+        "copy": outcome.copy and str(outcome.copy),
+    }
+    lines = (f"{each.layer}, {each.transcript}: {each.message}" for each in outcome.conflicts)
+    shared.emit(as_json, data, "\n".join([*lines, str(outcome)]))

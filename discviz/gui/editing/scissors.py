@@ -1,0 +1,89 @@
+"""Splitting an EDU by a click between its words."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QRubberBand
+
+from discviz.gui.canvas.painter import measure
+from discviz.gui.canvas.view import Canvas
+from discviz.gui.editing.dialogs import cut_places
+from discviz.layout.scene import Unit
+from discviz.layout.shapes import Text
+
+
+class _Cut(NamedTuple):
+    edu: str
+    at: int
+    mark: QRect
+
+
+class Scissors(QObject):
+    """While it is on, or Alt is held, it takes the mouse wherever that is over an EDU's words."""
+
+    def __init__(self, canvas: Canvas, split: Callable[[str, int], object]) -> None:
+        super().__init__(canvas)
+        self.on = False
+        self._canvas, self._split = canvas, split
+        self._mark = QRubberBand(QRubberBand.Shape.Line, canvas.surface)
+        canvas.surface.installEventFilter(self)
+        canvas.scene_changed.connect(self._mark.hide)
+
+    def turn(self, on: bool) -> None:
+        self.on = on
+        self._mark.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Leave, QEvent.Type.Wheel):
+            self._mark.hide()
+        if not isinstance(event, QMouseEvent):
+            return False
+        wanted = self.on or event.modifiers() & Qt.KeyboardModifier.AltModifier
+        hovering = event.type() == QEvent.Type.MouseMove and not event.buttons()
+        pressed = event.type() == QEvent.Type.MouseButtonPress
+        pressed = pressed and event.button() == Qt.MouseButton.LeftButton
+        cut = self._cut_at(event.position().toPoint()) if wanted and (hovering or pressed) else None
+        self._mark.setVisible(bool(cut and hovering))
+        if cut and hovering:
+            self._mark.setGeometry(cut.mark)
+            self._canvas.surface.setCursor(Qt.CursorShape.IBeamCursor)
+        elif cut:
+            self._split(cut.edu, cut.at)
+        return cut is not None
+
+    def _cut_at(self, position: QPoint) -> _Cut | None:
+        """The nearest place to cut, in the line of words under the mouse."""
+        canvas = self._canvas
+        point = canvas.to_scene(position)
+        found = canvas.ref_at(position) and canvas.scene.item_at(point, links=False)
+        if not (found and canvas.picture):
+            return None
+        (column, unit), dialogue = found, canvas.picture.dialogue
+        if not isinstance(unit, Unit) or unit.ref.id not in dialogue.position:
+            return None
+        (x, y), scale = column.to_strip(point), canvas.scale * column.scale
+        text = dialogue.edus[dialogue.position[unit.ref.id]].text
+        places, cuts = set(cut_places(text)), []
+        # Wrapping changes only the blanks, so the other characters are drawn in their order.
+        offsets, drawn = [each.start() for each in re.finditer(r"\S", text)], 0
+        for line in unit.details:
+            if not isinstance(line, Text) or line.ink not in ("text", "quiet"):
+                continue
+            shown = [each.start() for each in re.finditer(r"\S", line.text)]
+            own = offsets[drawn : drawn + len(shown)]
+            if [text[at] for at in own] != [line.text[at] for at in shown]:
+                continue
+            drawn += len(shown)
+            for at, here in zip(own, shown, strict=True):
+                if at in places and abs(line.y - y) <= 0.7 * line.font.size:
+                    left = line.x + measure(line.text[:here], line.font) - 2
+                    middle = position + QPoint(
+                        round((left - x) * scale), round((line.y - y) * scale)
+                    )
+                    mark = QRect(0, 0, 3, round(1.4 * line.font.size * scale))
+                    mark.moveCenter(middle)
+                    cuts.append((abs(left - x), _Cut(unit.ref.id, at, mark)))
+        return min(cuts, key=lambda cut: cut[0])[1] if cuts else None

@@ -1,0 +1,41 @@
+"""Working out what further files add to a project's layers. Any thread may call."""
+
+from collections.abc import Sequence
+
+from discviz.discourse.layers import Layer
+from discviz.formats.foreign_labels import with_labels_of
+from discviz.project.following import transcripts
+from discviz.project.planning import Outcome, Planner, Snapshot, extended
+from discviz.project.sources import Version
+
+
+def with_files(snapshot: Snapshot, versions: Sequence[Version]) -> Outcome:
+    """Each layer of the files goes to its namesake. Their main layer goes to the taker too."""
+    planner = Planner(snapshot)
+    corpora = {name: each.as_read.opened for name, each in snapshot.revisions.items()}
+    had = transcripts(planner.known)
+    for version in versions:
+        namesakes = {
+            it.name: it.opened for it in version.layers if it.opened.layer and it.name in corpora
+        }
+        taken = {snapshot.taker or next(iter(corpora)): version.layers[0].opened} | namesakes
+        for name, corpus in taken.items():
+            corpus = planner.tied(with_labels_of(corpora[name], corpus, {}), [])
+            there = transcripts([*corpora[name].dialogues, *snapshot.revisions[name]])
+            new = [each for each in corpus.dialogues if there.isdisjoint(each.covers)]
+            corpora[name] = extended(corpora[name], new, corpus)
+        used = frozenset(corpus.layer for corpus in taken.values())
+        known = [Layer(name, corpus) for name, corpus in corpora.items()]
+        others = version.added([*known, *planner.layers], used)
+        planner.gain(others)
+    for name, revision in snapshot.revisions.items():
+        if new := corpora[name].dialogues[len(revision.opened.dialogues) :]:
+            reading = revision.reading._replace(
+                kept=tuple(sorted({*revision.reading.kept, *transcripts(new)}))
+            )
+            if revision.opened.path != snapshot.stamps.source:
+                # Reading its own file again would lose them.
+                reading = reading._replace(stamp="")
+            planner.put(revision, corpora[name], reading)
+    planner.outcome.added = len(transcripts(planner.known) - had)
+    return planner.outcome
