@@ -29,9 +29,9 @@ def with_files(snapshot: Snapshot, versions: Sequence[Version]) -> Outcome:
         others = version.added([*known, *planner.layers], used)
         planner.gain(others)
     for name, revision in snapshot.revisions.items():
-        if new := corpora[name].dialogues[len(revision.opened.dialogues) :]:
+        if more := corpora[name].dialogues[len(revision.opened.dialogues) :]:
             reading = revision.reading._replace(
-                kept=tuple(sorted({*revision.reading.kept, *transcripts(new)}))
+                kept=tuple(sorted({*revision.reading.kept, *transcripts(more)}))
             )
             if revision.opened.path != snapshot.stamps.source:
                 # Reading its own file again would lose them.

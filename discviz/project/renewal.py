@@ -80,7 +80,7 @@ def prepare(
 def undoing(project: Project, outcome: Outcome) -> Callable[[], None]:
     """Before an outcome is applied: what will take it back."""
     present = ((name, project.revisions.get(name)) for name in outcome.layers)
-    layers = {name: it and (Incoming(it.as_read, it.reading), it) for name, it in present}
+    layers = {name: (Incoming(it.as_read, it.reading), it) if it else None for name, it in present}
     source = source_layers(project)[0].opened if outcome.source else None
 
     def undo() -> None:

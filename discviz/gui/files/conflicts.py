@@ -29,7 +29,8 @@ class Conflicts(QWidget):
         self._window, self._space = window, window.workspace
         self.shown: list[Conflict] = []
         self.summary = ElidedLabel()
-        self.list = named(QListWidget(wordWrap=True), "Conflicts")
+        self.list = named(QListWidget(), "Conflicts")
+        self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.done = QPushButton("Tick off")
