@@ -11,6 +11,7 @@ NAMES = (
     "commands",
     "analysis",
     "editing",
+    "updating",
     "patterns",
     "parser_files",
     "team",

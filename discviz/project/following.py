@@ -78,7 +78,10 @@ def edits_carried(edits: Revision, to: Layer, reading: Reading) -> tuple[Revisio
     revision, conflicts = Revision(to, reading, {}), list[Conflict]()
     if not edits.changed_slots:
         return revision, conflicts
-    versions = edits.as_read.opened.dialogues, tuple(edits), to.opened.dialogues
+    if edits.opened is not edits.as_read.opened:
+        # The edits have the labels of the user's inventory, so the other two must have them too.
+        revision.set_inventory(edits.opened.inventory)
+    versions = edits.opened.dialogues, tuple(edits), revision.opened.dialogues
     keys = (
         [each.covers for each in versions[0]],
         [transcripts(edits.originals(each) or [each]) for each in versions[1]],

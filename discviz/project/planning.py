@@ -100,7 +100,7 @@ class Planner:
         incoming = prepared(replace(edits.as_read, opened=corpus), (), reading)
         revision, conflicts = edits_carried(edits, incoming.layer, reading)
         self.outcome.layers[edits.name] = incoming, revision
-        if corpus.dialogues != edits.opened.dialogues:
+        if corpus.dialogues != edits.as_read.opened.dialogues:
             self.outcome.altered.add(edits.name)
         return conflicts
 

@@ -103,7 +103,7 @@ class _Update(Planner):
         corpora = [corpus for corpus, _ in self._new.values()] or [self._version.layers[0].opened]
         rest = list({d.covers: d for each in reversed(corpora) for d in each.dialogues}.values())
         for revision in revisions:
-            old = [d for d in revision.opened.dialogues if seen.isdisjoint(d.covers)]
+            old = [d for d in revision.as_read.opened.dialogues if seen.isdisjoint(d.covers)]
             if revision.name in self._new:
                 found = [
                     it for it in self._new[revision.name][1] if seen.isdisjoint(transcripts(it.old))

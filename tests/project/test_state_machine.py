@@ -1,10 +1,11 @@
-"""Random edits, undo, redo, reopening and exports in several layers, against plain lists.
+"""Random edits, corrections of the text, updates, merges, undo, reopening and exports.
 
 DISCVIZ_LONG=1 makes it a long run.
 """
 
 import os
 import random
+import shutil
 import tempfile
 from collections import Counter
 from contextlib import nullcontext
@@ -21,11 +22,16 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from discviz.project import incoming, open_project, storage
+from discviz.discourse.edits import links, words
+from discviz.discourse.edits.ids import new_id
+from discviz.project import gathering, incoming, open_project, renewal, storage
 from discviz.project.changes import change_table, family, filled
+from discviz.project.following import corrections
 from discviz.structure.distribution import distribute
 from tests.project.helpers import known, two_layers
-from tests.random_edits import random_change
+from tests.random_edits import applied, random_change
+
+PLACES = st.integers(0, 30)
 
 
 def meaning(dialogues):
@@ -57,6 +63,53 @@ def flat(dialogue, inventory):
     return words, {link: origin.by_model for link, origin in graph.items()}
 
 
+def characters(dialogues):
+    """What was said and by whom, however it is cut. Pasted chats are in one layer only."""
+    edus = (edu for dialogue in dialogues if dialogue.document for edu in dialogue.edus)
+    return [(edu.speaker, each) for edu in edus for each in "".join(edu.text.split())]
+
+
+def work(dialogues):
+    """Each relation and CDU, and each note, wherever it stands."""
+    parts = [part for dialogue in dialogues for part in dialogue.parts]
+    labels = Counter(getattr(part, "label", "CDU") for part in parts if not hasattr(part, "text"))
+    values = (value for part in (*parts, *dialogues) for _, value in filled(part.features))
+    return labels, {note for value in values for note in value.split("; ")}
+
+
+def assert_nothing_lost(before, after, conflicts, joined=False):
+    """All that has gone is named in a conflict. Joined lines may make two links into one."""
+    (labels, notes), (labels_now, notes_now) = work(before), work(after)
+    for label, count in (labels - labels_now).items():
+        named = sum(each.message.startswith(label) for each in conflicts)
+        assert named >= count or (joined and labels_now[label])
+    assert all(any(note in each.message for each in conflicts) for note in notes - notes_now)
+
+
+def without_parts(dialogue, parts):
+    fields = ("cdus", "relations")
+    kept = {
+        name: tuple(one for one in getattr(dialogue, name) if one not in parts) for name in fields
+    }
+    return replace(dialogue, **kept)
+
+
+def with_other_words(dialogue, kind, place, word):
+    edu = dialogue.edus[place % len(dialogue.edus)]
+    if kind == "retype":
+        return words.retyped(dialogue, edu.id, f"{edu.text} {word}")
+    if kind == "speaker":
+        return words.spoken_by(dialogue, [edu.id], word)
+    if kind == "join" and words.line_at(dialogue, edu.id).stop < len(dialogue.edus):
+        return words.lines_joined(dialogue, edu.id)
+    if kind == "insert":
+        line = replace(
+            edu, id=word, text=f"a new line about {word}", speaker="zoe", spans=(), context=()
+        )
+        return replace(dialogue, edus=(*dialogue.edus, replace(line, features=())))
+    return words.without(dialogue, [edu.id]) if dialogue.edus[1:] else dialogue
+
+
 class Editing(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
@@ -65,6 +118,7 @@ class Editing(RuleBasedStateMachine):
         self.files = 0
         self.source = two_layers(Path(self.folder.name))
         self.corpus = storage.load(self.source)
+        self.reworded = False
         self.project = open_project(self.source)
         self.opened = {name: tuple(each) for name, each in self.project.revisions.items()}
         self.layers = {name: list(each) for name, each in self.opened.items()}
@@ -92,33 +146,117 @@ class Editing(RuleBasedStateMachine):
 
     def change(self, before, after):
         row = self.expected.index(before[0]) if before else len(self.expected)
-        self.done.append(self.swap(self.edited, row, before, after))
+        self.done.append([self.swap(self.edited, row, before, after)])
         self.undone = []
+
+    def step_back(self, swaps):
+        return [self.swap(*each) for each in reversed(swaps)]
+
+    def follow(self, changed, after, take, swaps=()):
+        """One step, in which the other layers follow a change of the text."""
+        swaps, losses = list(swaps), {}
+        for name in [name for name in self.layers if take == "cuts" or name != self.edited]:
+            found, losses[name] = corrections(self.project.revisions[name], changed, after, take)
+            for _, old, new in found:
+                swaps.append(self.swap(name, self.layers[name].index(old[0]), old, new))
+        self.done.append(swaps)
+        self.undone = []
+        return losses
+
+    def take_stock(self):
+        """After a change that is no undo step here, and that has been checked."""
+        revisions = self.project.revisions
+        self.opened = {name: each.opened.dialogues for name, each in revisions.items()}
+        self.layers = {name: list(each) for name, each in revisions.items()}
+        self.done, self.undone = [], []
+
+    @rule(kind=st.sampled_from(["retype", "speaker", "join", "delete"]), row=PLACES, place=PLACES)
+    def correct(self, kind, row, place):
+        dialogue = self.expected[row % len(self.expected)]
+        after = with_other_words(dialogue, kind, place, "quartz")
+        before = {name: list(each) for name, each in self.layers.items()}
+        wanted = characters(after if each is dialogue else each for each in self.expected)
+        losses = self.follow([dialogue], [after], "cuts")
+        self.reworded = True
+        for name, now in self.layers.items():
+            assert characters(now) == wanted
+            assert_nothing_lost(before[name], now, losses[name], kind == "join")
+            assert kind in ("join", "delete") or not losses[name]
+
+    @rule(kind=st.sampled_from(["retype", "insert", "delete"]), row=PLACES, place=PLACES)
+    def update(self, kind, row, place):
+        new, word = self.new_path(), new_id()
+        for name in ("GOLD", "ada"):
+            corpus = storage.load(self.source, layer=name)
+            dialogues = list(corpus.dialogues)
+            old = dialogues[row % len(dialogues)]
+            after = with_other_words(old, kind, place, word)
+            gone = old.position.keys() - after.position.keys()
+            dialogues[row % len(dialogues)] = links.delete(after, gone)
+            storage.save(replace(corpus, dialogues=tuple(dialogues)), new, "glozz", layer=name)
+        shutil.rmtree(self.source)
+        (new / self.source.name).rename(self.source)
+        for again in (False, True):
+            snapshot = renewal.snapshot_of(self.project)
+            outcome = renewal.prepare(snapshot, self.project.path, [self.source])
+            assert not (again and (outcome.layers or outcome.conflicts))
+            renewal.apply(self.project, outcome)
+            for name, revision in self.project.revisions.items() if not again else ():
+                own = [
+                    each for each in outcome.conflicts if each.layer == name or each.kind == "words"
+                ]
+                before = self.layers[name]
+                if name in ("GOLD", "ada"):
+                    # What the source itself has deleted is no loss.
+                    theirs = set(old.parts) - set(dialogues[row % len(dialogues)].parts)
+                    before = [without_parts(each, theirs) for each in before]
+                assert_nothing_lost(before, list(revision), own)
+                said = any(word in edu.text for each in revision for edu in each.edus)
+                assert said or kind == "delete" or outcome.conflicts
+        self.reworded = True
+        self.take_stock()
+
+    @precondition(lambda self: len(self.layers) < 4)
+    @rule(seed=st.integers(0, 10**6))
+    def merge(self, seed):
+        theirs = applied(self.expected, *random_change(random.Random(seed), self.expected, {}))
+        corpus = replace(self.revision.corrected(), dialogues=tuple(theirs), path=None)
+        storage.save(corpus, path := self.new_path(".discviz"))
+        for _ in range(2):
+            held = gathering.copies_of(self.project)
+            gathering.gather(held, gathering.read_copies([path])).store(self.project)
+        now = {name: list(each) for name, each in self.project.revisions.items()}
+        (name,) = now.keys() - self.layers.keys()
+        assert [each.parts for each in now.pop(name)] == [each.parts for each in theirs]
+        assert now == self.layers
+        self.take_stock()
 
     @rule(seed=st.integers(0, 10**6), count=st.integers(1, 8), batched=st.booleans())
     def edit(self, seed, count, batched):
         rng = random.Random(seed)
         with self.project.batch() if batched else nullcontext():
             for _ in range(count):
-                self.change(*random_change(rng, self.expected, self.corpus.sources))
+                self.change(*random_change(rng, self.expected, self.revision.opened.sources))
 
     @rule(row=st.integers(0, 20))
     def revert(self, row):
         present = self.expected[family(self.revision, self.expected, row % len(self.expected))]
         if opened := {d.id: d for each in present for d in self.revision.originals(each)}:
-            self.change(present, list(opened.values()))
+            after = list(opened.values())
+            own = self.swap(self.edited, self.expected.index(present[0]), present, after)
+            self.follow(present, after, "words", [own])
             assert all(self.revision.state(d) != "in progress" for d in opened.values())
 
     @precondition(lambda self: self.done)
     @rule(steps=st.integers(1, 6))
     def undo(self, steps):
         for _ in range(min(steps, len(self.done))):
-            self.undone.append(self.swap(*self.done.pop()))
+            self.undone.append(self.step_back(self.done.pop()))
 
     @precondition(lambda self: self.undone)
     @rule()
     def redo(self):
-        self.done.append(self.swap(*self.undone.pop()))
+        self.done.append(self.step_back(self.undone.pop()))
 
     @precondition(lambda self: len(self.layers) < 4)
     @rule()
@@ -162,7 +300,8 @@ class Editing(RuleBasedStateMachine):
         again, expected = storage.load(path).dialogues, self.expected
         assert meaning(again) == meaning(expected)
         spans = {edu.id: edu.spans for dialogue in again for edu in dialogue.edus}
-        assert all(spans[edu.id] == edu.spans for d in expected for edu in d.edus if edu.spans)
+        placed = (edu for d in expected for edu in d.edus if edu.spans and not self.reworded)
+        assert all(spans[edu.id] == edu.spans for edu in placed)
 
     @rule()
     def export_json(self):
@@ -189,7 +328,7 @@ class Editing(RuleBasedStateMachine):
     @invariant()
     def offsets_point_at_the_words(self):
         for dialogue in self.expected:
-            text = self.corpus.sources.get(f"text/{dialogue.document}.ac", b"").decode()
+            text = self.revision.opened.sources.get(f"text/{dialogue.document}.ac", b"").decode()
             assert all(text[slice(*e.spans[0])] == e.text for e in dialogue.edus if e.spans)
 
     def teardown(self):
@@ -197,7 +336,7 @@ class Editing(RuleBasedStateMachine):
         self.folder.cleanup()
 
 
-def test_random_edits_undo_redo_reopening_and_exports_find_no_difference():
+def test_random_edits_updates_merges_undo_reopening_and_exports_lose_nothing():
     examples = 200 if os.environ.get("DISCVIZ_LONG") else 8
     run_state_machine_as_test(
         Editing, settings=settings(max_examples=examples, stateful_step_count=25)

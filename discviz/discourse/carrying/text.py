@@ -1,6 +1,7 @@
 """Merging three versions of some dialogues' EDUs, and putting them in order and in dialogues."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from discviz.discourse.carrying.wording import (
     VERSIONS,
     Taking,
     context_parts,
+    line_of,
     merged,
 )
 from discviz.discourse.dialogue import Dialogue, Edu, is_placeholder
@@ -174,6 +176,13 @@ class Text:
             if not places and (near := self._near.get(version, {}).get(number)):
                 places = self._regions[near[0]][version]
             homes.append(self._versions[version].homes[places[0]] if places else None)
+        lead = NEW if self._taking.annotation else OURS
+        last = self.rows[-1] if self.rows else None
+        if last and edu.spans and line_of(last.edu) == line_of(edu):
+            # Joining two EDUs takes in what lies between their offsets, which may now be deleted.
+            places = last.heirs[lead][-1:] + heirs[lead][:1]
+            if places[1:] and places[1] != places[0] + 1:
+                edu = replace(edu, spans=())
         self.rows.append(Row(edu, heirs, homes))
 
     def _lose_notes(self, gone: Sequence[Edu], old: Sequence[Edu]) -> None:
