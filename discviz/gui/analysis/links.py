@@ -25,7 +25,7 @@ def describe(hit: Hit, inventory: Inventory) -> str:
     if hit.kind == "gold":
         return f"{gold} {hit.note}"
     if hit.kind == "sides":
-        words = f"{hit.sides[0]} {gold or '–'}, {hit.sides[1]} {predicted or '–'}"
+        words = f"{gold or '–'} / {predicted or '–'}"
     elif mark.verdict == "mislabelled":
         words = f"{gold} as {predicted}"
     else:
