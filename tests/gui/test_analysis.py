@@ -117,12 +117,12 @@ def test_tab_goes_through_the_dock_from_left_to_right(dock):
     dock.click_cell("All", "Missed")
     dock.panel.tabs.tabBar().setFocus()
     names = []
-    for _ in range(11):
+    for _ in range(12):
         QTest.keyClick(dock.window.focusWidget(), Qt.Key.Key_Tab)
         names.append(dock.window.focusWidget().accessibleName() or dock.window.focusWidget().text())
     assert names[:3] == ["Breakdown", "Pattern", "Build the pattern in a form"]
     assert names[3:6] == ["Errors", "Listed links", "Next (F8)"]
-    assert names[-3:] == ["Counting", "Export table…", "Report…"]
+    assert names[-4:] == ["Counting", "Enlarge", "Export table…", "Report…"]
 
 
 def test_every_breakdown_arrives(dock):

@@ -93,7 +93,7 @@ def test_any_lane_is_the_subject_of_every_tab_score_and_report(
         1 - expected.f1
     )
     first = replace(gold, dialogues=gold.dialogues[:1])
-    listed = panel(four, "corpus").table.index(0, 3).data()
+    listed = panel(four, "corpus").table.index(1, 3).data()
     assert listed == f"{discviz.evaluate(first, predicted).labelled.f1:.2f}"
     dock.click_cell("All", "Mislabelled")
     dock.key(Qt.Key.Key_F8)

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton
 
 from discviz.gui.analysis.dock import HEIGHT, AnalysisPanel
@@ -41,16 +41,16 @@ def install(window: MainWindow) -> None:
         panel.tabs.setCurrentWidget(page)
         window.show_dock("analysis")
 
-    def enlarge() -> None:
-        height = HEIGHT if is_large() else window.height()
-        window.resizeDocks([dock], [height], Qt.Orientation.Vertical)
-        QTimer.singleShot(0, dock, commands.refresh)
-
-    def is_large() -> bool:
-        return dock.isVisible() and 3 * dock.height() > 2 * window.height() > 2 * HEIGHT
+    def set_large(large: bool) -> None:
+        if large != panel.large:
+            panel.large = large
+            window.resizeDocks(
+                [dock], [window.height() if large else HEIGHT], Qt.Orientation.Vertical
+            )
+            commands.refresh()
 
     # A link that the user steps to must be seen.
-    space.revealed.connect(lambda: is_large() and enlarge())
+    space.revealed.connect(lambda: set_large(False))
 
     commands.add(
         *(
@@ -84,12 +84,12 @@ def install(window: MainWindow) -> None:
         Action(
             "analysis.enlarge",
             "En&large the tables",
-            enlarge,
+            lambda: set_large(not panel.large),
             _MENU,
             ["Shift+F9"],
             "Give them the height of the window, until you step to a link",
             enabled=dock.isVisible,
-            checked=is_large,
+            checked=lambda: panel.large,
         ),
     )
     commands.add(

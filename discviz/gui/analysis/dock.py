@@ -38,6 +38,8 @@ class AnalysisPanel(QWidget):
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
         space = self._workspace = window.workspace
+        self.large = False
+        """Whether it has been given the height of the window."""
         self.errors, self.heat_map = ErrorsPage(window), HeatMapPage(window)
         self.constraints, self.tuning = ConstraintsPage(window), TuningPage(window)
         self.compare, self.doubts = ComparePage(window), DoubtsPage(window)
