@@ -28,7 +28,7 @@ TableOption = Annotated[
 ]
 
 
-def layers_in(paths: Sequence[Path], output: Path | None) -> list[Layer]:
+def layers_in(paths: Sequence[Path], output: Path | None, fields: str | None) -> list[Layer]:
     """Everyone's layer. An `output` that cannot take the table is refused first."""
     from discviz.project.gathering import gather, read_copies
     from discviz.report.tables import require_table_name
@@ -37,7 +37,7 @@ def layers_in(paths: Sequence[Path], output: Path | None) -> list[Layer]:
         require_table_name(output)
         shared.keep_input(output, *paths)
     with shared.progress_bar("Reading") as progress, lasting_objects():
-        found = gather((), read_copies(paths, progress))
+        found = gather((), read_copies(paths, progress, fields=shared.chosen_fields(fields)))
     for note in found.notes:
         shared.warn(note)
     return found.layers

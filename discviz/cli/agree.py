@@ -14,13 +14,14 @@ def command(
     ] = "pair",
     output: team.TableOption = None,
     distribution: shared.DistributionOption = None,
+    fields: shared.FieldsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Measure how far annotators agree on links, labels, CDUs and EDU boundaries."""
     from discviz.analysis.agreement import agreement
     from discviz.project.gathering import annotators
 
-    people = annotators(team.layers_in(paths, output))
+    people = annotators(team.layers_in(paths, output, fields))
     with shared.progress_bar("Comparing") as progress, lasting_objects():
         found = agreement(people, distribution or "head", progress)
     team.show(found.table(by), found.basis, output, found.as_data() if as_json else None)

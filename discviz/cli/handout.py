@@ -25,6 +25,7 @@ def command(
     new: Annotated[bool, typer.Option("--new", help="Only what nobody has been given.")] = False,
     split: SplitOption = None,
     layer: shared.LayerOption = None,
+    fields: shared.FieldsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Write one project for each annotator, with their dialogues and nobody else's work."""
@@ -35,7 +36,9 @@ def command(
     assignment = Assignment([name.strip() for name in people], overlap, share, blind)
     names = read_split(split) if split else None
     with shared.progress_bar("Writing") as progress:
-        done, project = hand_out(path, assignment, output, names, new, layer, progress)
+        done, project = hand_out(
+            path, assignment, output, names, new, layer, progress, shared.chosen_fields(fields)
+        )
     rows = [
         {"person": name, "path": str(file), "dialogues": len(done.dialogues[name])}
         for name, file in done.files.items()

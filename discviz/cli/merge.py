@@ -20,13 +20,14 @@ def command(
     majority: Annotated[
         bool, typer.Option("--majority", help="Start gold from what most agree on, not all.")
     ] = False,
+    fields: shared.FieldsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Make one project with everyone's layer, and a gold layer of what all agree on."""
     from discviz.workbench.campaign import merge
 
     with shared.progress_bar("Merging") as progress, lasting_objects():
-        merged = merge(paths, output, majority, progress)
+        merged = merge(paths, output, majority, progress, shared.chosen_fields(fields))
     for note in merged.notes:
         shared.warn(note)
     text = (

@@ -10,10 +10,11 @@ def command(
     paths: team.PathsArgument,
     by: Annotated[Literal["person", "dialogue"], typer.Option(help="What a row is.")] = "person",
     output: team.TableOption = None,
+    fields: shared.FieldsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Show who has been given which dialogues, and which are done."""
     from discviz.analysis.workload import workload
 
-    table = workload(team.layers_in(paths, output), by)
+    table = workload(team.layers_in(paths, output, fields), by)
     team.show(table, (), output, {"rows": table.records()} if as_json else None)

@@ -180,12 +180,12 @@ def _plain(corpus: Corpus, path: Path) -> Copy:
     return Copy(layer, f"{path}\n{layer.opened.layer}", _Origin.FILE, path, traces, {})
 
 
-def _read(path: Path) -> list[Copy]:
+def _read(path: Path, fields: Mapping[str, str] | None) -> list[Copy]:
     if is_project(path):
         with closing(Database(path)) as file:
             copies = [_copy(each, file.memory, path, here=False) for each in file.revisions()]
     else:
-        corpora = formats.load_layers(path)
+        corpora = formats.load_layers(path, fields=fields)
         require_whole(corpora[0], path, "Mend the file, or leave it out.")
         copies = [_plain(corpus, path) for corpus in corpora]
     if copies[1:] or copies[0].origin != _Origin.FILE:
@@ -208,7 +208,10 @@ def _files(path: Path) -> list[Path]:
 
 
 def read_copies(
-    sources: Iterable[Path | Corpus], progress: Progress = silent, but: Path | None = None
+    sources: Iterable[Path | Corpus],
+    progress: Progress = silent,
+    but: Path | None = None,
+    fields: Mapping[str, str] | None = None,
 ) -> list[list[Copy]]:
     """The copies in each file but one, in an order that does not depend on that of `sources`."""
     found, paths = [], dict[Path, Path]()
@@ -217,7 +220,8 @@ def read_copies(
             found.append([_plain(source, Path(str(number)))])
         else:
             paths |= {real(each): each for each in _files(absolute(source))}
-    found += map(_read, tracked([paths[key] for key in paths if key != but], progress))
+    wanted = [paths[key] for key in paths if key != but]
+    found += (_read(path, fields) for path in tracked(wanted, progress))
 
     def order(copies: list[Copy]) -> tuple[object, ...]:
         first = copies[0]

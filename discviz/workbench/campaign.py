@@ -48,7 +48,11 @@ class Merged(NamedTuple):
 
 
 def merge(
-    paths: Sequence[Path], output: Path, majority: bool = False, progress: Progress = silent
+    paths: Sequence[Path],
+    output: Path,
+    majority: bool = False,
+    progress: Progress = silent,
+    fields: Mapping[str, str] | None = None,
 ) -> Merged:
     """Gather into `output`, which may exist, and bring its gold up to date, in one write."""
     if output.suffix.lower() != SUFFIX:
@@ -57,7 +61,7 @@ def merge(
         project = None if gone(output) else stack.enter_context(closing(claim(output)))
         if project and project.recall(HANDOUT):
             raise DiscvizError(f"{output}: is an annotator's project; choose another name")
-        files = read_copies(paths, progress, but=project.path if project else None)
+        files = read_copies(paths, progress, but=project.path if project else None, fields=fields)
         layers, changed, notes = gather(copies_of(project) if project else (), files)
         named = {layer.name: layer for layer in layers}
         plan = ((project and Plan.of(project)) or Plan.new(layers))._replace(majority=majority)
@@ -107,12 +111,13 @@ def hand_out(
     new: bool = False,
     layer: str | None = None,
     progress: Progress = silent,
+    fields: Mapping[str, str] | None = None,
 ) -> tuple[handouts.HandedOut, Path]:
     """From a project, or from the project of a corpus. Also gives where that project lies.
 
     `names` are of the games or dialogues to hand out, and `new` leaves out what anyone has got.
     """
-    with closing(open_project(path, None, progress)) as project:
+    with closing(open_project(path, None, progress, fields)) as project:
         name = layer_called(layer or project.edited, project.revisions, path)
         text = project.revisions[name].corrected()
         chosen = list(text.dialogues)

@@ -74,10 +74,12 @@ def test_the_command_line_takes_the_choice(tmp_path):
     assert by_id(load(out)) == SAID
 
 
-def test_every_command_that_chooses_a_layer_also_takes_fields():
+def test_every_command_that_reads_a_corpus_takes_fields():
     for command in build_app().registered_commands:
         names = command.callback.__annotations__
-        assert "layer" not in names or "fields" in names, command.name
+        assert names.keys().isdisjoint({"path", "paths", "gold", "source"}) or "fields" in names, (
+            command.name
+        )
 
 
 def test_a_project_remembers_the_choice_and_takes_another(tmp_path):
