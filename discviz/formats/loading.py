@@ -19,7 +19,7 @@ from discviz.formats.glozz.markup import UNANNOTATED
 from discviz.formats.names import Namer
 from discviz.formats.parsers.shapes import shape_of
 from discviz.formats.reading import Fault, Reading
-from discviz.formats.records.choice import FieldsNeeded
+from discviz.formats.records.choice import RECORD_FORMATS, FieldsNeeded
 from discviz.formats.spelling import spellings, with_inventory
 
 _PLACEHOLDERS = 0.01
@@ -85,10 +85,10 @@ def _read_layer(
         if not reading.problems:
             raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
         message = first_of(sorted(reading.problems, key=lambda one: not one.skipped))
-        if samples := reading.parsed.get(FieldsNeeded):
-            raise FieldsNeeded(message, samples)
+        if first := reading.parsed.get(FieldsNeeded):
+            raise FieldsNeeded(message, first.file, first.samples)
         raise DiscvizError(message)
-    if reading.fields and reading.format not in ("turns", "records"):
+    if reading.fields and reading.format not in RECORD_FORMATS:
         reading.note(path, f"the choice of fields has no effect on {reading.format}")
     return assembled(files.root, reading)
 

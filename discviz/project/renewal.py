@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError, logged
@@ -10,6 +11,7 @@ from discviz.base.progress import Progress, silent
 from discviz.base.words import some
 from discviz.discourse.carrying import Conflict
 from discviz.discourse.layers import Layer
+from discviz.formats.records.choice import FieldsNeeded
 from discviz.project.adding import with_files
 from discviz.project.database import Database
 from discviz.project.following import edits_carried
@@ -66,8 +68,17 @@ def prepare(
     If it would replace work that is only in the project's `file`, a copy of that is kept.
     """
     own = [it.opened for it in snapshot.layers if it.opened.path == snapshot.stamps.source]
-    wanted, fields = [each.layer for each in own], fields or (own[0].fields if own else None)
-    versions = [Version.read(absolute(path), progress, wanted, fields=fields) for path in paths]
+    wanted = [each.layer for each in own]
+
+    def read(path: Path) -> Version:
+        """A further file may be of the source's kind, or of one that needs no choice of fields."""
+        attempt = partial(Version.read, absolute(path), progress, wanted)
+        if own and own[0].fields and not fields:
+            with logged(FieldsNeeded):
+                return attempt(fields=own[0].fields)
+        return attempt(fields=fields)
+
+    versions = list(map(read, paths))
     outcome = with_files(snapshot, versions) if add else updated(snapshot, versions[0], progress)
     outcome.problems = [str(one) for it in versions for one in it.layers[0].opened.problems]
     written = not all(snapshot.stamps.readings[name].stamp for name in snapshot.revisions)

@@ -26,6 +26,8 @@ HEADINGS = {
 }
 """The usual ones for each role, best first."""
 ROLES = (*HEADINGS, "time", "parent", "label")
+RECORD_FORMATS = ("turns", "records")
+"""What a corpus that was read from a table, or from JSON, gives as its format."""
 CUT = "cut"
 """In a choice, `yes` here asks for EDU boundaries to be proposed inside each text."""
 OPTION = "--fields dialogue=FIELD,speaker=FIELD,text=FIELD (in Python, fields={…})"
@@ -72,9 +74,9 @@ class Sample(NamedTuple):
 class FieldsNeeded(DiscvizError):
     """The file would open if it were said which field is which."""
 
-    def __init__(self, message: str, samples: Sequence[Sample] = ()) -> None:
+    def __init__(self, message: str, file: str = "", samples: Sequence[Sample] = ()) -> None:
         super().__init__(message)
-        self.samples = samples
+        self.file, self.samples = file, samples
 
 
 @cache
@@ -129,7 +131,7 @@ def settle(
         cause = f"has no field {lacking[0]!r}" if lacking else "has no records with those fields"
         cause = cause if "text" in choice else "no field is chosen as the text"
     advice = f"Its fields are {shortened(fields, 600)}. Say which is which with {OPTION}"
-    raise FieldsNeeded(f"{cause}. {advice}", samples)
+    raise FieldsNeeded(f"{cause}. {advice}", file, samples)
 
 
 def _chosen(records: Records, choice: Mapping[str, str], cut: bool) -> Preset | None:

@@ -36,7 +36,7 @@ def read_records(files: Files, path: Path, reading: Reading, found: Iterable[Rec
         if path != files.root and any(_people(files, path.parent, reading, p) for p in presets()):
             return
         if isinstance(error, FieldsNeeded):
-            reading.parsed.setdefault(FieldsNeeded, error.samples)
+            reading.parsed.setdefault(FieldsNeeded, error)
         raise
     reading.format = "turns" if records.is_table else "records"
     people = _people(files, path.parent, reading, preset)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from discviz.base.progress import Progress
 from discviz.base.words import shortened
+from discviz.formats.fields import as_flag
 from discviz.formats.records.choice import CUT, FieldsNeeded, Sample
 from discviz.gui.common.widgets import named, narrow_box, plain_label
 
@@ -38,6 +39,18 @@ def or_question(read: Callable[[Progress], T], progress: Progress) -> T | Fields
         return question
 
 
+def ask(
+    parent: QWidget,
+    question: FieldsNeeded,
+    chosen: Mapping[str, str],
+    then: Callable[[dict[str, str]], object],
+) -> None:
+    dialog = FieldDialog(parent, question.file, question.samples, chosen)
+    dialog.accepted.connect(lambda: then(dialog.choice()))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
 class FieldDialog(QDialog):
     """The file's first rows, and below them how they will be read."""
 
@@ -52,7 +65,7 @@ class FieldDialog(QDialog):
         self.rows, self.preview = _table("The first rows"), _table("How they will be read")
         self.boxes = {role: narrow_box(role) for role in _ROLES}
         self.cut = QCheckBox("&Propose EDU boundaries inside each text")
-        self.cut.setChecked(CUT in chosen)
+        self.cut.setChecked(as_flag(chosen.get(CUT), CUT))
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.buttons.accepted.connect(self.accept)

@@ -17,7 +17,7 @@ from discviz.formats.records.choice import FieldsNeeded
 from discviz.gui.common import choose, preferences
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import caption, message_box, wait_for
-from discviz.gui.files.field_dialog import FieldDialog, or_question
+from discviz.gui.files.field_dialog import ask, or_question
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.document import read_project
 from discviz.project import SUFFIX, Project
@@ -80,10 +80,7 @@ class FileMenu(QObject):
             QTimer.singleShot(50, self._window, partial(self._arrive, path, project))
         elif isinstance(project, FieldsNeeded):
             self._window.draw()
-            dialog = FieldDialog(self._window, path.name, project.samples, {})
-            dialog.accepted.connect(lambda: self.open(path, fields=dialog.choice()))
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.open()
+            ask(self._window, project, {}, lambda choice: self.open(path, fields=choice))
         elif self.may_leave():
             preferences.add_recent(path)
             self._workspace.adopt(project)

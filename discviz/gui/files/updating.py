@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QEvent, QObject
 
 from discviz.base.progress import Progress
 from discviz.base.words import some
+from discviz.formats.records.choice import CUT, RECORD_FORMATS, FieldsNeeded
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
+from discviz.gui.files.field_dialog import ask, or_question
 from discviz.gui.files.opening import readable
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.document import Document
@@ -22,7 +24,7 @@ from discviz.project.planning import Outcome, Snapshot
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
-Work = Callable[[Snapshot, Progress], Outcome | None]
+T = TypeVar("T")
 
 
 class Updating(QObject):
@@ -47,11 +49,16 @@ class Updating(QObject):
             self.look()
         return False
 
-    def _start(self, work: Work, done: Callable[[Outcome], None], title: str = "") -> None:
+    def _start(
+        self,
+        work: Callable[[Snapshot, Progress], T | None],
+        done: Callable[[T], None],
+        title: str = "",
+    ) -> None:
         document = self._document
         snapshot, layers = renewal.snapshot_of(document.project), document.layers
 
-        def arrive(outcome: Outcome | None) -> None:
+        def arrive(outcome: T | None) -> None:
             if outcome and document.layers != layers:
                 self._start(work, done, title)
             elif outcome:
@@ -85,15 +92,30 @@ class Updating(QObject):
         if source := self._document.project.source:
             self.take([source], add=False)
 
-    def take(self, paths: Sequence[Path], *, add: bool) -> None:
+    def take(
+        self, paths: Sequence[Path], *, add: bool, fields: Mapping[str, str] | None = None
+    ) -> None:
         file = self._document.project.path
 
-        def work(snapshot: Snapshot, progress: Progress) -> Outcome:
-            return renewal.prepare(snapshot, file, paths, progress, add=add)
+        def work(snapshot: Snapshot, progress: Progress) -> Outcome | FieldsNeeded:
+            prepare = partial(renewal.prepare, snapshot, file, paths, add=add, fields=fields)
+            return or_question(prepare, progress)
+
+        def done(outcome: Outcome | FieldsNeeded) -> None:
+            if isinstance(outcome, FieldsNeeded):
+                again = partial(self.take, paths, add=add)
+                chosen = self._document.original.fields
+                ask(self._window, outcome, chosen, lambda choice: again(fields=choice))
+            else:
+                self._apply("add files" if add else "update", outcome)
 
         if paths:
-            done = partial(self._apply, "add files" if add else "update")
             self._start(work, done, "Adding" if add else "Updating")
+
+    def choose_fields(self) -> None:
+        """A choice that names no text fits no file, and so raises the question."""
+        if source := self._document.project.source:
+            self.take([source], add=False, fields={CUT: "no"})
 
     def _apply(self, title: str, outcome: Outcome) -> None:
         document, project = self._document, self._document.project
@@ -148,6 +170,13 @@ def install(window: MainWindow) -> None:
             "file.update_folder",
             "From another fol&der…",
             partial(updating.choose, add=False, folder=True),
+        ),
+        act(
+            "file.fields",
+            "With other fie&lds…",
+            updating.choose_fields,
+            tip="Choose again which fields of the table or JSON are the dialogue, speaker and text",
+            enabled=lambda: space.document and space.document.original.format in RECORD_FORMATS,
         ),
         act("file.add_folder", "&Add a folder…", partial(updating.choose, add=True, folder=True)),
     )

@@ -202,3 +202,35 @@ def test_the_fields_of_an_unknown_file_are_asked_for_once(new_window, open_windo
     assert window.workspace.dialogue.speakers == ("al", "al")
     window.workspace.close()
     assert [one.id for one in open_window(path).workspace.document.dialogues] == ["a", "b"]
+
+
+def test_other_fields_can_be_chosen_later_and_for_an_added_file(open_window, tmp_path, monkeypatch):
+    def answer(**fields):
+        (dialog,) = (each for each in window.findChildren(FieldDialog) if each.isVisible())
+        for role, name in fields.items():
+            choose(dialog.boxes[role], name)
+        accept(dialog)
+
+    rows = "room,who,text\na,al,any ore at all\na,bo,not me\nb,cy,whose turn is it"
+    window = open_window(put(tmp_path / "a.csv", rows))
+    space = window.workspace
+    space.edit("link", links.link(space.dialogue, "a:0", "a:1", "Comment"))
+    window.commands["file.fields"].trigger()
+    answer(speaker="who")
+    assert (space.dialogue.speakers, labels([space.dialogue])) == (("al", "bo", "cy"), ["Comment"])
+    more = put(tmp_path / "more.json", json.dumps([{"by": "dee", "words": "I am late today"}]))
+    monkeypatch.setattr(choosing, "several", lambda *_: [more])
+    window.commands["file.add"].trigger()
+    answer(speaker="by")
+    assert space.document.dialogues[-1].speakers == ("dee",)
+
+
+def test_a_renaming_outlasts_a_change_of_the_source_and_makes_no_conflict(desk, chats, open_window):
+    desk.space.go("begun")
+    desk.space.edit("link", links.link(desk.space.dialogue, "begun:0", "begun:3", "Result"))
+    merge(desk.window, "Result", "Comment")
+    desk.space.close()
+    chats.write_text(chats.read_text().replace("thanks", "thanks a lot"))
+    document = open_window(chats).workspace.document
+    assert document.dialogues[1].edus[-1].text == "thanks a lot"
+    assert labels(document.dialogues) == ["Comment", "Explanation", "Comment"]
