@@ -101,7 +101,7 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
     if _FIELD.search(text) and not _EDUS.search(text):
         found = [*islice(values(text), MAX_LINES + 1)]
         reading.count(path, len(found), "lines", MAX_LINES)
-        read_records(files, path, reading, in_json(found))
+        read_records(files, path, reading, in_json(found), progress)
         return
     entries = _entries(path, text, reading)
     names = [name_of(entry) or "dialogue" for entry in entries]

@@ -24,7 +24,7 @@ def _recognises(files: Files, path: Path) -> bool:
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     text = files.text(path)
     reading.count_lines(path, text)
-    read_records(files, path, reading, in_table(text, roles_to_find(reading.fields)))
+    read_records(files, path, reading, in_table(text, roles_to_find(reading.fields)), progress)
 
 
 TURNS = Format(

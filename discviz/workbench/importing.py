@@ -13,6 +13,7 @@ from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import spelling_key
 from discviz.discourse.layers import Layer
 from discviz.formats.foreign_labels import labels_of, unknown_to
+from discviz.formats.records.choice import FieldsNeeded
 from discviz.project import Incoming, incoming, read_layers
 from discviz.project.sources import Version, absolute, require_shared_text, share_text
 
@@ -46,7 +47,12 @@ def layers_in(
     if kind == "annotation":
         found = read_layers(path, known, progress)
         return Added(kind, found, notes_on(found, gold), {})
-    version = Version.read(absolute(path), progress, gold=reference)
+    try:
+        version = Version.read(absolute(path), progress, gold=reference)
+    except FieldsNeeded:
+        if kind == "unsure":
+            return Added("foreign", [], [], {})
+        raise
     corpora = [layer.opened for layer in version.layers]
     unknown = unknown_to(gold, corpora[0])
     usable = labels_of(gold).values()

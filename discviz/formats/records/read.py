@@ -11,6 +11,7 @@ from pathlib import Path
 
 from discviz.base.errors import DiscvizError, logged
 from discviz.base.limits import MAX_DIALOGUES
+from discviz.base.progress import Progress, tracked
 from discviz.base.words import counted
 from discviz.discourse.dialogue import ACT, ADDRESSEE, TURN, Dialogue, Relation
 from discviz.formats.chat import chats_in
@@ -27,7 +28,9 @@ _MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 _PARENT = re.compile(r"(-?\d+)(?:\.0|\s*,\s*(\d+))?")
 
 
-def read_records(files: Files, path: Path, reading: Reading, found: Iterable[Records]) -> None:
+def read_records(
+    files: Files, path: Path, reading: Reading, found: Iterable[Records], progress: Progress
+) -> None:
     try:
         cut = as_flag(reading.fields.get(CUT), f"in the choice of fields, {CUT}")
         records, preset = settle(found, reading.fields, path.name, cut)
@@ -42,7 +45,7 @@ def read_records(files: Files, path: Path, reading: Reading, found: Iterable[Rec
     people = _people(files, path.parent, reading, preset)
     people = people or _people(files, path.parent.parent, reading, preset)
     reader = _Reader(records, preset, people)
-    groups = reader.groups(_stem(path, preset))
+    groups = reader.groups(_stem(path, preset), progress)
     if not groups:
         raise Fault(f"no row has anything in the column {reader.fields['text'][0]}")
     reading.count(path, len(groups), "dialogues", MAX_DIALOGUES)
@@ -107,12 +110,12 @@ class _Reader:
         """Whether the speakers are named inside the text."""
         return self.fields["speaker"] == self.fields["text"]
 
-    def groups(self, stem: str) -> list[tuple[str, str, _Said]]:
+    def groups(self, stem: str, progress: Progress) -> list[tuple[str, str, _Said]]:
         """Each dialogue's id, the name of its document, and its messages."""
         groups: defaultdict[tuple[int, str, int], _Said] = defaultdict(list)
         whole = self._has_chats and any("\n" in self._get(row, "text") for row in self._rows)
         name, part, talked = "", 1, False
-        for index, row in enumerate(self._rows):
+        for index, row in enumerate(tracked(self._rows, progress)):
             # Spreadsheets name a dialogue on its first row only.
             name = self._get(row, "dialogue") or (name if self._records.is_table else "")
             message = self._message(row)
