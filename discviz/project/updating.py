@@ -124,7 +124,10 @@ class _Update(Planner):
         self._fresh = rest
         outcome.carried, outcome.added = sum(len(each.new) for each in self._changes), len(rest)
         # Two corpora may share a few dialogues. Of two versions, one shares a quarter at least.
-        if 3 * outcome.carried < min(len(rest), len(self._gone)) and not self._unasked:
+        unlike = 3 * outcome.carried < min(len(rest), len(self._gone))
+        # The same files give quite another text when another field is chosen for it.
+        rechosen = any(it.opened.fields != corpora[0].fields for it in self._sourced)
+        if unlike and not (self._unasked or (rechosen and not self._elsewhere)):
             raise DiscvizError(
                 f"{self._version.path}: is not a version of this project's text, so nothing was "
                 "changed. To add its dialogues, use File ▸ Add files or `discviz update --add`."
