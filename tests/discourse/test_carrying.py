@@ -114,6 +114,14 @@ def test_the_same_change_on_both_sides_is_no_conflict():
     assert carry([ours], [old], [new], "annotation") == ((new,), ())
 
 
+def test_a_word_that_is_spelled_out_keeps_its_links_and_another_line_does_not():
+    old = saying("thx|np|any wood|none here", "0>1 2>3")
+    new = saying("thx|no problem|any wood|I must go and cook")
+    (got,), conflicts = carry([old], [old], [new])
+    assert said(got) == {("thx", "no problem", "Comment")}
+    assert [each.kind for each in conflicts] == ["link"]
+
+
 def test_text_without_blanks_keeps_a_layers_own_cuts():
     mine, other = saying("你好吗我很好|谢谢"), saying("你好吗我很好|谢谢", "0>1")
     other = segments.split_edu(other, "0", 3)

@@ -15,6 +15,7 @@ Node = TypeVar("Node", bound=Hashable)
 
 # How alike two texts must be, out of 100, to be taken for one line.
 _IN_PLACE, _MENDED, _MOVED = 50, 70, 85
+_STOCK_PHRASE = 12
 
 
 def correspondence(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> list[Pair]:
@@ -47,6 +48,7 @@ def correspondence(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> li
     for gap in unequal:
         pairing.by_words(*pairing.free(*gap))
         pairing.likest(*gap, _IN_PLACE)
+        pairing.spelled_out(*gap)
     pairing.likest(*whole, _MOVED)
     return sorted(set(pairing.pairs))
 
@@ -124,12 +126,22 @@ class _Pairing:
             ):
                 # Anyone may say `ok`, so another speaker's line must be long or in its place.
                 same_speaker = one.speaker == self._new[b].speaker
-                fits = same_speaker or (score >= _MENDED and (len(text) > 12 or least == _IN_PLACE))
+                fits = same_speaker or (score >= _MENDED and (len(text) > _STOCK_PHRASE or least == _IN_PLACE))
                 if fits and (not same_length or len(text.split()) == len(one.text.split())):
                     found.append((-score, not same_speaker, abs(a - b), a, b))
         for *_, a, b in sorted(found):
             if a not in self._taken[0] and b not in self._taken[1]:
                 self.add([(a, b)])
+
+    def spelled_out(self, olds: Sequence[int], news: Sequence[int]) -> None:
+        """One line that has taken the place of one, as `no problem` may that of `np`."""
+        olds, news = self.free(olds, news)
+        if len(olds) == len(news) == 1:
+            one, two = self._old[olds[0]], self._new[news[0]]
+            short, long = sorted((one.text.casefold(), two.text.casefold()), key=len)
+            most = 3 * LCSseq.similarity(short, long) >= 2 * len(short)
+            if one.speaker == two.speaker and len(long) <= _STOCK_PHRASE and most:
+                self.add([(olds[0], news[0])])
 
 
 def components(nodes: Iterable[Node], ties: Iterable[tuple[Node, Node]]) -> Iterator[list[Node]]:
