@@ -1,7 +1,7 @@
 """Which dialogues of a corpus have become which of its next version."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -28,25 +28,31 @@ class Family(NamedTuple):
 
 def families(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
     """In the new order. Dialogues that have no counterpart are in none."""
-    before = {each.id: each for each in old}
-    same = {d.id for d in new if d.id in before and _texts(d) == _texts(before[d.id])}
-    olds, news = ([each for each in side if each.id not in same] for side in (old, new))
-    ties = [(one.id, id_) for id_, some in pair(olds, news).ties.items() for one in some]
-    tied = {one for one, _ in ties}, {two for _, two in ties}
-    ties += _traded(
-        *([d for d in side if d.id in ids] for side, ids in zip((olds, news), tied, strict=True))
-    )
-    ties += _alike(
-        *(
-            [d for d in side if d.id not in ids]
-            for side, ids in zip((olds, news), tied, strict=True)
-        )
-    )
-    ties += [(id_, id_) for id_ in same]
-    places = [
-        {each.id: (side, at) for at, each in enumerate(ds)} for side, ds in enumerate((old, new))
+    was, now = ({each.id: place for place, each in enumerate(side)} for side in (old, new))
+    ties = [(d.id, d.id) for d in new if d.id in was and _texts(d) == _texts(old[was[d.id]])]
+
+    def untied() -> tuple[list[Dialogue], list[Dialogue]]:
+        olds, news = {one for one, _ in ties}, {two for _, two in ties}
+        return [d for d in old if d.id not in olds], [d for d in new if d.id not in news]
+
+    changed = untied()
+    found = [(one.id, id_) for id_, some in pair(*changed).ties.items() for one in some]
+    olds, news = Counter(one for one, _ in found), Counter(two for _, two in found)
+    ties += [(one, two) for one, two in found if olds[one] == news[two] == 1]
+    # What looks like a split or a join may be stock phrases, so one-to-one pairs are tried first.
+    ties += _alike(*untied())
+    ties += _grown(*untied())
+    left = [{each.id for each in side} for side in untied()]
+    ties += [(one, two) for one, two in found if one in left[0] or two in left[1]]
+    heirs = {(was[one], two) for one, two in ties}
+    # A line changes dialogue when a boundary moves. Between strangers it is a coincidence.
+    ties += [
+        (one, two)
+        for one, two in _sharing_a_line(*changed)
+        if (was[one] - 1, two) in heirs or (was[one] + 1, two) in heirs
     ]
-    groups = components(places[1].values(), ((places[0][a], places[1][b]) for a, b in ties))
+    nodes = [(1, place) for place in range(len(new))]
+    groups = components(nodes, (((0, was[one]), (1, now[two])) for one, two in ties))
     return [
         Family([old[at] for side, at in group if not side], [new[at] for side, at in group if side])
         for group in map(sorted, groups)
@@ -58,7 +64,7 @@ def _texts(dialogue: Dialogue) -> list[str]:
     return [edu.text for edu in dialogue.edus]
 
 
-def _traded(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> Iterator[tuple[str, str]]:
+def _sharing_a_line(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> Iterator[tuple[str, str]]:
     """The two dialogues of each line that occurs once on either side."""
     holders = defaultdict[tuple[str, str], tuple[list[str], list[str]]](lambda: ([], []))
     for side, dialogues in enumerate((old, new)):
@@ -69,23 +75,41 @@ def _traded(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> Iterator[tuple[
     return ((one[0], two[0]) for one, two in holders.values() if len(one) == len(two) == 1)
 
 
-def _alike(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> Iterator[tuple[str, str]]:
-    """For dialogues in which hardly a line is as it was, or that were tiny and have grown."""
-    texts = {each.id: " ".join(_texts(each)).casefold() for each in new}
+def _words(dialogue: Dialogue) -> str:
+    return " ".join(_texts(dialogue)).casefold()
+
+
+def _alike(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
+    """For dialogues in which hardly a line is as it was."""
+    texts = {each.id: _words(each) for each in new}
+    return _best_first(
+        (score, dialogue.id, id_)
+        for dialogue in (old if len(old) * len(new) <= _MOST_COMPARISONS else ())
+        for _, score, id_ in process.extract(
+            _words(dialogue), texts, scorer=fuzz.ratio, score_cutoff=_ALIKE
+        )
+    )
+
+
+def _grown(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
+    """For tiny dialogues that have gained lines. Only their name and speakers tell them."""
     namesakes = defaultdict(list)
     for each in new:
         namesakes[each.source_id].append(each)
-    for dialogue in old:
-        text, found = " ".join(_texts(dialogue)).casefold(), None
-        if len(old) * len(new) <= _MOST_COMPARISONS:
-            found = process.extractOne(text, texts, scorer=fuzz.ratio, score_cutoff=_ALIKE)
-        if not found:
-            speakers, named = (
-                set(dialogue.speakers),
-                namesakes[dialogue.source_id][:_MOST_NAMESAKES],
-            )
-            near = {d.id: texts[d.id] for d in named if d.id in texts and speakers <= {*d.speakers}}
-            found = process.extractOne(text, near, scorer=fuzz.partial_ratio, score_cutoff=_INSIDE)
-        if found:
-            del texts[found[2]]
-            yield dialogue.id, found[2]
+    return _best_first(
+        (score, one.id, two.id)
+        for one in old
+        for two in namesakes[one.source_id][:_MOST_NAMESAKES]
+        if set(one.speakers) <= set(two.speakers)
+        and (score := fuzz.partial_ratio(_words(one), _words(two), score_cutoff=_INSIDE))
+    )
+
+
+def _best_first(scored: Iterable[tuple[float, str, str]]) -> list[tuple[str, str]]:
+    pairs: dict[str, str] = {}
+    taken = set()
+    for _, one, two in sorted(scored, key=lambda entry: -entry[0]):
+        if one not in pairs and two not in taken:
+            pairs[one] = two
+            taken.add(two)
+    return list(pairs.items())

@@ -62,6 +62,11 @@ def carry(
         return Carried(tuple(new))
     versions = [Version(each) for each in (old, ours, new)]
     text = Text(versions, taking, same_ids)
+    if not taking.annotation and len(ours) == 1 and _all_stay(ours[0], text):
+        rows = list(range(len(text.rows)))
+        shell = _shell(versions, text, rows, ours[0], taking)
+        dialogue = replace(shell, edus=tuple(row.edu for row in text.rows))
+        return Carried((_with_scores(dialogue, versions[OURS], 0, text, rows, OURS),))
     annotation = Annotation(versions, text, taking.annotation)
     lead = NEW if taking.annotation and not text.recut(OLD, OURS) else OURS
     if taking.annotation and lead == OURS and text.recut(OLD, NEW):
@@ -83,6 +88,11 @@ def carry(
 
 def _lines(dialogues: Sequence[Dialogue]) -> list[object]:
     return [(e.speaker, e.text, e.context) for dialogue in dialogues for e in dialogue.edus]
+
+
+def _all_stay(dialogue: Dialogue, text: Text) -> bool:
+    """Whether each EDU is still there under its id, as after most typos. Then so is every link."""
+    return sum(len(row.heirs[OURS]) == 1 for row in text.rows) == len(dialogue.edus)
 
 
 def _homes(rows: Sequence[Row], lead: int) -> list[int]:

@@ -126,7 +126,9 @@ class _Pairing:
             ):
                 # Anyone may say `ok`, so another speaker's line must be long or in its place.
                 same_speaker = one.speaker == self._new[b].speaker
-                fits = same_speaker or (score >= _MENDED and (len(text) > _STOCK_PHRASE or least == _IN_PLACE))
+                fits = same_speaker or (
+                    score >= _MENDED and (len(text) > _STOCK_PHRASE or least == _IN_PLACE)
+                )
                 if fits and (not same_length or len(text.split()) == len(one.text.split())):
                     found.append((-score, not same_speaker, abs(a - b), a, b))
         for *_, a, b in sorted(found):

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 from discviz.base.words import shortened
@@ -18,6 +17,7 @@ from discviz.discourse.carrying.wording import (
     merged,
 )
 from discviz.discourse.dialogue import Dialogue, Edu, is_placeholder
+from discviz.discourse.edits.ids import new_id
 
 Region = tuple[list[int], ...]
 """For each version, the places of EDUs that stand for each other."""
@@ -31,10 +31,7 @@ class Version:
         self.edus = [edu for dialogue in dialogues for edu in dialogue.edus]
         self.homes = [home for home, dialogue in enumerate(dialogues) for _ in dialogue.edus]
         """The dialogue of each EDU, by its number."""
-
-    @cached_property
-    def distinct_ids(self) -> bool:
-        return len({edu.id for edu in self.edus}) == len(self.edus)
+        self.ids = {edu.id for edu in self.edus}
 
 
 class Row(NamedTuple):
@@ -73,7 +70,7 @@ class Text:
         ties = []
         for version, trusted in ((OURS, self._taking.annotation), (NEW, same_ids)):
             other = self._versions[version]
-            trusted = trusted and old.distinct_ids and other.distinct_ids
+            trusted = trusted and all(len(it.ids) == len(it.edus) for it in (old, other))
             pairs = correspondence(old.edus, other.edus, trusted)
             ties += [((OLD, a), (version, b)) for a, b in pairs]
         # Both may have added the same line.
@@ -151,9 +148,7 @@ class Text:
             version = OURS if ours else NEW
             for place, edu in zip(region[version], runs[version], strict=True):
                 if version == NEW and not self._taking.annotation:
-                    edu = Edu(
-                        edu.id, edu.speaker, edu.text, (), (), context_parts(edu)[0], edu.event
-                    )
+                    edu = self._bare(edu)
                 heirs = [[place] if each == version else [] for each in VERSIONS]
                 self._put(number, edu, heirs, heirs)
         elif ours:
@@ -162,6 +157,11 @@ class Text:
                 self._dispute("words", f"{quoted(*ours)} was corrected here, and has gone.")
         elif new and self._taking.annotation and _said(new) != _said(old):
             self._dispute("words", f"{quoted(*new)} is deleted here, and newly corrected.")
+
+    def _bare(self, edu: Edu) -> Edu:
+        """A new line for a layer that takes only words. Ids that go by position may be in use."""
+        id_ = new_id() if edu.id in self._versions[OURS].ids else edu.id
+        return Edu(id_, edu.speaker, edu.text, context=context_parts(edu)[0], event=edu.event)
 
     def _plain(self, old: Edu, ours: Edu, new: Edu) -> Edu | None:
         """Most EDUs need no merging, since one version has left them alone."""

@@ -75,9 +75,9 @@ def test_a_click_between_words_splits_the_edu(desk):
     def click_in(place, x, modifier=Qt.KeyboardModifier.NoModifier):
         column, row = canvas.scene.find(Ref("edu", desk.space.dialogue.edus[place].id))[0]
         area = canvas.to_surface(column.placed(row.bounds))
-        QTest.mouseClick(
-            canvas.surface, LEFT, modifier, QPoint(area.left() + x, area.bottom() - 10)
-        )
+        words = next(each for each in row.details if getattr(each, "ink", "") == "text")
+        y = area.top() + round(words.y - row.bounds.top)
+        QTest.mouseClick(canvas.surface, LEFT, modifier, QPoint(area.left() + x, y))
         return [edu.text for edu in desk.space.dialogue.edus]
 
     assert click_in(3, 14, Qt.KeyboardModifier.AltModifier)[3:5] == ["I", "have one"]
