@@ -14,7 +14,7 @@ from discviz.formats.names import Namer
 from discviz.project.following import edits_carried, named, transcripts
 from discviz.project.incoming import Incoming, Reading, prepared
 from discviz.project.revision import Revision
-from discviz.project.sources import Stamps
+from discviz.project.sources import Stamps, differ
 from discviz.structure.pairing import pair, with_ties
 from discviz.structure.versions import Family, families
 
@@ -75,12 +75,13 @@ class Planner:
         self.snapshot, self.outcome = snapshot, Outcome()
         self.known = [d for it in snapshot.layers for d in (*it.opened.dialogues, *it.corrections)]
         """Every dialogue that has transcripts so far."""
+        self._changed: set[str] = set()
 
-    def tied(self, corpus: Corpus, found: Sequence[Family]) -> Corpus:
-        """Over the transcripts of its families, or else of another layer that has the text."""
+    def tied(self, corpus: Corpus, found: Sequence[Family], known: Sequence[Dialogue]) -> Corpus:
+        """Over the transcripts of its families, or else of known dialogues that have its text."""
         ties = {each.id: family.old for family in found for each in family.new}
         used = transcripts(chain.from_iterable(ties.values()))
-        others = {d.covers: d for d in reversed(self.known) if used.isdisjoint(d.covers)}
+        others = {d.covers: d for d in reversed(known) if used.isdisjoint(d.covers)}
         if rest := [each for each in corpus.dialogues if each.id not in ties]:
             unique = [named(each, str(n)) for n, each in enumerate(others.values())]
             ties |= {d.id: family.old for family in families(unique, rest) for d in family.new}
@@ -102,7 +103,15 @@ class Planner:
         self.outcome.layers[edits.name] = incoming, revision
         if corpus.dialogues != edits.as_read.opened.dialogues:
             self.outcome.altered.add(edits.name)
+            self._count_changes(edits.as_read.opened, corpus)
         return conflicts
+
+    def _count_changes(self, old: Corpus, new: Corpus) -> None:
+        for id_, now in new.by_transcript.items():
+            before = old.by_transcript.get(id_, now)
+            if id_ not in self._changed and before != now and differ(before, now, new.inventory):
+                self._changed.add(id_)
+        self.outcome.changed = len(self._changed)
 
     def gain(self, layers: Sequence[Incoming]) -> None:
         for each in layers:

@@ -20,7 +20,7 @@ from discviz.project.planning import Outcome, Snapshot
 from discviz.project.project import Project
 from discviz.project.samples import hashes, overlaps, sample_of
 from discviz.project.sources import Version, absolute, changed, differ
-from discviz.project.sqlite import gone
+from discviz.project.sqlite import gone, real
 from discviz.project.updating import updated
 
 _CONFLICTS = "conflicts"
@@ -67,6 +67,8 @@ def prepare(
 
     If it would replace work that is only in the project's `file`, a copy of that is kept.
     """
+    if file in map(real, paths):
+        raise DiscvizError(f"{file}: is the project itself; choose its corpus")
     own = [it.opened for it in snapshot.layers if it.opened.path == snapshot.stamps.source]
     wanted = [each.layer for each in own]
 

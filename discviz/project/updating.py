@@ -91,7 +91,7 @@ class _Update(Planner):
         alike = _linked(corpus.dialogues) and corpus.predicted == old.predicted
         if alike or corpus.has_scores or not _linked(old.dialogues):
             found = families(old.dialogues, corpus.dialogues)
-            corpus = self.tied(replace(corpus, layer=old.layer), found)
+            corpus = self.tied(replace(corpus, layer=old.layer), found, self.known)
             by_id = {each.id: each for each in corpus.dialogues}
             found = [Family(each.old, [by_id[d.id] for d in each.new]) for each in found]
             self._new[revision.name] = corpus, found
@@ -120,7 +120,7 @@ class _Update(Planner):
                 }
         self._gone = {id_: d for id_, d in self._gone.items() if id_ not in seen}
         if not self._new:
-            rest = list(self.tied(replace(corpora[0], dialogues=tuple(rest)), []).dialogues)
+            rest = list(self.tied(replace(corpora[0], dialogues=tuple(rest)), (), ()).dialogues)
         self._fresh = rest
         outcome.carried, outcome.added = sum(len(each.new) for each in self._changes), len(rest)
         # Two corpora may share a few dialogues. Of two versions, one shares a quarter at least.
@@ -133,8 +133,6 @@ class _Update(Planner):
                 "changed. To add its dialogues, use File ▸ Add files or `discviz update --add`."
             )
         self._changes = [it for it in self._changes if it.old != it.new]
-        inventory = corpora[0].inventory
-        outcome.changed = sum(len(it.new) for it in self._changes if differ(*it, inventory))
 
     def _kept(self) -> set[str]:
         """The transcripts that stay although they have left the source."""

@@ -6,6 +6,7 @@ import pytest
 
 import discviz
 from discviz.base.errors import DiscvizError
+from discviz.cli import main
 from discviz.discourse.dialogue import NOTE
 from discviz.discourse.edits import links, segments
 from discviz.project import open_project, read_corpus, read_layers, update_project
@@ -108,9 +109,10 @@ def test_another_corpus_is_refused_and_can_be_added(file, folder, tmp_path):
         update_project(file, other)
     assert file.read_bytes() == stored
     assert [update_project(file, other, add=True).added for _ in range(2)] == [3, 0]
+    assert update_project(file, chats(tmp_path / "like.json", ["roads"]), add=True).added == 1
     (folder / "monday.txt").write_text(MONDAY + "ben: fine by me\n")
     outcome = update_project(file, folder)
-    assert (outcome.removed, outcome.conflicts, len(read_corpus(file).dialogues)) == (0, [], 5)
+    assert (outcome.removed, outcome.conflicts, len(read_corpus(file).dialogues)) == (0, [], 6)
 
 
 def test_a_layer_from_another_file_takes_the_words_and_keeps_its_own_annotation(tmp_path):
@@ -145,11 +147,27 @@ def test_bare_text_never_takes_the_annotation_of_a_converted_project(tmp_path, b
     source.write_text(json.dumps(data))
     assert discviz.update(file, source).changed == 3
     stored = file.read_bytes()
-    discviz.update(file, source)
-    assert file.read_bytes() == stored
+    again = discviz.update(file, source)
+    assert (file.read_bytes(), again.changed, again.copy) == (stored, 0, None)
     found = read_corpus(file).dialogues
     assert [d.id for d in found] == [each["id"] for each in wanted]
     assert said(found) == {(d["edus"][0]["text"], d["edus"][1]["text"]) for d in wanted}
+
+
+def test_a_merged_project_takes_the_new_words_and_keeps_everyones_work(tmp_path, capsys):
+    people = [chats(tmp_path / f"{label}.json", label=label) for label in ("Comment", "Result")]
+    discviz.merge(people, file := tmp_path / "merged.discviz")
+    new = chats(tmp_path / "new.json", ("roads", "ore", "wool", "clay"), "Contrast", "v2")
+    new.write_text(new.read_text().replace("sorry", "alas"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["update", str(file), str(new), "--json"])
+    printed = json.loads(capsys.readouterr().out)
+    assert [printed[key] for key in ("carried", "added", "conflicts")] == [3, 1, 0]
+    for label in ("Comment", "Result"):
+        found = read_corpus(file, label).dialogues
+        assert [r.label for d in found for r in d.relations] == [label] * 3
+        assert all(d.edus[1].text.endswith("alas") for d in found)
+    assert len(read_corpus(file).dialogues) == 4
 
 
 def test_edits_that_were_converted_to_a_project_are_not_undone_by_their_source(tmp_path):

@@ -81,9 +81,9 @@ def test_a_click_between_words_splits_the_edu(desk):
         return [edu.text for edu in desk.space.dialogue.edus]
 
     assert click_in(3, 14, Qt.KeyboardModifier.AltModifier)[3:5] == ["I", "have one"]
-    assert len(click_in(0, 190)) == 6
+    assert len(click_in(0, 140)) == 6
     desk.press("Ctrl+K")
-    assert click_in(0, 190)[:2] == ["any ore, or", "clay?"]
+    assert click_in(0, 140)[:2] == ["any ore, or", "clay?"]
     desk.press("Esc")
     assert len(click_in(0, 30)) == 7
 
