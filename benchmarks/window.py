@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from multiprocessing import active_children, current_process
 from pathlib import Path
 
@@ -66,18 +67,32 @@ class Driver:
         bar = self.window.canvas.verticalScrollBar()
         bar.setValue((bar.value() + 60) % (bar.maximum() + 1))
 
-    def gestures(self, ids: list[str], repeat: int) -> list[str]:
-        """95th percentiles over these dialogues."""
-        times = {name: [] for name in ("next", "slider", "repaint", "edit", "scroll")}
-        for dialogue_id in ids:
-            times["next"].append(self.painted(lambda id_=dialogue_id: self.space.go(id_)))
+    def rest(self) -> None:
+        """As a reader does. What a gesture left for later gets done."""
+        canvas = self.window.canvas
+        self.wait(lambda: self.space.stage.busy or not canvas.settled)
+
+    def gestures(self, steps: list[tuple[str, str]], repeat: int) -> list[str]:
+        """95th percentiles over the second dialogue of each step, reached from the first."""
+        times = {name: [] for name in ("repaint", "slider", "edit", "next", "scroll")}
+        for before, dialogue_id in steps:
+            for name in (before, dialogue_id):
+                taken = self.painted(lambda name=name: self.space.go(name))
+                self.rest()
+            if before != dialogue_id:
+                times["next"].append(taken)
             for _ in range(repeat):
                 times["slider"].append(self.painted(self.move_slider))
+                self.rest()
                 times["repaint"].append(seconds(self.window.canvas.surface.repaint))
                 times["scroll"].append(self.painted(self.scroll))
                 times["edit"].append(self.painted(self.edit))
-                self.painted(self.space.undo_stack.undo)
-        return [duration(percentile(values, 0.95)) for values in times.values()]
+                self.rest()
+                self.space.undo_stack.undo()
+                self.rest()
+        repaint, *others = (percentile(each, 0.95) if each else 0 for each in times.values())
+        cells = (f"{duration(each)} ({each / repaint:.1f}×)" if each else "" for each in others)
+        return [duration(repaint), *cells]
 
 
 def _resident_megabytes(process: object = "self") -> float:
@@ -88,25 +103,24 @@ def _resident_megabytes(process: object = "self") -> float:
 def _gesture_rows(driver: Driver, paths: dict[str, Path]):
     space = driver.space
     cases = [
-        ("STAC", paths["STAC"], "head", "transcript", slice(1, None, 3)),
-        ("STAC, graph view", paths["STAC"], "head", "graph", slice(1, None, 11)),
-        ("158 EDUs, full distribution", corpora() / "stac-glozz", "full", "transcript", None),
-        ("158 EDUs, graph view", corpora() / "stac-glozz", "full", "graph", None),
-        ("STAC × 10", paths["STAC × 10"], "head", "transcript", slice(1, None, 61)),
-        ("1,500 EDUs", paths["1,500 EDUs"], "head", "transcript", None),
+        ("STAC", paths["STAC"], "head", 11),
+        ("158 EDUs, full distribution", corpora() / "stac-glozz", "full", None),
+        ("STAC × 10", paths["STAC × 10"], "head", 241),
+        ("1,500 EDUs", paths["1,500 EDUs"], "head", None),
     ]
-    for title, path, distribution, view, sample in cases:
+    for title, path, distribution, every in cases:
         driver.settled(lambda path=path: driver.window.files.open(path))
-        space.set_view(options=replace(space.options, view=view))
         driver.settled(lambda name=distribution: space.set_distribution(name))
         dialogues = space.document.dialogues
-        if sample:
-            yield title, *driver.gestures([dialogue.id for dialogue in dialogues[sample]], 1)
+        ids = [dialogue.id for dialogue in dialogues]
+        if every:
+            steps, repeat = list(pairwise(ids))[::every], 1
         else:
-            driver.settled(lambda first=dialogues[0]: space.go(first.id))
-            longest = max(dialogues, key=lambda dialogue: len(dialogue.edus))
-            cells = driver.gestures([longest.id], 30)
-            yield title, cells[0] if len(dialogues) > 1 else "", *cells[1:]
+            row = max(range(len(ids)), key=lambda row: len(dialogues[row].edus))
+            steps, repeat = [(ids[max(row - 1, 0)], ids[row])] * 10, 3
+        for view in ("transcript", "graph"):
+            space.set_view(options=replace(space.options, view=view))
+            yield title, view, *driver.gestures(steps, repeat)
 
 
 def _corpus_rows(driver: Driver, paths: dict[str, Path]):
@@ -158,7 +172,7 @@ def main() -> None:
             "Memory",
         )
         table("The whole corpus in the window", header, _corpus_rows(driver, paths))
-        header = ("", "Next dialogue", "Slider", "Plain repaint", "Edit", "Scroll")
+        header = ("", "View", "Plain repaint", "Slider", "Edit", "Next dialogue", "Scroll")
         table("Gesture to painted picture, 95th percentile", header, _gesture_rows(driver, paths))
         driver.window.commands["view.transcript"].trigger()
         table("Visiting 1,000 dialogues", ("Round", "Memory"), _memory_rows(driver, paths["STAC"]))
