@@ -40,8 +40,8 @@ class Driver:
         while busy():
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         # Layout requests come first, and the paints that they ask for next.
-        QApplication.processEvents()
-        QApplication.processEvents()
+        QApplication.sendPostedEvents()
+        QApplication.sendPostedEvents()
 
     def painted(self, gesture: Callable[[], object]) -> float:
         """Until the gesture's prediction is on screen."""
@@ -69,8 +69,9 @@ class Driver:
 
     def rest(self) -> None:
         """As a reader does. What a gesture left for later gets done."""
-        canvas = self.window.canvas
-        self.wait(lambda: self.space.stage.busy or not canvas.settled)
+        space, canvas = self.space, self.window.canvas
+        self.wait(lambda: space.stage.busy or space.ahead.busy or not canvas.settled)
+        self.wait(lambda: canvas.preparing)
 
     def gestures(self, steps: list[tuple[str, str]], repeat: int) -> list[str]:
         """95th percentiles over the second dialogue of each step, reached from the first."""

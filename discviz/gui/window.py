@@ -87,6 +87,7 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh_soon.start)
         for signal in (space.stage.picture_changed, space.view_changed):
             signal.connect(self.draw)
+        space.ahead.pictured.connect(lambda picture: self.canvas.prepare(picture, self.options()))
         space.selected.connect(self._show_selection)
         space.revealed.connect(self.canvas.reveal)
         space.opened.connect(self.banners.clear)

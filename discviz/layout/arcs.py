@@ -78,7 +78,9 @@ class LaneLayout:
         self._trunks: defaultdict[tuple[str, str, bool], list[_Arrival]] = defaultdict(list)
 
     def strip(self) -> Strip:
-        for row in range(len(self._plan.stacks)):
+        plan = self._plan
+        labelled = (*plan.arriving, *(nest.group.id for nest in plan.nests))
+        for row in sorted({*plan.straight, *(plan.span[unit][0] for unit in labelled)}):
             self._label_row(row)
         for unit, edges in self._plan.dropped.items():
             self._label_level(unit, self._plan.span[unit][0], 0, edges, unit in self._labelled)

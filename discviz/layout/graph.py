@@ -227,6 +227,7 @@ class Graphs:
         self._memo = Memo()
         self._given: tuple[object, list[LaneContent]] = None, []
         """The lanes that room is made for, and what they were lanes of."""
+        self._kept: list[Ground] = []
 
     def release(self) -> None:
         """Let the next picture's predictions move the nodes."""
@@ -236,10 +237,11 @@ class Graphs:
         return next(filter(None, self.steps(picture, options)))
 
     def steps(
-        self, picture: Picture, options: Options, window: Point | None = None
+        self, picture: Picture, options: Options, window: Point | None = None, draft: bool = False
     ) -> Iterator[Scene | None]:
         """None at each point where the work can pause, then the scene: for a window or a figure.
 
+        A `draft` keeps the nodes of the last scene that was none, and so need not wait for `solve`.
         If `solve` has no answer yet there is no scene; what is done is kept for the next try.
         A graph past the limits raises `DiscvizError`.
         """
@@ -260,7 +262,9 @@ class Graphs:
             lambda: {dialogue.edus[p].id: card(dialogue.edus[p], p, detail, measure) for p in edus},
         )
         least = min(width, max(_NARROWEST, pane.width // 30 * 30)) if window else _NARROWEST
-        grounds = yield from self._grounds(picture, options, cards, width, least)
+        grounds = self._kept
+        if not draft:
+            grounds = yield from self._grounds(picture, options, cards, width, least)
         if not grounds:
             return
         strips, height = [], 0.0
@@ -275,6 +279,7 @@ class Graphs:
                 yield None
             strips.append(strip)
             height = max(height, lane.height)
+        self._kept = grounds
         widths = [strip.width for strip in strips]
         lefts = accumulate(widths, initial=0.0)
         columns = tuple(map(Column, lefts, widths, strips, shown))

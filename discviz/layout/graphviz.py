@@ -29,8 +29,9 @@ _KEPT = 4000
 """Nodes in the placements that are remembered, besides the newest two."""
 _MANY_NODES, _MANY_PASSES = 200, 500
 """Past either, `dot` is told to try less hard."""
-_MOST_PASSES = 2000
-"""Graphviz's time grows steeply with the ranks that arcs pass. Longer arcs get no room."""
+_LONGEST, _MOST_PASSES = 150, 2000
+"""Graphviz's time grows steeply with the ranks that an arc passes, and that all do.
+Past these, the longest arcs get no room."""
 
 
 class Node(NamedTuple):
@@ -164,7 +165,7 @@ class _Level(NamedTuple):
     def passes(self, ranks: dict[int, int]) -> dict[int, int]:
         """The arcs that `dot` is given, shortest first, each with the ranks passed up to it."""
         lengths = {i: abs(ranks[arc.target] - ranks[arc.source]) for i, arc in self.arcs.items()}
-        order = sorted(lengths, key=lengths.__getitem__)
+        order = sorted((i for i in lengths if lengths[i] <= _LONGEST), key=lengths.__getitem__)
         totals = accumulate(max(lengths[index] - 1, 0) for index in order)
         return {i: total for i, total in zip(order, totals, strict=True) if total <= _MOST_PASSES}
 
@@ -249,7 +250,7 @@ def _source(level: _Level, room: float, areas: list[Area]) -> Iterator[str]:
     ranks = level.ranks([area.width for area in areas], room)
     given, last = level.passes(ranks), dict[int, int]()
     large = len(order) > _MANY_NODES or max(given.values(), default=0) > _MANY_PASSES
-    effort = "nslimit=2 nslimit1=4 mclimit=0.3" if large else "mclimit=4"
+    effort = f"nslimit={min(2, 150 / len(order)):f} mclimit=0.3" if large else "mclimit=4"
     yield f"digraph {{ graph [nodesep={GAP / 72:f} ranksep={_LEAD / 72:f} {effort}]"
     yield f'graph [ratio=compress size="{room / 72:f},100000"]'
     yield 'node [shape=box fixedsize=true label=""] edge [arrowhead=none]'

@@ -15,6 +15,8 @@ from discviz.structure.distribution import DependencyGraph, Distribution
 View = Literal["transcript", "graph"]
 Kind = Literal["gold", "distributed", "prediction"]
 """Of a lane: the edited SDRS, its dependency graph, or any other layer or system."""
+AWAITED = "…"
+"""The message of a lane whose answer is expected in a moment."""
 
 
 class Ref(NamedTuple):

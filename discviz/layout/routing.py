@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, count, islice, pairwise, product
 
 from discviz.layout.shapes import Area, Path, Point, bezier, rounded, spline, towards
@@ -86,7 +87,7 @@ def path_of(course: Course) -> Path:
     return spline(points, _PEN) if curved else rounded(points, _PEN)
 
 
-def _courses(upper: Area, lower: Area) -> Iterator[Course]:
+def _courses(upper: Area, lower: Area, width: float) -> Iterator[Course]:
     """Ways from one area to another that is not above it, the plainest first."""
     (ux, uy), (lx, ly) = upper.centre, lower.centre
     side = 1 if lx >= ux else -1
@@ -124,8 +125,8 @@ def _courses(upper: Area, lower: Area) -> Iterator[Course]:
     # Through the gaps between ranks, and down the nearest free corridor.
     shift = (ux + ly) % 7
     x0, x1, y0, y1 = ux + 12, lx - 12, upper.bottom + 6 + shift, lower.top - 11 - shift
-    for step in range(1, 60):
-        x = lx + (step // 2) * (17 if step % 2 else -17) + shift
+    margins = 3.5 + shift / 2, width - 3.5 - shift / 2
+    for x in sorted([*range(int(shift) + 17, int(width), 17), *margins], key=lambda x: abs(x - lx)):
         yield ((x0, upper.bottom), (x0, y0), (x, y0), (x, y1), (x1, y1), (x1, lower.top)), False
 
 
@@ -145,7 +146,8 @@ def route(source: Area, target: Area, nodes: Space) -> Course:
             _along(path_of(course).points() if curved else points)
         )
 
-    points, curved = next(filter(is_clear, _courses(*ends)), None) or next(_courses(*ends))
+    courses = partial(_courses, *ends, nodes.width)
+    points, curved = next(filter(is_clear, courses()), None) or next(courses())
     return points[::-1] if upward else points, curved
 
 

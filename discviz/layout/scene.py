@@ -153,11 +153,12 @@ class PlacedEdus:
         self._position, self._shown, self._heights = dialogue.position, shown, heights
         self._make = cache(make)
 
-    def between(self, top: float, bottom: float) -> list[Unit]:
+    def positions(self, top: float, bottom: float) -> list[int]:
         heights = zip(self._shown, self._heights, strict=False)
-        return [
-            self._make(edu) for edu, (above, below) in heights if above < bottom and below > top
-        ]
+        return [edu for edu, (above, below) in heights if above < bottom and below > top]
+
+    def between(self, top: float, bottom: float) -> list[Unit]:
+        return [*map(self._make, self.positions(top, bottom))]
 
     def get(self, id_: str) -> Unit | None:
         position = self._position.get(id_, -1)

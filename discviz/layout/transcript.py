@@ -9,7 +9,7 @@ from discviz.layout.contents import LaneContent, Memo, contents, flags_of, shown
 from discviz.layout.picture import Kind, Options, Picture, Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Plan, Rows
 from discviz.layout.scene import Column, PlacedEdus, Scene, Strip, Unit, flag_shapes
-from discviz.layout.shapes import Area, Rect, Shape, Text
+from discviz.layout.shapes import Area, Point, Rect, Shape, Text
 from discviz.layout.style import BODY, EVENT, LABEL, NAME, TINY, Font
 from discviz.layout.text import Measure, elide, one_line, wrap
 
@@ -104,15 +104,23 @@ class TranscriptLayout:
     def __init__(self, measure: Measure) -> None:
         self._measure = measure
         self._memo = Memo()
+        self._kept: tuple[list[int], list[int], list[float], list[float]] = [], [], [], []
+        """For drafts: the rows' levels and closing boxes, and the lanes' wishes and widths."""
 
     def scene(self, picture: Picture, options: Options, width: float | None = None) -> Scene:
         """Fitted to the width as far as it can be; with none, as compact as a figure should be."""
-        return next(filter(None, self.steps(picture, options, width)))
+        return next(
+            filter(None, self.steps(picture, options, None if width is None else (width, 0)))
+        )
 
     def steps(
-        self, picture: Picture, options: Options, width: float | None
+        self, picture: Picture, options: Options, window: Point | None, draft: bool = False
     ) -> Iterator[Scene | None]:
-        """None at each point where the work can pause, then the scene."""
+        """None at each point where the work can pause, then the scene.
+
+        A `draft` keeps the rows and the lanes' widths of the last scene that was none.
+        """
+        width = window[0] if window else None
         dialogue, memo, measure = picture.dialogue, self._memo, self._measure
         edus = shown_edus(dialogue, options)
         shown, gold, distributed = contents(picture, options, memo)
@@ -127,20 +135,11 @@ class TranscriptLayout:
             for index, p in enumerate(shown)
         ]
         yield None
-        lanes = [content.lane for content in shown]
-        predicted = "prediction" in lanes and any(p.sdrs is not None for p in picture.predictions)
-        speakers = dialogue.speakers[edus.start : edus.stop] if predicted else ()
-        boxes = options.overlay, speakers
-        levels, closing = memo.get(
-            "room",
-            (whole, lanes, boxes),
-            lambda: _room(whole["gold"], whole["distributed"], lanes, *boxes),
-        )
-        widths = memo.get("wishes", whole, lambda: self._wishes(**whole))
-        wishes = [widths[lane] for lane in lanes]
-        if width is not None and lanes.count("prediction") > 1 and sum(wishes) > width:
-            # Seeing every lane matters more than room for what a slider may add.
-            wishes = [min(wish, widths["gold"] + _WRONG_LABEL) for wish in wishes]
+        if draft:
+            levels, closing, wishes, widths = self._kept
+        else:
+            levels, closing, wishes = self._sizes(picture, options, shown, whole, width)
+            widths = [0] * len(shown)
         levels, closing = _with_boxes(levels, closing, plans)
 
         text_width = memo.get(
@@ -174,11 +173,39 @@ class TranscriptLayout:
             strip = self._lane(index, plans[index], rows, dialogue)
             left = columns[-1].left + columns[-1].width
             least = _LANE if width is None or content is shown[-1] else wish + spare
-            columns.append(Column(left, max(strip.width, least), strip, content))
+            columns.append(Column(left, max(strip.width, least, widths[index]), strip, content))
         steady = max(steady, columns[-1].left + wishes[-1] - spare * len(shown))
         bands = memo.get("bands", (dialogue.edus, rows), lambda: _bands(dialogue, rows))
         height = rows.heights[-1][1] if rows.heights else 0
+        if not draft:
+            self._kept = levels, closing, wishes, [column.width for column in columns[1:]]
         yield Scene(tuple(columns), height + 6, steady, bands)
+
+    def _sizes(
+        self,
+        picture: Picture,
+        options: Options,
+        shown: list[LaneContent],
+        whole: dict[str, Plan],
+        width: float | None,
+    ) -> tuple[list[int], list[int], list[float]]:
+        """Each row's levels and closing boxes, and the width that each lane would like."""
+        dialogue, memo, edus = picture.dialogue, self._memo, shown_edus(picture.dialogue, options)
+        lanes = [content.lane for content in shown]
+        predicted = "prediction" in lanes and any(p.sdrs is not None for p in picture.predictions)
+        speakers = dialogue.speakers[edus.start : edus.stop] if predicted else ()
+        boxes = options.overlay, speakers
+        levels, closing = memo.get(
+            "room",
+            (whole, lanes, boxes),
+            lambda: _room(whole["gold"], whole["distributed"], lanes, *boxes),
+        )
+        widths = memo.get("wishes", whole, lambda: self._wishes(**whole))
+        wishes = [widths[lane] for lane in lanes]
+        if width is not None and lanes.count("prediction") > 1 and sum(wishes) > width:
+            # Seeing every lane matters more than room for what a slider may add.
+            wishes = [min(wish, widths["gold"] + _WRONG_LABEL) for wish in wishes]
+        return levels, closing, wishes
 
     def _text_width(self, picture: Picture, edus: range) -> float:
         dialogue, measure = picture.dialogue, self._measure

@@ -10,7 +10,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.gui.canvas.margins import OVERVIEW_WIDTH, Overview, Titles
 from discviz.gui.canvas.marks import Marks
 from discviz.gui.canvas.painter import draw, measure, qt_font, qt_rect
-from discviz.gui.canvas.scenes import Scenes
+from discviz.gui.canvas.scenes import Order, Scenes
 from discviz.gui.canvas.viewport import Viewport
 from discviz.gui.common.theme import ink
 from discviz.layout.contents import shown_edus
@@ -50,7 +50,17 @@ class Display(Viewport):
 
     @property
     def settled(self) -> bool:
-        return not self.busy
+        """Whether the whole scene is on show, and not a draft of what is in sight."""
+        return not self._scenes.wanted
+
+    @property
+    def preparing(self) -> bool:
+        return bool(self._scenes.ahead)
+
+    def prepare(self, picture: Picture, options: Options) -> None:
+        """Lay out in idle time a picture that may be asked for next."""
+        if self.isVisible():
+            self._scenes.prepare(self._order(picture, options))
 
     def lay_out_again(self) -> None:
         """With room for the links that are predicted now."""
@@ -118,8 +128,8 @@ class Display(Viewport):
 
     def reveal(self, ref: Ref) -> None:
         """Scroll to a thing: to all of a link if it fits, and else to its label."""
-        self._awaited = ref if self._scenes.pending else None
         places, seen = self.scene.find(ref), self.scene_area(self.surface.rect())
+        self._awaited = ref if self._scenes.pending or not (places or self.settled) else None
         if not places:
             return
         column, item = places[0]
@@ -154,8 +164,21 @@ class Display(Viewport):
         return QRect()
 
     def _lay_out(self) -> None:
-        self._scenes.request(self.picture, self.options, self.surface.size())
+        order = self._order(self.picture, self.options) if self.picture else None
+        self._scenes.request(order, self._sight())
         self._await_scene()
+
+    def _order(self, picture: Picture, options: Options) -> Order:
+        return Order(picture, options, (self.surface.width(), self.surface.height()))
+
+    def _sight(self) -> range:
+        """From the first EDU that any lane shows to the last."""
+        seen = self.scene_area(self.surface.rect())
+        parts = ((column.strip.edus, column.part(seen)) for column in self.scene.columns)
+        positions = [
+            p for edus, part in parts if part for p in edus.positions(part.top, part.bottom)
+        ]
+        return range(min(positions, default=0), max(positions, default=-1) + 1)
 
     def _await_scene(self) -> None:
         if self._scenes.failure or not self.scene.columns:
@@ -204,7 +227,7 @@ class Display(Viewport):
             # The lanes before the first that differs need no painting.
             left = self.to_surface(Area(min(changed), 0, min(changed), 0)).left()
             self.surface.update(self.surface.rect().adjusted(max(0, left), 0, 0, 0))
-        if changed:
+        if self.settled or not scene.columns:
             self.scene_changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

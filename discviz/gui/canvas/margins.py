@@ -89,7 +89,7 @@ class Overview(QWidget):
         """Each error's tick, by ink."""
         canvas, ratio = self._canvas, self._ratio()
         key = [column.strip for column in canvas.scene.columns], ratio, canvas.scale
-        if self._ticks[0] != key:
+        if self._ticks[0] != key and canvas.settled:
             ticks: dict[str, list[QRectF]] = {style.text: [] for style in _ERRORS}
             for pane, column in enumerate(canvas.scene.columns):
                 for file, style in enumerate(_ERRORS):

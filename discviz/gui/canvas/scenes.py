@@ -1,27 +1,45 @@
 """From a picture to its scene, without ever holding up the window."""
 
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QSize, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, logged
 from discviz.gui.canvas.painter import measure
 from discviz.gui.canvas.placer import Placer
+from discviz.layout.draft import drafted
 from discviz.layout.graph import Graphs
-from discviz.layout.picture import Options, Picture
+from discviz.layout.picture import AWAITED, Options, Picture
 from discviz.layout.scene import Scene
+from discviz.layout.shapes import Point
 from discviz.layout.transcript import TranscriptLayout
 
 _SLICE = 0.03
 """Seconds of work after which events have their turn."""
-_LONG = 500
-"""A transcript of more EDUs than this takes more than one slice."""
+_SHORT, _LONG = 60, 500
+"""A transcript of so few EDUs needs no draft, and one of so many takes more than one slice."""
+_REST_MS = 100
+"""From a draft to the whole scene, so that a slider in motion pays for drafts alone."""
+
+Layout = Graphs | TranscriptLayout
+
+
+class Order(NamedTuple):
+    """All that a scene depends on."""
+
+    picture: Picture
+    options: Options
+    size: Point
 
 
 class Scenes(QObject):
-    """GUI thread only. It answers the newest request: at once, unless there is much to do."""
+    """It answers the newest request: at once, unless there is much to do. GUI thread only.
+
+    A change to the picture on show is first answered by a *draft*: the links in sight, among
+    nodes that stay where they were. Idle time goes to the dialogues that may be asked for next.
+    """
 
     ready = Signal(object)
     gave_up = Signal()
@@ -29,46 +47,90 @@ class Scenes(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.pending = False
+        """Whether the request has no scene yet, not even a draft."""
         self.failure = ""
         """Why the pending request gets no scene, if it does not."""
+        self.wanted: Order | None = None
+        """The request, until its whole scene is ready."""
+        self.ahead: dict[str, Order] = {}
+        """What is still to be prepared, by the dialogue's id."""
+        self._done: Order | None = None
+        """The request whose whole scene was shown last, while a draft can be made from it."""
+        self._shown = "", ""
+        self._layouts: dict[tuple[str, str], Layout] = {}
+        """By dialogue and view: the one on show and those prepared. Each remembers its work."""
         self._placer = Placer(self)
         self._placer.placed.connect(self._begin)
-        self._transcript, self._graphs = (
-            TranscriptLayout(measure),
-            Graphs(measure, self._placer.ask),
-        )
-        self._wanted: Callable[[], Iterator[Scene | None]] | None = None
         self._steps: Iterator[Scene | None] = iter(())
         self._resume = QTimer(self, singleShot=True, interval=0)
         self._resume.timeout.connect(self._advance)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._begin)
 
-    def request(self, picture: Picture | None, options: Options, size: QSize) -> None:
-        width, height = size.width(), size.height()
-        self.failure = ""
-        self._placer.abandon()
-        if picture is None:
-            self._answer(Scene())
-        elif options.view == "graph":
-            self._want(partial(self._graphs.steps, picture, options, (width, height)))
-        elif len(picture.dialogue.edus) > _LONG:
-            self._want(partial(self._transcript.steps, picture, options, width))
-        else:
-            self._answer(self._transcript.scene(picture, options, width))
+    def request(self, order: Order | None, sight: range) -> None:
+        """`sight` has the positions of the EDUs on screen."""
+        self._stop()
+        self.failure, self.wanted, self.pending = "", order, bool(order)
+        if order is None:
+            self._done, self._layouts, self.ahead = None, {}, {}
+            self.ready.emit(Scene())
+            return
+        picture, options, size = order
+        if _key(order) != self._shown:
+            self._shown, self.ahead = _key(order), {}
+            self._layouts = {self._shown: self._layout(order)}
+            self.release()
+        layout, length = self._layout(order), len(picture.dialogue.edus)
+        graph, done = isinstance(layout, Graphs), self._done
+        if done and done[1:] == order[1:] and (graph or length > _SHORT) and sight:
+            with logged(DiscvizError):
+                if draft := drafted(picture, done.picture, sight):
+                    self._show(next(filter(None, layout.steps(draft, options, size, draft=True))))
+                    self._rest.start()
+                    return
+        self._done = None
+        if not graph and length <= _LONG:
+            self._finish(next(filter(None, layout.steps(*order))))
+        # A prediction that is about to come would move the nodes as soon as they were drawn.
+        elif not (graph and any(lane.message == AWAITED for lane in picture.predictions)):
+            self._begin()
 
-    def _want(self, steps: Callable[[], Iterator[Scene | None]]) -> None:
-        self._wanted, self.pending = steps, True
-        self._begin()
+    def prepare(self, order: Order) -> None:
+        self.ahead[order.picture.dialogue.id] = order
+        if not self.wanted:
+            self._begin()
 
     def release(self) -> None:
-        self._graphs.release()
+        """Let the next request move the graphs' nodes."""
+        self._done = None
+        for layout in self._layouts.values():
+            if isinstance(layout, Graphs):
+                layout.release()
 
     def close(self) -> None:
-        self._resume.stop()
+        self._stop()
         self._placer.close()
 
+    def _layout(self, order: Order) -> Layout:
+        if _key(order) not in self._layouts:
+            graph = order.options.view == "graph"
+            layout = Graphs(measure, self._placer.ask) if graph else TranscriptLayout(measure)
+            self._layouts[_key(order)] = layout
+        return self._layouts[_key(order)]
+
+    def _stop(self) -> None:
+        self._resume.stop()
+        self._rest.stop()
+        self._placer.abandon()
+
     def _begin(self) -> None:
-        if self._wanted:
-            self._steps = self._wanted()
+        order = self.wanted or next(iter(self.ahead.values()), None)
+        if order and not self._rest.isActive():
+            layout = self._layout(order)
+            if order is not self.wanted and isinstance(layout, Graphs):
+                layout.release()
+            self._steps = layout.steps(*order)
+            self._resume.stop()
             self._advance()
 
     def _advance(self) -> None:
@@ -76,15 +138,31 @@ class Scenes(QObject):
         try:
             for scene in self._steps:
                 if scene:
-                    self._answer(scene)
+                    self._finish(scene)
                     return
                 if time.monotonic() > deadline:
                     self._resume.start()
                     return
         except DiscvizError as error:
-            self._wanted, self.failure = None, str(error)
-            self.gave_up.emit()
+            self.ahead = {}
+            if self.wanted:
+                self.wanted, self._done, self.pending, self.failure = None, None, True, str(error)
+                self.gave_up.emit()
 
-    def _answer(self, scene: Scene) -> None:
-        self._wanted, self._steps, self.pending = None, iter(()), False
+    def _finish(self, scene: Scene) -> None:
+        self._steps = iter(())
+        if self.wanted:
+            self._done, self.wanted = self.wanted, None
+            self._show(scene)
+        else:
+            del self.ahead[next(iter(self.ahead))]
+        if self.ahead:
+            self._rest.start()
+
+    def _show(self, scene: Scene) -> None:
+        self.pending = False
         self.ready.emit(scene)
+
+
+def _key(order: Order) -> tuple[str, str]:
+    return order.picture.dialogue.id, order.options.view

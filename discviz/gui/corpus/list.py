@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
 from discviz.gui.common.actions import Action, Actions
 from discviz.gui.common.widgets import compact, named, plain_label
 from discviz.gui.corpus.filter import CorpusFilter
@@ -58,6 +59,7 @@ class CorpusList(QWidget):
         view.verticalScrollBar().rangeChanged.connect(lambda: view.scrollTo(view.currentIndex()))
         view.selectionModel().selectionChanged.connect(self._go)
         workspace.moved.connect(self._point)
+        workspace.ahead.neighbours = lambda: [*filter(None, map(self._neighbour, (1, -1)))]
         self.table.modelReset.connect(self._point)
         for signal in (self.table.modelReset, workspace.rows_replaced, workspace.view_changed):
             signal.connect(self._summarise)
@@ -65,6 +67,12 @@ class CorpusList(QWidget):
 
     def step(self, by: int) -> None:
         """Go through the list as it is filtered and sorted."""
+        if dialogue := self._neighbour(by):
+            self._workspace.go(dialogue.id)
+        else:
+            self._workspace.said.emit(f"This is the {'start' if by < 0 else 'end'} of the list.")
+
+    def _neighbour(self, by: int) -> Dialogue | None:
         space = self._workspace
         row = self.table.rows.get(space.dialogue.id) if space.dialogue else None
         entries = self.table.entries
@@ -73,11 +81,7 @@ class CorpusList(QWidget):
             if row is None
             else range(row + by, len(entries) if by > 0 else -1, by)
         )
-        for entry in map(entries.__getitem__, rows):
-            if not isinstance(entry, str):
-                space.go(entry.id)
-                return
-        space.said.emit(f"This is the {'start' if by < 0 else 'end'} of the list.")
+        return next((it for it in map(entries.__getitem__, rows) if not isinstance(it, str)), None)
 
     def _go(self) -> None:
         for index in self.view.selectionModel().selectedRows():

@@ -30,7 +30,7 @@ class WithDecoder:
     def _acceptable(self) -> tuple[list[Link], list[str]]:
         """The predicted links and CDUs that are selected, or lie at the selected units."""
         cursor, prediction = self._cursor, self._cursor.prediction
-        if not prediction:
+        if not (prediction and self._space.selection):
             return [], []
         made = {mark.link for mark in prediction.marks if mark.predicted is not None}
         wanted = self._new([link for link in cursor.chosen_links() if link in made], exactly=True)

@@ -1,5 +1,6 @@
 """One system's prediction for the dialogue on screen, kept up with every slider, pin and edit."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -7,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from discviz.discourse.dialogue import Link
 from discviz.gui.jobs.job import Job, Jobs
-from discviz.layout.picture import Picture, Prediction
+from discviz.layout.picture import AWAITED, Picture, Prediction
 from discviz.workbench.live import Decoded, Question, answer, binding_of
 from discviz.workbench.pictures import system_lane
 
@@ -22,9 +23,10 @@ class LivePrediction(QObject):
     """`decoded` or `message` changed."""
     binding_changed = Signal()
 
-    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+    def __init__(self, jobs: Jobs, parent: QObject, seen: bool = True) -> None:
+        """If it is not `seen`, it finds neither what a change did nor which settings bind."""
         super().__init__(parent)
-        self._jobs = jobs
+        self._jobs, self._seen = jobs, seen
         self.decoded: Decoded | None = None
         """For the current EDUs. None while `message` says why there is none."""
         self.message = ""
@@ -54,7 +56,7 @@ class LivePrediction(QObject):
             self._decoding.cancel()
             self._withdraw("Decoding was stopped. Change a setting to start again.")
 
-    def ask(self, question: Question | str | None) -> bool:
+    def ask(self, question: Question | str | None, known: Iterable[Decoded] = ()) -> bool:
         """Start on a question, or say why there is none. True if the old answer had to go."""
         old, self._question = self._question, question
         if question == old:
@@ -67,7 +69,9 @@ class LivePrediction(QObject):
         if stale:
             self.decoded, self.binding, self._last_links = None, None, None
             self.message = question if isinstance(question, str) else ""
-        if isinstance(question, Question):
+        if found := next((each for each in known if each.question == question), None):
+            self._arrive(found)
+        elif isinstance(question, Question):
             self._slow.start()
             job = Job(self._arrive, self._withdraw)
             self._decoding = self._jobs.on_thread(job, partial(answer, question), self._decoding)
@@ -75,7 +79,7 @@ class LivePrediction(QObject):
 
     def lane(self, picture: Picture, name: str) -> Prediction:
         if not self.decoded:
-            return Prediction(name, message=self.message or "…")
+            return Prediction(name, message=self.message or AWAITED)
         lane = system_lane(picture, name, self.decoded)
         return replace(lane, added=self.added, removed=self.removed)
 
@@ -83,7 +87,7 @@ class LivePrediction(QObject):
         self._slow.stop()
         links, before = frozenset(decoded.result.links), self._last_links
         self.added = self.removed = frozenset()
-        if decoded.result.status != "impossible":
+        if self._seen and decoded.result.status != "impossible":
             self._last_links = links
             if before is not None:
                 self.added, self.removed = links - before, before - links

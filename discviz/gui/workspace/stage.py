@@ -1,10 +1,10 @@
 """The picture on screen: the edited dialogue, and what each lane says of it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from discviz.analysis.lineup import Lineup
 from discviz.base.errors import DiscvizError
@@ -23,6 +23,7 @@ from discviz.workbench.live import Decoded, Question
 from discviz.workbench.session import Layout
 
 Rewrite = Callable[[Picture], Picture]
+_LONG = 100
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,11 @@ class Stage(QObject):
     binding_changed = Signal()
     picture_changed = Signal()
 
-    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+    def __init__(self, jobs: Jobs, parent: QObject, seen: bool = True) -> None:
         super().__init__(parent)
-        self._jobs = jobs
+        self._jobs, self._seen = jobs, seen
+        self.others: Sequence[Stage] = ()
+        """Stages that may have the answers already."""
         self.picture: Picture | None = None
         self._cast: Cast | None = None
         self._annotation: tuple[object, Picture] | None = None
@@ -58,6 +61,9 @@ class Stage(QObject):
         self._live: dict[str, LivePrediction] = {}
         self._rewrites: dict[str, Rewrite] = {}
         self._asking = False
+        # Panels go through every link, which in a long dialogue would hold up the picture.
+        self._panels_soon = QTimer(self, singleShot=True, interval=80)
+        self._panels_soon.timeout.connect(self.predicted)
 
     @property
     def live(self) -> LivePrediction:
@@ -70,7 +76,7 @@ class Stage(QObject):
 
     @property
     def busy(self) -> bool:
-        return any(live.busy for live in self._live.values())
+        return self._panels_soon.isActive() or any(live.busy for live in self._live.values())
 
     def cancel(self) -> None:
         for live in self._live.values():
@@ -129,7 +135,7 @@ class Stage(QObject):
 
     def _ask(self, cast: Cast, name: str) -> bool:
         if name not in self._live:
-            self._live[name] = LivePrediction(self._jobs, self)
+            self._live[name] = LivePrediction(self._jobs, self, self._seen)
             self._live[name].changed.connect(self._follow)
             self._live[name].binding_changed.connect(self.binding_changed)
         system, dialogue = cast.lineup.systems[name], cast.dialogue.unannotated()
@@ -140,12 +146,17 @@ class Stage(QObject):
             scorer = system.scorer(cast.layers)
         except DiscvizError as error:
             return self._live[name].ask(str(error))
-        return self._live[name].ask(Question(dialogue, system, scorer, inventory, cast.cdus))
+        known = (it.decoded for other in self.others for it in other._live.values() if it.decoded)
+        return self._live[name].ask(Question(dialogue, system, scorer, inventory, cast.cdus), known)
 
     def _follow(self) -> None:
         if not self._asking:
+            before = self.picture and self.picture.dialogue.edus
             self._draw()
-            self.predicted.emit()
+            if before and len(before) > _LONG and self._cast and self._cast.dialogue.edus is before:
+                self._panels_soon.start()
+            else:
+                self.predicted.emit()
 
     def _draw(self) -> None:
         cast, self.picture = self._cast, None

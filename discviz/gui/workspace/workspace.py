@@ -16,6 +16,7 @@ from discviz.discourse.labels import Inventory, shipped_inventory
 from discviz.discourse.layers import Layer
 from discviz.gui.common import preferences
 from discviz.gui.jobs.job import Jobs
+from discviz.gui.workspace.ahead import Ahead
 from discviz.gui.workspace.document import Document
 from discviz.gui.workspace.stage import Cast, Stage
 from discviz.gui.workspace.totals import Totals
@@ -73,6 +74,8 @@ class Workspace(QObject):
         """While curating: how many are open in each dialogue that has been counted, by its id."""
         self.undo_stack = QUndoStack(self)
         self.stage, self.totals = Stage(jobs, self), Totals(jobs, self)
+        self.ahead = Ahead(jobs, self._cast_of, self)
+        self.stage.others = self.ahead.stages
         self._remember_soon = QTimer(self, singleShot=True, interval=500)
         self._remember_soon.timeout.connect(self._remember)
         for signal in (self.moved, self.lineup_changed, self.view_changed, self.stored):
@@ -225,12 +228,16 @@ class Workspace(QObject):
         self.lineup_changed.emit()
 
     def _cast(self) -> None:
-        document, dialogue, cast = self.document, self.dialogue, None
-        if document and dialogue:
-            originals, edited = document.revision.originals(dialogue), document.project.edited
-            lanes = self.layers, self.lineup, self.blind, self.predict_cdus, self.layout
-            cast = Cast(dialogue, originals, edited, *lanes)
-        self.stage.show(cast)
+        self.ahead.postpone()
+        self.stage.show(self._cast_of(self.dialogue))
+
+    def _cast_of(self, dialogue: Dialogue | None) -> Cast | None:
+        document = self.document
+        if not (document and dialogue):
+            return None
+        originals, edited = document.revision.originals(dialogue), document.project.edited
+        lanes = self.layers, self.lineup, self.blind, self.predict_cdus, self.layout
+        return Cast(dialogue, originals, edited, *lanes)
 
     def _score(self, wait: float = 0) -> None:
         if self.document and self.judging:
@@ -288,6 +295,7 @@ class Workspace(QObject):
             self.document.project.close()
         self.document = self.dialogue = None
         self.stage.show(None)
+        self.ahead.clear()
         self.totals.ask(None)
         self.jobs.cancel()
         self.undo_stack.clear()

@@ -16,6 +16,7 @@ from discviz.discourse.dialogue import Link
 from discviz.gui.canvas.legend import Legend
 from discviz.gui.canvas.placer import Placer
 from discviz.gui.canvas.view import Canvas
+from discviz.layout import graphviz
 from discviz.layout.graphviz import Arc, Node, Request
 from discviz.layout.picture import Options, Ref
 from discviz.layout.style import colour
@@ -331,6 +332,32 @@ def test_the_screen_after_small_repaints_equals_a_full_one(canvas, show, view):
     canvas.surface.update()
     assert not patched.isNull()
     assert screen() == patched
+
+
+@both_views
+def test_a_change_is_drawn_at_once_where_it_is_seen_and_soon_everywhere(canvas, show, qtbot, view):
+    chain = " ".join(f"{i}>{i + 1}" for i in range(119))
+    show(picture_of(dialogue("AB" * 60, chain), chain), view)
+    canvas.reveal(edu(60))
+    node, added = canvas.rect_of(edu(60)), "58>60:QAP 110>115:QAP"
+    canvas.show_picture(picture_of(dialogue("AB" * 60, f"{chain} {added}"), chain), Options(view))
+    near, far = Ref("relation", "r119"), Ref("relation", "r120")
+    assert (canvas.busy, canvas.rect_of(edu(60))) == (False, node)
+    assert canvas.ref_at(at(canvas, near) - canvas.surface.pos()) == near
+    canvas.reveal(far)
+    qtbot.waitUntil(lambda: canvas.settled, timeout=30_000)
+    assert canvas.surface.geometry().contains(canvas.rect_of(far))
+    assert [len(column.strip.routes) for column in canvas.scene.columns] == [0, 121, 121]
+
+
+def test_a_prepared_graph_is_drawn_without_waiting_for_graphviz(canvas, show, qtbot, monkeypatch):
+    show(SMALL, "graph")
+    following = picture_of(replace(bushy(60), id="next"), "0>1")
+    canvas.prepare(following, Options("graph"))
+    qtbot.waitUntil(lambda: not canvas.preparing, timeout=30_000)
+    monkeypatch.setattr(graphviz, "remember", lambda *_: pytest.fail("Graphviz was asked"))
+    show(following, "graph")
+    assert canvas.rect_of(edu(59)).isValid()
 
 
 def test_a_graph_that_is_asked_for_last_is_the_one_shown(canvas, show):

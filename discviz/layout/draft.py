@@ -1,0 +1,51 @@
+"""A picture cut down to the links in sight, which is quick to lay out however long it is."""
+
+from dataclasses import replace
+
+from discviz.discourse.dialogue import Relation
+from discviz.layout.picture import Picture, Prediction
+
+_BEYOND = 8
+"""EDUs on either side of those in sight, whose labels may push theirs aside."""
+
+
+def drafted(picture: Picture, before: Picture, sight: range) -> Picture | None:
+    """Lanes that are as they were before stay whole. None if the EDUs or the lanes are others."""
+    if _outline(picture) != _outline(before):
+        return None
+    dialogue, first, last = picture.dialogue, sight.start - _BEYOND, sight.stop + _BEYOND
+    if first <= 0 and last >= len(dialogue.edus):
+        return picture
+    edited = (dialogue, picture.graph) != (before.dialogue, before.graph)
+
+    def near(source: int, target: int) -> bool:
+        return (source >= first or target >= first) and (source < last or target < last)
+
+    def passes(relation: Relation) -> bool:
+        ends = relation.source, relation.target
+        return near(*(dialogue.position.get(end, first) for end in ends))
+
+    def cut(lane: Prediction) -> Prediction:
+        added, removed = (
+            frozenset(link for link in links if near(link.source, link.target))
+            for links in (lane.added, lane.removed)
+        )
+        marks = tuple(mark for mark in lane.marks if near(mark.source, mark.target))
+        return replace(lane, marks=marks, added=added, removed=removed)
+
+    pairs = zip(picture.predictions, before.predictions, strict=True)
+    lanes = tuple(cut(lane) if edited or lane != old else lane for lane, old in pairs)
+    if not edited:
+        return replace(picture, predictions=lanes)
+    return replace(
+        picture,
+        dialogue=replace(dialogue, relations=tuple(filter(passes, dialogue.relations))),
+        graph={link: origin for link, origin in picture.graph.items() if near(*link[:2])},
+        predictions=lanes,
+    )
+
+
+def _outline(picture: Picture) -> object:
+    titles = [lane.title for lane in picture.predictions]
+    dialogue = picture.dialogue
+    return dialogue.edus, bool(dialogue.cdus), titles, picture.place, picture.distribution
