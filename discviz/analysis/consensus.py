@@ -60,7 +60,7 @@ def consensus(
     ranked = sorted(
         layers, key=lambda it: (-len(it.opened.by_transcript), bool(it.author), it.name)
     )
-    earlier = list(gold.in_order) if gold else []
+    earlier = [each for each in (gold.in_order if gold else ()) if not _is_blank(each, layers)]
     dialogues, open_, alone = [], 0, 0
     for dialogue in tracked([*earlier, *_further_text(earlier, ranked)], progress):
         if dialogue.settled[1:] == (_fingerprint(dialogue),):
@@ -82,6 +82,13 @@ def consensus(
         record={},
     )
     return Consensus(corpus, sum(len(each.relations) for each in dialogues), open_, alone)
+
+
+def _is_blank(gold: Dialogue, layers: Sequence[Layer]) -> bool:
+    """Whether it is bare text that another layer has too, as an update adds."""
+    worked = gold.settled or gold.relations or gold.cdus or gold.features or gold.reviewed
+    parts = (part for layer in layers for part in layer.covering(gold.covers))
+    return not worked and any(part.edus == gold.edus for part in parts)
 
 
 def _further_text(gold: Sequence[Dialogue], layers: Sequence[Layer]) -> Iterator[Dialogue]:

@@ -1,5 +1,6 @@
 """What a project remembers of the window: the lanes, the place in the corpus and the layout."""
 
+from discviz.project.gathering import HANDOUT
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -57,6 +58,8 @@ def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
     if not layout and (plan := Plan.of(project)):
         # As it was first made, gold lacks all that has been settled since.
         lineup, layout = replace(lineup, reference=plan.gold, corrected=True), "annotate"
+    if not layout and project.recall(HANDOUT):
+        layout = "annotate"
     return Session(lineup, state.get("dialogue", ""), bool(state.get("blind")), layout)
 
 

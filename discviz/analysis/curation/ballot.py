@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 from discviz.analysis.curation.views import Extent, View, extents, finished, starts_of
-from discviz.discourse.dialogue import Dialogue, Relation, act_of
+from discviz.discourse.dialogue import Dialogue, Relation, act_of, line_of
 from discviz.discourse.edits.segments import why_not_merge_edus
 from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import Transcript
@@ -68,12 +68,15 @@ class Ballot:
         return cls(gold, {name: own for name in sorted(work) if (own := work[name])}, majority)
 
     def after(self, gold: Dialogue) -> "Ballot":
-        """For the same text once it is edited. Aligning is the slow part, and is kept if it can."""
+        """For the same text once it is edited. The people's answers are kept where they hold."""
         if gold is self.gold:
             return self
-        ballot = Ballot(gold, self.work, self.majority)
-        if gold.edus is self.gold.edus:
-            ballot.starts, ballot.views = self.starts, self.views
+        ballot, old = Ballot(gold, self.work, self.majority), self.gold
+        if gold.edus is old.edus or _lines(gold) == _lines(old):
+            kept = ["starts", "views", "stretches"]
+            if gold.cdus is old.cdus or ballot.cdus.keys() == self.cdus.keys():
+                kept += "arcs", "_votes"
+            vars(ballot).update((name, vars(self)[name]) for name in kept if name in vars(self))
         return ballot
 
     @cached_property
@@ -251,6 +254,10 @@ def camps(answers: Mapping[str, Answer]) -> dict[Answer, list[str]]:
     for name, answer in answers.items():
         people[answer].append(name)
     return people
+
+
+def _lines(dialogue: Dialogue) -> list[object]:
+    return [(edu.text, line_of(edu)) for edu in dialogue.edus]
 
 
 def _by_edu(items: Iterable[tuple[int, object]]) -> dict[int, Answer]:

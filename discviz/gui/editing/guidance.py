@@ -85,7 +85,7 @@ class KeyLine(ElidedLabel):
             (one and chosen, ["Enter relabel the last link", "↑ back"]),
             (linked, ["Enter label", "Del unlink", "→ its links"]),
             (one and lane and not (chosen or linked), ["A accept the prediction"]),
-            (one, ["L any parent", "G group"]),
+            (one, ["L any parent", "G group", "E words", "I act"]),
             (one and cursor.cdus(), ["U ungroup"]),
             (on_lane, ["A accept"]),
             (on_lane and cursor.chosen_links(), ["P pin", "F forbid"]),

@@ -70,7 +70,7 @@ def install(window: MainWindow) -> None:
             "graph", "&Graph", "Ctrl+2", "Subordination down, coordination across", "view", "graph"
         ),
         option("overlay", "&Overlay", "Ctrl+3", "Draw gold and prediction as one graph", "overlay"),
-        option("labels", "Full label &names", "Ctrl+7", "In place of short ones", "full_labels"),
+        option("labels", "Full label &names", "Ctrl+6", "In place of short ones", "full_labels"),
         switch("focus", "&Focus", "Ctrl+4", "Show only the links of the selected unit"),
         replace(
             switch("blind", "&Blind mode", "Ctrl+Shift+B", "Hide every lane but the edited one"),

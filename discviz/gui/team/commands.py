@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from discviz.analysis.curation.plan import Plan
+from discviz.gui.curation import starting
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -101,6 +103,8 @@ class Team(QObject):
         names = [each.layer.name for each in found.changed]
         news = f"Gathered the work of {some(names, 6)}." if names else ""
         self._store(found, news or f"Nothing new in {counted(len(paths), 'file')}.")
+        if names and (plan := Plan.of(project)):
+            starting.start(self._window, plan)
 
     def _store(self, found: Gathered, news: str) -> None:
         document = self._document
