@@ -42,8 +42,20 @@ def families(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
     # What looks like a split or a join may be stock phrases, so one-to-one pairs are tried first.
     ties += _alike(*untied())
     ties += _grown(*untied())
-    left = [{each.id for each in side} for side in untied()]
-    ties += [(one, two) for one, two in found if one in left[0] or two in left[1]]
+    later, earlier = dict(ties), {two: one for one, two in ties}
+
+    def brings_lines(one: str, two: str) -> bool:
+        """A second copy of a chat, such as a later export, is no part of a split."""
+        shared = set(_texts(old[was[one]])) & set(_texts(new[now[two]]))
+        placed = _texts(new[now[later[one]]]) if one in later else []
+        placed += _texts(old[was[earlier[two]]]) if two in earlier else []
+        return 2 * len(shared.intersection(placed)) <= len(shared)
+
+    ties += [
+        (one, two)
+        for one, two in found
+        if (one not in later or two not in earlier) and brings_lines(one, two)
+    ]
     heirs = {(was[one], two) for one, two in ties}
     # A line changes dialogue when a boundary moves. Between strangers it is a coincidence.
     ties += [
@@ -80,10 +92,10 @@ def _words(dialogue: Dialogue) -> str:
 
 
 def _alike(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
-    """For dialogues in which hardly a line is as it was."""
+    """For dialogues in which hardly a line is as it was. A namesake goes first."""
     texts = {each.id: _words(each) for each in new}
     return _best_first(
-        (score, dialogue.id, id_)
+        (score + 100 if id_ == dialogue.id else score, dialogue.id, id_)
         for dialogue in (old if len(old) * len(new) <= _MOST_COMPARISONS else ())
         for _, score, id_ in process.extract(
             _words(dialogue), texts, scorer=fuzz.ratio, score_cutoff=_ALIKE

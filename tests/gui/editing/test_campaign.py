@@ -73,7 +73,7 @@ def test_a_campaign_goes_from_a_raw_export_to_gold(open_window, qtbot, tmp_path,
     (source / "trip.txt").write_text(mended)
     (source / "work.txt").write_text(CHAT.replace("who brings the tnet", "who takes the minutes"))
     lead.press("Ctrl+U")
-    assert {each.dialogues[0].edus[1].text for each in space.layers.values()} == {
+    assert {each.in_order[0].edus[1].text for each in space.layers.values()} == {
         "who brings the tent"
     }
     assert (lead.links, space.questions["trip"]) == (GOLD, 0)
