@@ -1,16 +1,14 @@
-"""Fit scikit-learn's estimators, and copy what they learn into plain arrays."""
+"""Fit each kind of learner, and keep what it learns as plain arrays."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB
-from sklearn.neural_network import MLPClassifier
 
+from discviz.scoring import descent
 from discviz.scoring.arrays import Array, Floats, Ints
 from discviz.scoring.learners import Forest, Network
 from discviz.scoring.linear import Block, Linear, Terms
@@ -23,21 +21,24 @@ _GRAIN = 1 / 256
 """Linear weights are rounded to this, which changes no score and shrinks the file fourfold."""
 
 
+def _sparse(table: Floats | Terms) -> Any:
+    if not isinstance(table, Terms):
+        return sparse.csr_array(table, dtype=np.float32)
+    places = table.rows.astype(np.int32), table.columns.astype(np.int32)
+    rows = sparse.csr_array((table.values, places), table.shape, np.float32)
+    rows.eliminate_zeros()
+    return rows
+
+
 def _design(blocks: Sequence[Block]) -> Any:
+    distinct = {id(block.table): block.table for block in blocks}
+    tables = {key: _sparse(table) for key, table in distinct.items()}
     parts = []
     for block in blocks:
-        table = block.table
-        if isinstance(table, Terms):
-            rows = sparse.csr_array((table.values, (table.rows, table.columns)), table.shape)
-            rows.eliminate_zeros()
-        else:
-            rows = sparse.csr_array(table)
-        rows = rows[block.rows]
-        context = np.repeat(block.context, np.diff(rows.indptr))
-        columns = (rows.indices * block.contexts + context).astype(np.int32)
-        values = (rows.data * block.scale).astype(np.float32)
-        shape = (len(block.rows), block.width)
-        parts.append(sparse.csr_array((values, columns, rows.indptr.astype(np.int32)), shape))
+        rows = tables[id(block.table)][block.rows]
+        context = np.repeat(block.context.astype(np.int32), np.diff(rows.indptr))
+        entries = rows.data * block.scale, rows.indices * block.contexts + context, rows.indptr
+        parts.append(sparse.csr_array(entries, (len(block.rows), block.width)))
     return sparse.hstack(parts, format="csr")
 
 
@@ -51,15 +52,19 @@ def _by_class(weights: Floats, bias: Floats, seen: Ints, classes: int) -> tuple[
     return (all_weights, all_bias) if classes > 1 else (np.diff(all_weights), np.diff(all_bias))
 
 
+def _marks(answers: Ints) -> Floats:
+    seen = np.unique(answers)
+    return np.asarray(answers[:, None] == (seen[1:] if len(seen) == 2 else seen), np.float32)
+
+
 def _logistic(
     table: Any, answers: Ints, classes: int, strength: float, counts: Array | None = None
 ) -> tuple[Floats, Floats]:
     if len(seen := np.unique(answers)) < 2:
         return _by_class(np.zeros((table.shape[1], len(seen))), np.zeros(len(seen)), seen, classes)
-    estimator = LogisticRegression(C=strength, max_iter=150, tol=1e-3 if classes > 1 else 1e-4)
-    with warnings.catch_warnings(action="ignore"):
-        estimator.fit(table, answers, counts)
-    return _by_class(estimator.coef_.T, estimator.intercept_, seen, classes)
+    stands_for = np.ones(len(answers)) if counts is None else counts
+    found = descent.log_linear(table, _marks(answers), stands_for.astype(np.float32), strength)
+    return _by_class(*found, seen, classes)
 
 
 def _rounded(weights: Floats) -> Floats:
@@ -76,9 +81,12 @@ def fit_maxent(
     """`counts` says how many examples each row stands for."""
     design = _design(blocks)
     # Most features never meet most contexts, and the solver's time goes with the columns.
-    used = np.flatnonzero(np.bincount(design.indices, minlength=design.shape[1]))
-    found, bias = _logistic(design[:, used], answers, classes, strength, counts)
-    weights = np.zeros((design.shape[1], len(bias)))
+    used = np.zeros(design.shape[1], bool)
+    used[design.indices] = True
+    columns = (np.cumsum(used, dtype=np.int32) - 1)[design.indices]
+    design = sparse.csr_array((design.data, columns, design.indptr), (len(answers), used.sum()))
+    found, bias = _logistic(design, answers, classes, strength, counts)
+    weights = np.zeros((len(used), len(bias)), np.float32)
     weights[used] = found
     scales = np.repeat([block.scale for block in blocks], [block.width for block in blocks])
     return Linear(_rounded(weights * scales[:, None]), bias)
@@ -123,7 +131,7 @@ def _standardised(
         weights = _rounded(weights / spread[:, None] * (spread > 0.15)[:, None])
         return weights, bias - centre @ weights
 
-    return (table - centre) / spread, restore
+    return ((table - centre) / spread).astype(np.float32, copy=False), restore
 
 
 def fit_log_linear(table: Floats, answers: Ints, classes: int, strength: float) -> Network:
@@ -135,21 +143,12 @@ def fit_log_linear(table: Floats, answers: Ints, classes: int, strength: float) 
 def fit_network(
     table: Floats, answers: Ints, classes: int, decay: float, epochs: int, seed: int
 ) -> Network:
-    """One hidden layer. The weights are the mean over the later epochs, which are noisy singly."""
+    """One hidden layer."""
     if len(seen := np.unique(answers)) < 2:
         return fit_log_linear(table, answers, classes, 1)
     table, restore = _standardised(table)
-    # Little data gets small batches, and so about as many steps as much data.
-    batch = int(np.clip(len(table) // 64, min(8, len(table)), 256))
-    estimator = MLPClassifier(
-        (64,), alpha=decay, batch_size=batch, random_state=np.random.RandomState(seed)
-    )
-    history = []
-    for _ in range(epochs):
-        estimator.partial_fit(table, answers, classes=seen)
-        history.append([part.copy() for part in (*estimator.coefs_, *estimator.intercepts_)])
-    inner, outer, inner_bias, outer_bias = (
-        np.mean(parts, axis=0) for parts in zip(*history[epochs // 2 :], strict=True)
+    inner, outer, inner_bias, outer_bias = descent.network(
+        table, _marks(answers), decay, epochs, seed
     )
     inner, inner_bias = restore(inner, inner_bias)
     outer, outer_bias = _by_class(outer, outer_bias, seen, classes)

@@ -1,0 +1,108 @@
+"""Gradient descent for log-linear models and small networks, in single precision.
+
+scikit-learn's solvers spend most of their time on bookkeeping at these sizes. Answers are rows of
+ones and zeros: one column for two classes, and else a column for each class.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from discviz.scoring.arrays import Floats, sigmoid, softmax
+
+_MOST_STEPS = 100
+_ENOUGH = 5e-4
+"""Descent ends when a step lowers the loss by less than this share of all that it has fallen."""
+_HIDDEN = 64
+_RATE = 0.001
+
+
+def _chances(logits: Floats) -> Floats:
+    return sigmoid(logits) if logits.shape[1] == 1 else softmax(logits)
+
+
+def log_linear(
+    table: Any, answers: Floats, counts: Floats, strength: float
+) -> tuple[Floats, Floats]:
+    """The weights and bias of least log-loss, with a penalty of 1 / `strength` on their square.
+
+    By conjugate gradients. Centring the columns and scaling each by its curvature takes the place
+    of most of the steps. The table may be sparse.
+    """
+    counts, penalty = counts[:, None], np.float32(1 / strength)
+    rows = counts.sum()
+    centre, share = table.T @ counts / rows, (counts * answers).sum(axis=0) / rows + 1e-6
+    spread = np.maximum((table**2).T @ counts - rows * centre**2, 0)
+    # A fitted model is far surer than the classes' shares, and so its loss is less curved.
+    doubt = (share * (1 - share) + 0.01) * 0.05
+    reach = 1 / np.vstack([spread * doubt + penalty, rows * doubt])
+    # The last row is the bias, which has no penalty.
+    weights, direction, last = (np.zeros_like(reach) for _ in range(3))
+    weights[-1] = np.log(share / (abs(1 - share) + 1e-6) if len(share) == 1 else share)
+    logits, fallen, steepness = np.tile(weights[-1], (len(answers), 1)), 0.0, np.inf
+    for _ in range(_MOST_STEPS):
+        errors = (_chances(logits) - answers) * counts
+        total = errors.sum(axis=0)
+        slope = np.vstack([table.T @ errors - centre * total + penalty * weights[:-1], total])
+        scaled = reach * slope
+        direction = max(np.vdot(scaled, slope - last) / steepness, 0) * direction - scaled
+        last, steepness = slope, np.vdot(scaled, slope)
+        if steepness < 1e-9:
+            break
+        inner = direction[:-1]
+        change = table @ inner + (direction[-1] - centre[:, 0] @ inner)
+        pull, stiffness = penalty * np.vdot(inner, weights[:-1]), penalty * np.vdot(inner, inner)
+        # Newton's method along the line, which needs no further pass over the table.
+        length, low, high = 0.0, 0.0, np.inf
+        for _ in range(4):
+            chances = _chances(logits + length * change)
+            moved = chances * change
+            rise = np.vdot((chances - answers) * counts, change) + pull + length * stiffness
+            curve = np.vdot(counts * moved, change) - counts[:, 0] @ moved.sum(axis=1) ** 2
+            low, high = (length, high) if rise < 0 else (low, length)
+            length -= float(rise / (curve + stiffness + 1e-9))
+            length = length if low <= length <= high else (low + high) / 2
+        weights += length * direction
+        logits += length * change
+        gain = -length * np.vdot(slope, direction) / 2
+        if gain < _ENOUGH * (fallen := fallen + gain):
+            break
+    return weights[:-1], weights[-1] - centre[:, 0] @ weights[:-1]
+
+
+def network(table: Floats, answers: Floats, decay: float, epochs: int, seed: int) -> list[Floats]:
+    """Inner and outer weights, then their biases, by Adam.
+
+    They are the mean over the later epochs, which are noisy singly.
+    """
+    random = np.random.default_rng(seed)
+    (rows, width), outputs = table.shape, answers.shape[1]
+    shapes = (width, _HIDDEN), (_HIDDEN, outputs), (_HIDDEN,), (outputs,)
+    ends = np.cumsum([np.prod(shape) for shape in shapes])
+
+    def parts(flat: Floats) -> list[Floats]:
+        return list(map(np.reshape, np.split(flat, ends[:-1]), shapes))
+
+    weights, slope, drift, size, mean = np.zeros((5, ends[-1]), np.float32)
+    (inner, outer, inner_bias, outer_bias), slopes = parts(weights), parts(slope)
+    for layer in (inner, outer):
+        layer[:] = random.uniform(-1, 1, layer.shape) * np.sqrt(6 / sum(layer.shape))
+    # Little data gets small batches, and so about as many steps as much data.
+    batches, step = min(max(rows // 256, 48), max(rows // 8, 1)), 0
+    for epoch in range(epochs):
+        for batch in np.array_split(random.permutation(rows), batches):
+            values = table[batch]
+            hidden = np.maximum(values @ inner + inner_bias, 0)
+            errors = _chances(hidden @ outer + outer_bias) - answers[batch]
+            blame = errors @ outer.T * (hidden > 0)
+            slopes[0][:] = values.T @ blame + decay * inner
+            slopes[1][:] = hidden.T @ errors + decay * outer
+            slopes[2][:], slopes[3][:] = blame.sum(axis=0), errors.sum(axis=0)
+            step += 1
+            drift += 0.1 * (slope - drift)
+            size += 0.001 * (slope * slope - size)
+            rate = _RATE * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+            weights -= rate * drift / (np.sqrt(size) + 1e-6)
+        if epoch >= epochs // 2:
+            mean += weights / (epochs - epochs // 2)
+    return parts(mean)
