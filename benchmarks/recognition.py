@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from benchmarks.timing import corpora, table
+from discviz.analysis.measuring import evaluate
 from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Edu, game_of
-from discviz.experiments.measuring import evaluate
 from discviz.formats import load
 from discviz.scoring.folds import joined_games
 from discviz.scoring.games import GameIndex

@@ -43,7 +43,7 @@ def part_of(corpus: Corpus, split: Path | None) -> Corpus:
 
 
 def study_of(corpus: Corpus, system: System, whole: Corpus | None = None) -> tuple[Study, Lineup]:
-    """The system against the corpus, with a warning if its model is unfit or is not used."""
+    """The system against the corpus, with a warning if its model is not used."""
     from discviz.analysis.lineup import Lineup
     from discviz.analysis.study import Study
     from discviz.discourse.layers import Layer
@@ -53,8 +53,6 @@ def study_of(corpus: Corpus, system: System, whole: Corpus | None = None) -> tup
     study, lineup = Study(layer), Lineup.of(layer, system)
     if lineup.system.layer and system.model != "default":
         shared.warn(f"{corpus.name} carries scores, which are decoded instead of the model's.")
-    if mismatch := lineup.system.scorer(study.layers).mismatch(corpus):
-        shared.warn(f"{mismatch} `discviz train` makes one.")
     check_rules(lineup.system, lineup.system.scorer(study.layers), whole or corpus)
     return study, lineup
 

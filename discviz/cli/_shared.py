@@ -93,7 +93,10 @@ RuleOption = Annotated[
 ModelOption = Annotated[
     str | None,
     typer.Option(
-        "--model", metavar="FILE", help="default, maxent, a model file, or FILE.py:FUNCTION."
+        "--model",
+        metavar="NAME",
+        help="default chooses among stac, molweni, minecraft, annodis and general. Or maxent, a "
+        "model file, or FILE.py:FUNCTION.",
     ),
 ]
 LabelsOption = Annotated[

@@ -34,6 +34,7 @@ def command(
     from discviz.formats import FORMATS
     from discviz.formats.saving import check_format
     from discviz.project.storage import save
+    from discviz.systems.default import reason
     from discviz.systems.parsing import parse
 
     system = shared.system_of(preset, distribution, decoder, model, changes, forbid, rules)
@@ -65,4 +66,6 @@ def command(
         f"Wrote {counted(len(results), 'dialogue')} to {output}. Decoding took {seconds:.2f} s; "
         f"{statuses['optimal']:,} proven optimal."
     )
+    if chosen := scorer.chosen():
+        text += f"\n{reason(chosen)} The model is {chosen}; --model NAME chooses another."
     shared.emit(as_json, data, text)

@@ -120,10 +120,10 @@ def with_shipped_shorts(stored: Inventory) -> Inventory:
     return next((each for each in shipped if bare(each) == bare(stored)), stored)
 
 
-def inventory_for(spellings: Iterable[str]) -> Inventory:
-    """The shipped inventory that knows most of these labels; STAC's in a tie."""
+def inventory_for(spellings: Iterable[str], tie: str = "stac") -> Inventory:
+    """The shipped inventory that knows most of these labels, or among equals the one named."""
     distinct = set(spellings)
     return max(
-        map(shipped_inventory, SHIPPED_INVENTORIES),
+        map(shipped_inventory, (tie, *SHIPPED_INVENTORIES)),
         key=lambda inventory: sum(spelling in inventory for spelling in distinct),
     )

@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import product
 
 from discviz.analysis.matching import Tally
+from discviz.analysis.measuring import evaluate
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, Label
-from discviz.experiments.measuring import evaluate
 from discviz.experiments.tables import Measured, ResultsTable
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select

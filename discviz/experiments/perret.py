@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from discviz.analysis.matching import Tally
+from discviz.analysis.measuring import evaluate
 from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import TURN, Dialogue, feature, game_of
 from discviz.discourse.labels import Inventory
-from discviz.experiments.measuring import evaluate
 from discviz.experiments.tables import Measured, ResultsTable
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.stacking import Recipe
@@ -110,7 +110,7 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
         for title, scorer in (
             ("retrained MaxEnt", retrained),
             ("shipped maxent", model_scorer("maxent")),
-            ("shipped default", model_scorer("default")),
+            ("shipped default", model_scorer("stac")),
         ):
             score = evaluate(scorer, inventory, dialogues, name, preset("best", name))
             rows[name, "best preset", title] = _cells(score)

@@ -1,28 +1,59 @@
-"""Rebuild the shipped models: `python -m discviz.experiments.rebuild GLOZZ FLAT_JSON`."""
+"""Rebuild the shipped models: `python -m discviz.experiments.rebuild --help`."""
 
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import typer
 
-from discviz.base.paths import RESOURCES
 from discviz.experiments.training import merged, train_model
 from discviz.project.storage import load
-from discviz.scoring.models import SHIPPED, SUFFIX
+from discviz.scoring.choosing import GENRES, PROFILES, Profiles
+from discviz.scoring.models import model_path
 
-FOLDS = 8
-CREDIT = (
+app = typer.Typer(add_completion=False)
+_STAC = (
     "STAC, by Asher, Hunter, Morey, Benamara and Afantenos (2016); "
     "flat form by Shi and Huang (2019). Licence: CC BY-NC-SA 4.0."
 )
 
 
-def rebuild(paths: list[Path], folder: Path = RESOURCES / "models") -> None:
-    """Train every shipped model on these STAC corpora."""
+class Build(NamedTuple):
+    """How a shipped model is trained."""
+
+    credit: str
+    folds: int
+    kind: str = "default"
+
+
+BUILDS = {
+    "stac": Build(_STAC, 8),
+    "maxent": Build(_STAC, 8, "maxent"),
+    "molweni": Build("Molweni, by Li et al. (2020). Licence: Apache-2.0.", 10),
+    "minecraft": Build(
+        "The Minecraft Structured Dialogue Corpus, by Thompson, Hunter and Asher (2024). "
+        "Licence: CC0.",
+        5,
+    ),
+    "annodis": Build(
+        "ANNODIS, by Afantenos et al. (2012); conversion by DISRPT. Licence: CC BY-NC-SA 3.0.", 5
+    ),
+}
+
+
+@app.command()
+def model(name: str, paths: list[Path]) -> None:
+    """Train one shipped model on these corpora."""
     corpus = merged([load(path) for path in paths])
-    for kind in SHIPPED:
-        out = folder / f"{kind}{SUFFIX}"
-        print(train_model(corpus, out, kind=kind, folds=FOLDS, credit=CREDIT).summary, flush=True)
+    print(train_model(corpus, model_path(name), **BUILDS[name]._asdict()).summary)
+
+
+@app.command()
+def profiles(stac: Path, molweni: Path, minecraft: Path, annodis: Path) -> None:
+    """Count the words by which `default` chooses."""
+    corpora = (load(path).dialogues for path in (stac, molweni, minecraft, annodis))
+    np.savez_compressed(PROFILES, **vars(Profiles.of(dict(zip(GENRES, corpora, strict=True)))))
 
 
 if __name__ == "__main__":
-    typer.run(rebuild)
+    app()

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, product
 
 from discviz.analysis.matching import Counts
+from discviz.analysis.measuring import evaluate, with_cdus
 from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding import decode
 from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT, Dialogue, feature
 from discviz.discourse.labels import Inventory
-from discviz.experiments.measuring import evaluate, with_cdus
 from discviz.experiments.tables import Measured, ResultsTable
 from discviz.scoring.maxent import ACTS
-from discviz.scoring.models import SHIPPED, Model
+from discviz.scoring.models import Model
 from discviz.structure.distribution import DISTRIBUTIONS, confirmed
 from discviz.structure.units import Units
+from discviz.systems.default import named_scorer
 from discviz.systems.scorers import Scorer, model_scorer
 
 Groups = Counter[tuple[int, ...]]
@@ -67,7 +68,7 @@ def _acts(model: Model, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...], 
 def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
     grouped = with_cdus(dialogues)
-    scorers = {name: model_scorer(name) for name in SHIPPED}
+    scorers = {name: named_scorer(name, corpus) for name in ("default", "maxent")}
     links: dict[tuple[str, ...], Sequence[Measured]] = {}
     distributions = DISTRIBUTIONS if grouped else DISTRIBUTIONS[:1]
     for distribution, name in tracked(list(product(distributions, scorers)), progress):
@@ -89,6 +90,6 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
         tables.append(
             ResultsTable("CDUs, by exact members", ("Model",), ("Precision", "Recall", "F1"), cdus)
         )
-    if acts := _acts(scorers["default"].model, dialogues):
+    if acts := _acts(model_scorer("stac").model, dialogues):
         tables.append(ResultsTable("Dialogue acts", ("Act",), ("Precision", "Recall", "F1"), acts))
     return tables

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from discviz.analysis.matching import Tally
+from discviz.analysis.measuring import evaluate, with_cdus
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming
 from discviz.base.progress import Progress, silent
@@ -14,7 +15,6 @@ from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import game_of
-from discviz.experiments.measuring import evaluate, with_cdus
 from discviz.scoring.games import GameIndex
 from discviz.scoring.stacking import KINDS, Recipe
 from discviz.scoring.training import Selection, fit_model, select

@@ -12,7 +12,6 @@ from discviz.base.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from discviz.base.progress import Progress, silent, tracked
 from discviz.base.words import counted, first_few, first_of
 from discviz.discourse.corpus import Corpus, Problem
-from discviz.discourse.labels import inventory_for
 from discviz.formats.disk import Files, files_at, is_paperwork
 from discviz.formats.format import READABLE
 from discviz.formats.glozz.markup import UNANNOTATED
@@ -20,7 +19,7 @@ from discviz.formats.names import Namer
 from discviz.formats.parsers.shapes import shape_of
 from discviz.formats.reading import Fault, Reading
 from discviz.formats.records.choice import RECORD_FORMATS, FieldsNeeded
-from discviz.formats.spelling import spellings, with_inventory
+from discviz.formats.spelling import usual_inventory, with_inventory
 
 _PLACEHOLDERS = 0.01
 """With fewer links than this for each EDU, the links are there only because a parser needs one."""
@@ -102,7 +101,7 @@ def assembled(path: Path, reading: Reading) -> Corpus:
         dialogues = tuple(replace(dialogue, id=namer(dialogue.id)) for dialogue in dialogues)
     corpus = Corpus(
         dialogues,
-        reading.inventory or inventory_for(spellings(dialogues)),
+        reading.inventory or usual_inventory(dialogues),
         name=path.name if path.is_dir() else path.stem,
         format=reading.format,
         path=path,

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Relation
-from discviz.discourse.labels import Inventory, spelling_key
+from discviz.discourse.labels import Inventory, inventory_for, spelling_key
 from discviz.formats.imported_scores import relabelled
+from discviz.scoring.choosing import GENRES, choose
 
 _SPELLINGS = "spellings.json"
 """In `Corpus.sources`: the labels that the files always spell in one other way."""
@@ -18,6 +19,12 @@ def spellings(dialogues: tuple[Dialogue, ...]) -> Counter[str]:
     counts = Counter(one.spelling or one.label for d in dialogues for one in d.relations)
     counts.update(label for d in dialogues if d.scores for label in d.scores.labels)
     return counts
+
+
+def usual_inventory(dialogues: tuple[Dialogue, ...]) -> Inventory:
+    """The shipped inventory that their labels point to. Where they leave it open, the text does."""
+    genre = GENRES.get(choose(dialogues), GENRES["stac"])
+    return inventory_for(spellings(dialogues), genre.inventory)
 
 
 def with_inventory(corpus: Corpus, inventory: Inventory) -> Corpus:

@@ -97,7 +97,7 @@ def _scores(run: Judgement) -> Table:
 
 
 def _settings(study: Study, lineup: Lineup) -> Table:
-    system, corpus = lineup[lineup.judged].system, study.reference(lineup).opened
+    system = lineup[lineup.judged].system
     if not system:
         layer = study.layers[lineup.judged]
         facts = {
@@ -109,13 +109,13 @@ def _settings(study: Study, lineup: Lineup) -> Table:
         note = "It has no scores: constraints and curves show what imposing them on its links does."
         return Table("Judged", ("", "Value"), rows, note)
     scorer = system.scorer(study.layers)
-    rows = [[Cell("Scores of"), Cell(scorer.name)]]
+    rows = [[Cell("Scores of"), Cell(scorer.chosen() or scorer.name)]]
     rows += [
         [Cell(spec_of(name).title), Cell(system.settings.shown(name))]
         for name in system.settings.values
         if applies(name, system.settings)
     ]
-    return Table("Settings", ("", "Value"), rows, scorer.mismatch(corpus) or "")
+    return Table("Settings", ("", "Value"), rows)
 
 
 def _constraints(run: Judgement, progress: Progress) -> list[str]:

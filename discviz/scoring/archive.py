@@ -40,7 +40,7 @@ def pack(value: object) -> bytes:
     manifest = json.dumps({"format": FORMAT, "version": VERSION, "model": stored(value)})
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in {_MANIFEST: manifest.encode(), **members}.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
@@ -63,6 +63,7 @@ def unpack(content: bytes, records: Iterable[type], groups: Container[str]) -> o
         named = manifest["model"]["fields"].get("feature_groups", ())
         if unknown := [name for name in named if name not in groups]:
             raise TooNew(f"features that this one lacks ({some(unknown)})")
+        manifest["model"]["fields"].pop("language", None)  # Of 0.1.0, and no longer read.
         arrays: dict[str, np.ndarray] = {}
 
         def built(item: Any) -> object:

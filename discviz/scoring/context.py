@@ -37,7 +37,7 @@ def _running(groups: Ints, values: Floats, order: Ints) -> tuple[Floats, Floats]
     return before, after
 
 
-def _rivals(groups: Ints, values: Floats, size: int) -> Floats:
+def rivals(groups: Ints, values: Floats, size: int) -> Floats:
     """For each row, the greatest value of the other rows in its group."""
     best, second = np.zeros(size), np.zeros(size)
     np.maximum.at(best, groups, values)
@@ -97,7 +97,7 @@ def context(edus: Edus, pairs: Pairs, scores: Scores) -> tuple[Floats, Floats]:
     """The most telling features and the others, with one row for each pair."""
     i, j, size, speaker = pairs.source, pairs.target, len(edus), edus.speaker
     raw = sigmoid(scores.attach)
-    total, rival = np.bincount(j, raw, size)[j], _rivals(j, raw, size)
+    total, rival = np.bincount(j, raw, size)[j], rivals(j, raw, size)
     # Most EDUs have one parent, so rivals share their probability.
     share = raw / np.sqrt(total * np.maximum(total, 0.5))
     linked = share * (i != j)
@@ -118,7 +118,7 @@ def context(edus: Edus, pairs: Pairs, scores: Scores) -> tuple[Floats, Floats]:
         # The target's other parents, farther and nearer: all, and those by the source's speaker.
         *_running(j, linked, np.arange(len(pairs))),
         *_running(asker, linked, np.lexsort((i, asker))),
-        *(orphan[i], orphan[j], _rivals(i, linked, size)),
+        *(orphan[i], orphan[j], rivals(i, linked, size)),
         *_neighbours(edus, link, i, j),
         *_paths(edus, link, i, j),
         *(np.minimum(mass, 2) for mass in Between(edus, i, j)(orphan)),

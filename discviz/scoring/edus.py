@@ -1,6 +1,5 @@
 """What a model reads in each EDU: its terms, and yes-or-no cues."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +11,7 @@ import numpy as np
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.scoring import lexicon
 from discviz.scoring.arrays import Array, Columns, Flags, Floats, Ints, matrix, steps
-from discviz.scoring.words import Players, words_of
+from discviz.scoring.words import Players, spaced, term_hash, words_of
 
 _WORD_CUES = {
     f"{place} {name}": words
@@ -84,7 +83,8 @@ class Edus:
     monologue: Flags
     cue_names: tuple[str, ...]
     cues: Floats
-    terms: list[list[str]]
+    terms: list[dict[int, str]]
+    """Each row's terms, by their hashes."""
     term_hashes: Ints
     """The hashes of all rows' terms, end to end."""
     term_rows: Ints
@@ -96,16 +96,24 @@ class Edus:
         return self.cues[:, self.cue_names.index(name)]
 
 
-@lru_cache(maxsize=1 << 17)
-def term_hash(term: str) -> int:
-    return zlib.crc32(term.encode(errors="replace"))
+def _hashed(terms: Iterable[str]) -> dict[int, str]:
+    return {term_hash(term): term for term in terms}
 
 
 @lru_cache(maxsize=1 << 15)
-def _pieces(word: str) -> list[str]:
-    """Character n-grams, which survive the misspellings of chat."""
-    edged = f"_{word}_"
-    return [f"letters {edged[k : k + 4]}" for k in range(len(edged) - 3)] if word.isalpha() else []
+def _word_terms(word: str) -> dict[int, str]:
+    """The word, and its character n-grams, which survive the misspellings of chat."""
+    edged = f"_{word}_" if word.isalpha() else ""
+    return _hashed(
+        [f"word {word}", *(f"letters {edged[k : k + 4]}" for k in range(len(edged) - 3))]
+    )
+
+
+@lru_cache(maxsize=1 << 15)
+def _content_bit(word: str) -> int:
+    if not word[0].isalnum() or word in lexicon.FUNCTION_WORDS:
+        return 0
+    return 1 << term_hash(word[:5]) % (64 * _CONTENT_WORDS)
 
 
 def _grammar(edu: Edu, words: list[str], syntax: bool) -> tuple[str, str, list[str]]:
@@ -123,15 +131,14 @@ def _grammar(edu: Edu, words: list[str], syntax: bool) -> tuple[str, str, list[s
     return subject, tense or ("untensed" if verbs else ""), terms
 
 
-def _terms(words: list[str]) -> list[str]:
+def _terms(words: list[str], others: list[str]) -> dict[int, str]:
     plain = ["<resource>" if word in _RESOURCE_BIT else word for word in words]
-    return [
-        *(f"word {word}" for word in plain),
-        *(f"words {a} {b}" for a, b in pairwise(["^", *plain, "$"])),
-        f"opening {' '.join(plain[:2])}",
-        *((f"whole {' '.join(plain)}",) if len(plain) < 4 else ()),
-        *chain.from_iterable(map(_pieces, plain)),
-    ]
+    pairs = [f"words {a} {b}" for a, b in pairwise(["^", *plain, "$"])]
+    whole = [f"whole {' '.join(plain)}"] if len(plain) < 4 else []
+    terms = _hashed([*pairs, f"opening {' '.join(plain[:2])}", *whole, *others])
+    for word in plain:
+        terms |= _word_terms(word)
+    return terms
 
 
 def _moods(has: Columns, length: Ints) -> Ints:
@@ -153,7 +160,7 @@ class _Reading(NamedTuple):
     """What one EDU's own text gives."""
 
     cues: list[int]
-    terms: list[str]
+    terms: dict[int, str]
     named: int
     length: int
     resources: int
@@ -163,26 +170,26 @@ class _Reading(NamedTuple):
     ends_sentence: bool
 
 
-def _read(edu: Edu, speaker: int, players: Players, syntax: bool) -> _Reading:
-    words = words_of(edu.text)
+def _read(edu: Edu, speaker: int, players: Players, syntax: bool, unspaced: bool) -> _Reading:
+    words = words_of(spaced(edu.text) if unspaced else edu.text)
     named, resources, content = -1, 0, 0
     for k, word in enumerate(words):
         if (player := players.named(word)) is not None and player != speaker:
             named, words[k] = player, "<player>"
-        elif word[0].isalnum() and word not in lexicon.FUNCTION_WORDS:
+        elif bit := _content_bit(word):
             resources |= _RESOURCE_BIT.get(word, 0)
-            content |= 1 << term_hash(word[:5]) % (64 * _CONTENT_WORDS)
+            content |= bit
     subject, tense, grammar = _grammar(edu, words, syntax)
     spoken = [word for word in words if word not in _FACES] or [""]
     others = (edu.text.lstrip()[:1].isupper(), subject, tense, named >= 0)
     return _Reading(
         cues=[
-            *chain.from_iterable(_ANYWHERE.get(word, ()) for word in words),
+            *chain.from_iterable(filter(None, map(_ANYWHERE.get, words))),
             *_OPENING.get(spoken[0], ()),
             *_CLOSING.get(spoken[-1], ()),
             *(column for column, flag in enumerate(others, len(_WORD_CUES)) if flag),
         ],
-        terms=[*dict.fromkeys(_terms(words)), f"subject {subject or 'none'}", *grammar],
+        terms=_terms(words, [f"subject {subject or 'none'}", *grammar]),
         named=named,
         length=sum(word[0].isalnum() for word in words),
         resources=resources,
@@ -197,8 +204,11 @@ def _ints(values: Iterable[object]) -> Ints:
     return np.array(list(values), np.int64)
 
 
-def read_edus(dialogues: Sequence[Dialogue], syntax: bool = False) -> Edus:
-    """Only speakers and text are read, and tokens and offsets if `syntax` is set."""
+def read_edus(dialogues: Sequence[Dialogue], syntax: bool = False, unspaced: bool = True) -> Edus:
+    """Only speakers and text are read, and tokens and offsets if `syntax` is set.
+
+    With `unspaced`, scripts that are written without blanks are read character by character.
+    """
     readings: list[_Reading] = []
     places = []
     for number, dialogue in enumerate(dialogues):
@@ -209,7 +219,7 @@ def read_edus(dialogues: Sequence[Dialogue], syntax: bool = False) -> Edus:
             who = speakers[edu.speaker]
             places.append((number, place, who, in_turn, latest.get(edu.speaker, -1)))
             latest[edu.speaker] = len(readings)
-            readings.append(_read(edu, who, players, syntax))
+            readings.append(_read(edu, who, players, syntax, unspaced))
     size = len(readings)
     owner, position, speaker, turn, previous = _ints(places).reshape(size, 5).T
     following = np.full(size, size)
@@ -260,6 +270,6 @@ def read_edus(dialogues: Sequence[Dialogue], syntax: bool = False) -> Edus:
         cue_names=tuple(cues),
         cues=matrix(cues),
         terms=terms,
-        term_hashes=_ints(map(term_hash, chain.from_iterable(terms))),
+        term_hashes=np.fromiter(chain.from_iterable(terms), np.int64),
         term_rows=np.repeat(np.arange(size), [len(row) for row in terms]),
     )

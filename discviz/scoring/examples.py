@@ -20,6 +20,10 @@ from discviz.structure.units import Units
 NONE = -1
 
 
+class TooLittleData(DiscvizError):
+    """The annotation is not enough to train on."""
+
+
 class Answers(NamedTuple):
     """The gold graph under one distribution, as one row for each pair."""
 
@@ -102,7 +106,7 @@ def read_examples(
     used = {r.label for d in dialogues for r in d.relations if not r.by_model}
     labels = (*filter(used.__contains__, inventory.names), *sorted(used - {*inventory.names}))
     if len(labels) < 2:
-        raise DiscvizError("too little data to train on: all its relations have one label")
+        raise TooLittleData("too little data to train on: all its relations have one label")
     game = np.unique(games, return_inverse=True)[1]
     with_cdus = game[[bool(confirmed(dialogue).cdus) for dialogue in dialogues]]
     return Examples(

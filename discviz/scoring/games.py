@@ -5,6 +5,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from itertools import islice, product
 from typing import NamedTuple
@@ -38,8 +39,10 @@ def bare_text(dialogue: Dialogue) -> str:
 
 def _unmarked(edu: Edu) -> str:
     """In lower case, without markup and without its own speaker's name."""
-    name = rf"(?<!\w){re.escape(edu.speaker.lower())}(?!\w)"
-    return re.sub(name, " ", _MARKUP.sub(" ", edu.text.lower()), count=1)
+    name, text = edu.speaker.lower(), _MARKUP.sub(" ", edu.text.lower())
+    if name not in text:
+        return text
+    return re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text, count=1)
 
 
 def _affix_lengths(edus: Sequence[Sequence[str]]) -> range:
@@ -62,7 +65,7 @@ def _readings(dialogue: Dialogue) -> list[str]:
     """
     edus = [edu for edu in dialogue.edus if not edu.event]
     readings = []
-    for texts in ([edu.text.lower() for edu in edus], map(_unmarked, edus)):
+    for texts in dict.fromkeys([tuple(e.text.lower() for e in edus), tuple(map(_unmarked, edus))]):
         words = [re.findall(r"[^\W_]+", text) for text in texts]
         heads, tails = _affix_lengths(words), _affix_lengths([each[::-1] for each in words])
         for head, tail in product(heads, tails):
@@ -78,15 +81,16 @@ def _shingles(text: str) -> Array:
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4").astype(np.uint64)
     if len(codes) < SHINGLE:
         return np.zeros(0, np.uint32)
-    sums = np.lib.stride_tricks.sliding_window_view(codes, SHINGLE) @ _POWERS
-    return np.unique((sums >> np.uint64(32)).astype(np.uint32))
+    hashes = np.sort((np.correlate(codes, _POWERS) >> np.uint64(32)).astype(np.uint32))
+    return np.concatenate([hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]])
 
 
 def _look_up(keys: Array, values: Array, wanted: Array) -> Array:
     """The values of the wanted keys that are there."""
-    places = np.searchsorted(keys, wanted)
-    inside = places < len(keys)
-    return np.extract(keys[places[inside]] == wanted[inside], values[places[inside]])
+    if not len(keys):
+        return values
+    places = keys[:-1].searchsorted(wanted)
+    return np.asarray(values[places[keys[places] == wanted]])
 
 
 class _Vote(NamedTuple):
@@ -192,8 +196,11 @@ class GameIndex:
         return int(named[0]) if len(named) and len(readings[-1]) < SHORT_TEXT else None
 
     def _whole(self, text: str) -> int | None:
-        games = _look_up(self.wholes, self.whole_games, np.array([_digest(text)]))
-        return int(games[0]) if len(games) else None
+        return self._game_by_digest.get(_digest(text))
+
+    @cached_property
+    def _game_by_digest(self) -> dict[int, int]:
+        return dict(zip(self.wholes.tolist(), self.whole_games.tolist(), strict=True))
 
     def _vote(self, text: str) -> _Vote:
         if (game := self._whole(text)) is not None:

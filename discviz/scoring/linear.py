@@ -6,10 +6,11 @@ A word of an EDU is looked up once, however many pairs the EDU is in.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from discviz.scoring.arrays import STEP, Floats, Ints, sum_by
+from discviz.scoring.arrays import STEP, Floats, Ints
 from discviz.scoring.edus import Edus
 
 
@@ -25,13 +26,23 @@ class Terms:
         # Long EDUs would otherwise outweigh short ones, which are the surer.
         self.values = (np.bincount(edus.term_rows)[self.rows] / 5) ** -0.5
 
-    def __matmul__(self, weights: Floats) -> Floats:
-        return sum_by(self.rows, weights[self.columns] * self.values[:, None], self.shape[0])
+    def sums(self, weights: Floats, wanted: Ints) -> Floats:
+        """The matrix times `weights`. Rows that are not `wanted` are left zero."""
+        needed = np.zeros(self.shape[0], bool)
+        needed[wanted] = True
+        sums, counts = np.zeros((len(needed), weights.shape[1])), np.bincount(self.rows)
+        starts = np.cumsum(counts) - counts
+        # EDUs with equally many terms make one product of arrays.
+        for count in np.unique(counts[needed[: len(counts)]]):
+            rows = np.flatnonzero((counts == count) & needed[: len(counts)])
+            entries = starts[rows, None] + np.arange(count)
+            sums[rows] = (self.values[entries][:, None] @ weights[self.columns[entries]])[:, 0]
+        return sums
 
     def of(self, row: int) -> Iterator[tuple[str, int, float]]:
         """The name, column and value of each known term of one EDU."""
         known = self._known[self._edus.term_rows == row]
-        terms = (term.split(" ", 1) for term in np.array(self._edus.terms[row])[known])
+        terms = (term.split(" ", 1) for term in compress(self._edus.terms[row].values(), known))
         names = (f"has {kind} “{text}”" for kind, text in terms)
         return zip(
             names, self.columns[self.rows == row], self.values[self.rows == row], strict=True
@@ -85,12 +96,18 @@ class Linear:
         outputs = len(self.bias)
         total = np.tile(self.bias.astype(float), (len(blocks[0].rows), 1))
         for block, weights in self._split(blocks):
-            shape = (block.contexts, outputs)
-            weights = weights.reshape(-1, shape[0] * outputs)
-            sums = block.table @ (
-                weights if isinstance(block.table, Terms) else weights.astype(float)
-            )
-            total += sums.reshape(-1, *shape)[block.rows, block.context]
+            table, shape = block.table, (-1, block.contexts, outputs)
+            if isinstance(table, Terms):
+                sums = table.sums(weights.reshape(-1, block.contexts * outputs), block.rows)
+            elif outputs > 1 and len(block.rows) <= len(table):
+                # No row is used twice, so each is weighed for its own context only.
+                for context, own in enumerate(weights.reshape(shape).swapaxes(0, 1)):
+                    among = np.flatnonzero(block.context == context)
+                    total[among] += table[block.rows[among]] @ own.astype(float)
+                continue
+            else:
+                sums = table @ weights.reshape(-1, block.contexts * outputs).astype(float)
+            total += sums.reshape(shape)[block.rows, block.context]
         return total
 
     def contributions(self, blocks: Sequence[Block], output: int) -> dict[str, float]:

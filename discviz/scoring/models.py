@@ -17,16 +17,14 @@ from discviz.base.files import naming, read_bytes, write_bytes
 from discviz.base.limits import MAX_EDUS
 from discviz.base.paths import RESOURCES
 from discviz.base.progress import Progress, silent
-from discviz.base.words import some
-from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Edu, Link
 from discviz.discourse.scores import ScoreTable
 from discviz.scoring import archive
-from discviz.scoring.arrays import Ints, sigmoid, softmax
+from discviz.scoring.arrays import Floats, Ints, logit, sigmoid, softmax
 from discviz.scoring.cdus import CduModel, SpanFeatures, choose, lifted
+from discviz.scoring.choosing import GENERAL, GENRES
 from discviz.scoring.edus import Edus, read_edus
 from discviz.scoring.games import GameIndex
-from discviz.scoring.language import Language
 from discviz.scoring.learners import Committee, Forest, Network
 from discviz.scoring.linear import Linear, Terms
 from discviz.scoring.maxent import ACT_CUE, ACTS, Scores, attach_blocks, label_blocks
@@ -35,10 +33,15 @@ from discviz.scoring.passes import Pass
 from discviz.scoring.weights import Weights
 from discviz.structure.distribution import Distribution
 
-SHIPPED = ("default", "maxent")
+SHIPPED_FILES = (*GENRES, "maxent")
+SHIPPED = ("default", GENERAL, *SHIPPED_FILES)
+"""The names that `--model` takes."""
 SUFFIX = ".dvmodel"
-SCORING_VERSION = 2
+LEARNED = "learned"
+"""The name of the model that a project learns from its reviewed dialogues."""
+SCORING_VERSION = 3
 """Raise it whenever the same model file would give other scores: stored scores then expire."""
+_SHIPPED_FOLDER = RESOURCES / "models"
 _BATCH_EDUS = 600
 _WEIGHTY = 10
 
@@ -62,7 +65,6 @@ class Model:
     credit: str
     """Where the training data came from, and on what terms."""
     labels: tuple[str, ...]
-    language: Language
     reach: int
     """Pairs further apart than this many EDUs are not scored."""
     syntax: bool
@@ -74,10 +76,17 @@ class Model:
     """A digest of the file that it was read from."""
     feature_groups: tuple[str, ...] = FIRST_GROUPS
     """The keys of `FEATURE_GROUPS` that its weights were fitted to, in their order."""
+    unspaced: bool = False
+    """It reads Chinese and Japanese character by character, as those of 0.1.0 did not."""
+    thorough: bool = True
+    """Every fold scores every pair of a new dialogue, as in 0.1.0. Else see `MeanPass`."""
+    partner: str = ""
+    """A shipped model whose logits are mixed into its own, which helps one trained on little."""
+    partner_share: float = 0.0
 
     @cached_property
     def _mean(self) -> Weights:
-        return Weights.mean(self.folds)
+        return Weights.mean(self.folds, self.thorough)
 
     def trained_on(self, dialogue: Dialogue) -> bool:
         """Whether the dialogue surely comes from a training game. Less earns a held-out fold."""
@@ -98,7 +107,29 @@ class Model:
             scored = self._score([dialogues[index] for index in batch], fold, distribution)
             tables.update(zip(batch, scored, strict=True))
         progress(len(tables), len(dialogues))
-        return [tables[index] for index in range(len(dialogues))]
+        own = [tables[index] for index in range(len(dialogues))]
+        if not self.partner_share:
+            return own
+        partners = load_model(self.partner).score_many(dialogues, distribution, progress)
+        return list(map(self._mixed, own, partners))
+
+    def _mixed(self, own: ScoreTable, other: ScoreTable) -> ScoreTable:
+        def mix(ours: Floats, theirs: Floats) -> Floats:
+            return np.asarray(ours + self.partner_share * (theirs - ours))
+
+        # On a label that the partner lacks, it takes this model's word.
+        columns = dict(zip(other.labels, other.label_scores.T, strict=True))
+        theirs = np.transpose(list(map(columns.get, own.labels, own.label_scores.T)))
+        labels = softmax(mix(np.log(own.label_scores + 1e-9), np.log(theirs + 1e-9)))
+        assert own.root is not None
+        assert other.root is not None
+        return replace(
+            own,
+            attach=sigmoid(mix(logit(own.attach), logit(other.attach))),
+            root=sigmoid(mix(logit(own.root), logit(other.root))),
+            label_scores=labels.astype(np.float32),
+            origin=f"{own.origin}; mixed with {self.partner_share:.0%} of “{self.partner}”",
+        )
 
     def _batches(self, dialogues: Sequence[Dialogue]) -> Iterator[tuple[int | None, list[int]]]:
         waiting: defaultdict[int | None, list[int]] = defaultdict(list)
@@ -116,7 +147,7 @@ class Model:
         self, dialogues: Sequence[Dialogue], fold: int | None, distribution: Distribution
     ) -> _Run:
         weights = self._mean if fold is None else self.folds[fold]
-        edus = read_edus(dialogues, self.syntax)
+        edus = read_edus(dialogues, self.syntax, self.unspaced)
         terms = Terms(edus, self.vocabulary)
         edus = weights.read(edus, terms)
         pairs = read_pairs(edus, self.reach, self.feature_groups)
@@ -151,24 +182,6 @@ class Model:
         return (
             f"Model “{self.name}”, held out: fold {fold + 1} of {len(self.folds)}, "
             "which was trained without this game"
-        )
-
-    def mismatch(self, corpus: Corpus) -> str | None:
-        """A sentence, if the corpus has another language, another subject or other labels."""
-        faults = []
-        if difference := self.language.difference(corpus.dialogues):
-            faults.append(f"was trained on another {difference}")
-        used = dict.fromkeys(r.label for d in corpus.dialogues for r in d.relations)
-        known = {corpus.inventory[label].name for label in self.labels}
-        if unknown := [label for label in used if label in corpus.inventory and label not in known]:
-            faults.append(f"does not know {some(unknown)}")
-        elif foreign := [label for label in self.labels if label not in corpus.inventory]:
-            faults.append(f"predicts labels that this corpus lacks ({some(foreign)})")
-        if not faults:
-            return None
-        return (
-            f"The model “{self.name}” {' and '.join(faults)}; "
-            "a model trained on this corpus will do better."
         )
 
     def weighty_features(
@@ -221,8 +234,11 @@ class Model:
             return []
         return [ACTS[k] for k in np.argmax([edus.cue(f"{ACT_CUE} {a}") for a in ACTS], axis=0)]
 
+    def packed(self) -> bytes:
+        return archive.pack(replace(self, fingerprint=""))
+
     def save(self, path: Path) -> None:
-        write_bytes(path, archive.pack(replace(self, fingerprint="")))
+        write_bytes(path, self.packed())
 
 
 def _try_out(model: Model) -> None:
@@ -236,20 +252,24 @@ def _try_out(model: Model) -> None:
         if fold.cdus:
             fold.cdus.probabilities(SpanFeatures.of(edus, pairs, terms, final))
     texts = (model.name, model.credit, *model.labels)
-    if not all(isinstance(text, str) for text in texts) or not 0 <= model.language.share <= 1:
+    if not all(isinstance(text, str) for text in texts):
         raise TypeError("the description is damaged")
     if not (0 <= model.games.folds.min() <= model.games.folds.max() < len(model.folds)):
         raise ValueError("a game has no fold")
     if not (isinstance(model.reach, int) and 0 < model.reach <= MAX_EDUS):
         raise ValueError("the reach is impossible")
+    if model.partner_share:
+        if model.partner not in SHIPPED_FILES or not 0 < model.partner_share < 1:
+            raise ValueError("the partner is unknown")
+        if load_model(model.partner).reach != model.reach:
+            raise ValueError("the partner scores other pairs")
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=6)
 def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
     content = read_bytes(path)
     records = (
         Model,
-        Language,
         GameIndex,
         Weights,
         Pass,
@@ -271,15 +291,19 @@ def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
         *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
     ) as error:
         raise DiscvizError(f"{path}: not a discviz model, or a damaged one") from error
+    if path == model_path("stac"):
+        # The file is that of 0.1.0, since its published scores are for these very weights.
+        model = replace(model, name="stac", thorough=False)
     return replace(model, fingerprint=sha256(content).hexdigest()[:16])
 
 
 def model_path(name_or_path: str | Path) -> Path:
-    shipped = name_or_path in SHIPPED
-    return RESOURCES / "models" / f"{name_or_path}{SUFFIX}" if shipped else Path(name_or_path)
+    """With no text to choose by, `default` is STAC's model."""
+    name = "stac" if name_or_path == "default" else name_or_path
+    return _SHIPPED_FOLDER / f"{name}{SUFFIX}" if name in SHIPPED_FILES else Path(name)
 
 
-def load_model(name_or_path: str | Path = "default") -> Model:
+def load_model(name_or_path: str | Path = "stac") -> Model:
     """A shipped model by name, or a model file. A file is read again only if it has changed."""
     path = model_path(name_or_path)
     with naming(path):

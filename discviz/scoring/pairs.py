@@ -160,10 +160,35 @@ def _affinity(edus: Edus, i: Ints, j: Ints) -> Columns:
     }
 
 
+def _partners(edus: Edus, i: Ints, j: Ints) -> Columns:
+    """How much the two speakers have to do with each other, over the whole dialogue."""
+    size = len(edus)
+    _, person, said = np.unique(
+        edus.dialogue * size + edus.speaker, return_inverse=True, return_counts=True
+    )
+    before = np.roll(person, 1)
+    replies = np.sort((person * size + before)[(edus.position > 0) & (person != before)])
+
+    def follows(a: Ints, b: Ints) -> Ints:
+        key = person[a] * size + person[b]
+        return np.searchsorted(replies, key, "right") - np.searchsorted(replies, key)
+
+    shared = np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1)
+    words = np.bitwise_count(edus.content).sum(axis=1)
+    overlap = shared / np.sqrt(words[i] * words[j] + 1.0)
+    return {
+        **steps("exchanges between the two speakers", follows(i, j) + follows(j, i), (1, 2, 3, 5)),
+        **steps("EDUs by the source's speaker", said[person[i]], (2, 3, 5)),
+        **steps("EDUs by the target's speaker", said[person[j]], (2, 3, 5)),
+        **steps("share of shared words", overlap, (0.1, 0.2, 0.35)),
+    }
+
+
 FEATURE_GROUPS: dict[str, Callable[[Edus, Ints, Ints], Columns]] = {
     "distance": _distance,
     "intervening": _intervening,
     "affinity": _affinity,
+    "partners": _partners,
 }
 """Users' weights depend on each released group's columns, so new features go in a new group."""
 FIRST_GROUPS = ("distance", "intervening", "affinity")

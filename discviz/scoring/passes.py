@@ -6,14 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discviz.scoring.arrays import Flags, Floats, log_softmax, logit
-from discviz.scoring.context import context
+from discviz.scoring.arrays import Flags, Floats, log_softmax, logit, sigmoid
+from discviz.scoring.context import context, rivals
 from discviz.scoring.edus import Edus
 from discviz.scoring.learners import Committee
 from discviz.scoring.maxent import ACT_CUE, Scores
 from discviz.scoring.pairs import Between, Pairs
 
 _PLAUSIBLE = logit(np.array(0.007))
+_WAVERING = logit(np.array([0.35, 0.45]))
+"""Where decoders draw the line between a link and none."""
+_UNLIKELY = logit(np.array(0.05))
+_LEEWAY = 0.5
+"""In logits: how far one fold commonly strays from the mean of all."""
 _TELLING = (
     "same speaker",
     "same mood",
@@ -81,18 +86,49 @@ class Pass:
     structural: bool
     """It reads the earlier scores of the pairs around, too."""
 
+    def labels(self, table: Floats, earlier: Scores) -> Floats:
+        return self.label.logits(table) + self.kept * log_softmax(earlier.labels)
+
     def apply(self, table: Floats, earlier: Scores) -> Scores:
-        labels = self.label.logits(table) + self.kept * log_softmax(earlier.labels)
-        return Scores(self.attach.logits(table)[:, 0], labels)
+        return Scores(self.attach.logits(table)[:, 0], self.labels(table, earlier))
 
     def scores(self, edus: Edus, pairs: Pairs, earlier: Scores) -> Scores:
         return self.apply(pass_input(edus, pairs, earlier, self.structural).values, earlier)
 
-    @classmethod
-    def mean(cls, passes: Sequence["Pass"]) -> "Pass":
-        return cls(
-            Committee.mean([step.attach for step in passes]),
-            Committee.mean([step.label for step in passes]),
-            float(np.mean([step.kept for step in passes])),
-            passes[0].structural,
-        )
+
+@dataclass(frozen=True, eq=False)
+class MeanPass:
+    """The mean of the folds' passes, each asked only about the pairs that are still in doubt.
+
+    Folds agree closely, so the first settles most pairs: the others could not change what a
+    decoder makes of those.
+    """
+
+    folds: Sequence[Pass]
+    thorough: bool
+    """Every fold is asked about every pair."""
+    refines: bool
+    """The earlier scores are for the same distribution, so a hopeless pair can keep them."""
+
+    def scores(self, edus: Edus, pairs: Pairs, earlier: Scores) -> Scores:
+        table = pass_input(edus, pairs, earlier, self.folds[0].structural).values
+        attach, labels = earlier.attach.copy(), earlier.labels.copy()
+
+        def lead() -> Floats:
+            """Over the target's best other parent."""
+            return attach - logit(rivals(pairs.target, sigmoid(attach), len(edus)))
+
+        unlinked = unlabelled = (attach > _UNLIKELY) | (lead() > -2) | (not self.refines)
+        for asked, fold in enumerate(self.folds, 1):
+            rows = np.flatnonzero(unlinked | self.thorough)
+            attach[rows] += (fold.attach.logits(table[rows])[:, 0] - attach[rows]) / asked
+            rows = np.flatnonzero(unlabelled | self.thorough)
+            labels[rows] += (fold.labels(table[rows], earlier.only(rows)) - labels[rows]) / asked
+            # How far the mean so far may still be from that of all the folds.
+            leeway, ahead = _LEEWAY * (1 / asked - 1 / len(self.folds)) ** 0.5, lead()
+            likely = attach > _WAVERING[0] - leeway
+            wavering = likely & (attach < _WAVERING[1] + leeway)
+            unlinked = unlinked & (wavering | (abs(ahead) < leeway))
+            second, best = np.sort(labels, axis=1)[:, -2:].T
+            unlabelled = unlabelled & (likely | (ahead > -leeway)) & (best - second < leeway)
+        return Scores(attach, labels)

@@ -18,17 +18,19 @@ from discviz.scoring.examples import NONE, Answers, Examples
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.learners import Committee, Learner
 from discviz.scoring.linear import Linear, Terms
-from discviz.scoring.maxent import ACTS, act_blocks, attach_blocks, label_blocks, with_acts
+from discviz.scoring.maxent import ACTS, Scores, act_blocks, attach_blocks, label_blocks, with_acts
 from discviz.scoring.passes import Pass, PassInput, pass_input, plausible
 from discviz.scoring.weights import Weights
 from discviz.structure.distribution import DISTRIBUTIONS
 
 KINDS = ("default", "maxent", "bayes")
-INNER_FOLDS = 4
+INNER_FOLDS = 3
 _NEAR, _FAR_SAMPLE = 6, 4
 """Of unlinked pairs further apart than the first number, one in so many stands for the rest."""
 _FEWEST_FOR_A_PASS = 500
 """With fewer links than this, a second pass has only noise to learn."""
+_LINKS_A_SIZE = 2500
+"""A second pass gains from more trees and networks only with this many more links."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +113,8 @@ class FoldTrainer:
         drawn = np.random.default_rng(0).random(len(rows)) * every < 1
         sample, links = rows[drawn], rows[label[rows] != NONE]
         counts = None if self._recipe.resample else every[drawn]
+        # The usual penalty would leave the weights of a few dialogues next to nothing.
+        strength = 0.06 * float(np.clip((1000 / max(len(links), 1)) ** 0.5, 1, 5))
         models = []
         for blocks, answers, classes, weights in (
             (attach_blocks(edus, pairs.only(sample), self._terms), attached[sample], 1, counts),
@@ -120,7 +124,7 @@ class FoldTrainer:
             models.append(
                 fitting.fit_bayes(blocks, answers, classes)
                 if self._recipe.kind == "bayes"
-                else fitting.fit_maxent(blocks, answers, classes, 0.06, weights)
+                else fitting.fit_maxent(blocks, answers, classes, strength, weights)
             )
         return Weights(None, attach=models[0], label=models[1])
 
@@ -149,7 +153,7 @@ class FoldTrainer:
         for seed in range(labellers):
             self._step()
             examples = table.values[linked], answers.label[linked]
-            label.append(fitting.fit_network(*examples, self._classes, 1, 14, seed))
+            label.append(fitting.fit_network(*examples, self._classes, 2, 10, seed))
         return Pass(
             Committee(tuple(attach), tuple(shares)),
             Committee(tuple(label), tuple(0.5 / labellers for _ in label)),
@@ -179,8 +183,8 @@ class FoldTrainer:
         if not (second or cdus):
             return weights
 
-        scores = weights.local_scores(edus, pairs, self._terms)
-        for inside, held_out in inner:
+        scores = Scores(np.zeros(len(pairs)), np.zeros((len(pairs), self._classes)))
+        for inside, held_out in inner or [(training, training)]:
             rows = held_out[pairs.target]
             part = self._local(edus, inside).local_scores(edus, pairs.only(rows), self._terms)
             scores = scores.changed(rows, part)
@@ -190,8 +194,9 @@ class FoldTrainer:
         if second:
             earlier, answers = scores.only(rows), self._head.only(rows)
             table = pass_input(edus, chosen, earlier)
+            size = int(np.clip(links.sum() // _LINKS_A_SIZE, 1, 3))
             weights.passes["head"] = self._pass(
-                table, answers, np.ones(len(chosen), bool), 160, 3, 2
+                table, answers, np.ones(len(chosen), bool), 40 * size, size, min(size, 2)
             )
             # A lighter pass gives the held-out scores that the last stages learn from.
             for inside, held_out in inner if cdus else ():

@@ -7,14 +7,12 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.discourse.dialogue import Dialogue, game_of
 from discviz.discourse.labels import Inventory
-from discviz.scoring.examples import read_examples
+from discviz.scoring.examples import TooLittleData, read_examples
 from discviz.scoring.folds import assign_folds, joined_games
 from discviz.scoring.games import GameIndex, bare_text
-from discviz.scoring.language import Language
 from discviz.scoring.models import Model
 from discviz.scoring.pairs import FEATURE_GROUPS
 from discviz.scoring.stacking import FoldTrainer, Recipe, frequent_terms
@@ -57,7 +55,7 @@ def _distinct(dialogues: Sequence[Dialogue]) -> Selection:
     return Selection(list(first.values()), left_out, joined_games(dialogues))
 
 
-def select(dialogues: Sequence[Dialogue]) -> Selection:
+def select(dialogues: Sequence[Dialogue], fewest: int = FEWEST_LINKS) -> Selection:
     """Drop what is unannotated or repeated, and refuse what is too little to learn from."""
 
     def linked_games(selection: Selection) -> int:
@@ -68,10 +66,10 @@ def select(dialogues: Sequence[Dialogue]) -> Selection:
     selection = _distinct(dialogues)
     if linked_games(selection) < FEWEST_GAMES:
         selection = replace(_distinct([replace(d, game=d.id) for d in dialogues]), by_game=False)
-    if selection.links < FEWEST_LINKS or linked_games(selection) < FEWEST_GAMES:
-        raise DiscvizError(
+    if selection.links < fewest or linked_games(selection) < FEWEST_GAMES:
+        raise TooLittleData(
             f"too little data to train on: {selection.links} relations in "
-            f"{linked_games(selection)} dialogues, and at least {FEWEST_LINKS} in {FEWEST_GAMES} "
+            f"{linked_games(selection)} dialogues, and at least {fewest} in {FEWEST_GAMES} "
             "are needed (unconfirmed model links and repeated dialogues do not count)"
         )
     return selection
@@ -108,7 +106,9 @@ def fit_model(
     known = [d for d in (*dialogues, *selection.left_out) if selection.group[game_of(d)] in fold_of]
     games = GameIndex.of(known, [selection.group[game_of(d)] for d in known], fold_of)
     return Model(
-        *(name, credit, examples.labels, Language.of(dialogues), recipe.reach, syntax),
+        *(name, credit, examples.labels, recipe.reach, syntax),
         *(vocabulary, games, tuple(weights)),
         feature_groups=tuple(FEATURE_GROUPS),
+        unspaced=True,
+        thorough=False,
     )

@@ -1,7 +1,9 @@
 """One fold's weights, and the stages that turn text into scores with them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from discviz.scoring.arrays import softmax
 from discviz.scoring.cdus import CduModel
@@ -9,7 +11,7 @@ from discviz.scoring.edus import Edus
 from discviz.scoring.linear import Linear, Terms
 from discviz.scoring.maxent import Scores, act_blocks, attach_blocks, label_blocks, with_acts
 from discviz.scoring.pairs import Pairs
-from discviz.scoring.passes import Pass, plausible
+from discviz.scoring.passes import MeanPass, Pass, plausible
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,7 @@ class Weights:
     acts: Linear | None
     attach: Linear
     label: Linear
-    passes: dict[str, Pass] = field(default_factory=dict)
+    passes: dict[str, Pass | MeanPass] = field(default_factory=dict)
     """By distribution, where there is one. The pass for `head` comes before any other."""
     cdus: CduModel | None = None
 
@@ -44,18 +46,18 @@ class Weights:
         return local.changed(rows, scores)
 
     @classmethod
-    def mean(cls, folds: Sequence["Weights"]) -> "Weights":
+    def mean(cls, folds: Sequence["Weights"], thorough: bool) -> "Weights":
         """Weights whose every stage gives the mean of the folds' logits."""
         acts = [fold.acts for fold in folds if fold.acts]
         cdus = [fold.cdus for fold in folds if fold.cdus]
-        names = dict.fromkeys(name for fold in folds for name in fold.passes)
+        passes: defaultdict[str, list[Pass]] = defaultdict(list)
+        for name, step in chain.from_iterable(fold.passes.items() for fold in folds):
+            assert isinstance(step, Pass)
+            passes[name].append(step)
         return cls(
             Linear.mean(acts) if acts else None,
             Linear.mean([fold.attach for fold in folds]),
             Linear.mean([fold.label for fold in folds]),
-            {
-                name: Pass.mean([f.passes[name] for f in folds if name in f.passes])
-                for name in names
-            },
+            {name: MeanPass(steps, thorough, name == "head") for name, steps in passes.items()},
             CduModel.mean(cdus) if cdus else None,
         )

@@ -1,8 +1,10 @@
 """From an EDU's text to words, and from words to the names of players."""
 
 import re
+import zlib
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from discviz.scoring.lexicon import KNOWN
 
@@ -20,6 +22,19 @@ _TOKEN = re.compile(
 # Treebanks write "do n't" and "wheat ?"; the model must read them as it reads the chat log.
 _CLITIC = re.compile(r" (?=(?:n't|'s|'m|'d|'ll|'ve|'re)\b)")
 _STRETCH = re.compile(r"(.)\1{2,}")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_WIDE_MARKS = str.maketrans("？！。，、：；（）", "?!.,,:;()")
+
+
+def term_hash(term: str) -> int:
+    return zlib.crc32(term.encode("utf-8", "replace"))
+
+
+def spaced(text: str) -> str:
+    """With each Chinese or Japanese character as a word, and their punctuation as ours."""
+    if text.isascii():
+        return text
+    return _UNSPACED.sub(r" \g<0> ", text).translate(_WIDE_MARKS)
 
 
 def words_of(text: str) -> list[str]:
@@ -27,7 +42,12 @@ def words_of(text: str) -> list[str]:
     if len(text) > MAX_CHARACTERS:
         text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
     text = _STRETCH.sub(r"\1\1", _CLITIC.sub("", text.lower().replace("’", "'")))
-    return [f"<{m.lastgroup}>" if m.lastgroup else m[0] for m in _TOKEN.finditer(text)]
+    return [*chain.from_iterable(map(_tokens, text.split()))]
+
+
+@lru_cache(maxsize=1 << 16)
+def _tokens(chunk: str) -> list[str]:
+    return [f"<{m.lastgroup}>" if m.lastgroup else m[0] for m in _TOKEN.finditer(chunk)]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -51,7 +71,6 @@ class Players:
                 self._by_initial.setdefault(name[0], []).append((name, number))
 
     def named(self, word: str) -> int | None:
-        if word in KNOWN:
+        if word in KNOWN or not (names := self._by_initial.get(word[0])):
             return None
-        names = self._by_initial.get(word[0], ())
         return next((number for name, number in names if _calls(word, name)), None)

@@ -70,6 +70,8 @@ def parse(
         "tuned_on": list(tuned_on),
         "in_sample": system.in_sample(scorer, scored),
     }
+    if chosen := scorer.chosen():
+        record["chosen"] = chosen
     if count := sum(len(set(pins.get(dialogue.id, ()))) for dialogue in scored):
         record["pins"] = count
     if system.settings.reads_acts:

@@ -5,7 +5,6 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from discviz.base.progress import Progress, silent
-from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.edits.labels import under
 from discviz.discourse.labels import SHIPPED_INVENTORIES, Inventory, shipped_inventory
@@ -82,8 +81,8 @@ class Relabelled(Scorer):
     def tuned_best_on(self, dialogue: Dialogue) -> bool:
         return self._scorer.tuned_best_on(dialogue)
 
-    def mismatch(self, corpus: Corpus) -> str | None:
-        return self._scorer.mismatch(corpus)
+    def chosen(self, dialogue: Dialogue | None = None) -> str:
+        return self._scorer.chosen(dialogue)
 
 
 _relabelled = lru_cache(maxsize=8)(Relabelled)

@@ -10,7 +10,6 @@ from pathlib import Path
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming, read_bytes
 from discviz.base.progress import Progress, silent
-from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
@@ -72,9 +71,9 @@ class Scorer:
         """Whether the shipped preset `best` was tuned on its scores for this dialogue."""
         return False
 
-    def mismatch(self, corpus: Corpus) -> str | None:
-        """A sentence, if it was made for another language, subject or set of labels."""
-        return None
+    def chosen(self, dialogue: Dialogue | None = None) -> str:
+        """The model that it chooses for the corpus, or for one dialogue; empty if it is one."""
+        return ""
 
 
 class ModelScorer(Scorer):
@@ -147,10 +146,7 @@ class ModelScorer(Scorer):
         return self.model.predict_sdrs(dialogue.unannotated(), links)
 
     def tuned_best_on(self, dialogue: Dialogue) -> bool:
-        return self._source in SHIPPED and self.model.trained_on(dialogue)
-
-    def mismatch(self, corpus: Corpus) -> str | None:
-        return self.model.mismatch(corpus)
+        return self._source in ("stac", "maxent") and self.model.trained_on(dialogue)
 
 
 def model_scorer(source: str) -> ModelScorer:
@@ -160,7 +156,7 @@ def model_scorer(source: str) -> ModelScorer:
     return _model_scorer(source, path.absolute(), status.st_mtime_ns, status.st_size)
 
 
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=10)
 def _model_scorer(source: str, path: Path, modified: int, size: int) -> ModelScorer:
     return ModelScorer(source)
 

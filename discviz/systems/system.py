@@ -13,14 +13,15 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import digests
-from discviz.scoring.models import SHIPPED
+from discviz.scoring.models import LEARNED, SHIPPED, SUFFIX
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
+from discviz.systems.default import named_scorer
 from discviz.systems.functions.calling import Scoring
 from discviz.systems.functions.function import CallableFunction, Function
 from discviz.systems.functions.in_file import FileFunction
 from discviz.systems.functions.naming import Code, code_in
 from discviz.systems.relabelled import under_labels
-from discviz.systems.scorers import LayerScorer, Scorer, model_scorer
+from discviz.systems.scorers import LayerScorer, Scorer
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class TunedOn:
     corpora: tuple[str, ...] = ()
     digests: frozenset[str] = frozenset()
     shipped: bool = False
-    """Also the shipped models' training games, which chose the threshold of `best`."""
+    """Also STAC's training games, which chose the threshold of `best`."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,13 @@ class System:
         inventory = next((layer.opened.inventory for layer in layers.values()), None)
         if self.layer:
             return under_labels(LayerScorer(layers[self.layer]), inventory)
+        corpora = [layer.opened for layer in layers.values()]
+        corpus = min(corpora, key=lambda it: it.predicted, default=None)
         if self.function:
-            corpora = [layer.opened for layer in layers.values()]
-            return self.function.scorer(min(corpora, key=lambda it: it.predicted, default=None))
+            return self.function.scorer(corpus)
         if self.code:
             raise DiscvizError(f"{self.code.short} waits for your permission to run.")
-        return under_labels(model_scorer(self.model), inventory)
+        return under_labels(named_scorer(self.model, corpus), inventory)
 
     def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
         """For suggestions, which no figure counts: the model helps where a layer has no scores."""
@@ -80,6 +82,12 @@ class System:
         if self.layer and not scorer.tables([dialogue])[0]:
             return replace(self, layer="").scorer(layers)
         return scorer
+
+    @property
+    def learned(self) -> bool:
+        """Whether its model is a project's own, whose file is only a copy in the cache."""
+        parts = self.model.replace("\\", "/").split("/")
+        return not self.layer and parts[-3::2] == [LEARNED, f"{LEARNED}{SUFFIX}"]
 
     @property
     def code(self) -> Code | None:

@@ -1,7 +1,7 @@
 """One lane's answer for one dialogue, as the window and the figures need it."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from discviz.base.progress import Progress, silent, stopped
 from discviz.decoding import predict
@@ -34,6 +34,11 @@ class Decoded:
     result: Result
     sdrs: Dialogue | None = None
     """The prediction with CDUs, if they were asked for and the scorer knows them."""
+
+    @cached_property
+    def chosen(self) -> str:
+        """The model that `default` chose, if that is the scorer."""
+        return self.question.scorer.chosen(self.question.dialogue)
 
     @property
     def settings(self) -> Settings:

@@ -56,7 +56,7 @@ def marked(picture: Picture, title: str, caption: str, links: Iterable[Link]) ->
 
 def system_lane(picture: Picture, name: str, decoded: Decoded) -> Prediction:
     question, result = decoded.question, decoded.result
-    remarks = [question.system.source, question.system.settings.decoder]
+    remarks = [decoded.chosen or question.system.source, question.system.settings.decoder]
     if question.dialogue.pins:
         remarks.append("with pins")
     if result.status == "impossible":

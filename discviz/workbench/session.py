@@ -15,6 +15,7 @@ from discviz.project import Project
 from discviz.scoring.models import SHIPPED
 from discviz.systems.presets import load_preset
 from discviz.systems.system import System
+from discviz.workbench.learning import with_learned
 
 _KEY = "workspace"
 Layout = Literal["analyse", "annotate"]
@@ -49,7 +50,9 @@ def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
         project.notices.append(f"The lanes and settings could not be restored: {error}.")
     lineup = lineup.fitted(layers, project.edited)
     for name, system in lineup.systems.items():
-        if system.model not in SHIPPED and not os.path.exists(system.file):  # noqa: PTH110
+        if system.learned:
+            lineup = lineup.with_lane(replace(lineup[name], system=with_learned(system, project)))
+        elif system.model not in SHIPPED and not os.path.exists(system.file):  # noqa: PTH110
             project.notices.append(f"The model {system.model} is gone; the default one is used.")
             lineup = lineup.with_lane(replace(lineup[name], system=system.with_model("default")))
     if (before := state.get("edited", project.edited)) != project.edited:

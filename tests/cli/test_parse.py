@@ -85,3 +85,10 @@ def test_without_a_display_the_window_points_to_render(monkeypatch):
     done = subprocess.run([sys.executable, "-m", "discviz"], capture_output=True, text=True)
     assert done.returncode == 2
     assert "discviz render" in done.stderr
+
+
+def test_parse_says_which_model_it_chose_unless_one_is_named(capsys, tmp_path):
+    command = ("parse", SAMPLE_DATA, "-o", tmp_path / "p.json")
+    assert "Settlers chat. The model is stac" in run(capsys, *command)[1]
+    assert "The model is" not in run(capsys, *command, "--model", "molweni")[1]
+    assert discviz.load(tmp_path / "p.json").record["model"] == "molweni"

@@ -14,6 +14,14 @@ from tests.notation import dialogue
 SPEAKERS = st.lists(st.text("ABC", max_size=9), min_size=1, max_size=3)
 
 
+def test_chinese_is_read_character_by_character_with_its_question_mark():
+    asked = Dialogue("zh", (Edu("1", "A", "今天下雨吗？"),))
+    edus = read_edus([asked])
+    assert {"word 雨", "words 吗 ?"} <= set(edus.terms[0].values())
+    assert edus.cue("has a question mark")[0]
+    assert not read_edus([asked], unspaced=False).cue("has a question mark")[0]
+
+
 def test_treebank_spacing_gives_the_words_of_the_chat_log():
     assert words_of("I do n't , hahaha : 12 :-)") == words_of("i don’t, LOL: 3 :D")
 
@@ -65,4 +73,4 @@ def test_syntax_and_embedding_are_read_only_by_a_model_trained_with_them():
         features = dict(zip(pairs.feature_names, row, strict=True))
         assert features["the target is embedded in the source"] == syntax
         assert features["same tense"] == syntax
-        assert ("subject chat" in edus.terms[0]) == syntax
+        assert ("subject chat" in edus.terms[0].values()) == syntax

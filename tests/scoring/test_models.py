@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 
 from discviz.base.errors import DiscvizError
 from discviz.base.paths import RESOURCES, SAMPLE_DATA
-from discviz.discourse.corpus import Corpus
+from discviz.decoding import decode_many
+from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Edu
-from discviz.discourse.labels import shipped_inventory
+from discviz.experiments.rebuild import BUILDS
 from discviz.formats import load
-from discviz.scoring.models import SHIPPED, load_model
+from discviz.scoring.models import SHIPPED_FILES, load_model
 from discviz.scoring.pairs import FEATURE_GROUPS
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
@@ -38,7 +39,7 @@ TRADE = chat(
 )
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", ["stac", "maxent"])
 def test_a_shipped_model_answers_a_question_and_finds_the_root(name):
     table = load_model(name).score(TRADE, "head")
     assert table.ranked_parents(2)[0][0] == 0
@@ -48,8 +49,9 @@ def test_a_shipped_model_answers_a_question_and_finds_the_root(name):
 
 
 def test_shipped_models_are_small_and_carry_their_licence():
-    assert sum(path.stat().st_size for path in (RESOURCES / "models").iterdir()) < 20e6
-    assert all("CC BY-NC-SA 4.0" in load_model(name).credit for name in SHIPPED)
+    assert sum(path.stat().st_size for path in (RESOURCES / "models").iterdir()) < 30e6
+    assert all(load_model(name).credit == BUILDS[name].credit for name in SHIPPED_FILES)
+    assert all("Licence" in build.credit for build in BUILDS.values())
 
 
 def test_scoring_imports_neither_scikit_learn_nor_scipy():
@@ -84,6 +86,17 @@ def test_a_stranger_gets_the_mean_of_the_folds_logits():
     assert model.score(TRADE).attach == pytest.approx(1 / (1 + np.exp(-logits.mean(0))), abs=0.005)
 
 
+def test_asking_the_folds_only_about_doubtful_pairs_decodes_as_asking_all_of_them():
+    quick, dialogues = load_model(), load(SAMPLE_DATA).dialogues
+    graphs = [
+        [result.links for result in decode_many(dialogues, tables, preset("best"), STAC)]
+        for model in (quick, replace(quick, thorough=True))
+        for tables in [model.score_many(dialogues)]
+    ]
+    assert not quick.thorough
+    assert graphs[0] == graphs[1]
+
+
 @settings(max_examples=20)
 @given(st.lists(st.tuples(st.text(max_size=3), st.text(max_size=30)), max_size=6))
 def test_any_text_gives_probabilities(lines):
@@ -106,15 +119,6 @@ def test_the_weightiest_features_of_an_answer_name_the_question():
     assert dict(features)["source has a question mark"] > 0
     assert [abs(w) for _, w in features] == sorted((abs(w) for _, w in features), reverse=True)
     assert model.weighty_features(TRADE, "head", 2, 0) == []
-
-
-def test_another_language_or_label_set_is_pointed_out():
-    french = chat(*["a: le marché ouvre demain matin devant la vieille mairie du village"] * 5)
-    model = load_model()
-    assert model.mismatch(load(SAMPLE_DATA)) is None
-    assert "another language" in model.mismatch(Corpus((french,), STAC))
-    framed = Corpus((dialogue("AB", "0>1:Frame"),), shipped_inventory("annodis"))
-    assert "does not know Frame" in model.mismatch(framed)
 
 
 def test_a_saved_model_scores_the_same_and_is_read_again_when_it_changes(stacked, tmp_path):
@@ -159,7 +163,7 @@ def test_a_pickle_or_a_wrong_array_is_refused_on_loading(stacked, tmp_path, memb
     ("old", "new", "cause"),
     [
         ('"version": 2', '"version": 3', "its file format"),
-        ('"affinity"]', '"affinity", "prosody"], "pitches": []', "prosody"),
+        ('"partners"]', '"affinity", "prosody"], "pitches": []', "prosody"),
     ],
 )
 def test_a_model_of_a_later_release_asks_for_that(stacked, tmp_path, old, new, cause):
@@ -193,18 +197,5 @@ def test_a_new_model_names_and_reads_every_group(later_release, tmp_path):
     model = fit_model(select(bargains().dialogues), STAC, Recipe("maxent", 2), "new")
     model.save(tmp_path / "new.dvmodel")
     loaded = load_model(tmp_path / "new.dvmodel")
-    assert loaded.feature_groups == ("distance", "intervening", "affinity", "parity")
+    assert loaded.feature_groups == ("distance", "intervening", "affinity", "partners", "parity")
     assert np.array_equal(loaded.score(TRADE).attach, model.score(TRADE).attach)
-
-
-def test_another_subject_is_pointed_out_once_there_is_text_enough_to_tell():
-    help_desk = chat("a: do you have a driver for it", "b: no, but you can get one from the site")
-    model = load_model()
-    assert model.mismatch(Corpus((help_desk,) * 10, STAC)) is None
-    assert "another subject" in model.mismatch(Corpus((help_desk,) * 200, STAC))
-
-
-def test_only_the_real_corpora_outside_settlers_are_pointed_out(corpora):
-    model = load_model()
-    assert "another subject" in model.mismatch(load(corpora / "molweni" / "dev.json"))
-    assert model.mismatch(load(corpora / "stac-disrpt")) is None

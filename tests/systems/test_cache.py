@@ -46,7 +46,7 @@ def test_scores_outlast_edits_of_the_annotation_but_not_of_the_text():
 
 def test_a_model_that_is_written_over_gives_its_own_scores(tmp_path):
     path = tmp_path / "mine.dvmodel"
-    for name in ("maxent", "default"):
+    for name in ("maxent", "stac"):
         shutil.copy(RESOURCES / "models" / f"{name}.dvmodel", path)
         expected = load_model(name).score(DIALOGUES[0]).attach
         assert np.array_equal(model_scorer(str(path)).table(DIALOGUES[0]).attach, expected)

@@ -13,7 +13,6 @@ from discviz.base.files import file_name
 from discviz.base.progress import Progress, silent, tracked
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT, Dialogue, act_of, feature, game_of
-from discviz.discourse.labels import inventory_for
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.acts import listed_values, stac_values
 from discviz.formats.glozz.compose import annotation_model, compose
@@ -26,7 +25,7 @@ from discviz.formats.glozz.sheet import Sheet
 from discviz.formats.inventory import model_under
 from discviz.formats.names import Namer, digest
 from discviz.formats.reading import Fault
-from discviz.formats.spelling import Speller, spellings
+from discviz.formats.spelling import Speller, usual_inventory
 
 
 class Written(NamedTuple):
@@ -176,7 +175,7 @@ def _stripped(root: Element) -> bytes:
 
 def _has_usual_labels(corpus: Corpus) -> bool:
     """Whether a reader would choose this inventory by itself."""
-    return corpus.inventory == inventory_for(spellings(corpus.dialogues))
+    return corpus.inventory == usual_inventory(corpus.dialogues)
 
 
 def layout(

@@ -16,6 +16,7 @@ from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import message_box
 from discviz.gui.decoder.functions import Functions, actions
 from discviz.gui.jobs.job import Job
+from discviz.scoring.choosing import GENERAL, GENRES
 from discviz.scoring.models import SHIPPED, SUFFIX
 from discviz.systems.scorers import model_scorer
 
@@ -44,7 +45,9 @@ def install(window: MainWindow) -> None:
         functions.interrupt()
 
     window.commands.add(
-        shipped("default", "The &default model"),
+        shipped("default", "The &default model: the one that fits the text"),
+        *(shipped(name, f"{name}, for {genre.title}") for name, genre in GENRES.items()),
+        shipped(GENERAL, f"{GENERAL}, for any other text"),
         shipped("maxent", "The paper's &MaxEnt model"),
         Action(
             "parser.file",
@@ -53,6 +56,7 @@ def install(window: MainWindow) -> None:
             "Parser",
             checked=lambda: (
                 not (space.system.layer or space.system.code or space.system.model in SHIPPED)
+                and not space.system.learned
             ),
         ),
         *actions(window, functions),

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QMessageBox
 from discviz.base.paths import SAMPLE_DATA
 from discviz.base.words import counted
 from discviz.gui.common.widgets import message_box
-from discviz.gui.jobs.job import Job
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
@@ -23,17 +22,14 @@ class Notices(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
-        self._checked: object = None
         self._described: object = None
         self._workspace.opened.connect(self._on_corpus)
-        self._checking = Job()
         self._workspace.listed.connect(self._on_layer)
-        self._workspace.stage.predicted.connect(self._on_model)
         self._workspace.stored.connect(self._on_storing)
 
     def _on_corpus(self) -> None:
         window, document = self._window, self._workspace.document
-        self._checked = self._described = None
+        self._described = None
         if not document:
             return
         window.banners.post("project", " ".join(document.project.notices))
@@ -67,23 +63,6 @@ class Notices(QObject):
         if len(lines) > 5:
             box.setDetailedText(problems)
         box.open()
-
-    def _on_model(self) -> None:
-        """Check once for each corpus and model, after the dialogue on screen has had its turn."""
-        space = self._workspace
-        decoded = space.stage.live.decoded
-        if space.document and decoded:
-            scorer, corpus = decoded.question.scorer, space.document.original
-            if self._checked != (scorer, corpus.inventory):
-                self._checked = scorer, corpus.inventory
-                job, earlier = Job(self._on_mismatch), self._checking
-                self._checking = space.jobs.on_thread(
-                    job, lambda _: scorer.mismatch(corpus), earlier
-                )
-
-    def _on_mismatch(self, mismatch: str | None) -> None:
-        buttons = {"Train a model…": self._window.commands["parser.train"].trigger}
-        self._window.banners.post("model", mismatch or "", buttons)
 
     def _on_storing(self, failure: str) -> None:
         commands = self._window.commands

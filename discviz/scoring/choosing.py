@@ -1,0 +1,100 @@
+"""Which shipped model fits a text, judged by its words alone."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from discviz.base.paths import RESOURCES
+from discviz.discourse.dialogue import Dialogue
+from discviz.scoring.arrays import Floats, Ints
+from discviz.scoring.words import spaced, term_hash, words_of
+
+
+class Genre(NamedTuple):
+    """The kind of text that a shipped model was trained on."""
+
+    title: str
+    inventory: str
+    monologue: bool = False
+
+
+GENRES = {
+    "stac": Genre("Settlers chat", "stac"),
+    "molweni": Genre("Ubuntu help chat", "stac"),
+    "minecraft": Genre("Minecraft building dialogue", "minecraft"),
+    "annodis": Genre("French prose", "annodis", monologue=True),
+}
+GENERAL = "general"
+"""What is chosen for a text of none of these genres."""
+PROFILES = RESOURCES / "models" / "profiles.npz"
+
+_DIALOGUES, _EDUS, _WORDS = 30, 10, 20_000
+"""The sample: about so many EDUs from each of so many dialogues, and at most so many words."""
+_RARE = 1e-4
+_ENOUGH = 0.4
+"""The share of its usual evidence that a genre must have. Other English gets up to 0.3."""
+_BENEFIT = 2
+"""Evidence that Settlers chat starts with. Its dialogues are the shortest, and so say least."""
+
+
+def _words(dialogues: Sequence[Dialogue], most: int | None = None) -> Iterator[int]:
+    """Hashes of the words, from at most so many EDUs spread over each dialogue."""
+    for dialogue in dialogues:
+        spoken = [edu for edu in dialogue.edus if not edu.event]
+        for edu in spoken[:: max(len(spoken) // most, 1) if most else 1]:
+            yield from map(term_hash, words_of(spaced(edu.text)))
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """How strongly each word speaks for each genre."""
+
+    words: Ints
+    """Their hashes, in order."""
+    evidence: Floats
+    """Words by genres: the log of how much commoner the word is there than in the others."""
+    usual: Floats
+    """The mean evidence of a word of each genre's own text."""
+
+    @classmethod
+    def of(cls, corpora: Mapping[str, Sequence[Dialogue]]) -> "Profiles":
+        counts = [Counter(_words(corpora[name])) for name in GENRES]
+        words = sorted({word for each in counts for word, count in each.items() if count >= 3})
+        shares = np.array([[each[word] for each in counts] for word in words])
+        shares = shares / [each.total() for each in counts]
+        others = (shares.sum(axis=1, keepdims=True) - shares) / (len(counts) - 1)
+        evidence = np.log((shares + _RARE) / (others + _RARE))
+        return cls(np.array(words), evidence.astype(np.float32), (shares * evidence).sum(axis=0))
+
+    def choose(self, dialogues: Sequence[Dialogue]) -> str:
+        sample = dialogues[:: max(len(dialogues) // _DIALOGUES, 1)]
+        most = _EDUS * max(_DIALOGUES // max(len(sample), 1), 1)
+        words = np.fromiter(islice(_words(sample, most), _WORDS), np.int64)
+        rows = self.words[:-1].searchsorted(words)
+        rows = rows[self.words[rows] == words]
+        evidence = self.evidence[rows].sum(axis=0, dtype=float)
+        evidence[0] += _BENEFIT
+        talk = any(len(set(dialogue.speakers)) > 1 for dialogue in sample)
+        prose = bool(sample) and all(dialogue.monologue for dialogue in sample)
+        possible = [not (talk if genre.monologue else prose) for genre in GENRES.values()]
+        best = int(np.where(possible, evidence, -np.inf).argmax())
+        # A few words may fall short by chance.
+        needed = _ENOUGH * self.usual[best] * len(words) - len(words) ** 0.5
+        fits = evidence[best] > max(needed, 0) and 3 * len(rows) >= len(words) - 3
+        return list(GENRES)[best] if fits else GENERAL
+
+
+@cache
+def _shipped() -> Profiles:
+    with np.load(PROFILES) as arrays:
+        return Profiles(**arrays)
+
+
+def choose(dialogues: Sequence[Dialogue]) -> str:
+    """One of `GENRES`, or `GENERAL`."""
+    return _shipped().choose(dialogues)

@@ -1,0 +1,119 @@
+"""Learning from the dialogues that the user has reviewed. The jobs run in another process."""
+
+import shutil
+from base64 import b64decode, b64encode
+from dataclasses import replace
+from hashlib import sha256
+from typing import NamedTuple
+
+import numpy as np
+
+from discviz.analysis.matching import Tally
+from discviz.analysis.measuring import evaluate
+from discviz.analysis.study import Study
+from discviz.base.errors import DiscvizError, logged
+from discviz.base.files import write_bytes
+from discviz.base.paths import cache_dir
+from discviz.base.progress import Progress
+from discviz.decoding.presets import preset
+from discviz.discourse.scores import ScoreTable
+from discviz.project import Project
+from discviz.scoring.examples import TooLittleData
+from discviz.scoring.models import LEARNED, SHIPPED_FILES, SUFFIX, load_model
+from discviz.systems.scorers import ModelScorer, Scorer
+from discviz.systems.system import System
+
+FEWEST_LINKS = 20
+_PARTNER_SHARES = (0.0, 0.3, 0.6)
+_LUCK = 0.25
+"""Over the root of the number of links: the lead in F1 that chance could give a new model."""
+_KEPT_FILES = 20
+
+
+class Lesson(NamedTuple):
+    """A learned model that beats the one in use on the reviewed dialogues, each held out."""
+
+    model: str
+    """Its file, in Base64."""
+    dialogues: int
+    score: Tally
+    beaten: Tally
+
+
+def learn(study: Study, layer: str, system: System, progress: Progress) -> Lesson | None:
+    # Only this process needs SciPy and scikit-learn.
+    from discviz.scoring.stacking import Recipe
+    from discviz.scoring.training import fit_model, select
+
+    inventory, current = study.layers[layer].opened.inventory, system.scorer(study.layers)
+    try:
+        selection = select([d for d in study.layers[layer].dialogues if d.reviewed], FEWEST_LINKS)
+        model = fit_model(selection, inventory, Recipe("maxent"), LEARNED, "", progress)
+    except TooLittleData:
+        return None
+
+    def measure(scorer: Scorer) -> Tally:
+        return evaluate(scorer, inventory, selection.dialogues, "head", preset("best"), progress)
+
+    partner = load_model(system.model).partner if system.learned else current.chosen()
+    partner = next(name for name in (partner, system.model, "stac") if name in SHIPPED_FILES)
+    models = [replace(model, partner=partner, partner_share=share) for share in _PARTNER_SHARES]
+    scores = {each: measure(ModelScorer(each)) for each in models}
+    best, beaten = max(scores, key=lambda each: _merit(scores[each])), measure(current)
+    luck = 0 if system.learned else _LUCK / selection.links**0.5
+    if _merit(scores[best]) <= _merit(beaten) + luck:
+        return None
+    stored = b64encode(best.packed()).decode()
+    return Lesson(stored, len(selection.dialogues), scores[best], beaten)
+
+
+def _merit(score: Tally) -> float:
+    return (score.link.f1 + score.labelled.f1) / 2
+
+
+def least_sure(
+    study: Study, system: System, layer: str, ids: frozenset[str], progress: Progress
+) -> str | None:
+    """The id of that one of these dialogues in which the model expects the most errors a link."""
+    dialogues = [d for d in study.layers[layer].dialogues if d.id in ids and len(d.edus) > 1]
+    tables = system.scorer(study.layers).tables(dialogues, "head", progress)
+    doubts = {d.id: _doubt(table) for d, table in zip(dialogues, tables, strict=True) if table}
+    return max(doubts, key=doubts.__getitem__, default=None)
+
+
+def _doubt(table: ScoreTable) -> float:
+    """Two further links of even odds keep the shortest dialogues from always coming first."""
+    surest = np.zeros(table.size)
+    np.maximum.at(surest, table.targets, table.attach * table.label_scores.max(axis=1))
+    return float(((1 - surest[1:]).sum() + 1) / (table.size + 1))
+
+
+def _key(project: Project) -> str:
+    return f"{LEARNED} {project.edited}"
+
+
+def keep(project: Project, lesson: Lesson) -> None:
+    project.remember(_key(project), lesson.model)
+
+
+def has_learned(project: Project) -> bool:
+    return bool(project.recall(_key(project)))
+
+
+def with_learned(system: System, project: Project) -> System:
+    """With the model that was learned from the edited layer, or else with the default one.
+
+    Other processes read a model from a file, so the project's copy is written to the cache.
+    """
+    with logged(DiscvizError, OSError, TypeError, ValueError):
+        folder = cache_dir() / LEARNED
+        if content := b64decode(project.recall(_key(project), "")):
+            path = folder / sha256(content).hexdigest()[:16] / f"{LEARNED}{SUFFIX}"
+            if not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_bytes(path, content)
+            path.parent.touch()
+            for old in sorted(folder.iterdir(), key=lambda it: it.stat().st_mtime)[:-_KEPT_FILES]:
+                shutil.rmtree(old)
+            return system.with_model(str(path))
+    return system.with_model("default")

@@ -1,0 +1,129 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import discviz
+from discviz.base.paths import SAMPLE_DATA
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.discourse.labels import Inventory, Label
+from discviz.scoring.choosing import choose
+from discviz.systems.default import named_scorer
+from tests.notation import STAC
+
+
+def chat(name, *lines):
+    said = (line.split(": ", 1) if ": " in line else ("", line) for line in lines)
+    return Dialogue(name, tuple(Edu(str(k), *parts) for k, parts in enumerate(said)))
+
+
+TEXTS = {
+    "stac": chat("a", "pia: anybody got spare clay?", "quin: sorry", "rosa: for a sheep, sure"),
+    "molweni": chat(
+        "b",
+        "pia: my wireless driver broke after the kernel upgrade , how do i reinstall it ?",
+        "quin: try sudo apt-get install with the package name in a terminal",
+        "pia: that gives an error about the repositories",
+    ),
+    "minecraft": chat(
+        "c",
+        "Architect: put two purple blocks on top of the orange column",
+        "Builder: like that?",
+        "Architect: yes, now a yellow block to the left",
+    ),
+    "annodis": chat(
+        "d",
+        "Le conseil du village s'est réuni dans la vieille école,",
+        "qui sera vendue au printemps.",
+        "Les habitants ont demandé une nouvelle salle pour les fêtes.",
+    ),
+}
+STRANGERS = [
+    chat("zh", "A: 今天下雨吗？", "B: 好像不会", "A: 那我们去爬山吧", "B: 好的，带上水"),
+    chat("de", "A: Kommst du morgen zur Probe?", "B: Leider nicht, ich muss lange arbeiten"),
+    chat("fr", "A: Tu viens à la fête ce soir ?", "B: Non, je suis dans le train pour Lyon"),
+    chat("en", "The river floods every spring,", "which keeps the meadows green."),
+]
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_few_lines_get_the_model_of_their_genre(name):
+    assert choose([TEXTS[name]]) == name
+    assert f"“{name}”" in discviz.score(TEXTS[name]).origin
+
+
+@pytest.mark.parametrize("stranger", STRANGERS, ids=lambda dialogue: dialogue.id)
+def test_another_language_or_kind_of_text_gets_the_general_model(stranger):
+    assert choose([stranger]) == "general"
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.sampled_from(["", "A", "B"]), st.text(max_size=20)), max_size=8))
+def test_the_general_model_decodes_to_the_links_and_labels_of_last(lines):
+    odd = Dialogue("odd", tuple(Edu(str(k), *line) for k, line in enumerate(lines)))
+    scores = discviz.score(odd, model="general")
+    last = discviz.decode(odd, discviz.score(odd, model="stac"), decoder="last")
+    assert set(discviz.decode(odd, scores).links) == set(last.links)
+
+
+def test_a_corpus_has_one_model_but_a_pasted_dialogue_its_own():
+    vague = chat("vague", "pia: lol", "quin: sorry :)")
+    corpus = Corpus((*[TEXTS["molweni"]] * 5, vague), STAC)
+    scorer = named_scorer("default", corpus)
+    tables = scorer.tables([vague, TEXTS["stac"]])
+    assert choose([vague]) == "stac"
+    assert "“molweni”" in tables[0].origin
+    assert "“stac”" in tables[1].origin
+    assert named_scorer("default", corpus) is scorer
+
+
+@pytest.mark.parametrize("names", [STAC.names, ("Result", "Other"), ("Mine", "Other")])
+def test_the_default_predicts_only_labels_of_the_corpus(names):
+    corpus = Corpus((TEXTS["minecraft"],), Inventory("own", tuple(map(Label, names))))
+    table = named_scorer("default", corpus).table(TEXTS["minecraft"])
+    assert set(table.labels) <= set(names)
+    assert np.allclose(table.label_scores.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "inventory"), [("minecraft", "Minecraft"), ("annodis", "ANNODIS")]
+)
+def test_an_unannotated_file_gets_the_labels_of_its_genre(tmp_path, name, inventory):
+    edus = [{"speaker": edu.speaker, "text": edu.text} for edu in TEXTS[name].edus]
+    (path := tmp_path / "new.json").write_text(json.dumps([{"id": "1", "edus": edus}]))
+    assert discviz.load(path).inventory.name == inventory
+
+
+def test_the_record_names_the_choice_and_a_name_overrules_it():
+    corpus = Corpus((TEXTS["molweni"],), STAC)
+    chosen, named = (discviz.parse(corpus, model=name).record for name in (None, "molweni"))
+    assert (chosen["model"], chosen["chosen"]) == ("default", "molweni")
+    assert chosen["fingerprint"] == named["fingerprint"]
+    assert discviz.parse(corpus, model="stac").record["model"] == "stac"
+    assert discviz.parse(discviz.load(SAMPLE_DATA)).record["chosen"] == "stac"
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("stac-draft", "stac"),
+        ("molweni/molweni_original_test50.json", "molweni"),
+        ("minecraft-json/VAL_100_bert.json", "minecraft"),
+        ("annodis/fra.sdrt.annodis_dev.rels", "annodis"),
+        ("scidtb", "general"),
+    ],
+)
+def test_a_real_corpus_gets_its_model_and_is_no_worse_than_last(corpora, path, name):
+    corpus = discviz.load(corpora / path)
+    corpus = replace(corpus, dialogues=corpus.dialogues[:15])
+    predicted = discviz.parse(corpus)
+    ours, last = (
+        discviz.evaluate(corpus, each).as_data()
+        for each in (predicted, discviz.parse(corpus, decoder="last"))
+    )
+    assert predicted.record["chosen"] == name
+    assert all(ours[kind]["f1"] >= last[kind]["f1"] for kind in ("link", "labelled"))
