@@ -7,6 +7,7 @@ Every key counts, moving and grouping included; a key with Shift or Ctrl counts 
 import os
 import tempfile
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import replace
 
 from PySide6.QtCore import qInstallMessageHandler
@@ -145,21 +146,27 @@ def _rows(window):
         yield title, rebuilt, links, *(f"{n / links:.2f}" for n in (*counts, sum(counts)))
 
 
-def main() -> None:
+@contextmanager
+def scripted_window(*, synchronous: bool = False):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as home:
         os.environ["DISCVIZ_HOME"] = home
         start_qt()
         # The offscreen platform complains at every pop-up.
         qInstallMessageHandler(lambda *_: None)
-        window = build_window()
+        window = build_window(synchronous=synchronous)
         window.show()
         # Painting would take most of the time, and changes no count.
         window.setUpdatesEnabled(False)
         QTest.qWaitForWindowActive(window)
+        yield window
+        window.close()
+
+
+def main() -> None:
+    with scripted_window() as window:
         header = "", "Rebuilt exactly", "Links", "Parent", "Label", "Grouping", "Moving", "All keys"
         table("Keystrokes a link, STAC in Glozz", header, _rows(window))
-        window.close()
 
 
 if __name__ == "__main__":

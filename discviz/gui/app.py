@@ -18,6 +18,7 @@ from discviz.gui.curation import commands as curation
 from discviz.gui.decoder import models as parser
 from discviz.gui.decoder import panel as decoder
 from discviz.gui.editing import commands as editing
+from discviz.gui.editing import learning
 from discviz.gui.export import commands as export
 from discviz.gui.files import conflicts, fetch, notices, person, updating
 from discviz.gui.files import opening as files
@@ -54,7 +55,7 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
         decoder,
     ):
         part.install(window)
-    for part in (editing, analysis, lanes, team, curation, notices, conflicts):
+    for part in (editing, learning, analysis, lanes, team, curation, notices, conflicts):
         part.install(window)
     standard.add_quit(window)
     commands = window.commands

@@ -62,6 +62,8 @@ class CorpusCommands:
         after = replace(dialogue, reviewed=not dialogue.reviewed)
         open_ = sum(r.by_model for r in dialogue.relations) + sum(c.by_model for c in dialogue.cdus)
         remark = f" {counted(open_, 'proposal')} of the model still unconfirmed." if open_ else ""
+        if not self._space.blind:
+            remark += " ] goes to the next dialogue, and } to where the model is least sure."
         remark = f"Reviewed.{remark}" if after.reviewed else "No longer marked as reviewed."
         self._editor.edit("review", after, remark)
 

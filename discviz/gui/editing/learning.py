@@ -1,0 +1,178 @@
+"""Training in the background as dialogues are reviewed, and going where the model is least sure."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from discviz.base.errors import DiscvizError, logged
+from discviz.base.words import counted
+from discviz.discourse.dialogue import Dialogue
+from discviz.gui.common.actions import Action
+from discviz.gui.jobs.job import Job
+from discviz.systems.system import System
+from discviz.workbench import learning
+
+if TYPE_CHECKING:
+    from discviz.gui.window import MainWindow
+
+_GROWTH = 0.1
+"""Training starts again when this share of the reviewed dialogues is new or changed."""
+
+
+class Learner(QObject):
+    """GUI thread only."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._space = window, window.workspace
+        self._training, self._seeking = Job(), Job()
+        self._studied: dict[str, Dialogue] = {}
+        self._layer, self._blind = "", False
+        self._space.opened.connect(self._on_project)
+        self._space.listed.connect(self._on_layer)
+        self._space.rows_replaced.connect(self._on_edit)
+        self._space.view_changed.connect(self._on_view)
+
+    @property
+    def available(self) -> bool:
+        document = self._space.document
+        return bool(document and learning.has_learned(document.project))
+
+    @property
+    def _wanted(self) -> bool:
+        """Not in blind mode, nor beside the user's own parser, nor after they chose another."""
+        space, system = self._space, self._space.system
+        if not space.document or space.blind or system.layer or system.code:
+            return False
+        return system.learned or not self.available
+
+    def _on_project(self) -> None:
+        document = self._space.document
+        self._layer, self._studied = document.project.edited if document else "", {}
+
+    def _on_layer(self) -> None:
+        """What was learned from one person's layer makes no suggestions for another's."""
+        space = self._space
+        if space.document and self._layer != space.document.project.edited:
+            self._on_project()
+            self._training.cancel()
+            self._window.banners.post("learned", "")
+            if space.system.learned or (space.system.source == "default" and self.available):
+                self.use()
+
+    def _on_edit(self, row: int, removed: int, added: int) -> None:
+        document = self._space.document
+        if document and any(each.reviewed for each in document.dialogues[row : row + added]):
+            self._train()
+
+    def _on_view(self) -> None:
+        was_blind, self._blind = self._blind, self._space.blind
+        if self._blind:
+            self._training.cancel()
+            self._seeking.cancel()
+            self._window.banners.post("learned", "")
+        elif was_blind:
+            self._studied = {}
+            self._train()
+
+    def _train(self) -> None:
+        space = self._space
+        if self._training.running or not (space.document and self._wanted):
+            return
+        reviewed = {each.id: each for each in space.document.dialogues if each.reviewed}
+        new = sum(self._studied.get(id_) is not each for id_, each in reviewed.items())
+        links = sum(len(each.relations) for each in reviewed.values())
+        if links >= learning.FEWEST_LINKS and new >= _GROWTH * len(reviewed):
+            self._studied = reviewed
+            # Nobody asked for it, so a failure must not interrupt the annotation.
+            self._training = Job(
+                partial(self._arrive, space.system), logging.getLogger("discviz").warning
+            )
+            space.jobs.on_study(self._training, learning.learn, self._layer, space.system)
+
+    def _arrive(self, rival: System, lesson: learning.Lesson | None) -> None:
+        space = self._space
+        if lesson and space.document and space.system.with_scorer_of(rival) == space.system:
+            # A failure to store is reported at the next edit.
+            with logged(DiscvizError):
+                learning.keep(space.document.project, lesson)
+            self.use()
+            new, old = (f"{s.link.f1:.2f} / {s.labelled.f1:.2f}" for s in lesson[2:])
+            words = (
+                f"A model learned from your {counted(lesson.dialogues, 'reviewed dialogue')} now "
+                f"makes the suggestions. Held-out link / labelled F1: {new}, against {old}."
+            )
+            if rival.learned:
+                space.said.emit(words)
+                self._window.banners.post("learned", "")
+            else:
+                buttons: dict[str, Callable[[], object]] = {
+                    "Go where it is least sure": self.seek,
+                    f"Keep {rival.source}": partial(self._go_back, rival),
+                }
+                self._window.banners.post("learned", words, buttons)
+        self._train()
+
+    def use(self) -> None:
+        space = self._space
+        if space.document:
+            system = learning.with_learned(space.system, space.document.project)
+            lineup = space.lineup.with_system(system)
+            for name, other in lineup.systems.items():
+                if other.learned:
+                    lane = replace(lineup[name], system=other.with_scorer_of(system))
+                    lineup = lineup.with_lane(lane)
+            space.set_lineup(lineup)
+            self._window.commands.refresh()
+
+    def _go_back(self, system: System) -> None:
+        self._space.set_system(self._space.system.with_scorer_of(system))
+        self._window.banners.post("learned", "")
+        self._space.said.emit("Learning has stopped. Parser ▸ The learned model resumes it.")
+
+    def seek(self) -> None:
+        space = self._space
+        if not (space.document and space.dialogue):
+            return
+        ids = frozenset(each.id for each in space.document.dialogues if not each.reviewed)
+        ids = ids & (ids if space.shown is None else space.shown) - {space.dialogue.id}
+        self._seeking.cancel()
+        self._seeking = Job(self._go, title="Finding where the model is least sure")
+        space.jobs.on_study(self._seeking, learning.least_sure, space.system, self._layer, ids)
+
+    def _go(self, dialogue_id: str | None) -> None:
+        if dialogue_id is None:
+            self._space.said.emit("No other dialogue is left to review.")
+        else:
+            self._space.go(dialogue_id)
+            self._window.canvas.setFocus()
+
+
+def install(window: MainWindow) -> None:
+    space, learner = window.workspace, Learner(window)
+    window.commands.add(
+        Action(
+            "parser.learned",
+            "The &learned model",
+            learner.use,
+            "Parser",
+            tip="It learns from the dialogues that you mark as reviewed",
+            enabled=lambda: learner.available,
+            checked=lambda: space.system.learned,
+        ),
+        Action(
+            "go.unsure",
+            "Where the model is &least sure",
+            learner.seek,
+            "Go",
+            ["}"],
+            "The unreviewed dialogue that has the most to teach it",
+            enabled=lambda: space.dialogue and not space.blind,
+        ),
+    )
