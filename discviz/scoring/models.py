@@ -42,6 +42,8 @@ LEARNED = "learned"
 SCORING_VERSION = 3
 """Raise it whenever the same model file would give other scores: stored scores then expire."""
 _SHIPPED_FOLDER = RESOURCES / "models"
+_STAC = "169efece32676244"
+"""The fingerprint of STAC's file. It is still that of 0.1.0, so lacks what newer files say."""
 _BATCH_EDUS = 600
 _WEIGHTY = 10
 
@@ -291,10 +293,8 @@ def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
         *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
     ) as error:
         raise DiscvizError(f"{path}: not a discviz model, or a damaged one") from error
-    if path == model_path("stac"):
-        # The file is that of 0.1.0, since its published scores are for these very weights.
-        model = replace(model, name="stac", thorough=False)
-    return replace(model, fingerprint=sha256(content).hexdigest()[:16])
+    model = replace(model, fingerprint=sha256(content).hexdigest()[:16])
+    return replace(model, name="stac", thorough=False) if model.fingerprint == _STAC else model
 
 
 def model_path(name_or_path: str | Path) -> Path:
