@@ -188,6 +188,11 @@ class Project:
         self._describe(removed=[*removed, corpus.layer] if corpus.path == self.source else removed)
         self._store()
 
+    def ignore(self, name: str) -> None:
+        """Never read the source's layer of this name, since it is an export of this project."""
+        self._describe(removed=list(dict.fromkeys([*self._header.removed, name])))
+        self._store()
+
     def rename(self, name: str, incoming: Incoming) -> None:
         """The same dialogues come in under a free name, and take the layer's place and edits."""
         old, new = self._revisions[name], incoming.layer.name

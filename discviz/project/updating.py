@@ -72,6 +72,8 @@ class _Update(Planner):
         self.outcome.conflicts += conflicts.values()
         if self._follows:
             had = {"", *self.snapshot.stamps.removed, *(it.opened.layer for it in self._sourced)}
+            # Gold that was exported into the corpus must not come back as another annotator.
+            had.update(layer.name for layer in self.layers if layer.curated)
             self.gain(self._version.added(self.layers, frozenset(had)))
         if self._sourced and self._elsewhere:
             self.outcome.source = self._version.layers[0].opened

@@ -1,6 +1,5 @@
 """What a project remembers of the window: the lanes, the place in the corpus and the layout."""
 
-from discviz.project.gathering import HANDOUT
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,6 +11,7 @@ from discviz.base.errors import DiscvizError
 from discviz.decoding.settings import Settings
 from discviz.discourse.layers import Layer
 from discviz.project import Project
+from discviz.project.gathering import HANDOUT
 from discviz.scoring.models import SHIPPED
 from discviz.systems.presets import load_preset
 from discviz.systems.system import System

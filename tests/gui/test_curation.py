@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+import discviz
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE
 from discviz.discourse.edits import links, segments
@@ -11,6 +12,8 @@ from discviz.discourse.layers import Layer
 from discviz.gui.curation.starting import PlanDialog
 from discviz.project import incoming, write_project
 from tests.analysis.test_curation import said
+from tests.gui.driving import click
+from tests.gui.test_files import export_dialog
 from tests.notation import STAC, dialogue
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -121,3 +124,21 @@ def test_gold_is_the_reference_as_settled(curating, qtbot, settle):
     settle(curating)
     assert space.questions is None
     assert set(space.totals.score.f1.values()) == {1}
+
+
+@pytest.mark.parametrize("name", ["GOLD", "final"])
+def test_gold_that_is_added_to_the_corpus_is_no_further_annotator(
+    open_window, qtbot, tmp_path, name
+):
+    for person, dialogues in WORK.items():
+        discviz.save(Corpus(tuple(dialogues), STAC), tmp_path / "corpus", "glozz", layer=person)
+    window = start(open_window(tmp_path / "corpus"), qtbot)
+    press(qtbot, "2222")
+    dialog = export_dialog(qtbot, window, "")
+    dialog.layer.setText(name)
+    dialog.beside.click()
+    click(dialog.export)
+    window.close()
+    exported = discviz.load(tmp_path / "corpus", layer=name).dialogues
+    assert list(map(said, exported)) == list(map(said, WORK["two"]))
+    assert set(open_window(tmp_path / "corpus").workspace.layers) == {"one", "two", "GOLD"}

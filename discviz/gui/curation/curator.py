@@ -134,8 +134,8 @@ class Curator(QObject):
             self.plan = plan
             self._counting.cancel()
             self._count_soon.start()
-            space.set_view(questions={} if plan else None)
             space.stage.rewrite("curation", self._with_lanes if plan else None)
+            space.set_view(questions={} if plan else None)
             self._follow_edit()
             self.switched.emit()
 

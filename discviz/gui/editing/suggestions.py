@@ -90,7 +90,7 @@ class Suggestions(QObject):
         self._fetch()
         outline, unit = self._cursor.outline, self._cursor.unit
         self.parents = []
-        # A curator's digits choose among annotators, and the model must not sway them.
+        # A curator's digits choose among annotators.
         if (
             self._space.questions is None
             and unit
@@ -119,8 +119,7 @@ class Suggestions(QObject):
     def _fetch(self) -> None:
         space, dialogue, system = self._space, self._space.dialogue, self._space.system
         scorer = system.model, system.layer, system.modified, system.function
-        wanted = not space.blind and space.questions is None
-        subject = (scorer, dialogue.edus) if dialogue and wanted else None
+        subject = (scorer, dialogue.edus) if dialogue and space.predicting else None
         if subject != self._subject:
             self._subject, self.scores, self._asked = subject, None, False
             self._scoring.cancel()

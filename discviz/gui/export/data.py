@@ -218,6 +218,8 @@ class ExportDialog(QDialog):
             replace=replacing,
         )
         if self._adds:
+            if self._document.revision.layer.curated:
+                self._document.project.ignore(layer)
             corpus = replace(corpus, path=path)
             save = partial(add_layer, layer=layer, replace=replacing)
 

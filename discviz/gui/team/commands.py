@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from discviz.analysis.curation.plan import Plan
-from discviz.gui.curation import starting
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QSplitter
 
+from discviz.analysis.curation.plan import Plan
 from discviz.analysis.sides import TEAM_TABLES
 from discviz.analysis.workload import not_handed_out
 from discviz.base.words import counted, some
@@ -20,6 +19,7 @@ from discviz.gui.analysis.links import LinkList
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import wait_for
+from discviz.gui.curation import starting
 from discviz.gui.files.opening import readable
 from discviz.gui.team.dialog import HandOutDialog
 from discviz.gui.team.tables import TeamPage

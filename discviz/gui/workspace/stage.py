@@ -170,8 +170,8 @@ class Stage(QObject):
                     picture = pictures.with_lanes(
                         picture, cast.lineup, cast.layers, cast.edited, predict
                     )
-                for rewrite in self._rewrites.values():
-                    picture = rewrite(picture)
+            for rewrite in self._rewrites.values():
+                picture = rewrite(picture)
             self.picture = picture
         self.picture_changed.emit()
 

@@ -216,6 +216,11 @@ class Workspace(QObject):
             self.set_view(layout=layout)
 
     @property
+    def predicting(self) -> bool:
+        """Whether a model's view is shown. It must sway neither a blind annotator nor a curator."""
+        return not self.blind and self.questions is None
+
+    @property
     def judging(self) -> bool:
         """Whether lanes are marked and scored against the reference."""
         return self.layout == "analyse" and not self.blind
@@ -236,7 +241,7 @@ class Workspace(QObject):
         if not (document and dialogue):
             return None
         originals, edited = document.revision.originals(dialogue), document.project.edited
-        lanes = self.layers, self.lineup, self.blind, self.predict_cdus, self.layout
+        lanes = self.layers, self.lineup, not self.predicting, self.predict_cdus, self.layout
         return Cast(dialogue, originals, edited, *lanes)
 
     def _score(self, wait: float = 0) -> None:
