@@ -1,14 +1,16 @@
 """One dialogue's gold and predicted graphs: the unit of every analysis."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
-from discviz.analysis.counting import Counting
-from discviz.analysis.matching import ROOT, Mark, Tally, match, tally
+from discviz.analysis.counting import Counting, convention
+from discviz.analysis.matching import ROOT, Counts, Mark, Sums, Tally, match, sums, tally
 from discviz.base.progress import Progress, silent
 from discviz.decoding import decode_many
 from discviz.decoding.result import Status
 from discviz.decoding.settings import Settings
+from discviz.discourse.caching import Caching
 from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.flaws import Flaws
 from discviz.discourse.labels import Inventory
@@ -17,7 +19,7 @@ from discviz.structure.distribution import DependencyGraph
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Case(Caching):
     """A dialogue with its gold graph, and what was predicted for it."""
 
     dialogue: Dialogue
@@ -31,6 +33,28 @@ class Case:
     """What a parser's file has besides links between these EDUs."""
     lifted: tuple[str, ...] = ()
     """The constraints that gave way to a rule."""
+
+    @property
+    def covered(self) -> bool:
+        """Whether the judged lane has this dialogue at all."""
+        return self.scores is not None or self.predicted is not None
+
+    @cached_property
+    def table(self) -> ScoreTable | None:
+        """Its scores or, for a layer's links, certain ones. Few analyses read those."""
+        if self.scores or self.predicted is None:
+            return self.scores
+        return ScoreTable.certain(len(self.dialogue.edus), self.predicted)
+
+    @cached_property
+    def _counts(self) -> dict[Counting, Sums]:
+        return {}
+
+    def sums(self, counting: Counting) -> Sums:
+        """Kept, since most cases stay as they are from one setting to the next."""
+        if counting not in self._counts:
+            self._counts[counting] = sums(self.marks(counting))
+        return self._counts[counting]
 
     def marks(self, counting: Counting = "links") -> tuple[Mark, ...]:
         """None for an unannotated dialogue, which no score counts."""
@@ -59,17 +83,36 @@ def decoded(
     cases: Sequence[Case], settings: Settings, inventory: Inventory, progress: Progress = silent
 ) -> list[Case]:
     """The cases with their scores decoded. One with no scores has no prediction."""
-    dialogues = [case.dialogue for case in cases if case.scores]
-    tables = [case.scores for case in cases if case.scores]
+    dialogues = [case.dialogue for case in cases if case.table]
+    tables = [case.table for case in cases if case.table]
     results = iter(decode_many(dialogues, tables, settings, inventory, progress))
     progress(len(tables), len(tables))
 
     def predicted(case: Case) -> Case:
         result = next(results)
-        return replace(case, predicted=result.graph, status=result.status, lifted=result.lifted)
+        if (result.graph, result.status, result.lifted) == (
+            case.predicted,
+            case.status,
+            case.lifted,
+        ):
+            return case
+        return Case(
+            case.dialogue,
+            case.gold,
+            result.graph,
+            case.table,
+            result.status,
+            case.flaws,
+            result.lifted,
+        )
 
-    return [predicted(case) if case.scores else case for case in cases]
+    return [predicted(case) if case.table else case for case in cases]
 
 
 def total(cases: Iterable[Case], counting: Counting = "links") -> Tally:
+    if convention(counting).average == "micro":
+        found = [
+            sum(column) for column in zip(*(case.sums(counting) for case in cases), strict=True)
+        ]
+        return Tally(Counts(*found[:3]), Counts(*found[3:]))
     return tally((mark for case in cases for mark in case.marks(counting)), counting)

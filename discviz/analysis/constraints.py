@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Literal, NamedTuple
 
 from discviz.analysis.case import Case, total
@@ -105,7 +107,9 @@ def cost(run: Judgement, constraint: Studied, progress: Progress = silent) -> Co
     on = run.under(with_it, part(progress, 1, 3))
     off = run.under(with_it.without([name]), part(progress, 2, 3))
     scores = total(on.cases, run.counting), total(off.cases, run.counting)
-    changed = changes(on.hits, off.hits) if on is run else changes(off.hits, on.hits)
+    differ = [a.predicted != b.predicted for a, b in zip(on.cases, off.cases, strict=True)]
+    sides = (on, off) if on is run else (off, on)
+    changed = changes(*(replace(it, cases=[*compress(it.cases, differ)]).hits for it in sides))
     return Cost(title, "on" if on is run else "off", fit, scores, changed.every)
 
 

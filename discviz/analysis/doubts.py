@@ -24,7 +24,7 @@ class Doubt(NamedTuple):
 
 
 def _doubts(case: Case, inventory: Inventory) -> Iterator[Doubt]:
-    scores, gold = case.scores, parents(case.gold)
+    scores, gold = case.table, parents(case.gold)
     if scores is None:
         return
     for source, target, label in case.gold:

@@ -17,6 +17,8 @@ ROOT = -1
 """The source of the root links that a counting adds."""
 ROOT_LABEL = "(root)"
 _UNLINKED = (None,)
+Sums = tuple[int, int, int, int, int, int]
+"""The numbers of right, predicted and gold links: by their ends, and then with their labels."""
 
 
 class Mark(NamedTuple):
@@ -174,9 +176,7 @@ def label_counts(marks: Iterable[Mark]) -> dict[str, Counts]:
     return {label: Counts(right[label], predicted[label], gold[label]) for label in labels}
 
 
-def tally(marks: Iterable[Mark], counting: Counting = "links") -> Tally:
-    """Tallies of any partition of the marks sum to the whole."""
-    marks, average = list(marks), convention(counting).average
+def sums(marks: Iterable[Mark]) -> Sums:
     right = predicted = gold = right_pairs = predicted_pairs = gold_pairs = 0
     for _, _, gold_label, predicted_label, repeat in marks:
         in_gold, in_prediction = gold_label is not None, predicted_label is not None
@@ -187,7 +187,14 @@ def tally(marks: Iterable[Mark], counting: Counting = "links") -> Tally:
             gold_pairs += in_gold
             predicted_pairs += in_prediction
             right_pairs += in_gold and in_prediction
-    link = Counts(right_pairs, predicted_pairs, gold_pairs)
+    return right_pairs, predicted_pairs, gold_pairs, right, predicted, gold
+
+
+def tally(marks: Iterable[Mark], counting: Counting = "links") -> Tally:
+    """Tallies of any partition of the marks sum to the whole."""
+    marks, average = list(marks), convention(counting).average
+    found = sums(marks)
+    link = Counts(*found[:3])
     if average == "micro":
-        return Tally(link, Counts(right, predicted, gold))
-    return Tally(link, Averaged(right, predicted, gold, label_counts(marks), average == "weighted"))
+        return Tally(link, Counts(*found[3:]))
+    return Tally(link, Averaged(*found[3:], label_counts(marks), average == "weighted"))

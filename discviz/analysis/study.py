@@ -19,7 +19,7 @@ from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.structure.distribution import Distribution, gold_graph
 from discviz.systems.parsing import record_notes
-from discviz.systems.scorers import certain, links_of
+from discviz.systems.scorers import links_of
 
 T = TypeVar("T")
 _KEPT = 24
@@ -96,6 +96,18 @@ class Study:
         kept = [case for case in opened if case.dialogue.id not in layer.replaced]
         return kept + (self.cases(lineup, layer.corrections, progress) if layer.corrections else [])
 
+    def _source(self, lineup: Lineup) -> Layer | None:
+        """The layer that the judged lane shows, or takes its scores from."""
+        lane = lineup[lineup.judged]
+        return self.layers.get(lane.system.layer if lane.system else lane.name)
+
+    def notes_on_file(self, lineup: Lineup) -> list[str]:
+        """How the judged lane was read, if it is a parser's file."""
+        if not ((source := self._source(lineup)) and source.opened.predicted):
+            return []
+        corpora = self.reference(lineup).opened, source.opened
+        return self._once("notes", corpora, lambda: file_notes(*corpora))
+
     def judge(self, lineup: Lineup, progress: Progress = silent) -> Judgement:
         """The judged lane against the reference, with all that qualifies the figures.
 
@@ -106,23 +118,21 @@ class Study:
         if lineup.only is not None:
             cases = [case for case in cases if not lineup.only.isdisjoint(case.dialogue.covers)]
         annotated = [case for case in cases if case.dialogue.annotated]
-        lacking = [case.dialogue.id for case in annotated if case.scores is None]
+        lacking = [case.dialogue.id for case in annotated if not case.covered]
         person = self.is_person(lane)
-        scored = [case for case in annotated if case.scores or not person]
+        scored = [case for case in annotated if case.covered or not person]
         in_sample = self._in_sample(lane, scored, lineup)
         notes = [IN_SAMPLE] if in_sample else []
         if unannotated := len(cases) - len(annotated):
             notes.append(f"{counted(unannotated, 'unannotated dialogue')} left out.")
-        source = self.layers.get(lane.system.layer if lane.system else lane.name)
+        source = self._source(lineup)
         if lacking and source:
             fate = "left out" if person else "counted as missed"
             what = "not annotated in" if person else "not found in"
             what = "without scores in" if lane.system else what
             count = counted(len(lacking), "dialogue")
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
-        if source and source.opened.predicted:
-            corpora = reference.opened, source.opened
-            notes += self._once("notes", corpora, lambda: file_notes(*corpora))
+        notes += self.notes_on_file(lineup)
         notes += flaw_notes(scored, lineup.counting)
         if lane.system:
             notes += lane.system.scorer(self.layers).notes
@@ -182,9 +192,6 @@ def _said(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> lis
     cases = []
     for case in gold:
         links = links_of(layer, case.dialogue, distribution)
-        scores = None if links is None else certain(case.dialogue, links)
         flaws = flaws_of(layer.covering(case.dialogue.covers), case.dialogue)
-        cases.append(
-            Case(case.dialogue, case.gold, links, scores, None, flaws if any(flaws) else None)
-        )
+        cases.append(Case(case.dialogue, case.gold, links, flaws=flaws if any(flaws) else None))
     return cases

@@ -126,7 +126,7 @@ def _names(only: Sequence[str], settings: Settings) -> list[str]:
 def _labels(run: Judgement) -> list[str]:
     """All that gold has, or that any settings may give."""
     labels = {ROOT_LABEL, run.inventory.commonest}
-    labels.update(label for case in run.cases if case.scores for label in case.scores.labels)
+    labels.update(label for case in run.cases if case.table for label in case.table.labels)
     labels.update(label for hit in run.hits for label in hit.mark[2:4] if label is not None)
     return sorted(labels)
 

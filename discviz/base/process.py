@@ -1,25 +1,54 @@
-"""How discviz's own processes are set up. The library leaves its host's process alone."""
+"""How discviz's own processes are set up. The library only pauses its host's collector."""
 
 import gc
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from multiprocessing.pool import Pool
 
 
 def prepare_process() -> None:
     """Call before NumPy is imported. Child processes inherit the limit on threads."""
     # A corpus is millions of lasting objects, which the default pace walks again and again.
-    gc.set_threshold(20_000, 10, 100)
+    # Collections of the young ones must stay short, since they hold up the window.
+    gc.set_threshold(10_000, 4, 500)
     # The matrices are small: more threads only spin, and take the window's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def _prepare_helper(module: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    prepare_process()
+    import_module(module)
+
+
+def second_process(module: str) -> "Pool":
+    """For a command's share of work in that module. It ends with the `with` that holds it."""
+    import multiprocessing
+
+    return multiprocessing.get_context("spawn").Pool(1, _prepare_helper, (module,))
+
+
 @contextmanager
-def lasting_objects() -> Iterator[None]:
-    """For reading corpora, which live long and hold no cycles: collections would only walk them."""
+def collector_paused() -> Iterator[None]:
+    """For making many objects that hold no cycles, which each collection would walk in vain."""
+    was_on = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        if was_on:
+            gc.enable()
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """For reading corpora, which live long: later collections pass them by too."""
+    with collector_paused():
+        yield
         gc.freeze()
-        gc.enable()

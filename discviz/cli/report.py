@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,9 @@ import typer
 from discviz.base.errors import DiscvizError
 from discviz.cli import _shared as shared
 from discviz.cli._analysis import SplitOption, part_of, study_of, trial_of
+
+_MANY_EDUS = 3000
+"""With fewer, a second process takes longer to start than it saves."""
 
 
 def command(
@@ -39,6 +43,7 @@ def command(
 ) -> None:
     """Write the error analysis of a model, or of a parser's file, as one HTML page."""
     from discviz.base.files import write_text
+    from discviz.base.process import second_process
     from discviz.report.page import report_page
     from discviz.structure.patterns import parse_pattern
 
@@ -55,9 +60,20 @@ def command(
     else:
         study, lineup = study_of(corpus, system, whole)
     lineup = replace(lineup, counting=counting)
-    with shared.progress_bar("Analysing") as progress:
+    long = not (quick or where) and sum(len(one.edus) for one in corpus.dialogues) > _MANY_EDUS
+    with (
+        second_process(report_page.__module__) if long else nullcontext() as helper,
+        shared.progress_bar("Analysing") as progress,
+    ):
         page = report_page(
-            study, lineup, progress, worst=worst, quick=quick, notes=notes, where=pattern
+            study,
+            lineup,
+            progress,
+            worst=worst,
+            quick=quick,
+            notes=notes,
+            where=pattern,
+            helper=helper,
         )
     write_text(output, page)
     notes = [*study.judge(lineup).sliced(pattern).basis, *notes]

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -37,8 +38,8 @@ class Graph(NamedTuple):
         links = [link for link in self.links if not labels or labels(link.label, self.inventory)]
         if matches is None:
             return links
-        sources, targets = np.array([link[:2] for link in links], dtype=np.intp).reshape(-1, 2).T
-        return list(compress(links, matches(self.dialogue, sources, targets)))
+        sources, targets = (np.array([link[end] for link in links], np.intp) for end in (0, 1))
+        return list(compress(links, matches(self.dialogue, sources, targets).tolist()))
 
 
 class Effect:
@@ -94,6 +95,9 @@ class Cap(Effect):
 
     def breach(self, graph: Graph) -> list[Link] | None:
         links = graph.matching(self.matches, self.labels)
+        ends = list(map(attrgetter(self.end), links))
+        if len(ends) - len(set(ends)) < self.most:
+            return None
         counts = Counter(getattr(link, self.end) for link in {k[:2]: k for k in links}.values())
         return [link for link in links if counts[getattr(link, self.end)] > self.most] or None
 
@@ -108,7 +112,8 @@ class Budget(Effect):
         return self.most(max(size - 1, 0))
 
     def breach(self, graph: Graph) -> list[Link] | None:
-        if len({link[:2] for link in graph.links}) <= self.limit(len(graph.dialogue.edus)):
+        limit = self.limit(len(graph.dialogue.edus))
+        if len(graph.links) <= limit or len({link[:2] for link in graph.links}) <= limit:
             return None
         # Only second parents take a graph beyond a tree.
         return Cap("target", 1).breach(graph) or []

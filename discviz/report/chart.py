@@ -42,8 +42,15 @@ class Chart:
     def of(cls, run: Judgement, name: str, most: int, progress: Progress) -> "Chart":
         """The link scores at up to `most` stops of a slider."""
         values, title = stops(name, most), f"{spec_of(name).title}: link scores"
+        current = run.settings.values[name]
+        if name == "threshold":
+            # At 0 every pair is linked, which takes longest to decode and lies far off the chart.
+            del values[0]
+        if name in run.settings.constraints:
+            # Most graphs that are best without the limit keep it, and need no decoding under it.
+            run = run.under(run.settings.without([name]))
         points = [point(run, name, v, part(progress, n, len(values))) for n, v in enumerate(values)]
-        return cls(title, values, points, "link", run.settings.values[name])
+        return cls(title, values, points, "link", current)
 
     def x(self, index: float, width: float) -> float:
         return _LEFT + (width - _LEFT - _RIGHT) * index / max(1, len(self.values) - 1)

@@ -18,9 +18,9 @@ def named_chart(name: str, run: Judgement, paper: Paper, progress: Progress) -> 
         return grid_figure(confusion(run), paper)
     if name == "heatmap":
         case = run.cases[0]
-        if not case.scores:
+        if not case.table:
             raise DiscvizError(f"{case.dialogue.id}: {run.judged} does not have it")
-        return grid_figure(score_map(case.dialogue, case.scores, case.marks()), paper)
+        return grid_figure(score_map(case.dialogue, case.table, case.marks()), paper)
     if name not in (known := sliders(run.settings)):
         raise DiscvizError(f"no chart {name}; choose among confusion, heatmap, {', '.join(known)}")
     return Chart.of(run, name, 21, progress).printed(paper)

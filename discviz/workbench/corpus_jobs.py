@@ -73,7 +73,7 @@ def score_corpus(study: Study, lineup: Lineup, edited: str, progress: Progress) 
     f1 = {
         case.dialogue.id: counts(case).labelled.f1
         for case in _listed(study, lineup, edited, progress)
-        if case.gold and (case.scores or not person)
+        if case.gold and (case.covered or not person)
     }
     return CorpusScore(
         sum(map(counts, run.cases), Tally()), corrected, f1, run.in_sample, run.notes

@@ -92,10 +92,15 @@ def overloaded(problem: Problem, chosen: Indices) -> Iterator[tuple[Indices, int
                 yield chosen[counted == edu], most
 
 
-def breaks_frontier(candidates: Candidates, chosen: Indices) -> bool:
-    """Whether a link is closed, however these are labelled."""
+def closed(candidates: Candidates, chosen: Indices) -> dict[int, int]:
+    """Each link that closes another, however these are labelled, with one that it closes."""
     if candidates.frontier is None:
-        return False
+        return {}
     ends = candidates.sources[chosen].tolist(), candidates.targets[chosen].tolist()
     links = list(zip(*ends, np.isinf(candidates.losses[chosen]).tolist(), strict=True))
-    return any(closings(links, candidates.frontier.tolist()))
+    pairs = closings(links, candidates.frontier.tolist())
+    return {chosen.item(closer): chosen.item(link) for link, closer in pairs}
+
+
+def breaks_frontier(candidates: Candidates, chosen: Indices) -> bool:
+    return bool(closed(candidates, chosen))

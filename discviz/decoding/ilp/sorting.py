@@ -10,7 +10,7 @@ import numpy as np
 from discviz.decoding.candidates import Shared
 from discviz.decoding.cycles import MANY_LINKS, cycles
 from discviz.decoding.effects import Indices, Mask
-from discviz.decoding.ilp.problem import TOLERANCE, Problem, breaks_frontier, overloaded
+from discviz.decoding.ilp.problem import TOLERANCE, Problem, closed, overloaded
 
 _MOST_BRANCHES = 24
 """Beyond this many, the linear programme is quicker."""
@@ -76,7 +76,7 @@ def branch_and_bound(problem: Problem, relaxed: Indices) -> Indices | None:
         if flaws is None:
             return None
         if not flaws:
-            return chosen if _keeps_frontier(problem, chosen) else None
+            return chosen if _loses_nothing(problem, chosen) else None
         if branches + prod(ways for ways, _ in flaws) > _MOST_BRANCHES:
             return None
         for branch in _branches(flaws[0][1], forced, free):
@@ -113,7 +113,7 @@ def _flaws(problem: Problem, chosen: Indices) -> list[tuple[int, list[int]]] | N
         flaws.append((len(cycle), cycle))
         if len(flaws) > _MOST_BRANCHES:
             return None
-    return flaws
+    return flaws + [(2, list(pair)) for pair in closed(candidates, chosen).items()]
 
 
 def _branches(links: list[int], forced: Mask, free: Mask) -> Iterator[tuple[Mask, Mask]]:
@@ -127,13 +127,12 @@ def _branches(links: list[int], forced: Mask, free: Mask) -> Iterator[tuple[Mask
             forced[link] = True
 
 
-def _keeps_frontier(problem: Problem, chosen: Indices) -> bool:
-    """Whether the links keep the right frontier with no loss of weight."""
+def _loses_nothing(problem: Problem, chosen: Indices) -> bool:
+    """Whether no weight is lost in labelling the links so that they keep the right frontier."""
     candidates = problem.candidates
-    return candidates.frontier is None or not (
-        breaks_frontier(candidates, chosen)
-        or candidates.losses[chosen[candidates.demoted(chosen)]].sum() > TOLERANCE
-    )
+    if candidates.frontier is None:
+        return True
+    return bool(candidates.losses[chosen[candidates.demoted(chosen)]].sum() <= TOLERANCE)
 
 
 def ranks_among_equals(values: Indices) -> Indices:
