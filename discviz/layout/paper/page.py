@@ -59,6 +59,7 @@ class Sheet(NamedTuple):
     height: float
     faults: list[str]
     """Why it does not fit, if it does not."""
+    lanes: int
 
 
 def _block(name: str, text: str, width: float, measure: Measure, heading: bool = False) -> Node:
@@ -246,7 +247,7 @@ def _tried(
         cost = _CENTIMETRE * (bounds.height + 2 * max(0, bounds.height - _EASY)) / CM
         cost += sum(untidy for _, untidy in graphs.values())
         cost += _COSTS[str(form.nodes)] + _COSTS[str(form.labels)]
-        yield (len(faults), cost), Sheet(body, wide, bounds.height, faults)
+        yield (len(faults), cost), Sheet(body, wide, bounds.height, faults, len(lanes))
 
 
 def sheet(picture: Picture, options: Options, paper: Paper, measure: Measure) -> Sheet:
@@ -265,7 +266,8 @@ def advice(made: Sheet, paper: Paper, name: str) -> list[str]:
         return []
     remedies = ["numbered nodes"] if paper.nodes == "text" else []
     remedies += ["short labels"] if paper.labels == "full" else []
-    remedies += "fewer lanes", "a range of its EDUs"
+    remedies += ["fewer lanes"] if made.lanes > 1 else []
+    remedies.append("a range of its EDUs")
     return [
         f"{name} does not fit {paper.width / CM:.3g} cm in type of 7.5 pt: "
         f"{' and '.join(made.faults)}. Try {', '.join(remedies)} or a greater width."

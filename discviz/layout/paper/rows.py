@@ -27,6 +27,7 @@ class _Level:
         In a `column`, every node has a row of its own.
         """
         self._sizes, self._arrows, self._width, self._air = sizes, arrows, width, air
+        self._column = column
         self._rank: dict[str, int] = {}
         self._rows: defaultdict[int, list[list[str]]] = defaultdict(list)
         """Each holds runs of coordinated nodes."""
@@ -41,7 +42,7 @@ class _Level:
             if not arrow.across:
                 self._make_room(arrow)
         for name in sizes:
-            self._add(name, column)
+            self._add(name)
 
     def _make_room(self, arrow: Arrow) -> None:
         for end in arrow[:2]:
@@ -61,23 +62,23 @@ class _Level:
         )
         return list(accumulate([self._slot(run[0]) / 2, *steps, self._slot(run[-1]) / 2]))
 
-    def _starts(self, runs: Sequence[Sequence[str]]) -> list[float]:
+    def _starts(self, runs: Sequence[Sequence[str]], air: float) -> list[float]:
         """Where each run of a row begins if they are packed, and then where the last ends."""
         starts = [0.0]
         for run, following in pairwise(runs):
             a, b = run[-1], following[0]
-            labels = (self._labels[a] + self._labels[b]) / 2 * self._air
+            labels = (self._labels[a] + self._labels[b]) / 2 * air
             gap = max(0, labels - (self._slot(a) + self._slot(b)) / 2) + _GAP
             starts.append(starts[-1] + self._offsets(run)[-1] + gap)
         return [*starts, starts[-1] + self._offsets(runs[-1])[-1]]
 
     def _has_room(self, runs: Sequence[Sequence[str]]) -> bool:
-        return self._starts(runs)[-1] <= self._width
+        return self._starts(runs, self._air)[-1] <= self._width
 
-    def _add(self, name: str, column: bool) -> None:
+    def _add(self, name: str) -> None:
         into = [arrow for arrow in self._arrows if arrow.target == name]
         ranks = [self._rank[arrow.source] + (not arrow.across) for arrow in into]
-        rank = max(ranks) if ranks and not column else len(self._rows)
+        rank = max(ranks) if ranks and not self._column else len(self._rows)
         linked = {arrow.source for arrow in into if self._rank[arrow.source] == rank}
         row = self._rows[rank]
         run = next((run for run in row if run[-1] in linked), None)
@@ -97,9 +98,11 @@ class _Level:
         """A link that passes rows gets an unseen node in each, the middle one for its label."""
         for index, arrow in enumerate(self._arrows):
             last, passed = arrow.source, range(self._rank[arrow.source] + 1, self._rank[arrow[1]])
-            for rank in passed:
+            for rank in () if self._column else passed:
                 name = f"{index} {rank}"
-                self._labels[name] = arrow.size[0] / 1.5 if rank == passed[len(passed) // 2] else 0
+                self._labels[name] = (
+                    arrow.size[0] / self._air if rank == passed[len(passed) // 2] else 0
+                )
                 if self._has_room([*self._rows[rank], [name]]):
                     self._rows[rank].append([name])
                     self._above[name], last = [last], name
@@ -116,7 +119,9 @@ class _Level:
             wish = fmean(lefts) if lefts else fmean(extent) - offsets[-1] / 2
             wishes.append((wish, offsets, run))
         wishes.sort(key=lambda wish: round(wish[0] + wish[1][-1] / 2))
-        starts = self._starts([run for _, _, run in wishes])
+        runs = [run for _, _, run in wishes]
+        # In their new order, runs may need more room for their labels than there is.
+        starts = self._starts(runs, self._air if self._has_room(runs) else 1)
         # Runs that would overlap move as one, by the mean of the shifts that they wish for.
         blocks: list[list[float]] = []
         for (wish, _, _), start in zip(wishes, starts, strict=False):
@@ -124,9 +129,9 @@ class _Level:
             while blocks[1:] and fmean(blocks[-2]) > fmean(blocks[-1]):
                 blocks[-2:] = [blocks[-2] + blocks[-1]]
         shifts = [fmean(block) for block in blocks for _ in block]
+        least, most = extent[1] - self._width, extent[0] + self._width - starts[-1]
         for (_, offsets, run), start, shift in zip(wishes, starts, shifts, strict=False):
-            most = extent[0] + self._width - starts[-1]
-            left = start + max(min(shift, most), extent[1] - self._width)
+            left = start + max(min(shift, most), least)
             xs.update((name, left + x) for name, x in zip(run, offsets, strict=False))
             extent = min(extent[0], left), max(extent[1], left + offsets[-1])
         return extent
