@@ -16,6 +16,7 @@ NAMES = (
     "parser_files",
     "team",
     "figures",
+    "scale",
 )
 
 if __name__ == "__main__":

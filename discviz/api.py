@@ -22,6 +22,7 @@ from discviz.analysis.parser_files import compare_files
 from discviz.analysis.records import Record, records
 from discviz.base.errors import DiscvizError
 from discviz.base.files import write_text
+from discviz.base.process import collector_paused
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Value
 from discviz.discourse.corpus import Corpus
@@ -107,6 +108,7 @@ def _check(optional: Mapping[str, object] | None = None, **required: object) -> 
             raise DiscvizError(f"{name} must be {_KINDS[name][0]}, not {type(value).__name__}")
 
 
+@collector_paused()
 def load(
     path: Path | str,
     *,
@@ -232,6 +234,7 @@ def parse(
     return parsed.corpus
 
 
+@collector_paused()
 def evaluate(
     gold: Corpus | Path | str,
     predicted: Corpus | Path | str,
@@ -292,6 +295,7 @@ class Compared:
         return as_text(table_of(self._comparison, "scores"), self._comparison.basis)
 
 
+@collector_paused()
 def compare(
     gold: Source,
     systems: Mapping[str, Source | Sequence[Source]],

@@ -11,7 +11,6 @@ from discviz.analysis.judgement import Judgement
 from discviz.analysis.labels import under_labels_of
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import Counts
-from discviz.analysis.notes import problem_notes
 from discviz.analysis.study import Study
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
@@ -95,7 +94,7 @@ class Trial(NamedTuple):
     lineup: Lineup
     pairing: Pairing
     notes: list[str]
-    """What a reader must know of how the file was taken."""
+    """What a reader must know of how the file was paired. The study says how it was read."""
 
 
 def trial(
@@ -120,7 +119,7 @@ def trial(
     pairing = pair(gold.dialogues, predicted.dialogues)
     if not pairing.ties:
         raise DiscvizError(f"{predicted.name}: has no dialogue in common with {gold.name}")
-    predicted, notes = under_labels_of(gold, predicted.as_predictions(), labels or {})
+    predicted, notes = under_labels_of(gold, predicted.as_predictions(), labels or {}), []
     predicted = with_ties(predicted, pairing.ties, gold.by_transcript.keys())
     name = predicted.name if predicted.name != gold.name else f"{predicted.name} (predicted)"
     reference, layer = Layer(gold.name, gold), Layer(name, predicted)
@@ -141,7 +140,6 @@ def trial(
     notes += (
         f"{counted(len(ids), 'dialogue')} {say}: {some(ids)}." for ids, say in findings if ids
     )
-    notes += problem_notes(predicted)
     if not gold.has_cdus and distribution != "head":
         notes.append(f"{gold.name} has no CDUs to distribute: its links are taken as they are.")
     return Trial(Study(reference, layer), lineup, pairing, notes)

@@ -1,4 +1,4 @@
-"""The user's map of another parser's labels, and what is said of those that it leaves out."""
+"""The user's map of another parser's labels."""
 
 import json
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from discviz.base.files import read_text
 from discviz.base.words import some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.labels import spelling_key
-from discviz.formats.foreign_labels import MOST_UNKNOWN, label_notes, unknown_to, with_labels_of
+from discviz.formats.foreign_labels import MOST_UNKNOWN, unknown_to, with_labels_of
 from discviz.formats.parsers.shapes import SHAPES
 from discviz.formats.spelling import spellings
 
@@ -47,10 +47,8 @@ def label_map(data: object) -> dict[str, str]:
     return names
 
 
-def under_labels_of(
-    gold: Corpus, predicted: Corpus, names: Mapping[str, str]
-) -> tuple[Corpus, list[str]]:
-    """The predictions with the gold's names for their labels, and notes on those that have none.
+def under_labels_of(gold: Corpus, predicted: Corpus, names: Mapping[str, str]) -> Corpus:
+    """The predictions with the gold's names for their labels.
 
     Many unknown labels would give a score that means nothing, and so are refused.
     """
@@ -58,9 +56,9 @@ def under_labels_of(
     unknown = unknown_to(gold, predicted)
     generated = any(shape.generated and shape.name == predicted.format for shape in SHAPES)
     most = _MOST_MADE_UP if generated else MOST_UNKNOWN
-    if unknown.total() > most * spellings(predicted.dialogues).total():
+    if unknown and unknown.total() > most * spellings(predicted.dialogues).total():
         raise DiscvizError(
             f"{predicted.name}: {gold.name} does not know the labels {some(list(unknown), 8)}. "
             'Map them with --labels FILE, a JSON object such as {"Comment": "theirs"}'
         )
-    return predicted, label_notes(gold, predicted)
+    return predicted

@@ -15,6 +15,7 @@ import typer
 from discviz.analysis.counting import convention
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming
+from discviz.base.process import lasting_objects
 from discviz.base.progress import Progress, silent
 from discviz.cli._terminal import escaped_output
 
@@ -141,6 +142,7 @@ def chosen_fields(text: str | None) -> dict[str, str]:
     return parse_choice(text) if text else {}
 
 
+@lasting_objects()
 def open_corpus(
     path: Path, layer: str | None = None, skip_bad: bool = False, fields: str | None = None
 ) -> Corpus:

@@ -37,7 +37,7 @@ def command(
     if predictions:
         system = shared.system_of("best", distribution, None, None, None)
         study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system)
-        for note in notes:
+        for note in (*study.notes_on_file(lineup), *notes):
             shared.warn(note)
         dialogues = lane_dialogues(study, lineup, lineup.judged)
     pattern.check_on(corpus.inventory, [*corpus.dialogues, *dialogues])

@@ -126,7 +126,8 @@ def command(
         raise DiscvizError("--cdus needs a model, and the head distribution")
     if predictions:
         study, lineup, _, notes = trial_of(corpus, predictions, labels, distribution, system)
-        for note in (*notes, *flaw_notes(study.cases(lineup, chosen), lineup.counting)):
+        notes += flaw_notes(study.cases(lineup, chosen), lineup.counting)
+        for note in (*study.notes_on_file(lineup), *notes):
             shared.warn(note)
     else:
         study, lineup = study_of(replace(corpus, dialogues=tuple(chosen)), system, corpus)

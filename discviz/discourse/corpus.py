@@ -56,6 +56,12 @@ class Corpus(Caching):
         rest = tuple(dialogue for dialogue in self.dialogues if dialogue.id not in ids)
         return replace(self, dialogues=kept, left_out=(*self.left_out, *rest))
 
+    def build_indexes(self) -> None:
+        """Work out now what is otherwise cached at first use, when the window would wait for it."""
+        for name, member in vars(Corpus).items():
+            if isinstance(member, cached_property):
+                getattr(self, name)
+
     @cached_property
     def by_transcript(self) -> Mapping[str, Sequence[Dialogue]]:
         index = defaultdict(list)
@@ -87,7 +93,7 @@ class Corpus(Caching):
     def has_scores(self) -> bool:
         return any(dialogue.scores for dialogue in self.dialogues)
 
-    @property
+    @cached_property
     def has_cdus(self) -> bool:
         return any(dialogue.cdus for dialogue in self.dialogues)
 

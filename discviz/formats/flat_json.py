@@ -1,11 +1,13 @@
 """One dialogue in flat JSON (Shi and Huang 2019): EDUs, and relations between their positions."""
 
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation
 from discviz.discourse.flaws import end_id
 from discviz.discourse.labels import Inventory
 from discviz.formats.fields import Fields, Json, edu_fields, read_edu, written
+from discviz.formats.reading import is_event
 from discviz.formats.spelling import Speller
 from discviz.structure.distribution import Distribution, distribute
 
@@ -14,17 +16,38 @@ ROOT = -1
 """Some parsers give each root a link from here."""
 
 
+def _is_plain(value: object) -> TypeGuard[str]:
+    return type(value) is str and value.isascii()
+
+
+def _edu(entry: object, id_: str, index: int) -> Edu:
+    if type(entry) is dict and len(entry) == 2:
+        speaker, text = entry.get("speaker"), entry.get("text")
+        if _is_plain(speaker) and _is_plain(text) and not is_event(speaker, text):
+            return Edu(f"{id_}:{index}", speaker, text)
+    return read_edu(Fields(entry, f"EDU {index}"), f"{id_}:{index}")
+
+
 def read(fields: Fields, id_: str, predicted: bool) -> tuple[list[Edu], list[Cdu], list[Relation]]:
     """Ids start with the dialogue's, so that two dialogues can be merged.
 
     Only a parser's link may name an EDU that does not exist.
     """
-    edus = [
-        read_edu(Fields(entry, f"EDU {index}"), f"{id_}:{index}")
-        for index, entry in enumerate(fields.items("edus"))
-    ]
-    relations, size = [], None if predicted else len(edus)
+    edus = [_edu(entry, id_, index) for index, entry in enumerate(fields.items("edus"))]
+    relations, places, size = [], range(len(edus)), None if predicted else len(edus)
     for index, entry in enumerate(fields.items("relations", required=False)):
+        # Nearly every relation and EDU is of the plainest kind, which needs none of the checks.
+        if type(entry) is dict and len(entry) == 3:
+            x, y, label = entry.get("x"), entry.get("y"), entry.get("type")
+            if (
+                type(x) is int
+                and type(y) is int
+                and x in places
+                and y in places
+                and _is_plain(label)
+            ):
+                relations.append(Relation(f"{id_}:r{index}", edus[x].id, edus[y].id, label))
+                continue
         own = Fields(entry, f"relation {index}")
         called_root = str(entry.get("type")).lower() == "root"
         if entry.get("x") in (ROOT, str(ROOT)) and (predicted or called_root):

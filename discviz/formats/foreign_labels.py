@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from discviz.base.words import counted, some
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue, Relation
+from discviz.discourse.dialogue import Relation
 from discviz.discourse.labels import SHIPPED_INVENTORIES, shipped_inventory, spelling_key
-from discviz.formats.imported_scores import relabelled
-from discviz.formats.spelling import spellings
+from discviz.formats.spelling import respelled, spellings
 
 MOST_UNKNOWN = 0.1
 """With a greater share of unknown labels, a score would mean nothing."""
@@ -32,11 +31,7 @@ def with_labels_of(gold: Corpus, predicted: Corpus, names: Mapping[str, str]) ->
         label = ours[one.spelling or one.label]
         return one if label == one.label else replace(one, label=label, spelling="")
 
-    def relabel(dialogue: Dialogue) -> Dialogue:
-        scores = dialogue.scores and relabelled(dialogue.scores, ours, gold.inventory.commonest)
-        return replace(dialogue, relations=tuple(map(renamed, dialogue.relations)), scores=scores)
-
-    dialogues = tuple(map(relabel, predicted.dialogues))
+    dialogues = tuple(respelled(d, renamed, ours, gold.inventory) for d in predicted.dialogues)
     return replace(predicted, dialogues=dialogues, inventory=gold.inventory)
 
 

@@ -38,7 +38,8 @@ _BLANK = re.compile(r"\s*")
 
 def values(text: str) -> Iterator[Any]:
     """Each JSON value in a text."""
-    decoder = json.JSONDecoder()
+    # The hook changes nothing. It lets other threads run, which the C parser alone never does.
+    decoder = json.JSONDecoder(object_hook=lambda value: value)
     position = 0
     while (blank := _BLANK.match(text, position)) and blank.end() < len(text):
         try:

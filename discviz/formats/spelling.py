@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from discviz.discourse.corpus import Corpus
@@ -27,6 +28,20 @@ def usual_inventory(dialogues: tuple[Dialogue, ...]) -> Inventory:
     return inventory_for(spellings(dialogues), genre.inventory)
 
 
+def respelled(
+    dialogue: Dialogue,
+    renamed: Callable[[Relation], Relation],
+    names: Mapping[str, str],
+    inventory: Inventory,
+) -> Dialogue:
+    """With its relations renamed, and the labels of its scores under these names."""
+    scores = dialogue.scores and relabelled(dialogue.scores, names, inventory.commonest)
+    relations = tuple(map(renamed, dialogue.relations))
+    if not scores and relations == dialogue.relations:
+        return dialogue
+    return replace(dialogue, relations=relations, scores=scores)
+
+
 def with_inventory(corpus: Corpus, inventory: Inventory) -> Corpus:
     """The corpus under these labels. An unknown label takes its commonest spelling."""
     counts = spellings(corpus.dialogues)
@@ -47,15 +62,11 @@ def with_inventory(corpus: Corpus, inventory: Inventory) -> Corpus:
             return one
         return replace(one, label=name, spelling="" if spelling == name else spelling)
 
-    def relabel(dialogue: Dialogue) -> Dialogue:
-        scores = dialogue.scores and relabelled(dialogue.scores, names, inventory.commonest)
-        return replace(dialogue, relations=tuple(map(renamed, dialogue.relations)), scores=scores)
-
     usual = {name: first for name, (first, *others) in used.items() if first != name and not others}
     sources = (
         {_SPELLINGS: json.dumps(usual).encode(), **corpus.sources} if usual else corpus.sources
     )
-    dialogues = tuple(map(relabel, corpus.dialogues))
+    dialogues = tuple(respelled(d, renamed, names, inventory) for d in corpus.dialogues)
     return replace(corpus, dialogues=dialogues, inventory=inventory, sources=sources)
 
 

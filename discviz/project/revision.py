@@ -49,8 +49,12 @@ class Revision:
         self._end = max(len(opened), max(stored, default=-1) + 1)
 
     def __iter__(self) -> Iterator[Dialogue]:
-        for slot in sorted({*range(len(self._opened)), *self._changed}):
-            yield from self._in(slot)
+        start = 0
+        for slot in sorted(self._changed):
+            yield from self._opened[start:slot]
+            yield from self._changed[slot]
+            start = slot + 1
+        yield from self._opened[start:]
 
     @property
     def changed_slots(self) -> list[int]:

@@ -4,6 +4,7 @@ It first sends True, to say that it has started. All other messages are tuples t
 their kind. Jobs are numbered, and cancelled by number on a pipe of their own.
 """
 
+import gc
 import os
 import signal
 import threading
@@ -63,6 +64,8 @@ def serve(pipe: "Connection[Any, Any]", cancels: "Connection[Any, Any]") -> None
                     dialogues += batch
                 case ("opened", name, corpus):
                     opened[name], dialogues = replace(corpus, dialogues=tuple(dialogues)), []
+                    # A corpus lives long and holds no cycles, so collections need not walk it.
+                    gc.freeze()
                 case ("layers", names, changed):
                     opened = {name: opened[name] for name in names}
                     new = {it.name: replace(it, opened=opened[it.name]) for it in changed}

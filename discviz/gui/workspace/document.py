@@ -29,7 +29,10 @@ def read_project(
 ) -> Project:
     """Any thread may call."""
     with lasting_objects():
-        return open_project(source, layer, progress, fields)
+        project = open_project(source, layer, progress, fields)
+        for revision in project.revisions.values():
+            revision.opened.build_indexes()
+        return project
 
 
 class _Swap(NamedTuple):
