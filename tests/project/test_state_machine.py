@@ -87,11 +87,13 @@ def assert_nothing_lost(before, after, conflicts, joined=False):
 
 
 def without_parts(dialogue, parts):
-    fields = ("cdus", "relations")
-    kept = {
-        name: tuple(one for one in getattr(dialogue, name) if one not in parts) for name in fields
-    }
-    return replace(dialogue, **kept)
+    def gist(part):
+        return part.id, getattr(part, "label", ""), filled(part.features)
+
+    def kept(own):
+        return tuple(one for one in own if gist(one) not in map(gist, parts))
+
+    return replace(dialogue, cdus=kept(dialogue.cdus), relations=kept(dialogue.relations))
 
 
 def with_other_words(dialogue, kind, place, word):

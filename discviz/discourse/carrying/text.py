@@ -13,10 +13,9 @@ from discviz.discourse.carrying.wording import (
     VERSIONS,
     Taking,
     context_parts,
-    line_of,
     merged,
 )
-from discviz.discourse.dialogue import Dialogue, Edu, is_placeholder
+from discviz.discourse.dialogue import Dialogue, Edu, is_placeholder, line_of
 from discviz.discourse.edits.ids import new_id
 
 Region = tuple[list[int], ...]
