@@ -107,6 +107,13 @@ def test_where_both_changed_one_thing_ours_stays_and_it_is_said():
     assert [each.words for each in conflicts] == ["no sorry", "for two sheep", "dealt then"]
 
 
+def test_a_layers_own_correction_outlasts_an_update_but_not_a_typed_one():
+    old, ours, new = (saying(TALK.replace("deal", word)) for word in ("deal", "dealt", "deals"))
+    (got,), conflicts = carry([ours], [old], [new])
+    assert (texts(got), [each.kind for each in conflicts]) == (texts(ours), ["words"])
+    assert typed([ours], old, new) == ((new,), ())
+
+
 def test_the_same_change_on_both_sides_is_no_conflict():
     old = saying(TALK, "0>1")
     ours = words.retyped(links.link(old, "1", "2", "Comment"), "1", "no, sorry")

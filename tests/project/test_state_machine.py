@@ -269,6 +269,9 @@ class Editing(RuleBasedStateMachine):
         name, tied = new.layer.name, new.layer.dialogues
         assert [d.over(()) for d in tied] == [d.over(()) for d in self.expected]
         self.opened[name], self.layers[name] = tied, list(tied)
+        if self.reworded:
+            # The new layer would not follow the undoing of an earlier correction.
+            self.done, self.undone = [], []
 
     @precondition(lambda self: len(self.layers) > 1)
     @rule(number=st.integers(0, 3))

@@ -55,14 +55,14 @@ def carry(
     then annotation. For the last, `ours` must have been made by editing `old`, and the result has
     the ids of `new`. `same_ids` says that `new` was made by editing `old`, too.
     """
-    taking = Taking(take != "words", take == "annotation")
+    taking = Taking(take != "words", take == "annotation", same_ids and take != "annotation")
     if tuple(old) == tuple(new) or (not taking.annotation and _lines(old) == _lines(new)):
         return Carried(tuple(ours))
     if taking.annotation and tuple(ours) == tuple(old):
         return Carried(tuple(new))
     versions = [Version(each) for each in (old, ours, new)]
     text = Text(versions, taking, same_ids)
-    if not taking.annotation and len(ours) == 1 and _all_stay(ours[0], text):
+    if not taking.annotation and len(ours) == 1 and not text.disputes and _all_stay(ours[0], text):
         rows = list(range(len(text.rows)))
         shell = _shell(versions, text, rows, ours[0], taking)
         dialogue = replace(shell, edus=tuple(row.edu for row in text.rows))

@@ -25,6 +25,8 @@ class Taking(NamedTuple):
 
     cuts: bool
     annotation: bool
+    disputed: bool
+    """Words and speakers that ours has changed too. Whoever types a correction means it."""
 
 
 class Piece(NamedTuple):
@@ -131,15 +133,17 @@ def _piece(
         reduce(merged_context, (context_parts(e)[1] for e in edus), Features()) for edus in held
     ]
     lines = [context_parts(edu)[0] for edu in (old, ours, new)]
+    if taking.disputed:
+        speaker = chosen(old.speaker, new.speaker, ours.speaker, disputes)
+    else:
+        speaker = chosen(old.speaker, ours.speaker, new.speaker, disputes, "The speaker")
     if taking.annotation:
         lead, other = held[NEW], held[OURS]
-        speaker = chosen(old.speaker, ours.speaker, new.speaker, disputes, "The speaker")
         line = chosen(lines[OLD], lines[OURS], lines[NEW], disputes)
         features = chosen_features(notes[OLD], notes[OURS], notes[NEW], disputes)
         act = chosen_features(acts[OLD], acts[OURS], acts[NEW], disputes)
     else:
         lead, other = held[OURS], []
-        speaker = chosen(old.speaker, new.speaker, ours.speaker, disputes)
         line = chosen(lines[OLD], lines[NEW], lines[OURS], disputes) or lines[OURS]
         features, act = notes[OURS], acts[OURS]
     edu = next(iter(lead or other), None) or Edu(new_id(), speaker, text)
@@ -166,7 +170,7 @@ def _merged_text(runs: Sequence[Sequence[Edu]], taking: Taking, disputes: list[s
     words = old.split()
     changes = sorted({*_changes(words, ours.split()), *_changes(words, new.split())})
     if any(two[0] < one[1] or two[:2] == one[:2] for one, two in pairwise(changes)):
-        return chosen(old, ours, new, disputes, "The text") if taking.annotation else new
+        return new if taking.disputed else chosen(old, ours, new, disputes, "The text")
     for start, end, put in reversed(changes):
         words[start:end] = put
     return " ".join(words)
