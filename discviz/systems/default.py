@@ -12,6 +12,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
+from discviz.scoring.arrays import logit
 from discviz.scoring.choosing import GENERAL, GENRES, choose
 from discviz.structure.distribution import Distribution
 from discviz.systems.scorers import Scorer, model_scorer
@@ -88,6 +89,16 @@ class GeneralScorer(_Adapter):
             root=_LAST * (np.arange(table.size) == 0) + (1 - _LAST) * table.root,
             origin=f"Model “{GENERAL}”: each EDU attaches to the one before, with STAC's labels",
         )
+
+    def features(
+        self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
+    ) -> list[tuple[str, float]]:
+        found = super().features(dialogue, distribution, ends, label)
+        if label or not found:
+            return found
+        tables = (each.table(dialogue, distribution) for each in (self._scorer(dialogue), self))
+        before, after = logit(np.array([t.attachment(ends.source, ends.target) for t in tables]))
+        return [("the preference for the EDU before", float(after - before)), *found]
 
 
 class DefaultScorer(_Adapter):

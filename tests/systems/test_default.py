@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import discviz
 from discviz.base.paths import SAMPLE_DATA
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.discourse.dialogue import Dialogue, Edu, Link
 from discviz.discourse.labels import Inventory, Label
 from discviz.scoring.choosing import choose
 from discviz.systems.default import named_scorer
@@ -68,6 +68,14 @@ def test_the_general_model_decodes_to_the_links_and_labels_of_last(lines):
     scores = discviz.score(odd, model="general")
     last = discviz.decode(odd, discviz.score(odd, model="stac"), decoder="last")
     assert set(discviz.decode(odd, scores).links) == set(last.links)
+
+
+def test_the_general_model_gives_its_preference_as_a_reason():
+    reasons = (
+        named_scorer("general").features(STRANGERS[0], "head", Link(source, 2, ""), None)[0]
+        for source in (0, 1)
+    )
+    assert [weight > 0 for _, weight in reasons] == [False, True]
 
 
 def test_a_corpus_has_one_model_but_a_pasted_dialogue_its_own():
