@@ -1,6 +1,7 @@
 """Array types, and arithmetic that several stages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,24 @@ Columns = dict[str, Array]
 """Features by their readable names."""
 
 _TINY = 1e-6
-STEP = " >= "
+_STEP = " >= "
 
 
 def steps(name: str, counts: Array, levels: Iterable[float]) -> Columns:
-    """A count as yes-or-no features, so that a linear model can bend."""
-    return {f"{name}{STEP}{level}": counts >= level for level in levels}
+    """A count as yes-or-no features, so that a linear model can bend. `name` has `{}` for it."""
+    return {f"{name}{_STEP}{level}": counts >= level for level in levels}
+
+
+def in_words(names: Sequence[str], values: Floats) -> Iterator[tuple[str, int]]:
+    """Each feature that is present, and its column. The steps of a count all give its range."""
+    for template, group in groupby(range(len(names)), lambda k: names[k].partition(_STEP)[0]):
+        levels = {column: names[column].partition(_STEP)[2] for column in group}
+        if present := [column for column in levels if values[column]]:
+            low, high = levels[present[-1]], levels.get(present[-1] + 1)
+            high = str(int(high) - 1) if high and (low + high).isdigit() else high
+            amount = low if low == high else f"{low} to {high}" if high else f"{low} or more"
+            words = template.replace("{}", amount).replace("(s)", "" if amount == "1" else "s")
+            yield from ((words, column) for column in present)
 
 
 def matrix(columns: Columns) -> Floats:

@@ -141,6 +141,17 @@ def _terms(words: list[str], others: list[str]) -> dict[int, str]:
     return terms
 
 
+def term_in_words(term: str) -> str:
+    kind, text = term.split(" ", 1)
+    if kind == "letters":
+        return f"has the word “{f'…{text}…'.replace('…_', '').replace('_…', '')}”"
+    if kind == "opening" or text.startswith("^ "):
+        return f"opens with “{text.removeprefix('^ ')}”"
+    if text.endswith(" $"):
+        return f"ends with “{text.removesuffix(' $')}”"
+    return f"is just “{text}”" if kind == "whole" else f"has the {kind} “{text}”"
+
+
 def _moods(has: Columns, length: Ints) -> Ints:
     """Each EDU's index in `MOODS`: the first that fits."""
     asks = has["has a question mark"] | has["opens with an auxiliary"] & has["has second person"]
@@ -237,9 +248,9 @@ def read_edus(dialogues: Sequence[Dialogue], syntax: bool = False, unspaced: boo
     cues = {
         **has,
         **{f"is {name}": mood == index for index, name in enumerate(MOODS)},
-        **steps("has this length", length, (1, 2, 3, 5, 8, 13)),
-        **steps("names several resources", np.bitwise_count(resources), (2, 3)),
-        **steps("has this position", position, (1, 2, 3, 6, 15)),
+        **steps("has {} word(s)", length, (1, 2, 3, 5, 8, 13)),
+        **steps("names {} resources", np.bitwise_count(resources), (2, 3)),
+        **steps("comes after {} EDU(s)", position, (1, 2, 3, 6, 15)),
         "ends the dialogue": np.roll(opens, -1),
         "opens its turn": opens_turn,
         "ends its turn": np.roll(opens_turn, -1),

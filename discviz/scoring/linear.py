@@ -10,8 +10,8 @@ from itertools import compress
 
 import numpy as np
 
-from discviz.scoring.arrays import STEP, Floats, Ints
-from discviz.scoring.edus import Edus
+from discviz.scoring.arrays import Floats, Ints, in_words
+from discviz.scoring.edus import Edus, term_in_words
 
 
 class Terms:
@@ -42,8 +42,7 @@ class Terms:
     def of(self, row: int) -> Iterator[tuple[str, int, float]]:
         """The name, column and value of each known term of one EDU."""
         known = self._known[self._edus.term_rows == row]
-        terms = (term.split(" ", 1) for term in compress(self._edus.terms[row].values(), known))
-        names = (f"has {kind} “{text}”" for kind, text in terms)
+        names = map(term_in_words, compress(self._edus.terms[row].values(), known))
         return zip(
             names, self.columns[self.rows == row], self.values[self.rows == row], strict=True
         )
@@ -120,8 +119,7 @@ class Linear:
                 present = list(block.table.of(row))
             else:
                 values = block.table[row]
-                present = [(block.names[k], k, values[k]) for k in np.flatnonzero(values).tolist()]
+                present = [(name, k, values[k]) for name, k in in_words(block.names, values)]
             for name, column, value in present:
-                # A count is told once, not step by step.
-                sums[f"{block.title} {name.partition(STEP)[0]}".strip()] += value * own[column]
+                sums[f"{block.title} {name}".strip()] += value * own[column]
         return {name: float(total) for name, total in sums.items()}

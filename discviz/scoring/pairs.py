@@ -89,9 +89,9 @@ def _distance(edus: Edus, i: Ints, j: Ints) -> Columns:
         "same turn": edus.turn[i] == edus.turn[j],
         "same sentence": edus.sentence[i] == edus.sentence[j],
         "points backwards": i > j,
-        **steps("distance", abs(j - i), (1, 2, 3, 4, 5, 6, 8, 11, 16)),
-        **steps("turns apart", edus.turn[j] - edus.turn[i], (2, 3, 4, 6)),
-        **steps("sentences apart", abs(edus.sentence[j] - edus.sentence[i]), (2, 3)),
+        **steps("{} EDU(s) apart", abs(j - i), (1, 2, 3, 4, 5, 6, 8, 11, 16)),
+        **steps("{} turns apart", edus.turn[j] - edus.turn[i], (2, 3, 4, 6)),
+        **steps("{} sentences apart", abs(edus.sentence[j] - edus.sentence[i]), (2, 3)),
     }
 
 
@@ -101,24 +101,24 @@ def _intervening(edus: Edus, i: Ints, j: Ints) -> Columns:
     columns: Columns = {}
     asks = (edus.mood >= 1) & (edus.mood <= 3)
     for name, values, levels in (
-        ("EDUs", np.ones(len(edus), np.int64), (1, 2, 3)),
-        ("turns", edus.cue("opens its turn") > 0, (1, 2)),
-        ("questions", asks, (1, 2)),
-        ("calls to all", edus.mood == 1, (1,)),
-        ("answers", (edus.mood == 4) | (edus.mood == 5), (1,)),
-        ("bids", edus.resources > 0, (1,)),
+        ("EDU(s)", np.ones(len(edus), np.int64), (1, 2, 3)),
+        ("turn(s)", edus.cue("opens its turn") > 0, (1, 2)),
+        ("question(s)", asks, (1, 2)),
+        ("call(s) to all", edus.mood == 1, (1,)),
+        ("answer(s)", (edus.mood == 4) | (edus.mood == 5), (1,)),
+        ("bid(s)", edus.resources > 0, (1,)),
     ):
         anybody, by_source, by_target = between(values)
-        columns |= steps(f"{name} between by the source's speaker", by_source, levels)
-        columns |= steps(f"{name} between by the target's speaker", by_target, levels)
+        columns |= steps(f"{{}} {name} between by the source's speaker", by_source, levels)
+        columns |= steps(f"{{}} {name} between by the target's speaker", by_target, levels)
         by_others = anybody - by_source - by_target * ~same
-        columns |= steps(f"{name} between by others", by_others, levels)
+        columns |= steps(f"{{}} {name} between by others", by_others, levels)
     typed = between(edus.characters)[0]
     return columns | {
         # Who types a long message has not yet seen the short ones that came meanwhile.
-        **steps("characters between", typed, (5, 10, 20, 40, 80, 160)),
+        **steps("{} characters between", typed, (5, 10, 20, 40, 80, 160)),
         **steps(
-            "the target outweighs what lies between",
+            "the target is {} times as long as what lies between",
             edus.characters[j] * (typed > 0) / (typed + 5),
             (0.25, 0.5, 1, 2, 4),
         ),
@@ -135,7 +135,7 @@ def _affinity(edus: Edus, i: Ints, j: Ints) -> Columns:
     (start_i, end_i), (start_j, end_j) = edus.extent[i].T, edus.extent[j].T
     before = edus.position[i] > 0
     return {
-        **steps("shared words", shared, (1, 2, 3)),
+        **steps("{} shared word(s)", shared, (1, 2, 3)),
         "no source shares more words": (shared > 0) & (shared >= most[j]),
         "another source shares more words": shared < most[j],
         "the target adds no word": (shared > 0)
@@ -177,10 +177,12 @@ def _partners(edus: Edus, i: Ints, j: Ints) -> Columns:
     words = np.bitwise_count(edus.content).sum(axis=1)
     overlap = shared / np.sqrt(words[i] * words[j] + 1.0)
     return {
-        **steps("exchanges between the two speakers", follows(i, j) + follows(j, i), (1, 2, 3, 5)),
-        **steps("EDUs by the source's speaker", said[person[i]], (2, 3, 5)),
-        **steps("EDUs by the target's speaker", said[person[j]], (2, 3, 5)),
-        **steps("share of shared words", overlap, (0.1, 0.2, 0.35)),
+        **steps(
+            "{} exchange(s) between the two speakers", follows(i, j) + follows(j, i), (1, 2, 3, 5)
+        ),
+        **steps("{} EDUs by the source's speaker", said[person[i]], (2, 3, 5)),
+        **steps("{} EDUs by the target's speaker", said[person[j]], (2, 3, 5)),
+        **steps("the two share {} of their words", overlap, (0.1, 0.2, 0.35)),
     }
 
 

@@ -18,6 +18,7 @@ from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.experiments.rebuild import BUILDS
 from discviz.formats import load
+from discviz.scoring.arrays import in_words, matrix, steps
 from discviz.scoring.models import SHIPPED_FILES, load_model
 from discviz.scoring.pairs import FEATURE_GROUPS
 from discviz.scoring.stacking import Recipe
@@ -111,6 +112,13 @@ def test_a_long_dialogue_has_pairs_in_proportion_to_its_length(stacked):
     table = stacked.score(dialogue("ABC" * 500))
     assert (table.targets - table.sources).max() == stacked.reach
     assert len(table.attach) <= 1500 * stacked.reach
+
+
+def test_a_count_is_given_as_the_range_that_the_model_sees():
+    columns = steps("has {} word(s)", np.array([0, 1, 2, 4, 9]), (1, 2, 3, 5))
+    said = [{words for words, _ in in_words(list(columns), row)} for row in matrix(columns)]
+    words = ["has 1 word", "has 2 words", "has 3 to 4 words", "has 5 or more words"]
+    assert said == [set(), *({each} for each in words)]
 
 
 def test_the_weightiest_features_of_an_answer_name_the_question():

@@ -46,9 +46,9 @@ class Learner(QObject):
 
     @property
     def _wanted(self) -> bool:
-        """Not in blind mode, nor beside the user's own parser, nor after they chose another."""
+        """Not while blind or curating, nor beside the user's own parser or choice of model."""
         space, system = self._space, self._space.system
-        if not space.document or space.blind or system.layer or system.code:
+        if not (space.document and space.predicting) or system.layer or system.code:
             return False
         return system.learned or not self.available
 
