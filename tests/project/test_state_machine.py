@@ -36,6 +36,11 @@ PLACES = st.integers(0, 30)
 
 def meaning(dialogues):
     """All that a Glozz export holds, with no ids: new ones are made for a pasted chat."""
+    documents = {dialogue.document for dialogue in dialogues}
+    if len(documents) > 1:
+        # Each document numbers its new ids afresh.
+        parts = ([d for d in dialogues if d.document == name] for name in documents)
+        return sum(map(meaning, parts), Counter())
     things = {one.id: one for d in dialogues for one in (*d.edus, *d.cdus, *d.relations)}
 
     def name(id_):
