@@ -8,6 +8,7 @@ NAMES = (
     "loading",
     "launch",
     "window",
+    "graphs",
     "commands",
     "analysis",
     "editing",

@@ -27,6 +27,7 @@ CANVAS = 822, 649
 EVERYWHERE = Area(-1e9, -1e9, 1e9, 1e9)
 FAULTS = {
     "hidden": "EDUs that some lane does not show when they are revealed",
+    "wide": "Dialogues that scroll sideways",
     "touching": "Labels that touch a label or a node",
     "through": "Links through a node",
     "astray": "Labels away from their line",
@@ -34,9 +35,10 @@ FAULTS = {
 }
 
 
-def pictures() -> list[Picture]:
+def pictures(**settings: float) -> list[Picture]:
     layer = Layer("GOLD", load(corpora() / "stac-glozz"))
-    lineup = Lineup.of(layer, System.shipped())
+    system = System.shipped()
+    lineup = Lineup.of(layer, system.adjusted(system.settings.with_values(settings)))
     return [figure_of(each, lineup, {layer.name: layer}) for each in layer.opened.dialogues]
 
 
@@ -93,6 +95,7 @@ def measured(canvas: Canvas, picture: Picture, options: Options) -> Counter[str]
     while not canvas.settled:
         QTest.qWait(1)
     found = Counter(hidden=sum(_hidden(canvas, Ref("edu", e.id)) for e in picture.dialogue.edus))
+    found["wide"] = int(canvas.horizontalScrollBar().maximum() > 0)
     for column in canvas.scene.columns:
         if column.content:
             found.update(faults(column.strip))
@@ -111,10 +114,14 @@ def main() -> None:
     canvas.resize(*CANVAS)
     canvas.show()
     usual, header = pictures(), ("", "In all", "Dialogues with none")
-    counts = {each.dialogue.id: measured(canvas, each, options) for each in usual}
+    counts, moved = {}, []
+    for picture, lowered in zip(usual, pictures(threshold=0.25), strict=True):
+        counts[picture.dialogue.id] = measured(canvas, picture, options)
+        moved.append(measured(canvas, lowered, options))
     table(f"{len(counts)} dialogues", header, rows(list(counts.values())))
     worst = sorted(counts, key=lambda id_: -counts[id_].total())[:10]
     table("The ten worst", ("", *FAULTS), ((id_, *map(counts[id_].get, FAULTS)) for id_ in worst))
+    table("After the threshold is lowered to 0.25, on the same nodes", header, rows(moved))
     own = [measured(canvas, each, replace(options, own_layouts=True)) for each in usual]
     table("Each lane in its own layout", header, rows(own))
     six = (replace(p, predictions=p.predictions * (4 if p.dialogue.cdus else 5)) for p in usual)

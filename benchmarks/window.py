@@ -1,7 +1,11 @@
-"""The real window: from a gesture to the painted picture, stalls of its thread, and memory."""
+"""The real window: from a gesture to the painted picture, stalls of its thread, and memory.
+
+With `--cpu`, only the gestures are timed, in the window's processor time: for a busy machine.
+"""
 
 import gc
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,10 +18,19 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.inputs import write_inputs
-from benchmarks.timing import corpora, duration, percentile, seconds, table
+from benchmarks.timing import corpora, duration, percentile, table
 from discviz.base.process import prepare_process
 from discviz.discourse.dialogue import Relation
 from discviz.gui.app import build_window, start_qt
+
+CPU = "--cpu" in sys.argv
+
+
+def seconds(work: Callable[[], object]) -> float:
+    clock = time.process_time if CPU else time.perf_counter
+    start = clock()
+    work()
+    return clock() - start
 
 
 class Driver:
@@ -27,7 +40,7 @@ class Driver:
         self.slider = self.window.docks["decoder"].widget().controls["threshold"].input
         self.longest_stall = 0.0
         self._beat = time.perf_counter()
-        self._pulse = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self._pulse = QTimer(interval=25 if CPU else 5, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(self._feel_pulse)
         self._pulse.start()
         self.window.show()
@@ -104,10 +117,10 @@ def _resident_megabytes(process: object = "self") -> float:
 def _gesture_rows(driver: Driver, paths: dict[str, Path]):
     space = driver.space
     cases = [
-        ("STAC", paths["STAC"], "head", 11),
+        ("STAC", paths["STAC"], "head", 17),
         ("158 EDUs, full distribution", corpora() / "stac-glozz", "full", None),
-        ("STAC × 10", paths["STAC × 10"], "head", 241),
         ("1,500 EDUs", paths["1,500 EDUs"], "head", None),
+        ("STAC × 10", paths["STAC × 10"], "head", 241),
     ]
     for title, path, distribution, every in cases:
         driver.settled(lambda path=path: driver.window.files.open(path))
@@ -118,7 +131,7 @@ def _gesture_rows(driver: Driver, paths: dict[str, Path]):
             steps, repeat = list(pairwise(ids))[::every], 1
         else:
             row = max(range(len(ids)), key=lambda row: len(dialogues[row].edus))
-            steps, repeat = [(ids[max(row - 1, 0)], ids[row])] * 10, 3
+            steps, repeat = [(ids[max(row - 1, 0)], ids[row])] * 21, 1
         for view in ("transcript", "graph"):
             space.set_view(options=replace(space.options, view=view))
             yield title, view, *driver.gestures(steps, repeat)
@@ -172,11 +185,14 @@ def main() -> None:
             "Longest stall",
             "Memory",
         )
-        table("The whole corpus in the window", header, _corpus_rows(driver, paths))
+        if not CPU:
+            table("The whole corpus in the window", header, _corpus_rows(driver, paths))
         header = ("", "View", "Plain repaint", "Slider", "Edit", "Next dialogue", "Scroll")
         table("Gesture to painted picture, 95th percentile", header, _gesture_rows(driver, paths))
-        driver.window.commands["view.transcript"].trigger()
-        table("Visiting 1,000 dialogues", ("Round", "Memory"), _memory_rows(driver, paths["STAC"]))
+        if not CPU:
+            driver.window.commands["view.transcript"].trigger()
+            rounds = _memory_rows(driver, paths["STAC"])
+            table("Visiting 1,000 dialogues", ("Round", "Memory"), rounds)
         driver.window.close()
         application.quit()
 

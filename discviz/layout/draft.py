@@ -5,7 +5,7 @@ from dataclasses import replace
 from discviz.discourse.dialogue import Relation
 from discviz.layout.picture import Picture, Prediction
 
-_BEYOND = 8
+_BEYOND = 4
 """EDUs on either side of those in sight, whose labels may push theirs aside."""
 
 

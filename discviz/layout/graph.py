@@ -255,7 +255,7 @@ class Graphs:
             text, pane, *_ = frames(len(shown), window)
             detail = next(kind for kind, least in _DETAILS if pane.width >= least)
             # In steps, so that a change of the window's size seldom moves a node.
-            width = max(_NARROWEST, pane.width / SMALLEST_UNASKED // 30 * 30)
+            width = max(_NARROWEST, min(pane.width / SMALLEST_UNASKED, pane.width + 110) // 30 * 30)
         cards = memo.get(
             "cards",
             (dialogue.edus, edus, detail),
@@ -304,7 +304,7 @@ class Graphs:
         ):
             self._given = subject, (given := shown)
         if options.own_layouts:
-            return [[_without_missed(lane)] for lane in given]
+            return [[replace(lane, groups=_found(lane.groups))] for lane in given]
         shared = [distributed, *(it for it in given if it.lane == "prediction" or not it.groups)]
         return [[gold] if lane.lane == "gold" and lane.groups else shared for lane in given]
 
@@ -328,6 +328,5 @@ class Graphs:
         return grounds
 
 
-def _without_missed(lane: LaneContent) -> LaneContent:
-    groups = tuple(group for group in lane.groups if group.style is not MISSED)
-    return replace(lane, groups=groups, edges=tuple(e for e in lane.edges if e.style is not MISSED))
+def _found(groups: Sequence[Group]) -> tuple[Group, ...]:
+    return tuple(group for group in groups if group.style is not MISSED)

@@ -52,6 +52,8 @@ class Arc(NamedTuple):
     across: bool
     label: Point
     """Its label's width and height."""
+    loose: bool = False
+    """It has no say in which ranks its ends are, and gets no room if they are in the same."""
 
 
 class Request(NamedTuple):
@@ -143,7 +145,8 @@ class _Level(NamedTuple):
         """
         ranks: dict[int, int] = {}
         used, followed, lowest = defaultdict[int, float](float), set[int](), -1
-        for node, links in self.earlier().items():
+        for node, earlier in self.earlier().items():
+            links = [(first, index) for first, index in earlier if not self.arcs[index].loose]
             rank = max([lowest - 1, *(ranks[first] + 1 for first, _ in links)])
             rank = rank if links else lowest + 1
             above = [(first, self.arcs[i]) for first, i in links if ranks[first] == rank - 1]
@@ -165,7 +168,8 @@ class _Level(NamedTuple):
     def passes(self, ranks: dict[int, int]) -> dict[int, int]:
         """The arcs that `dot` is given, shortest first, each with the ranks passed up to it."""
         lengths = {i: abs(ranks[arc.target] - ranks[arc.source]) for i, arc in self.arcs.items()}
-        order = sorted((i for i in lengths if lengths[i] <= _LONGEST), key=lengths.__getitem__)
+        wanted = (i for i, arc in self.arcs.items() if lengths[i] or not arc.loose)
+        order = sorted((i for i in wanted if lengths[i] <= _LONGEST), key=lengths.__getitem__)
         totals = accumulate(max(lengths[index] - 1, 0) for index in order)
         return {i: total for i, total in zip(order, totals, strict=True) if total <= _MOST_PASSES}
 
@@ -262,11 +266,11 @@ def _source(level: _Level, room: float, areas: list[Area]) -> Iterator[str]:
             yield f"{last[ranks[node] - 1]} -> {node} [style=invis minlen=2]"
         for first, index in links:
             name, (width, height) = f"label{index}", arcs[index].label
-            drop = 2 * (ranks[node] - ranks[first])
-            if drop:
+            upper, lower = sorted((first, node), key=ranks.__getitem__)
+            if drop := 2 * (ranks[lower] - ranks[upper]):
                 yield sized(name, width, height)
-                yield f"{first} -> {name} [headclip=false minlen={drop - 1}]"
-                yield f"{name} -> {node} [tailclip=false weight=2]"
+                yield f"{upper} -> {name} [headclip=false minlen={drop - 1}]"
+                yield f"{name} -> {lower} [tailclip=false weight=2]"
             else:
                 yield sized(name, width + 2 * (_LEAD - GAP), height)
                 yield f"{{rank=same {first} -> {name} [headclip=false weight=9]"

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Container, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from discviz.discourse.dialogue import Dialogue
@@ -12,8 +13,9 @@ from discviz.layout.contents import Edge, LaneContent
 from discviz.layout.graphviz import GAP, Arc, Node, Placement, Request
 from discviz.layout.nesting import nested_groups, visible_groups
 from discviz.layout.routing import Course, Space, aimed, label_spots, route
-from discviz.layout.scene import Trail, pill_size
+from discviz.layout.scene import PILL_HEIGHT, Trail, pill_size
 from discviz.layout.shapes import Area, Point
+from discviz.layout.style import MISSED
 from discviz.layout.text import Measure
 
 MARGIN = 12
@@ -63,10 +65,11 @@ class Question:
                 if source in self.units and target in self.units and not edge.style.struck:
                     turns[pair] += 1
                     ends, key = (self.units[source], self.units[target]), (pair, turns[pair])
-                    arc = arcs.get(key) or Arc(*ends, edge.coordinating, (_NARROWEST_LABEL, 0))
+                    least, loose = (_NARROWEST_LABEL, 0), edge.style is MISSED
+                    arc = arcs.get(key) or Arc(*ends, edge.coordinating, least, loose)
                     wide, high = pill_size(label_of(edge), edge, measure)
                     label = max(wide, arc.label[0]), max(high, arc.label[1])
-                    arcs[key] = Arc(*ends, arc.across, label)
+                    arcs[key] = arc._replace(label=label)
         self.pairs = [pair for pair, _ in arcs]
         self.request = Request(tuple(nodes), tuple(arcs.values()), width - 2 * MARGIN)
 
@@ -111,10 +114,17 @@ class Ground:
     def nodes(self) -> Space:
         return Space(self.bounds.width, (self.areas[unit] for unit in self.cards))
 
+    @cached_property
+    def _nodes_and_labels(self) -> Space:
+        space = self.nodes.copy()
+        for slot in chain.from_iterable(self.slots.values()):
+            space.take(Area.around(slot.centre, slot.width - GAP, PILL_HEIGHT))
+        return space
+
     def route(self, source: Area, target: Area) -> Course:
         """For a link that has no slot."""
         if (source, target) not in self._routed:
-            self._routed[source, target] = route(source, target, self.nodes)
+            self._routed[source, target] = route(source, target, self._nodes_and_labels, self.nodes)
         return self._routed[source, target]
 
     def spots(self, course: Course) -> Sequence[Point]:

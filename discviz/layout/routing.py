@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, count, islice, pairwise, product
 
 from discviz.layout.shapes import Area, Path, Point, bezier, rounded, spline, towards
@@ -130,24 +129,26 @@ def _courses(upper: Area, lower: Area, width: float) -> Iterator[Course]:
         yield ((x0, upper.bottom), (x0, y0), (x, y0), (x, y1), (x1, y1), (x1, lower.top)), False
 
 
-def route(source: Area, target: Area, nodes: Space) -> Course:
-    """A line that passes no node, if one of the usual shapes does."""
+def route(source: Area, target: Area, everything: Space, nodes: Space) -> Course:
+    """A curve that is clear of everything, or else a line that passes no node, if there is one."""
     if source.meets(target):
         (_, y0), (_, y1), x = source.centre, target.centre, max(source.right, target.right) + 30
         return ((source.right, y0 + 8), (x, y0 + 16), (x, y1 - 16), (target.right, y1 - 8)), True
     upward = target.centre[1] < source.centre[1]
     ends = (target, source) if upward else (source, target)
 
-    def is_clear(course: Course) -> bool:
+    def is_clear(space: Space, course: Course) -> bool:
         points, curved = course
         # Most shapes fail in the middle, which is quick to try.
         middle = bezier(points, 0.5) if curved else Area.of(points[2:4]).centre
-        return nodes.is_clear([middle]) and nodes.is_clear(
+        return space.is_clear([middle]) and space.is_clear(
             _along(path_of(course).points() if curved else points)
         )
 
-    courses = partial(_courses, *ends, nodes.width)
-    points, curved = next(filter(is_clear, courses()), None) or next(courses())
+    courses = list(_courses(*ends, nodes.width))
+    curves = (course for course in courses if course[1] and is_clear(everything, course))
+    others = (course for course in courses if is_clear(nodes, course))
+    points, curved = next(chain(curves, others, courses))
     return points[::-1] if upward else points, curved
 
 
