@@ -237,9 +237,9 @@ class Graphs:
         return next(filter(None, self.steps(picture, options)))
 
     def steps(
-        self, picture: Picture, options: Options, window: Point | None = None, draft: bool = False
+        self, picture: Picture, options: Options, window: float | None = None, draft: bool = False
     ) -> Iterator[Scene | None]:
-        """None at each point where the work can pause, then the scene: for a window or a figure.
+        """None at each pause, then the scene: for a window of that width, or else for a figure.
 
         A `draft` keeps the nodes of the last scene that was none, and so need not wait for `solve`.
         If `solve` has no answer yet there is no scene; what is done is kept for the next try.
@@ -252,7 +252,7 @@ class Graphs:
             _check_density(dialogue, content, edus)
         detail, width = _DETAILS[0][0], float(_FIGURE_WIDTH)
         if window:
-            text, pane, *_ = frames(len(shown), window)
+            text, pane, *_ = frames(len(shown), (window, 0))
             detail = next(kind for kind, least in _DETAILS if pane.width >= least)
             # In steps, so that a change of the window's size seldom moves a node.
             width = max(_NARROWEST, min(pane.width / SMALLEST_UNASKED, pane.width + 110) // 30 * 30)

@@ -9,7 +9,7 @@ from discviz.layout.contents import LaneContent, Memo, contents, flags_of, shown
 from discviz.layout.picture import Kind, Options, Picture, Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, Plan, Rows
 from discviz.layout.scene import Column, PlacedEdus, Scene, Strip, Unit, flag_shapes
-from discviz.layout.shapes import Area, Point, Rect, Shape, Text
+from discviz.layout.shapes import Area, Rect, Shape, Text
 from discviz.layout.style import BODY, EVENT, LABEL, NAME, TINY, Font
 from discviz.layout.text import Measure, elide, one_line, wrap
 
@@ -109,18 +109,15 @@ class TranscriptLayout:
 
     def scene(self, picture: Picture, options: Options, width: float | None = None) -> Scene:
         """Fitted to the width as far as it can be; with none, as compact as a figure should be."""
-        return next(
-            filter(None, self.steps(picture, options, None if width is None else (width, 0)))
-        )
+        return next(filter(None, self.steps(picture, options, width)))
 
     def steps(
-        self, picture: Picture, options: Options, window: Point | None, draft: bool = False
+        self, picture: Picture, options: Options, width: float | None, draft: bool = False
     ) -> Iterator[Scene | None]:
         """None at each point where the work can pause, then the scene.
 
         A `draft` keeps the rows and the lanes' widths of the last scene that was none.
         """
-        width = window[0] if window else None
         dialogue, memo, measure = picture.dialogue, self._memo, self._measure
         edus = shown_edus(dialogue, options)
         shown, gold, distributed = contents(picture, options, memo)

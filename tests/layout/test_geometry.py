@@ -69,7 +69,7 @@ def test_nothing_overlaps_or_leaves_its_lane(picture, options):
 
 @given(pictures(), st.sampled_from([300, 600, 850]))
 def test_nothing_overlaps_in_graphs_squeezed_into_a_window(picture, width):
-    steps = Graphs(estimate).steps(picture, Options("graph"), (width, 560))
+    steps = Graphs(estimate).steps(picture, Options("graph"), width)
     assert_readable(replace(next(filter(None, steps)), height=math.inf))
 
 
@@ -227,7 +227,7 @@ def test_a_prediction_in_its_own_layout_follows_its_own_labels():
 
 def test_a_long_run_of_coordination_wraps_to_fit_its_pane():
     run = dialogue("AB" * 10, " ".join(f"{i}>{i + 1}:Cont" for i in range(19)))
-    steps = Graphs(estimate).steps(picture_of(run, ""), Options("graph"), (795, 600))
+    steps = Graphs(estimate).steps(picture_of(run, ""), Options("graph"), 795)
     assert Panes(next(filter(None, steps)), (795, 600), None).breadth == 0
 
 

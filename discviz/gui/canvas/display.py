@@ -60,7 +60,7 @@ class Display(Viewport):
     def prepare(self, picture: Picture, options: Options) -> None:
         """Lay out in idle time a picture that may be asked for next."""
         if self.isVisible():
-            self._scenes.prepare(self._order(picture, options))
+            self._scenes.prepare(Order(picture, options, self.surface.width()))
 
     def lay_out_again(self) -> None:
         """With room for the links that are predicted now."""
@@ -164,12 +164,9 @@ class Display(Viewport):
         return QRect()
 
     def _lay_out(self) -> None:
-        order = self._order(self.picture, self.options) if self.picture else None
+        order = Order(self.picture, self.options, self.surface.width()) if self.picture else None
         self._scenes.request(order, self._sight())
         self._await_scene()
-
-    def _order(self, picture: Picture, options: Options) -> Order:
-        return Order(picture, options, (self.surface.width(), self.surface.height()))
 
     def _sight(self) -> range:
         """From the first EDU that any lane shows to the last."""

@@ -13,7 +13,6 @@ from discviz.layout.draft import drafted
 from discviz.layout.graph import Graphs
 from discviz.layout.picture import AWAITED, Options, Picture
 from discviz.layout.scene import Scene
-from discviz.layout.shapes import Point
 from discviz.layout.transcript import TranscriptLayout
 
 _SLICE = 0.03
@@ -31,7 +30,7 @@ class Order(NamedTuple):
 
     picture: Picture
     options: Options
-    size: Point
+    width: float
 
 
 class Scenes(QObject):
@@ -75,7 +74,7 @@ class Scenes(QObject):
             self._done, self._layouts, self.ahead = None, {}, {}
             self.ready.emit(Scene())
             return
-        picture, options, size = order
+        picture, options, width = order
         if _key(order) != self._shown:
             self._shown, self.ahead = _key(order), {}
             self._layouts = {self._shown: self._layout(order)}
@@ -85,7 +84,7 @@ class Scenes(QObject):
         if done and done[1:] == order[1:] and (graph or length > _SHORT) and sight:
             with logged(DiscvizError):
                 if draft := drafted(picture, done.picture, sight):
-                    self._show(next(filter(None, layout.steps(draft, options, size, draft=True))))
+                    self._show(next(filter(None, layout.steps(draft, options, width, draft=True))))
                     self._rest.start()
                     return
         self._done = None
