@@ -263,7 +263,7 @@ class Display(Viewport):
                 painter.scale(column.scale, column.scale)
                 draw(painter, marks.below(column, local), dark)
                 shapes = column.strip.shapes(local)
-                draw(painter, shapes if content or frame else marks.uncovered(scene, shapes), dark)
+                draw(painter, shapes if content else marks.uncovered(scene, shapes), dark)
                 draw(painter, marks.above(column, local), dark)
                 painter.restore()
             if frame and frame.top and content:

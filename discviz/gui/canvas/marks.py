@@ -22,6 +22,13 @@ def _ring(unit: Unit, pen: Pen, gap: float = 0) -> Iterator[Shape]:
         yield Rect(outline.area.grown(gap), outline.radius + gap, pen=pen)
 
 
+def _emptiest(row: Item) -> float:
+    """The height of the row's line that ends first."""
+    assert isinstance(row, Unit)
+    ends = {t.y: t.x + measure(t.text, t.font) for t in row.details if isinstance(t, Text)}
+    return min(ends, key=ends.__getitem__)
+
+
 @dataclass
 class Marks:
     """What is selected, lit and hinted at."""
@@ -54,8 +61,9 @@ class Marks:
                 yield from item.halo("halo")
 
     def uncovered(self, scene: Scene, shapes: Iterator[Shape]) -> Iterator[Shape]:
-        """The shapes of the transcript's text, with each line cut short of any hint on it."""
-        badges = [badge for _, badge in self.badges(scene)]
+        """The shapes of the text, with each line cut short of any hint on it."""
+        text = scene.columns[0]
+        badges = [b.moved(0, -text.top) for _, b in self.badges(scene) if b.left < text.width]
         for shape in shapes:
             if isinstance(shape, Text) and (
                 lefts := [badge.left for badge in badges if badge.top < shape.y < badge.bottom]
@@ -132,7 +140,12 @@ class Marks:
                 is_cdu, (x, y) = item.ref.kind == "cdu", handle.centre
                 if not column.frame:
                     add(text, column.left - 4 - width / 2, y if is_cdu else y - 17, _LEFTWARDS)
-                elif column.holds((x, y)):
-                    x, y = (handle.left + width / 2, y - 16) if is_cdu else (x, handle.top - 7)
-                    add(text, x, y, _UPWARDS)
+                elif is_cdu and column.holds((x, y)):
+                    add(text, handle.left + width / 2, y - 16, _UPWARDS)
+                elif not is_cdu:
+                    # Among the nodes there is room for the key alone.
+                    words, row = places[0]
+                    add(text, words.width - 4 - width / 2, words.top + _emptiest(row), _LEFTWARDS)
+                    if column.holds((x, y)):
+                        add(text.split()[0], handle.right + 7, y, _UPWARDS)
         return badges

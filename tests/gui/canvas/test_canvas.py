@@ -311,8 +311,9 @@ def test_hints_on_a_cdu_and_its_head_stand_clear(canvas, show, view):
     show(SMALL, view)
     plain = pixels(canvas)
     canvas.set_hints({"x": "1  QAP 82%", "1": "2  Comm 9%"})
-    (_, first), (_, second) = canvas.marks.badges(canvas.scene)
-    assert not first.meets(second)
+    badges = dict(canvas.marks.badges(canvas.scene))
+    assert badges.keys() >= {"1  QAP 82%", "2  Comm 9%"}
+    assert not any(first.meets(second) for first, second in combinations(badges.values(), 2))
     assert pixels(canvas) != plain
 
 

@@ -72,12 +72,16 @@ def test_the_end_of_a_selected_relation_is_dragged_to_another_unit(desk):
     assert "1 → 5 Result" in desk.links
 
 
-def test_units_far_apart_are_grouped_from_the_context_menu(desk):
+@pytest.mark.parametrize("view", ["Ctrl+1", "Ctrl+2"])
+def test_units_far_apart_are_grouped_from_the_context_menu(desk, view):
+    desk.press(view)
     surface = desk.window.canvas.surface
     click(surface, spot(desk, 1))
     QTest.mouseClick(surface, LEFT, Qt.KeyboardModifier.ControlModifier, spot(desk, 5))
     from_menu(desk, 5, "cdu.group")
     assert desk.cdus == ["π1 = 1, 5"]
+    click(surface, spot(desk, cdu := Ref("cdu", desk.space.dialogue.cdus[0].id)))
+    assert desk.space.selection == (cdu,)
 
 
 def test_an_edge_of_the_distributed_lane_leads_to_its_relation(desk):
