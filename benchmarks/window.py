@@ -1,6 +1,7 @@
 """The real window: from a gesture to the painted picture, stalls of its thread, and memory.
 
 With `--cpu`, only the gestures are timed, in the window's processor time: for a busy machine.
+The corpus is then not scored, since its late answers would be counted in whatever gesture they met.
 """
 
 import gc
@@ -38,6 +39,8 @@ class Driver:
         self.window = build_window()
         self.space = self.window.workspace
         self.slider = self.window.docks["decoder"].widget().controls["threshold"].input
+        if CPU:
+            self.space.totals.ask = lambda *_: None
         self.longest_stall = 0.0
         self._beat = time.perf_counter()
         self._pulse = QTimer(interval=25 if CPU else 5, timerType=Qt.TimerType.PreciseTimer)

@@ -187,7 +187,7 @@ def _levels(request: Request) -> dict[int, _Level]:
         level.order.sort(key=firsts.__getitem__)
     for index, arc in enumerate(request.arcs):
         if ends := _lifted(nodes, arc):
-            levels[nodes[ends[0]].parent].arcs[index] = Arc(*ends, *arc[2:])
+            levels[nodes[ends[0]].parent].arcs[index] = arc._replace(source=ends[0], target=ends[1])
     return {parent: levels[parent] for parent in sorted(levels, key=lambda p: (p < 0, p))}
 
 

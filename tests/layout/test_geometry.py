@@ -78,7 +78,7 @@ def test_no_two_texts_of_a_figure_overlap(picture, options):
     page = figure(picture, options)
     texts = [
         (area_of(shape).moved(x, y), shape.text)
-        for x, y, shapes in page.parts
+        for x, y, shapes, _ in page.parts
         for shape in shapes
         if isinstance(shape, Text) and shape.text
     ]

@@ -25,6 +25,7 @@ class Display(Viewport):
     """Turns a picture into a scene, and paints it with its marks."""
 
     scene_changed = Signal()
+    theme_changed = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -90,7 +91,7 @@ class Display(Viewport):
         if options.dark != before.dark:
             self.surface.update()
             self.titles.update()
-            self.scene_changed.emit()
+            self.theme_changed.emit()
         self._lay_out()
 
     def set_selection(self, refs: Sequence[Ref]) -> None:

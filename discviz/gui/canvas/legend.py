@@ -22,12 +22,13 @@ class Legend(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if canvas:
             canvas.scene_changed.connect(self._follow)
+            canvas.theme_changed.connect(self.update)
 
     def _follow(self) -> None:
         if self._canvas and (wanted := entries(self._canvas.scene)) != self._entries:
             self._entries = wanted
             self.setAccessibleDescription("; ".join(f"{e.name}: {e.meaning}" for e in wanted))
-        self.update()
+            self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(400, KEY_HEIGHT + 2)

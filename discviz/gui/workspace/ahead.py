@@ -18,26 +18,25 @@ class Ahead(QObject):
     pictured = Signal(object)
     """A neighbour's `Picture`, with every prediction in it."""
 
-    def __init__(
-        self, jobs: Jobs, cast_of: Callable[[Dialogue], Cast | None], parent: QObject
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, jobs: Jobs, seen: Stage, cast_of: Callable[[Dialogue], Cast | None]) -> None:
+        super().__init__(seen)
         self.neighbours: Callable[[], list[Dialogue]] = list
         """The next dialogue and the previous one. The list knows its order, and sets this."""
-        self.stages = [Stage(jobs, self, seen=False) for _ in range(2)]
-        self._jobs, self._cast_of = jobs, cast_of
+        self._stages = seen.others = [Stage(jobs, self, seen=False) for _ in range(2)]
+        self._jobs, self._seen, self._cast_of = jobs, seen, cast_of
+        seen.picture_changed.connect(self.postpone)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._prepare)
-        for stage in self.stages:
+        for stage in self._stages:
             stage.picture_changed.connect(partial(self._offer, stage))
 
     @property
     def busy(self) -> bool:
-        return self._rest.isActive() or any(stage.solving for stage in self.stages)
+        return self._rest.isActive() or any(stage.solving for stage in self._stages)
 
     def postpone(self) -> None:
         """The dialogue on screen gets the processor first."""
-        for stage in self.stages:
+        for stage in self._stages:
             if stage.solving:
                 stage.show(None)
         if not self._jobs.synchronous:
@@ -45,11 +44,13 @@ class Ahead(QObject):
 
     def clear(self) -> None:
         self._rest.stop()
-        for stage in self.stages:
+        for stage in self._stages:
             stage.show(None)
 
     def _prepare(self) -> None:
-        for stage, dialogue in zip(self.stages, self.neighbours(), strict=False):
+        if self._seen.solving:
+            return
+        for stage, dialogue in zip(self._stages, self.neighbours(), strict=False):
             cast = self._cast_of(dialogue)
             # A user's function may be slow or cost money, and answers one question at a time.
             if cast and not any(system.function for system in cast.lineup.systems.values()):

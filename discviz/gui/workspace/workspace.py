@@ -74,8 +74,7 @@ class Workspace(QObject):
         """While curating: how many are open in each dialogue that has been counted, by its id."""
         self.undo_stack = QUndoStack(self)
         self.stage, self.totals = Stage(jobs, self), Totals(jobs, self)
-        self.ahead = Ahead(jobs, self._cast_of, self)
-        self.stage.others = self.ahead.stages
+        self.ahead = Ahead(jobs, self.stage, self._cast_of)
         self._remember_soon = QTimer(self, singleShot=True, interval=500)
         self._remember_soon.timeout.connect(self._remember)
         for signal in (self.moved, self.lineup_changed, self.view_changed, self.stored):
