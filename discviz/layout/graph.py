@@ -297,7 +297,8 @@ class Graphs:
     def _sources(self, picture: Picture, options: Options) -> list[list[LaneContent]]:
         """For each lane shown, the lanes whose links place its nodes."""
         shown, gold, distributed = contents(picture, replace(options, focus=None), self._memo)
-        subject = picture.dialogue.id, gold, distributed, [lane.title for lane in shown]
+        dialogue, titles = picture.dialogue, [lane.title for lane in shown]
+        subject = dialogue.id, dialogue.edus, gold, distributed, titles, options.own_layouts
         before, given = self._given
         if subject != before or any(
             old.message and not new.message for old, new in zip(given, shown, strict=True)

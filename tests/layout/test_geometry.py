@@ -211,6 +211,14 @@ def test_graphviz_is_asked_nothing_new_about_a_new_prediction():
     assert len(asked) == 2
 
 
+def test_room_that_was_made_for_a_prediction_does_not_outlast_the_edus():
+    graphs = Graphs(estimate)
+    graphs.scene(picture_of(dialogue("ABC"), "0>2"), Options("graph"))
+    merged = picture_of(dialogue("AB"), "0>1")
+    upper, lower = nodes_of(graphs.scene(merged, Options("graph")), merged)
+    assert upper.bottom < lower.top
+
+
 def test_a_predicted_link_has_room_for_its_label_on_its_line():
     picture = picture_of(dialogue("ABCDE", "0>1:Cont 1>2:Cont 2>3:Cont"), "0>2 0>3 1>3:QAP 0>4 3>4")
     lane = scene_of(picture, Options("graph")).columns[-1].strip
