@@ -3,16 +3,31 @@
 import os
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTableView
 
+import discviz
 from discviz.base.paths import SAMPLE_DATA
+from discviz.discourse.edits import links
 from discviz.gui.app import build_window, start_qt
 
 IMAGES = Path(__file__).parent / "images"
+
+
+def campaign(folder):
+    """The samples and two models' parses of them, which stand in for three annotators."""
+    samples = discviz.load(SAMPLE_DATA)
+    discviz.save(samples, folder / "sample.json")
+    for model in ("stac", "maxent"):
+        parsed = discviz.parse(samples, model=model).dialogues
+        confirmed = tuple(links.confirm(each, each.part_ids) for each in parsed)
+        discviz.save(replace(samples, dialogues=confirmed), folder / f"{model}.json")
+    discviz.merge(sorted(folder.glob("*.json")), folder / "team.discviz")
+    return folder / "team.discviz"
 
 
 def main():
@@ -65,13 +80,20 @@ def main():
 
     space.go(space.document.dialogues[0].id)
     commands["theme.Dark"].trigger()
+    commands["view.annotate"].trigger()
     commands["dialogue.clear"].trigger()
-    window.show_dock("inspector")
     window.canvas.setFocus()
     for key in (Qt.Key.Key_Home, Qt.Key.Key_Down, *"11111"):
         QTest.keyClick(window.canvas, key)
         settle()
     shoot("annotating")
+
+    commands["theme.Light"].trigger()
+    window.files.open(campaign(Path(os.environ["DISCVIZ_HOME"])))
+    settle()
+    window.banners.clear()
+    commands["curation.next"].trigger()
+    shoot("curation")
     window.close()
     application.quit()
 

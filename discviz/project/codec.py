@@ -1,4 +1,4 @@
-"""Dialogues and corpora as JSON values. Any change here needs a new `database.FORMAT`."""
+"""Dialogues and corpora as JSON values. Any change but an optional key needs a new format."""
 
 import base64
 import hashlib

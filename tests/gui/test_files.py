@@ -163,12 +163,15 @@ def test_an_unexpected_error_is_shown_and_logged(qtbot, window, home, monkeypatc
 
 
 def test_no_key_has_two_actions_and_the_sheet_lists_them_all(window):
-    keys = [
-        key.toString()
-        for action_id in window.commands.records
-        for key in set(window.commands[action_id].shortcuts())
-    ]
-    assert len(keys) == len(set(keys))
+    # The digits take a parent, or else while curating an annotator's answer.
+    for idle in ("link.parent", "curation.take"):
+        keys = [
+            key.toString()
+            for action_id in window.commands.records
+            for key in set(window.commands[action_id].shortcuts())
+            if action_id.rstrip("123456789") != idle
+        ]
+        assert len(keys) == len(set(keys))
     press(window, Qt.Key.Key_F1)
     sheet = window.findChild(QDialog, "help").findChild(QTextBrowser).toPlainText()
     for record in window.commands.records.values():
