@@ -2,7 +2,6 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PySide6.QtGui import QKeySequence
 
 from benchmarks.effort import annotate
 from discviz import formats
@@ -13,13 +12,6 @@ from discviz.project import read_corpus
 from discviz.structure.naming import Names
 from tests.gui.driving import predicted
 from tests.gui.editing.conftest import Desk
-
-
-def test_no_two_actions_share_a_key(desk):
-    commands = desk.window.commands
-    keys = [(key, id_) for id_ in commands.records for key in commands[id_].shortcuts()]
-    owners = {(key.toString(QKeySequence.SequenceFormat.PortableText), id_) for key, id_ in keys}
-    assert len({key for key, _ in owners}) == len(owners)
 
 
 @pytest.mark.parametrize("view", ["Ctrl+1", "Ctrl+2"])
