@@ -126,9 +126,8 @@ def _ink(name: str) -> str:
 
 
 def _font(font: Font) -> str:
-    family = r"\fontencoding{T1}\fontfamily{phv}" if font.printed else r"\sffamily"
     looks = (r"\bfseries" if font.bold else "") + (r"\itshape" if font.italic else "")
-    return rf"{family}\fontsize{{{_points(font.size)}}}{{{_points(LEADING)}}}\selectfont{looks}"
+    return rf"\sffamily\fontsize{{{_points(font.size)}}}{{{_points(LEADING)}}}\selectfont{looks}"
 
 
 def _stroke(pen: Pen) -> list[str]:

@@ -1,6 +1,7 @@
 """Figures for print, checked from their shapes and from what TeX makes of them."""
 
 import re
+import shutil
 from itertools import combinations
 
 import pytest
@@ -133,6 +134,8 @@ def test_tikz_links_name_their_nodes_and_so_follow_one_that_is_moved(tmp_path):
 
 @pytest.mark.parametrize(("engine", "shown"), [("pdflatex", "?"), ("lualatex", "пшеница")])
 def test_tikz_keeps_other_scripts_for_lualatex_and_markup_as_text(tmp_path, engine, shown):
+    if engine == "lualatex" and not shutil.which("luaotfload-tool"):
+        pytest.skip("LuaLaTeX's font loader is not installed")
     source = tikz(printed(picture_of(with_text(TRADE, f"*пшеница {MARKUP}")), nodes="text"))
     assert "пшеница" in source
     (tmp_path / "a.tex").write_text(source, encoding="utf-8")

@@ -14,6 +14,7 @@ from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
+from discviz.base.process import second_process
 from discviz.decoding.settings import Settings
 from discviz.discourse.layers import Layer
 from discviz.layout.figures import as_svg
@@ -116,3 +117,10 @@ def test_curves_stay_inside_the_plot_and_clicks_find_their_stop():
     lines = etree.fromstring(as_svg(chart.figure(500, 200))).xpath("//@d")
     assert all(0 <= float(y) <= 200 for line in lines for y in re.findall(r",(-?[\d.]+)", line))
     assert [chart.value_at(chart.x(index, 500) + 3, 500) for index in range(21)] == values
+
+
+def test_a_second_process_gives_the_same_page():
+    with second_process(report_page.__module__) as helper:
+        shared = report_page(study(), lineup(), worst=0, helper=helper)
+    assert "With and without each constraint" in shared
+    assert shared == report_page(study(), lineup(), worst=0)
