@@ -246,7 +246,7 @@ def tikz(page: Figure) -> str:
     if max(page.width, page.height) > _LONGEST:
         raise DiscvizError(f"{page.title}: too large for TeX; draw a range of its EDUs")
     inks = {ink for part in page.parts for shape in part.shapes for ink in _inks(shape) if ink}
-    paper, other = f"{_points(page.width + 2)},{_points(page.height + 2)}", needs_lualatex(page)
+    paper, other = f"{_points(page.width)},{_points(page.height + 2)}", needs_lualatex(page)
     lines = [
         _PREAMBLE,
         *([_FOR_OTHER_SCRIPTS] if other else []),
