@@ -1,7 +1,7 @@
-"""Gradient descent for log-linear models and small networks, in single precision.
+"""Fitting a log-linear model, in single precision.
 
-scikit-learn's solvers spend most of their time on bookkeeping at these sizes. Answers are rows of
-ones and zeros: one column for two classes, and else a column for each class.
+scikit-learn's solvers are not preconditioned, and take three to four times as long on these tables.
+Answers are rows of ones and zeros: one column for two classes, and else a column for each class.
 """
 
 from typing import Any
@@ -13,8 +13,6 @@ from discviz.scoring.arrays import Floats, sigmoid, softmax
 _MOST_STEPS = 100
 _ENOUGH = 5e-4
 """Descent ends when a step lowers the loss by less than this share of all that it has fallen."""
-_HIDDEN = 64
-_RATE = 0.001
 
 
 def _chances(logits: Floats) -> Floats:
@@ -68,41 +66,3 @@ def log_linear(
         if gain < _ENOUGH * (fallen := fallen + gain):
             break
     return weights[:-1], weights[-1] - centre[:, 0] @ weights[:-1]
-
-
-def network(table: Floats, answers: Floats, decay: float, epochs: int, seed: int) -> list[Floats]:
-    """Inner and outer weights, then their biases, by Adam.
-
-    They are the mean over the later epochs, which are noisy singly.
-    """
-    random = np.random.default_rng(seed)
-    (rows, width), outputs = table.shape, answers.shape[1]
-    shapes = (width, _HIDDEN), (_HIDDEN, outputs), (_HIDDEN,), (outputs,)
-    ends = np.cumsum([np.prod(shape) for shape in shapes])
-
-    def parts(flat: Floats) -> list[Floats]:
-        return list(map(np.reshape, np.split(flat, ends[:-1]), shapes))
-
-    weights, slope, drift, size, mean = np.zeros((5, ends[-1]), np.float32)
-    (inner, outer, inner_bias, outer_bias), slopes = parts(weights), parts(slope)
-    for layer in (inner, outer):
-        layer[:] = random.uniform(-1, 1, layer.shape) * np.sqrt(6 / sum(layer.shape))
-    # Little data gets small batches, and so about as many steps as much data.
-    batches, step = min(max(rows // 256, 48), max(rows // 8, 1)), 0
-    for epoch in range(epochs):
-        for batch in np.array_split(random.permutation(rows), batches):
-            values = table[batch]
-            hidden = np.maximum(values @ inner + inner_bias, 0)
-            errors = _chances(hidden @ outer + outer_bias) - answers[batch]
-            blame = errors @ outer.T * (hidden > 0)
-            slopes[0][:] = values.T @ blame + decay * inner
-            slopes[1][:] = hidden.T @ errors + decay * outer
-            slopes[2][:], slopes[3][:] = blame.sum(axis=0), errors.sum(axis=0)
-            step += 1
-            drift += 0.1 * (slope - drift)
-            size += 0.001 * (slope * slope - size)
-            rate = _RATE * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-            weights -= rate * drift / (np.sqrt(size) + 1e-6)
-        if epoch >= epochs // 2:
-            mean += weights / (epochs - epochs // 2)
-    return parts(mean)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.naive_bayes import BernoulliNB
+from sklearn.neural_network import MLPClassifier
 
 from discviz.scoring import descent
 from discviz.scoring.arrays import Array, Floats, Ints
@@ -143,12 +144,21 @@ def fit_log_linear(table: Floats, answers: Ints, classes: int, strength: float) 
 def fit_network(
     table: Floats, answers: Ints, classes: int, decay: float, epochs: int, seed: int
 ) -> Network:
-    """One hidden layer."""
+    """One hidden layer. The weights are the mean over the later epochs, which are noisy singly."""
     if len(seen := np.unique(answers)) < 2:
         return fit_log_linear(table, answers, classes, 1)
     table, restore = _standardised(table)
-    inner, outer, inner_bias, outer_bias = descent.network(
-        table, _marks(answers), decay, epochs, seed
+    # Little data gets small batches, and so about as many steps as much data.
+    batch = int(np.clip(len(table) // 48, min(8, len(table)), 256))
+    estimator = MLPClassifier(
+        (64,), alpha=decay, batch_size=batch, random_state=np.random.RandomState(seed)
+    )
+    history = []
+    for _ in range(epochs):
+        estimator.partial_fit(table, answers, classes=seen)
+        history.append([part.copy() for part in (*estimator.coefs_, *estimator.intercepts_)])
+    inner, outer, inner_bias, outer_bias = (
+        np.mean(parts, axis=0) for parts in zip(*history[epochs // 2 :], strict=True)
     )
     inner, inner_bias = restore(inner, inner_bias)
     outer, outer_bias = _by_class(outer, outer_bias, seen, classes)
