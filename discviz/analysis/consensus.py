@@ -63,11 +63,13 @@ def consensus(
     earlier = [each for each in (gold.in_order if gold else ()) if not _is_blank(each, layers)]
     dialogues, open_, alone = [], 0, 0
     for dialogue in tracked([*earlier, *_further_text(earlier, ranked)], progress):
-        if dialogue.settled[1:] == (_fingerprint(dialogue),):
+        if dialogue.settled and dialogue == _stamped(
+            replace(dialogue, settled=dialogue.settled[:-1])
+        ):
             ballot = _fresh(dialogue, layers, majority)
         else:
             ballot = Ballot.of(dialogue, layers, majority)
-            if dialogue.reviewed and ballot.open and ballot.start_key not in dialogue.settled:
+            if dialogue.reviewed and ballot.open:
                 ballot = ballot.after(replace(dialogue, reviewed=False))
         dialogues.append(ballot.gold)
         open_ += len(ballot.open)
@@ -102,7 +104,7 @@ def _further_text(gold: Sequence[Dialogue], layers: Sequence[Layer]) -> Iterator
             id_ = dialogue.id if dialogue.id not in ids else f"{dialogue.id} ({layer.name})"
             ids.add(id_)
             bare = replace(dialogue.unannotated(), id=id_, pins=(), scores=None)
-            yield replace(bare.over(dialogue.covers), settled=("", _fingerprint(bare)))
+            yield _stamped(bare.over(dialogue.covers))
 
 
 def _joined(dialogues: Sequence[Dialogue], layers: Sequence[Layer]) -> list[Dialogue]:
@@ -129,8 +131,7 @@ def _joined(dialogues: Sequence[Dialogue], layers: Sequence[Layer]) -> list[Dial
 
 def _fresh(dialogue: Dialogue, people: Sequence[Layer], majority: bool) -> Ballot:
     ballot = started(Ballot.of(dialogue.unannotated(), people, majority))
-    gold = _with_steady_ids(ballot.gold, dialogue)
-    return ballot.after(replace(gold, settled=(*gold.settled, _fingerprint(gold))))
+    return ballot.after(_stamped(_with_steady_ids(ballot.gold, dialogue)))
 
 
 def _with_steady_ids(dialogue: Dialogue, before: Dialogue) -> Dialogue:
@@ -141,8 +142,9 @@ def _with_steady_ids(dialogue: Dialogue, before: Dialogue) -> Dialogue:
     return segments.with_ids(dialogue, dict(zip(new, free, strict=False)))
 
 
-def _fingerprint(dialogue: Dialogue) -> str:
-    """Second among `settled`, it tells a dialogue that the curator has not touched."""
+def _stamped(dialogue: Dialogue) -> Dialogue:
+    """With a last key among `settled` that fits only until the curator touches it."""
     edus = [(edu.id, edu.features, act_of(edu)) for edu in dialogue.edus]
     links = [(r.source, r.target, r.label, r.features) for r in dialogue.relations]
-    return key_of(edus, links, dialogue.cdus, dialogue.features)
+    key = key_of(edus, links, dialogue.cdus, dialogue.features, dialogue.settled)
+    return replace(dialogue, settled=(*dialogue.settled, key))

@@ -19,6 +19,11 @@ def losses(corpus: Corpus, format: str, distribution: Distribution = "head") -> 
     if format not in FORMATS:
         return []
     kind, said = FORMATS[format], []
+    if waiting := sum(bool(each.settled) and not each.reviewed for each in corpus.dialogues):
+        said.append(
+            f"Unfinished: {counted(waiting, 'dialogue')} of gold, with questions open or with no "
+            "annotator's work."
+        )
     cdus = sum(len(dialogue.cdus) for dialogue in corpus.dialogues)
     if cdus and not kind.has_cdus:
         said.append(

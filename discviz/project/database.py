@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -45,6 +46,9 @@ SCHEMA = f"""
     INSERT INTO project VALUES ('');
     INSERT INTO last_write VALUES ('');
 """
+
+CURATION = "curation"
+"""The key in a project's memory of the plan by which its gold is made."""
 
 
 class Database:
@@ -141,14 +145,24 @@ class Database:
 
 
 def read_corpus(path: Path, layer: str | None = None) -> Corpus:
-    """A layer as corrected, by default the edited one. A window may have the project open."""
+    """A layer as corrected, by default the `main_layer`. A window may have the project open."""
     with closing(Database(path)) as database:
         header = database.header
-        name = layer_called(layer, header.layers, path) if layer else header.edited
+        name = (
+            layer_called(layer, header.layers, path)
+            if layer
+            else main_layer(header, database.memory)
+        )
         revision = database.revision(name)
         person = revision.person(database.memory)
     corpus = replace(revision.corrected(), layer=name, layers=tuple(header.layers), person=person)
     return replace(corpus, path=corpus.path or header.source, edited=bool(revision.changed_slots))
+
+
+def main_layer(header: codec.Header, memory: Mapping[str, Any]) -> str:
+    """Gold, once it is being curated, whichever layer was looked at since. Else the edited one."""
+    gold = memory.get(CURATION, {}).get("gold")
+    return str(gold) if gold in header.layers else header.edited
 
 
 def refuse_if_edited(path: Path) -> None:

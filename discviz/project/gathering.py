@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from discviz import formats
-from discviz.base.errors import DiscvizError
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress, silent, tracked
 from discviz.base.words import counted, some
 from discviz.discourse.corpus import Corpus
@@ -156,7 +156,9 @@ def _copy(revision: Revision, memory: Mapping[str, Any], path: Path, *, here: bo
             edited[dialogue.id], time = time, max(time, last)
         keys = sorted({key for trace in before for key in trace.keys})
         traces[dialogue.id] = Trace(time, before[0].place if before else place, keys)
-    if layer.curated:
+    # Gold that was exported into the corpus is a layer of those files like any other.
+    is_gold = layer.curated and not corpus.path
+    if is_gold:
         identity = _GOLD
     else:
         source = f"{corpus.path}\n{corpus.layer}" if here else f"{path}\n{layer.name}"
@@ -166,10 +168,10 @@ def _copy(revision: Revision, memory: Mapping[str, Any], path: Path, *, here: bo
     elif handed:
         origin = _Origin.HANDOUT
     else:
-        origin = _Origin.GATHERED if reading.identity or layer.curated else _Origin.FILE
+        origin = _Origin.GATHERED if reading.identity or is_gold else _Origin.FILE
     if corpus.layer == BEST and corrected:
         corpus = replace(corpus, layer=layer.name)
-    follows = here and not (reading.identity or layer.curated)
+    follows = here and not (reading.identity or is_gold)
     flat = Layer(layer.name, corpus, layer.author)
     return Copy(flat, identity, origin, path, traces, edited, follows)
 
@@ -201,10 +203,19 @@ def _read(path: Path, fields: Mapping[str, str] | None) -> list[Copy]:
 def _files(path: Path) -> list[Path]:
     """A folder of returned projects stands for them all."""
     files = [each for each in walk(path) if not is_paperwork(each)] if path.is_dir() else []
-    suffixes = {each.suffix.lower() for each in files}
-    if SUFFIX in suffixes and suffixes.isdisjoint(formats.readable_suffixes()):
-        return [each for each in files if each.suffix.lower() == SUFFIX]
-    return [path]
+    projects = [each for each in files if each.suffix.lower() == SUFFIX]
+    only = {each.suffix.lower() for each in files}.isdisjoint(formats.readable_suffixes())
+    return projects if projects and (only or any(map(handout_of, projects))) else [path]
+
+
+def handout_of(path: Path) -> str | None:
+    """The identity of the person to whom the file was handed out, if it was."""
+    with logged(DiscvizError):
+        if is_project(path):
+            with closing(Database(path)) as file:
+                identity: str | None = file.memory.get(HANDOUT, {}).get("identity")
+            return identity
+    return None
 
 
 def read_copies(

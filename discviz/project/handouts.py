@@ -14,13 +14,12 @@ from os.path import lexists
 from pathlib import Path
 from typing import NamedTuple
 
-from discviz.base.errors import DiscvizError, logged
+from discviz.base.errors import DiscvizError
 from discviz.base.files import file_name, naming
 from discviz.base.progress import Progress, silent, tracked
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT_FIELDS, NOTE, Dialogue, Features, act_of
 from discviz.discourse.layers import Layer
-from discviz.project.database import Database
 from discviz.project.gathering import (
     HANDOUT,
     Copy,
@@ -28,12 +27,13 @@ from discviz.project.gathering import (
     Trace,
     campaign_of,
     gather,
+    handout_of,
     identity_in,
     read_copies,
 )
 from discviz.project.incoming import Reading, prepared
 from discviz.project.project import Project
-from discviz.project.sqlite import SUFFIX, is_project
+from discviz.project.sqlite import SUFFIX
 
 MAX_PEOPLE = 200
 
@@ -177,9 +177,5 @@ def is_blind(project: Project) -> bool:
 
 def is_returned(path: Path, project: Project) -> bool:
     """Whether the file is a handout of someone who has a layer in the project."""
-    with logged(DiscvizError):
-        if is_project(path):
-            with closing(Database(path)) as file:
-                identity = file.memory.get(HANDOUT, {}).get("identity")
-            return any(each.reading.identity == identity for each in project.revisions.values())
-    return False
+    identity = handout_of(path)
+    return any(each.reading.identity == identity for each in project.revisions.values())

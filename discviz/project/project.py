@@ -15,7 +15,7 @@ from discviz.discourse.labels import Inventory
 from discviz.formats.disk import protect
 from discviz.project import shelf
 from discviz.project.codec import Header, dumps
-from discviz.project.database import refuse_if_edited
+from discviz.project.database import main_layer, refuse_if_edited
 from discviz.project.incoming import Incoming, Reading, as_layer, prepared
 from discviz.project.revision import Revision, layer_called
 from discviz.project.sources import Stamps
@@ -89,6 +89,11 @@ class Project:
     @property
     def edited(self) -> str:
         return self._header.edited
+
+    @property
+    def main(self) -> str:
+        """The layer that commands read, and that new dialogues go to."""
+        return main_layer(self._header, self._memory)
 
     @property
     def inventory(self) -> Inventory:

@@ -42,7 +42,7 @@ def same_text(project: Project, version: Version) -> bool:
 def snapshot_of(project: Project) -> Snapshot:
     revisions = {name: revision.copy() for name, revision in project.revisions.items()}
     # An annotator has the dialogues that were handed out, and no others.
-    return Snapshot(revisions, project.stamps, "" if project.recall("handout") else project.edited)
+    return Snapshot(revisions, project.stamps, "" if project.recall("handout") else project.main)
 
 
 def conflicts_of(project: Project) -> list[Conflict]:

@@ -118,7 +118,7 @@ def hand_out(
     `names` are of the games or dialogues to hand out, and `new` leaves out what anyone has got.
     """
     with closing(open_project(path, None, progress, fields)) as project:
-        name = layer_called(layer or project.edited, project.revisions, path)
+        name = layer_called(layer or project.main, project.revisions, path)
         text = project.revisions[name].corrected()
         chosen = list(text.dialogues)
         if names is not None:

@@ -12,7 +12,7 @@ from discviz.analysis.curation.views import Extent, View
 from discviz.analysis.matching import Mark
 from discviz.analysis.study import Study
 from discviz.base.progress import Progress, tracked
-from discviz.discourse.dialogue import NOTE, Cdu, Edu, Relation, feature
+from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Relation, feature
 from discviz.layout.picture import Picture, Prediction
 from discviz.structure.naming import ranges
 
@@ -43,7 +43,13 @@ def rows_of(ballot: Ballot, question: Question) -> range:
 
 
 def title_of(ballot: Ballot, question: Question) -> str:
-    titles = {"cuts": "Boundaries in", "cdus": "CDUs from", "links": "Links into", "acts": "Act of"}
+    titles = {
+        "cuts": "Boundaries in",
+        "words": "Words of",
+        "cdus": "CDUs from",
+        "links": "Links into",
+        "acts": "Act of",
+    }
     return f"{titles[question.kind]} {ranges(tuple(rows_of(ballot, question)))}"
 
 
@@ -69,6 +75,8 @@ def _in_words(ballot: Ballot, question: Question, answer: Answer, picture: Pictu
 
     if question.kind == "links":
         return "\n".join(map(link, sorted(answer))) or "No link"
+    if question.kind == "words":
+        return f"“{''.join(answer)}”"
     if question.kind == "acts":
         return "\n".join(f"{field}: {value}" for field, value in sorted(answer))
     if question.kind == "cdus":
@@ -80,12 +88,19 @@ def _in_words(ballot: Ballot, question: Question, answer: Answer, picture: Pictu
 
 def _notes(ballot: Ballot, question: Question, person: str) -> list[str]:
     view, answer = ballot.views[person], question.answers[person]
-    things: list[Edu | Cdu | Relation | None] = [view.edus.get(question.edu)]
+    things: list[Cdu | Relation | None] = []
     if question.kind == "links":
         things += (ballot.arcs[person][arc] for arc in sorted(answer))
     elif question.kind == "cdus":
         things += map(view.cdus.get, sorted(answer))
     return [note for thing in things if thing and (note := feature(thing.features, NOTE))]
+
+
+def notes_at(ballot: Ballot, edu: int | None) -> list[str]:
+    """The annotators' notes on one EDU, and then those on the whole dialogue."""
+    on_edu = [(name, view.edus.get(edu)) for name, view in ballot.views.items() if edu is not None]
+    noted: list[tuple[str, Edu | Dialogue | None]] = [*on_edu, *ballot.work.items()]
+    return [f"{name}: {note}" for name, it in noted if it and (note := feature(it.features, NOTE))]
 
 
 def with_annotators(ballot: Ballot, picture: Picture) -> Picture:
@@ -110,8 +125,10 @@ def with_annotators(ballot: Ballot, picture: Picture) -> Picture:
             for extent in views[name].cdus
             if all(extent in views[it].units for it in others(extent))
         )
-        note = feature(views[name].own.features, NOTE)
-        caption = f"Note: {note}" if note else "annotator"
+        noted = tuple(
+            sorted(at for at, it in views[name].edus.items() if feature(it.features, NOTE))
+        )
+        caption = f"notes on {ranges(noted)}" if noted else "annotator"
         sdrs = views[name].on(picture.dialogue)
         return Prediction(f"{number} · {name}", caption, marks, sdrs=sdrs, shared_cdus=shared)
 

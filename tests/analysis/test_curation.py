@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from discviz.analysis.consensus import consensus
 from discviz.analysis.curation.ballot import Ballot
 from discviz.analysis.curation.settling import settle, settle_all
+from discviz.discourse.carrying import carry
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT, feature
-from discviz.discourse.edits import links, segments
+from discviz.discourse.edits import links, segments, words
 from discviz.discourse.edits.acts import set_act
 from discviz.discourse.layers import Layer
 from discviz.project import open_project
@@ -34,13 +35,13 @@ def said(annotation):
     """An SDRS by its words alone, so that layers with other ids compare."""
     units = Units(annotation)
 
-    def words(unit):
+    def text(unit):
         return tuple(" ".join(annotation.edus[at].text.split()) for at in units.edus(unit))
 
     return (
-        [words(edu.id) for edu in annotation.edus],
-        {words(cdu.id) for cdu in annotation.cdus if words(cdu.id)[1:]},
-        {(words(r.source), words(r.target), r.label) for r in annotation.relations},
+        [text(edu.id) for edu in annotation.edus],
+        {text(cdu.id) for cdu in annotation.cdus if text(cdu.id)[1:]},
+        {(text(r.source), text(r.target), r.label) for r in annotation.relations},
     )
 
 
@@ -188,3 +189,30 @@ def test_the_draft_is_curated_with_every_shared_dialogue(corpora, home, person):
             assert said(done.gold) == said(ballot.work[person])
             keys, asked = keys + used, asked + len(ballot.open)
     assert 0 < keys < 1.1 * asked
+
+
+@pytest.mark.parametrize(("third", "questions"), [("0>1 1>2", 0), ("0>1 0>2", 1)])
+def test_a_newcomer_opens_a_settled_question_only_by_disagreeing_with_gold(third, questions):
+    layers = people("ABA", "0>1 1>2", "0>1 0>2", third)
+    done, _ = follow(ballot_of(layers[:2]), "p1")
+    assert consensus(layers, gold=Layer("GOLD", Corpus((done.gold,), STAC))).open == questions
+
+
+def test_a_cdu_goes_when_its_edus_become_one():
+    fine = dialogue("ABB", "x=1,2 0>x 1>2")
+    layers = [
+        layer("fine", fine),
+        layer("coarse", segments.merge_edus(dialogue("ABB", "0>1"), "1")),
+    ]
+    done = settle_all(settle_all(ballot_of(layers), "fine"), "coarse")
+    assert (done.gold.cdus, len(done.gold.relations)) == ((), 1)
+
+
+def test_an_annotators_correction_of_the_words_is_a_question_and_stale_words_are_none():
+    raw = dialogue("AB", "0>1")
+    (mended,) = carry([raw], [raw], [words.retyped(raw, "1", "wards 1")], same_ids=True).dialogues
+    ballot = ballot_of([layer("a", raw), layer("b", mended)])
+    assert ballot.gold.edus[1].text == "words 1"
+    done, keys = follow(ballot, "b")
+    assert (said(done.gold), keys) == (said(mended), 1)
+    assert not ballot_of([layer("a", mended), layer("b", raw)]).open

@@ -9,6 +9,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE
 from discviz.discourse.edits import links, segments
 from discviz.discourse.layers import Layer
+from discviz.formats import losses
 from discviz.gui.curation.starting import PlanDialog
 from discviz.project import incoming, write_project
 from tests.analysis.test_curation import said
@@ -67,8 +68,7 @@ def gold(window):
 
 
 def answers(window):
-    view = window.docks["curation"].widget().answers
-    return [view.item(row).text() for row in range(view.count())]
+    return window.docks["curation"].widget().answers.toPlainText()
 
 
 @pytest.mark.parametrize(("key", "person"), [("1", "one"), ("2", "two")])
@@ -88,17 +88,17 @@ def test_one_key_takes_a_whole_dialogue_and_undo_asks_again(curating, qtbot):
     assert curating.workspace.dialogue.id == "d2"
     press(qtbot, "z", Qt.KeyboardModifier.ControlModifier)
     assert gold(curating) == before
-    assert answers(curating) == ["1 · one\nCDU [2–3]", "2 · two   ✓ in gold\nNo CDU"]
+    assert answers(curating) == "1 · one\nCDU [2–3]\n2 · two  ✓ in gold\nNo CDU"
 
 
 def test_lanes_agree_or_differ_and_notes_are_shown(curating, qtbot):
     press(qtbot, "q")
-    assert answers(curating)[1] == "2 · two\n2 → 4 Result\ntwo: <b>it follows</b>"
+    assert answers(curating).endswith("2 · two\n2 → 4 Result\ntwo: <b>it follows</b>")
     one, two = curating.workspace.stage.picture.predictions
     assert [two.style(mark).name.split()[0] for mark in two.marks] == ["agrees"] * 2 + ["differs"]
     assert len(one.sdrs.cdus) == 1
     view = curating.docks["curation"].widget().answers
-    place = view.visualItemRect(view.item(1)).center()
+    place = view.cursorRect(view.document().find("· tw")).center()
     qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
     assert "Result" in [each.label for each in curating.workspace.dialogue.relations]
 
@@ -141,4 +141,12 @@ def test_gold_that_is_added_to_the_corpus_is_no_further_annotator(
     window.close()
     exported = discviz.load(tmp_path / "corpus", layer=name).dialogues
     assert list(map(said, exported)) == list(map(said, WORK["two"]))
+    assert {pair["a"] for pair in discviz.agree(tmp_path / "corpus").pairs} == {"one"}
     assert set(open_window(tmp_path / "corpus").workspace.layers) == {"one", "two", "GOLD"}
+
+
+def test_commands_read_gold_whichever_layer_was_looked_at_last(curating, path):
+    curating.workspace.document.edit_layer("two")
+    corpus = discviz.load(path)
+    assert corpus.layer == "GOLD"
+    assert losses(corpus, "glozz")[0].startswith("Unfinished: 2 dialogues")

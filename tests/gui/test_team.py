@@ -1,12 +1,14 @@
 """Handing out, gathering and the tables, in the window."""
 
 import csv
+import shutil
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialogButtonBox, QToolButton
 
+from discviz.base.paths import SAMPLE_DATA
 from discviz.gui.analysis.links import LinkList
 from discviz.gui.common import choose as dialogs
 from discviz.gui.team.dialog import HandOutDialog
@@ -90,3 +92,5 @@ def test_a_blind_handout_stays_blind(hand_out, open_window, tmp_path):
     assert window.workspace.blind
     assert list(window.workspace.layers) == ["ann"]
     assert not window.commands["team.gather"].isEnabled()
+    window.files.open(shutil.copytree(SAMPLE_DATA / "game1", tmp_path / "own"))
+    assert not window.workspace.blind

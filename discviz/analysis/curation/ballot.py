@@ -17,12 +17,12 @@ from discviz.discourse.transcript import Transcript
 from discviz.structure.distribution import confirmed
 from discviz.structure.units import Units
 
-Kind = Literal["cuts", "cdus", "links", "acts"]
+Kind = Literal["cuts", "words", "cdus", "links", "acts"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 """In the order in which they are decided, since each is stated in terms of those before it."""
 
 Answer = frozenset[Any]
-"""Its items are offsets, `Extent`s, `Arc`s, or the fields of an act with their values."""
+"""Its items are offsets, a text, `Extent`s, `Arc`s, or the fields of an act with their values."""
 Votes = dict[int, dict[str, Answer]]
 """By the position of a gold EDU, and then by person."""
 
@@ -51,8 +51,12 @@ class Question:
     answers: Mapping[str, Answer]
     """By person. Someone whose EDU only passes through this one has no answer."""
     key: str
-    """It names who agrees with whom, so another annotator's arrival opens the question again."""
     open: bool
+
+    @property
+    def keys(self) -> list[str]:
+        """What settling stores: whose answers the curator has seen. A newcomer's is not one."""
+        return [key_of(self.key, name) for name in self.answers]
 
 
 class Ballot:
@@ -92,10 +96,9 @@ class Ballot:
     def cdus(self) -> dict[Extent, str]:
         return extents(self.gold)
 
-    @property
-    def start_key(self) -> str:
-        """Among `settled` once gold has been given what these people agree on."""
-        return key_of(sorted(self.work), self.majority)
+    def start_key(self, person: str) -> str:
+        """Among `settled` once gold has been given what this person and the others agree on."""
+        return key_of(person, self.majority)
 
     # The people's answers
 
@@ -124,6 +127,15 @@ class Ballot:
                 if first in view.covered:
                     low = bisect_right(cuts, self.starts[first])
                     votes[first][name] = frozenset(cuts[low : bisect_left(cuts, self.starts[end])])
+        return votes
+
+    def _words(self) -> Votes:
+        """Only where someone has corrected an EDU, and gold has not."""
+        votes: Votes = defaultdict(dict)
+        for name, view in self.views.items():
+            for at, text in view.corrections().items():
+                if text.split() != self.gold.edus[at].text.split():
+                    votes[at][name] = frozenset([text])
         return votes
 
     def _cdus(self) -> Votes:
@@ -207,6 +219,8 @@ class Ballot:
         if kind == "cuts":
             stretches = self.stretches.items()
             return _by_edu((a, cut) for a, b in stretches for cut in self.starts[a + 1 : b])
+        if kind == "words":
+            return {at: frozenset([self.gold.edus[at].text]) for at in self.votes(kind)}
         if kind == "acts":
             edus = enumerate(self.gold.edus)
             return _by_edu((at, field) for at, edu in edus for field in act_of(edu))
@@ -231,16 +245,19 @@ class Ballot:
     def questions(self) -> Sequence[Question]:
         """Open and settled ones, by kind and then in reading order."""
         settled, questions = set(self.gold.settled), []
-        started = self.start_key in settled
+        late = {name for name in self.work if self.start_key(name) not in settled}
         for kind in KINDS:
-            held = {} if started else self.held(kind)
+            held = self.held(kind)
             for at, answers in sorted(self.votes(kind).items()):
-                agreed = self.agreed(answers)
+                agreed, ours = self.agreed(answers), held.get(at, frozenset())
+                others = {name for name, answer in answers.items() if answer != ours}
                 decided = self._enough(list(answers.values()).count(agreed), len(answers))
                 # Work that came in after the start is not in gold yet, however unanimous.
-                if not (decided and (started or held.get(at, frozenset()) == agreed)):
-                    key = key_of(kind, self.gold.edus[at].id, sorted(camps(answers).values()))
-                    questions.append(Question(kind, at, answers, key, key not in settled))
+                if decided and kind != "words" and (ours == agreed or others.isdisjoint(late)):
+                    continue
+                key = key_of(kind, self.gold.edus[at].id)
+                unseen = any(key_of(key, name) not in settled for name in others)
+                questions.append(Question(kind, at, answers, key, unseen))
         return questions
 
     @property

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from discviz.discourse.layers import Layer
 from discviz.project import Project
+from discviz.project.database import CURATION
 from discviz.project.gathering import independent
 from discviz.project.incoming import free_name
-
-_KEY = "curation"
 
 
 class Plan(NamedTuple):
@@ -26,13 +25,13 @@ class Plan(NamedTuple):
 
     @classmethod
     def of(cls, project: Project) -> "Plan | None":
-        stored = project.recall(_KEY)
+        stored = project.recall(CURATION)
         if not stored or stored["gold"] not in project.revisions:
             return None
         return cls(stored["gold"], stored["majority"], tuple(stored["without"]))
 
     def store(self, project: Project) -> None:
-        project.remember(_KEY, self._asdict() | {"without": list(self.without)})
+        project.remember(CURATION, self._asdict() | {"without": list(self.without)})
 
     def people(self, layers: Mapping[str, Layer]) -> list[Layer]:
         out = self.gold, *self.without

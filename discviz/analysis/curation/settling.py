@@ -7,8 +7,9 @@ from itertools import accumulate
 
 from discviz.analysis.curation.ballot import KINDS, Answer, Arc, Ballot, Kind, Question
 from discviz.analysis.curation.views import Extent, extents, starts_of
+from discviz.discourse.carrying import carry
 from discviz.discourse.dialogue import Dialogue, Relation
-from discviz.discourse.edits import groups, links, segments
+from discviz.discourse.edits import groups, links, segments, words
 from discviz.discourse.edits.acts import with_act
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.transcript import Transcript
@@ -20,10 +21,11 @@ Answers = Mapping[int, Answer]
 
 def started(ballot: Ballot) -> Ballot:
     """Gold says what enough people agree on, and nothing else."""
-    for kind in KINDS:
+    # The transcript is the lead's, so no number of annotators changes its words unasked.
+    for kind in (kind for kind in KINDS if kind != "words"):
         votes = ballot.votes(kind)
         ballot = _given(ballot, kind, {at: ballot.agreed(votes[at]) for at in votes})
-    return _marked(ballot, [ballot.start_key])
+    return _marked(ballot, map(ballot.start_key, ballot.work))
 
 
 def settle(ballot: Ballot, question: Question, person: str | None) -> Ballot:
@@ -33,8 +35,9 @@ def settle(ballot: Ballot, question: Question, person: str | None) -> Ballot:
         ballot = _given(ballot, question.kind, {question.edu: question.answers[person]})
     if ballot is not before:
         for kind in KINDS[KINDS.index(question.kind) + 1 :]:
-            ballot = _given(ballot, kind, _newly_agreed(before, ballot, kind))
-    return _marked(ballot, [question.key])
+            if kind != "words":
+                ballot = _given(ballot, kind, _newly_agreed(before, ballot, kind))
+    return _marked(ballot, question.keys)
 
 
 def settle_all(ballot: Ballot, person: str | None) -> Ballot:
@@ -42,17 +45,19 @@ def settle_all(ballot: Ballot, person: str | None) -> Ballot:
     for kind in KINDS if person is not None else ():
         view, votes = ballot.views[person or ""], ballot.votes(kind)
         answers = {at: it[person] for at, it in votes.items() if person in it}
-        if kind != "acts":
+        if kind in ("cuts", "cdus", "links"):
             answers = dict.fromkeys(view.covered & ballot.held(kind).keys(), frozenset()) | answers
         ballot = _given(ballot, kind, answers)
-    return _marked(ballot, [question.key for question in ballot.questions])
+    return _marked(ballot, [key for question in ballot.questions for key in question.keys])
 
 
 def _marked(ballot: Ballot, keys: Iterable[str]) -> Ballot:
     """A dialogue with no open question is done."""
     settled = tuple(dict.fromkeys([*ballot.gold.settled, *keys]))
     ballot = ballot.after(replace(ballot.gold, settled=settled))
-    return ballot.after(replace(ballot.gold, reviewed=bool(ballot.work) and not ballot.open))
+    done = ballot.after(replace(ballot.gold, reviewed=bool(ballot.work) and not ballot.open))
+    done.questions = ballot.questions
+    return done
 
 
 def _newly_agreed(before: Ballot, now: Ballot, kind: Kind) -> Answers:
@@ -89,7 +94,18 @@ def _with_cuts(ballot: Ballot, answers: Answers) -> Dialogue:
             at = bisect_right(now, cut) - 1
             edu = gold.edus[at]
             gold = segments.split_edu(gold, edu.id, text_index(edu.text, cut - now[at]))
+    units = Units(gold)
+    for id_ in ballot.cdus.values():
+        if id_ in gold.cdu_by_id and len(edus := units.edus(id_)) == 1:
+            gold = groups.ungroup(gold, id_, gold.edus[edus[0]].id)
     return gold
+
+
+def _with_words(ballot: Ballot, answers: Answers) -> Dialogue:
+    gold = retyped = ballot.gold
+    for at, (text,) in answers.items():
+        retyped = words.retyped(retyped, gold.edus[at].id, text)
+    return carry([gold], [gold], [retyped], "cuts", same_ids=True).dialogues[0]
 
 
 def text_index(text: str, offset: int) -> int:
@@ -154,6 +170,7 @@ def _with_acts(ballot: Ballot, answers: Answers) -> Dialogue:
 
 _GIVERS: dict[Kind, Callable[[Ballot, Answers], Dialogue]] = {
     "cuts": _with_cuts,
+    "words": _with_words,
     "cdus": _with_cdus,
     "links": _with_links,
     "acts": _with_acts,

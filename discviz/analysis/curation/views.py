@@ -1,6 +1,7 @@
 """One person's annotation, stated in the EDUs and CDUs of the gold dialogue."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -91,6 +92,15 @@ class View:
     def units(self) -> set[Extent]:
         """Their CDUs, and their EDUs that gold has cut in pieces."""
         return {*self.cdus, *(tuple(each) for each in self.pieces.values() if each[1:])}
+
+    def corrections(self) -> dict[int, str]:
+        """The words that they have retyped, by the one gold EDU that those stand for."""
+        if not (first := set(self.own.first_words)):
+            return {}
+        uses = Counter(at for pieces in self.pieces.values() for at in pieces)
+        whole = (pieces[0] for pieces in self.pieces.values() if len(pieces) == 1)
+        edus = ((at, self.edus[at]) for at in whole if uses[at] == 1)
+        return {at: edu.text for at, edu in edus if not (edu.event or edu.text in first)}
 
     def head(self, unit: str) -> int | None:
         head = self._units.head(unit)

@@ -32,6 +32,8 @@ def marked(dialogue: Dialogue, with_id: bool) -> Features:
         features += ((DIALOGUE_ID, dialogue.id),)
     if dialogue.reviewed:
         features += (REVIEWED,)
+    if dialogue.settled:
+        features += (markup.CURATED,)
     return features
 
 
@@ -93,7 +95,7 @@ def annotation_model(labels: Iterable[str], acts: Iterable[str]) -> bytes:
     marks = (NOTE, BY_MODEL[0])
     sections: dict[str, dict[str, tuple[str, ...]]] = {
         "units": {
-            "Dialogue": (NOTE, DIALOGUE_ID, REVIEWED[0]),
+            "Dialogue": (NOTE, DIALOGUE_ID, *dict(markup.MARKS)),
             "Turn": _TURN_FEATURES,
             "Segment": (NOTE,),
             **dict.fromkeys(acts, (ADDRESSEE, SURFACE_ACT)),

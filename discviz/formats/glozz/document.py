@@ -224,7 +224,7 @@ class Document:
         dialogues = []
         for id_, index in zip(ids_by_place(name, len(edus)), sorted(edus), strict=True):
             features = self.bounds[index].features if self.bounds else []
-            own = [pair for pair in features if pair != REVIEWED and pair[0] != DIALOGUE_ID]
+            own = [pair for pair in features if pair not in markup.MARKS and pair[0] != DIALOGUE_ID]
             dialogue = Dialogue(
                 dict(features).get(DIALOGUE_ID) or id_,
                 tuple(edus[index]),
@@ -235,6 +235,7 @@ class Document:
                 document=name,
                 features=tuple(own),
                 reviewed=REVIEWED in features,
+                settled=markup.CURATED[:1] if markup.CURATED in features else (),
             )
             dialogues.append(dialogue)
         return dialogues

@@ -28,6 +28,9 @@ SCOPE = ("Argument_scope", NO_CHOICE)
 DIALOGUE_ID = "Dialogue_id"
 """The feature that holds a dialogue's id, where that does not follow from its place."""
 REVIEWED = ("Reviewed", "true")
+CURATED = ("Curated", "true")
+"""Marks a dialogue of gold that was made from other layers, so that it counts as no annotator's."""
+MARKS = REVIEWED, CURATED
 SPEAKER = "Speaker"
 WORDS = "EDU_text"
 """The feature that holds an EDU's words, where they are not simply the text of its span."""

@@ -26,7 +26,6 @@ from discviz.formats.glozz.markup import (
     BY_PERSON,
     DIALOGUE_ID,
     NO_CHOICE,
-    REVIEWED,
     SCOPE,
     SPEAKER,
     WORDS,
@@ -175,7 +174,7 @@ class Patch:
         frames = {one.id: one for one in markup.annotations(self._sheet.root) if _is_frame(one)}
         for id_, one in frames.items():
             twin = sheet.old.get(id_, one)
-            features = tuple(pair for pair in twin.features if pair != REVIEWED)
+            features = tuple(pair for pair in twin.features if pair not in markup.MARKS)
             sheet.put("unit", id_, twin.type, features, (one.offsets[0], one.offsets[1]))
         sheet.remove({id_ for id_, one in sheet.old.items() if _is_frame(one)} - frames.keys())
 

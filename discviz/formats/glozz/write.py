@@ -167,7 +167,7 @@ def _new_names(
 
 def _stripped(root: Element) -> bytes:
     """The `unannotated` file of a document that had none: its units, without anyone's work."""
-    marks = [one for one in root.iter("feature") if one.get("name") == markup.REVIEWED[0]]
+    marks = [one for one in root.iter("feature") if one.get("name") in dict(markup.MARKS)]
     for element in [*root.iterchildren("relation", "schema"), *marks]:
         markup.detach(element)
     return markup.serialise(root)

@@ -51,14 +51,19 @@ class Curator(QObject):
         return self._ballot_on(dialogue) if self.plan and dialogue else None
 
     @property
+    def row(self) -> int | None:
+        """The position of the EDU that the selection leads into."""
+        dialogue, selection = self._space.dialogue, self._space.selection
+        return _row(dialogue, selection[0]) if dialogue and selection else None
+
+    @property
     def question(self) -> Question | None:
         """One at the selection; with nothing selected, the first that is open."""
         if not (ballot := self.ballot):
             return None
-        selection = self._space.selection
-        if not selection:
+        if not self._space.selection:
             return next(iter(ballot.open), None)
-        row = _row(ballot.gold, selection[0])
+        row = self.row
         here = [each for each in ballot.questions if row in rows_of(ballot, each)]
         return min(here, key=lambda it: (it.key != self._key, not it.open), default=None)
 
@@ -159,7 +164,7 @@ class Curator(QObject):
             counts[gold.id] = len(ballot.open)
             self._space.counted.emit()
             # After an undo, the question that is open again is the one to look at.
-            if id_ == gold.id and (again := [q for q in ballot.open if q.key in settled]):
+            if id_ == gold.id and (again := [q for q in ballot.open if settled.issuperset(q.keys)]):
                 self.show(again[0])
         self.changed.emit()
 
@@ -180,7 +185,6 @@ class Curator(QObject):
 
 
 def _row(dialogue: Dialogue, ref: Ref) -> int | None:
-    """The EDU that a selected thing leads into."""
     if ref.link:
         return ref.link.target
     relation = dialogue.relation_by_id.get(ref.id) if ref.kind == "relation" else None

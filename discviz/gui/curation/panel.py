@@ -1,41 +1,36 @@
 """The question at hand with its answers, over the dialogue's other questions."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QVBoxLayout, QWidget
+from html import escape
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QVBoxLayout, QWidget
 
 from discviz.analysis.curation.ballot import Ballot, Question
 from discviz.base.words import counted, shortened
 from discviz.gui.common.widgets import bold, named, plain_label
 from discviz.gui.curation.curator import Curator
 from discviz.gui.workspace.workspace import Workspace
-from discviz.workbench.curating import Option, options_of, title_of
+from discviz.workbench.curating import Option, notes_at, options_of, title_of
 
 _IDLE = "Nothing is being curated here. Choose Team ▸ Curate."
 _QUOTE = 90
 
 
 class CurationPanel(QWidget):
-    """A click on an answer takes it. The keyboard stays with the picture."""
+    """A click on a name takes that answer. The keyboard stays with the picture."""
 
     def __init__(self, workspace: Workspace, curator: Curator, buttons: list[QWidget]) -> None:
         super().__init__()
         self._space, self._curator = workspace, curator
         self._options: list[Option] = []
         self.heading, self.quote = bold(plain_label()), plain_label(quiet=True)
-        self.answers = named(QListWidget(), "Answers")
-        self.answers.setWordWrap(True)
-        self.answers.setAlternatingRowColors(True)
-        self.answers.setSpacing(3)
-        self.answers.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.answers.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self.answers.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.answers = named(QTextBrowser(openLinks=False), "Answers")
         self.questions = named(QListWidget(), "Questions in this dialogue")
         self.total = plain_label(quiet=True)
         row = QHBoxLayout()
         for widget in (self.answers, self.questions, *buttons):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for view in (self.answers, self.questions):
-            view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.questions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for button in buttons:
             row.addWidget(button)
         column = QVBoxLayout(self)
@@ -46,10 +41,13 @@ class CurationPanel(QWidget):
         column.addLayout(row)
         column.addWidget(self.questions, 2)
         column.addWidget(self.total)
-        self.answers.clicked.connect(lambda at: curator.take(self._options[at.row()].people[0]))
+        self.answers.anchorClicked.connect(self._take)
         self.questions.clicked.connect(lambda at: self._visit(at.row()))
         curator.changed.connect(self._refresh)
         self._refresh()
+
+    def _take(self, link: QUrl) -> None:
+        self._curator.take(self._options[int(link.toString())].people[0])
 
     def _visit(self, row: int) -> None:
         if ballot := self._curator.ballot:
@@ -72,19 +70,21 @@ class CurationPanel(QWidget):
 
     def _show_question(self, ballot: Ballot | None, question: Question | None) -> None:
         picture, heading, quote = self._space.stage.picture, _IDLE, ""
-        self._options = []
-        self.answers.clear()
+        self._options, parts = [], []
         if ballot and question and picture:
             heading = title_of(ballot, question) + ("" if question.open else " (settled)")
             quote = f"“{shortened(ballot.gold.edus[question.edu].text, _QUOTE)}”"
             self._options = options_of(ballot, question, picture)
             numbers = {name: number for number, name in enumerate(ballot.work, 1)}
-            for people, text, notes, held in self._options:
+            for index, (people, text, notes, held) in enumerate(self._options):
                 who = ",  ".join(f"{numbers[name]} · {name}" for name in people)
-                tick = "   ✓ in gold" if held else ""
-                self.answers.addItem("\n".join([who + tick, text, *notes]))
+                link = f'<a href="{index}"><b>{escape(who)}</b></a>{"  ✓ in gold" if held else ""}'
+                parts.append("\n".join([link, *map(escape, (text, *notes))]))
         elif ballot:
             heading = "No question here" if ballot.work else "Nobody has finished this dialogue"
             quote = f"Only {next(iter(ballot.work))} has done it." if len(ballot.work) == 1 else ""
+        if ballot and (notes := notes_at(ballot, self._curator.row)):
+            parts.append("\n".join(["<b>Notes</b>", *map(escape, notes)]))
+        self.answers.setHtml("".join(f'<p style="white-space: pre-wrap">{it}</p>' for it in parts))
         self.heading.setText(heading)
         self.quote.setText(quote)

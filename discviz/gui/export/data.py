@@ -119,8 +119,10 @@ class ExportDialog(QDialog):
     def _can_add(self) -> bool:
         """Whether the project was made from folders in STAC's layout, and writes such."""
         project = self._document.project
-        first = next(iter(project.revisions.values())).opened
-        is_stac = first.format == "glozz" and bool(first.layers) and first.path == project.source
+        corpora = (revision.opened for revision in project.revisions.values())
+        is_stac = any(
+            c.format == "glozz" and c.layers and c.path == project.source for c in corpora
+        )
         in_folder = project.source is not None and project.source.suffix.lower() != ".zip"
         return is_stac and in_folder and self._format == "glozz"
 

@@ -30,6 +30,8 @@ from discviz.project.handouts import hand_out, handed_to
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
 
+_BLIND = "hand out blind"
+
 
 class Team(QObject):
     """Its slow steps take no input meanwhile, since an edit then would be written over."""
@@ -70,6 +72,7 @@ class Team(QObject):
             choices["Those not yet handed out"] = new
         names = list(dict.fromkeys(layer.author for layer in people))
         dialog = HandOutDialog(self._window, names, choices | {"All": dialogues})
+        dialog.blind.setChecked(document.project.recall(_BLIND, False))
         attempt = self._window.commands.attempt
         dialog.buttons.accepted.connect(lambda: attempt(partial(self._hand_out, dialog)))
         dialog.open()
@@ -85,6 +88,7 @@ class Team(QObject):
             lambda: hand_out(*asked, copies_of(project), folder),
         )
         dialog.accept()
+        project.remember(_BLIND, asked[0].blind)
         files = some([path.name for path in done.files.values()], 6)
         self._store(done.gathered, f"Wrote {files} in {folder}. Send each to its annotator.")
 

@@ -83,6 +83,9 @@ class Workspace(QObject):
     # The project
 
     def adopt(self, project: Project) -> None:
+        if self.document and is_blind(self.document.project):
+            # That was the handout's choice, which a lead who looks into one must not be left with.
+            self.blind = False
         self._release()
         document = self.document = Document(project, self.undo_stack)
         document.replaced.connect(self._follow_edit)
