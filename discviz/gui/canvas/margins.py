@@ -93,7 +93,9 @@ class Overview(QWidget):
             ticks: dict[str, list[QRectF]] = {style.text: [] for style in _ERRORS}
             for pane, column in enumerate(canvas.scene.columns):
                 for file, style in enumerate(_ERRORS):
-                    tops = [r.handle.top for r in column.strip.routes if r.edge.style is style]
+                    tops = [
+                        r.handle.top for r in column.strip.routes if r.edge.style.text == style.text
+                    ]
                     if canvas.panes:
                         scrolls = canvas.panes.scrolls_of(pane, tops)
                     else:

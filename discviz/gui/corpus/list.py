@@ -91,6 +91,8 @@ class CorpusList(QWidget):
     def _point(self) -> None:
         dialogue = self._workspace.dialogue
         row = self.table.rows.get(dialogue.id) if dialogue else None
+        if row and isinstance(self.table.entries[row - 1], str):
+            self.view.scrollTo(self.table.index(row - 1, 0))
         self.view.setCurrentIndex(QModelIndex() if row is None else self.table.index(row, 0))
 
     def _summarise(self) -> None:
