@@ -44,7 +44,7 @@ from discviz.layout.picture import (
     printed_width,
 )
 from discviz.layout.tikz import tikz
-from discviz.project import gathering, storage, update_project
+from discviz.project import copies, gathering, storage, update_project
 from discviz.project.handouts import Assignment
 from discviz.project.planning import Outcome
 from discviz.report.tables import as_text, write_table
@@ -372,7 +372,7 @@ def merge(
 def agree(sources: Sequence[Source] | Source, distribution: Distribution = "head") -> Agreement:
     """The agreement of the layers in one corpus or project, or of several paths or corpora."""
     _check(distribution=distribution)
-    return agreement(gathering.annotators(_gathered(sources)), distribution)
+    return agreement(copies.annotators(_gathered(sources)), distribution)
 
 
 def progress(sources: Sequence[Source] | Source, by: workload.By = "person") -> list[Record]:
@@ -388,7 +388,7 @@ def _listed(given: Any) -> list[Any]:
 def _gathered(sources: Sequence[Source] | Source) -> list[Layer]:
     for source in (given := _listed(sources)):
         _check(source=source)
-    read = gathering.read_copies(it if isinstance(it, Corpus) else Path(it) for it in given)
+    read = copies.read_copies(it if isinstance(it, Corpus) else Path(it) for it in given)
     found = gathering.gather((), read)
     for note in found.notes:
         warnings.warn(note, stacklevel=3)

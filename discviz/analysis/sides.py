@@ -14,7 +14,7 @@ from discviz.analysis.workload import workload
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
 from discviz.discourse.dialogue import Dialogue
-from discviz.project.gathering import annotators
+from discviz.project.copies import annotators
 
 
 class Shown(NamedTuple):

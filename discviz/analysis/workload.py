@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from discviz.analysis.tables import Cell, Table
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
-from discviz.project.gathering import annotators
+from discviz.project.copies import annotators
 
 Stage = Literal["handed out", "in progress", "done"]
 By = Literal["person", "dialogue"]

@@ -30,7 +30,8 @@ TableOption = Annotated[
 
 def layers_in(paths: Sequence[Path], output: Path | None, fields: str | None) -> list[Layer]:
     """Everyone's layer. An `output` that cannot take the table is refused first."""
-    from discviz.project.gathering import gather, read_copies
+    from discviz.project.copies import read_copies
+    from discviz.project.gathering import gather
     from discviz.report.tables import require_table_name
 
     if output:

@@ -19,7 +19,7 @@ def command(
 ) -> None:
     """Measure how far annotators agree on links, labels, CDUs and EDU boundaries."""
     from discviz.analysis.agreement import agreement
-    from discviz.project.gathering import annotators
+    from discviz.project.copies import annotators
 
     people = annotators(team.layers_in(paths, output, fields))
     with shared.progress_bar("Comparing") as progress, lasting_objects():

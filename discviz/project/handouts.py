@@ -20,17 +20,16 @@ from discviz.base.progress import Progress, silent, tracked
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT_FIELDS, NOTE, Dialogue, Features, act_of
 from discviz.discourse.layers import Layer
-from discviz.project.gathering import (
+from discviz.project.copies import (
     HANDOUT,
     Copy,
-    Gathered,
     Trace,
     campaign_of,
-    gather,
     handout_of,
     identity_in,
     read_copies,
 )
+from discviz.project.gathering import Gathered, gather
 from discviz.project.incoming import Reading, prepared
 from discviz.project.project import Project
 from discviz.project.sqlite import SUFFIX

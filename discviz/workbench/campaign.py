@@ -17,16 +17,8 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
 from discviz.project import SUFFIX, Project, handouts, open_project
 from discviz.project.claiming import claim
-from discviz.project.gathering import (
-    HANDOUT,
-    Gathered,
-    Trace,
-    annotators,
-    campaign_of,
-    copies_of,
-    gather,
-    read_copies,
-)
+from discviz.project.copies import HANDOUT, Trace, annotators, campaign_of, copies_of, read_copies
+from discviz.project.gathering import Gathered, gather
 from discviz.project.incoming import Reading, prepared
 from discviz.project.revision import layer_called
 from discviz.project.sqlite import gone

@@ -11,7 +11,7 @@ from discviz.base.errors import DiscvizError
 from discviz.decoding.settings import Settings
 from discviz.discourse.layers import Layer
 from discviz.project import Project
-from discviz.project.gathering import HANDOUT
+from discviz.project.copies import HANDOUT
 from discviz.scoring.models import SHIPPED
 from discviz.systems.presets import load_preset
 from discviz.systems.system import System

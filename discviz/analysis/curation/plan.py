@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from discviz.discourse.layers import Layer
 from discviz.project import Project
+from discviz.project.copies import independent
 from discviz.project.database import CURATION
-from discviz.project.gathering import independent
 from discviz.project.incoming import free_name
 
 

@@ -24,7 +24,8 @@ from discviz.gui.files.opening import readable
 from discviz.gui.team.dialog import HandOutDialog
 from discviz.gui.team.tables import TeamPage
 from discviz.gui.workspace.document import Document
-from discviz.project.gathering import Gathered, copies_of, gather, read_copies
+from discviz.project.copies import copies_of, read_copies
+from discviz.project.gathering import Gathered, gather
 from discviz.project.handouts import hand_out, handed_to
 
 if TYPE_CHECKING:
