@@ -95,7 +95,7 @@ def test_libraries_are_installed_on_a_yes_or_by_root_with_no_terminal(
 
 
 def test_libraries_are_offered_only_by_a_command_that_uses_qt(installed, qapp, capsys, monkeypatch):
-    monkeypatch.setattr("discviz.gui.app.run", lambda path, layer: 0)
+    monkeypatch.setattr("discviz.gui.app.run", lambda path, layer, fields: 0)
     run(capsys, "stats", SAMPLE_DATA)
     assert installed == []
     run(capsys, "render", SAMPLE_DATA, "-o", "f.dot", "--lanes", "gold")
