@@ -2,16 +2,13 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, get_args
-
-from numpy import ndarray
+from typing import Any
 
 from discviz import decoding
-from discviz.analysis import evaluation, workload
-from discviz.analysis.agreement import Agreement, agreement
+from discviz.analysis import evaluation
 from discviz.analysis.comparison import Comparison
 from discviz.analysis.comparison_tables import table_of
 from discviz.analysis.counting import Counting
@@ -20,8 +17,10 @@ from discviz.analysis.labels import label_map, read_label_map
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.parser_files import compare_files
 from discviz.analysis.records import Record, records
+from discviz.api.arguments import PATH, Source, check, inventory_of
+from discviz.api.drawing import draw
+from discviz.api.teams import agree, hand_out, merge, progress
 from discviz.base.errors import DiscvizError
-from discviz.base.files import write_text
 from discviz.base.process import collector_paused
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Value
@@ -32,20 +31,7 @@ from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
 from discviz.formats.glozz import save as glozz
 from discviz.formats.records.choice import checked
-from discviz.layout.figures import Figure, as_svg, figure
-from discviz.layout.picture import (
-    Kind,
-    Options,
-    Paper,
-    PaperLabels,
-    PaperNodes,
-    Prediction,
-    View,
-    printed_width,
-)
-from discviz.layout.tikz import tikz
-from discviz.project import copies, gathering, storage, update_project
-from discviz.project.handouts import Assignment
+from discviz.project import storage, update_project
 from discviz.project.planning import Outcome
 from discviz.report.tables import as_text, write_table
 from discviz.structure import distribution as distributions
@@ -55,57 +41,8 @@ from discviz.systems import parsing
 from discviz.systems.functions.calling import Scoring
 from discviz.systems.functions.function import table_for
 from discviz.systems.system import System
-from discviz.workbench import campaign, pictures
 
-__all__ = ["DiscvizError", "Pin"]
-
-_PATH = str, os.PathLike
-_KINDS: dict[str, tuple[str, Any]] = {
-    "path": ("a path", _PATH),
-    "model": ("a name, a path or a function", (*_PATH, Callable)),
-    "corpus": ("a corpus, as `load` gives", Corpus),
-    "gold": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
-    "predicted": ("a corpus, as `parse` gives, or a path", (Corpus, *_PATH)),
-    "source": ("a corpus, as `load` gives, or a path", (Corpus, *_PATH)),
-    "folder": ("a path", _PATH),
-    **dict.fromkeys(("people", "dialogues"), ("a list of names", list | tuple | set)),
-    **dict.fromkeys(("overlap", "share"), ("a whole number", int)),
-    "systems": ("a dict of names and files", Mapping),
-    "fields": ("a dict of roles and the names of fields", Mapping),
-    "subject": ("a system's name", str),
-    "dialogue": ("one of a corpus's `dialogues`", Dialogue),
-    "scores": ("what `score` gives, or a scoring function", (ScoreTable, Mapping, list, ndarray)),
-    "result": ("what `decode` gives", Result),
-    "inventory": ("a corpus's `inventory`", Inventory),
-    "pins": ("a list of `Pin`s", Iterable),
-    "pins by id": ("a dictionary of lists of `Pin`s, by dialogue id", Mapping),
-    "rules": ("a list of rules, such as ['forbid(distance>5)']", list | tuple),
-    "lanes": ("a list of lanes, such as ['gold']", list | tuple),
-    "pin": ("a `Pin`", Pin),
-    "links": ("a list of links", Iterable),
-    "link": ("a source, a target and a label", tuple | list),
-    **dict.fromkeys(("preset", "layer", "format"), ("a name", str)),
-}
-_CHOICES = {
-    "distribution": Distribution,
-    "view": View,
-    "by": workload.By,
-    "lane": Kind,
-    "style": Literal["screen", "paper"],
-    "nodes": PaperNodes,
-    "label_names": PaperLabels,
-}
-
-
-def _check(optional: Mapping[str, object] | None = None, **required: object) -> None:
-    """Refuse arguments of the wrong kind, by name. An optional one may be None."""
-    given = {name: value for name, value in (optional or {}).items() if value is not None}
-    for name, value in (required | given).items():
-        if name in _CHOICES:
-            if not (isinstance(value, str) and value in get_args(_CHOICES[name])):
-                raise DiscvizError(f"{value!r} is not one of {', '.join(get_args(_CHOICES[name]))}")
-        elif not isinstance(value, _KINDS[name][1]):
-            raise DiscvizError(f"{name} must be {_KINDS[name][0]}, not {type(value).__name__}")
+__all__ = ["DiscvizError", "Pin", "agree", "draw", "hand_out", "merge", "progress"]
 
 
 @collector_paused()
@@ -120,7 +57,7 @@ def load(
 
     `fields` says how to read an unknown table or JSON, as in `{"speaker": "who", "text": "said"}`.
     """
-    _check({"layer": layer, "fields": fields}, path=path)
+    check({"layer": layer, "fields": fields}, path=path)
     corpus = storage.load(path, layer=layer, fields=checked(fields or {}))
     if not skip_bad:
         storage.require_whole(corpus, Path(path), "To go on without it: skip_bad=True.")
@@ -139,20 +76,20 @@ def save(
     replace: bool = False,
 ) -> None:
     """Write the corpus, by default in the format that the name ends in, or else as flat JSON."""
-    _check({"format": format}, corpus=corpus, path=path, distribution=distribution, layer=layer)
+    check({"format": format}, corpus=corpus, path=path, distribution=distribution, layer=layer)
     storage.save(corpus, path, format, distribution=distribution, layer=layer, replace=replace)
 
 
 def add_layer(corpus: Corpus, name: str, *, replace: bool = False) -> None:
     """Write the corpus as a layer of the STAC corpus that it was read from, beside the others."""
-    _check(corpus=corpus, layer=name)
+    check(corpus=corpus, layer=name)
     glozz.add_layer(corpus, name, replace)
 
 
 def update(project: Path | str, source: Path | str, *, add: bool = False) -> Outcome:
     """Take a new version of its corpus into a project, or with `add` further dialogues."""
     for path in (project, source):
-        _check(path=path)
+        check(path=path)
     outcome = update_project(Path(project), Path(source), add=add)
     for problem in outcome.problems:
         warnings.warn(problem, stacklevel=2)
@@ -163,8 +100,8 @@ def distribute(
     dialogue: Dialogue, distribution: Distribution = "head", *, inventory: Inventory | None = None
 ) -> DependencyGraph:
     """The annotation as links between EDU positions, each mapped to where it came from."""
-    _check({"inventory": inventory}, dialogue=dialogue, distribution=distribution)
-    return distributions.distribute(dialogue, distribution, inventory or _inventory(dialogue))
+    check({"inventory": inventory}, dialogue=dialogue, distribution=distribution)
+    return distributions.distribute(dialogue, distribution, inventory or inventory_of(dialogue))
 
 
 def score(
@@ -174,7 +111,7 @@ def score(
     model: str | Path | Scoring = "default",
 ) -> ScoreTable:
     """The scores that came with the dialogue, or else the model's. A function is always called."""
-    _check(dialogue=dialogue, distribution=distribution, model=model)
+    check(dialogue=dialogue, distribution=distribution, model=model)
     system = System.shipped().with_model(_source(model))
     if dialogue.scores and not system.function:
         return dialogue.scores
@@ -193,7 +130,7 @@ def decode(
     **settings: Value,
 ) -> Result:
     """One dialogue's best graph. Keywords such as `decoder="mst"` or `max_out=3` are settings."""
-    _check({"scores": scores, "inventory": inventory}, dialogue=dialogue)
+    check({"scores": scores, "inventory": inventory}, dialogue=dialogue)
     pins = _pins(dialogue, pins)
     # With scores at hand, the preset's model is not needed.
     system = _system(preset, distribution, None if scores is None else "default", settings, rules)
@@ -219,7 +156,7 @@ def parse(
     **settings: Value,
 ) -> Corpus:
     """The corpus with predictions in place of its annotation, ready to evaluate or save."""
-    _check({"pins by id": pins}, corpus=corpus)
+    check({"pins by id": pins}, corpus=corpus)
     by_id = {dialogue.id: dialogue for dialogue in corpus.dialogues}
     if stray := [id_ for id_ in pins or {} if id_ not in by_id]:
         raise DiscvizError(f"pins are given for {stray[0]!r}, which is no dialogue's id")
@@ -248,7 +185,7 @@ def evaluate(
 
     Each of the three may be a path, and a parser's file may be in any shape that is read.
     """
-    _check({"distribution": distribution}, gold=gold, predicted=predicted)
+    check({"distribution": distribution}, gold=gold, predicted=predicted)
     names = _label_names(labels)
     if not isinstance(gold, Corpus):
         gold = load(gold, skip_bad=skip_bad)
@@ -260,14 +197,11 @@ def find(
     corpus: Corpus, pattern: str, *, distribution: Distribution | None = None
 ) -> list[dict[str, Any]]:
     """A record for each relation that matches or, given a distribution, for each link."""
-    _check({"distribution": distribution}, corpus=corpus)
+    check({"distribution": distribution}, corpus=corpus)
     asked = parse_pattern(pattern)
     asked.check_on(corpus.inventory, corpus.dialogues)
     found = find_links(corpus.dialogues, asked, corpus.inventory, distribution)
     return [link._asdict() for link in found]
-
-
-Source = Corpus | Path | str
 
 
 @dataclass(frozen=True)
@@ -285,7 +219,7 @@ class Compared:
 
     def save(self, path: Path | str, table: str = "scores") -> None:
         """Write one of those tables as .tex or .csv."""
-        _check(path=path)
+        check(path=path)
         write_table(table_of(self._comparison, table), Path(path), self._comparison.basis)
 
     def as_data(self) -> dict[str, Any]:
@@ -307,7 +241,7 @@ def compare(
     skip_bad: bool = False,
 ) -> Compared:
     """Compare systems, each a file or a list of its seeds' files. A `difference` is b minus a."""
-    _check({"distribution": distribution, "subject": subject}, gold=gold, systems=systems)
+    check({"distribution": distribution, "subject": subject}, gold=gold, systems=systems)
     reference = gold if isinstance(gold, Corpus) else load(gold, skip_bad=skip_bad)
     files = {}
     for name, given in systems.items():
@@ -340,162 +274,29 @@ def errors(
     return rows
 
 
-def hand_out(
-    path: Path | str,
-    people: Sequence[str],
-    folder: Path | str,
-    *,
-    overlap: int = 1,
-    share: int = 100,
-    blind: bool = False,
-    dialogues: Sequence[str] | None = None,
-    new: bool = False,
-    layer: str | None = None,
-) -> dict[str, Path]:
-    """Write one project a person. `dialogues` are names of dialogues or games; all by default."""
-    optional = {"dialogues": dialogues, "layer": layer}
-    _check(optional, path=path, people=people, folder=folder, overlap=overlap, share=share)
-    assignment = Assignment([str(name).strip() for name in people], overlap, share, blind)
-    return campaign.hand_out(Path(path), assignment, Path(folder), dialogues, new, layer)[0].files
-
-
-def merge(
-    paths: Sequence[Path | str] | Path | str, output: Path | str, *, majority: bool = False
-) -> campaign.Merged:
-    """Make or add to one project with everyone's layer, and a gold layer of what all agree on."""
-    _check(path=output)
-    for path in (paths := _listed(paths)):
-        _check(path=path)
-    return campaign.merge(list(map(Path, paths)), Path(output), majority)
-
-
-def agree(sources: Sequence[Source] | Source, distribution: Distribution = "head") -> Agreement:
-    """The agreement of the layers in one corpus or project, or of several paths or corpora."""
-    _check(distribution=distribution)
-    return agreement(copies.annotators(_gathered(sources)), distribution)
-
-
-def progress(sources: Sequence[Source] | Source, by: workload.By = "person") -> list[Record]:
-    """Who has been given what, and has done what: one record a person or a dialogue."""
-    _check(by=by)
-    return workload.workload(_gathered(sources), by).records()
-
-
-def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def _gathered(sources: Sequence[Source] | Source) -> list[Layer]:
-    for source in (given := _listed(sources)):
-        _check(source=source)
-    read = copies.read_copies(it if isinstance(it, Corpus) else Path(it) for it in given)
-    found = gathering.gather((), read)
-    for note in found.notes:
-        warnings.warn(note, stacklevel=3)
-    return found.layers
-
-
 def _predictions(predicted: Any, gold: Corpus, skip_bad: bool) -> Corpus:
-    _check(predicted=predicted)
+    check(predicted=predicted)
     if isinstance(predicted, Corpus):
         return predicted
     return evaluation.predictions_in(predicted, gold, skip_bad=skip_bad)
 
 
 def _label_names(labels: Mapping[str, object] | Path | str | None) -> dict[str, str]:
-    return read_label_map(Path(labels)) if isinstance(labels, _PATH) else label_map(labels or {})
-
-
-@dataclass(frozen=True)
-class Drawing:
-    """A picture, which Jupyter shows."""
-
-    _page: Figure = field(repr=False)
-
-    @property
-    def svg(self) -> str:
-        return as_svg(self._page)
-
-    @property
-    def tikz(self) -> str:
-        return tikz(self._page)
-
-    def save(self, path: Path | str) -> None:
-        """Write it as .svg or .tex."""
-        _check(path=path)
-        if (suffix := Path(path).suffix.lower()) not in (".svg", ".tex"):
-            raise DiscvizError(f"{path}: give .svg or .tex; `discviz render` writes PDF and PNG")
-        write_text(Path(path), self.svg if suffix == ".svg" else self.tikz)
-
-    def _repr_svg_(self) -> str:
-        return self.svg
-
-
-def draw(
-    dialogue: Dialogue,
-    result: Result | None = None,
-    *,
-    distribution: Distribution = "head",
-    view: View | None = None,
-    overlay: bool = False,
-    inventory: Inventory | None = None,
-    lanes: Sequence[Kind] = get_args(Kind),
-    label_names: PaperLabels | None = None,
-    style: Literal["screen", "paper"] = "screen",
-    width: str | None = None,
-    nodes: PaperNodes | None = None,
-    mono: bool = False,
-    titles: bool = False,
-    legend: bool = False,
-) -> Drawing:
-    """The gold SDRS, its dependency graph and, given a result, the prediction against it.
-
-    The keywords are the options of `discviz render`. A figure that does not fit gives a warning.
-    """
-    optional = {"result": result, "inventory": inventory, "view": view}
-    _check(optional, dialogue=dialogue, distribution=distribution, style=style, lanes=lanes)
-    _check({"nodes": nodes, "label_names": label_names})
-    for name in lanes:
-        _check(lane=name)
-    paper = None
-    if style == "paper" or width or nodes or mono or titles or legend:
-        paper = Paper(
-            printed_width(str(width or "7.7cm")), nodes, label_names, mono, titles, legend
-        )
-    options = Options(view or ("graph" if paper else "transcript"), overlay, tuple(lanes))
-    if result and any(max(link.source, link.target) >= len(dialogue.edus) for link in result.links):
-        raise DiscvizError(f"{dialogue.id}: the result is that of a longer dialogue")
-    picture = pictures.annotated(dialogue, inventory or _inventory(dialogue), distribution)
-    if result:
-        lane = Prediction(message=result.message)
-        if result.status != "impossible":
-            lane = pictures.marked(picture, lane.title, "", result.links)
-        picture = replace(picture, predictions=(lane,))
-    page = figure(picture, replace(options, full_labels=label_names == "full", paper=paper))
-    for note in page.notes:
-        warnings.warn(note, stacklevel=2)
-    return Drawing(page)
-
-
-Dialogue.drawer = lambda dialogue: draw(dialogue).svg
+    return read_label_map(Path(labels)) if isinstance(labels, PATH) else label_map(labels or {})
 
 
 def to_networkx(dialogue: Dialogue, links: Iterable[Link]) -> Any:
     """A `MultiDiGraph` over EDU positions, whose edge keys are labels."""
     import networkx
 
-    _check(dialogue=dialogue, links=links)
+    check(dialogue=dialogue, links=links)
     graph = networkx.MultiDiGraph(id=dialogue.id)
     for position, edu in enumerate(dialogue.edus):
         graph.add_node(position, id=edu.id, speaker=edu.speaker, text=edu.text)
     for link in links:
-        _check(link=link if not isinstance(link, Sequence) or len(link) == 3 else None)
+        check(link=link if not isinstance(link, Sequence) or len(link) == 3 else None)
         graph.add_edge(*link, label=link[2])
     return graph
-
-
-def _inventory(dialogue: Dialogue) -> Inventory:
-    return inventory_for(relation.label for relation in dialogue.relations)
 
 
 def _source(model: str | Path | Scoring) -> str | Scoring:
@@ -503,9 +304,9 @@ def _source(model: str | Path | Scoring) -> str | Scoring:
 
 
 def _pins(dialogue: Dialogue, pins: Iterable[Pin]) -> list[Pin]:
-    _check(pins=pins)
+    check(pins=pins)
     for pin in (pins := list(pins)):
-        _check(pin=pin)
+        check(pin=pin)
         if stray := [end for end in pin[:2] if end not in dialogue.position]:
             raise DiscvizError(f"{dialogue.id}: a pin names {stray[0]!r}, which is no EDU's id")
     return pins
@@ -518,7 +319,7 @@ def _system(
     changes: dict[str, Value],
     rules: Sequence[str],
 ) -> System:
-    _check({"distribution": distribution, "model": model}, preset=preset, rules=rules)
+    check({"distribution": distribution, "model": model}, preset=preset, rules=rules)
     # As text, so that "off" and NumPy's numbers mean what they do under --set.
     texts = [f"{name}={value}" for name, value in changes.items()]
     source = None if model is None else _source(model)

@@ -1,0 +1,78 @@
+"""Checking what a script passes, so that a mistake gets a sentence and not a traceback."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from numpy import ndarray
+
+from discviz.analysis import workload
+from discviz.base.errors import DiscvizError
+from discviz.decoding.result import Result
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Pin
+from discviz.discourse.labels import Inventory, inventory_for
+from discviz.discourse.scores import ScoreTable
+from discviz.layout.picture import (
+    Kind,
+    PaperLabels,
+    PaperNodes,
+    View,
+)
+from discviz.structure.distribution import Distribution
+
+PATH = str, os.PathLike
+_KINDS: dict[str, tuple[str, Any]] = {
+    "path": ("a path", PATH),
+    "model": ("a name, a path or a function", (*PATH, Callable)),
+    "corpus": ("a corpus, as `load` gives", Corpus),
+    "gold": ("a corpus, as `load` gives, or a path", (Corpus, *PATH)),
+    "predicted": ("a corpus, as `parse` gives, or a path", (Corpus, *PATH)),
+    "source": ("a corpus, as `load` gives, or a path", (Corpus, *PATH)),
+    "folder": ("a path", PATH),
+    **dict.fromkeys(("people", "dialogues"), ("a list of names", list | tuple | set)),
+    **dict.fromkeys(("overlap", "share"), ("a whole number", int)),
+    "systems": ("a dict of names and files", Mapping),
+    "fields": ("a dict of roles and the names of fields", Mapping),
+    "subject": ("a system's name", str),
+    "dialogue": ("one of a corpus's `dialogues`", Dialogue),
+    "scores": ("what `score` gives, or a scoring function", (ScoreTable, Mapping, list, ndarray)),
+    "result": ("what `decode` gives", Result),
+    "inventory": ("a corpus's `inventory`", Inventory),
+    "pins": ("a list of `Pin`s", Iterable),
+    "pins by id": ("a dictionary of lists of `Pin`s, by dialogue id", Mapping),
+    "rules": ("a list of rules, such as ['forbid(distance>5)']", list | tuple),
+    "lanes": ("a list of lanes, such as ['gold']", list | tuple),
+    "pin": ("a `Pin`", Pin),
+    "links": ("a list of links", Iterable),
+    "link": ("a source, a target and a label", tuple | list),
+    **dict.fromkeys(("preset", "layer", "format"), ("a name", str)),
+}
+_CHOICES = {
+    "distribution": Distribution,
+    "view": View,
+    "by": workload.By,
+    "lane": Kind,
+    "style": Literal["screen", "paper"],
+    "nodes": PaperNodes,
+    "label_names": PaperLabels,
+}
+
+
+def check(optional: Mapping[str, object] | None = None, **required: object) -> None:
+    """Refuse arguments of the wrong kind, by name. An optional one may be None."""
+    given = {name: value for name, value in (optional or {}).items() if value is not None}
+    for name, value in (required | given).items():
+        if name in _CHOICES:
+            if not (isinstance(value, str) and value in get_args(_CHOICES[name])):
+                raise DiscvizError(f"{value!r} is not one of {', '.join(get_args(_CHOICES[name]))}")
+        elif not isinstance(value, _KINDS[name][1]):
+            raise DiscvizError(f"{name} must be {_KINDS[name][0]}, not {type(value).__name__}")
+
+
+Source = Corpus | Path | str
+
+
+def inventory_of(dialogue: Dialogue) -> Inventory:
+    return inventory_for(relation.label for relation in dialogue.relations)

@@ -1,0 +1,72 @@
+"""The library's functions for several annotators."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from discviz.analysis import workload
+from discviz.analysis.agreement import Agreement, agreement
+from discviz.analysis.records import Record
+from discviz.api.arguments import Source, check
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.layers import Layer
+from discviz.project import copies, gathering
+from discviz.project.handouts import Assignment
+from discviz.structure.distribution import Distribution
+from discviz.workbench import campaign
+
+
+def hand_out(
+    path: Path | str,
+    people: Sequence[str],
+    folder: Path | str,
+    *,
+    overlap: int = 1,
+    share: int = 100,
+    blind: bool = False,
+    dialogues: Sequence[str] | None = None,
+    new: bool = False,
+    layer: str | None = None,
+) -> dict[str, Path]:
+    """Write one project a person. `dialogues` are names of dialogues or games; all by default."""
+    optional = {"dialogues": dialogues, "layer": layer}
+    check(optional, path=path, people=people, folder=folder, overlap=overlap, share=share)
+    assignment = Assignment([str(name).strip() for name in people], overlap, share, blind)
+    return campaign.hand_out(Path(path), assignment, Path(folder), dialogues, new, layer)[0].files
+
+
+def merge(
+    paths: Sequence[Path | str] | Path | str, output: Path | str, *, majority: bool = False
+) -> campaign.Merged:
+    """Make or add to one project with everyone's layer, and a gold layer of what all agree on."""
+    check(path=output)
+    for path in (paths := _listed(paths)):
+        check(path=path)
+    return campaign.merge(list(map(Path, paths)), Path(output), majority)
+
+
+def agree(sources: Sequence[Source] | Source, distribution: Distribution = "head") -> Agreement:
+    """The agreement of the layers in one corpus or project, or of several paths or corpora."""
+    check(distribution=distribution)
+    return agreement(copies.annotators(_gathered(sources)), distribution)
+
+
+def progress(sources: Sequence[Source] | Source, by: workload.By = "person") -> list[Record]:
+    """Who has been given what, and has done what: one record a person or a dialogue."""
+    check(by=by)
+    return workload.workload(_gathered(sources), by).records()
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _gathered(sources: Sequence[Source] | Source) -> list[Layer]:
+    for source in (given := _listed(sources)):
+        check(source=source)
+    read = copies.read_copies(it if isinstance(it, Corpus) else Path(it) for it in given)
+    found = gathering.gather((), read)
+    for note in found.notes:
+        warnings.warn(note, stacklevel=3)
+    return found.layers
