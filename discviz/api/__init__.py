@@ -115,7 +115,7 @@ def score(
     system = System.shipped().with_model(_source(model))
     if dialogue.scores and not system.function:
         return dialogue.scores
-    return system.scorer({}).table(dialogue, distribution)
+    return system.fetched().scorer({}).table(dialogue, distribution)
 
 
 def decode(

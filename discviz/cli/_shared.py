@@ -96,8 +96,8 @@ ModelOption = Annotated[
     typer.Option(
         "--model",
         metavar="NAME",
-        help="default chooses among stac, molweni, minecraft, annodis and general. Or maxent, a "
-        "model file, or FILE.py:FUNCTION.",
+        help="default chooses among stac, molweni, minecraft, annodis and general. Or maxent, "
+        "neural, a model file, or FILE.py:FUNCTION.",
     ),
 ]
 LabelsOption = Annotated[

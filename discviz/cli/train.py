@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from discviz.base.errors import DiscvizError
 from discviz.cli._shared import (
     FieldsOption,
     JsonOption,
@@ -13,7 +14,9 @@ from discviz.cli._shared import (
     keep_input,
     open_corpus,
     progress_bar,
+    warn,
 )
+from discviz.scoring.encoder import EPOCHS, SUFFIX
 
 
 def command(
@@ -34,6 +37,19 @@ def command(
     credit: Annotated[
         str, typer.Option("--credit", metavar="TEXT", help="The data's credit, kept in the file.")
     ] = "",
+    encoder: Annotated[
+        str | None,
+        typer.Option(
+            "--encoder",
+            metavar="NAME",
+            help="Also fine-tune this encoder: a folder, or a name on the Hugging Face hub. "
+            f"FILE then ends in {SUFFIX}.",
+        ),
+    ] = None,
+    epochs: Annotated[
+        int | None,
+        typer.Option("--epochs", min=1, max=100, help=f"Of the encoder; {EPOCHS} by default."),
+    ] = None,
     layer: LayerOption = None,
     fields: FieldsOption = None,
     as_json: JsonOption = False,
@@ -41,12 +57,23 @@ def command(
     """Train a model on your own annotation, and score it on held-out games."""
     from discviz.experiments.training import merged, train_model
 
+    if epochs and not encoder:
+        raise DiscvizError("--epochs is for an encoder; name one with --encoder")
     keep_input(output, *paths)
     corpus = merged([open_corpus(path, layer, fields=fields) for path in paths])
-    with progress_bar("Training") as progress:
-        report = train_model(
-            corpus, output, kind=kind, folds=folds, credit=credit, progress=progress
-        )
+    if encoder:
+        from discviz.scoring.encoder.pretrained import require_extra
+
+        require_extra()
+        from discviz.experiments.fine_tuning import FineTuning
+
+        run = FineTuning(corpus, output, encoder, epochs or EPOCHS, progress_bar, warn)
+        report = run.train(kind, folds, credit)
+    else:
+        with progress_bar("Training") as progress:
+            report = train_model(
+                corpus, output, kind=kind, folds=folds, credit=credit, progress=progress
+            )
     scores = {
         distribution: {"link": score.link.ratios, "labelled": score.labelled.ratios}
         for distribution, score in report.scores.items()

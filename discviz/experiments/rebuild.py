@@ -9,7 +9,8 @@ import typer
 from discviz.experiments.training import merged, train_model
 from discviz.project.storage import load
 from discviz.scoring.choosing import GENRES, PROFILES, Profiles
-from discviz.scoring.models import model_path
+from discviz.scoring.models import load_model, model_path
+from discviz.systems.neural import SHIPPED_FILE, SHIPPED_PLAIN
 
 app = typer.Typer(add_completion=False)
 _STAC = (
@@ -46,6 +47,16 @@ def model(name: str, paths: list[Path]) -> None:
     """Train one shipped model on these corpora."""
     corpus = merged([load(path) for path in paths])
     print(train_model(corpus, model_path(name), **BUILDS[name]._asdict()).summary)
+
+
+@app.command()
+def neural(paths: list[Path]) -> None:
+    """Train the encoder's adapters, on the corpora that `stac` was trained on."""
+    from discviz.experiments.fine_tuning import FineTuning
+
+    corpus = merged([load(path) for path in paths])
+    run = FineTuning(corpus, SHIPPED_FILE, "FacebookAI/roberta-base", say=print)
+    print(run.beside(load_model(SHIPPED_PLAIN), folds=4).summary)
 
 
 @app.command()

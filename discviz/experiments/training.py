@@ -1,6 +1,6 @@
 """Train a model on a corpus, and score it on games that its folds left out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import game_of
+from discviz.scoring.encoder import is_neural
 from discviz.scoring.games import GameIndex
 from discviz.scoring.stacking import KINDS, Recipe
 from discviz.scoring.training import Selection, fit_model, select
@@ -56,7 +57,15 @@ def merged(corpora: Sequence[Corpus]) -> Corpus:
     return Corpus(tuple(dialogues), inventory, " + ".join(corpus.name for corpus in corpora))
 
 
-def _summary(selection: Selection, report: Report) -> str:
+def selected(corpus: Corpus) -> Selection:
+    try:
+        return select(corpus.dialogues)
+    except DiscvizError as error:
+        raise DiscvizError(f"{corpus.path or corpus.name}: {error}") from error
+
+
+def summarised(report: Report, selection: Selection, others: Mapping[str, Tally]) -> Report:
+    """`others` are further scores to compare with."""
     unit = "game" if selection.by_game else "dialogue"
     lines = [
         f"Trained on {report.dialogues:,} dialogues with {selection.links:,} relations, "
@@ -67,12 +76,12 @@ def _summary(selection: Selection, report: Report) -> str:
     if selection.left_out:
         lines.append(f"Left out as repeated or unannotated: {len(selection.left_out):,}.")
     lines.append("Held-out F1 against the confirmed annotation (best preset, links counting):")
-    rows = [*report.scores.items(), ("head, by the last decoder", report.baseline)]
+    rows = [*report.scores.items(), *others.items(), ("head, by the last decoder", report.baseline)]
     lines += [
         f"  {name}: link {score.link.f1:.3f}, labelled {score.labelled.f1:.3f}"
         for name, score in rows
     ]
-    return "\n".join([*lines, f"Saved as {report.path}"])
+    return replace(report, summary="\n".join([*lines, f"Saved as {report.path}"]))
 
 
 def train_model(
@@ -87,12 +96,11 @@ def train_model(
     """Nothing is written if the work is cancelled."""
     if kind not in KINDS:
         raise DiscvizError(f"no kind of model is called {kind!r}; there are {', '.join(KINDS)}")
+    if is_neural(str(out.absolute())):
+        raise DiscvizError(f"{out}: such a name is for a model with an encoder; see --encoder")
     if out.is_dir():
         raise DiscvizError(f"{out}: is a folder; name a file for the model")
-    try:
-        selection = select(corpus.dialogues)
-    except DiscvizError as error:
-        raise DiscvizError(f"{corpus.path or corpus.name}: {error}") from error
+    selection = selected(corpus)
     # An output that cannot be written is found now, and not after minutes of work.
     with naming(out):
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -116,4 +124,4 @@ def train_model(
     baseline = measure(selection.dialogues, "head", Settings("last"), finishing)
     model.save(out)
     report = Report(out, "", len(selection.dialogues), len(model.folds), scores, baseline)
-    return replace(report, summary=_summary(selection, report))
+    return summarised(report, selection, {})

@@ -269,7 +269,11 @@ def _try_out(model: Model) -> None:
 
 @lru_cache(maxsize=6)
 def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
-    content = read_bytes(path)
+    return read_model(read_bytes(path), path)
+
+
+def read_model(content: bytes, path: Path) -> Model:
+    """`path` is the file that errors name."""
     records = (
         Model,
         GameIndex,

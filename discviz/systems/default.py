@@ -132,7 +132,10 @@ class DefaultScorer(_Adapter):
 
     def _adapt(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
         table = _within(table, self._corpus.inventory) if self._corpus else table
-        return replace(table, origin=f"{reason(self.chosen(dialogue))} {table.origin}")
+        return replace(table, origin=f"{self._reason(dialogue)} {table.origin}")
+
+    def _reason(self, dialogue: Dialogue) -> str:
+        return reason(self.chosen(dialogue))
 
     def tuned_best_on(self, dialogue: Dialogue) -> bool:
         return self._scorer(dialogue).tuned_best_on(dialogue)

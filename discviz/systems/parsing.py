@@ -123,10 +123,10 @@ def asked_for(
         raise DiscvizError(f"{disobeyed} The ilp decoder obeys every rule")
     system = replace(system, settings=settings.with_rules(given))
     if callable(model) or model:
-        return system.with_model(model)
+        return system.with_model(model).fetched()
     if system.code:
         raise DiscvizError(
             f"the preset {preset!r} names code, which is never run unasked; to run it, pass "
             f"--model {system.model} (in Python, model=)"
         )
-    return system
+    return system.fetched()

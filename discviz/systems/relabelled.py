@@ -62,6 +62,13 @@ class Relabelled(Scorer):
     def own_labels(self, dialogue: Dialogue) -> tuple[str, ...]:
         return self._scorer.own_labels(dialogue)
 
+    def stand_in(self, dialogue: Dialogue) -> Scorer | None:
+        quick = self._scorer.stand_in(dialogue)
+        return quick and under_labels(quick, self._inventory)
+
+    def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
+        self._scorer.remember(dialogue, table)
+
     def _theirs(self, dialogue: Dialogue, link: Link, distribution: Distribution) -> str:
         """The likeliest of the scorer's labels that stand for the link's."""
         ranked = self._scorer.table(dialogue, distribution).ranked_labels(link.source, link.target)

@@ -57,6 +57,13 @@ class Scorer:
         """The labels that it scores, before any is mapped to the user's."""
         return self.table(dialogue).labels
 
+    def stand_in(self, dialogue: Dialogue) -> "Scorer | None":
+        """A quick scorer for now, if this one is slow and has yet to score the dialogue."""
+        return None
+
+    def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
+        """Take the `head` table that it gave in another process, and so need no stand-in."""
+
     def features(
         self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
     ) -> list[tuple[str, float]]:
@@ -74,6 +81,13 @@ class Scorer:
     def chosen(self, dialogue: Dialogue | None = None) -> str:
         """The model that it chooses for the corpus, or for one dialogue; empty if it is one."""
         return ""
+
+
+def text_key(fingerprint: str, dialogue: Dialogue, distribution: Distribution) -> bytes:
+    """Of all that a model reads, so that editing the annotation leaves the scores alone."""
+    edus = [(e.speaker, e.text, e.event, e.tokens and (e.tokens, e.spans)) for e in dialogue.edus]
+    read = ascii((SCORING_VERSION, fingerprint, distribution, dialogue.game, edus))
+    return blake2b(read.encode(), digest_size=16).digest()
 
 
 class ModelScorer(Scorer):
@@ -102,22 +116,13 @@ class ModelScorer(Scorer):
             return ""
         return sha256(read_bytes(model_path(self._source))).hexdigest()[:16]
 
-    def _key(self, dialogue: Dialogue, distribution: Distribution) -> bytes:
-        """Of all that a model reads, so that editing the annotation leaves the scores alone."""
-        edus = [
-            (e.speaker, e.text, e.event, e.tokens and (e.tokens, e.spans)) for e in dialogue.edus
-        ]
-        game = dialogue.game, dialogue.first_words
-        read = ascii((SCORING_VERSION, self.fingerprint, distribution, game, edus))
-        return blake2b(read.encode(), digest_size=16).digest()
-
     def tables(
         self,
         dialogues: Sequence[Dialogue],
         distribution: Distribution = "head",
         progress: Progress = silent,
     ) -> list[ScoreTable]:
-        keys = [self._key(dialogue, distribution) for dialogue in dialogues]
+        keys = [text_key(self.fingerprint, dialogue, distribution) for dialogue in dialogues]
         wanted = {k: d for k, d in zip(keys, dialogues, strict=True) if k not in self._tables}
         if wanted and self.fingerprint:
             self._tables |= cache.recall(list(wanted))

@@ -13,6 +13,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
 from discviz.discourse.transcript import digests
+from discviz.scoring.encoder import NEURAL, is_neural
 from discviz.scoring.models import LEARNED, SHIPPED, SUFFIX
 from discviz.structure.distribution import DISTRIBUTIONS, Distribution
 from discviz.systems.default import named_scorer
@@ -74,14 +75,31 @@ class System:
             return self.function.scorer(corpus)
         if self.code:
             raise DiscvizError(f"{self.code.short} waits for your permission to run.")
+        if is_neural(self.model):
+            from discviz.systems.neural import named_neural_scorer
+
+            return under_labels(named_neural_scorer(self.model, corpus), inventory)
         return under_labels(named_scorer(self.model, corpus), inventory)
+
+    def fetched(self) -> "System":
+        """For commands and the library: after downloading its encoder, if it needs one."""
+        if is_neural(self.model) and not self.function:
+            from discviz.scoring.encoder.pretrained import fetched
+            from discviz.systems.neural import neural_scorer
+
+            fetched(neural_scorer(self.model).encoder)
+        return self
 
     def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
         """For suggestions, which no figure counts: the model helps where a layer has no scores."""
         scorer = self.scorer(layers)
         if self.layer and not scorer.tables([dialogue])[0]:
             return replace(self, layer="").scorer(layers)
-        return scorer
+        return scorer.stand_in(dialogue) or scorer
+
+    @property
+    def has_shipped_model(self) -> bool:
+        return self.model in (*SHIPPED, NEURAL)
 
     @property
     def learned(self) -> bool:
@@ -116,7 +134,7 @@ class System:
             return replace(bare, model=function.name, function=function)
         if code := code_in(model):
             return replace(bare, model=str(code), function=FileFunction(code))
-        if model in SHIPPED:
+        if model in (*SHIPPED, NEURAL):
             return replace(bare, model=model)
         with naming(path := Path(model).absolute()):
             return replace(bare, model=str(path), modified=path.stat().st_mtime_ns)

@@ -34,6 +34,8 @@ class Decoded:
     result: Result
     sdrs: Dialogue | None = None
     """The prediction with CDUs, if they were asked for and the scorer knows them."""
+    provisional: bool = False
+    """The scores are a stand-in's, since the system's own scorer has yet to see the dialogue."""
 
     @cached_property
     def chosen(self) -> str:
@@ -64,6 +66,22 @@ def answer(question: Question, progress: Progress = silent) -> Decoded:
     if system.for_heads() != system:
         heads = answer(replace(question, system=system.for_heads(), cdus=False), progress).result
     return Decoded(question, scores, result, scorer.with_cdus(dialogue, heads.links))
+
+
+def quick_answer(question: Question, progress: Progress) -> Decoded:
+    """An answer that waits for no slow scorer."""
+    if (stand_in := question.scorer.stand_in(question.dialogue)) is None:
+        return answer(question, progress)
+    decoded = answer(replace(question, scorer=stand_in), progress)
+    origin = f"For now, without the encoder. {decoded.scores.origin}"
+    return replace(decoded, scores=replace(decoded.scores, origin=origin), provisional=True)
+
+
+def slow_scores(system: System, dialogue: Dialogue, progress: Progress) -> ScoreTable:
+    """What a provisional answer waits for. It runs in another process."""
+    from discviz.systems.neural import neural_scorer
+
+    return neural_scorer(system.model).table(dialogue)
 
 
 def binding_of(decoded: Decoded, progress: Progress) -> frozenset[str]:

@@ -57,6 +57,8 @@ def marked(picture: Picture, title: str, caption: str, links: Iterable[Link]) ->
 def system_lane(picture: Picture, name: str, decoded: Decoded) -> Prediction:
     question, result = decoded.question, decoded.result
     remarks = [decoded.chosen or question.system.source, question.system.settings.decoder]
+    if decoded.provisional:
+        remarks[0] = f"{decoded.chosen or question.scorer.name} for now, without the encoder"
     if question.dialogue.pins:
         remarks.append("with pins")
     if result.status == "impossible":

@@ -12,7 +12,6 @@ from discviz.decoding.settings import Settings
 from discviz.discourse.layers import Layer
 from discviz.project import Project
 from discviz.project.copies import HANDOUT
-from discviz.scoring.models import SHIPPED
 from discviz.systems.presets import load_preset
 from discviz.systems.system import System
 from discviz.workbench.learning import with_learned
@@ -52,7 +51,7 @@ def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
     for name, system in lineup.systems.items():
         if system.learned:
             lineup = lineup.with_lane(replace(lineup[name], system=with_learned(system, project)))
-        elif system.model not in SHIPPED and not os.path.exists(system.file):  # noqa: PTH110
+        elif not system.has_shipped_model and not os.path.exists(system.file):  # noqa: PTH110
             project.notices.append(f"The model {system.model} is gone; the default one is used.")
             lineup = lineup.with_lane(replace(lineup[name], system=system.with_model("default")))
     if (before := state.get("edited", project.edited)) != project.edited:

@@ -14,10 +14,12 @@ from discviz.discourse.corpus import Corpus
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import message_box
+from discviz.gui.decoder.encoders import with_encoder
 from discviz.gui.decoder.functions import Functions, actions
 from discviz.gui.jobs.job import Job
+from discviz.scoring import encoder
 from discviz.scoring.choosing import GENERAL, GENRES
-from discviz.scoring.models import SHIPPED, SUFFIX
+from discviz.scoring.models import SUFFIX
 from discviz.systems.scorers import model_scorer
 
 if TYPE_CHECKING:
@@ -49,13 +51,18 @@ def install(window: MainWindow) -> None:
         *(shipped(name, f"{name}, for {genre.title}") for name, genre in GENRES.items()),
         shipped(GENERAL, f"{GENERAL}, for any other text"),
         shipped("maxent", "The paper's &MaxEnt model"),
+        replace(
+            shipped(encoder.NEURAL, "&neural, for Settlers chat: better and slower"),
+            run=partial(_use, window, encoder.NEURAL),
+            tip="stac together with a text encoder, which needs PyTorch",
+        ),
         Action(
             "parser.file",
             "A model from a &file…",
             partial(_choose_model, window),
             "Parser",
             checked=lambda: (
-                not (space.system.layer or space.system.code or space.system.model in SHIPPED)
+                not (space.system.layer or space.system.code or space.system.has_shipped_model)
                 and not space.system.learned
             ),
         ),
@@ -77,15 +84,22 @@ def install(window: MainWindow) -> None:
 
 
 def _choose_model(window: MainWindow) -> None:
-    if path := choose.existing(window, "Choose a model", f"{_MODEL_FILES};;All files (*)"):
+    kinds = f"Models (*{SUFFIX} *{encoder.SUFFIX});;All files (*)"
+    if path := choose.existing(window, "Choose a model", kinds):
         _use(window, path)
 
 
-def _use(window: MainWindow, path: Path) -> None:
+def _use(window: MainWindow, path: Path | str) -> None:
     """Switch only once the file has loaded."""
     space = window.workspace
-    job = Job(lambda _: space.set_system(space.system.with_model(str(path))))
-    space.jobs.on_thread(job, lambda _: model_scorer(str(path)).model)
+
+    def switch(_: object = None) -> None:
+        space.set_system(space.system.with_model(str(path)))
+
+    if encoder.is_neural(str(path)):
+        with_encoder(window, str(path), switch)
+    else:
+        space.jobs.on_thread(Job(switch), lambda _: model_scorer(str(path)).model)
 
 
 def _train(window: MainWindow) -> None:

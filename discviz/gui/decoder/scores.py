@@ -112,7 +112,9 @@ class ScoresView(QWidget):
             if not lineup.corrected and layer.covering(covers) != layer.as_opened.covering(covers):
                 self._corrected = self._against(layer, links)
         self.dialogue.show_tally(counts)
-        self.dialogue.show_remark(self._pins.strip())
+        self.dialogue.show_remark(
+            "for now" if decoded and decoded.provisional else self._pins.strip()
+        )
         self._show_words()
 
     def _show_corpus(self) -> None:

@@ -119,13 +119,15 @@ class Suggestions(QObject):
     def _fetch(self) -> None:
         space, dialogue, system = self._space, self._space.dialogue, self._space.system
         scorer = system.model, system.layer, system.modified, system.function
-        subject = (scorer, dialogue.edus) if dialogue and space.predicting else None
+        decoded = space.stage.live.decoded
+        # A stand-in's scores give way when the model's own arrive.
+        provisional = bool(decoded and decoded.provisional)
+        subject = (scorer, dialogue.edus, provisional) if dialogue and space.predicting else None
         if subject != self._subject:
             self._subject, self.scores, self._asked = subject, None, False
             self._scoring.cancel()
         if not (dialogue and subject) or self.scores:
             return
-        decoded = space.stage.live.decoded
         asked = decoded and decoded.question
         fits = (
             asked

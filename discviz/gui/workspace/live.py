@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from discviz.discourse.dialogue import Link
+from discviz.discourse.scores import ScoreTable
 from discviz.gui.jobs.job import Job, Jobs
 from discviz.layout.picture import AWAITED, Picture, Prediction
-from discviz.workbench.live import Decoded, Question, answer, binding_of
+from discviz.workbench.live import Decoded, Question, binding_of, quick_answer, slow_scores
 from discviz.workbench.pictures import system_lane
 
 _PATIENCE_MS = 150
@@ -24,7 +25,7 @@ class LivePrediction(QObject):
     binding_changed = Signal()
 
     def __init__(self, jobs: Jobs, parent: QObject, seen: bool = True) -> None:
-        """If it is not `seen`, it finds neither what a change did nor which settings bind."""
+        """If it is not `seen`, it runs no encoder, and finds no changes or binding settings."""
         super().__init__(parent)
         self._jobs, self._seen = jobs, seen
         self.decoded: Decoded | None = None
@@ -36,7 +37,7 @@ class LivePrediction(QObject):
         self.removed: frozenset[Link] = frozenset()
         self._question: Question | str | None = None
         self._last_links: frozenset[Link] | None = None
-        self._decoding, self._probing = Job(), Job()
+        self._decoding, self._probing, self._scoring = Job(), Job(), Job()
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._slow.timeout.connect(lambda: self._withdraw("Decoding…"))
         # Finding which constraints bind takes several solves, so wait until the slider stops.
@@ -52,6 +53,7 @@ class LivePrediction(QObject):
         return self.solving or self._rest.isActive()
 
     def cancel(self) -> None:
+        self._scoring.cancel()
         if self.solving:
             self._decoding.cancel()
             self._withdraw("Decoding was stopped. Change a setting to start again.")
@@ -73,9 +75,39 @@ class LivePrediction(QObject):
             self._arrive(found)
         elif isinstance(question, Question):
             self._slow.start()
-            job = Job(self._arrive, self._withdraw)
-            self._decoding = self._jobs.on_thread(job, partial(answer, question), self._decoding)
+            self._decode(question)
+        elif question is None:
+            self._scoring.cancel()
         return stale
+
+    def _decode(self, question: Question) -> None:
+        job = Job(self._arrive, self._withdraw)
+        self._decoding = self._jobs.on_thread(job, partial(quick_answer, question), self._decoding)
+
+    def _score(self, question: Question) -> None:
+        """It goes on if the user moves on, since a cancelled process may have to load afresh."""
+
+        def arrive(table: ScoreTable) -> None:
+            question.scorer.remember(question.dialogue, table)
+            again()
+
+        def again() -> None:
+            if isinstance(self._question, Question) and self._waiting:
+                self._decode(self._question)
+
+        def fail(message: str) -> None:
+            if isinstance(self._question, Question) and self._question.scorer is question.scorer:
+                self._withdraw(message)
+            else:
+                again()
+
+        if not self._scoring.running:
+            self._scoring = Job(arrive, fail, title="Scoring with the encoder")
+            self._jobs.in_process(self._scoring, slow_scores, question.system, question.dialogue)
+
+    @property
+    def _waiting(self) -> bool:
+        return self.solving or bool(self.decoded and self.decoded.provisional)
 
     def lane(self, picture: Picture, name: str) -> Prediction:
         if not self.decoded:
@@ -94,6 +126,8 @@ class LivePrediction(QObject):
             self._rest.start()
         self.decoded, self.message = decoded, ""
         self.changed.emit()
+        if self._seen and decoded.provisional and isinstance(self._question, Question):
+            self._score(self._question)
 
     def _withdraw(self, message: str) -> None:
         self._slow.stop()

@@ -1,0 +1,231 @@
+"""The scorer that mixes a plain model with a fine-tuned encoder. Only scoring imports PyTorch."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from discviz.base.errors import DiscvizError
+from discviz.base.files import naming, read_bytes
+from discviz.base.paths import RESOURCES
+from discviz.base.progress import Progress, silent, tracked
+from discviz.discourse.corpus import Corpus
+from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.scores import ScoreTable
+from discviz.scoring.arrays import logit
+from discviz.scoring.encoder import NEURAL, SUFFIX
+from discviz.scoring.encoder.adapters import Adapters, folds_digest
+from discviz.scoring.encoder.mixing import Mix, logits_of, pairs_of, with_logits
+from discviz.scoring.encoder.pretrained import Download, folder_of
+from discviz.scoring.maxent import Scores
+from discviz.scoring.models import read_model
+from discviz.structure.distribution import Distribution
+from discviz.systems import cache
+from discviz.systems.default import DefaultScorer, named_scorer, reason
+from discviz.systems.scorers import ModelScorer, Scorer, model_scorer, text_key
+
+if TYPE_CHECKING:
+    from discviz.scoring.encoder.ensemble import Ensemble
+
+SHIPPED_FILE = RESOURCES / "models" / f"{NEURAL}{SUFFIX}"
+SHIPPED_PLAIN = "stac"
+_NOT_USED = "The encoder is not used, since it knows only Settlers chat."
+
+
+class NeuralScorer(Scorer):
+    """It scores under `head`. Other distributions get the change that the encoder made there."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self.name = path, path.stem
+        self._heads: dict[bytes, ScoreTable] = {}
+        self._others: dict[tuple[ScoreTable, Distribution], ScoreTable] = {}
+
+    @cached_property
+    def adapters(self) -> Adapters:
+        return Adapters.load(self._path)
+
+    @cached_property
+    def plain(self) -> ModelScorer:
+        content = self.adapters.plain
+        if content:
+            plain = ModelScorer(read_model(content, self._path))
+        else:
+            plain = model_scorer(SHIPPED_PLAIN)
+        if folds_digest(plain.model) != self.adapters.folds:
+            raise DiscvizError(f"{self._path}: its folds are not those of its plain model")
+        return plain
+
+    @property
+    def encoder(self) -> str:
+        return os.environ.get("DISCVIZ_ENCODER") or self.adapters.encoder
+
+    def download(self) -> Download | None:
+        """What must be fetched before it can score."""
+        return None if folder_of(self.encoder) else Download.of(self.encoder)
+
+    @cached_property
+    def _ensemble(self) -> Ensemble:
+        if not (folder := folder_of(self.encoder)):
+            raise DiscvizError(
+                f"{self.encoder} is not on this computer. To download it, choose the model again "
+                "in the Parser menu."
+            )
+        from discviz.scoring.encoder.backbone import Backbone
+        from discviz.scoring.encoder.ensemble import Ensemble
+
+        return Ensemble(self.adapters, Backbone(folder), len(self.plain.model.labels))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        content = read_bytes(self._path) + self.plain.fingerprint.encode()
+        return sha256(content).hexdigest()[:16]
+
+    def _known(self, dialogue: Dialogue) -> ScoreTable | None:
+        key = text_key(self.fingerprint, dialogue, "head")
+        if key not in self._heads:
+            self._heads |= cache.recall([key])
+        return self._heads.get(key)
+
+    def stand_in(self, dialogue: Dialogue) -> Scorer | None:
+        return None if self._known(dialogue) else self.plain
+
+    def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
+        self._heads[text_key(self.fingerprint, dialogue, "head")] = table
+
+    def tables(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> list[ScoreTable]:
+        missing = [dialogue for dialogue in dialogues if not self._known(dialogue)]
+        for dialogue in tracked(missing, progress):
+            # Each is kept at once, since it is slow, and another process may have scored it since.
+            if not self._known(dialogue):
+                self.remember(dialogue, table := self._mixed(dialogue))
+                cache.keep({text_key(self.fingerprint, dialogue, "head"): table})
+        heads = [self._heads[text_key(self.fingerprint, each, "head")] for each in dialogues]
+        if distribution == "head":
+            return heads
+        return [
+            self._distributed(dialogue, head, distribution)
+            for dialogue, head in zip(tracked(dialogues, progress), heads, strict=True)
+        ]
+
+    def _mixed(self, dialogue: Dialogue) -> ScoreTable:
+        table, model, mixes = self.plain.table(dialogue), self.plain.model, self.adapters.mixes
+        if not dialogue.edus:
+            return table
+        if (own := model.games.fold(dialogue)) is None:
+            folds = list(range(len(mixes)))
+            origin = f"new dialogue: the mean of its {len(mixes)} folds"
+        else:
+            folds = [own * len(mixes) // len(model.folds)]
+            origin = f"held out: fold {folds[0] + 1} of {len(mixes)}, trained without this game"
+        pairs, mix = pairs_of(dialogue), Mix(*np.mean([mixes[fold] for fold in folds], 0))
+        scores = mix(logits_of(table, pairs), self._ensemble.scores(dialogue, pairs, folds))
+        return replace(with_logits(table, pairs, scores), origin=f"Model “{self.name}”, {origin}")
+
+    def _distributed(
+        self, dialogue: Dialogue, head: ScoreTable, distribution: Distribution
+    ) -> ScoreTable:
+        if dialogue.edus and (head, distribution) not in self._others:
+            pairs = pairs_of(dialogue)
+            tables = self.plain.table(dialogue, distribution), head, self.plain.table(dialogue)
+            start, after, before = (logits_of(table, pairs) for table in tables)
+            scores = Scores(
+                start.attach + after.attach - before.attach,
+                start.labels + after.labels - before.labels,
+            )
+            self._others[head, distribution] = with_logits(head, pairs, scores)
+        return self._others.get((head, distribution), head)
+
+    def features(
+        self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
+    ) -> list[tuple[str, float]]:
+        tables = self.plain.table(dialogue, distribution), self.table(dialogue, distribution)
+        if (row := tables[0].row(ends.source, ends.target)) is None:
+            return []
+        if label is None:
+            before, after = logit(np.array([table.attach[row] for table in tables]))
+        elif label in tables[0].labels:
+            column = tables[0].labels.index(label)
+            before, after = np.log([table.label_scores[row, column] + 1e-9 for table in tables])
+        else:
+            return []
+        found = self.plain.features(dialogue, distribution, ends, label)
+        found.append(("the encoder's reading of the text", float(after - before)))
+        return sorted(found, key=lambda item: -abs(item[1]))
+
+    @property
+    def predicts_cdus(self) -> bool:  # type: ignore[override]
+        return self.plain.predicts_cdus
+
+    def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
+        return self.plain.with_cdus(dialogue, links)
+
+    def tuned_best_on(self, dialogue: Dialogue) -> bool:
+        return self.plain.tuned_best_on(dialogue)
+
+    def own_labels(self, dialogue: Dialogue) -> tuple[str, ...]:
+        return self.plain.own_labels(dialogue)
+
+
+class NeuralDefault(DefaultScorer):
+    """`neural`: what `default` would choose, with the encoder only on the text that it knows."""
+
+    name = NEURAL
+
+    def chosen(self, dialogue: Dialogue | None = None) -> str:
+        plain = super().chosen(dialogue)
+        return "" if plain == SHIPPED_PLAIN else plain
+
+    @property
+    def fingerprint(self) -> str:
+        return super().fingerprint if self.chosen() else neural_scorer(NEURAL).fingerprint
+
+    @property
+    def notes(self) -> list[str]:
+        return [_NOT_USED] if self._corpus and self.chosen() else []
+
+    def _scorer(self, dialogue: Dialogue) -> Scorer:
+        return super()._scorer(dialogue) if self.chosen(dialogue) else neural_scorer(NEURAL)
+
+    def _reason(self, dialogue: Dialogue) -> str:
+        return _NOT_USED if self.chosen(dialogue) else reason(SHIPPED_PLAIN)
+
+    def stand_in(self, dialogue: Dialogue) -> Scorer | None:
+        return self._scorer(dialogue).stand_in(dialogue) and named_scorer("default", self._corpus)
+
+    def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
+        self._scorer(dialogue).remember(dialogue, table)
+
+
+_defaults: WeakValueDictionary[int, NeuralDefault] = WeakValueDictionary()
+"""By the id of the corpus, which each keeps alive."""
+
+
+def named_neural_scorer(model: str, corpus: Corpus | None) -> Scorer:
+    if model == NEURAL:
+        return _defaults.setdefault(id(corpus), NeuralDefault(corpus))
+    return neural_scorer(model)
+
+
+def neural_scorer(source: str) -> NeuralScorer:
+    """The same scorer, and so the same tables, for as long as its file is the same."""
+    with naming(path := SHIPPED_FILE if source == NEURAL else Path(source)):
+        status = path.stat()
+    return _neural_scorer(path.absolute(), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=3)
+def _neural_scorer(path: Path, modified: int, size: int) -> NeuralScorer:
+    return NeuralScorer(path)
