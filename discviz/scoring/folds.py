@@ -1,7 +1,9 @@
 """Folds by game, so that no game is both trained on and tested on."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -9,16 +11,21 @@ from discviz.discourse.dialogue import Dialogue, game_of
 from discviz.scoring.arrays import Ints
 from discviz.scoring.games import SHORT_TEXT, bare, bare_text
 
-_PASSAGE_EDUS, _PASSAGE_TEXT = 3, 100
+_PASSAGE_EDUS, _PASSAGE_WEIGHT = 3, 130
+_EDU_WEIGHT = 10
+"""An EDU weighs this and its text's bytes, so that short lines and dense scripts count in full."""
 
 
 def _passages(dialogue: Dialogue) -> Iterator[str]:
     """Stretches of text too long to recur by chance."""
     if len(whole := bare_text(dialogue)) >= SHORT_TEXT:
         yield whole
-    for start in range(len(dialogue.edus) - _PASSAGE_EDUS + 1):
-        if len(text := bare(dialogue.edus[start : start + _PASSAGE_EDUS])) >= _PASSAGE_TEXT:
-            yield text
+    texts = [text for edu in dialogue.edus if (text := bare([edu]))]
+    weights = [0, *accumulate(len(text.encode(errors="replace")) + _EDU_WEIGHT for text in texts)]
+    for start in range(len(texts)):
+        end = bisect_left(weights, weights[start] + _PASSAGE_WEIGHT, start + _PASSAGE_EDUS)
+        if end <= len(texts):
+            yield "".join(texts[start:end])
 
 
 def joined_games(dialogues: Sequence[Dialogue]) -> dict[str, str]:

@@ -110,7 +110,6 @@ class Learner(QObject):
             )
             if rival.learned:
                 space.said.emit(words)
-                self._window.banners.post("learned", "")
             else:
                 buttons: dict[str, Callable[[], object]] = {
                     "Go where it is least sure": self.seek,
