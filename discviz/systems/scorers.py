@@ -86,7 +86,8 @@ class Scorer:
 def text_key(fingerprint: str, dialogue: Dialogue, distribution: Distribution) -> bytes:
     """Of all that a model reads, so that editing the annotation leaves the scores alone."""
     edus = [(e.speaker, e.text, e.event, e.tokens and (e.tokens, e.spans)) for e in dialogue.edus]
-    read = ascii((SCORING_VERSION, fingerprint, distribution, dialogue.game, edus))
+    game = dialogue.game, dialogue.first_words
+    read = ascii((SCORING_VERSION, fingerprint, distribution, game, edus))
     return blake2b(read.encode(), digest_size=16).digest()
 
 

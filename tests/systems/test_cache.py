@@ -37,6 +37,13 @@ def test_scores_come_back_from_the_disk_exactly_and_without_the_model(scored):
     assert "model" not in vars(later)
 
 
+def test_the_words_before_a_correction_have_scores_of_their_own(scored):
+    dialogue = DIALOGUES[0]
+    ModelScorer("maxent").table(dialogue)
+    ModelScorer("maxent").table(replace(dialogue, first_words=("which may name another fold",)))
+    assert scored == [dialogue.id] * 2
+
+
 def test_scores_outlast_edits_of_the_annotation_but_not_of_the_text():
     scorer, dialogue = ModelScorer("maxent"), DIALOGUES[0]
     scores = scorer.table(dialogue)
