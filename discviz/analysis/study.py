@@ -170,9 +170,10 @@ class Study:
         """As `judge`, but it refuses to give tables of nothing."""
         run = self.judge(lineup, progress)
         if not any(case.gold for case in run.cases):
-            raise DiscvizError(
-                f"{run.reference} has no confirmed relation to score {run.judged} against."
-            )
+            words = f"{run.reference} has no confirmed relation to score {run.judged} against."
+            if not lineup.corrected and self.layers[lineup.reference].corrections:
+                words += " To use your annotation, tick Score against corrections in Lanes."
+            raise DiscvizError(words)
         return run
 
     def _in_sample(self, lane: Lane, cases: Sequence[Case], lineup: Lineup) -> bool:

@@ -133,3 +133,12 @@ def test_lanes_come_back_from_their_stored_form():
         system.adjusted(System.shipped("paper").settings)
     )
     assert Lineup.from_data(json.loads(json.dumps(lineup.as_data()))) == lineup
+
+
+def test_tables_of_a_bare_corpus_point_to_the_corrections():
+    bare = Layer("gold", corpus(ONE.unannotated()))
+    annotated = replace(bare, corrections=(ONE,), replaced=frozenset([ONE.id]))
+    lineup = Lineup.of(annotated, System.shipped())
+    with pytest.raises(discviz.DiscvizError, match="Score against corrections"):
+        Study(annotated).analysable(lineup)
+    assert Study(annotated).analysable(replace(lineup, corrected=True)).cases
