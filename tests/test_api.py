@@ -72,5 +72,10 @@ def test_an_argument_of_the_wrong_kind_gets_a_plain_error(call):
         call(discviz.load(SAMPLE_DATA))
 
 
+def test_a_prediction_alone_cannot_be_drawn_without_a_result(dialogues):
+    with pytest.raises(discviz.DiscvizError, match="no prediction"):
+        discviz.draw(dialogues[0], lanes=["prediction"], style="paper")
+
+
 def test_a_dialogue_draws_itself_for_jupyter(dialogues):
     assert dialogues[0]._repr_svg_() == discviz.draw(dialogues[0]).svg

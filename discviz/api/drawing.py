@@ -79,6 +79,8 @@ def draw(
     check({"nodes": nodes, "label_names": label_names})
     for name in lanes:
         check(lane=name)
+    if not result and set(lanes) == {"prediction"}:
+        raise DiscvizError("there is no prediction to draw; pass the result of discviz.decode")
     paper = None
     if style == "paper" or width or nodes or mono or titles or legend:
         paper = Paper(

@@ -106,6 +106,8 @@ def latex_text(text: str, other: str = "?") -> str:
     )
     # A comma, hyphen or apostrophe that joins no other stays plain, which is easier to edit.
     escaped = re.sub(r"\{([-,])\}(?!\{\1\})", r"\1", escaped)
+    # LuaTeX makes ligatures across braces, but not across a kern.
+    escaped = re.sub(r"\{([-,])\}", r"\1\\kern0pt{}", escaped)
     return re.sub(r"(?<=\w)\\textquotesingle\{\}(?=\w)", "'", escaped)
 
 

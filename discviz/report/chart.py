@@ -60,14 +60,14 @@ class Chart:
         return self.values[nearest]
 
     def figure(self, width: float, height: float, paper: Paper | None = None) -> Figure:
-        """For print, it names its axis and does not mark the present value."""
+        """For print, it shows every point, names its axis and does not mark the present value."""
         measured = sorted(
             ((self.values.index(p.value), getattr(p.counts, self.measure)) for p in self.points),
             key=lambda entry: entry[0],
         )
         best = max((counts for _, counts in measured), key=lambda counts: counts.f1, default=None)
-        # The axis is fitted to the contenders, or one poor extreme would flatten them all.
-        near = [c for _, c in measured if best and c.f1 > best.f1 - _CONTENDING]
+        # On screen the axis is fitted to the contenders, or one poor extreme would flatten them.
+        near = [c for _, c in measured if paper or (best and c.f1 > best.f1 - _CONTENDING)]
         scores = [score for c in near for score in (c.precision, c.recall)] or [0, 1]
         low, high, step = _axis(min(scores), max(scores))
         floor = height - _BOTTOM - (12 if paper else 0)

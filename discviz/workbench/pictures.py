@@ -90,10 +90,14 @@ def _layer_lane(picture: Picture, layer: Layer, is_reference: bool) -> Predictio
     return replace(lane, sdrs=replace(renamed(own, ids), edus=dialogue.edus))
 
 
+def _with_speakers(picture: Picture, edited: Layer) -> Picture:
+    speakers = edited.opened.speakers_by_game.get(game_of(picture.dialogue), ())
+    return replace(picture, speakers=speakers)
+
+
 def against(picture: Picture, edited: Layer, reference: Layer) -> Picture:
     """The picture of a dialogue of `edited`, under that layer's name and with its reference."""
-    speakers = edited.opened.speakers_by_game.get(game_of(picture.dialogue), ())
-    picture = replace(picture, speakers=speakers)
+    picture = _with_speakers(picture, edited)
     if edited.name == reference.name and not edited.opened.predicted:
         return replace(picture, caption=edited.name)
     title = "Predicted SDRS" if edited.opened.predicted else edited.name
@@ -108,6 +112,7 @@ def against(picture: Picture, edited: Layer, reference: Layer) -> Picture:
 
 def unjudged(picture: Picture, edited: Layer) -> Picture:
     """The picture of a dialogue of `edited`, with no reference to mark anything against."""
+    picture = _with_speakers(picture, edited)
     return replace(picture, title=edited.name, caption="being edited", gold={})
 
 

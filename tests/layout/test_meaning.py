@@ -9,7 +9,7 @@ from discviz.layout import style
 from discviz.layout.contents import Memo, contents, speaker_inks
 from discviz.layout.describe import counterparts, describe
 from discviz.layout.picture import Options, Ref
-from discviz.workbench.pictures import against
+from discviz.workbench.pictures import against, unjudged
 from tests.layout.pictures import links_of, picture_of, pictures
 from tests.notation import STAC, dialogue
 
@@ -55,6 +55,7 @@ def test_a_speaker_keeps_one_colour_through_a_game():
     first, second = (speaker_inks(against(picture_of(each), layer, layer)) for each in game)
     assert (first["A"], first["C"]) == (second["A"], second["C"])
     assert len({second[speaker] for speaker in "CDA"}) == 3
+    assert speaker_inks(unjudged(picture_of(game[1]), layer)) == second
 
 
 def test_pins_and_forbidden_links_are_marked():

@@ -18,6 +18,7 @@ from discviz.base.process import second_process
 from discviz.decoding.settings import Settings
 from discviz.discourse.layers import Layer
 from discviz.layout.figures import as_svg
+from discviz.layout.picture import Paper
 from discviz.report.chart import Chart
 from discviz.report.page import report_page
 from discviz.report.tables import as_csv, as_latex, write_table
@@ -89,7 +90,7 @@ def test_latex_has_percentages_deviations_p_values_and_the_best_in_bold():
     cells += [Cell(0.0004, unit="p"), Cell(0.25, unit="number"), Cell(1200)]
     lines = as_latex(Table("T", "abcdef", [[Cell("my_t5--x"), *cells]])).splitlines()
     assert lines[lines.index(r"\midrule") + 1] == (
-        r"{}my\_t5{-}-x & \textbf{71.4}\,{\scriptsize$\pm$\,1.2} & $-$5.0 & $<$0.001 & 0.250"
+        r"{}my\_t5-\kern0pt{}-x & \textbf{71.4}\,{\scriptsize$\pm$\,1.2} & $-$5.0 & $<$0.001 & 0.250"
         r" & 1,200 \\"
     )
 
@@ -117,6 +118,16 @@ def test_curves_stay_inside_the_plot_and_clicks_find_their_stop():
     lines = etree.fromstring(as_svg(chart.figure(500, 200))).xpath("//@d")
     assert all(0 <= float(y) <= 200 for line in lines for y in re.findall(r",(-?[\d.]+)", line))
     assert [chart.value_at(chart.x(index, 500) + 3, 500) for index in range(21)] == values
+
+
+def test_a_printed_chart_has_room_for_every_score():
+    run, values = decoded(noisy_cases(), Settings()), stops("threshold")
+    points = [point(run, "threshold", value) for value in values]
+    page = Chart("t", values, points, "link", 0.5).printed(Paper(220))
+    texts = etree.fromstring(as_svg(page)).itertext()
+    ticks = [float(text) for text in texts if re.fullmatch(r"\d\.\d0", text)]
+    scores = [score for p in points for score in (p.counts.link.precision, p.counts.link.recall)]
+    assert min(ticks) <= min(scores) < max(scores) <= max(ticks)
 
 
 def test_a_second_process_gives_the_same_page():

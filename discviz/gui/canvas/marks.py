@@ -147,5 +147,5 @@ class Marks:
                     words, row = places[0]
                     add(text, words.width - 4 - width / 2, words.top + _emptiest(row), _LEFTWARDS)
                     if column.holds((x, y)):
-                        add(text.split()[0], handle.right + 2, handle.top - 5, _UPWARDS)
+                        add(text.split()[0], handle.right - 7, handle.top - 6, _UPWARDS)
         return badges
