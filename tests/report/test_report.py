@@ -90,8 +90,8 @@ def test_latex_has_percentages_deviations_p_values_and_the_best_in_bold():
     cells += [Cell(0.0004, unit="p"), Cell(0.25, unit="number"), Cell(1200)]
     lines = as_latex(Table("T", "abcdef", [[Cell("my_t5--x"), *cells]])).splitlines()
     assert lines[lines.index(r"\midrule") + 1] == (
-        r"{}my\_t5-\kern0pt{}-x & \textbf{71.4}\,{\scriptsize$\pm$\,1.2} & $-$5.0 & $<$0.001 & 0.250"
-        r" & 1,200 \\"
+        r"{}my\_t5-\kern0pt{}-x & \textbf{71.4}\,{\scriptsize$\pm$\,1.2} & $-$5.0 & $<$0.001"
+        r" & 0.250 & 1,200 \\"
     )
 
 

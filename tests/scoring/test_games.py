@@ -100,15 +100,14 @@ def test_games_that_share_a_passage_share_a_fold():
 @pytest.mark.parametrize(
     "lines",
     [
-        ["any ore?", "none, sorry", "clay then?", "for what", "a sheep", "two", "no way", "fine"]
-        + ["deal", "thanks", "your go", "rolling"],
-        ["今天下午去图书馆吗", "我要先把作业写完", "那我在门口等你", "好的别忘了带伞"]
-        + ["外面下雨了吗", "刚刚开始下"],
+        "any ore?|none, sorry|clay then?|for what|a sheep|two|no way|fine|deal|thanks|your go|hm",
+        "今天去图书馆吗|我要先把作业写完|那我在门口等你|好的别忘了带伞|外面下雨了吗|刚开始下",
     ],
 )
 def test_a_shortened_copy_of_short_lines_shares_a_fold(lines):
     first, second, third = bargains(games=3, each=1).dialogues
-    edus = tuple(replace(first.edus[0], id=str(n), text=text) for n, text in enumerate(lines))
+    texts = enumerate(lines.split("|"))
+    edus = tuple(replace(first.edus[0], id=str(n), text=text) for n, text in texts)
     group = joined_games([replace(first, edus=edus), replace(second, edus=edus[:-2]), third])
     assert group[first.game] == group[second.game] != group[third.game]
 
