@@ -101,7 +101,7 @@ def test_games_that_share_a_passage_share_a_fold():
     "lines",
     [
         "any ore?|none, sorry|clay then?|for what|a sheep|two|no way|fine|deal|thanks|your go|hm",
-        "今天去图书馆吗|我要先把作业写完|那我在门口等你|好的别忘了带伞|外面下雨了吗|刚开始下",
+        "今天下午去图书馆吗|我要先把作业写完|那我在门口等你|好的别忘了带伞|外面下雨了吗|刚开始下",
     ],
 )
 def test_a_shortened_copy_of_short_lines_shares_a_fold(lines):
