@@ -24,7 +24,7 @@ from hypothesis.stateful import (
 
 from discviz.discourse.edits import links, words
 from discviz.discourse.edits.ids import new_id
-from discviz.project import gathering, incoming, open_project, renewal, storage
+from discviz.project import copies, gathering, incoming, open_project, renewal, storage
 from discviz.project.changes import change_table, family, filled
 from discviz.project.following import corrections
 from discviz.structure.distribution import distribute
@@ -230,8 +230,8 @@ class Editing(RuleBasedStateMachine):
         corpus = replace(self.revision.corrected(), dialogues=tuple(theirs), path=None)
         storage.save(corpus, path := self.new_path(".discviz"))
         for _ in range(2):
-            held = gathering.copies_of(self.project)
-            gathering.gather(held, gathering.read_copies([path])).store(self.project)
+            held = copies.copies_of(self.project)
+            gathering.gather(held, copies.read_copies([path])).store(self.project)
         now = {name: list(each) for name, each in self.project.revisions.items()}
         (name,) = now.keys() - self.layers.keys()
         assert [each.parts for each in now.pop(name)] == [each.parts for each in theirs]

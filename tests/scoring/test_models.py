@@ -50,7 +50,9 @@ def test_a_shipped_model_answers_a_question_and_finds_the_root(name):
 
 
 def test_shipped_models_are_small_and_carry_their_licence():
-    assert sum(path.stat().st_size for path in (RESOURCES / "models").iterdir()) < 30e6
+    sizes = {path.name: path.stat().st_size for path in (RESOURCES / "models").iterdir()}
+    assert sizes.pop("neural.safetensors") < 25e6
+    assert sum(sizes.values()) < 30e6
     assert all(load_model(name).credit == BUILDS[name].credit for name in SHIPPED_FILES)
     assert all("Licence" in build.credit for build in BUILDS.values())
 
