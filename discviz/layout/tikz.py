@@ -46,8 +46,8 @@ _SIGNS = {
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "#$%&_{}"},
-        # A brace group stops these from joining their neighbours in a ligature or an option.
-        **{character: f"{{{character}}}" for character in "-,[]"},
+        # A brace group stops these from being read as an option.
+        **{character: f"{{{character}}}" for character in "[]"},
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
         "~": r"\textasciitilde{}",
@@ -104,10 +104,9 @@ def latex_text(text: str, other: str = "?") -> str:
         "".join(run).translate(_ESCAPES) if latin else other.format("".join(run))
         for latin, run in runs
     )
-    # A comma, hyphen or apostrophe that joins no other stays plain, which is easier to edit.
-    escaped = re.sub(r"\{([-,])\}(?!\{\1\})", r"\1", escaped)
-    # LuaTeX makes ligatures across braces, but not across a kern.
-    escaped = re.sub(r"\{([-,])\}", r"\1\\kern0pt{}", escaped)
+    # A kern parts a ligature, which under LuaTeX braces do not.
+    escaped = re.sub(r"([-,])(?=\1)", r"\1\\kern0pt{}", escaped)
+    # An apostrophe inside a word stays plain, which is easier to edit.
     return re.sub(r"(?<=\w)\\textquotesingle\{\}(?=\w)", "'", escaped)
 
 
