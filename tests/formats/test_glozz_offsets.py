@@ -9,7 +9,7 @@ from lxml import etree
 from discviz.discourse.edits.segments import split_edu
 from discviz.formats import load, save
 from discviz.formats.glozz import markup
-from discviz.formats.glozz.offsets import Offsets
+from discviz.formats.glozz.text import Offsets
 from tests.formats.builders import put, unit
 from tests.formats.educe_rules import spans
 

@@ -15,7 +15,7 @@ _SCOPE = Inventory(markup.SCOPE[0], (Label("Specified"), Label("Unspecified")))
 
 
 def offered_features(corpus: Corpus) -> tuple[Inventory, ...]:
-    """Those of its inventory, or until the lead has edited them, those that suit the corpus."""
+    """The features of the corpus's inventory or, if it defines none, defaults that suit it."""
     if corpus.inventory.features:
         return corpus.inventory.features
     features = (name for each in corpus.dialogues[:20] for name, _ in each.features)
@@ -25,7 +25,7 @@ def offered_features(corpus: Corpus) -> tuple[Inventory, ...]:
 
 
 def _values(corpus: Corpus, field: str, shipped: list[str]) -> Inventory:
-    """Those of a Glozz model, or of the first shipped set that has all in use, or just those."""
+    """A field's choices: an `.aam`'s, or those of the first shipped set with all that are used."""
     used, sets = corpus.acts.get(field, ()), list(map(_shipped_values, shipped))
     model = next((data for name, data in corpus.sources.items() if name.endswith(".aam")), None)
     fitting = next((each for each in sets if each.keys() >= set(used)), {})
@@ -36,12 +36,12 @@ def _values(corpus: Corpus, field: str, shipped: list[str]) -> Inventory:
 
 @cache
 def _shipped_values(name: str) -> dict[str, str]:
-    """The `Settlers` acts, the `general` ones or those of `SURFACE_ACT`, each with its meaning."""
+    """A shipped set of values with their meanings: `Settlers`, `general` or `Surface_act`."""
     return dict(json.loads((RESOURCES / "acts.json").read_bytes())[name])
 
 
 def listed_values(model: bytes | None, field: str) -> list[str]:
-    """Those of an `.aam`. Its acts are the types of unit with an addressee or a surface act."""
+    """A field's choices in an `.aam`. Acts are unit types with an addressee or a surface act."""
     acts = f"units/type[.//feature[@name='{ADDRESSEE}' or @name='{SURFACE_ACT}']]"
     path = f"{acts}/@name" if field == ACT else f"{acts}//feature[@name='{field}']//value/text()"
     with logged(Fault):

@@ -5,26 +5,30 @@ from collections.abc import Collection, Container, Mapping, Sequence
 
 from discviz.discourse.dialogue import Span
 from discviz.formats.glozz import markup
+from discviz.formats.glozz.document import GlozzDocument
 from discviz.formats.glozz.markup import Annotation, Element
 from discviz.formats.glozz.offset_map import OffsetMap
-from discviz.formats.glozz.offsets import Offsets
+from discviz.formats.glozz.text import Offsets, decode_text
 
 _KINDS = ("unit", "relation", "schema")
 
 
 class AnnotationFile:
-    """One `.aa` file that is being changed. Until it is serialised, it counts code points."""
+    """An `.aa` file and its `.ac`. Offsets count code points until the file is serialised."""
 
     def __init__(self, content: bytes, text: bytes, person: str = "") -> None:
-        self._content, self._text, self.author = content, text, markup.author_name(person)
+        self._content, self.text, self.author = content, text, markup.author_name(person)
         self.root = markup.parse(content)
-        self._offsets = Offsets(text.decode())
-        self.changed = not self._offsets.to_code_points(self.root)
+        self.offsets = Offsets(text.decode())
+        self.changed = not self.offsets.to_code_points(self.root)
         self.reindex()
 
     def reindex(self) -> None:
         self.old = {one.id: one for one in reversed(markup.annotations(self.root))}
-        """The annotations as they were read, by id."""
+        """The annotations by id, as they were before any `put` or `remove`."""
+
+    def document(self) -> GlozzDocument:
+        return GlozzDocument(self.root, decode_text(self.text))
 
     def move(
         self,
@@ -43,12 +47,13 @@ class AnnotationFile:
                 start, end = one.offsets
                 span = mapping(start, end)
                 lost = mapping.old[start:end].strip() and not mapping.new[slice(*span)].strip()
-                if place := known.get(one.id, None if lost and one.id not in kept else span):
+                mapped = None if lost and one.id not in kept else span
+                if place := known.get(one.id, mapped):
                     markup.set_span(one.element, place)
                 else:
                     gone.add(one.id)
         self.remove(gone)
-        self._text, self._offsets = text, Offsets(text.decode())
+        self.text, self.offsets = text, Offsets(text.decode())
         self.changed = True
         self.reindex()
 
@@ -82,13 +87,14 @@ class AnnotationFile:
         if not ids:
             return
         found = markup.annotations(self.root)
-        users = defaultdict(list)
+        relations_on = defaultdict(list)
         for one in found:
-            for id_ in one.references if one.kind == "relation" else ():
-                users[id_].append(one.id)
+            if one.kind == "relation":
+                for end in one.references:
+                    relations_on[end].append(one.id)
         gone, waiting = set(ids), list(ids)
         while waiting:
-            more = set(users[waiting.pop()]) - gone
+            more = set(relations_on[waiting.pop()]) - gone
             gone |= more
             waiting += more
         for one in found:
@@ -101,9 +107,9 @@ class AnnotationFile:
                 self.changed = True
 
     def serialised(self, record: Mapping[str, object], **values: str) -> bytes:
-        """The file's bytes: the very ones that were read, if nothing differs."""
-        self._offsets.to_units(self.root)
-        values["corpusHashcode"] = markup.hashcode(self._text)
+        """The file's bytes, with `values` in its metadata. An unchanged file keeps its bytes."""
+        self.offsets.to_units(self.root)
+        values["corpusHashcode"] = markup.hashcode(self.text)
         differing = [key for key in values if markup.metadata_value(self.root, key) != values[key]]
         if not (self.changed or differing) and markup.read_record(self.root) == record:
             return self._content

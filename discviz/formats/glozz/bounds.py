@@ -1,7 +1,7 @@
 """Writing where a document's dialogues start and end, with each turn in one of them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from discviz.discourse.dialogue import Dialogue, Edu, Span
@@ -15,8 +15,12 @@ def extent(edus: Sequence[Edu]) -> Span:
     return min(start for start, _ in spans), max(end for _, end in spans)
 
 
+def overlaps_any(span: Span, others: Iterable[Span]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)
+
+
 class Margins:
-    """Tells how far a dialogue reaches beyond its EDUs."""
+    """Finds the span of a `Dialogue` unit, which reaches beyond the dialogue's EDUs."""
 
     def __init__(self, document: GlozzDocument, dialogues: Sequence[Dialogue]) -> None:
         self._document = document
@@ -24,7 +28,7 @@ class Margins:
         self._starts, self._ends = map(sorted, zip(*spans, strict=True))
 
     def _free_space(self, first: int, last: int) -> Span:
-        """From the EDU before to the EDU after, leaving out the turns that those are in."""
+        """The gap between the EDUs before and after a span, without the turns of those EDUs."""
         document = self._document
         before, after = bisect_left(self._ends, first + 1), bisect_left(self._starts, last)
         floor = self._ends[before - 1] if before else 0
@@ -65,13 +69,14 @@ def fit_turns(
     moved: Sequence[Span],
     ids: Iterator[str],
 ) -> None:
-    """Keep each turn in exactly one dialogue, as educe requires, after dialogues have `moved`.
+    """Keep each turn in exactly one dialogue, as educe requires.
 
-    A turn that one of them cuts becomes two. The turns that a subset leaves outside any dialogue
-    get one with no EDU. The first file is the document's own.
+    `moved` has the spans of the new and moved dialogues. A turn that one of them cuts becomes two.
+    Turns that are left outside any dialogue, as in the export of a subset, get a dialogue with no
+    EDU. The first file is the document's own.
     """
     edges = sorted({offset for span in moved for offset in span})
-    pieces = []
+    turn_spans = []
     for turn in document.turns:
         if turn.type.lower() == "paragraph":
             return
@@ -85,15 +90,11 @@ def fit_turns(
                 for file in files:
                     if counterpart := file.old.get(turn.id):
                         file.put("unit", id_, counterpart.type, counterpart.features, span)
-        pieces += spans
+        turn_spans += spans
     units = (one for one in markup.annotations(files[0].root) if one.kind == "unit")
-    dialogues = [one.offsets for one in units if one.type.lower() == "dialogue"]
-
-    def is_outside(turn: Span) -> bool:
-        return not any(start < turn[1] and turn[0] < end for start, end in dialogues)
-
-    for outside, group in groupby(pieces, is_outside):
-        if outside:
+    dialogues = [one.span for one in units if one.type.lower() == "dialogue"]
+    for inside, group in groupby(turn_spans, lambda span: overlaps_any(span, dialogues)):
+        if not inside:
             run, id_ = list(group), next(ids)
             for file in files:
                 file.put("unit", id_, "Dialogue", (), (run[0][0], run[-1][1]))

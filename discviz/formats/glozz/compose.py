@@ -1,4 +1,4 @@
-"""Glozz files for what never had any: a dialogue from another format, and a label inventory."""
+"""New Glozz files: for a dialogue that came from another format, and for a label inventory."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -16,7 +16,6 @@ from discviz.discourse.dialogue import (
     Edu,
     Features,
     Span,
-    act_of,
     feature,
 )
 from discviz.formats.glozz import markup
@@ -43,17 +42,14 @@ def turn_head(edu: Edu, number: str) -> str:
 
 def turn_unit(edu: Edu, number: str) -> tuple[str, Features]:
     """The type and features of the turn that starts with this EDU."""
-    features = dict.fromkeys(_TURN_FEATURES, "") | {k: v for k, v in _turn_of(edu)[2] if k != TURN}
+    features = dict.fromkeys(_TURN_FEATURES, "") | dict(edu.voice.context)
+    features.pop(TURN, None)
     features |= {"Identifier": number, "Emitter": edu.speaker}
     return "NonplayerTurn" if edu.event else "Turn", tuple(features.items())
 
 
-def _turn_of(edu: Edu) -> tuple[str, bool, Features]:
-    return edu.speaker, edu.event, edu.context[: len(edu.context) - len(act_of(edu))]
-
-
 def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, str, Dialogue]:
-    """A text as STAC lays it out, XML for its turns, and the dialogue with spans in that text."""
+    """An `.aa` with only the turns, its text in STAC's style, and the dialogue with spans in it."""
     root = etree.Element("annotations")
     markup.add(root, "metadata").set(markup.ORDER, str(order))
 
@@ -66,7 +62,7 @@ def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, 
     pieces, length = [], 0
     edus: list[Edu] = []
     monologue = dialogue.monologue
-    for number, (_, group) in enumerate(groupby(dialogue.edus, _turn_of), 1):
+    for number, (_, group) in enumerate(groupby(dialogue.edus, lambda edu: edu.voice), 1):
         turn = list(group)
         name = feature(turn[0].context, TURN) or ("" if monologue else str(number))
         head = "" if monologue else f" {turn_head(turn[0], name).rstrip()}"
@@ -83,10 +79,10 @@ def compose(dialogue: Dialogue, order: int, ids: Iterator[str]) -> tuple[bytes, 
     unit("Dialogue", (0, length + 1), dialogue_features(dialogue, with_id=True))
     # educe drops a link whose label is spelled in any way but the inventory's.
     relations = tuple(replace(one, spelling=one.label) for one in dialogue.relations)
-    placed = replace(
+    with_spans = replace(
         dialogue, edus=tuple(edus), relations=relations, source_id=root[-1].get("id", "")
     )
-    return markup.serialise(root), "".join(pieces) + " ", placed
+    return markup.serialise(root), "".join(pieces) + " ", with_spans
 
 
 def annotation_model(
@@ -94,7 +90,7 @@ def annotation_model(
 ) -> bytes:
     """An `.aam` file, which Glozz needs in order to edit the annotation.
 
-    `values` has those of each feature that has a list of them.
+    `values` has the choices of each feature that is not free text.
     """
     of_links = (name for name in values if name not in (*ACT_FIELDS, SCOPE[0]))
     root = etree.Element("annotationModel")

@@ -35,7 +35,7 @@ _ACT_TYPES = {"Offer", "Counteroffer", "Accept", "Refusal", "Other", "Strategic_
 _EDU_TYPES = {"segment", "nonplayersegment", "edu", "ude", *map(str.lower, _ACT_TYPES)}
 _OTHER_SCHEMAS = ("several_resources", "bargaining_block")
 TURN_HEAD = re.compile(r"\s*([\d.]+) : (.+?) : ")
-_NO_ACT = {"paragraph", "Turn", "NonplayerTurn", "Dialogue", "Resource", "Preference"}
+_TYPES_WITHOUT_ACTS = {"paragraph", "Turn", "NonplayerTurn", "Dialogue", "Resource", "Preference"}
 
 
 def is_act(type_: str) -> bool:
@@ -44,7 +44,7 @@ def is_act(type_: str) -> bool:
 
 
 def ids_by_place(name: str, count: int) -> list[str]:
-    """The ids that a document's dialogues have unless they state others."""
+    """The ids that a document's dialogues have unless the file gives others."""
     return [name] if count == 1 else [f"{name}_{number}" for number in range(1, count + 1)]
 
 
@@ -52,7 +52,7 @@ def read_acts(root: Element) -> dict[str, Features]:
     """What a `units` layer says of each EDU, by id."""
     acts = {}
     for element in root.iter("type"):
-        if element.text not in _NO_ACT:
+        if element.text not in _TYPES_WITHOUT_ACTS:
             for unit in element.iterancestors("unit"):
                 features = [(one.get("name", ""), one.text or "") for one in unit.iter("feature")]
                 acts[unit.get("id", "")] = _act(element.text or "", tuple(features))
@@ -96,17 +96,16 @@ class GlozzDocument:
         self._turn_starts = [turn.offsets[0] for turn in self.turns]
         # Anaphora between resources, and the like, are kept for the writer but are not discourse.
         other = {annotation.id for annotation in roles[""]}
-        self.cdus, self.relations = (
-            [
-                one
-                for one in roles[role]
-                if not (one.references and other.issuperset(one.references))
-            ]
-            for role in ("cdu", "relation")
-        )
+
+        def is_discourse(one: Annotation) -> bool:
+            return not (one.references and other.issuperset(one.references))
+
+        self.cdus = list(filter(is_discourse, roles["cdu"]))
+        self.relations = list(filter(is_discourse, roles["relation"]))
 
     @staticmethod
     def _role(annotation: Annotation) -> str:
+        """`edu`, `cdu`, `relation`, `dialogue`, `turn` or `paragraph`; empty for anything else."""
         name = annotation.type.lower()
         if annotation.kind == "relation":
             if len(annotation.references) != 2:
@@ -169,9 +168,10 @@ class GlozzDocument:
         )
 
     def split_marks(self, one: Annotation) -> tuple[Features, bool]:
-        """The features of a link or a CDU without our marks, and whether it is a model's."""
+        """A link's or a CDU's features without `By_model`, and whether a model made it."""
         features = tuple([pair for pair in one.features if pair not in (BY_MODEL, BY_PERSON)])
-        return features, BY_PERSON not in one.features if self.record else BY_MODEL in one.features
+        by_model = BY_PERSON not in one.features if self.record else BY_MODEL in one.features
+        return features, by_model
 
     def _dialogue_indices(self) -> dict[str, int]:
         """The dialogue of each EDU, CDU and relation, as an index into `dialogue_units`."""
@@ -181,7 +181,7 @@ class GlozzDocument:
             for unit in self.edus
         }
         first = min(index_of.values())
-        waiting: defaultdict[str, list[Annotation]] = defaultdict(list)
+        referrers: defaultdict[str, list[Annotation]] = defaultdict(list)
         placed = []
         # A link across dialogues goes with its source, and a CDU with its first member.
         for one in (*self.cdus, *self.relations):
@@ -189,23 +189,25 @@ class GlozzDocument:
                 if id_ not in self.by_id:
                     self.notices.append(f"{one.place}: {id_} does not exist")
                 elif id_ not in index_of:
-                    waiting[id_].append(one)
+                    referrers[id_].append(one)
                 elif one.id not in index_of:
                     index_of[one.id] = index_of[id_]
                     placed.append(one.id)
         for id_ in placed:
-            for one in waiting[id_]:
+            for one in referrers[id_]:
                 if one.id not in index_of:
                     index_of[one.id] = index_of[id_]
                     placed.append(one.id)
         for one in self.cdus:
             # An empty CDU goes with the first link or CDU that refers to it.
-            users = (index_of[user.id] for user in waiting[one.id] if user.id in index_of)
+            users = (index_of[user.id] for user in referrers[one.id] if user.id in index_of)
             index_of.setdefault(one.id, next(users, first))
         return defaultdict(lambda: first, index_of)
 
-    def dialogues(self, name: str, game: str, acts: Mapping[str, Features]) -> list[Dialogue]:
-        """Those that hold an EDU, in the text's order."""
+    def dialogues(
+        self, name: str = "", game: str = "", acts: Mapping[str, Features] | None = None
+    ) -> list[Dialogue]:
+        """The dialogues that hold an EDU, in the text's order. `acts` are from `read_acts`."""
         if not self.edus:
             return []
         index_of = self._dialogue_indices()
@@ -213,7 +215,7 @@ class GlozzDocument:
         cdus: defaultdict[int, list[Cdu]] = defaultdict(list)
         relations: defaultdict[int, list[Relation]] = defaultdict(list)
         for unit in self.edus:
-            edus[index_of[unit.id]].append(self._edu(unit, acts))
+            edus[index_of[unit.id]].append(self._edu(unit, acts or {}))
         for one in self.cdus:
             cdu = Cdu(one.id, tuple(one.references), *self.split_marks(one))
             cdus[index_of[one.id]].append(cdu)

@@ -35,7 +35,7 @@ SPEAKER = "Speaker"
 WORDS = "EDU_text"
 """The feature that holds an EDU's words, where they are not simply the text of its span."""
 ORDER = "discvizOrder"
-"""The attribute that gives the place in its corpus of a dialogue that had no file before."""
+"""The attribute that keeps the corpus's order, for dialogues that came from another format."""
 LABELS = "discvizLabels"
 """The attribute that holds the label inventory as JSON, where the labels in use do not imply it."""
 
@@ -84,7 +84,7 @@ def parse(content: bytes, root_tag: str = "annotations") -> Element:
 
 
 def annotations(root: Element) -> list[Annotation]:
-    """All of them, in the file's order. One flat pass is several times quicker than searching."""
+    """All annotations, in the file's order. One pass is several times quicker than searching."""
     found = []
     current = Annotation(root, "", "")
     tags = ("unit", "relation", "schema", "type", "feature", "singlePosition", *_REFERENCES)
@@ -110,6 +110,7 @@ def annotations(root: Element) -> list[Annotation]:
 
 @lru_cache(maxsize=1)
 def hashcode(text: bytes) -> str:
+    """Glozz's checksum of a text, by which an `.aa` file names the text that it was made on."""
     product = 1
     for byte in text:
         product = product * byte % 99_999_999
@@ -132,8 +133,8 @@ def child(parent: Element, path: str) -> Element:
 
 def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -> Element:
     """Append an element on a line of its own, as Glozz writes them."""
-    element = etree.SubElement(parent, tag, {k: xml_safe(v) for k, v in attributes.items()})
-    element.text = xml_safe(text) if text else None
+    element = etree.SubElement(parent, tag, {k: _xml_safe(v) for k, v in attributes.items()})
+    element.text = _xml_safe(text) if text else None
     element.tail = "\n"
     parent.text = parent.text or "\n"
     return element
@@ -144,7 +145,7 @@ def detach(element: Element) -> None:
         parent.remove(element)
 
 
-def xml_safe(text: str) -> str:
+def _xml_safe(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
@@ -160,18 +161,18 @@ def new_annotation(root: Element, kind: str, id_: str) -> Element:
 
 
 def author_name(person: str) -> str:
-    """The name as it can stand in an id, where `_` parts it from the date."""
+    """A person's name as it can stand in an id, in which `_` separates it from the date."""
     return re.sub(r"^[\W\d_]+|[\W_]", "", person) or AUTHOR
 
 
 def mark_modified(element: Element, author: str) -> None:
-    """Record that it was changed now. Its author stays."""
+    """Record who has modified an annotation, and when. Its original author stays."""
     child(element, "metadata/lastModifier").text = author
     child(element, "metadata/lastModificationDate").text = str(time.time_ns() // 10**6)
 
 
 def set_type(element: Element, name: str) -> None:
-    child(element, "characterisation/type").text = xml_safe(name)
+    child(element, "characterisation/type").text = _xml_safe(name)
 
 
 def set_features(element: Element, features: Iterable[tuple[str, str]]) -> None:

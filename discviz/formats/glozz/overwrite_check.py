@@ -9,8 +9,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import is_placeholder
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.document import GlozzDocument
-from discviz.formats.glozz.offsets import parse_in_code_points
-from discviz.formats.glozz.text import decode_text
+from discviz.formats.glozz.text import decode_text, parse_in_code_points
 from discviz.formats.reading import Fault
 
 
@@ -62,6 +61,7 @@ def _decoded(text: bytes) -> str | None:
 
 
 def _are_equivalent(path: Path, old: Mapping[Path, bytes], new: Mapping[Path, bytes]) -> bool:
+    """Whether the old and the new file at a path say the same, though their bytes differ."""
     if path not in new:
         return False
     if path.suffix == ".ac":

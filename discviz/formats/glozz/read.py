@@ -18,8 +18,7 @@ from discviz.formats.disk import Files, walk
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.document import GlozzDocument, is_act, read_acts
 from discviz.formats.glozz.markup import UNANNOTATED
-from discviz.formats.glozz.offsets import Offsets
-from discviz.formats.glozz.text import decode_text, has_key
+from discviz.formats.glozz.text import Offsets, decode_text, has_key
 from discviz.formats.inventory import parse_inventory
 from discviz.formats.names import Namer, stac_game
 from discviz.formats.reading import Fault, Reading
@@ -44,7 +43,7 @@ def _location(folder: Path) -> Location:
     return Location(folder)
 
 
-def _rank(layer: str) -> tuple[int, bool, str]:
+def _layer_rank(layer: str) -> tuple[int, bool, str]:
     quality = (*_BEST_LAYERS, layer.upper()).index(layer.upper())
     return quality, layer == UNANNOTATED, layer.lower()
 
@@ -65,69 +64,63 @@ def _with_related_files(files: Files) -> list[Path]:
 
 
 class _Finder:
-    """The files of each document."""
+    """An index of the Glozz files in and around the paths that the user named."""
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self.place = cache(_location)
+        self.location = cache(_location)
         self.versions: defaultdict[tuple[Path, str], dict[Path, Location]] = defaultdict(dict)
+        """The `.aa` files of each document, by its home and its stem."""
         self._texts: defaultdict[str, list[Path]] = defaultdict(list)
         self.models: dict[Path, Path] = {}
         for path in _with_related_files(files):
             suffix = path.suffix.lower()
             if suffix == ".aa":
-                place = self.place(path.parent)
-                self.versions[place.home, path.stem][path] = place
+                location = self.location(path.parent)
+                self.versions[location.home, path.stem][path] = location
             elif suffix == ".ac":
                 self._texts[path.stem.lower()].append(path)
             elif suffix == ".aam":
                 self.models.setdefault(path.parent, path)
 
     def asked(self) -> set[Path]:
-        """The `.aa` files that were asked for, or else those of the texts that were."""
+        """The `.aa` files that the user named or, failing that, those of the texts they named."""
         files = self.files
         asked = set(files.with_suffix(".aa")) or self._annotating(files.with_suffix(".ac"))
         if not asked:
             raise DiscvizError(f"{files.root}: a Glozz text needs its .aa file, which is missing")
         # `units` layers are opened for themselves only where there is nothing else.
-        return {path for path in asked if self.place(path.parent).stage != "units"} or asked
+        return {path for path in asked if self.location(path.parent).stage != "units"} or asked
 
     def _annotating(self, texts: list[Path]) -> set[Path]:
         """The files that annotate these texts. A text inside a layer selects that layer."""
-        layers = {text.stem: self.place(text.parent).layer for text in texts}
+        layers = {text.stem: self.location(text.parent).layer for text in texts}
         return {
             path
             for (_, stem), versions in self.versions.items()
-            for path, place in versions.items()
-            if layers.get(stem) in ("", UNANNOTATED, place.layer)
+            for path, location in versions.items()
+            if layers.get(stem) in ("", UNANNOTATED, location.layer)
         }
 
     def in_stage(self, annotation: Path, stage: str) -> dict[Path, Location]:
         """The files of the same document in this stage."""
-        versions = self.versions[self.place(annotation.parent).home, annotation.stem]
-        return {path: place for path, place in versions.items() if place.stage == stage}
+        versions = self.versions[self.location(annotation.parent).home, annotation.stem]
+        return {path: location for path, location in versions.items() if location.stage == stage}
 
     def texts(self, annotation: Path) -> list[Path]:
         """The texts that may be this file's: beside it, in its game, or in a sibling folder."""
-        folder, place = annotation.parent, self.place(annotation.parent)
-
-        def distance(text: Path) -> int:
-            other = self.place(text.parent)
-            near = (
-                text.parent == folder,
-                other.home == place.home and other.stage == UNANNOTATED,
-                other.home == place.home,
-                not place.stage and text.parent.parent == folder.parent,
-            )
-            return near.index(True) if any(near) else len(near)
-
+        folder, location = annotation.parent, self.location(annotation.parent)
         named = self._texts[annotation.stem.lower()]
-        return sorted((text for text in named if distance(text) < 4), key=distance)
+        beside = [text for text in named if text.parent == folder]
+        in_game = [text for text in named if self.location(text.parent).home == location.home]
+        in_game.sort(key=lambda text: self.location(text.parent).stage != UNANNOTATED)
+        in_sibling = [t for t in named if not location.stage and t.parent.parent == folder.parent]
+        return list(dict.fromkeys([*beside, *in_game, *in_sibling]))
 
 
 def _best_layer_file(files: Files, versions: Mapping[Path, Location], layer: str) -> Path | None:
-    """The file of this layer, or else of the best. A person's comes before any predictions."""
-    ranked = sorted(versions, key=lambda path: (_rank(versions[path].layer), path))
+    """The named layer's file, or else the best layer's. People rank above predictions."""
+    ranked = sorted(versions, key=lambda path: (_layer_rank(versions[path].layer), path))
     if named := [path for path in ranked if layer and versions[path].layer == layer]:
         return named[0]
     annotated = [path for path in ranked if versions[path].layer != UNANNOTATED]
@@ -145,7 +138,7 @@ def _is_predicted(files: Files, path: Path) -> bool:
 def read(files: Files, reading: Reading, layer: str | None, progress: Progress) -> None:
     finder = reading.once(_Finder, lambda: _Finder(replace(files, content=cache(files.content))))
     chosen = _choose_files(finder, reading, layer)
-    layers = {finder.place(path.parent).layer for path in chosen.values()}
+    layers = {finder.location(path.parent).layer for path in chosen.values()}
     reading.layer = min(layers) if len(layers) == 1 else _best_name(reading)
     orders: dict[str, str] = {}
     for name, path in tracked([*chosen.items()], progress):
@@ -169,19 +162,20 @@ def _best_name(reading: Reading) -> str:
 def _choose_files(finder: _Finder, reading: Reading, layer: str | None) -> dict[str, Path]:
     """The file to read for each document, by the document's name. Sets `reading.layers`."""
     files, asked = finder.files, finder.asked()
-    places = {path: finder.place(path.parent) for path in asked}
-    samples = {places[path].layer: path for path in sorted(asked) if places[path].layer}
+    locations = {path: finder.location(path.parent) for path in asked}
+    samples = {locations[path].layer: path for path in sorted(asked) if locations[path].layer}
+    # Layers that are no person's work are listed last.
     last = {name for name in samples if name == UNANNOTATED or _is_predicted(files, samples[name])}
-    reading.layers = tuple(sorted(samples, key=lambda name: (name in last, _rank(name))))
+    reading.layers = tuple(sorted(samples, key=lambda name: (name in last, _layer_rank(name))))
     best_name = _best_name(reading)
     layer = _known_layer(files.root, layer, reading.layers, best_name) if layer else best_name
     chosen, namer = {}, Namer()
     for home, stem in sorted(finder.versions, key=_natural_order):
-        versions = {path: places[path] for path in finder.versions[home, stem] if path in asked}
+        versions = {path: locations[path] for path in finder.versions[home, stem] if path in asked}
         if path := _best_layer_file(files, versions, layer):
             # Documents that this layer lacks use up a name too, so names agree between layers.
             name = namer(stem)
-            if layer in (best_name, places[path].layer):
+            if layer in (best_name, locations[path].layer):
                 chosen[name] = path
     return chosen
 
@@ -192,7 +186,7 @@ def documents_in(files: Files) -> dict[str, Path]:
     return {
         namer(stem): home / stem
         for home, stem in sorted(versions, key=_natural_order)
-        if any(place.stage for place in versions[home, stem].values())
+        if any(location.stage for location in versions[home, stem].values())
     }
 
 
@@ -209,6 +203,7 @@ def _known_layer(root: Path, layer: str, layers: tuple[str, ...], best_name: str
 
 
 def _read_part(finder: _Finder, whole: Reading, path: Path, name: str) -> tuple[Reading, str]:
+    """Read a document by itself, so that the layers which share its file can share the result."""
     part, order = Reading(parsed=whole.parsed), ""
     with part.part(path):
         order = _read_document(finder, part, path, name)
@@ -216,9 +211,9 @@ def _read_part(finder: _Finder, whole: Reading, path: Path, name: str) -> tuple[
 
 
 def _read_document(finder: _Finder, reading: Reading, path: Path, name: str) -> str:
-    """Returns the place in the corpus that the file asks for, if any."""
-    files, place = finder.files, finder.place(path.parent)
-    game = stac_game(path.stem) or (place.home.name if place.stage else path.stem)
+    """Add a document to the reading. Returns the value of its `markup.ORDER`, if any."""
+    files, location = finder.files, finder.location(path.parent)
+    game = stac_game(path.stem) or (location.home.name if location.stage else path.stem)
     content = files.read(path)
     root = markup.parse(content)
     hashcode = markup.metadata_value(root)
@@ -248,7 +243,7 @@ def _read_document(finder: _Finder, reading: Reading, path: Path, name: str) -> 
     reading.sources[f"discourse/{name}.aa"] = content
     reading.sources[f"text/{name}.ac"] = text
     unannotated = next(iter(finder.in_stage(path, UNANNOTATED)), None)
-    model = finder.models.get(place.home) or finder.models.get(place.home.parent)
+    model = finder.models.get(location.home) or finder.models.get(location.home.parent)
     for key, other in (f"{UNANNOTATED}/{name}.aa", unannotated), (f"models/{game}.aam", model):
         try:
             if other:
@@ -262,9 +257,10 @@ def _read_units_file(
     finder: _Finder, reading: Reading, path: Path, name: str
 ) -> dict[str, Features]:
     """The dialogue acts of a document's EDUs, by id, from its file in the `units` stage."""
-    place, files = finder.place(path.parent), finder.files
+    location, files = finder.location(path.parent), finder.files
     others = finder.in_stage(path, "units")
-    if units := path if place.stage == "units" else _best_layer_file(files, others, place.layer):
+    units = path if location.stage == "units" else _best_layer_file(files, others, location.layer)
+    if units:
         try:
             content = files.read(units)
             acts = reading.once(content, lambda: read_acts(markup.parse(content)))
@@ -289,7 +285,7 @@ def _text_warnings(name: str, text: bytes, hashcode: str) -> Iterator[str]:
 def _matching_text(
     files: Files, candidates: list[Path], path: Path, hashcode: str
 ) -> tuple[Path, bytes]:
-    """The text that the annotation was made on."""
+    """The candidate that has the annotation's hash code, or else the first that can be read."""
     found: list[tuple[Path, bytes]] = []
     for candidate in candidates:
         try:

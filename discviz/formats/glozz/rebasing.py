@@ -1,14 +1,13 @@
-"""Moving a layer onto the text that other layers already use, so that this need not change."""
+"""Moving a layer's offsets onto the text that other layers use, which must not change."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
 from discviz.base.errors import logged
-from discviz.discourse.dialogue import Edu, Span
+from discviz.discourse.dialogue import Dialogue, Edu, Span
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.annotation_file import AnnotationFile
-from discviz.formats.glozz.document import GlozzDocument
 from discviz.formats.glozz.markup import WORDS
 from discviz.formats.glozz.offset_map import OffsetMap
 from discviz.formats.glozz.text import decode_text
@@ -34,24 +33,26 @@ def rebased(shared: bytes, text: bytes, content: bytes) -> bytes | None:
     with logged(UnicodeError):
         old, new = decode_text(text), decode_text(shared)
         file = AnnotationFile(content, text)
-        before = GlozzDocument(file.root, old).dialogues("", "", {})
+        before = file.document().dialogues()
         edus = [edu for dialogue in before for edu in dialogue.edus]
         offset_map = OffsetMap(old, new, _anchors(old, new, edus))
-        file.move(offset_map, shared, _places(file, offset_map, edus))
+        file.move(offset_map, shared, _new_spans(file, offset_map, edus))
         for edu in edus:
             unit, features = file.old[edu.id], edu.features
             if new[slice(*unit.offsets)].strip() != edu.text:
                 features += ((WORDS, edu.text),)
             if list(features) != unit.features:
                 markup.set_features(unit.element, features)
-        after = GlozzDocument(file.root, new).dialogues("", "", {})
-        speakers = [[[(e.id, e.speaker) for e in d.edus] for d in each] for each in (before, after)]
-        if speakers[0] == speakers[1]:
+        if _speakers(before) == _speakers(file.document().dialogues()):
             return file.serialised(markup.read_record(file.root))
     return None
 
 
-def _places(file: AnnotationFile, offset_map: OffsetMap, edus: Sequence[Edu]) -> dict[str, Span]:
+def _speakers(dialogues: Iterable[Dialogue]) -> list[list[tuple[str, str]]]:
+    return [[(edu.id, edu.speaker) for edu in dialogue.edus] for dialogue in dialogues]
+
+
+def _new_spans(file: AnnotationFile, offset_map: OffsetMap, edus: Sequence[Edu]) -> dict[str, Span]:
     """Every unit's new span. A turn or a dialogue starts after the EDU that it followed."""
     units = (one for one in file.old.values() if len(one.offsets) == 2)
     places = {one.id: offset_map(*one.offsets) for one in units}
@@ -66,7 +67,7 @@ def _places(file: AnnotationFile, offset_map: OffsetMap, edus: Sequence[Edu]) ->
 
 
 def _anchors(old: str, new: str, edus: Iterable[Edu]) -> Iterator[tuple[int, int]]:
-    """Places that correspond: turns with one number, and EDUs with the same words."""
+    """Corresponding offsets: the starts of turns with one number, and of EDUs with one text."""
     here, there = (
         {head[1]: head for head in reversed([*_HEAD.finditer(text)])} for text in (old, new)
     )

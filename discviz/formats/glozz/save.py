@@ -58,8 +58,8 @@ def add_layer(corpus: Corpus, layer: str, replace: bool, progress: Progress = si
     names = dict.fromkeys(dialogue.document for dialogue in corpus.dialogues if dialogue.edus)
     for name, written in zip(names, write.documents(corpus, progress), strict=True):
         game, stem = places[name].parent, places[name].name
-        for stage, content in (("discourse", written.discourse), ("units", written.units)):
-            if content:
+        for stage, content in written.stages.items():
+            if stage != UNANNOTATED:
                 tree[game / stage / layer / f"{stem}.aa"] = content
                 tree[game / stage / layer / f"{stem}.ac"] = written.text
         _rebase_on_shared_text(corpus, game / "discourse" / layer / f"{stem}.aa", tree)
@@ -68,7 +68,7 @@ def add_layer(corpus: Corpus, layer: str, replace: bool, progress: Progress = si
     with naming(source):
         old = [path for path in tree if os.path.lexists(path)]
         if not replace:
-            check_nothing_lost(corpus, source, _read(old), tree)
+            check_nothing_lost(corpus, source, _existing_files(old), tree)
         put_files(next(iter(tree)).parents[2], tree, old)
 
 
@@ -104,11 +104,12 @@ def _save_pair(corpus: Corpus, path: Path, replace: bool) -> None:
     if others:
         raise DiscvizError(f"{path}: there are several documents; give the name of a folder")
     refuse_overwriting_source(corpus, path.with_suffix(".ac"))
+    content = document.stages["discourse"]
     if not replace:
-        tree = {path: document.discourse, path.with_suffix(".ac"): document.text}
-        check_nothing_lost(corpus, path, _read(tree), tree)
+        tree = {path: content, path.with_suffix(".ac"): document.text}
+        check_nothing_lost(corpus, path, _existing_files(tree), tree)
     with atomic(path) as annotation, atomic(path.with_suffix(".ac")) as text:
-        annotation.write_bytes(document.discourse)
+        annotation.write_bytes(content)
         text.write_bytes(document.text)
 
 
@@ -122,7 +123,7 @@ def _save_zip(corpus: Corpus, path: Path, tree: Tree, replace: bool) -> None:
             archive.writestr(target.relative_to(path).as_posix(), content)
 
 
-def _read(paths: Collection[Path]) -> dict[Path, bytes]:
+def _existing_files(paths: Collection[Path]) -> dict[Path, bytes]:
     return {path: read_bytes(path) for path in sorted(paths) if path.is_file()}
 
 
@@ -134,7 +135,7 @@ def _save_in_folder(
     own: set[Path] = set()
     for path in {*written, *folder.glob(f"*/discourse/{layer}/*.aa")}:
         if path.suffix == ".aa":
-            if path in tree and _other_layers(path):
+            if path in tree and _is_in_other_layers(path):
                 _rebase_on_shared_text(corpus, path, tree)
             own.update(_own_files(path, tree))
     new = {path: tree[path] for path in tree if path in own or not os.path.lexists(path)}
@@ -143,11 +144,11 @@ def _save_in_folder(
         refuse_overwriting_source(corpus, path.parent)
         refuse_overwriting_source(corpus, path, path.exists() and not path.is_symlink())
     if not replace:
-        check_nothing_lost(corpus, folder, _read(old), new)
+        check_nothing_lost(corpus, folder, _existing_files(old), new)
     put_files(folder, new, old)
 
 
-def _other_layers(annotation: Path) -> bool:
+def _is_in_other_layers(annotation: Path) -> bool:
     """Whether another layer of the game has this document."""
     game, layer = annotation.parents[2], annotation.parent.name
     folders = (*game.glob("discourse/*"), *game.glob("units/*"))
@@ -155,7 +156,7 @@ def _other_layers(annotation: Path) -> bool:
 
 
 def _own_files(annotation: Path, tree: Tree) -> list[Path]:
-    """The files of a document that go with this layer's `.aa`, and are replaced with it."""
+    """The files of a document that belong to this layer alone, and are replaced with its `.aa`."""
     game, layer = annotation.parents[2], annotation.parent.name
     own = [annotation, game / "units" / layer / annotation.name]
     unannotated = game / UNANNOTATED / annotation.name
@@ -164,6 +165,6 @@ def _own_files(annotation: Path, tree: Tree) -> list[Path]:
     # An `unannotated` file that an export wrote for this layer alone can be replaced with it.
     both_exist = annotation.exists() and unannotated.is_file()
     is_exported = both_exist and markup.ORDER.encode() in read_bytes(unannotated)
-    if differs or (is_exported and not _other_layers(annotation)):
+    if differs or (is_exported and not _is_in_other_layers(annotation)):
         own.append(unannotated)
     return [*own, *(path.with_suffix(".ac") for path in own)]

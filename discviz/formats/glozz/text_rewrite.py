@@ -1,7 +1,7 @@
-"""Bringing a document's text in line with EDUs whose words, speakers or number have changed.
+"""Rewriting a document's text for EDUs whose words, speakers or number have changed.
 
-Only the turns that differ are written anew. An EDU's spans are trusted only if the old text has
-its words there.
+Only the turns that differ are written anew. A script may leave an EDU's spans stale, so they are
+trusted only if the old text has the EDU's words there.
 """
 
 from bisect import bisect_right
@@ -32,49 +32,55 @@ class _Stretch:
     turn: Annotation | None
     old: list[Edu] = field(default_factory=list)
     now: list[Edu] = field(default_factory=list)
+    """The EDUs that are to be written in place of the `old` ones."""
+
+
+def _turn_number(edu: Edu) -> str:
+    return feature(edu.context, TURN)
 
 
 def _with_speaker_and_number(features: Features, edu: Edu) -> Features:
-    values = dict(zip(("Emitter", "Identifier"), line_of(edu), strict=True))
+    values = {"Emitter": edu.speaker, "Identifier": _turn_number(edu)}
     return tuple((name, values.get(name, value)) for name, value in dict(features).items())
 
 
-class Rewording:
+class TextRewrite:
     """The text of a document as these dialogues have it. Its other dialogues keep their text."""
 
     def __init__(self, document: GlozzDocument, dialogues: Sequence[Dialogue]) -> None:
-        self._document, before = document, document.dialogues("", "", {})
+        self._document, before = document, document.dialogues()
         self._old = {edu.id: edu for dialogue in before for edu in dialogue.edus}
-        self._dialogues = [replace(d, edus=tuple(map(self._located, d.edus))) for d in dialogues]
+        self._dialogues = [
+            replace(d, edus=tuple(map(self._with_checked_spans, d.edus))) for d in dialogues
+        ]
         self._stretches = list(self._old_stretches())
         self._starts = [stretch.start for stretch in self._stretches]
-        places = {self._place(edu) for d in self._dialogues for edu in d.edus} - {None}
+        used = {self._old_start(edu) for d in self._dialogues for edu in d.edus} - {None}
         sources = {dialogue.source_id for dialogue in dialogues}
-        absent = [
+        self._dialogues += [
             d
             for d in before
-            if d.source_id not in sources and places.isdisjoint(range(*extent(d.edus)))
+            if d.source_id not in sources and used.isdisjoint(range(*extent(d.edus)))
         ]
-        self._dialogues += absent
-        self._assign_to_stretches(self._in_order(before))
+        self._assign_to_stretches(self._by_start(before))
 
         self._pieces: list[str] = []
         self._length = 0
         self._anchors: list[tuple[int, int]] = []
         self._spans: dict[int, tuple[Span, ...]] = {}
-        """In the new text, by the identity of the EDU: two dialogues may use one id."""
+        """Each EDU's new spans, by its `id()`, since two dialogues may use one EDU id."""
         self._rewritten_turns: list[tuple[Annotation, _NewTurns]] = []
         self.text = self._write()
 
-    def placed(self) -> list[Dialogue]:
-        """The dialogues with spans in the new text, and after them the document's others."""
+    def dialogues(self) -> list[Dialogue]:
+        """The given dialogues and then the document's others, with spans in the new text."""
         return [
             replace(d, edus=tuple(replace(edu, spans=self._spans[id(edu)]) for edu in d.edus))
             for d in self._dialogues
         ]
 
     @property
-    def changes(self) -> bool:
+    def has_changes(self) -> bool:
         return bool(self._rewritten_turns) or self.text != self._document.text
 
     def apply(self, files: Iterable[AnnotationFile], stored: bytes, ids: Iterator[str]) -> None:
@@ -87,7 +93,7 @@ class Rewording:
         # A new turn has the same id in every file.
         new_ids: dict[tuple[bool, Span], str] = {}
         for file in files:
-            turns = self._prepare(file)
+            turns = self._rewritten_turns_in(file)
             # An EDU that was joined to another stays until its links have been moved.
             kept = self._old.keys() if file.root is self._document.root else present
             places = {one.id: new[0][0] if new else None for one, new in turns}
@@ -98,11 +104,11 @@ class Rewording:
                     id_ = new_ids.setdefault((is_paragraph, span), next(ids)) if number else one.id
                     type_, features = one.type, tuple(one.features)
                     if number and not is_paragraph:
-                        type_, features = turn_unit(edu, line_of(edu)[1])
+                        type_, features = turn_unit(edu, _turn_number(edu))
                     file.put("unit", id_, type_, _with_speaker_and_number(features, edu), span)
             file.reindex()
 
-    def _prepare(self, file: AnnotationFile) -> list[tuple[Annotation, _NewTurns]]:
+    def _rewritten_turns_in(self, file: AnnotationFile) -> list[tuple[Annotation, _NewTurns]]:
         """Find the file's units for the rewritten turns, and trim the other units inside those."""
         document = self._document
         by_span = {document.trimmed(*turn.span): new for turn, new in self._rewritten_turns}
@@ -120,14 +126,14 @@ class Rewording:
     def _old_stretches(self) -> Iterator[_Stretch]:
         document, stretch = self._document, None
         # Another annotator's EDUs may lie in a turn that this file leaves without any.
-        cut = {id(document.turn_at(edu.spans[0][0])) for edu in self._old.values()}
+        turns_with_edus = {id(document.turn_at(edu.spans[0][0])) for edu in self._old.values()}
         located = (edu for dialogue in self._dialogues for edu in dialogue.edus if edu.spans)
-        further = [
+        in_uncut_turns = [
             edu
             for edu in located
-            if (turn := document.turn_at(edu.spans[0][0])) and id(turn) not in cut
+            if (turn := document.turn_at(edu.spans[0][0])) and id(turn) not in turns_with_edus
         ]
-        for edu in sorted((*self._old.values(), *further), key=lambda edu: edu.spans):
+        for edu in sorted((*self._old.values(), *in_uncut_turns), key=lambda edu: edu.spans):
             start, end = edu.spans[0]
             turn = document.turn_at(start)
             if not stretch or (turn is not stretch.turn and start >= stretch.end):
@@ -137,8 +143,8 @@ class Rewording:
             stretch.end = max(stretch.end, end)
             stretch.old.append(edu)
 
-    def _located(self, edu: Edu) -> Edu:
-        """The EDU with spans at which the old text has its words, or with none."""
+    def _with_checked_spans(self, edu: Edu) -> Edu:
+        """The EDU with spans at which the old text has its words, or with no spans."""
         old, text = self._old.get(edu.id), self._document.text
         if old and old.text == edu.text:
             return replace(edu, spans=old.spans)
@@ -148,16 +154,17 @@ class Rewording:
             holds = start <= old.spans[0][1] and old.spans[0][0] <= end
         return replace(edu, spans=edu.spans if holds else ())
 
-    def _place(self, edu: Edu) -> int | None:
+    def _old_start(self, edu: Edu) -> int | None:
+        """Where an EDU starts in the old text; None for a new EDU."""
         spans = edu.spans or self._old.get(edu.id, edu).spans
         return spans[0][0] if spans else None
 
-    def _in_order(self, before: Sequence[Dialogue]) -> list[tuple[int, Dialogue]]:
+    def _by_start(self, before: Sequence[Dialogue]) -> list[tuple[int, Dialogue]]:
         """Each dialogue with where it starts: by its EDUs, its unit, or the dialogue before it."""
         starts = {dialogue.source_id: dialogue.edus[0].spans[0][0] for dialogue in before}
         ordered, start = [], 0
         for dialogue in self._dialogues:
-            places = (place for place in map(self._place, dialogue.edus) if place is not None)
+            places = (place for place in map(self._old_start, dialogue.edus) if place is not None)
             start = next(places, starts.get(dialogue.source_id, start))
             ordered.append((start, dialogue))
         return sorted(ordered, key=lambda pair: pair[0])
@@ -167,21 +174,23 @@ class Rewording:
 
     def _assign_to_stretches(self, ordered: Sequence[tuple[int, Dialogue]]) -> None:
         """Give each EDU to the stretch that it came from, or else to that of its turn's number."""
-        numbers = [line_of(stretch.old[0])[1] for stretch in self._stretches]
+        numbers = [_turn_number(stretch.old[0]) for stretch in self._stretches]
         numbered = {number: at for at, number in reversed([*enumerate(numbers)]) if number}
         current = 0
-        for start, edu in ((start, edu) for start, dialogue in ordered for edu in dialogue.edus):
-            place, number = self._place(edu), line_of(edu)[1]
-            origin = (
-                max(current, self._stretch_at(start)) if place is None else self._stretch_at(place)
-            )
-            if not any(line_of(old)[1] == number for old in self._stretches[origin].old):
-                origin = numbered.get(number, origin)
-            current = max(current, origin)
-            self._stretches[current].now.append(edu)
+        for start, dialogue in ordered:
+            for edu in dialogue.edus:
+                place, number = self._old_start(edu), _turn_number(edu)
+                if place is None:
+                    origin = max(current, self._stretch_at(start))
+                else:
+                    origin = self._stretch_at(place)
+                if number not in map(_turn_number, self._stretches[origin].old):
+                    origin = numbered.get(number, origin)
+                current = max(current, origin)
+                self._stretches[current].now.append(edu)
 
     def _is_unchanged(self, stretch: _Stretch) -> bool:
-        """Whether its EDUs hold the same words, by the same speakers, however they are cut."""
+        """Whether a stretch has the same words and speakers, however they are cut into EDUs."""
         for edu in stretch.now:
             if not edu.spans or not stretch.start <= edu.spans[0][0] <= stretch.end:
                 return False
@@ -199,6 +208,7 @@ class Rewording:
         return not lost and all(uses <= max(was[at], 1) for at, uses in now.items())
 
     def _add(self, piece: str) -> Span:
+        """Append to the new text. Returns the span of what was appended."""
         self._pieces.append(piece)
         self._length += len(piece)
         return self._length - len(piece), self._length
@@ -230,6 +240,7 @@ class Rewording:
         return "".join(self._pieces)
 
     def _rewrite(self, stretch: _Stretch) -> None:
+        """Append a stretch as its present EDUs have it, with a turn for each speaker and number."""
         text, first = self._document.text, stretch.old[0]
         head = TURN_HEAD.match(text, stretch.start, first.spans[0][0])
         # What stood before each EDU and belongs to none, which is mostly one blank.
@@ -244,7 +255,7 @@ class Rewording:
             start = self._add(" " if lines else "")[1]
             if head:
                 same = not lines and line_of(line[0]) == line_of(first)
-                self._add(head[0] if same else turn_head(line[0], line_of(line[0])[1] or head[1]))
+                self._add(head[0] if same else turn_head(line[0], _turn_number(line[0]) or head[1]))
             for before, edu in zip([None, *line], line, strict=False):
                 lead = leads.get(edu.id) or " "
                 if before and before.spans and edu.spans and before.spans[-1][1] == edu.spans[0][0]:
