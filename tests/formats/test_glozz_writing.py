@@ -147,6 +147,14 @@ def test_a_damaged_inventory_is_reported_and_the_document_opens(tmp_path):
     assert "inventory is not used" in corpus.problems[0].message
 
 
+@pytest.mark.parametrize("name", ["out", "out.aa", "out.zip"])
+def test_a_corpus_without_any_edu_is_refused(tmp_path, name):
+    corpus = load(put(tmp_path / "empty.json", [{"id": "a", "edus": [], "relations": []}]))
+    with pytest.raises(DiscvizError, match="no dialogue with an EDU"):
+        save(corpus, tmp_path / name, "glozz")
+    assert not (tmp_path / name).exists()
+
+
 def test_the_unannotated_layer_changes_only_with_edu_boundaries(tmp_path, out):
     source = game(tmp_path / "g") / "unannotated/g_01.aa"
     put(source, glozz(unit("x_2", "Preference", 1, 5))[0])

@@ -26,6 +26,8 @@ def save(corpus: Corpus, path: Path, layer: str, replace: bool, progress: Progre
     """Write a layer in a folder or a zip, or one document as an `.aa` and its `.ac`."""
     _check_name(layer)
     refuse_overwriting_source(corpus, path)
+    if not any(dialogue.edus for dialogue in corpus.dialogues):
+        raise DiscvizError(f"{path}: there is no dialogue with an EDU to write")
     if path.suffix.lower() == ".aa" and not path.is_dir():
         _save_pair(corpus, path, replace)
         return
