@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from discviz.base.errors import DiscvizError
 from discviz.discourse.edits.segments import split_edu
 from discviz.formats import load, save
 from discviz.formats.glozz import markup
@@ -44,6 +45,13 @@ def test_either_way_of_counting_is_read_and_javas_is_written(tmp_path, name):
 def test_an_unedited_file_that_counts_as_java_does_keeps_its_bytes(tmp_path):
     save(load(CASES / "utf-16.aa"), tmp_path / "out.aa", "glozz")
     assert (tmp_path / "out.aa").read_bytes() == (CASES / "utf-16.aa").read_bytes()
+
+
+def test_a_bad_offset_is_named_in_a_file_that_says_how_it_counts(tmp_path):
+    put(tmp_path / "one.ac", "a six 🎲")
+    units = '<metadata discvizOffsets="UTF-16"/>' + unit("e_1", "Segment", "x", 3)
+    with pytest.raises(DiscvizError, match="the offset 'x' is not a number"):
+        load(put(tmp_path / "one.aa", f"<annotations>{units}</annotations>"))
 
 
 @pytest.mark.parametrize("name", ["utf-16", "code-points"])

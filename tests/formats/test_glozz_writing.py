@@ -1,4 +1,5 @@
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -153,6 +154,24 @@ def test_a_corpus_without_any_edu_is_refused(tmp_path, name):
     with pytest.raises(DiscvizError, match="no dialogue with an EDU"):
         save(corpus, tmp_path / name, "glozz")
     assert not (tmp_path / name).exists()
+
+
+def with_units_file(folder, pattern, replacement):
+    path = game(folder) / "units/SILVER/g_01.aa"
+    put(path, re.sub(pattern, replacement, path.read_bytes()))
+    return load(folder, layer="SILVER")
+
+
+def test_a_bad_offset_in_the_units_file_is_named_on_export(tmp_path, out):
+    corpus = with_units_file(tmp_path / "g", rb'index="\d+"', b'index="x"')
+    with pytest.raises(DiscvizError, match=r"units file of g_01: line \d+.*is not a number"):
+        save(corpus, out, "glozz")
+
+
+def test_acts_without_offsets_are_written_with_those_of_their_edus(tmp_path, out):
+    corpus = with_units_file(tmp_path / "g", rb"<singlePosition[^>]*>", b"")
+    save(corpus, out, "glozz")
+    assert load(out).dialogues[0].edus == corpus.dialogues[0].edus
 
 
 def test_the_unannotated_layer_changes_only_with_edu_boundaries(tmp_path, out):

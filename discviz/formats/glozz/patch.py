@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 
-from discviz.base.errors import logged
+from discviz.base.errors import DiscvizError, logged
 from discviz.discourse.dialogue import (
     ACT,
     ADDRESSEE,
@@ -64,7 +64,11 @@ class Patch:
         if not units and any(act_of(edu) for dialogue in dialogues for edu in dialogue.edus):
             units = _without_annotation(markup.parse(content))
         self._discourse = AnnotationFile(content, self.text, person)
-        self._units = AnnotationFile(units, self.text, person) if units else None
+        try:
+            self._units = AnnotationFile(units, self.text, person) if units else None
+        except Fault as fault:
+            # On opening only its acts were read, and not its offsets.
+            raise DiscvizError(f"the units file of {name}: {fault}") from fault
         self._document, self._old = self._discourse.document(), self._discourse.old
         taken = {one.id for dialogue in dialogues for one in dialogue.parts}
         self._ids = unused_ids(taken.union(self._old, self._units.old if self._units else ()))
@@ -206,7 +210,7 @@ class Patch:
 
     def _put_act(self, units: AnnotationFile, edu: Edu, id_: str, span: Span) -> None:
         if old := units.old.get(id_):
-            span = span if id_ in self._recut else old.span
+            span = span if id_ in self._recut or len(old.offsets) < 2 else old.span
             units.put("unit", id_, *_with_act(edu, old.type, tuple(old.features)), span)
         elif id_ in self._recut or act_of(edu):
             units.put("unit", id_, *_with_act(edu, _segment_type(edu), ()), span)

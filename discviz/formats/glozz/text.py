@@ -78,11 +78,12 @@ class Offsets:
 
     def _counts_units(self, root: Element) -> bool:
         """A file does not say how it counts, so take the way in which its spans fit the words."""
+        units = markup.annotations(root)  # First, since it refuses offsets that are no numbers.
         if markup.metadata_value(root, _COUNTING):
             return True
         halfway = {offset + 1 for offset in self._wide_in_units}
         as_units = as_code_points = 0
-        for unit in markup.annotations(root):
+        for unit in units:
             for offset, is_end in zip(unit.offsets, (False, True), strict=False):
                 as_code_points += self._fit(offset, is_end)
                 if offset in halfway:
