@@ -52,9 +52,11 @@ def command(
     JSON: `dialogues`, `errors`, `notices`, `kinds`, `silenced`, `unread`, `findings`. A silenced
     finding counts only under `silenced`.
     """
-    from discviz.structure.checks import check
+    from discviz.structure.checks import KINDS, check
 
-    silenced = _known_kinds(silence or ())
+    silenced = set(silence or ())
+    if unknown := silenced - KINDS.keys():
+        raise DiscvizError(f"no check {min(unknown)!r}; choose from {', '.join(KINDS)}")
     corpus = open_corpus(path, layer, fields=fields)
     if not everything:
         silenced.update(_silenced_in(path))
@@ -75,7 +77,8 @@ def command(
         for id_, finding in found
         if notices or finding.severity == "error"
     ]
-    lines += _count_lines(kinds, hidden)
+    lines += [f"{kinds[kind]:>7,}  {KINDS[kind]:<8}  {kind}" for kind in KINDS if kinds[kind]]
+    lines += [f"{count:>7,}  silenced  {kind}" for kind, count in hidden.items()]
     lines.append(
         f"{counted(errors, 'error')} and {counted(len(found) - errors, 'notice')} in "
         f"{counted(len(corpus.dialogues), 'dialogue')}"
@@ -93,21 +96,6 @@ def command(
     emit(as_json, data, "\n".join(lines))
     if errors or unread:
         raise typer.Exit(1)
-
-
-def _known_kinds(names: Iterable[str]) -> set[str]:
-    from discviz.structure.checks import KINDS
-
-    if unknown := set(names) - KINDS.keys():
-        raise DiscvizError(f"no check {min(unknown)!r}; choose from {', '.join(KINDS)}")
-    return set(names)
-
-
-def _count_lines(shown: Counter[str], silenced: Counter[str]) -> list[str]:
-    from discviz.structure.checks import KINDS
-
-    lines = [f"{shown[kind]:>7,}  {KINDS[kind]:<8}  {kind}" for kind in KINDS if shown[kind]]
-    return lines + [f"{count:>7,}  silenced  {kind}" for kind, count in silenced.items()]
 
 
 def _silenced_in(path: Path) -> Iterable[str]:

@@ -68,7 +68,7 @@ def check(dialogue: Dialogue, inventory: Inventory) -> list[Finding]:
     return sorted(findings, key=lambda found: (found.severity != "error", checker.place(found)))
 
 
-def _found(kind: str, message: str, *ids: str) -> Finding:
+def _finding(kind: str, message: str, *ids: str) -> Finding:
     return Finding(kind, KINDS[kind], message, tuple(dict.fromkeys(ids)))
 
 
@@ -88,6 +88,7 @@ class _Checker:
             self.incoming[relation.target].append(relation)
 
     def place(self, finding: Finding) -> tuple[int, ...]:
+        """A sort key: the first EDU of what the finding is about."""
         id_ = finding.ids[0] if finding.ids else ""
         relation = self.dialogue.relation_by_id.get(id_)
         return self.units.edus(relation.target if relation else id_)[:1]
@@ -100,12 +101,12 @@ class _Checker:
             if seen.setdefault(key, relation.id) != relation.id:
                 faults.append(("duplicate-link", "is there twice"))
             for kind, fault in faults:
-                yield _found(kind, f"{self.names.full(relation.id)} {fault}", relation.id)
+                yield _finding(kind, f"{self.names.full(relation.id)} {fault}", relation.id)
         proposed = [r.id for r in self.dialogue.relations if r.by_model]
         proposed += [cdu.id for cdu in self.dialogue.cdus if cdu.by_model]
         if proposed:
             count = counted(len(proposed), "proposal")
-            yield _found("unconfirmed", f"{count} of the model not yet confirmed", *proposed)
+            yield _finding("unconfirmed", f"{count} of the model not yet confirmed", *proposed)
 
     def _faults(self, relation: Relation) -> Iterator[tuple[str, str]]:
         dialogue, source, target = self.dialogue, relation.source, relation.target
@@ -134,15 +135,15 @@ class _Checker:
         reported = set()
         for nodes, ids in self._cycles([(r.source, r.target, r.id) for r in relations]):
             reported.update(ids)
-            yield _found("cycle", f"Cycle: {' → '.join(map(self.names.unit, nodes))}", *ids)
+            yield _finding("cycle", f"Cycle: {' → '.join(map(self.names.unit, nodes))}", *ids)
         edges = [
             (edus[link.source].id, edus[link.target].id, origin.relations[0])
             for link, origin in self.heads.items()
             if reported.isdisjoint(origin.relations)
         ]
         for nodes, ids in self._cycles(edges):
-            way = " → ".join(map(self.names.unit, nodes))
-            yield _found("distribution-loop", f"Loop once CDUs become their heads: {way}", *ids)
+            path = " → ".join(map(self.names.unit, nodes))
+            yield _finding("distribution-loop", f"Loop once CDUs become their heads: {path}", *ids)
 
     def _cycles(self, edges: list[tuple[str, str, str]]) -> Iterator[tuple[list[str], list[str]]]:
         """Cycles that share no edge, as their nodes (the first again at the end) and edges' ids."""
@@ -165,42 +166,44 @@ class _Checker:
         for cdu in self.dialogue.cdus:
             title = f"The CDU {name(cdu.id)}"
             if cdu.id in self.contents[cdu.id]:
-                yield _found("cdu-inside-itself", f"{title} contains itself", cdu.id)
+                yield _finding("cdu-inside-itself", f"{title} contains itself", cdu.id)
             if not self.known.issuperset(cdu.members):
-                yield _found("link-across-dialogues", f"{title} reaches another dialogue", cdu.id)
+                yield _finding("link-across-dialogues", f"{title} reaches another dialogue", cdu.id)
             elif not self.units.edus(cdu.id):
-                yield _found("empty-cdu", "A CDU holds no EDU", cdu.id)
+                yield _finding("empty-cdu", "A CDU holds no EDU", cdu.id)
             # A run of game events is grouped with no links inside it.
             has_talk = any(not self.dialogue.edus[at].event for at in self.units.edus(cdu.id))
             if has_talk and len(heads := self.units.head_candidates(cdu.id)) > 1:
                 listed = ", ".join(map(name, heads))
-                yield _found("many-headed-cdu", f"{title} has several heads: {listed}", cdu.id)
+                yield _finding("many-headed-cdu", f"{title} has several heads: {listed}", cdu.id)
         for member, holders in self.holders.items():
             if len(holders) > 1:
                 message = f"{name(member)} is in the CDUs {' and '.join(map(name, holders))}"
-                yield _found("overlapping-cdus", message, *holders)
+                yield _finding("overlapping-cdus", message, *holders)
 
     def attachment(self) -> Iterator[Finding]:
         dialogue, name = self.dialogue, self.names.unit
         if len(dialogue.edus) < 2:
             return
         if not dialogue.relations:
-            yield _found("unannotated", "No relation yet", dialogue.edus[0].id)
+            yield _finding("unannotated", "No relation yet", dialogue.edus[0].id)
             return
         ends = {end for r in dialogue.relations for end in (r.source, r.target)}
         for id_ in (*dialogue.position, *dialogue.cdu_by_id):
             if id_ not in ends and not self.holders[id_] and self.units.edus(id_):
-                yield _found("unattached", f"{name(id_)} is linked to nothing", id_)
+                yield _finding("unattached", f"{name(id_)} is linked to nothing", id_)
         # A member without a parent belongs to its CDU, and is reported as a further head.
         inner = {
             position
             for cdu in dialogue.cdus
             for position in set(self.units.edus(cdu.id)) - {self.units.head(cdu.id)}
         }
-        tops = {link.source for link in self.heads} - {link.target for link in self.heads} - inner
-        if len(roots := [dialogue.edus[position].id for position in sorted(tops)]) > 1:
+        sources_only = (
+            {link.source for link in self.heads} - {link.target for link in self.heads} - inner
+        )
+        if len(roots := [dialogue.edus[position].id for position in sorted(sources_only)]) > 1:
             message = f"Several roots: {', '.join(map(name, roots))}"
-            yield _found("several-roots", message, *roots[1:], roots[0])
+            yield _finding("several-roots", message, *roots[1:], roots[0])
 
     def frontier(self) -> Iterator[Finding]:
         """Each speaker's latest EDU has its own frontier, as talk may run in several threads."""
@@ -214,7 +217,7 @@ class _Checker:
             for relation in arriving[position]:
                 if not self._is_open(relation.source, latest.values()):
                     message = f"{self.names.full(relation.id)} is off the right frontier"
-                    yield _found("right-frontier", message, relation.id)
+                    yield _finding("right-frontier", message, relation.id)
             latest[edu.speaker] = edu.id
 
     def _is_open(self, unit: str, last: Iterable[str]) -> bool:
@@ -246,6 +249,6 @@ class _Checker:
         for start, end, id_ in sorted((*s, e.id) for e in self.dialogue.edus for s in e.spans):
             if start < reach and id_ != holder:
                 message = f"EDUs {self.names.unit(holder)} and {self.names.unit(id_)} overlap"
-                yield _found("overlapping-edus", message, holder, id_)
+                yield _finding("overlapping-edus", message, holder, id_)
             if end > reach:
                 reach, holder = end, id_

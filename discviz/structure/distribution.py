@@ -13,13 +13,13 @@ DISTRIBUTIONS: tuple[Distribution, ...] = get_args(Distribution)
 
 
 class LinkOrigin(NamedTuple):
-    """Where an edge came from."""
+    """The relations that a link came from."""
 
     relations: tuple[str, ...]
     from_cdu: bool
-    """No relation joins the two EDUs themselves with this label."""
+    """Whether it only comes from CDUs: no relation with its label joins the two EDUs."""
     by_model: bool
-    """All its relations are unconfirmed model links."""
+    """Whether all its relations are a model's, and unconfirmed."""
 
 
 DependencyGraph = dict[Link, LinkOrigin]
@@ -78,9 +78,7 @@ def _merged(first: LinkOrigin, second: LinkOrigin) -> LinkOrigin:
 
 def confirmed(dialogue: Dialogue) -> Dialogue:
     """The annotation without a model's unconfirmed links and CDUs."""
-    if not any(r.by_model for r in dialogue.relations) and not any(
-        cdu.by_model for cdu in dialogue.cdus
-    ):
+    if not any(part.by_model for part in dialogue.annotation):
         return dialogue
     # A person who links to a proposed CDU, or groups it, relies on it.
     relations = tuple(relation for relation in dialogue.relations if not relation.by_model)

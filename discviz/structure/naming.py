@@ -1,4 +1,4 @@
-"""What the things in a dialogue are called in front of a user."""
+"""The names by which EDUs, CDUs and relations are shown to the user."""
 
 from discviz.discourse.dialogue import Dialogue
 from discviz.structure.units import Units, runs
@@ -42,4 +42,5 @@ class Names:
 
 
 def ranges(positions: tuple[int, ...]) -> str:
+    """Rising EDU positions as the user reads them, such as `3–5, 8`."""
     return ", ".join(f"{a + 1}–{b + 1}" if a < b else str(a + 1) for a, b in runs(positions))

@@ -1,4 +1,4 @@
-"""The right frontier: the one rule that A*, the ILP and the checks share.
+"""The right frontier: the rule for dependency graphs that the decoders and searches share.
 
 EDU i is no longer open to a later EDU j once some EDU between them has a parent before i, or is
 joined to i by a coordinating label. The threaded rule keeps i open until its speaker speaks again.
@@ -29,7 +29,11 @@ def closings(
 
     A link is (source, target, whether it coordinates); `limits` is from `open_until`.
     """
-    forward = sorted((k, h, index) for index, (h, k, _) in enumerate(links) if h < k)
+    forward = sorted(
+        (target, source, index)
+        for index, (source, target, _) in enumerate(links)
+        if source < target
+    )
     closer: dict[int, int] = {}
     frontier: list[int] = []
     stacked = 0

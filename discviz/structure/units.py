@@ -8,7 +8,7 @@ from discviz.discourse.dialogue import Dialogue
 
 
 class Units:
-    """Answers about one dialogue's EDUs and CDUs, as EDU positions.
+    """The contents and heads of one dialogue's units, as EDU positions.
 
     Ids from outside the dialogue, relations used as units and empty CDUs hold no EDU and have no
     head. A CDU that contains itself is walked once.
