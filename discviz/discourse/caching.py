@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 
 class Caching:
-    """A dataclass that pickles its fields alone: another thread may be adding to its caches."""
+    """Makes a dataclass pickle only its fields, since another thread may be filling its caches."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 

@@ -56,7 +56,7 @@ class Corpus(Caching):
     reworded: bool = field(default=False, compare=False)
     """Whether it was read from a project in which the text has been corrected."""
     left_out: tuple[Dialogue, ...] = field(default=(), repr=False)
-    """The rest of the layer, if this is a subset. By it a writer tells which lines were deleted."""
+    """If this is a subset: the layer's other dialogues, whose words a writer must not delete."""
     fields: Mapping[str, str] = field(default_factory=dict)
     """How the user said to read its files: which field is which, the encoding, and the cut."""
     account: Mapping[str, int] = field(default_factory=dict, repr=False)
@@ -66,14 +66,14 @@ class Corpus(Caching):
         return len(self.dialogues)
 
     def __bool__(self) -> bool:
-        """So that `if corpus` tells a corpus from None, even one with no dialogue."""
+        """True even with no dialogue, so that `if corpus` tells a corpus from None."""
         return True
 
     def __iter__(self) -> Iterator[Dialogue]:
         return iter(self.dialogues)
 
     def __contains__(self, given: object) -> bool:
-        """An id, or a dialogue."""
+        """Takes a dialogue or its id."""
         return given in self.by_id if isinstance(given, str) else given in self.dialogues
 
     def __getitem__(self, key: str | int) -> Dialogue:
@@ -90,7 +90,7 @@ class Corpus(Caching):
         return replace(self, dialogues=kept, left_out=(*self.left_out, *rest))
 
     def build_indexes(self) -> None:
-        """Work out now what is otherwise cached at first use, when the window would wait for it."""
+        """Fill every cache now, in a job, so that the window does not wait for one later."""
         for name, member in vars(Corpus).items():
             if isinstance(member, cached_property):
                 getattr(self, name)
@@ -105,7 +105,7 @@ class Corpus(Caching):
 
     @cached_property
     def speakers_by_game(self) -> Mapping[str, tuple[str, ...]]:
-        """Those who speak in each game, in the order in which they first do."""
+        """Each game's speakers, in the order in which they first speak."""
         games = defaultdict[str, dict[str, None]](dict)
         for dialogue in self.dialogues:
             games[game_of(dialogue)] |= {e.speaker: None for e in dialogue.edus if not e.event}
@@ -113,7 +113,7 @@ class Corpus(Caching):
 
     @cached_property
     def acts(self) -> Mapping[str, Sequence[str]]:
-        """The values that its EDUs have for each of `ACT_FIELDS`."""
+        """The values in use for each of `ACT_FIELDS`."""
         found = defaultdict(list)
         edus = (edu for dialogue in self.dialogues for edu in dialogue.edus)
         for field_, value in sorted({pair for edu in edus for pair in act_of(edu)}):
@@ -128,7 +128,7 @@ class Corpus(Caching):
         return False not in marks and bool(marks or self.record)
 
     def as_predictions(self) -> "Corpus":
-        """For a file that is said to be a parser's. Links beside its scores are gold's, and go."""
+        """The corpus marked as a parser's work. If it has scores, its links are gold, and go."""
         marked = (d.unannotated() if self.has_scores else d.as_predicted() for d in self.dialogues)
         return replace(self, dialogues=tuple(marked), record={"model": self.name, **self.record})
 

@@ -34,9 +34,9 @@ ADDRESSEE = "Addressee"
 SURFACE_ACT = "Surface_act"
 RESOURCES = "Resources"
 ACT_FIELDS = (ACT, ADDRESSEE, SURFACE_ACT)
-"""What STAC keeps in its `units` layer, in the order in which it stands there."""
+"""The fields of STAC's `units` layer, in the order in which they stand there."""
 GAME_STATE = (RESOURCES, "Developments", "Dice_rolling", "Gets", "Trades")
-"""What STAC tells of the game, at a turn or in a dialogue."""
+"""The features in which STAC records the state of the game, on turns and dialogues."""
 
 
 def is_placeholder(value: str) -> bool:
@@ -74,27 +74,27 @@ class Edu:
     """Half-open offsets in the source text; several when another EDU is embedded in this one."""
     features: Features = ()
     context: Features = ()
-    """What the enclosing turn says, and then the dialogue act with its features."""
+    """The features of the enclosing turn, followed by those of `ACT_FIELDS`."""
     event: bool = False
     """A game event, not a player's words."""
     tokens: tuple[Token, ...] = ()
     extra: str = ""
     """The source's fields that are not modelled, as a JSON object, for the writer."""
     pieces: Pieces = field(default=(), compare=False, repr=False)
-    """In a project: where its words lie in the text. They give its text, speaker and turn."""
+    """In a project: where its words lie in the lines, which give its text, speaker and turn."""
 
     @property
     def voice(self) -> Voice:
         act = act_of(self)
         return Voice(self.speaker, self.context[: -len(act)] if act else self.context, self.event)
 
-    def lying_in(self, pieces: Pieces) -> Edu:
-        """For pieces that have its very words and voice. It is much quicker than `made_of`."""
-        said = self.id, self.speaker, self.text, self.spans, self.features, self.context
-        return Edu(*said, self.event, self.tokens, self.extra, pieces)
+    def with_pieces(self, pieces: Pieces) -> Edu:
+        """A much quicker `made_of`, for pieces that have exactly the EDU's words and voice."""
+        leading = self.id, self.speaker, self.text, self.spans, self.features, self.context
+        return Edu(*leading, self.event, self.tokens, self.extra, pieces)
 
     def made_of(self, pieces: Pieces) -> Edu:
-        """The EDU with these words. Its offsets and syntax go if they were of other words."""
+        """The EDU with the pieces' words and voice. New words drop its spans and tokens."""
         text, (speaker, context, event) = text_of(pieces), pieces[0].voice
         spans, tokens = (self.spans, self.tokens) if text == self.text else ((), ())
         context += act_of(self)
@@ -146,11 +146,11 @@ _BY_MODEL, _values_of = _RELATION_FIELDS.index("by_model"), attrgetter(*_RELATIO
 
 
 def attributes(part: Cdu | Relation | None) -> dict[str, Any]:
-    """By name. One that the part lacks has its default."""
+    """A part's value for each of `ATTRIBUTES`, or the default where it has no such field."""
     return {name: getattr(part, name, default) for name, default in ATTRIBUTES.items()}
 
 
-def _by_model(relation: Relation) -> Relation:
+def _marked_by_model(relation: Relation) -> Relation:
     """`replace` would be much slower, and this runs for each link of each parser's file."""
     values = list(_values_of(relation))
     values[_BY_MODEL] = True
@@ -200,22 +200,22 @@ class Dialogue(Caching):
     settled: tuple[str, ...] = ()
     """In a curated layer: the keys of the annotators' disagreements that have been settled."""
     first_words: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    """Its lines before any was corrected, by which a model still knows its training text."""
+    """Its lines before any correction, by which a model recognises text it was trained on."""
     came_done: bool = field(default=False, compare=False)
     """It was annotated when it came in, in a file where nothing is marked as reviewed."""
     cut_before: str = field(default="", compare=False)
-    """In the later part of a cut dialogue: the id of the EDU that it began with."""
+    """In the second half of a split dialogue: the id of the EDU at which it was split."""
     messages: tuple[Message, ...] = ()
-    """In an annotator's layer: what they and the lead have told each other about it."""
+    """In an annotator's layer: what the annotator and the lead have written about it."""
     round: int = field(default=0, compare=False)
     """In an annotator's layer: the round of the campaign in which it was last marked as done."""
 
     drawer: ClassVar[Callable[[Dialogue], str] | None] = None
-    """Gives SVG. The library sets it, since drawing needs the packages above this one."""
+    """Draws a dialogue as SVG. The library sets it, since this package cannot import `layout`."""
 
     @cached_property
     def lines(self) -> dict[int, Line]:
-        """In a project: its layer's version of each line that it has words of, by id."""
+        """In a project: the lines that its EDUs lie in, by id, as its layer words them."""
         return {piece.line.id: piece.line for edu in self.edus for piece in edu.pieces}
 
     @cached_property
@@ -279,32 +279,32 @@ class Dialogue(Caching):
         return len(self.edus) < 2 or any(not relation.by_model for relation in self.relations)
 
     def as_predicted(self) -> Dialogue:
-        """With every CDU and relation marked as a model's, so that none can pass for gold."""
+        """A copy with every CDU and relation marked as a model's, so none can pass for gold."""
         if all(part.by_model for part in self.annotation):
             return self
-        relations = tuple(map(_by_model, self.relations))
+        relations = tuple(map(_marked_by_model, self.relations))
         cdus = tuple(replace(cdu, by_model=True) for cdu in self.cdus)
         return replace(self, cdus=cdus, relations=relations)
 
     def as_first_read(self) -> Dialogue:
-        """Its words before any was corrected, and nothing else."""
+        """A dialogue of only the `first_words`."""
         return Dialogue(
             self.id, tuple(Edu("", "", text) for text in self.first_words), game=self.game
         )
 
     def without_lines(self) -> Dialogue:
-        """For outside its project: a script may change its text, and other projects have others."""
-        return replace(self, edus=tuple([edu.lying_in(()) for edu in self.edus]))
+        """A copy for use outside its project, where the project's lines mean nothing."""
+        return replace(self, edus=tuple([edu.with_pieces(()) for edu in self.edus]))
 
     def unannotated(self) -> Dialogue:
         return replace(self, cdus=(), relations=(), reviewed=False, came_done=False, settled=())
 
     def blank(self) -> Dialogue:
-        """For another layer to start from."""
+        """A copy with only the text, for another layer to start from."""
         return replace(self.unannotated(), pins=(), scores=None, messages=(), round=0)
 
     def annotated_with(self, links: Sequence[Link]) -> Dialogue:
-        """These links take the place of its annotation."""
+        """A copy with these links as its whole annotation."""
         return replace(self.unannotated(), relations=self.relations_of(links))
 
     def relations_of(
@@ -316,11 +316,10 @@ class Dialogue(Caching):
         """The links as relations between this dialogue's EDUs."""
         edus, relations = self.edus, []
         for index, link in enumerate(links):
-            ends, extra = (
-                (edus[link[0]].id, edus[link[1]].id),
-                extras.get(link, "") if extras else "",
-            )
-            relations.append(Relation(f"r{index}", *ends, link[2], by_model=by_model, extra=extra))
+            source, target, label = link
+            ends = edus[source].id, edus[target].id
+            extra = extras.get(link, "") if extras else ""
+            relations.append(Relation(f"r{index}", *ends, label, by_model=by_model, extra=extra))
         return tuple(relations)
 
     def _repr_svg_(self) -> str | None:
@@ -329,7 +328,7 @@ class Dialogue(Caching):
 
 
 def lines_in(dialogues: Iterable[Dialogue]) -> dict[int, Line]:
-    """The lines that any of them has words of, by id."""
+    """The lines of all the dialogues, by id."""
     return {id_: line for dialogue in dialogues for id_, line in dialogue.lines.items()}
 
 
@@ -342,7 +341,7 @@ def by_transcript(dialogues: Iterable[Dialogue]) -> dict[str, list[Dialogue]]:
 
 
 def line_of(edu: Edu) -> tuple[str, str]:
-    """Equal for the EDUs of one line."""
+    """An EDU's speaker and turn number, which the EDUs of one turn share."""
     return edu.speaker, feature(edu.context, TURN)
 
 
@@ -354,20 +353,17 @@ def act_of(edu: Edu) -> Features:
     return ()
 
 
-def recorded_addressee(edu: Edu) -> Features:
-    """One that the chat itself gives. Beside an act, an addressee is somebody's annotation."""
-    act = act_of(edu)
-    return act if [name for name, _ in act] == [ADDRESSEE] else ()
-
-
 def bare_edu(edu: Edu) -> Edu:
-    """In a project: with what its lines say, and without anybody's notes and acts."""
-    said = Edu(edu.id, edu.speaker, edu.text, edu.spans, (), recorded_addressee(edu))
-    return replace(said, tokens=edu.tokens).made_of(edu.pieces)
+    """An EDU of a project without anybody's notes and acts."""
+    act = act_of(edu)
+    # An addressee alone comes from the chat. Beside an act, it is somebody's annotation.
+    addressee = act if [name for name, _ in act] == [ADDRESSEE] else ()
+    bare = Edu(edu.id, edu.speaker, edu.text, edu.spans, context=addressee, tokens=edu.tokens)
+    return bare.made_of(edu.pieces)
 
 
 def identical(one: Dialogue, two: Dialogue) -> bool:
-    """Equal, also in what `==` passes over because it is no part of the annotation."""
+    """Whether two dialogues are equal, and also agree in their pieces, scores and done marks."""
     if one is two:
         return True
     pairs = zip(one.edus, two.edus, strict=True)

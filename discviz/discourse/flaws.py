@@ -1,7 +1,8 @@
-"""What a parser wrote that is no link between two of a dialogue's EDUs, and how it is kept.
+"""The faults in a parser's output, and how a dialogue stores them.
 
-An *invented* link names an EDU that does not exist. It is kept as a relation with an end outside
-the dialogue, which no graph has. An *unread* EDU is one whose parents generated text fails to give.
+An *invented* link names an EDU that does not exist. It is stored as a relation with an end outside
+the dialogue, so it is in no graph. An *unread* EDU is one whose parents could not be read from the
+text that a language model generated.
 """
 
 from collections.abc import Iterable, Sequence
@@ -27,18 +28,20 @@ class Flaws(NamedTuple):
     """The invented links and unread EDUs of one dialogue's prediction."""
 
     invented: tuple[tuple[Link, bool], ...] = ()
-    """Each as a loop on its end that exists, or on the last EDU, so that a list can lead there.
-    With it stands whether it only puts a further label on the same pair."""
+    """Each invented link as a loop on its existing end, or on the last EDU, so that it can be
+    shown. The flag says that it is only a further label on the same pair."""
     unread: frozenset[int] = frozenset()
     not_roots: frozenset[int] = frozenset()
     """EDUs that have no parent in the graph, though the parser did not call them roots."""
 
 
 def flaws_of(parts: Iterable[Dialogue], onto: Dialogue) -> Flaws:
-    """Of a parser's dialogues over the text of `onto`, by positions there."""
+    """The flaws of a parser's dialogues, which cover the text of `onto`, by positions in `onto`."""
+    if not onto.edus:
+        return Flaws()
     invented, unread, children = [], set(), set()
     last = len(onto.edus) - 1
-    for part in parts if onto.edus else ():
+    for part in parts:
         listed = feature(part.features, _UNREAD).split()
         unread |= {int(place) for place in listed if place.isdecimal()}
         labels: dict[tuple[str, str], set[str]] = {}

@@ -39,12 +39,13 @@ PROFILES = RESOURCES / "models" / "profiles.npz"
 
 _DIALOGUES, _EDUS, _WORDS = 30, 10, 20_000
 """The sample: about so many EDUs from each of so many dialogues, and at most so many words."""
-_RARE = 1e-4
-_ENOUGH = 0.4
+_SMOOTHING = 1e-4
+"""Added to each word's frequency, so that a rare word is weak evidence."""
+_LEAST_EVIDENCE = 0.4
 """The share of its usual evidence that a genre must have. Other English gets up to 0.3."""
 _STAC_PRIOR = 2
 """Added to the evidence for Settlers chat, whose short dialogues give the least."""
-_LEAD = 20
+_SURE_LEAD = 20
 """The evidence by which a genre must beat the next, for the choice to be beyond doubt."""
 _FOREIGN = 0.25
 """Text with less evidence a word than this for every genre is surely of none."""
@@ -57,7 +58,7 @@ class GenreGuess(NamedTuple):
     sure: bool
 
 
-def _words(dialogues: Sequence[Dialogue], most: int | None = None) -> Iterator[int]:
+def _word_hashes(dialogues: Sequence[Dialogue], most: int | None = None) -> Iterator[int]:
     """Hashes of the words, from at most so many EDUs spread over each dialogue."""
     for dialogue in dialogues:
         spoken = [edu for edu in dialogue.edus if not edu.event]
@@ -70,7 +71,7 @@ class Profiles:
     """How strongly each word speaks for each genre."""
 
     words: NDArray[np.int64]
-    """Their hashes, in order."""
+    """The words' hashes, sorted."""
     evidence: NDArray[np.float32]
     """Words by genres: the log of how much commoner the word is there than in the others."""
     usual: NDArray[np.float64]
@@ -78,18 +79,18 @@ class Profiles:
 
     @classmethod
     def of(cls, corpora: Mapping[str, Sequence[Dialogue]]) -> "Profiles":
-        counts = [Counter(_words(corpora[name])) for name in GENRES]
+        counts = [Counter(_word_hashes(corpora[name])) for name in GENRES]
         words = sorted({word for each in counts for word, count in each.items() if count >= 3})
         shares = np.array([[each[word] for each in counts] for word in words])
         shares = shares / [each.total() for each in counts]
         others = (shares.sum(axis=1, keepdims=True) - shares) / (len(counts) - 1)
-        evidence = np.log((shares + _RARE) / (others + _RARE))
+        evidence = np.log((shares + _SMOOTHING) / (others + _SMOOTHING))
         return cls(np.array(words), evidence.astype(np.float32), (shares * evidence).sum(axis=0))
 
     def choose(self, dialogues: Sequence[Dialogue]) -> GenreGuess:
         sample = dialogues[:: max(len(dialogues) // _DIALOGUES, 1)]
         most = _EDUS * max(_DIALOGUES // max(len(sample), 1), 1)
-        words = np.fromiter(islice(_words(sample, most), _WORDS), np.int64)
+        words = np.fromiter(islice(_word_hashes(sample, most), _WORDS), np.int64)
         rows = self.words[:-1].searchsorted(words)
         rows = rows[self.words[rows] == words]
         evidence = self.evidence[rows].sum(axis=0, dtype=float)
@@ -98,13 +99,15 @@ class Profiles:
         prose = bool(sample) and all(dialogue.monologue for dialogue in sample)
         possible = [not (talk if genre.monologue else prose) for genre in GENRES.values()]
         evidence = np.where(possible, evidence, -np.inf)
-        second, best = np.argsort(-evidence, kind="stable")[1::-1]
+        best, second = np.argsort(-evidence, kind="stable")[:2]
         # The evidence of a short text varies by chance, so the thresholds allow for that.
-        needed, chance = _ENOUGH * self.usual[best] * len(words), len(words) ** 0.5
-        if evidence[best] <= max(needed - chance, 0) or 3 * len(rows) < len(words) - 3:
+        needed, chance = _LEAST_EVIDENCE * self.usual[best] * len(words), len(words) ** 0.5
+        mostly_unknown = 3 * len(rows) < len(words) - 3
+        if evidence[best] <= max(needed - chance, 0) or mostly_unknown:
             return GenreGuess(GENERAL, evidence[best] < _FOREIGN * len(words) - chance)
         lead = evidence[best] - max(evidence[second], 0)
-        return GenreGuess(list(GENRES)[best], lead > _LEAD and evidence[best] > needed + 2 * chance)
+        sure = lead > _SURE_LEAD and evidence[best] > needed + 2 * chance
+        return GenreGuess(list(GENRES)[best], sure)
 
 
 @cache
@@ -121,8 +124,8 @@ def genre_of(dialogues: Sequence[Dialogue]) -> str:
 def genres_by_game(dialogues: Sequence[Dialogue]) -> dict[str, str]:
     """A model for each game, since a corpus may be put together from several.
 
-    A short game says little. So it gets its own choice only if that is also the whole corpus's, or
-    beyond doubt that of some game. Otherwise it gets what most of the corpus's EDUs get.
+    A short game gives little evidence. So its own guess counts only if that is also the guess for
+    the whole corpus, or a sure guess for some game. Otherwise it gets the model of most EDUs.
     """
     games = defaultdict(list)
     for dialogue in dialogues:

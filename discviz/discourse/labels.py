@@ -16,7 +16,7 @@ SHIPPED_INVENTORIES = ("stac", "minecraft", "annodis")
 
 @lru_cache(maxsize=4096)
 def spelling_key(spelling: str) -> str:
-    """What all spellings of one label share. The star stays: `explanation*` is its own label."""
+    """A key that all spellings of a label share. A star stays: `explanation*` is another label."""
     return re.sub(r"[\s_\-‐–.]", "", spelling).casefold()
 
 
@@ -39,7 +39,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Inventory(Caching):
-    """A set of labels, commonest first. One it lacks subordinates and does not distribute."""
+    """A set of labels, commonest first. An unknown label subordinates and does not distribute."""
 
     name: str
     labels: tuple[Label, ...]
@@ -59,14 +59,14 @@ class Inventory(Caching):
         )
 
     def as_data(self) -> dict[str, Any]:
-        data = {"name": self.name, "labels": list(map(asdict, self.labels))}
-        return data | (
-            {"features": [it.as_data() for it in self.features]} if self.features else {}
-        )
+        data: dict[str, Any] = {"name": self.name, "labels": list(map(asdict, self.labels))}
+        if self.features:
+            data["features"] = [feature.as_data() for feature in self.features]
+        return data
 
     @cached_property
     def _by_key(self) -> dict[str, Label]:
-        """Names and aliases win over its own short forms, and those over the field's."""
+        """Labels by `spelling_key`. Names and aliases win, then short names, then usual ones."""
         named = {
             spelling_key(spelling): label
             for label in self.labels
@@ -131,7 +131,7 @@ def with_shipped_shorts(stored: Inventory) -> Inventory:
 
 
 def inventory_for(spellings: Iterable[str], tie: str = "stac") -> Inventory:
-    """The shipped inventory that knows most of these labels, or among equals the one named."""
+    """The shipped inventory that knows most of these labels. Among equals, `tie` wins."""
     distinct = set(spellings)
     return max(
         map(shipped_inventory, (tie, *SHIPPED_INVENTORIES)),

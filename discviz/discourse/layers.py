@@ -19,15 +19,15 @@ class Origin(NamedTuple):
     gold: str = ""
     """For predictions: the layer that gives them its label names, and its text if they lack one."""
     labels: Mapping[str, str] | None = None
-    """That layer's names for their labels, by `spelling_key`."""
+    """The `gold` layer's name for each of the parser's labels, by `spelling_key`."""
     read_as: str | None = None
     """For predictions: how the user said that their links are numbered."""
     kept: Sequence[str] = ()
-    """The transcripts that its files lack: they were added from others, or have left them."""
+    """The transcripts that stay though its files lack them: added ones, and removed ones."""
     own: bool = False
-    """Whether its files have only its text, so that its annotation is nowhere else."""
+    """Whether its files hold only the text, so that only the project has its annotation."""
     identity: str = ""
-    """For a layer that was handed out or gathered: whose it is, whatever it is called."""
+    """For a layer that was handed out or gathered: an id that outlasts renaming."""
     assigned: bool = False
     """Whether it was made for a person to fill, so that it counts as theirs while still empty."""
     steps: Sequence[int] = ()
@@ -35,9 +35,9 @@ class Origin(NamedTuple):
     times: Mapping[str, int] | None = None
     """For work from a hand-out of format 2, which has no history: when each dialogue was edited."""
     round: int = 0
-    """The round of the campaign in which it was last handed out; if it `corrects`, first."""
+    """The round in which it was last handed out or, if it `corrects` a layer, first handed out."""
     told: float = 0
-    """The lead's messages up to this time have gone out in an earlier hand-out."""
+    """The time up to which the lead's messages went out in earlier hand-outs."""
     corrects: str = ""
     """The layer whose links its person was given to correct. Such work is not independent."""
     shown: Mapping[str, int] | None = None
@@ -46,17 +46,17 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Layer(Caching):
-    """It may cover part of the text only. Compared by identity, so that work can be cached."""
+    """A layer may cover only part of the text. It compares by identity, so work can be cached."""
 
     name: str
     opened: Corpus = field(repr=False)
-    """As it was read, or as it was last gathered."""
+    """The corpus as it was read, or as it was last gathered."""
     author: str = ""
     origin: Origin = field(default=Origin(), repr=False)
     corrections: tuple[Dialogue, ...] = field(default=(), repr=False)
     """The dialogues that were edited or added since."""
     order: tuple[str, ...] | None = field(default=None, repr=False)
-    """The ids of its present dialogues, unless they are those of the opened ones."""
+    """The ids of its present dialogues; None if they are those of the opened ones."""
 
     @property
     def has_edits(self) -> bool:
@@ -83,7 +83,7 @@ class Layer(Caching):
 
     @cached_property
     def dialogues(self) -> tuple[Dialogue, ...]:
-        """As they now are."""
+        """The present dialogues, with their edits."""
         if not self.has_edits:
             return self.opened.dialogues
         by_id = {**self.opened.by_id, **self.corrected_by_id}
@@ -91,17 +91,17 @@ class Layer(Caching):
 
     @property
     def corpus(self) -> Corpus:
-        """As it now is."""
+        """The opened corpus with the present dialogues."""
         return replace(self.opened, dialogues=self.dialogues) if self.has_edits else self.opened
 
     def with_dialogues(self, dialogues: Sequence[Dialogue]) -> "Layer":
-        """These are now all that it has."""
+        """The layer with exactly these dialogues."""
         ids = tuple(dialogue.id for dialogue in dialogues)
         order = None if ids == tuple(self.opened.by_id) else ids
         return replace(self, corrections=self._changed(dialogues), order=order)
 
     def with_each(self, dialogues: Sequence[Dialogue]) -> "Layer":
-        """Each takes the place of the one with its id. This is as quick in a corpus of any size."""
+        """The layer with dialogues replaced by id. The time does not grow with the corpus."""
         ids = {dialogue.id for dialogue in dialogues}
         others = (each for each in self.corrections if each.id not in ids)
         return replace(self, corrections=(*others, *self._changed(dialogues)))
@@ -154,12 +154,12 @@ class Layer(Caching):
         return [dialogue for dialogue in self.dialogues if dialogue.messages]
 
     def locate(self, dialogue: Dialogue, edu: int) -> tuple[Dialogue, dict[int, int]] | None:
-        """Its dialogue that has this EDU of another layer, and where each EDU lies in it."""
+        """Its dialogue that holds an EDU of another layer, and the `places_in` that dialogue."""
         for own in self.parts_of(dialogue):
             if edu in (places := places_in(dialogue.edus, own.edus)):
                 return own, places
         return None
 
     def on(self, dialogue: Dialogue) -> Dialogue | None:
-        """What it says of a dialogue of any layer, EDU for EDU. None if it lacks that text."""
+        """Its annotation of any layer's dialogue, on that one's EDUs; None if it lacks the text."""
         return aligned(self.parts_of(dialogue), dialogue)

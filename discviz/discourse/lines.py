@@ -17,7 +17,7 @@ END: Key = (1 << 60,)
 
 
 class Voice(NamedTuple):
-    """Who says some words, and what the source tells of them, such as their turn and time."""
+    """Who says some words, and what the source records about them, such as turn and time."""
 
     speaker: str
     context: tuple[tuple[str, str], ...] = ()
@@ -32,9 +32,9 @@ class Line(NamedTuple):
     """The id of the dialogue that it first came in with, whatever has been cut or joined since."""
     words: str
     voices: tuple[tuple[Key, Voice], ...]
-    """Each holds from its key on. There are several if a part was given to another speaker."""
+    """Each voice holds from its key on. There are several if a part has another speaker."""
     own_keys: tuple[Key, ...] = ()
-    """Empty while the keys are the offsets."""
+    """The characters' keys; empty until a correction, since the keys are then the offsets."""
     corrections: int = 0
     """How often the words have been corrected."""
 
@@ -48,9 +48,13 @@ class Line(NamedTuple):
         return self.corrections > 0 and not self.words.strip()
 
     @property
+    def speakers(self) -> tuple[str, ...]:
+        return tuple(voice.speaker for _, voice in self.voices)
+
+    @property
     def said(self) -> tuple[str, tuple[str, ...]]:
-        """What a person would call the same line: its words and its speakers."""
-        return self.words, tuple(voice.speaker for _, voice in self.voices)
+        """The words and speakers, for comparing versions as a reader would."""
+        return self.words, self.speakers
 
     def offset(self, boundary: Key) -> int:
         """How many of its characters lie before the boundary."""
@@ -61,7 +65,7 @@ class Line(NamedTuple):
         return min(boundary[0] + (boundary > (boundary[0], 0)), len(self.words))
 
     def boundary(self, offset: int) -> Key:
-        """The boundary before a character. What is later typed onto either neighbour stays so."""
+        """The boundary before a character. What is typed later stays on its neighbour's side."""
         if offset <= 0 or offset >= len(self.words):
             return START if offset <= 0 else END
         if not self.own_keys:
@@ -87,7 +91,7 @@ class Line(NamedTuple):
 
 
 def reading_order(key: Key) -> Key:
-    """What is typed before a character extends its key by a negative number, and sorts first."""
+    """A sort key for keys. Text typed before a character adds a negative number to its key."""
     return (*key, 0)
 
 
@@ -98,12 +102,12 @@ class Piece(NamedTuple):
     start: Key = START
     end: Key = END
     before: str = ""
-    """What its EDU has before it, which is in no line. Mostly nothing, or one blank."""
+    """Text of the EDU before this piece that is in no line; usually nothing or one blank."""
     after: str = ""
 
     @property
     def offsets(self) -> range:
-        """Those of its words in the line."""
+        """The offsets of its words in the line."""
         first, last = self.line.offset(self.start), self.line.offset(self.end)
         words = self.line.words[first:last].rstrip()
         return range(first + len(words) - len(words.lstrip()), first + len(words))
@@ -151,7 +155,7 @@ def sliced(pieces: Iterable[Piece], start: int, end: int) -> Pieces:
 
 
 def spelling(pieces: Sequence[Piece], text: str) -> Pieces:
-    """The pieces, with all that the text has before, between and after their words."""
+    """The pieces with `before` and `after` set so that they spell the text. Neighbours join."""
     found: list[Piece] = []
     position = 0
     for piece in pieces:
@@ -173,7 +177,7 @@ def _between(left: Piece, right: Piece) -> str | None:
 
 
 def visible_length(text: str) -> int:
-    """Layers are compared by the characters that are not blanks, since cutting adds blanks."""
+    """The number of characters that are not blanks. Layers' cuts may differ in blanks."""
     return len("".join(text.split()))
 
 

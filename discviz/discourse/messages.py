@@ -9,7 +9,7 @@ _GIVING_OR_TAKING: tuple[Kind, ...] = ("assigned", "sent back", "withdrawn")
 
 
 class Message(NamedTuple):
-    """The time is only shown. The order of a dialogue's messages says which is the last."""
+    """`when` does not order messages, since clocks differ. Their place in the dialogue does."""
 
     kind: Kind
     who: str
@@ -27,7 +27,7 @@ def is_withdrawn(messages: Sequence[Message]) -> bool:
 
 
 def lacking(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
-    """Those that the others lack. A message stays itself when a name in its note changes."""
+    """The messages that `others` lacks. Notes are not compared, since a rename may change them."""
     known = {(each.kind, each.when) for each in others}
     return [each for each in messages if (each.kind, each.when) not in known]
 
@@ -35,6 +35,6 @@ def lacking(messages: Sequence[Message], others: Sequence[Message]) -> list[Mess
 def merged_messages(
     base: Sequence[Message], ours: Sequence[Message], theirs: Sequence[Message]
 ) -> tuple[Message, ...]:
-    """Ours and then their new ones, without those that they have taken back."""
+    """Our messages without those that they have taken back, followed by their new ones."""
     kept = lacking(ours, lacking(base, theirs))
     return (*kept, *lacking(theirs, [*base, *ours]))

@@ -12,7 +12,7 @@ from discviz.discourse.lines import Piece, visible_length
 
 
 class Overlap(NamedTuple):
-    """An EDU of ours has the visible characters from `start` to `end` of an EDU of theirs."""
+    """The EDU at `ours` covers the visible characters `start` to `end` of the EDU at `theirs`."""
 
     ours: int
     theirs: int
@@ -21,14 +21,14 @@ class Overlap(NamedTuple):
 
 
 def edus_of(dialogues: Sequence[Dialogue]) -> Sequence[Edu]:
-    """In one row."""
+    """The EDUs of all the dialogues, in order."""
     if len(dialogues) == 1:
         return dialogues[0].edus
     return [edu for dialogue in dialogues for edu in dialogue.edus]
 
 
 def overlaps(ours: Sequence[Edu], theirs: Sequence[Edu]) -> list[Overlap]:
-    """In our order. Outside a project, the aligner first puts both on the same lines."""
+    """The overlaps in the order of `ours`. Outside a project, the aligner first makes lines."""
     if not (ours and theirs):
         return []
     if not (ours[0].pieces and theirs[0].pieces):
@@ -58,9 +58,9 @@ def same_cuts(ours: Sequence[Edu], theirs: Sequence[Edu]) -> bool:
     if ours is theirs or len(ours) != len(theirs) or not ours:
         return len(ours) == len(theirs)
     if not (ours[0].pieces and theirs[0].pieces):
-        passages = (Passage(tuple(edu.text for edu in side)) for side in (ours, theirs))
-        return ours == theirs or Passage.same_cuts(*passages)
-    if all(one.pieces == two.pieces for one, two in zip(ours, theirs, strict=True)):
+        one, two = (Passage(tuple(edu.text for edu in side)) for side in (ours, theirs))
+        return ours == theirs or one.same_cuts(two)
+    if all(a.pieces == b.pieces for a, b in zip(ours, theirs, strict=True)):
         return True
     return {each[:2] for each in overlaps(ours, theirs)} == {(n, n) for n in range(len(ours))}
 
@@ -80,11 +80,12 @@ def places_in(ours: Sequence[Edu], theirs: Sequence[Edu]) -> dict[int, int]:
         inside = 2 * shared[pair] > visible_length(theirs[pair[1]].text)
         return inside, -pair[1] if inside else shared[pair]
 
+    # The best fit sorts last, and so stays in the dictionary.
     return dict(sorted(shared, key=fit))
 
 
 def uncovered(edus: Sequence[Edu], others: Iterable[Dialogue]) -> list[Edu]:
-    """Those of the EDUs that share no word with the other dialogues."""
+    """The EDUs that share no word with the other dialogues."""
     covered = {each.theirs for each in overlaps(edus_of(list(others)), edus)}
     return [edu for place, edu in enumerate(edus) if place not in covered]
 

@@ -47,24 +47,25 @@ _ORDINARY = frozenset(
     {"al", "and", "art", "bill", "can", "de", "do", "don", "for", "he", "mark", "may", "me"}
     | {"not", "one", "pat", "rob", "so", "sue", "the", "van", "von", "will", "you"}
 )
-"""These are mentions only where they are written as in the name."""
+"""Names that are also common words. They are mentions only in the name's own case."""
 
 
 class Renaming(NamedTuple):
-    """Some speakers' new names, given at one time."""
+    """New names for some speakers, given in one step."""
 
     names: tuple[tuple[str, str], ...]
     """Each old name or nickname, with the new name."""
     keep: tuple[str, ...] = ()
     """Spellings that the user has said are no mentions."""
     pseudonyms: bool = False
-    """Whether speakers who come later get one too."""
+    """Whether speakers who are added later get a pseudonym too."""
 
 
 class Renamer:
-    """`speakers` are all of the project's, since a mention of another must be left alone.
+    """Applies a renaming to texts, features, lines and dialogues.
 
-    So must the signature on a note by one of the `annotators`, who may have a speaker's name.
+    `speakers` are all of the project's, so that mentions of the others are left alone. So is the
+    signature on a note by one of the `annotators`, who may have a speaker's name.
     """
 
     def __init__(
@@ -76,7 +77,7 @@ class Renamer:
         self._exact = {name: new for name, new in everyone.items() if _can_be_mentioned(name)}
         owners = defaultdict[str, list[str]](list)
         for name in self._exact:
-            for word in _words_of(normalize("NFC", name)):
+            for word in _short_forms(normalize("NFC", name)):
                 owners[word].append(name)
         for word, names in owners.items():
             new_names = [self._new[name] for name in names if name in self._new]
@@ -85,31 +86,33 @@ class Renamer:
                 self._exact.setdefault(word, "/".join(dict.fromkeys(new_names)))
         # An accent may be part of its letter, or follow it as it does in a Mac's file names.
         for name, new in list(self._exact.items()):
-            for form in ("NFC", "NFD") if name != new else ():
-                self._exact.setdefault(normalize(form, name), new)
-        # Of two that differ only in case, the one that is renamed gets the other spellings.
+            if name != new:
+                self._exact.setdefault(normalize("NFC", name), new)
+                self._exact.setdefault(normalize("NFD", name), new)
+        # If two names differ only in case, further spellings count as the renamed one.
         renamed_last = sorted(self._exact.items(), key=lambda pair: pair[0] != pair[1])
         self._any_case = {name.lower(): new for name, new in renamed_last}
         self._lengths = defaultdict[str, set[int]](set)
-        """Of the names that start with a token."""
+        """The lengths of the names that start with each token."""
         for name in self._exact:
             self._lengths[_TOKEN.findall(name)[0].lower()].add(len(name))
 
     def mentions(self, text: str, exact: bool = False) -> Iterator[Replacement]:
-        """With `exact`, only whole names as they are spelled. A name of one letter needs that."""
+        """With `exact`, only whole names as spelled; only then are one-letter names found."""
         end = 0
         for token in _TOKEN.finditer(text):
-            start, lengths = token.start(), self._lengths.get(token[0].lower(), ())
-            for length in sorted(lengths, reverse=True) if start >= end else ():
+            if (start := token.start()) < end:
+                continue
+            for length in sorted(self._lengths.get(token[0].lower(), ()), reverse=True):
                 found = text[start : start + length]
-                new = self._new.get(found) if exact else self._meant_by(found)
+                new = self._new.get(found) if exact else self._new_name_for(found)
                 if new and not _INSIDE_WORD.match(text, start + len(found)):
                     end = start + len(found)
                     if new != found:
                         yield Replacement(start, end, new)
                     break
 
-    def _meant_by(self, found: str) -> str | None:
+    def _new_name_for(self, found: str) -> str | None:
         if len(found) < 2 or found in self._keep:
             return None
         if found in self._exact or found.lower() in _ORDINARY:
@@ -127,9 +130,8 @@ class Renamer:
         if name == ADDRESSEE:
             listed = [each.strip() for each in value.split(",")]
             new = [self._new.get(each) or self.text(each) for each in listed]
-            return self._new.get(value) or (
-                value if new == listed else ", ".join(dict.fromkeys(new))
-            )
+            joined = value if new == listed else ", ".join(dict.fromkeys(new))
+            return self._new.get(value) or joined
         if name == NOTE:
             return "; ".join(map(self._note, value.split("; ")))
         return self.text(value, exact=name in GAME_STATE)
@@ -139,7 +141,7 @@ class Renamer:
         return signature + self.text(note.removeprefix(signature))
 
     def fields(self, extra: str) -> str:
-        """For a source's other fields, as JSON."""
+        """Rename within an `extra`, which is the JSON of a source's other fields."""
 
         def renamed(name: str, value: Any) -> Any:
             if isinstance(value, dict):
@@ -155,7 +157,7 @@ class Renamer:
         return extra if (after := renamed("", before)) == before else json.dumps(after)
 
     def line(self, line: Line, known: Line | None = None, skipped: Container[Spot] = ()) -> Line:
-        """What a `known` version of the line has too is left alone."""
+        """The renamed line. Mentions that a `known` version has too, and `skipped` ones, stay."""
         voices = {
             key: voice if known and known.voice_at(key) == voice else self._voice(voice)
             for key, voice in line.voices
@@ -175,7 +177,7 @@ class Renamer:
         return Voice(self._new.get(voice.speaker, voice.speaker), context, voice.event)
 
     def dialogue(self, dialogue: Dialogue, known: Container[Value] = ()) -> Dialogue:
-        """All but its lines and the `known` values. The very same one if nothing changes."""
+        """Rename in all but the lines and the `known` values. Unchanged, it is the same object."""
 
         def features(pairs: Features, line: int | None = None) -> Features:
             return tuple((k, v if (line, v) in known else self.feature(k, v)) for k, v in pairs)
@@ -217,7 +219,7 @@ class Renamer:
 
 
 def values_in(dialogue: Dialogue) -> Iterator[Value]:
-    """All that `Renamer.dialogue` looks at."""
+    """The values that `Renamer.dialogue` may change."""
     for edu in dialogue.edus:
         values = (*(value for _, value in edu.features + act_of(edu)), edu.extra)
         yield from ((edu.pieces[0].line.id, value) for value in values)
@@ -228,12 +230,12 @@ def values_in(dialogue: Dialogue) -> Iterator[Value]:
 
 
 def _can_be_mentioned(name: str) -> bool:
-    """A speaker who is only numbered would be found in every count and price."""
+    """False for a short number, which would be found in every count and price."""
     return name == name.strip() and (len(name) > 4 or any(map(str.isalpha, name)))
 
 
-def _words_of(name: str) -> list[str]:
-    """Those that can stand for it, as `Ada` does for `Ada of Kent`, and `tom` for `tom.ek`."""
+def _short_forms(name: str) -> list[str]:
+    """The words that can stand for a name, as `Ada` for `Ada of Kent`, or `tom` for `tom.ek`."""
     words = [word for word in _TOKEN.findall(name) if len(word) > 2 and word.isalpha()]
     capitalised = [word for word in words if not word.islower()]
     return [word for word in capitalised or words if word not in (name, *_ORDINARY)]

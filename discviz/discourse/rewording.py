@@ -1,4 +1,4 @@
-"""What becomes of a layer's dialogues when lines of the text change, come or go."""
+"""Carrying changes of lines into a layer's dialogues: EDUs change, split, appear and vanish."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,9 +9,9 @@ from discviz.discourse.conflicts import (
     Conflict,
     described,
     edus_under,
-    listed,
     notes_of,
     quoted,
+    quoted_features,
     refers_to,
 )
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, bare_edu, by_transcript, lines_in
@@ -23,7 +23,7 @@ from discviz.discourse.wording import Versions, erased, rebound
 
 
 class Reworded(NamedTuple):
-    """Those of some dialogues that still have words, and the work that went with the others."""
+    """The dialogues that still have words, and the work that was lost with deleted words."""
 
     dialogues: list[Dialogue]
     losses: list[Conflict]
@@ -32,7 +32,7 @@ class Reworded(NamedTuple):
 def reworded(
     dialogues: Sequence[Dialogue], version: Callable[[Line], Line], base: Iterable[Dialogue] = ()
 ) -> Reworded:
-    """On another version of each line. What `base` has too is nobody's work, and no loss."""
+    """The dialogues on each line's `version`. Annotation that `base` has too counts as no loss."""
     found, gone = [], set[str]()
     for dialogue in dialogues:
         lines = dialogue.lines.items()
@@ -44,34 +44,23 @@ def reworded(
             gone |= dialogue.position.keys() - found[-1].position.keys()
     if not gone:
         return Reworded(found, [])
-    # A link across dialogues may end on an EDU that has gone from another.
-    for number, (before, after) in enumerate(zip(dialogues, found, strict=True)):
-        lost = {id_ for id_ in (*before.position, *_outside(before)) if id_ in gone}
-        if lost := lost - after.position.keys():
-            found[number] = links.delete(after, lost)
-    return Reworded([each for each in found if each.edus], _losses(dialogues, found, base))
-
-
-def _losses(
-    old: Sequence[Dialogue], new: Sequence[Dialogue], base: Iterable[Dialogue]
-) -> list[Conflict]:
-    known = by_transcript(base)
-    return [
-        loss
-        for before, after in zip(old, new, strict=True)
-        if after is not before
-        for loss in losses_between(
-            before, after, [d for it in before.covers for d in known.get(it, ())]
-        )
-    ]
-
-
-def _outside(dialogue: Dialogue) -> set[str]:
-    return {id_ for part in dialogue.annotation for id_ in refers_to(part)} - dialogue.part_ids
+    kept, losses, bases = [], list[Conflict](), by_transcript(base)
+    for before, after in zip(dialogues, found, strict=True):
+        # A link across dialogues may end on an EDU that has gone from another.
+        ends = {id_ for part in before.annotation for id_ in refers_to(part)}
+        used = before.position.keys() | (ends - before.part_ids)
+        if lost := (used & gone) - after.position.keys():
+            after = links.delete(after, lost)
+        if after is not before:
+            own_bases = [each for name in before.covers for each in bases.get(name, ())]
+            losses += losses_between(before, after, own_bases)
+        if after.edus:
+            kept.append(after)
+    return Reworded(kept, losses)
 
 
 def on_versions(dialogue: Dialogue, versions: Versions) -> Dialogue:
-    """A layer has one version of each line, so all the EDUs on a line change together."""
+    """The dialogue on these versions of its lines. The caller deletes links to vanished EDUs."""
     edus: list[Edu] = []
     places: dict[int, int] = {}
     split_off: dict[str, list[str]] = {}
@@ -86,11 +75,10 @@ def on_versions(dialogue: Dialogue, versions: Versions) -> Dialogue:
         if parts:
             places[place] = len(edus)
         edus += parts
-    cdus = (
-        replace(cdu, members=(*cdu.members, *more)) if more else cdu
-        for cdu in dialogue.cdus
-        for more in [[id_ for member in cdu.members for id_ in split_off.get(member, ())]]
-    )
+    cdus = []
+    for cdu in dialogue.cdus:
+        more = [id_ for member in cdu.members for id_ in split_off.get(member, ())]
+        cdus.append(replace(cdu, members=(*cdu.members, *more)) if more else cdu)
     present = {edu.id for edu in edus}
     return replace(
         dialogue,
@@ -102,7 +90,7 @@ def on_versions(dialogue: Dialogue, versions: Versions) -> Dialogue:
 
 
 def _by_speaker(pieces: Pieces) -> Iterator[Pieces]:
-    """What is left of an EDU. It has one speaker, so it is cut where the speaker now changes."""
+    """An EDU's pieces that still have words, cut where the speaker now changes."""
     left: list[Piece] = []
     for piece in pieces:
         changes = [
@@ -129,7 +117,7 @@ def losses_between(
     """The links, CDUs and notes that have gone with some words, except those that `base` has."""
     present = after.part_ids
     for part in before.parts:
-        if part.id in present or any(_has(each, part.id, before) for each in base):
+        if part.id in present or any(_is_in_base(each, part.id, before) for each in base):
             continue
         edus = edus_under(before, part.id) or before.edus
         near = next((edu for edu in edus if edu.id in present), edus[0])
@@ -137,20 +125,20 @@ def losses_between(
             kind = "CDU" if isinstance(part, Cdu) else "link"
             message = f"{described(before, part)} has gone with its words."
             yield Conflict.at(before, near, kind, message)
-        elif notes := listed(notes_of(part)):
+        elif notes := quoted_features(notes_of(part)):
             message = f"{quoted(part.text)} has gone, and with it {notes}."
             yield Conflict.at(before, near, "note", message)
 
 
-def _has(base: Dialogue, id_: str, dialogue: Dialogue) -> bool:
-    """Whether a part of the dialogue stands in the base just so."""
+def _is_in_base(base: Dialogue, id_: str, dialogue: Dialogue) -> bool:
+    """Whether the base has this part of the dialogue, unchanged."""
 
-    def gist(one: Dialogue) -> object:
+    def annotation(one: Dialogue) -> object:
         if id_ in one.position:
             return notes_of(one.edus[one.position[id_]])
         return one.cdu_by_id.get(id_) or one.relation_by_id.get(id_)
 
-    return gist(base) == gist(dialogue)
+    return annotation(base) == annotation(dialogue)
 
 
 def with_new_edus(
@@ -164,32 +152,34 @@ def with_new_edus(
     hosts: dict[int, list[int]] = {}
     for here, there, _, _ in overlaps(source.edus, edus):
         hosts.setdefault(here, []).append(there)
-    # By the place of an EDU of ours, and whether they go after it.
+    # The new EDUs, by the position of their neighbour in `edus` and whether they follow it.
     gained: dict[tuple[int, bool], list[Edu]] = {}
     for is_new, group in groupby(enumerate(source.edus), lambda pair: pair[1].id in wanted):
         run = dict(group)
         before, after = hosts.get(min(run) - 1), hosts.get(max(run) + 1)
-        if is_new and (before or after):
-            spot = (max(before), True) if before else (min(after or ()), False)
-            gained.setdefault(spot, []).extend(run.values())
+        if is_new and before:
+            gained.setdefault((max(before), True), []).extend(run.values())
+        elif is_new and after:
+            gained.setdefault((min(after), False), []).extend(run.values())
     result, start = [], 0
     for dialogue in dialogues:
         own, places = list[Edu](), dict[int, int]()
         for place, edu in enumerate(dialogue.edus):
-            own += _bare(gained.get((start + place, False), ()), dialogue)
+            own += _for_host(gained.get((start + place, False), ()), dialogue)
             places[place] = len(own)
-            own += [edu, *_bare(gained.get((start + place, True), ()), dialogue)]
+            own += [edu, *_for_host(gained.get((start + place, True), ()), dialogue)]
         start += len(dialogue.edus)
         if len(own) > len(dialogue.edus):
             scores = dialogue.scores and dialogue.scores.moved(places, len(own))
-            dialogue = replace(dialogue, edus=tuple(own), scores=scores)
-            dialogue = replace(dialogue, reviewed=False, came_done=False)
+            dialogue = replace(
+                dialogue, edus=tuple(own), scores=scores, reviewed=False, came_done=False
+            )
         result.append(dialogue)
     return result
 
 
-def _bare(edus: Iterable[Edu], host: Dialogue) -> list[Edu]:
-    """Without the source's notes and acts. Ids that go by position may be in use in the host."""
+def _for_host(edus: Iterable[Edu], host: Dialogue) -> list[Edu]:
+    """The EDUs without notes and acts, and with new ids where the host uses theirs."""
     return [
         replace(bare_edu(e), id=new_id() if e.id in host.part_ids else e.id, spans=()) for e in edus
     ]

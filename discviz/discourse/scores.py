@@ -32,8 +32,8 @@ class ScoreTable(Caching):
     origin: str = ""
     """Where the scores come from, in words for the user."""
     stated: Mapping[Link, str] | None = None
-    """The links that a function gave in place of scores, each with the `extra` for its relation.
-    They are its prediction, and only pins and rules change them."""
+    """The links that a user's function gave instead of scores, each with its relation's `extra`.
+    They are the prediction, and only pins and rules change them."""
 
     @classmethod
     def certain(cls, size: int, links: Collection[Link]) -> "ScoreTable":
@@ -47,7 +47,7 @@ class ScoreTable(Caching):
         return cls(size, sources, targets, np.ones(len(rows)), labels, label_scores)
 
     def moved(self, places: Mapping[int, int], size: int) -> "ScoreTable":
-        """For `size` EDUs, among which its own have these places. The rest have no scores."""
+        """The table for `size` EDUs, where `places` maps old positions to new ones."""
         new = np.array([places.get(old, -1) for old in range(self.size)], dtype=np.intp)
         if size == self.size and (new == np.arange(size)).all():
             return self

@@ -13,15 +13,16 @@ from discviz.discourse.wording import merged_line
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """A deleted line stays, without words, so that an old file cannot bring it back."""
+    """A deleted line stays, without words, so that reading an old file cannot bring it back."""
 
     transcripts: Mapping[str, tuple[Line, ...]] = field(default_factory=dict, repr=False)
     """The lines as their source has them, in order."""
     corrected: Mapping[int, Line] = field(default_factory=dict)
-    """The present version of those that differ from their source."""
+    """The present version of each line that differs from its source, by id."""
 
     @cached_property
     def opened(self) -> Mapping[int, Line]:
+        """Every line as its source has it, by id."""
         return {line.id: line for lines in self.transcripts.values() for line in lines}
 
     @cached_property
@@ -29,7 +30,7 @@ class Text:
         return {id_: place for place, id_ in enumerate(self.opened)}
 
     def now(self, line: Line) -> Line:
-        """The present version of a line that all layers share."""
+        """The present shared version of a line. A layer may have its own wording of it."""
         return self.corrected.get(line.id) or self.opened.get(line.id, line)
 
     def corrected_version(self, line: Line) -> Line:
@@ -39,10 +40,11 @@ class Text:
         return merged_line(self.opened[line.id], self.corrected[line.id], line)[0]
 
     def place(self, edu: Edu) -> tuple[int, Key]:
-        """Sorts EDUs in the text's order."""
+        """A sort key that puts EDUs in the text's order."""
         return self._places[edu.pieces[0].line.id], edu.pieces[0].start
 
     def with_corrections(self, versions: Mapping[int, Line]) -> "Text":
+        """The text with these present versions of some lines."""
         corrected = {**self.corrected, **versions}
         for id_, line in versions.items():
             if line == self.opened[id_]:
@@ -50,20 +52,21 @@ class Text:
         return self.with_corrected(corrected)
 
     def with_corrected(self, corrected: Mapping[int, Line]) -> "Text":
+        """The text with these as all its corrected lines."""
         text = replace(self, corrected=corrected)
-        # The index of a large corpus takes longer to make than a correction may.
+        # Keep the cache: rebuilding it for a large corpus would make each correction slow.
         vars(text)["opened"] = self.opened
         return text
 
     def with_sources(self, versions: Mapping[int, Line]) -> "Text":
-        """For lines that have changed in their source."""
+        """The text after these lines have changed in their source."""
         transcripts = dict(self.transcripts)
         for name in {line.transcript for line in versions.values()}:
             transcripts[name] = tuple(versions.get(it.id, it) for it in transcripts[name])
         return replace(self, transcripts=transcripts)
 
     def with_lines_of(self, dialogues: Iterable[Dialogue], *, reorder: bool = False) -> "Text":
-        """With those of their lines that are new. `reorder` also takes the order of the others."""
+        """The text with the dialogues' new lines. With `reorder`, known lines take their order."""
         theirs: defaultdict[str, dict[int, Line]] = defaultdict(dict)
         for dialogue in dialogues:
             if reorder or not dialogue.lines.keys() <= self.opened.keys():
@@ -81,7 +84,7 @@ class Text:
         return replace(self, transcripts=transcripts)
 
     def with_first_words(self, dialogue: Dialogue) -> Dialogue:
-        """The dialogue, knowing the words that its source has if they have been corrected since."""
+        """The dialogue with `first_words` set if its words were corrected, and else cleared."""
         first: Sequence[str] = ()
         if self.corrected:
             lines = [line for name in dialogue.covers for line in self.transcripts.get(name, ())]

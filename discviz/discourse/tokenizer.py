@@ -5,7 +5,7 @@ import zlib
 from functools import lru_cache
 from itertools import chain
 
-MAX_CHARACTERS = 600
+_MAX_CHARACTERS = 600
 """Of a longer EDU only both ends are read."""
 
 _TOKEN = re.compile(
@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 )
 # Treebanks write "do n't" and "wheat ?"; the model must read them as it reads the chat log.
 _CLITIC = re.compile(r" (?=(?:n't|'s|'m|'d|'ll|'ve|'re)\b)")
-_STRETCH = re.compile(r"(.)\1{2,}")
+_REPEATED = re.compile(r"(.)\1{2,}")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _WIDE_MARKS = str.maketrans("？！。，、：；（）", "?!.,,:;()")
 
@@ -28,7 +28,7 @@ def term_hash(term: str) -> int:
 
 
 def spaced(text: str) -> str:
-    """With each Chinese or Japanese character as a word, and their punctuation as ours."""
+    """The text with blanks around Chinese and Japanese characters, and ASCII punctuation."""
     if text.isascii():
         return text
     return _UNSPACED.sub(r" \g<0> ", text).translate(_WIDE_MARKS)
@@ -36,9 +36,9 @@ def spaced(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """Lower-case words and marks, with one word for all numbers and each kind of smiley."""
-    if len(text) > MAX_CHARACTERS:
-        text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-    text = _STRETCH.sub(r"\1\1", _CLITIC.sub("", text.lower().replace("’", "'")))
+    if len(text) > _MAX_CHARACTERS:
+        text = f"{text[: _MAX_CHARACTERS // 2]} {text[-_MAX_CHARACTERS // 2 :]}"
+    text = _REPEATED.sub(r"\1\1", _CLITIC.sub("", text.lower().replace("’", "'")))
     return [*chain.from_iterable(map(_tokens, text.split()))]
 
 

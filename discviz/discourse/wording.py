@@ -1,4 +1,4 @@
-"""Making one version of a line from another: retyping, erasing, a new speaker, and merging."""
+"""New versions of single lines: retyping, erasing, changing the speaker, and merging."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,6 +14,9 @@ T = TypeVar("T")
 Versions = dict[int, Line]
 """New versions of some lines, by id."""
 
+_Owners = Sequence[tuple[int, Key] | None]
+"""For each character of an EDU, its line's id and its key. One between pieces has None."""
+
 _LETTER = r"[^\W\u3040-\u9fff]"
 WORD = re.compile(rf"{_LETTER}+|\S")
 """Chinese and Japanese have no blanks, so there each character counts as a word."""
@@ -28,8 +31,8 @@ class Replacement(NamedTuple):
     text: str
 
 
-def replacements(old: str, new: str) -> Iterator[Replacement]:
-    """The smallest ones that turn one text into the other, word by word."""
+def _replacements(old: str, new: str) -> Iterator[Replacement]:
+    """The smallest replacements that turn one text into the other, word by word."""
     ours, theirs = list(WORD.finditer(old)), list(WORD.finditer(new))
     edits = LCSseq.editops([word[0] for word in ours], [word[0] for word in theirs])
     start = (0, 0)
@@ -47,7 +50,7 @@ def replacements(old: str, new: str) -> Iterator[Replacement]:
 def _word_for_word(
     old: str, new: str, start: tuple[int, int], end: tuple[int, int]
 ) -> Iterator[Replacement]:
-    """Each old word gives way to one new word, so that a boundary between two of them survives."""
+    """Replace each old word by one new word, so that an EDU boundary between words survives."""
     inner_blank = re.compile(r"(?<=\S)\s+(?=\S)")
     blanks = zip(
         inner_blank.finditer(old[start[0] : end[0]]),
@@ -73,7 +76,7 @@ def _word_for_word(
 
 
 def rebound(pieces: Iterable[Piece], versions: Mapping[int, Line]) -> Pieces:
-    """The pieces, on these versions of their lines."""
+    """The pieces on these versions of their lines."""
     return tuple(piece._replace(line=versions.get(piece.line.id, piece.line)) for piece in pieces)
 
 
@@ -81,7 +84,6 @@ def retyped(pieces: Pieces, text: str) -> tuple[Pieces, Versions]:
     """Pieces that spell the text, and the versions of their lines that this needs."""
     lines = {piece.line.id: piece.line for piece in pieces}
     characters = {id_: dict(zip(it.keys, it.words, strict=True)) for id_, it in lines.items()}
-    # For each character of the old text, its line and key. Those between pieces have none.
     old, owners = "", list[tuple[int, Key] | None]()
     for piece in pieces:
         keys = piece.line.keys
@@ -91,17 +93,17 @@ def retyped(pieces: Pieces, text: str) -> tuple[Pieces, Versions]:
         owners += [None] * len(piece.after)
     changed = set()
     margin = len(old) - len(old.lstrip())
-    for start, end, typed in replacements(old.strip(), text.strip()):
+    for start, end, typed in _replacements(old.strip(), text.strip()):
         start, end = start + margin, end + margin
         for id_, key in filter(None, owners[start:end]):
             characters[id_].pop(key, None)
             changed.add(id_)
         if typed:
-            id_, key, side = _neighbour(old, owners, start, end) or (pieces[0].line.id, (0,), 1)
+            id_, key, side = _attachment(old, owners, start, end) or (pieces[0].line.id, (0,), 1)
             rank = _rank(lines[id_], typed, start)
             keys = [(*key, side * rank, offset) for offset in range(len(typed))]
-            if word := _first_word(old, owners, start, end):
-                # They enclose the word that they replace, so a cut beside them never splits that.
+            if word := _first_word_keys(old, owners, start, end):
+                # The new keys enclose the old word's, so no later cut can split the old word.
                 keys = [(*word[0], -rank, 0), *((*word[-1], rank, n) for n in range(1, len(typed)))]
             characters[id_] |= dict(zip(keys, typed, strict=True))
             changed.add(id_)
@@ -112,12 +114,10 @@ def retyped(pieces: Pieces, text: str) -> tuple[Pieces, Versions]:
     return spelling([it for it in rebound(pieces, versions) if not it.vanished], text), versions
 
 
-def _neighbour(
-    old: str, owners: Sequence[tuple[int, Key] | None], start: int, end: int
-) -> tuple[int, Key, int] | None:
+def _attachment(old: str, owners: _Owners, start: int, end: int) -> tuple[int, Key, int] | None:
     """The character that typed words join, and whether they go after it (1) or before it (-1).
 
-    It is no blank if that can be helped, since in another layer a blank may be in no EDU.
+    A blank is the last choice, since in another layer a blank may be in no EDU.
     """
     near = [(at, 1) for at in (*range(start, end), start - 1)] + [(end, -1)]
     near = [(at, side) for at, side in near if 0 <= at < len(old)]
@@ -126,19 +126,18 @@ def _neighbour(
     return next(((*owner, side) for at, side in near + far if (owner := owners[at])), None)
 
 
-def _first_word(
-    old: str, owners: Sequence[tuple[int, Key] | None], start: int, end: int
-) -> list[Key]:
-    """The keys of the first run of visible characters in a stretch, as far as one line has it."""
+def _first_word_keys(old: str, owners: _Owners, start: int, end: int) -> list[Key]:
+    """The keys of the first word from `start` to `end`, as far as it lies in one line."""
     visible = (None if old[at].isspace() else owners[at] for at in range(start, end))
     runs = (list(run) for id_, run in groupby(visible, lambda it: it and it[0]) if id_)
     return [owner[1] for owner in next(runs, ()) if owner]
 
 
 def _rank(line: Line, typed: str, place: int) -> int:
-    """Lower for each correction, so that the latest words stand next to their neighbour.
+    """The number that extends a neighbour's key for typed text.
 
-    Two people who make the same correction get the same keys, and other corrections other keys.
+    It falls with each correction, so that the latest words stand next to their neighbour. Two
+    people who make the same correction get the same keys, and other corrections get other keys.
     """
     mark = crc32(typed.encode(errors="replace"), place) & 0xFFFF
     return (_MOST_CORRECTIONS - line.corrections) << 16 | mark
@@ -162,7 +161,7 @@ def erased(pieces: Iterable[Piece]) -> Versions:
 
 
 def revoiced(pieces: Iterable[Piece], change: Callable[[Voice], Voice]) -> Versions:
-    """The lines in which the change is made to the voice of these pieces."""
+    """The lines that change when `change` is applied to the voice of these pieces."""
     versions: Versions = {}
     for piece in pieces:
         line = versions.get(piece.line.id, piece.line)
@@ -192,20 +191,20 @@ def restored(line: Line, earlier: Line, start: Key, end: Key) -> Line:
     return earlier if (new.words, new.voices) == (earlier.words, earlier.voices) else new
 
 
-def changed_one(base: T, ours: T, theirs: T) -> T:
+def three_way(base: T, ours: T, theirs: T) -> T:
     """Of two values, the one that differs from their base. If both do, ours."""
     return theirs if ours == base else ours
 
 
-def clash(base: T, ours: T, theirs: T) -> bool:
+def both_changed(base: T, ours: T, theirs: T) -> bool:
     """Whether both have changed the value, in different ways."""
     return ours != base and theirs not in (base, ours)
 
 
 def merged_line(base: Line, ours: Line, theirs: Line) -> tuple[Line, bool]:
-    """With what each has changed since the base, and whether both changed one word or speaker.
+    """A line with both sides' changes, and whether both changed the same word or speaker.
 
-    Where they did, ours stays.
+    Where both did, ours stays.
     """
     if theirs in (base, ours):
         return ours, False
@@ -214,21 +213,21 @@ def merged_line(base: Line, ours: Line, theirs: Line) -> tuple[Line, bool]:
     lines = base, ours, theirs
     sides = [dict(zip(line.keys, line.words, strict=True)) for line in lines]
 
-    def is_fixed(key: Key) -> bool:
+    def is_separator(key: Key) -> bool:
         return all(key in side for side in sides) and not re.match(_LETTER, sides[0][key])
 
     characters, clashed = dict[Key, str](), False
-    for _, group in groupby(sorted(set().union(*sides), key=reading_order), is_fixed):
+    for _, group in groupby(sorted(set().union(*sides), key=reading_order), is_separator):
         keys = list(group)
         was, mine, other = ("".join(side.get(key, "") for key in keys) for side in sides)
-        clashed |= clash(was, mine, other)
+        clashed |= both_changed(was, mine, other)
         winner = sides[2] if mine == was != other else sides[1]
         characters |= {key: winner[key] for key in keys if key in winner}
     voices = {}
     for key in {key for line in lines for key, _ in line.voices}:
         trio = [line.voice_at(key) for line in lines]
-        clashed |= clash(*(voice.speaker for voice in trio))
-        voices[key] = Voice(*map(changed_one, *trio))
+        clashed |= both_changed(*(voice.speaker for voice in trio))
+        voices[key] = Voice(*map(three_way, *trio))
     line = ours.with_voices(voices)
     if ours.deleted:
         return line, clashed

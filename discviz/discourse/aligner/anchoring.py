@@ -8,8 +8,8 @@ from itertools import accumulate, count, islice, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from discviz.base.collections import components
 from discviz.discourse.aligner.edus import correspondence
+from discviz.discourse.aligner.pairs import connected
 from discviz.discourse.aligner.versions import Family, copies, counterparts
 from discviz.discourse.dialogue import TURN, Dialogue, Edu, feature, lines_in
 from discviz.discourse.lines import (
@@ -32,7 +32,7 @@ Match = Callable[[Sequence[Dialogue], Sequence[Dialogue]], list[Family]]
 
 _MOST_EDUS_IN_A_LINE = 50
 """Layers are compared line by line, so a longer turn is kept as several."""
-# They start at random, so that the lines of two projects never have the same id.
+# Line ids start at random, so that the lines of two projects never have the same id.
 _line_ids = count(secrets.randbits(52))
 
 
@@ -46,7 +46,7 @@ def anchored(
 ) -> list[Dialogue]:
     """The dialogues, on the lines of the known ones that have their text, or else on new lines.
 
-    `known` has the dialogues of some layers of `text`, the likeliest first.
+    `known` has the dialogues of some layers of `text`. The first layer that matches is used.
     """
     layers, used = list(known), set[int]()
     placed: dict[str, Dialogue] = {}
@@ -55,15 +55,16 @@ def anchored(
             if not (waiting := [each for each in dialogues if each.id not in placed]):
                 break
             lines = lines_in(layer).keys()
-            for old, new in test(list(_without_lines(layer, used)), waiting):
-                spare = _spare(old, text, lines, used) if text else iter(())
+            for old, new in test(list(_on_unused_lines(layer, used)), waiting):
+                spare = _spare_lines(old, text, lines, used) if text else iter(())
                 for dialogue in _on_family(old, new, spare, same_ids):
                     placed[dialogue.id] = dialogue
                     used.update(dialogue.lines)
     return [placed.get(it.id) or _with_edus(it, on_new_lines(it.edus)) for it in dialogues]
 
 
-def _without_lines(dialogues: Iterable[Dialogue], ids: Set[int]) -> Iterator[Dialogue]:
+def _on_unused_lines(dialogues: Iterable[Dialogue], ids: Set[int]) -> Iterator[Dialogue]:
+    """The dialogues without the EDUs that start on one of these lines."""
     for dialogue in dialogues:
         if ids.isdisjoint(dialogue.lines):
             yield dialogue
@@ -71,8 +72,8 @@ def _without_lines(dialogues: Iterable[Dialogue], ids: Set[int]) -> Iterator[Dia
             yield replace(dialogue, edus=edus)
 
 
-def _spare(old: Sequence[Dialogue], text: Text, *elsewhere: Set[int]) -> Iterator[Edu]:
-    """The lines that only other layers have in these dialogues, such as a game's events."""
+def _spare_lines(old: Sequence[Dialogue], text: Text, *elsewhere: Set[int]) -> Iterator[Edu]:
+    """An EDU for each line of these dialogues that only other layers have, such as an event."""
     for name in dict.fromkeys(name for dialogue in old for name in dialogue.covers):
         for line in text.transcripts.get(name, ()):
             if not (line.deleted or any(line.id in ids for ids in elsewhere)):
@@ -100,29 +101,28 @@ def _on_family(
 def on_lines_of(
     old: Sequence[Edu], new: Sequence[Edu], spare: Iterable[Edu] = (), same_ids: bool = False
 ) -> list[Edu]:
-    """The new EDUs, on the lines of the old or the spare ones, in versions with their own words."""
+    """The new EDUs on the lines of the old or the spare ones, reworded where they differ."""
     found = _pieces_by_place(old, new, same_ids)
     if left := [place for place in range(len(new)) if place not in found]:
         more = _pieces_by_place(list(spare), [new[place] for place in left], False)
         found |= {left[place]: pieces for place, pieces in more.items()}
     versions: Versions = {}
     for place, pieces in found.items():
-        found[place] = _saying(
-            new[place], rebound(pieces, versions) if versions else pieces, versions
-        )
+        current = rebound(pieces, versions) if versions else pieces
+        found[place] = _reworded_as(new[place], current, versions)
     edus = list(new)
     for place, pieces in found.items():
         edus[place] = new[place].made_of(rebound(pieces, versions) if versions else pieces)
     # Each run of EDUs without a counterpart goes into its neighbour's transcript.
     for before, after in pairwise([-1, *sorted(found), len(new)]):
         if before + 1 < after:
-            near = edus[before] if before >= 0 else edus[after] if found else None
-            transcript = near.pieces[-1].line.transcript if near else ""
+            neighbour = before if before >= 0 else after
+            transcript = edus[neighbour].pieces[-1].line.transcript if found else ""
             edus[before + 1 : after] = on_new_lines(new[before + 1 : after], transcript)
     return edus
 
 
-def _saying(edu: Edu, pieces: Pieces, versions: Versions) -> Pieces:
+def _reworded_as(edu: Edu, pieces: Pieces, versions: Versions) -> Pieces:
     """Pieces with the EDU's own words and voice. `versions` gains the lines that this changes."""
     if text_of(pieces) != edu.text:
         pieces, reworded = retyped(pieces, edu.text)
@@ -143,11 +143,10 @@ def _pieces_by_place(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> 
     if len({a for a, _ in pairs}) == len({b for _, b in pairs}) == len(pairs):
         found = {b: old[a].pieces for a, b in pairs}
     else:
-        found, ties = {}, [((0, a), (1, b)) for a, b in pairs]
-        for group in map(sorted, components([tie[1] for tie in ties], ties)):
-            places = [place for side, place in group if side]
-            olds = [old[place] for side, place in group if not side]
-            found |= zip(places, _shared_out(olds, [new[place] for place in places]), strict=True)
+        found = {}
+        for olds, news in connected(pairs):
+            cut = _cut_like([old[at] for at in olds], [new[at] for at in news])
+            found |= zip(news, cut, strict=True)
     # An EDU is blank in all layers or in none, since typing or erasing all its words is an edit.
     return {
         place: pieces
@@ -156,7 +155,7 @@ def _pieces_by_place(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> 
     }
 
 
-def _shared_out(old: Sequence[Edu], new: Sequence[Edu]) -> Iterator[Pieces]:
+def _cut_like(old: Sequence[Edu], new: Sequence[Edu]) -> Iterator[Pieces]:
     """The words of the old EDUs, cut where the new ones are."""
     text = " ".join(edu.text for edu in old)
     pieces = spelling([piece for edu in old for piece in edu.pieces], text)
@@ -199,20 +198,20 @@ def on_new_lines(edus: Sequence[Edu], transcript: str = "") -> list[Edu]:
             end = start + len(own) + 1
             before, _, after = edu.text.partition(own) if own else (edu.text, "", "")
             limits = (start,) if start else START, (end,) if end < len(line.words) else END
-            placed.append(edu.lying_in((Piece(line, *limits, before, after),)))
+            placed.append(edu.with_pieces((Piece(line, *limits, before, after),)))
             start = end
     return placed
 
 
 def _turns(edus: Sequence[Edu]) -> list[tuple[Voice, list[Edu]]]:
     turns: list[tuple[Voice, list[Edu]]] = []
-    goes_on = False
+    can_extend = False
     for edu in edus:
         voice = edu.voice
         in_turn = bool(voice.context and feature(voice.context, TURN) and edu.text.strip())
-        if in_turn and goes_on and turns[-1][0] == voice:
+        if in_turn and can_extend and turns[-1][0] == voice:
             turns[-1][1].append(edu)
         else:
             turns.append((voice, [edu]))
-        goes_on = in_turn and len(turns[-1][1]) < _MOST_EDUS_IN_A_LINE
+        can_extend = in_turn and len(turns[-1][1]) < _MOST_EDUS_IN_A_LINE
     return turns

@@ -6,15 +6,16 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from discviz.discourse.aligner.pairs import by_key, one_to_one
 from discviz.discourse.aligner.passages import Passage
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 
 _ALIKE = 0.7
 """The share of their words that two copies of a dialogue have in common, at least."""
-_TELLING = 20
+_MOST_WITH_A_CLUE = 20
 """An id or an EDU that more dialogues share than this says nothing about which is which."""
-_TELLING_LETTERS = 30
+_LEAST_SHARED_LETTERS = 30
 """Fewer letters in common may be stock phrases."""
 
 
@@ -25,6 +26,7 @@ class Pairing:
     ties: dict[str, list[Dialogue]]
     """By the id of a dialogue of the other corpus: those of the reference that have its text."""
     missing: tuple[str, ...]
+    """Only in the reference."""
     resegmented: tuple[str, ...]
     """The other corpus has the text, cut into other EDUs or dialogues."""
     extra: tuple[str, ...]
@@ -36,7 +38,7 @@ class Pairing:
 
 
 class _Copy:
-    """What is compared of a dialogue."""
+    """One corpus's copy of a dialogue, with the forms of it that are compared."""
 
     def __init__(self, dialogue: Dialogue) -> None:
         self.dialogue = dialogue
@@ -69,6 +71,7 @@ _KEYS: tuple[Callable[[_Copy], Hashable], ...] = (
     lambda copy: copy.texts,
     lambda copy: "".join(copy.texts) or copy,
 )
+"""The tests for exact copies, from the surest to the least sure."""
 
 
 def pair(reference: Sequence[Dialogue], other: Sequence[Dialogue]) -> Pairing:
@@ -76,14 +79,18 @@ def pair(reference: Sequence[Dialogue], other: Sequence[Dialogue]) -> Pairing:
     ours, theirs = dict.fromkeys(map(_Copy, reference)), dict.fromkeys(map(_Copy, other))
     duplicates = _repeats(ours)
     pairs = []
-    for key in (*_KEYS, None):
-        left = list(ours), list(theirs)
-        for one, two in _equal(*left, key) if key else _alike(*left):
-            if one in ours and two in theirs:
-                del ours[one], theirs[two]
-                pairs.append((one, two))
-    # `left` is what has no exact copy. Some of it may be cut into other dialogues.
-    pairs += ((one, two) for one, two in _overlapping(*left) if one in ours or two in theirs)
+
+    def take(found: Iterable[tuple[_Copy, _Copy]]) -> None:
+        for one, two in found:
+            del ours[one], theirs[two]
+            pairs.append((one, two))
+
+    for key in _KEYS:
+        take(_equal(list(ours), list(theirs), key))
+    inexact = list(ours), list(theirs)
+    take(_alike(*inexact))
+    # A dialogue with no exact copy may have been split or joined, and so have several partners.
+    pairs += ((one, two) for one, two in _overlapping(*inexact) if one in ours or two in theirs)
     place = {dialogue.id: index for index, dialogue in enumerate(reference)}
     pairs.sort(key=lambda pair: place[pair[0].dialogue.id])
     ties, uses = defaultdict(list), Counter(copy for pair in pairs for copy in pair)
@@ -102,7 +109,7 @@ def pair(reference: Sequence[Dialogue], other: Sequence[Dialogue]) -> Pairing:
 
 
 def _repeats(copies: Iterable[_Copy]) -> tuple[str, ...]:
-    """The ids of those that have the text and speakers of an earlier one."""
+    """The ids of the dialogues that have the text and speakers of an earlier one."""
     seen, ids = set(), []
     for copy in copies:
         if (text := (copy.texts, copy.dialogue.speakers)) in seen:
@@ -112,30 +119,22 @@ def _repeats(copies: Iterable[_Copy]) -> tuple[str, ...]:
 
 
 def paired(corpus: Corpus, pairing: Pairing) -> Corpus:
-    """The other corpus, with each dialogue naming those of the reference that have its text."""
-
-    def partners(dialogue: Dialogue) -> tuple[str, ...]:
+    """The other corpus, with `paired_with` naming each dialogue's partners in the reference."""
+    dialogues = []
+    for dialogue in corpus.dialogues:
         ids = (id_ for each in pairing.ties.get(dialogue.id, ()) for id_ in each.covers)
         # Its own id may be that of another dialogue of the reference.
-        return tuple(dict.fromkeys(ids)) or (f"unpaired {dialogue.id}",)
-
-    def alone(dialogue: Dialogue) -> Dialogue:
-        """Its lines, if it has any, may be of another project than the reference's."""
+        partners = tuple(dict.fromkeys(ids)) or (f"unpaired {dialogue.id}",)
+        # Its lines, if it has any, may be of another project than the reference's.
         own = dialogue.without_lines() if dialogue.lines else dialogue
-        return replace(own, paired_with=partners(dialogue))
-
-    dialogues = map(alone, corpus.dialogues)
+        dialogues.append(replace(own, paired_with=partners))
     return replace(corpus, dialogues=tuple(dialogues))
 
 
 def _equal(
     ours: list[_Copy], theirs: list[_Copy], key: Callable[[_Copy], Hashable]
 ) -> Iterator[tuple[_Copy, _Copy]]:
-    groups: defaultdict[Hashable, tuple[list[_Copy], list[_Copy]]] = defaultdict(lambda: ([], []))
-    for side, copies in enumerate((ours, theirs)):
-        for copy in copies:
-            groups[key(copy)][side].append(copy)
-    for group in filter(all, groups.values()):
+    for group in by_key(ours, theirs, key):
         for copies in group:
             if len(copies) > 1:
                 copies.sort(key=lambda copy: copy.order)
@@ -149,21 +148,20 @@ def _sharing_a_clue(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_C
             holders[clue].append(two)
     for one in ours:
         groups = (holders[clue] for clue in sorted(one.clues()))
-        for two in dict.fromkeys(
-            two for group in groups if len(group) <= _TELLING for two in group
-        ):
+        candidates = (two for group in groups if len(group) <= _MOST_WITH_A_CLUE for two in group)
+        for two in dict.fromkeys(candidates):
             yield one, two
 
 
 def _alike(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy, _Copy]]:
-    """Pairs that share an id or an EDU and most of their words, the likest first."""
+    """Pairs that share an id or an EDU and most of their words, the most similar first."""
     found = []
     for one, two in _sharing_a_clue(ours, theirs):
         share = 2 * len(one.words & two.words) / max(1, len(one.words) + len(two.words))
         if share >= _ALIKE:
             same_id = one.dialogue.source_id == two.dialogue.source_id
             found.append(((not same_id, -share, one.order, two.order), one, two))
-    return ((one, two) for _, one, two in sorted(found, key=lambda entry: entry[0]))
+    return one_to_one((one, two) for _, one, two in sorted(found, key=lambda entry: entry[0]))
 
 
 def _overlapping(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy, _Copy]]:
@@ -172,5 +170,5 @@ def _overlapping(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy
         shared = len("".join(set(one.texts) & set(two.texts)))
         shorter = min(len("".join(set(copy.texts))) for copy in (one, two))
         neighbours = one.dialogue.game and one.dialogue.game == two.dialogue.game
-        if 2 * shared > shorter and (neighbours or shared >= _TELLING_LETTERS):
+        if 2 * shared > shorter and (neighbours or shared >= _LEAST_SHARED_LETTERS):
             yield one, two

@@ -5,49 +5,50 @@ from collections.abc import Iterable, Iterator, Sequence
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Editops, LCSseq
 
+from discviz.discourse.aligner.pairs import Pair, one_to_one
 from discviz.discourse.aligner.passages import Passage
 from discviz.discourse.dialogue import Edu
 
-Pair = tuple[int, int]
-
-# How alike two texts must be, out of 100, to be taken for one line.
-_IN_PLACE, _MENDED, _MOVED = 50, 70, 85
+# The similarity, out of 100, that two EDUs need: if they stand between the same paired EDUs, if
+# they also have as many words, and if they may stand anywhere.
+_IN_PLACE, _CORRECTED, _MOVED = 50, 70, 85
 _STOCK_PHRASE = 12
+"""A text of up to this many characters may be said by anyone, anywhere."""
 
 
 def correspondence(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> list[Pair]:
-    """The places of the EDUs that stand for each other. One that was cut or joined has several.
+    """The positions of the EDUs that correspond. An EDU that was cut or joined is in several.
 
     `same_ids` says that an id names the same EDU in both, as in the layers of an old project.
     """
     keys = [[(same_ids and e.id, e.speaker, e.text) for e in side] for side in (old, new)]
     if keys[0] == keys[1]:
         return [(place, place) for place in range(len(old))]
-    pairing = _Pairing(old, new)
+    matcher = _Matcher(old, new)
     whole = range(len(old)), range(len(new))
     if same_ids:
         places = {edu.id: place for place, edu in enumerate(new)}
-        pairing.add((place, places[e.id]) for place, e in enumerate(old) if e.id in places)
-    elif pairing.recut(*whole):
-        return pairing.pairs
+        matcher.add((place, places[e.id]) for place, e in enumerate(old) if e.id in places)
+    elif matcher.same_characters(*whole):
+        return matcher.pairs
     edits = LCSseq.editops(*keys)
     for a, b, size in edits.as_matching_blocks():
-        pairing.add((a + step, b + step) for step in range(size))
-    unequal = [gap for gap in _gaps(edits) if all(gap) and not pairing.recut(*gap)]
+        matcher.add((a + step, b + step) for step in range(size))
+    unequal = [gap for gap in _gaps(edits) if all(gap) and not matcher.same_characters(*gap)]
     if same_ids:
         for gap in unequal:
-            pairing.by_words(*gap)
-        return sorted(set(pairing.pairs))
-    pairing.likest(*whole, 100)
+            matcher.by_words(*gap)
+        return sorted(set(matcher.pairs))
+    matcher.most_similar(*whole, 100)
     for gap in unequal:
-        pairing.likest(*gap, _MENDED, same_length=True)
-    pairing.likest(*whole, _MOVED, same_length=True)
+        matcher.most_similar(*gap, _CORRECTED, same_length=True)
+    matcher.most_similar(*whole, _MOVED, same_length=True)
     for gap in unequal:
-        pairing.by_words(*pairing.free(*gap))
-        pairing.likest(*gap, _IN_PLACE)
-        pairing.spelled_out(*gap)
-    pairing.likest(*whole, _MOVED)
-    return sorted(set(pairing.pairs))
+        matcher.by_words(*matcher.unpaired(*gap))
+        matcher.most_similar(*gap, _IN_PLACE)
+        matcher.abbreviation(*gap)
+    matcher.most_similar(*whole, _MOVED)
+    return sorted(set(matcher.pairs))
 
 
 def _gaps(edits: Editops) -> Iterator[tuple[range, range]]:
@@ -58,42 +59,42 @@ def _gaps(edits: Editops) -> Iterator[tuple[range, range]]:
         here, there = a + size, b + size
 
 
-class _Pairing:
+class _Matcher:
     """The pairs found so far. Each method looks for more among the given places."""
 
     def __init__(self, old: Sequence[Edu], new: Sequence[Edu]) -> None:
         self._old, self._new = old, new
         self.pairs: list[Pair] = []
-        self._taken: tuple[set[int], set[int]] = set(), set()
+        self._paired: tuple[set[int], set[int]] = set(), set()
 
     def add(self, pairs: Iterable[Pair]) -> None:
         for pair in pairs:
             self.pairs.append(pair)
-            self._taken[0].add(pair[0])
-            self._taken[1].add(pair[1])
+            self._paired[0].add(pair[0])
+            self._paired[1].add(pair[1])
 
-    def free(self, olds: Sequence[int], news: Sequence[int]) -> tuple[list[int], list[int]]:
+    def unpaired(self, olds: Sequence[int], news: Sequence[int]) -> tuple[list[int], list[int]]:
         return (
-            [place for place in olds if place not in self._taken[0]],
-            [place for place in news if place not in self._taken[1]],
+            [place for place in olds if place not in self._paired[0]],
+            [place for place in news if place not in self._paired[1]],
         )
 
     def _texts(self, olds: Sequence[int], news: Sequence[int]) -> tuple[Passage, Passage]:
-        """An EDU without words gets a sign, so that it has something to share."""
+        """An EDU without words gets a placeholder, so that it has a character to share."""
         return (
             Passage(tuple(self._old[place].text.strip() or "\0" for place in olds)),
             Passage(tuple(self._new[place].text.strip() or "\0" for place in news)),
         )
 
-    def recut(self, olds: Sequence[int], news: Sequence[int]) -> bool:
-        """Pairs them all if they have the very same characters, and says whether they have."""
+    def same_characters(self, olds: Sequence[int], news: Sequence[int]) -> bool:
+        """Pair all these EDUs if both sides have the same characters. Returns whether they do."""
         one, two = self._texts(olds, news)
         if same := "".join(one.squeezed) == "".join(two.squeezed):
             self.add((olds[a], news[b]) for a, b in one.shared(two))
         return same
 
     def by_words(self, olds: Sequence[int], news: Sequence[int]) -> None:
-        """Pairs in which one has most of the other, and those that passed words across a cut."""
+        """Pair EDUs of which one holds most of the other, and paired ones that share words."""
         if not (olds and news):
             return
         one, two = self._texts(olds, news)
@@ -106,17 +107,19 @@ class _Pairing:
         self.add(
             (olds[a], news[b])
             for a, b in shared
-            if olds[a] in self._taken[0] and news[b] in self._taken[1]
+            if olds[a] in self._paired[0] and news[b] in self._paired[1]
         )
 
-    def likest(
+    def most_similar(
         self, olds: Sequence[int], news: Sequence[int], least: int, same_length: bool = False
     ) -> None:
-        """One to one, the likest first. Lines of the same length have passed no word to others."""
-        olds, news = self.free(olds, news)
+        """Pair one to one. `same_length` excludes EDUs that may have passed words to others."""
+        olds, news = self.unpaired(olds, news)
+        if not news:
+            return
         texts = {place: self._new[place].text.casefold() for place in news}
         found = []
-        for a in olds if news else ():
+        for a in olds:
             one = self._old[a]
             for text, score, b in process.extract(
                 one.text.casefold(), texts, scorer=fuzz.ratio, score_cutoff=least, limit=20
@@ -124,17 +127,15 @@ class _Pairing:
                 # Anyone may say `ok`, so another speaker's line must be long or in its place.
                 same_speaker = one.speaker == self._new[b].speaker
                 fits = same_speaker or (
-                    score >= _MENDED and (len(text) > _STOCK_PHRASE or least == _IN_PLACE)
+                    score >= _CORRECTED and (len(text) > _STOCK_PHRASE or least == _IN_PLACE)
                 )
                 if fits and (not same_length or len(text.split()) == len(one.text.split())):
                     found.append((-score, not same_speaker, abs(a - b), a, b))
-        for *_, a, b in sorted(found):
-            if a not in self._taken[0] and b not in self._taken[1]:
-                self.add([(a, b)])
+        self.add(one_to_one((a, b) for *_, a, b in sorted(found)))
 
-    def spelled_out(self, olds: Sequence[int], news: Sequence[int]) -> None:
-        """One line that has taken the place of one, as `no problem` may that of `np`."""
-        olds, news = self.free(olds, news)
+    def abbreviation(self, olds: Sequence[int], news: Sequence[int]) -> None:
+        """Pair a lone short EDU with its lone replacement, such as `np` with `no problem`."""
+        olds, news = self.unpaired(olds, news)
         if len(olds) == len(news) == 1:
             one, two = self._old[olds[0]], self._new[news[0]]
             short, long = sorted((one.text.casefold(), two.text.casefold()), key=len)

@@ -14,15 +14,15 @@ from discviz.base.words import letters
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.wording import WORD
 
-_TELLING_LETTERS = 40
+_LEAST_DIGEST_LETTERS = 40
 """A shorter dialogue, such as a pair of greetings, may be in any corpus."""
-_CHANCE_LETTERS = 12
+_LEAST_CONTAINED_LETTERS = 12
 """A shorter text may lie inside another by chance, as `no` does in `I know`."""
 
 
 @dataclass(frozen=True)
 class Passage:
-    """The words of some EDUs, in the forms that outlast a change of tool or of format."""
+    """The texts of some EDUs, with normalised forms that are the same in any tool or format."""
 
     texts: tuple[str, ...]
 
@@ -37,9 +37,9 @@ class Passage:
 
     @property
     def digest(self) -> str:
-        """Equal however the words are cut into EDUs; empty for too few to tell a corpus by."""
+        """A hash that ignores EDU boundaries; empty if the text is too short to be distinctive."""
         text = "".join(self.letters)
-        if len(text) < _TELLING_LETTERS:
+        if len(text) < _LEAST_DIGEST_LETTERS:
             return ""
         return blake2s(text.encode(errors="replace"), digest_size=8).hexdigest()
 
@@ -53,7 +53,7 @@ class Passage:
         for same, group in groupby(pairs, lambda pair: pair[0] == pair[1]):
             if not same and len(run := list(group)) > 1:
                 ones, twos = map("".join, zip(*run, strict=True))
-                if ones == twos or any(Indel.normalized_similarity(*p) < 0.5 for p in run):
+                if ones == twos or any(Indel.normalized_similarity(a, b) < 0.5 for a, b in run):
                     return False
         return True
 
@@ -74,10 +74,10 @@ class Passage:
     def _blocks(self, other: "Passage") -> Iterator[tuple[int, int, int]]:
         """Stretches that the squeezed texts share: where each starts in both, and its length."""
         ours, theirs = "".join(self.squeezed), "".join(other.squeezed)
-        telling = ours == theirs or min(len(ours), len(theirs)) >= _CHANCE_LETTERS
-        if telling and ours in theirs:
+        reliable = ours == theirs or min(len(ours), len(theirs)) >= _LEAST_CONTAINED_LETTERS
+        if reliable and ours in theirs:
             yield 0, theirs.index(ours), len(ours)
-        elif telling and theirs in ours:
+        elif reliable and theirs in ours:
             yield ours.index(theirs), 0, len(theirs)
         else:
             # Comparing words is far quicker than comparing characters.
@@ -88,5 +88,5 @@ class Passage:
 
 
 def digests(dialogues: Iterable[Dialogue]) -> Iterator[str]:
-    """Of the dialogues that are long enough to have one."""
+    """The digest of each dialogue that is long enough to have one."""
     return filter(None, (Passage.of(dialogue).digest for dialogue in dialogues))

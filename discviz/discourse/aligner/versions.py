@@ -1,4 +1,8 @@
-"""Which known dialogues have become which of a file: four tests, from strict to lenient."""
+"""Which known dialogues are which dialogues of a file that comes in.
+
+`copies` is always tried first. Then the caller's test follows: `same_words` for files that are
+added to a corpus, `counterparts` for another layer, or `successors` for a new version of the files.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,35 +10,32 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from discviz.base.collections import components
 from discviz.discourse.aligner.dialogues import pair
+from discviz.discourse.aligner.pairs import by_key, connected, one_to_one
 from discviz.discourse.aligner.passages import Passage
 from discviz.discourse.dialogue import Dialogue
 
 _ALIKE = 70
 """Out of 100. Unrelated dialogues in one language reach about 50."""
 _INSIDE = 85
-_TELLING_LINE = 12
+"""Out of 100: how well a dialogue must fit inside the one that it has grown into."""
+_LEAST_LINE_LENGTH = 12
 _MOST_WITH_ONE_ID = 100
 _MOST_COMPARISONS = 250_000
 """Beyond this, so much is unpaired that the two are hardly versions of one corpus."""
 
 
 class Family(NamedTuple):
-    """Mostly one dialogue on each side; several if they were split or joined or traded lines."""
+    """Dialogues that correspond: usually one on each side, but more after a split or a join."""
 
     old: list[Dialogue]
     new: list[Dialogue]
 
 
 def copies(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
-    """Those with the very same EDUs. Where a text is repeated, they must have the same id too."""
-    sides = defaultdict[object, tuple[list[Dialogue], list[Dialogue]]](lambda: ([], []))
-    for side, dialogues in enumerate((old, new)):
-        for each in dialogues:
-            sides[tuple([edu.text for edu in each.edus]), each.speakers][side].append(each)
+    """The dialogues with the same EDUs. Where a text is repeated, the ids must agree too."""
     found = []
-    for olds, news in sides.values():
+    for olds, news in by_key(old, new, lambda each: (tuple(_texts(each)), each.speakers)):
         if len(olds) == len(news) == 1:
             found.append(Family(olds, news))
         else:
@@ -44,7 +45,7 @@ def copies(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
 
 
 def same_words(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
-    """Those with the same speakers and words, however they are cut."""
+    """The dialogues with the same speakers and words, however those are cut into EDUs."""
 
     def key(dialogue: Dialogue) -> object:
         return frozenset(dialogue.speakers), "".join(Passage.of(dialogue).squeezed)
@@ -61,42 +62,42 @@ def counterparts(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Famil
 def successors(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
     """For the next version of the same files, in which any line may have changed."""
     was, now = ({each.id: place for place, each in enumerate(side)} for side in (old, new))
-    ties = [(d.id, d.id) for d in new if d.id in was and _texts(d) == _texts(old[was[d.id]])]
+    pairs = [(d.id, d.id) for d in new if d.id in was and _texts(d) == _texts(old[was[d.id]])]
 
-    def untied() -> tuple[list[Dialogue], list[Dialogue]]:
-        olds, news = {one for one, _ in ties}, {two for _, two in ties}
+    def unpaired() -> tuple[list[Dialogue], list[Dialogue]]:
+        olds, news = {one for one, _ in pairs}, {two for _, two in pairs}
         return [d for d in old if d.id not in olds], [d for d in new if d.id not in news]
 
-    changed = untied()
+    changed = unpaired()
     found = _paired_ids(*changed)
     olds, news = Counter(one for one, _ in found), Counter(two for _, two in found)
-    ties += [(one, two) for one, two in found if olds[one] == news[two] == 1]
+    pairs += [(one, two) for one, two in found if olds[one] == news[two] == 1]
     # What looks like a split or a join may be stock phrases, so one-to-one pairs are tried first.
-    ties += _alike(*untied())
-    ties += _grown(*untied())
-    ties += _reordered(*untied())
-    later, earlier = dict(ties), {two: one for one, two in ties}
+    pairs += _alike(*unpaired())
+    pairs += _grown(*unpaired())
+    pairs += _reordered(*unpaired())
+    later, earlier = dict(pairs), {two: one for one, two in pairs}
 
     def brings_lines(one: str, two: str) -> bool:
-        """A second copy of a chat, such as a later export, is no part of a split."""
+        """False if most shared lines are already paired, as in a second export of a chat."""
         shared = set(_texts(old[was[one]])) & set(_texts(new[now[two]]))
         placed = _texts(new[now[later[one]]]) if one in later else []
         placed += _texts(old[was[earlier[two]]]) if two in earlier else []
         return 2 * len(shared.intersection(placed)) <= len(shared)
 
-    ties += [
+    pairs += [
         (one, two)
         for one, two in found
         if (one not in later or two not in earlier) and brings_lines(one, two)
     ]
-    tied = {(was[one], two) for one, two in ties}
+    paired = {(was[one], two) for one, two in pairs}
     # A line changes dialogue when a boundary moves, so only a neighbour can have given it.
-    ties += [
+    pairs += [
         (one, two)
         for one, two in _sharing_a_line(*changed)
-        if (was[one] - 1, two) in tied or (was[one] + 1, two) in tied
+        if (was[one] - 1, two) in paired or (was[one] + 1, two) in paired
     ]
-    return _families(old, new, ties)
+    return _families(old, new, pairs)
 
 
 def _paired_ids(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
@@ -104,16 +105,14 @@ def _paired_ids(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[
 
 
 def _families(
-    old: Sequence[Dialogue], new: Sequence[Dialogue], ties: Iterable[tuple[str, str]]
+    old: Sequence[Dialogue], new: Sequence[Dialogue], ids: Iterable[tuple[str, str]]
 ) -> list[Family]:
-    """In the new order. Dialogues that have no counterpart are in none."""
+    """The families that pairs of ids connect, in the new order."""
     was, now = ({each.id: place for place, each in enumerate(side)} for side in (old, new))
-    nodes = [(1, place) for place in range(len(new))]
-    groups = components(nodes, (((0, was[one]), (1, now[two])) for one, two in ties))
+    pairs = sorted(((was[one], now[two]) for one, two in ids), key=lambda pair: pair[1])
     return [
-        Family([old[at] for side, at in group if not side], [new[at] for side, at in group if side])
-        for group in map(sorted, groups)
-        if len(group) > 1
+        Family([old[at] for at in olds], [new[at] for at in news])
+        for olds, news in connected(pairs)
     ]
 
 
@@ -127,23 +126,25 @@ def _sharing_a_line(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> Iterato
     for side, dialogues in enumerate((old, new)):
         for dialogue in dialogues:
             for edu in dialogue.edus:
-                if len(edu.text) >= _TELLING_LINE:
+                if len(edu.text) >= _LEAST_LINE_LENGTH:
                     holders[edu.speaker, edu.text][side].append(dialogue.id)
     return ((one[0], two[0]) for one, two in holders.values() if len(one) == len(two) == 1)
 
 
-def _words(dialogue: Dialogue) -> str:
+def _lower_text(dialogue: Dialogue) -> str:
     return " ".join(_texts(dialogue)).casefold()
 
 
 def _alike(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
     """For dialogues in which hardly a line is as it was. One with the same id is preferred."""
-    texts = {each.id: _words(each) for each in new}
-    return _best_first(
+    if len(old) * len(new) > _MOST_COMPARISONS:
+        return []
+    texts = {each.id: _lower_text(each) for each in new}
+    return _best_pairs(
         (score + 100 if id_ == dialogue.id else score, dialogue.id, id_)
-        for dialogue in (old if len(old) * len(new) <= _MOST_COMPARISONS else ())
+        for dialogue in old
         for _, score, id_ in process.extract(
-            _words(dialogue), texts, scorer=fuzz.ratio, score_cutoff=_ALIKE
+            _lower_text(dialogue), texts, scorer=fuzz.ratio, score_cutoff=_ALIKE
         )
     )
 
@@ -153,19 +154,19 @@ def _grown(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, 
     same_id = defaultdict(list)
     for each in new:
         same_id[each.source_id].append(each)
-    return _best_first(
+    return _best_pairs(
         (score, one.id, two.id)
         for one in old
         for two in same_id[one.source_id][:_MOST_WITH_ONE_ID]
         if set(one.speakers) <= set(two.speakers)
-        and (score := fuzz.partial_ratio(_words(one), _words(two), score_cutoff=_INSIDE))
+        and (score := fuzz.partial_ratio(_lower_text(one), _lower_text(two), score_cutoff=_INSIDE))
     )
 
 
 def _reordered(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
     """For a dialogue that has kept its id and most of its words, in another order."""
-    texts = {each.id: set(_words(each).split()) for each in new}
-    same_id = ((each.id, set(_words(each).split())) for each in old if each.id in texts)
+    texts = {each.id: set(_lower_text(each).split()) for each in new}
+    same_id = ((each.id, set(_lower_text(each).split())) for each in old if each.id in texts)
     return [
         (id_, id_)
         for id_, words in same_id
@@ -173,11 +174,6 @@ def _reordered(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[s
     ]
 
 
-def _best_first(scored: Iterable[tuple[float, str, str]]) -> list[tuple[str, str]]:
-    pairs: dict[str, str] = {}
-    taken = set()
-    for _, one, two in sorted(scored, key=lambda entry: -entry[0]):
-        if one not in pairs and two not in taken:
-            pairs[one] = two
-            taken.add(two)
-    return list(pairs.items())
+def _best_pairs(scored: Iterable[tuple[float, str, str]]) -> list[tuple[str, str]]:
+    ranked = sorted(scored, key=lambda entry: -entry[0])
+    return list(one_to_one((one, two) for _, one, two in ranked))

@@ -10,13 +10,13 @@ from discviz.discourse.edits.links import delete, redirect
 
 def group(dialogue: Dialogue, members: Sequence[str], *, by_model: bool = False) -> Dialogue:
     """Add a CDU, as the last one. A CDU that held all its members now holds it instead."""
-    new = Cdu(new_id(), tuple(dict.fromkeys(members)), by_model=by_model)
+    new = Cdu(new_id(), _distinct(members), by_model=by_model)
     wanted = set(members)
 
     def nested(cdu: Cdu) -> Cdu:
         if not wanted < set(cdu.members):
             return cdu
-        return replace(cdu, members=_once(new.id if m in wanted else m for m in cdu.members))
+        return replace(cdu, members=_distinct(new.id if m in wanted else m for m in cdu.members))
 
     return replace(dialogue, cdus=(*map(nested, dialogue.cdus), new))
 
@@ -29,7 +29,7 @@ def ungroup(dialogue: Dialogue, id_: str, head: str | None) -> Dialogue:
         if id_ not in cdu.members or not freed:
             return cdu
         members = (each for m in cdu.members for each in (freed if m == id_ else [m]))
-        return replace(cdu, members=_once(members))
+        return replace(cdu, members=_distinct(members))
 
     dialogue = replace(dialogue, cdus=tuple(map(opened, dialogue.cdus)))
     return delete(redirect(dialogue, id_, head) if head else dialogue, [id_])
@@ -37,14 +37,14 @@ def ungroup(dialogue: Dialogue, id_: str, head: str | None) -> Dialogue:
 
 def add_members(dialogue: Dialogue, id_: str, members: Sequence[str]) -> Dialogue:
     """Move units into a CDU, out of the one that held them."""
-    return _moved(dialogue, members, id_)
+    return _move_members(dialogue, members, id_)
 
 
 def remove_members(dialogue: Dialogue, members: Sequence[str]) -> Dialogue:
     """Move each unit one level out: into the CDU around its own, if there is one."""
     for member in members:
         holder = holder_of(dialogue, member)
-        dialogue = _moved(dialogue, [member], holder and holder_of(dialogue, holder))
+        dialogue = _move_members(dialogue, [member], holder and holder_of(dialogue, holder))
     return dialogue
 
 
@@ -52,11 +52,13 @@ def holder_of(dialogue: Dialogue, member: str) -> str | None:
     return next((cdu.id for cdu in dialogue.cdus if member in cdu.members), None)
 
 
-def _moved(dialogue: Dialogue, members: Collection[str], destination: str | None) -> Dialogue:
+def _move_members(
+    dialogue: Dialogue, members: Collection[str], destination: str | None
+) -> Dialogue:
     cdus, emptied = [], []
     for cdu in dialogue.cdus:
         if cdu.id == destination:
-            kept = _once((*cdu.members, *members))
+            kept = _distinct((*cdu.members, *members))
         else:
             kept = tuple(member for member in cdu.members if member not in members)
         if cdu.members and not kept:
@@ -69,5 +71,5 @@ def _moved(dialogue: Dialogue, members: Collection[str], destination: str | None
     return dialogue
 
 
-def _once(members: Iterable[str]) -> tuple[str, ...]:
+def _distinct(members: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(members))

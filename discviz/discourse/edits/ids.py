@@ -3,7 +3,7 @@
 import time
 from itertools import count
 
-# Glozz ids are an author and a time. No user makes an id a microsecond, so none recurs.
+# A Glozz id is an author and a time. Counting on from the microsecond of start-up avoids repeats.
 _numbers = count(time.time_ns() // 1000)
 
 

@@ -23,7 +23,7 @@ from discviz.discourse.labels import Inventory, Label, spelling_key
 
 
 def under(inventory: Inventory, dialogue: Dialogue) -> Dialogue:
-    """With the inventory's names on its links, pins and acts. The very same if it has them."""
+    """The dialogue with the inventory's names on links, pins and acts; itself if it has them."""
     values = {feature.name: feature for feature in inventory.features}
 
     def named(features: Features) -> Features:
@@ -66,7 +66,7 @@ def put(inventory: Inventory, label: Label, instead: str = "") -> Inventory:
 
 
 def why_not_feature(name: str) -> str:
-    """Empty if a feature with a list of values may be so called."""
+    """Why a feature with a list of values cannot have this name; empty if it can."""
     if not spelling_key(name) or not name.isprintable() or name in (ADDRESSEE, NOTE, *SIGNATURE):
         return f"“{name}” cannot be the name of a feature."
     return ""
@@ -77,13 +77,13 @@ def without(inventory: Inventory, name: str) -> Inventory:
 
 
 def merged(inventory: Inventory, name: str, into: str) -> Inventory:
-    """`into` keeps its properties. The label that goes need not be in the inventory."""
+    """Make a label an alias of `into`, which keeps its properties. `name` may be unknown."""
     aliases = inventory[name].aliases if name in inventory.names else ()
     return mapped(without(inventory, name), dict.fromkeys((name, *aliases), into))
 
 
 def mapped(inventory: Inventory, names: Mapping[str, str]) -> Inventory:
-    """Let each of these foreign names stand for a label, or for none where that is empty."""
+    """Make each key of `names` an alias of the label that it maps to, or of none if that is ""."""
     keys = set(map(spelling_key, names))
 
     def remapped(label: Label) -> Label:
@@ -95,7 +95,7 @@ def mapped(inventory: Inventory, names: Mapping[str, str]) -> Inventory:
 
 
 def succeeding(old: Inventory, new: Inventory, read: Iterable[str]) -> Inventory:
-    """`new`, in which the labels that were `read` from files stay as renamed or merged in `old`."""
+    """`new`, plus the renames and merges that `old` made of the labels `read` from files."""
     new = replace(new, features=new.features or old.features)
     for spelling in sorted(read):
         label = old[spelling]

@@ -35,7 +35,9 @@ def link(dialogue: Dialogue, source: str, target: str, label: str) -> Dialogue:
 
 def relabel(dialogue: Dialogue, ids: Collection[str], label: str) -> Dialogue:
     others = {r.id for r in dialogue.relations if r.id in ids and r.label != label}
-    return replace(dialogue, relations=_with(dialogue.relations, others, label=label, spelling=""))
+    return replace(
+        dialogue, relations=_with_fields(dialogue.relations, others, label=label, spelling="")
+    )
 
 
 def reverse(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
@@ -48,7 +50,7 @@ def reverse(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
 
 def move_end(dialogue: Dialogue, id_: str, end: str, unit: str) -> Dialogue:
     """`end` is "source" or "target"."""
-    return replace(dialogue, relations=_with(dialogue.relations, [id_], **{end: unit}))
+    return replace(dialogue, relations=_with_fields(dialogue.relations, [id_], **{end: unit}))
 
 
 def delete(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
@@ -76,7 +78,7 @@ def redirect(dialogue: Dialogue, old: str, new: str) -> Dialogue:
 
 
 def without_twins(dialogue: Dialogue, moved: Set[str]) -> Dialogue:
-    """Where a change has made one of these relations equal another, one stays, with both notes."""
+    """Merge each `moved` relation with any that now equals it, keeping the notes of both."""
     seen: dict[tuple[str, str, str], Relation] = {}
     needless = []
     # Of two equal relations a person's stays, and then one that has not moved.
@@ -141,8 +143,8 @@ def confirm(dialogue: Dialogue, ids: Collection[str]) -> Dialogue:
     """Mark these relations and CDUs as a person's, no longer a model's."""
     return replace(
         dialogue,
-        relations=_with(dialogue.relations, ids, by_model=False),
-        cdus=_with(dialogue.cdus, ids, by_model=False),
+        relations=_with_fields(dialogue.relations, ids, by_model=False),
+        cdus=_with_fields(dialogue.cdus, ids, by_model=False),
     )
 
 
@@ -158,7 +160,7 @@ def toggle_pins(dialogue: Dialogue, pins: Collection[Pin]) -> Dialogue:
 
 
 def features_of(dialogue: Dialogue, id_: str) -> Features:
-    """Those of a unit or relation; for an empty id, the dialogue's own."""
+    """The features of a unit or relation; for an empty id, the dialogue's own."""
     if id_ in dialogue.position:
         return dialogue.edus[dialogue.position[id_]].features
     return (dialogue.cdu_by_id.get(id_) or dialogue.relation_by_id.get(id_) or dialogue).features
@@ -169,14 +171,14 @@ def set_features(dialogue: Dialogue, id_: str, features: Features) -> Dialogue:
         return replace(dialogue, features=features)
     return replace(
         dialogue,
-        edus=_with(dialogue.edus, [id_], features=features),
-        cdus=_with(dialogue.cdus, [id_], features=features),
-        relations=_with(dialogue.relations, [id_], features=features),
+        edus=_with_fields(dialogue.edus, [id_], features=features),
+        cdus=_with_fields(dialogue.cdus, [id_], features=features),
+        relations=_with_fields(dialogue.relations, [id_], features=features),
     )
 
 
 def set_feature(dialogue: Dialogue, id_: str, name: str, value: str) -> Dialogue:
-    """Change a feature where it stands, or add it. No value removes it."""
+    """Change a feature where it stands, or add it. An empty value removes it."""
     features = features_of(dialogue, id_)
     if not value:
         features = tuple(pair for pair in features if pair[0] != name)
@@ -188,7 +190,7 @@ def set_feature(dialogue: Dialogue, id_: str, name: str, value: str) -> Dialogue
 
 
 def merged_features(first: Features, second: Features) -> Features:
-    """For two things that become one: differing values are joined, so that no note is lost."""
+    """The features of two things that become one. Values that differ are joined, not lost."""
     merged = dict(first)
     for name, value in second:
         if name not in merged or (is_placeholder(merged[name]) and not is_placeholder(value)):
@@ -198,6 +200,6 @@ def merged_features(first: Features, second: Features) -> Features:
     return tuple(merged.items())
 
 
-def _with(items: tuple[Item, ...], ids: Collection[str], **changes: Any) -> tuple[Item, ...]:
+def _with_fields(items: tuple[Item, ...], ids: Collection[str], **changes: Any) -> tuple[Item, ...]:
     wanted = set(ids)
     return tuple(replace(item, **changes) if item.id in wanted else item for item in items)

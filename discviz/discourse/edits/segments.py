@@ -9,7 +9,8 @@ from itertools import accumulate
 
 from discviz.base.errors import DiscvizError
 from discviz.base.limits import MAX_EDUS
-from discviz.discourse.dialogue import ACT, TURN, Dialogue, Edu, Features, Span, feature
+from discviz.discourse.conflicts import edus_under
+from discviz.discourse.dialogue import ACT, Dialogue, Edu, Features, Span, line_of
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.links import Item, merged_features, redirect, renamed
 from discviz.discourse.lines import Piece, sliced, spelling
@@ -30,7 +31,7 @@ def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
     first = replace(
         edu,
         text=left,
-        spans=_cut(edu, 0, len(left)),
+        spans=_source_spans(edu, 0, len(left)),
         tokens=edu.tokens[:words],
         pieces=spelling(sliced(edu.pieces, 0, start), left),
     )
@@ -38,7 +39,7 @@ def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
         edu,
         id=new_id(),
         text=right,
-        spans=_cut(edu, start, len(edu.text)),
+        spans=_source_spans(edu, start, len(edu.text)),
         features=(),
         tokens=edu.tokens[words:],
         extra="",
@@ -55,28 +56,28 @@ def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
     return replace(dialogue, edus=(*dialogue.edus[:index], first, *later), cdus=cdus, scores=None)
 
 
-def _stretches(edu: Edu) -> list[tuple[Span, int]]:
-    """Each span, with where it starts in the EDU's text, in which one blank parts two spans."""
+def _spans_in_text(edu: Edu) -> list[tuple[Span, int]]:
+    """Each span, with where it starts in the EDU's text, which has one blank between spans."""
     starts = accumulate((end - start + 1 for start, end in edu.spans), initial=0)
     return list(zip(edu.spans, starts, strict=False))
 
 
-def _cut(edu: Edu, first: int, last: int) -> tuple[Span, ...]:
+def _source_spans(edu: Edu, first: int, last: int) -> tuple[Span, ...]:
     """The source offsets of `edu.text[first:last]`."""
     spans = (
         (start + max(first - at, 0), min(start + last - at, end))
-        for (start, end), at in _stretches(edu)
+        for (start, end), at in _spans_in_text(edu)
     )
     # A text that is longer than its spans leaves no better answer than all of them.
     return tuple((start, end) for start, end in spans if start < end) or edu.spans
 
 
 def why_not_merge_edus(dialogue: Dialogue, id_: str) -> str:
-    """Empty if the EDU can be merged with the next."""
-    first, *rest = dialogue.edus[dialogue.position[id_] :][:2]
-    if not rest:
+    """Why the EDU cannot be merged with the next; empty if it can."""
+    index = dialogue.position[id_]
+    if index == len(dialogue.edus) - 1:
         return "This is the last EDU."
-    if len({(edu.speaker, feature(edu.context, TURN)) for edu in (first, *rest)}) > 1:
+    if line_of(dialogue.edus[index]) != line_of(dialogue.edus[index + 1]):
         return "Only EDUs of one turn can be merged."
     return ""
 
@@ -86,13 +87,10 @@ def merge_edus(dialogue: Dialogue, id_: str, source: str = "") -> Dialogue:
     if reason := why_not_merge_edus(dialogue, id_):
         raise DiscvizError(reason)
     index = dialogue.position[id_]
-    before, (first, second), after = (
-        dialogue.edus[:index],
-        dialogue.edus[index : index + 2],
-        dialogue.edus[index + 2 :],
-    )
+    first, second = dialogue.edus[index : index + 2]
+    before, after = dialogue.edus[:index], dialogue.edus[index + 2 :]
     merged = replace(
-        _joined(first, second, (*before, *after), source),
+        _joined_edus(first, second, (*before, *after), source),
         features=merged_features(first.features, second.features),
         context=merged_context(first.context, second.context),
         tokens=first.tokens + second.tokens,
@@ -102,7 +100,7 @@ def merge_edus(dialogue: Dialogue, id_: str, source: str = "") -> Dialogue:
 
 
 def merged_context(first: Features, second: Features) -> Features:
-    """With the acts and addressees of both, listed as STAC lists several."""
+    """A context with the acts and addressees of both, listed as STAC lists several."""
     merged = dict(first)
     for name, value in second:
         if merged.setdefault(name, value) != value:
@@ -114,15 +112,15 @@ def merged_context(first: Features, second: Features) -> Features:
     return tuple(merged.items())
 
 
-def _joined(first: Edu, second: Edu, others: tuple[Edu, ...], source: str) -> Edu:
-    """The first, with the words of both in the order of their source."""
+def _joined_edus(first: Edu, second: Edu, others: tuple[Edu, ...], source: str) -> Edu:
+    """The first EDU with the words of both, in the order of their source."""
     if not (first.spans and second.spans):
         text = f"{first.text} {second.text}"
         return replace(
             first, text=text, spans=(), pieces=spelling(first.pieces + second.pieces, text)
         )
     taken = [start for edu in others for start, _ in edu.spans]
-    parts = [(span, edu, at) for edu in (first, second) for span, at in _stretches(edu)]
+    parts = [(span, edu, at) for edu in (first, second) for span, at in _spans_in_text(edu)]
     text, spans, pieces = "", list[Span](), list[Piece]()
     for (start, end), edu, at in sorted(parts, key=lambda part: part[0]):
         stop = at + end - start if len(edu.spans) > 1 else len(edu.text)
@@ -148,22 +146,17 @@ def split_dialogue(dialogue: Dialogue, id_: str, name: str) -> tuple[Dialogue, D
     if index == 0:
         raise DiscvizError("The dialogue already starts at this EDU.")
     late = {edu.id: position >= index for position, edu in enumerate(dialogue.edus)}
-    # As a Glozz reader would place them: with the first EDU that they name, else the first unit.
-    waiting = {cdu.id: cdu.members for cdu in dialogue.cdus}
-    waiting |= {r.id: (r.source, r.target) for r in dialogue.relations}
-    while placed := {
-        key: late[known[0]]
-        for key, parts in waiting.items()
-        if key not in late and (known := [part for part in parts if part in late])
-    }:
-        late |= placed
+    for part in dialogue.annotation:
+        # As a Glozz reader would place it: with the first EDU that it names.
+        edus = edus_under(dialogue, part.id)
+        late[part.id] = bool(edus) and late[edus[0].id]
 
     def half(second: bool) -> Dialogue:
         return replace(
             dialogue,
             edus=dialogue.edus[index:] if second else dialogue.edus[:index],
-            cdus=tuple(cdu for cdu in dialogue.cdus if late.get(cdu.id, False) == second),
-            relations=tuple(r for r in dialogue.relations if late.get(r.id, False) == second),
+            cdus=tuple(cdu for cdu in dialogue.cdus if late[cdu.id] == second),
+            relations=tuple(r for r in dialogue.relations if late[r.id] == second),
             pins=tuple(
                 p for p in dialogue.pins if late.get(p.source) == late.get(p.target) == second
             ),
@@ -175,7 +168,7 @@ def split_dialogue(dialogue: Dialogue, id_: str, name: str) -> tuple[Dialogue, D
 
 
 def why_not_merge_dialogues(first: Dialogue, second: Dialogue) -> str:
-    """Empty if the two neighbours can be merged."""
+    """Why two neighbouring dialogues cannot be merged; empty if they can."""
     if first.document != second.document:
         return "Only dialogues of one document can be merged."
     # A dialogue that stands alone is its own game.
@@ -192,7 +185,7 @@ def merge_dialogues(first: Dialogue, second: Dialogue) -> Dialogue:
 
 
 def joined_dialogues(parts: Sequence[Dialogue]) -> Dialogue:
-    """The first, with the text and the annotation of the others after its own."""
+    """The first dialogue, with the text and the annotation of the others after its own."""
     first = parts[0]
     for part in parts[1:]:
         second = with_ids(part, {id_: new_id() for id_ in sorted(first.part_ids & part.part_ids)})
@@ -215,7 +208,7 @@ def joined_dialogues(parts: Sequence[Dialogue]) -> Dialogue:
 
 
 def with_ids(dialogue: Dialogue, names: Mapping[str, str]) -> Dialogue:
-    """Give some of its parts other ids."""
+    """The dialogue with new ids for the parts in `names`."""
     dialogue = renamed(dialogue, names)
 
     def named(parts: tuple[Item, ...]) -> tuple[Item, ...]:

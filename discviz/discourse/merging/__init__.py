@@ -5,10 +5,10 @@ stretch of text, a CDU, the link between two units, a feature, or a mark. What o
 changed is kept. Where both have changed one item, ours stays and a conflict quotes theirs.
 
 The versions have their own ids, so here a part goes by a *name* that its counterparts share. An
-EDU's name is its *row*, which is its place in the result.
+EDU's name is its *row*, which is its position in the result. A row's *home* is its dialogue.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from discviz.base.collections import grouped, woven
@@ -20,7 +20,7 @@ from discviz.discourse.text import Text
 
 
 class Merged(NamedTuple):
-    """The dialogues, in their side's order, and what both sides have changed."""
+    """The merged dialogues, and a conflict for each item that both sides have changed."""
 
     dialogues: list[Dialogue]
     conflicts: list[Conflict]
@@ -35,30 +35,38 @@ def merged(
 ) -> Merged:
     """All three must be on the same versions of their lines.
 
-    Where ours has more words than a finished dialogue of theirs, the result is not finished. But
-    if theirs `stands_alone`, it is a part of a cut dialogue, and the rest is kept apart.
+    If a finished dialogue of theirs covers only part of one of ours, the result is not finished.
+    But if theirs `stands_alone`, as half of a split dialogue does, the two parts stay separate.
     """
     results: list[list[Dialogue]] = []
     conflicts: list[Conflict] = []
     groups: list[dict[str, int]] = [{}, {}, {}]
-    for wide in grouped([base, ours, theirs], lambda dialogue: dialogue.covers):
-        small = max(map(len, wide)) == 1
-        for group in [wide] if small else grouped(wide, lambda dialogue: dialogue.lines):
-            for side, dialogues in enumerate(group):
-                groups[side] |= {each.id: len(results) for each in dialogues}
-            if _same(group[BASE], group[OURS]):
-                results.append(group[THEIRS])
-            elif _same(group[BASE], group[THEIRS]) or _same(group[OURS], group[THEIRS]):
-                results.append(group[OURS])
-            else:
-                merge = Merge(group, text, stands_alone)
-                results.append(merge.dialogues)
-                conflicts += merge.conflicts
+    """For each side, the place of each dialogue's group in `results`."""
+    for group in _sharing_lines([base, ours, theirs]):
+        for side, dialogues in enumerate(group):
+            groups[side] |= {each.id: len(results) for each in dialogues}
+        if _same(group[BASE], group[OURS]):
+            results.append(group[THEIRS])
+        elif _same(group[BASE], group[THEIRS]) or _same(group[OURS], group[THEIRS]):
+            results.append(group[OURS])
+        else:
+            merge = Merge(group, text, stands_alone)
+            results.append(merge.dialogues)
+            conflicts += merge.conflicts
     order = woven(
         dict.fromkeys(groups[THEIRS][each.id] for each in theirs),
         dict.fromkeys(groups[OURS][each.id] for each in ours),
     )
     return Merged([each for number in order for each in results[number]], conflicts)
+
+
+def _sharing_lines(sides: Sequence[Sequence[Dialogue]]) -> Iterator[list[list[Dialogue]]]:
+    """Groups with a list for each side. Grouping by transcript first is much quicker."""
+    for group in grouped(sides, lambda dialogue: dialogue.covers):
+        if max(map(len, group)) == 1:
+            yield group
+        else:
+            yield from grouped(group, lambda dialogue: dialogue.lines)
 
 
 def _same(one: Sequence[Dialogue], two: Sequence[Dialogue]) -> bool:

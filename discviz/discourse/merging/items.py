@@ -1,7 +1,7 @@
 """Merging dialogues that share words, where both sides have changed something."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -27,11 +27,14 @@ from discviz.discourse.merging.side import BASE, OURS, SIDES, THEIRS, Name, Part
 from discviz.discourse.messages import Message, lacking, merged_messages
 from discviz.discourse.overlap import overlaps, places_in
 from discviz.discourse.text import Text
-from discviz.discourse.wording import changed_one, clash
+from discviz.discourse.wording import both_changed, three_way
+
+# How far a dialogue is finished. Joined text has the lowest mark of its parts.
+_UNFINISHED, _CAME_DONE, _REVIEWED = range(3)
 
 
 class Merge:
-    """Its results are `dialogues` and `conflicts`."""
+    """Merges a group of dialogues on construction, into `dialogues` and `conflicts`."""
 
     def __init__(
         self,
@@ -40,14 +43,16 @@ class Merge:
         stands_alone: Callable[[Dialogue], bool],
     ) -> None:
         self._sides, self._stands_alone = list(map(Side, group)), stands_alone
+        self._base, self._ours, self._theirs = self._sides
         self._disputes: list[tuple[int, str, str, Name | None]] = []
-        """Each one's row, kind and message, and the target of the links that it is about."""
+        """Each conflict's row, kind and message, and the target of any links in dispute."""
         self._edus: list[Edu] = []
         self._choose_edus(text)
         self._merge_notes()
         for side in self._sides:
-            side.name_parts(self._sides[BASE])
+            side.name_parts(self._base)
         self._parts: dict[Name, tuple[Part, tuple[Name, ...]]] = {}
+        """Each CDU and relation of the result, with the names of its members or ends."""
         self._choose_parts()
         self._ids = self._unique_ids()
         self._homes = self._choose_homes()
@@ -70,7 +75,7 @@ class Merge:
             places = [[place for its, place in group if its == side] for side in SIDES]
             cuts = [["".join(edus[s][at].text.split()) for at in places[s]] for s in SIDES]
             winner = THEIRS if cuts[OURS] in (cuts[BASE], cuts[THEIRS]) else OURS
-            stretches.append((places, winner, clash(*cuts)))
+            stretches.append((places, winner, both_changed(*cuts)))
         return stretches
 
     def _choose_edus(self, text: Text) -> None:
@@ -91,44 +96,38 @@ class Merge:
                 self._dispute(rows[0], f"The other version has the EDUs {quoted(other)}.")
 
     def _merge_notes(self) -> None:
-        """An EDU takes the notes and acts of all those whose links it takes."""
+        """Each row takes the notes and acts of all the EDUs whose links it takes."""
         sources = [defaultdict[int, list[Edu]](list) for _ in SIDES]
         for side, own_sources in zip(self._sides, sources, strict=True):
             for place, row in sorted(side.rows.items()):
                 own_sources[row].append(side.whole.edus[place])
-        for row in range(len(self._edus)):
-            self._edus[row] = self._with_notes(row, [each[row] for each in sources])
+        for row, edu in enumerate(self._edus):
+            notes = [_joined_features(each[row]) for each in sources]
+            acts = [reduce(merged_context, map(act_of, each[row]), Features()) for each in sources]
+            subject = quoted(edu.text)
+            features = self._merged_features(notes, row, subject)
+            context = edu.voice.context + self._merged_features(acts, row, subject)
+            self._edus[row] = replace(edu, features=features, context=context)
 
-    def _with_notes(self, row: int, sources: Sequence[Sequence[Edu]]) -> Edu:
-        edu, subject = self._edus[row], quoted(self._edus[row].text)
-        notes = [
-            reduce(links.merged_features, (e.features for e in it), Features()) for it in sources
-        ]
-        acts = [reduce(merged_context, map(act_of, it), Features()) for it in sources]
-        return replace(
-            edu,
-            features=self._features(notes, row, subject),
-            context=edu.voice.context + self._features(acts, row, subject),
-        )
-
-    def _features(self, trio: Sequence[Features], row: int, subject: str) -> Features:
-        if not clash(*trio):
-            return changed_one(*trio)
+    def _merged_features(self, trio: Sequence[Features], row: int, subject: str) -> Features:
+        if not both_changed(*trio):
+            return three_way(*trio)
         found = []
         for name in dict(trio[THEIRS] + trio[OURS]):
             # Glozz fills in placeholders whenever it saves, and those are nobody's change.
             values = [feature(each, name) for each in trio]
-            winner = dict(trio[THEIRS if changed_one(*values) == values[THEIRS] else OURS])
+            winner = dict(trio[THEIRS if three_way(*values) == values[THEIRS] else OURS])
             if name in winner:
                 found.append((name, winner[name]))
-            if clash(*values):
+            if both_changed(*values):
                 self._dispute_value(row, f"{subject}: {name}", values[OURS], values[THEIRS])
         return tuple(found)
 
     # CDUs and relations
 
     def _choose_parts(self) -> None:
-        _, ours, theirs = self._sides
+        ours, theirs = self._ours, self._theirs
+        # Where each side has given a unit another new parent, only ours is kept.
         contested = self._new_parents(ours, theirs) & self._new_parents(theirs, ours)
         disputed: dict[Name, int] = {}
         for name in woven(theirs.parts, ours.parts):
@@ -137,13 +136,13 @@ class Merge:
             part = side.parts[name]
             target = side.ends(part)[1] if isinstance(part, Relation) else None
             if trio[OURS] and trio[THEIRS]:
-                clashed = clash(*(each.claim(name) for each in self._sides))
-                self._keep_both(name)
+                clashed = both_changed(*(each.content(name) for each in self._sides))
+                self._merge_part(name)
             else:
                 states = [each.state(name) for each in self._sides]
                 rival = target in contested and not trio[BASE]
-                clashed = clash(*states) or rival
-                if changed_one(*states) and (trio[OURS] or not rival):
+                clashed = both_changed(*states) or rival
+                if three_way(*states) and (trio[OURS] or not rival):
                     self._parts[name] = part, side.ends(part)
             if clashed and target is not None:
                 disputed.setdefault(target, self._row_of(side, part))
@@ -156,44 +155,45 @@ class Merge:
         self._dispute_parents(disputed)
 
     def _dispute_parents(self, rows: dict[Name, int]) -> None:
-        """`rows` has the row of each unit on whose incoming links the two sides differ."""
+        """One conflict for each unit on whose incoming links the sides differ, at its row."""
         for target, row in rows.items():
             here, there = (
                 "; ".join(described(it.whole, r) for r in it.links_into(target).values())
-                for it in self._sides[OURS:]
+                for it in (self._ours, self._theirs)
             )
             message = f"Here: {here or 'no link'}. In the other version: {there or 'no link'}."
-            self._disputes.append((row, "change", message, target))
+            self._dispute(row, message, target=target)
 
     def _new_parents(self, side: Side, other: Side) -> set[Name]:
         """The units to which a person has given a parent on this side alone."""
-        elsewhere = self._sides[BASE].parts.keys() | other.parts.keys()
+        elsewhere = self._base.parts.keys() | other.parts.keys()
         return {
             side.ends(part)[1]
             for name, part in side.parts.items()
             if isinstance(part, Relation) and not part.by_model and name not in elsewhere
         }
 
-    def _keep_both(self, name: Name) -> None:
+    def _merge_part(self, name: Name) -> None:
+        """Merge a CDU or a relation that both sides have."""
         base, ours, theirs = self._sides
-        side = theirs if ours.claim(name) in (base.claim(name), theirs.claim(name)) else ours
+        side = theirs if ours.content(name) in (base.content(name), theirs.content(name)) else ours
         part = side.parts[name]
         notes = [it.parts[name].features if name in it.parts else () for it in self._sides]
         row, subject = self._row_of(side, part), described(side.whole, part)
-        features = self._features(notes, row, subject)
+        features = self._merged_features(notes, row, subject)
         if isinstance(part, Relation):
-            part = replace(part, **self._attributes(name, row, subject))
+            part = replace(part, **self._merged_attributes(name, row, subject))
         # What a person has confirmed on either side stays confirmed.
         by_model = ours.parts[name].by_model and theirs.parts[name].by_model
         part = replace(part, id=theirs.parts[name].id, features=features, by_model=by_model)
         self._parts[name] = part, side.ends(side.parts[name])
 
-    def _attributes(self, name: Name, row: int, subject: str) -> dict[str, Any]:
+    def _merged_attributes(self, name: Name, row: int, subject: str) -> dict[str, Any]:
         base, ours, theirs = (attributes(side.parts.get(name)) for side in self._sides)
         for key in base:
-            if clash(base[key], ours[key], theirs[key]):
+            if both_changed(base[key], ours[key], theirs[key]):
                 self._dispute_value(row, f"{subject}: {key}", ours[key], theirs[key])
-        return {key: changed_one(base[key], ours[key], theirs[key]) for key in base}
+        return {key: three_way(base[key], ours[key], theirs[key]) for key in base}
 
     def _row_of(self, side: Side, part: Part) -> int:
         rows = (row for row in side.extent(part.id) if isinstance(row, int))
@@ -217,52 +217,56 @@ class Merge:
         return isinstance(name, int | str) or name in self._parts
 
     def _drop(self, name: Name, why: str) -> None:
-        """It is said only of what somebody has made or changed since the base."""
+        """Remove a part. That is a conflict only if a side has made or changed it."""
         del self._parts[name]
-        for side in self._sides[OURS:]:
-            if (part := side.parts.get(name)) and side.state(name) != self._sides[BASE].state(name):
+        for side in (self._ours, self._theirs):
+            if (part := side.parts.get(name)) and side.state(name) != self._base.state(name):
                 kind = "CDU" if isinstance(part, Cdu) else "link"
-                self._dispute(
-                    self._row_of(side, part), f"{described(side.whole, part)} {why}.", kind
-                )
+                message = f"{described(side.whole, part)} {why}."
+                self._dispute(self._row_of(side, part), message, kind)
                 return
 
     def _unique_ids(self) -> dict[Name, str]:
-        """Parts come from two versions, whose ids may clash."""
-        wishes: dict[Name, str] = {row: edu.id for row, edu in enumerate(self._edus)}
-        wishes |= {name: part.id for name, (part, _) in self._parts.items()}
-        theirs = self._sides[THEIRS].names
+        """An id for each row and part. If both sides use an id, theirs keeps it."""
+        wanted: dict[Name, str] = {row: edu.id for row, edu in enumerate(self._edus)}
+        wanted |= {name: part.id for name, (part, _) in self._parts.items()}
+        theirs = self._theirs.names
         ids, taken = dict[Name, str](), set[str]()
-        for name in sorted(wishes, key=lambda it: theirs.get(wishes[it]) != it):
-            ids[name] = new_id() if wishes[name] in taken else wishes[name]
+        for name in sorted(wanted, key=lambda it: theirs.get(wanted[it]) != it):
+            ids[name] = new_id() if wanted[name] in taken else wanted[name]
             taken.add(ids[name])
         return ids
 
     # Dialogues
 
-    def _recut(self, one: Side, two: Side) -> bool:
-        """Whether two versions part their common text into dialogues in different ways."""
+    def _split_differently(self, one: Side, two: Side) -> bool:
+        """Whether two sides divide their common text into dialogues in different ways."""
         rows = one.places.keys() & two.places.keys()
         pairs = {(one.homes[one.places[row]], two.homes[two.places[row]]) for row in rows}
         return any(len(set(homes)) < len(pairs) for homes in zip(*pairs, strict=True))
 
     def _leader(self) -> Side:
-        """The side whose way of parting the text into dialogues is followed."""
+        """The side whose division of the text into dialogues is followed."""
         base, ours, theirs = self._sides
         rows = range(len(self._edus))
         # A finished part is kept apart from the rest only until that is finished too.
         rejoins = len({each.reviewed for each in ours.dialogues}) > 1 and all(
-            self._marks(row)[THEIRS] == 2 > self._marks(row)[BASE] for row in rows
+            marks[THEIRS] == _REVIEWED and marks[BASE] != _REVIEWED
+            for marks in map(self._marks, rows)
         )
-        ours_leads = (self._recut(base, ours) and not rejoins) or not base.dialogues
-        if ours_leads and self._recut(base, theirs) and self._recut(ours, theirs):
+        ours_leads = (self._split_differently(base, ours) and not rejoins) or not base.dialogues
+        if (
+            ours_leads
+            and self._split_differently(base, theirs)
+            and self._split_differently(ours, theirs)
+        ):
             self._dispute(0, "The other version parts these dialogues otherwise.")
         return ours if ours_leads else theirs
 
     def _choose_homes(self) -> list[Dialogue]:
         """For each row, the dialogue of ours or of theirs that it goes to."""
-        (_, ours, theirs), lead, rows = self._sides, self._leader(), range(len(self._edus))
-        other = theirs if lead is ours else ours
+        lead, rows = self._leader(), range(len(self._edus))
+        other = self._theirs if lead is self._ours else self._ours
         homes = [lead.home(row) for row in rows]
         # A row that the leading version lacks stays with its neighbours in the other.
         for order in (rows, reversed(rows)):
@@ -274,8 +278,8 @@ class Merge:
         return [home for row in rows if (home := homes[row] or other.home(row))]
 
     def _keep_finished_apart(self, homes: list[Dialogue | None], lead: Side) -> None:
-        """Where they have finished only some rows of a dialogue, those go to their own dialogue."""
-        (_, ours, theirs), rows = self._sides, range(len(homes))
+        """Split a dialogue of which their side has finished only some rows."""
+        ours, theirs, rows = self._ours, self._theirs, range(len(homes))
         finished = {row for row in rows if self._mark(row) and not self._marks(row)[OURS]}
         mixed = {id(homes[row]) for row in rows if not self._mark(row)}
         finished_homes = {id(home): home for row in finished if (home := homes[row])}
@@ -287,45 +291,52 @@ class Merge:
                 homes[row] = (theirs if row in finished else ours).home(row)
 
     def _marks(self, row: int) -> list[int]:
-        """For each side: 2 if the row is reviewed, 1 if it came as done, and else 0."""
-        homes = [side.home(row) for side in self._sides]
-        marks = [(2 if it.reviewed else int(it.came_done)) if it else None for it in homes]
-        return [(marks[BASE] or 0) if mark is None else mark for mark in marks]
+        """Each side's mark for a row. A side that lacks the row has the base's."""
+        marks: list[int] = []
+        for side in self._sides:
+            if home := side.home(row):
+                unreviewed = _CAME_DONE if home.came_done else _UNFINISHED
+                marks.append(_REVIEWED if home.reviewed else unreviewed)
+            else:
+                marks.append(marks[BASE] if marks else _UNFINISHED)
+        return marks
 
     def _mark(self, row: int) -> int:
-        """A mark that was set without having seen a dialogue sent back does not answer that."""
-        marks, ours, theirs = self._marks(row), *(side.home(row) for side in self._sides[OURS:])
+        """The merged mark. Theirs does not count if they have not seen the row sent back."""
+        marks, ours, theirs = self._marks(row), self._ours.home(row), self._theirs.home(row)
         unseen = lacking(ours.messages, theirs.messages) if ours and theirs else ()
-        return marks[OURS] if any(it.kind == "sent back" for it in unseen) else changed_one(*marks)
+        return marks[OURS] if any(it.kind == "sent back" for it in unseen) else three_way(*marks)
 
     def _dialogues(self) -> Iterator[Dialogue]:
+        if not self._homes:
+            return
         rows_of, parts_of = defaultdict[int, list[int]](list), defaultdict[int, list[Part]](list)
         for row, home in enumerate(self._homes):
             rows_of[id(home)].append(row)
-        for name, (part, ends) in self._parts.items() if self._homes else ():
+        for name, (part, ends) in self._parts.items():
             ids = tuple(end if isinstance(end, str) else self._ids[end] for end in ends)
             if isinstance(part, Cdu):
                 part = replace(part, id=self._ids[name], members=ids)
             else:
                 part = replace(part, id=self._ids[name], source=ids[0], target=ids[1])
             parts_of[id(self._homes[self._first_row(name)])].append(part)
-        pins = changed_one(*(list(self._pins(side)) for side in self._sides))
+        pins = three_way(*(list(self._pins(side)) for side in self._sides))
         for key, rows in rows_of.items():
             edus = tuple(replace(self._edus[row], id=self._ids[row]) for row in rows)
             own = {edu.id for edu in edus}
             mark = min(self._mark(row) for row in rows)
             yield replace(
-                self._heading(rows),
+                self._dialogue_fields(rows),
                 edus=edus,
                 cdus=tuple(part for part in parts_of[key] if isinstance(part, Cdu)),
                 relations=tuple(part for part in parts_of[key] if isinstance(part, Relation)),
                 pins=tuple(pin for pin in pins if {pin.source, pin.target} <= own),
-                reviewed=mark == 2,
-                came_done=mark == 1,
+                reviewed=mark == _REVIEWED,
+                came_done=mark == _CAME_DONE,
             )
 
     def _first_row(self, name: Name) -> int:
-        """That of the first EDU that a part names, which decides the dialogue that holds it."""
+        """The row of the first EDU that a part names, which decides the part's dialogue."""
         waiting = [name]
         for each in waiting:
             if isinstance(each, int):
@@ -341,10 +352,10 @@ class Merge:
                 yield pin._replace(source=source, target=target)
 
     def _named_home(self, row: int) -> Dialogue:
-        """The dialogue that starts with this row, under the names that it is to have."""
+        """The home of a row, with the ids that the merged dialogue starting there is to have."""
         home = self._homes[row]
         base, ours, theirs = (side.home(row) for side in self._sides)
-        if theirs and not (ours or self._sides[BASE].dialogues):
+        if theirs and not (ours or self._base.dialogues):
             home = replace(home, id=theirs.id, source_id=theirs.source_id)
         elif theirs and home is ours:
             # The user's own dialogue lies in the new files, and takes its name from them.
@@ -353,24 +364,23 @@ class Merge:
                 home = replace(home, id=theirs.id, source_id=theirs.source_id, extra=theirs.extra)
         return home
 
-    def _heading(self, rows: Sequence[int]) -> Dialogue:
-        """All that is said of a dialogue as a whole."""
+    def _dialogue_fields(self, rows: Sequence[int]) -> Dialogue:
+        """A dialogue with the merged ids, features, messages and scores for these rows."""
         home, inside = self._named_home(rows[0]), set(rows)
         notes, settled, scores = [], list[str](), None
         messages, rounds = list[list[Message]](), list[int]()
         for side in self._sides:
             firsts = {side.homes[side.places[r]]: r for r in sorted(side.places, reverse=True)}
-            own = [
-                side.dialogues[number] for number, row in sorted(firsts.items()) if row in inside
-            ]
-            notes.append(reduce(links.merged_features, (it.features for it in own), Features()))
+            own = [side.dialogues[at] for at, row in sorted(firsts.items()) if row in inside]
+            notes.append(_joined_features(own))
             messages.append(list(dict.fromkeys(each for it in own for each in it.messages)))
-            rounds += (it.round for it in own if side is not self._sides[BASE])
-            settled += (key for it in own for key in it.settled if side is not self._sides[BASE])
+            if side is not self._base:
+                rounds += (it.round for it in own)
+                settled += (key for it in own for key in it.settled)
             if len(side.dialogues) == 1 and (table := side.dialogues[0].scores):
                 places = {side.places[row]: n for n, row in enumerate(rows) if row in side.places}
                 scores = table.moved(places, len(rows))
-        features = self._features(notes, rows[0], "The dialogue")
+        features = self._merged_features(notes, rows[0], "The dialogue")
         return replace(
             home,
             features=features,
@@ -382,16 +392,16 @@ class Merge:
 
     # Conflicts
 
-    def _dispute(self, row: int, message: str, kind: str = "change") -> None:
-        self._disputes.append((row, kind, message, None))
+    def _dispute(self, row: int, message: str, kind: str = "change", target: Name = None) -> None:
+        self._disputes.append((row, kind, message, target))
 
     def _dispute_value(self, row: int, subject: str, ours: object, theirs: object) -> None:
         self._dispute(row, f"{subject} is “{ours}” here and “{theirs}” in the other version.")
 
     def _conflicts(self) -> Iterator[Conflict]:
-        theirs = self._sides[THEIRS]
+        theirs = self._theirs
         owners = {edu.id: each for each in self.dialogues for edu in each.edus}
-        fallback = (self._sides[OURS].dialogues or theirs.dialogues)[0]
+        fallback = (self._ours.dialogues or theirs.dialogues)[0]
         for row, kind, message, target in sorted(self._disputes, key=lambda it: it[0]):
             dialogue = owners[self._ids[row]] if self._edus else fallback
             conflict = Conflict.at(dialogue, (self._edus or fallback.edus)[row], kind, message)
@@ -401,3 +411,7 @@ class Merge:
                 answer = tuple((source, label) for source, label in sources if source)
                 conflict = conflict._replace(links=(self._ids[target], answer))
             yield conflict
+
+
+def _joined_features(parts: Iterable[Edu | Dialogue]) -> Features:
+    return reduce(links.merged_features, (part.features for part in parts), Features())

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from discviz.discourse.conflicts import edus_under, listed, refers_to
+from discviz.discourse.conflicts import edus_under, quoted_features, refers_to
 from discviz.discourse.dialogue import Cdu, Dialogue, Relation, attributes
 from discviz.discourse.edits.segments import joined_dialogues
 
@@ -20,7 +20,7 @@ class Side:
         self.dialogues = dialogues
         self.whole = joined_dialogues(dialogues) if dialogues else Dialogue("", ())
         self.homes = [home for home, each in enumerate(dialogues) for _ in each.edus]
-        """The dialogue of each EDU, by its number."""
+        """For each EDU of `whole`, its dialogue's index in `dialogues`."""
         self.rows: dict[int, int] = {}
         """By an EDU's place: the row that takes its links."""
         self.places: dict[int, int] = {}
@@ -29,7 +29,7 @@ class Side:
         self.parts: dict[Name, Part] = {}
 
     def name_parts(self, base: "Side") -> None:
-        """A CDU is named by its EDUs, and a relation by its ends."""
+        """Name each CDU by its rows and each relation by its ends, numbering any repeats."""
         whole = self.whole
         self.names = {edu.id: self.rows.get(n) for n, edu in enumerate(whole.edus)}
         uses = Counter[Hashable]()
@@ -42,7 +42,7 @@ class Side:
         for cdu in whole.cdus:
             give(cdu, self.extent(cdu.id) or cdu.id)
         for cdu in whole.cdus:
-            # It has gained or lost a member, and is the same CDU still.
+            # A CDU that has only gained or lost members keeps the name that it has in the base.
             name, earlier = self.names[cdu.id], base.names.get(cdu.id)
             renamed = earlier in base.parts and earlier not in self.parts and name not in base.parts
             if renamed and self.extent(cdu.id) & base.extent(cdu.id):
@@ -56,22 +56,28 @@ class Side:
         self.parts = {self.names[it.id]: it for it in whole.annotation}
 
     def extent(self, id_: str) -> frozenset[Name]:
+        """The rows of the EDUs that a part holds or links."""
         return frozenset(self.names[edu.id] for edu in edus_under(self.whole, id_)) - {None}
 
     def ends(self, part: Part) -> tuple[Name, ...]:
-        """An end that lies outside these dialogues keeps its id."""
+        """The names of a part's ends or members. One outside these dialogues keeps its id."""
         return tuple(self.names.get(id_, id_) for id_ in refers_to(part))
 
-    def claim(self, name: Name) -> Hashable:
-        """A relation's label or a CDU's members; None if it lacks the part."""
+    def content(self, name: Name) -> Hashable:
+        """A relation's label or a CDU's members; None if this side lacks the part."""
         part = self.parts.get(name)
         if isinstance(part, Cdu):
             return frozenset(self.ends(part)) - {None}
         return part and part.label
 
     def state(self, name: Name) -> Hashable:
+        """Everything about a part that a person can change; None if this side lacks it."""
         part = self.parts.get(name)
-        return part and (self.claim(name), listed(part.features), *attributes(part).values())
+        return part and (
+            self.content(name),
+            quoted_features(part.features),
+            *attributes(part).values(),
+        )
 
     def home(self, row: int) -> Dialogue | None:
         return self.dialogues[self.homes[self.places[row]]] if row in self.places else None
