@@ -23,7 +23,7 @@ class Message(NamedTuple):
 def is_withdrawn(messages: Sequence[Message]) -> bool:
     """Whether the lead has taken the dialogue away, and has not given it again."""
     kinds = [each.kind for each in messages if each.kind in _GIVING_OR_TAKING]
-    return kinds[-1:] == ["withdrawn"]
+    return bool(kinds) and kinds[-1] == "withdrawn"
 
 
 def lacking(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:

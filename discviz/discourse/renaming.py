@@ -118,8 +118,8 @@ class Renamer:
         if found in self._exact or found.lower() in _ORDINARY:
             return self._exact.get(found)
         new = self._any_case.get(found.lower())
-        is_another = new and new.lower() == found.lower()
-        return found if is_another else new
+        # A name that is not being renamed stays as it is spelled here.
+        return found if new and new.lower() == found.lower() else new
 
     def text(self, text: str, exact: bool = False) -> str:
         return _replaced(text, self.mentions(text, exact))
@@ -193,7 +193,7 @@ class Renamer:
             return replace(one, features=new[0], context=one.voice.context + new[1], extra=new[2])
 
         def part(one: Part) -> Part:
-            # Only a whole name counts in a value from the lead's list, such as `high`.
+            # Features other than notes have fixed choices, so only a whole name counts there.
             named = tuple(it for it in one.features if it[0] == NOTE or it[1] in self._new)
             values = dict(features(named))
             new = tuple((k, values.get(k, v)) for k, v in one.features), fields(one.extra)

@@ -85,7 +85,7 @@ def on_versions(dialogue: Dialogue, versions: Versions) -> Dialogue:
         edus=tuple(edus),
         cdus=tuple(cdus),
         pins=tuple(pin for pin in dialogue.pins if {pin.source, pin.target} <= present),
-        scores=dialogue.scores and dialogue.scores.moved(places, len(edus)),
+        scores=dialogue.scores.moved(places, len(edus)) if dialogue.scores else None,
     )
 
 
@@ -104,9 +104,10 @@ def _by_speaker(pieces: Pieces) -> Iterator[Pieces]:
                 continue
             left.append(part._replace(before=piece.before if start == piece.start else ""))
     for _, group in groupby(left, lambda piece: piece.voice.speaker):
-        first, *rest = group
-        run = [first._replace(before=pieces[0].before if first is left[0] else ""), *rest]
-        if (rest or [first])[-1] is left[-1]:
+        run = list(group)
+        is_first, is_last = run[0] is left[0], run[-1] is left[-1]
+        run[0] = run[0]._replace(before=pieces[0].before if is_first else "")
+        if is_last:
             run[-1] = run[-1]._replace(after=pieces[-1].after)
         yield tuple(run)
 
@@ -170,7 +171,7 @@ def with_new_edus(
             own += [edu, *_for_host(gained.get((start + place, True), ()), dialogue)]
         start += len(dialogue.edus)
         if len(own) > len(dialogue.edus):
-            scores = dialogue.scores and dialogue.scores.moved(places, len(own))
+            scores = dialogue.scores.moved(places, len(own)) if dialogue.scores else None
             dialogue = replace(
                 dialogue, edus=tuple(own), scores=scores, reviewed=False, came_done=False
             )

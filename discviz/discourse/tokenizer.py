@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain
 
 _MAX_CHARACTERS = 600
-"""Of a longer EDU only both ends are read."""
+"""Only the start and the end of a longer EDU are read."""
 
 _TOKEN = re.compile(
     r"(?P<wink>;-?[)dp]+(?!\w)|:-?p\b)"

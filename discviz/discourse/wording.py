@@ -192,7 +192,7 @@ def restored(line: Line, earlier: Line, start: Key, end: Key) -> Line:
 
 
 def three_way(base: T, ours: T, theirs: T) -> T:
-    """Of two values, the one that differs from their base. If both do, ours."""
+    """The value that differs from the base. If both do, ours."""
     return theirs if ours == base else ours
 
 

@@ -24,7 +24,7 @@ class Pairing:
     """Dialogues are named by their id in the reference, except the `extra` ones."""
 
     ties: dict[str, list[Dialogue]]
-    """By the id of a dialogue of the other corpus: those of the reference that have its text."""
+    """The reference's dialogues that have the text of each of the other corpus's, by its id."""
     missing: tuple[str, ...]
     """Only in the reference."""
     resegmented: tuple[str, ...]
@@ -169,6 +169,6 @@ def _overlapping(ours: list[_Copy], theirs: list[_Copy]) -> Iterator[tuple[_Copy
     for one, two in _sharing_a_clue(ours, theirs):
         shared = len("".join(set(one.texts) & set(two.texts)))
         shorter = min(len("".join(set(copy.texts))) for copy in (one, two))
-        neighbours = one.dialogue.game and one.dialogue.game == two.dialogue.game
-        if 2 * shared > shorter and (neighbours or shared >= _LEAST_SHARED_LETTERS):
+        same_game = bool(one.dialogue.game) and one.dialogue.game == two.dialogue.game
+        if 2 * shared > shorter and (same_game or shared >= _LEAST_SHARED_LETTERS):
             yield one, two

@@ -27,8 +27,8 @@ class Passage:
     texts: tuple[str, ...]
 
     @classmethod
-    def of(cls, *dialogues: Dialogue) -> "Passage":
-        return cls(tuple(edu.text for dialogue in dialogues for edu in dialogue.edus))
+    def of(cls, dialogue: Dialogue) -> "Passage":
+        return cls(tuple(edu.text for edu in dialogue.edus))
 
     @cached_property
     def letters(self) -> tuple[str, ...]:

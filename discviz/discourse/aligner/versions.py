@@ -6,6 +6,7 @@ added to a corpus, `counterparts` for another layer, or `successors` for a new v
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -55,12 +56,12 @@ def same_words(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]
 
 
 def counterparts(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
-    """For another annotation of the text, which may be cut or spelled a little differently."""
+    """Match another annotation of the text, which may be cut or spelled a little differently."""
     return _families(old, new, _paired_ids(old, new))
 
 
 def successors(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
-    """For the next version of the same files, in which any line may have changed."""
+    """Match the next version of the same files, in which any line may have changed."""
     was, now = ({each.id: place for place, each in enumerate(side)} for side in (old, new))
     pairs = [(d.id, d.id) for d in new if d.id in was and _texts(d) == _texts(old[was[d.id]])]
 
@@ -136,7 +137,7 @@ def _lower_text(dialogue: Dialogue) -> str:
 
 
 def _alike(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
-    """For dialogues in which hardly a line is as it was. One with the same id is preferred."""
+    """Pair dialogues by the similarity of their characters, preferring one with the same id."""
     if len(old) * len(new) > _MOST_COMPARISONS:
         return []
     texts = {each.id: _lower_text(each) for each in new}
@@ -150,21 +151,18 @@ def _alike(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, 
 
 
 def _grown(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
-    """For tiny dialogues that have gained lines. Only their id and speakers identify them."""
-    same_id = defaultdict(list)
-    for each in new:
-        same_id[each.source_id].append(each)
+    """Pair tiny dialogues that have gained lines, which only their id and speakers identify."""
     return _best_pairs(
         (score, one.id, two.id)
-        for one in old
-        for two in same_id[one.source_id][:_MOST_WITH_ONE_ID]
+        for olds, news in by_key(old, new, lambda each: each.source_id)
+        for one, two in product(olds, news[:_MOST_WITH_ONE_ID])
         if set(one.speakers) <= set(two.speakers)
         and (score := fuzz.partial_ratio(_lower_text(one), _lower_text(two), score_cutoff=_INSIDE))
     )
 
 
 def _reordered(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[tuple[str, str]]:
-    """For a dialogue that has kept its id and most of its words, in another order."""
+    """Pair dialogues that have kept their id and most of their words, in any order."""
     texts = {each.id: set(_lower_text(each).split()) for each in new}
     same_id = ((each.id, set(_lower_text(each).split())) for each in old if each.id in texts)
     return [

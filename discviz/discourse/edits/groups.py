@@ -35,29 +35,11 @@ def ungroup(dialogue: Dialogue, id_: str, head: str | None) -> Dialogue:
     return delete(redirect(dialogue, id_, head) if head else dialogue, [id_])
 
 
-def add_members(dialogue: Dialogue, id_: str, members: Sequence[str]) -> Dialogue:
-    """Move units into a CDU, out of the one that held them."""
-    return _move_members(dialogue, members, id_)
-
-
-def remove_members(dialogue: Dialogue, members: Sequence[str]) -> Dialogue:
-    """Move each unit one level out: into the CDU around its own, if there is one."""
-    for member in members:
-        holder = holder_of(dialogue, member)
-        dialogue = _move_members(dialogue, [member], holder and holder_of(dialogue, holder))
-    return dialogue
-
-
-def holder_of(dialogue: Dialogue, member: str) -> str | None:
-    return next((cdu.id for cdu in dialogue.cdus if member in cdu.members), None)
-
-
-def _move_members(
-    dialogue: Dialogue, members: Collection[str], destination: str | None
-) -> Dialogue:
+def add_members(dialogue: Dialogue, id_: str | None, members: Collection[str]) -> Dialogue:
+    """Move units out of the CDU that holds them, and into this one if one is given."""
     cdus, emptied = [], []
     for cdu in dialogue.cdus:
-        if cdu.id == destination:
+        if cdu.id == id_:
             kept = _distinct((*cdu.members, *members))
         else:
             kept = tuple(member for member in cdu.members if member not in members)
@@ -67,8 +49,20 @@ def _move_members(
     dialogue = replace(dialogue, cdus=tuple(cdus))
     for cdu in emptied:
         if cdu.id in dialogue.cdu_by_id:
-            dialogue = ungroup(dialogue, cdu.id, destination or cdu.members[0])
+            dialogue = ungroup(dialogue, cdu.id, id_ or cdu.members[0])
     return dialogue
+
+
+def remove_members(dialogue: Dialogue, members: Sequence[str]) -> Dialogue:
+    """Move each unit one level out: into the CDU around its own, if there is one."""
+    for member in members:
+        holder = holder_of(dialogue, member)
+        dialogue = add_members(dialogue, holder_of(dialogue, holder) if holder else None, [member])
+    return dialogue
+
+
+def holder_of(dialogue: Dialogue, member: str) -> str | None:
+    return next((cdu.id for cdu in dialogue.cdus if member in cdu.members), None)
 
 
 def _distinct(members: Iterable[str]) -> tuple[str, ...]:

@@ -81,7 +81,7 @@ def without_twins(dialogue: Dialogue, moved: Set[str]) -> Dialogue:
     """Merge each `moved` relation with any that now equals it, keeping the notes of both."""
     seen: dict[tuple[str, str, str], Relation] = {}
     needless = []
-    # Of two equal relations a person's stays, and then one that has not moved.
+    # A person's relation is kept before a model's, and an unmoved one before a moved one.
     for relation in sorted(dialogue.relations, key=lambda r: (r.by_model, r.id in moved)):
         key = relation.source, relation.target, relation.label
         first = seen.setdefault(key, relation)

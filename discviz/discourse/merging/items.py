@@ -205,16 +205,15 @@ class Merge:
         while before != len(self._parts):
             before = len(self._parts)
             for name, (part, ends) in list(self._parts.items()):
-                left = tuple(filter(self._exists, ends))
+                left = tuple(
+                    end for end in ends if isinstance(end, int | str) or end in self._parts
+                )
                 if isinstance(part, Cdu) and (left or not ends):
                     self._parts[name] = part, tuple(dict.fromkeys(left))
                 elif isinstance(part, Cdu) or left != ends:
                     self._drop(name, "has gone with one of its ends")
                 elif ends[0] == ends[1] and part.source != part.target:
                     self._drop(name, "has gone, since its ends are now one EDU")
-
-    def _exists(self, name: Name) -> bool:
-        return isinstance(name, int | str) or name in self._parts
 
     def _drop(self, name: Name, why: str) -> None:
         """Remove a part. That is a conflict only if a side has made or changed it."""
@@ -251,8 +250,7 @@ class Merge:
         rows = range(len(self._edus))
         # A finished part is kept apart from the rest only until that is finished too.
         rejoins = len({each.reviewed for each in ours.dialogues}) > 1 and all(
-            marks[THEIRS] == _REVIEWED and marks[BASE] != _REVIEWED
-            for marks in map(self._marks, rows)
+            marks[BASE] < marks[THEIRS] == _REVIEWED for marks in map(self._marks, rows)
         )
         ours_leads = (self._split_differently(base, ours) and not rejoins) or not base.dialogues
         if (

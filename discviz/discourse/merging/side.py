@@ -22,9 +22,9 @@ class Side:
         self.homes = [home for home, each in enumerate(dialogues) for _ in each.edus]
         """For each EDU of `whole`, its dialogue's index in `dialogues`."""
         self.rows: dict[int, int] = {}
-        """By an EDU's place: the row that takes its links."""
+        """The row that takes each EDU's links, by the EDU's position in `whole`."""
         self.places: dict[int, int] = {}
-        """By row: the place of the EDU that has its words."""
+        """The position in `whole` of the EDU that has each row's words, by row."""
         self.names: dict[str, Name] = {}
         self.parts: dict[Name, Part] = {}
 
@@ -68,16 +68,13 @@ class Side:
         part = self.parts.get(name)
         if isinstance(part, Cdu):
             return frozenset(self.ends(part)) - {None}
-        return part and part.label
+        return part.label if part else None
 
     def state(self, name: Name) -> Hashable:
         """Everything about a part that a person can change; None if this side lacks it."""
-        part = self.parts.get(name)
-        return part and (
-            self.content(name),
-            quoted_features(part.features),
-            *attributes(part).values(),
-        )
+        if not (part := self.parts.get(name)):
+            return None
+        return self.content(name), quoted_features(part.features), *attributes(part).values()
 
     def home(self, row: int) -> Dialogue | None:
         return self.dialogues[self.homes[self.places[row]]] if row in self.places else None

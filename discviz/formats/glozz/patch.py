@@ -43,6 +43,7 @@ from discviz.formats.reading import Fault
 from discviz.formats.spelling import Speller
 
 _VALID_ID = re.compile(r"[^\W\d]\w*_-?[1-9][0-9]{0,17}")
+"""Glozz accepts only ids of the form `author_date`."""
 _MADE_HERE = re.compile(rf"{markup.AUTHOR}_(\d+)")
 
 

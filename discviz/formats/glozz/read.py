@@ -181,7 +181,7 @@ def _choose_files(finder: _Finder, reading: Reading, layer: str | None) -> dict[
 
 
 def documents_in(files: Files) -> dict[str, Path]:
-    """For each document in STAC's layout, by its name: its game's folder, joined with its stem."""
+    """The path `GAME/STEM` of each document in STAC's layout, by the document's name."""
     versions, namer = _Finder(files).versions, Namer()
     return {
         namer(stem): home / stem
