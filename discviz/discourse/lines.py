@@ -140,7 +140,7 @@ def text_of(pieces: Iterable[Piece]) -> str:
 
 
 def sliced(pieces: Iterable[Piece], start: int, end: int) -> Pieces:
-    """The pieces that hold `text_of(pieces)[start:end]`. `spelling` gives them their blanks."""
+    """The pieces that hold `text_of(pieces)[start:end]`. `fitted_to` gives them their blanks."""
     found, position = [], 0
     for piece in pieces:
         offsets, line = piece.offsets, piece.line
@@ -154,7 +154,7 @@ def sliced(pieces: Iterable[Piece], start: int, end: int) -> Pieces:
     return tuple(piece for piece in found if piece.words)
 
 
-def spelling(pieces: Sequence[Piece], text: str) -> Pieces:
+def fitted_to(pieces: Sequence[Piece], text: str) -> Pieces:
     """The pieces with `before` and `after` set so that they spell the text. Neighbours join."""
     found: list[Piece] = []
     position = 0

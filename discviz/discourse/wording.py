@@ -8,7 +8,7 @@ from zlib import crc32
 
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
-from discviz.discourse.lines import Key, Line, Piece, Pieces, Voice, reading_order, spelling
+from discviz.discourse.lines import Key, Line, Piece, Pieces, Voice, fitted_to, reading_order
 
 T = TypeVar("T")
 Versions = dict[int, Line]
@@ -111,7 +111,7 @@ def retyped(pieces: Pieces, text: str) -> tuple[Pieces, Versions]:
         id_: lines[id_].with_characters(characters[id_], lines[id_].corrections + 1)
         for id_ in changed
     }
-    return spelling([it for it in rebound(pieces, versions) if not it.vanished], text), versions
+    return fitted_to([it for it in rebound(pieces, versions) if not it.vanished], text), versions
 
 
 def _attachment(old: str, owners: _Owners, start: int, end: int) -> tuple[int, Key, int] | None:

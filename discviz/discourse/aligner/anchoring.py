@@ -19,8 +19,8 @@ from discviz.discourse.lines import (
     Piece,
     Pieces,
     Voice,
+    fitted_to,
     sliced,
-    spelling,
     text_index,
     text_of,
     visible_length,
@@ -158,10 +158,10 @@ def _pieces_by_place(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> 
 def _cut_like(old: Sequence[Edu], new: Sequence[Edu]) -> Iterator[Pieces]:
     """The words of the old EDUs, cut where the new ones are."""
     text = " ".join(edu.text for edu in old)
-    pieces = spelling([piece for edu in old for piece in edu.pieces], text)
+    pieces = fitted_to([piece for edu in old for piece in edu.pieces], text)
     cuts = [text_index(text, edge) for edge in _edges(new, text)]
     for start, end in pairwise(cuts):
-        yield spelling(sliced(pieces, start, end), text[start:end].strip())
+        yield fitted_to(sliced(pieces, start, end), text[start:end].strip())
 
 
 def _edges(edus: Sequence[Edu], text: str) -> list[int]:

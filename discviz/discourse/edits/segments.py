@@ -9,11 +9,10 @@ from itertools import accumulate
 
 from discviz.base.errors import DiscvizError
 from discviz.base.limits import MAX_EDUS
-from discviz.discourse.conflicts import edus_under
 from discviz.discourse.dialogue import ACT, Dialogue, Edu, Features, Span, line_of
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.links import Item, merged_features, redirect, renamed
-from discviz.discourse.lines import Piece, sliced, spelling
+from discviz.discourse.lines import Piece, fitted_to, sliced
 
 
 def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
@@ -33,7 +32,7 @@ def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
         text=left,
         spans=_source_spans(edu, 0, len(left)),
         tokens=edu.tokens[:words],
-        pieces=spelling(sliced(edu.pieces, 0, start), left),
+        pieces=fitted_to(sliced(edu.pieces, 0, start), left),
     )
     second = replace(
         edu,
@@ -43,7 +42,7 @@ def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
         features=(),
         tokens=edu.tokens[words:],
         extra="",
-        pieces=spelling(sliced(edu.pieces, start, len(edu.text)), right),
+        pieces=fitted_to(sliced(edu.pieces, start, len(edu.text)), right),
     )
     later = list(dialogue.edus[index + 1 :])
     # The second half may come after an EDU that was embedded in the whole.
@@ -117,7 +116,7 @@ def _joined_edus(first: Edu, second: Edu, others: tuple[Edu, ...], source: str) 
     if not (first.spans and second.spans):
         text = f"{first.text} {second.text}"
         return replace(
-            first, text=text, spans=(), pieces=spelling(first.pieces + second.pieces, text)
+            first, text=text, spans=(), pieces=fitted_to(first.pieces + second.pieces, text)
         )
     taken = [start for edu in others for start, _ in edu.spans]
     parts = [(span, edu, at) for edu in (first, second) for span, at in _spans_in_text(edu)]
@@ -137,7 +136,7 @@ def _joined_edus(first: Edu, second: Edu, others: tuple[Edu, ...], source: str) 
             spans[-1] = spans[-1][0], max(end, reach)
         text += edu.text[at:stop]
         pieces += sliced(edu.pieces, at, stop) if edu.text.strip() else edu.pieces
-    return replace(first, text=text, spans=tuple(spans), pieces=spelling(pieces, text))
+    return replace(first, text=text, spans=tuple(spans), pieces=fitted_to(pieces, text))
 
 
 def split_dialogue(dialogue: Dialogue, id_: str, name: str) -> tuple[Dialogue, Dialogue]:
@@ -146,17 +145,22 @@ def split_dialogue(dialogue: Dialogue, id_: str, name: str) -> tuple[Dialogue, D
     if index == 0:
         raise DiscvizError("The dialogue already starts at this EDU.")
     late = {edu.id: position >= index for position, edu in enumerate(dialogue.edus)}
-    for part in dialogue.annotation:
-        # As a Glozz reader would place it: with the first EDU that it names.
-        edus = edus_under(dialogue, part.id)
-        late[part.id] = bool(edus) and late[edus[0].id]
+    # As in Glozz files, a CDU or a link goes with the first EDU that it names, else the first unit.
+    waiting = {cdu.id: cdu.members for cdu in dialogue.cdus}
+    waiting |= {r.id: (r.source, r.target) for r in dialogue.relations}
+    while placed := {
+        key: late[known[0]]
+        for key, parts in waiting.items()
+        if key not in late and (known := [part for part in parts if part in late])
+    }:
+        late |= placed
 
     def half(second: bool) -> Dialogue:
         return replace(
             dialogue,
             edus=dialogue.edus[index:] if second else dialogue.edus[:index],
-            cdus=tuple(cdu for cdu in dialogue.cdus if late[cdu.id] == second),
-            relations=tuple(r for r in dialogue.relations if late[r.id] == second),
+            cdus=tuple(cdu for cdu in dialogue.cdus if late.get(cdu.id, False) == second),
+            relations=tuple(r for r in dialogue.relations if late.get(r.id, False) == second),
             pins=tuple(
                 p for p in dialogue.pins if late.get(p.source) == late.get(p.target) == second
             ),
