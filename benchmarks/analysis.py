@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from benchmarks.timing import corpora, duration, seconds, table
 from discviz.analysis.breakdowns import TABLES
-from discviz.analysis.case import Matched
+from discviz.analysis.case import Cases
 from discviz.analysis.comparison import compare
 from discviz.analysis.constraints import constraints_to_study, cost
 from discviz.analysis.curves import point, stops
@@ -32,7 +32,7 @@ def main() -> None:
     run = study.judge(lineup)
     paper = run.under(preset("paper"))
     longest = max(run.cases, key=lambda case: len(case.dialogue.edus))
-    missed = next(mark.link for mark in Matched([longest]).marks if mark.verdict == "missed")
+    missed = next(mark.link for mark in Cases.of([longest]).marks() if mark.verdict == "missed")
     reversed_corpus = replace(corpus, dialogues=corpus.dialogues[::-1])
 
     def tables() -> object:

@@ -6,13 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from benchmarks.timing import corpora, table
-from discviz.analysis.case import Matched
+from discviz.analysis.case import Cases
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.significance import (
     LEVEL,
     SystemCounts,
     differences,
-    game_numbers,
     holm,
 )
 from discviz.analysis.study import Study
@@ -101,8 +100,8 @@ def single_runs() -> None:
     labels = sorted({link.label for run in runs for c in run for link in (*c.gold, *c.predicted)})
 
     def samples(average: str) -> list[SystemCounts]:
-        counts = (Matched(run, average).marks.dialogue_counts(labels) for run in runs)
-        return [SystemCounts(each[None], game_numbers(runs[0]), average) for each in counts]
+        counts = (Cases.of(run).marks(average).dialogue_counts(labels) for run in runs)
+        return [SystemCounts(each[None], Cases.of(runs[0]).games, average) for each in counts]
 
     best, paper, last = samples("micro")
     studies: dict[str, Callable[[int], Draw]] = {

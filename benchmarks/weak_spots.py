@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from benchmarks.timing import corpora, table
-from discviz.analysis.case import Case, Matched
+from discviz.analysis.case import Case, Cases
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.weak_spots import weak_spots
 from discviz.base.process import prepare_process
@@ -32,12 +32,12 @@ def with_errors(
 
     With `uneven`, each label and each game has a rate of its own, and far links fail more.
     """
-    chance, gold = random.Random(seed), Matched(run.cases)
-    labels = gold.gold.names
-    weak = [False] * len(gold.gold.labels)
+    chance, gold = random.Random(seed), run.cases.gold
+    labels = gold.names
+    weak = [False] * len(gold.labels)
     if planted:
         weak = (
-            parse_pattern(planted).mask(LinkColumns(gold.edus, gold.gold, run.inventory)).tolist()
+            parse_pattern(planted).mask(LinkColumns(run.cases.edus, gold, run.inventory)).tolist()
         )
     games = dict.fromkeys(game_of(case.dialogue) for case in run.cases)
     shifts = {name: uneven * chance.uniform(-0.12, 0.12) for name in (*labels, *games)}
@@ -50,7 +50,7 @@ def with_errors(
             spoilt = chance.random() < (0.85 if next(flags) else rate)
             links += _spoilt(link, chance.choice(ways), labels, chance) if spoilt else [link]
         cases.append(replace(case, predicted=tuple(links)))
-    return replace(run, cases=cases, judged=f"seed {seed}")
+    return replace(run, cases=Cases.of(cases), judged=f"seed {seed}")
 
 
 def _spoilt(link: Link, way: str, labels: Sequence[str], chance: random.Random) -> list[Link]:
@@ -68,7 +68,11 @@ def main(runs: int = 40) -> None:
     games = sorted({game_of(dialogue) for dialogue in corpus.dialogues})
     golds = [
         Judgement(
-            [it for it in cases if game_of(it.dialogue) in games[:count] and it.dialogue.annotated],
+            Cases.of(
+                it
+                for it in cases
+                if game_of(it.dialogue) in games[:count] and it.dialogue.annotated
+            ),
             Settings(),
             corpus.inventory,
         )

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from discviz.analysis.counting import convention
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.outcomes import Links, Outcome
-from discviz.analysis.significance import Difference, SystemCounts, differences, game_numbers
+from discviz.analysis.significance import Difference, SystemCounts, differences
 from discviz.analysis.tables import Hit
 from discviz.base.arrays import among
 
@@ -42,8 +41,8 @@ def _fixed_and_broken(
 
 def change(baseline: Judgement, run: Judgement, measure: str) -> ScoreChange:
     """Both are of the same dialogues."""
-    labels, games = _labels(baseline, run), game_numbers(run.cases)
-    average = convention(run.counting).average
+    labels, games = _labels(baseline, run), run.cases.games
+    average = run.marks.average
     before, after = (
         SystemCounts(side.marks.dialogue_counts(labels)[None], games, average)
         for side in (baseline, run)

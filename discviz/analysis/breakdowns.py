@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from discviz.analysis import facets
-from discviz.analysis.case import Matched
-from discviz.analysis.counting import convention
+from discviz.analysis.case import Cases
 from discviz.analysis.facets import Groups
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.marks import (
@@ -35,7 +34,7 @@ _GOLD, _PREDICTED = (MISSED, MISLABELLED, RIGHT), (SPURIOUS, MISLABELLED, RIGHT)
 _ERRORS = (MISSED, SPURIOUS, MISLABELLED)
 _AS = "Gold label as predicted label."
 
-Facet = Callable[[Matched, Marks], Groups]
+Facet = Callable[[Cases, Marks], Groups]
 
 
 def _header(run: Judgement, *columns: str) -> tuple[str, ...]:
@@ -83,7 +82,7 @@ def _scores_by(
 ) -> Table:
     """One row for each group that has a link, and their sum."""
     marks = run.marks
-    groups = facet(run.matched, marks)
+    groups = facet(run.cases, marks)
     size = len(groups.names)
     verdicts, counts = (
         np.concatenate([each, each.sum(axis=0, keepdims=True)])
@@ -96,7 +95,7 @@ def _scores_by(
         errors = links - verdicts[:, RIGHT]
         excess = errors * links[-1] - links * errors[-1]
         order = order[np.argsort(-excess[order], kind="stable")]
-    figures = ratios(counts, convention(run.counting).average)
+    figures = ratios(counts, marks.average)
     scores = _Scores(run.listing, groups, [*order.tolist(), size], verdicts, figures)
     header = _header(run, *SCORE_COLUMNS)
     plot = Plot(
@@ -136,7 +135,7 @@ def by_label(run: Judgement) -> Table:
     ]
     pooled = sum(marks.by_label.values(), Counts())
     rows.append(row(ALL, pooled, marks.gold != NONE, marks.predicted != NONE))
-    if (average := convention(run.counting).average) != "micro":
+    if (average := marks.average) != "micro":
         means = [Cell(mean, hits()) for mean in marks.tally.labelled.ratios.values()]
         rows.append([Cell(f"{average.capitalize()} average", hits()), *[Cell(None)] * 3, *means])
     header = _header(run, "Gold", "Predicted", "Right", "Precision", "Recall", "F1")
@@ -188,7 +187,7 @@ def confused_labels(run: Judgement) -> Table:
 def kinds_of_error(run: Judgement) -> Table:
     """Every wrong link under one kind, the costliest kind first."""
     marks, now = run.marks, run.marks.tally.labelled.f1
-    wrong, (names, kinds) = marks.verdicts != RIGHT, facets.kind(run.matched, marks)
+    wrong, (names, kinds) = marks.verdicts != RIGHT, facets.kind(run.cases, marks)
 
     def row(name: str, inside: Mask) -> Row:
         mended = replace(marks, predicted=np.where(inside, marks.gold, marks.predicted))

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from discviz.analysis.counting import Counting
-from discviz.analysis.keys import pairs_of
-from discviz.analysis.marks import Marks, Matcher
+from discviz.analysis.marks import Marks, Matcher, pairs_of
 from discviz.analysis.matching import Tally
 from discviz.base.arrays import Indices, Mask, distinct, found_in
 from discviz.base.progress import Progress, silent
@@ -18,13 +17,13 @@ from discviz.decoding.batch_result import BatchResult
 from discviz.decoding.result import Result, Status
 from discviz.decoding.settings import Settings
 from discviz.discourse.caching import Caching
-from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.dialogue import Dialogue, Link, game_of
 from discviz.discourse.flaws import Flaws
 from discviz.discourse.graphs import Graphs
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 from discviz.structure.distribution import DependencyGraph
-from discviz.structure.patterns_columns import EduColumns, ends_bit
+from discviz.structure.patterns_columns import EduColumns, link_ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +42,19 @@ class Case(Caching):
 
     @property
     def covered(self) -> bool:
-        """Whether the judged lane has this dialogue at all."""
+        """Whether the judged lane has links or scores for this dialogue."""
         return self.scores is not None or self.predicted is not None
 
     @cached_property
     def table(self) -> ScoreTable | None:
-        """Its scores or, for a layer's links, certain ones. Few analyses read those."""
+        """The scores or, for a layer, a table that is certain of the layer's links."""
         if self.scores or self.predicted is None:
             return self.scores
         return ScoreTable.certain(len(self.dialogue.edus), self.predicted)
 
 
-class _Given:
-    """What some cases keep under any settings: their dialogues, gold and scores."""
+class _Shared:
+    """What every decoding of the same cases shares: their dialogues, gold and scores."""
 
     def __init__(self, cases: Iterable[Case]) -> None:
         self.cases = tuple(cases)
@@ -77,37 +76,40 @@ class _Given:
 
     @cached_property
     def scored(self) -> Indices:
-        """The cases that can be decoded."""
+        """The positions of the cases that can be decoded."""
         return np.flatnonzero([case.covered for case in self.cases])
 
 
 class Cases(Sequence[Case]):
-    """Cases, with their links as columns. Once decoded, a `Case` is made only if it is read."""
+    """A corpus of cases, with its links as columns.
 
-    def __init__(self, given: _Given, results: BatchResult | None = None) -> None:
-        self._given, self._results = given, results
-        self.dialogues, self.ids, self.flaws = given.dialogues, given.ids, given.flaws
+    After a decoding, the `Case` objects are made only if one is read, since that is slow.
+    """
+
+    def __init__(self, shared: _Shared, results: BatchResult | None = None) -> None:
+        self._shared, self._results = shared, results
+        self.dialogues, self.ids, self.flaws = shared.dialogues, shared.ids, shared.flaws
         self._marks: dict[Counting, Marks] = {}
 
     @classmethod
     def of(cls, cases: Iterable[Case]) -> "Cases":
-        return cases if isinstance(cases, Cases) else cls(_Given(cases))
+        return cases if isinstance(cases, Cases) else cls(_Shared(cases))
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._each[index]
+        return self._cases[index]
 
     def __iter__(self) -> Iterator[Case]:
-        return iter(self._each)
+        return iter(self._cases)
 
     @cached_property
-    def _each(self) -> Sequence[Case]:
+    def _cases(self) -> Sequence[Case]:
         if self._results is None:
-            return self._given.cases
-        cases = list(self._given.cases)
-        for number, it in zip(self._given.scored.tolist(), self._results.each, strict=True):
+            return self._shared.cases
+        cases = list(self._shared.cases)
+        for number, it in zip(self._shared.scored.tolist(), self._results.each, strict=True):
             case = cases[number]
             cases[number] = Case(
                 case.dialogue, case.gold, it.graph, case.table, it.status, case.flaws
@@ -116,37 +118,37 @@ class Cases(Sequence[Case]):
 
     @property
     def edus(self) -> EduColumns:
-        return self._given.edus
+        return self._shared.edus
 
     @property
     def gold(self) -> Graphs:
-        return self._given.gold
+        return self._shared.gold
 
     @cached_property
     def predicted(self) -> Graphs:
         if self._results is None:
             return Graphs.of([case.predicted or () for case in self], self.gold.sizes)
         graphs = self._results.graphs
-        dialogues = self._given.scored[graphs.dialogues]
+        dialogues = self._shared.scored[graphs.dialogues]
         return replace(graphs, sizes=self.gold.sizes, dialogues=dialogues)
 
     @cached_property
     def absent(self) -> Mask:
-        """Which have no prediction."""
+        """Which cases have no prediction."""
         if self._results is None:
             return np.array([case.predicted is None for case in self], bool)
         absent = np.ones(len(self), bool)
-        absent[self._given.scored] = ~self._results.possible
+        absent[self._shared.scored] = ~self._results.possible
         return absent
 
     @property
     def unusual(self) -> list[Result]:
-        """The decoder's results that are more than a graph proven optimal."""
+        """The decoder's results that have something to report, such as a time limit."""
         return list(self._results.overrides.values()) if self._results else []
 
-    def marks(self, counting: Counting) -> Marks:
+    def marks(self, counting: Counting = "links") -> Marks:
         if counting not in self._marks:
-            matchers = self._given.matchers
+            matchers = self._shared.matchers
             if counting not in matchers:
                 matchers[counting] = Matcher(self.gold, counting)
             self._marks[counting] = matchers[counting].marks(
@@ -154,73 +156,49 @@ class Cases(Sequence[Case]):
             )
         return self._marks[counting]
 
-    def under(self, settings: Settings, inventory: Inventory, progress: Progress) -> "Cases":
-        """With their scores decoded. One with no scores has no prediction."""
-        given = self._given
-        if inventory not in given.decoders:
-            dialogues = [case.dialogue for case in given.cases if case.table]
-            tables = [case.table for case in given.cases if case.table]
-            given.decoders[inventory] = CorpusDecoder(dialogues, tables, inventory)
-        results = given.decoders[inventory].decode(settings, progress)
+    def decoded(self, settings: Settings, inventory: Inventory, progress: Progress) -> "Cases":
+        """These cases with their scores decoded. A case without scores gets no prediction."""
+        shared = self._shared
+        if inventory not in shared.decoders:
+            dialogues = [case.dialogue for case in shared.cases if case.table]
+            tables = [case.table for case in shared.cases if case.table]
+            shared.decoders[inventory] = CorpusDecoder(dialogues, tables, inventory)
+        results = shared.decoders[inventory].decode(settings, progress)
         # Most stops of a slider change nothing, and then nothing is counted again.
-        if not (given.latest and given.latest._results is results):
-            given.latest = Cases(given, results)
-        return given.latest
+        if not (shared.latest and shared.latest._results is results):
+            shared.latest = Cases(shared, results)
+        return shared.latest
 
-
-class Matched:
-    """The table of links of some cases: their marks, and what those can be grouped by."""
-
-    def __init__(self, cases: Iterable[Case], counting: Counting = "links") -> None:
-        self.cases = Cases.of(cases)
-        """Annotated ones: no score counts the others."""
-        self.counting, self.ids = counting, self.cases.ids
-
-    @property
-    def edus(self) -> EduColumns:
-        return self.cases.edus
-
-    @property
-    def gold(self) -> Graphs:
-        return self.cases.gold
-
-    @property
-    def predicted(self) -> Graphs:
-        return self.cases.predicted
-
-    @property
-    def absent(self) -> Mask:
-        return self.cases.absent
-
-    @property
-    def marks(self) -> Marks:
-        return self.cases.marks(self.counting)
+    @cached_property
+    def games(self) -> Indices:
+        """The game of each case, numbered from 0 in the order of the games' names."""
+        return np.unique(list(map(game_of, self.dialogues)), return_inverse=True)[1]
 
     @cached_property
     def gold_pairs(self) -> Indices:
-        """Each once and in order, whatever the counting leaves out."""
+        """The sorted keys of the pairs that gold links, even those that a counting leaves out."""
         return distinct(pairs_of(self.gold))
 
     @cached_property
     def gold_parents(self) -> Indices:
-        """For each EDU of the corpus, how many it has."""
+        """The number of gold parents of each EDU of the corpus."""
         count = int(self.gold.sizes.sum())
         return np.bincount(self.gold_pairs // max(count, 1), minlength=count)
 
     @cached_property
     def gold_ends(self) -> Indices:
-        """For each link of `gold`, the `ends_bit` of every relation that it was made from."""
-        bits = []
-        for case in self.cases:
-            cdus, by_id = case.dialogue.cdu_by_id, case.dialogue.relation_by_id
-            for origin in case.gold.values():
-                own = (by_id[id_] for id_ in origin.relations)
-                bits.append(sum({ends_bit(it.source in cdus, it.target in cdus) for it in own}))
-        return np.array(bits, np.intp)
+        """For each link of `gold`, its entry in `LinkColumns.ends`."""
+        ends = [
+            link_ends(case.dialogue, origin.relations)
+            for case in self
+            for origin in case.gold.values()
+        ]
+        return np.array(ends, np.intp)
 
     def from_gold(self, bits: Indices, default: int, marks: Marks) -> Indices:
-        """For each mark, all `bits` of the gold links on its pair, or else into its target.
+        """Carry bit flags from gold's links over to the marks.
 
+        A mark gets the flags of the gold links on its pair, or else of those into its target.
         `bits` has an entry for each link of `gold`. `default` is for a target without a parent.
         """
         count, pairs = int(self.gold.sizes.sum()), pairs_of(self.gold)
@@ -235,8 +213,8 @@ class Matched:
 def decoded(
     cases: Iterable[Case], settings: Settings, inventory: Inventory, progress: Progress = silent
 ) -> Cases:
-    return Cases.of(cases).under(settings, inventory, progress)
+    return Cases.of(cases).decoded(settings, inventory, progress)
 
 
 def total(cases: Iterable[Case], counting: Counting = "links") -> Tally:
-    return Matched([case for case in cases if case.dialogue.annotated], counting).marks.tally
+    return Cases.of(case for case in cases if case.dialogue.annotated).marks(counting).tally

@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from discviz.analysis.case import Cases
 from discviz.analysis.cdus import cdu_counts
-from discviz.analysis.counting import convention
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Counts
 from discviz.analysis.outcomes import Links, Outcome, changes
@@ -22,7 +22,6 @@ from discviz.analysis.significance import (
     Difference,
     SystemCounts,
     differences,
-    game_numbers,
     holm,
 )
 from discviz.base.errors import DiscvizError
@@ -133,7 +132,7 @@ class Comparison:
     @cached_property
     def _samples(self) -> list[SystemCounts]:
         labels, run = list(self.labels), self._run
-        games, average = game_numbers(run.cases), convention(run.counting).average
+        games, average = run.cases.games, run.marks.average
         counts = ([seed.marks.dialogue_counts(labels) for seed in it.seeds] for it in self.systems)
         return [SystemCounts(np.stack(seeds), games, average) for seeds in counts]
 
@@ -259,7 +258,7 @@ class Comparison:
 
 
 def _games(run: Judgement) -> int:
-    return len(np.unique(game_numbers(run.cases)))
+    return len(np.unique(run.cases.games))
 
 
 def _figures(seeds: Sequence[Counts]) -> dict[str, Any]:
@@ -274,15 +273,17 @@ def compare(systems: Mapping[str, Sequence[Judgement]], subject: str | None = No
     if subject is not None and subject not in systems:
         raise DiscvizError(f"{subject!r} is not one of the systems: {some(list(systems), 10)}")
     runs = [run for seeds in systems.values() for run in seeds]
-    judged = Counter(case.dialogue.id for run in runs for case in run.cases)
+    judged = Counter(id_ for run in runs for id_ in run.cases.ids)
     shared = [id_ for id_, times in judged.items() if times == len(runs)]
     if not shared:
         raise DiscvizError(f"{some(list(systems), 10)} have no annotated dialogue in common.")
 
     def narrowed(run: Judgement) -> Judgement:
-        """With the same dialogues in the same order as the others."""
-        cases = {case.dialogue.id: case for case in run.cases}
-        return run if list(cases) == shared else replace(run, cases=[cases[id_] for id_ in shared])
+        """The run on the shared dialogues, in the same order as every other run."""
+        if run.cases.ids == shared:
+            return run
+        cases = dict(zip(run.cases.ids, run.cases, strict=True))
+        return replace(run, cases=Cases.of(cases[id_] for id_ in shared))
 
     rivals = {
         name: ComparedSystem(name, list(map(narrowed, seeds))) for name, seeds in systems.items()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from discviz.analysis.case import Case
-from discviz.analysis.judgement import Judgement, part, titled
+from discviz.analysis.judgement import Judgement, subprogress, titled
 from discviz.analysis.matching import Mark, Tally
 from discviz.analysis.tables import Cell, Hit, Table, count
 from discviz.base.progress import Progress, silent, tracked
@@ -76,7 +76,7 @@ def against_gold(run: Judgement, name: str, value: Value, progress: Progress) ->
     alone = unconstrained().with_values({"threshold": 0.01, name: value})
     fit = Fit([], [], [], Counter(link.label for case in run.cases for link in case.gold), [])
     breaking = []
-    for case in tracked(run.cases, part(progress, 0, 2)):
+    for case in tracked(run.cases, subprogress(progress, 0, 2)):
         involved = violations(case.dialogue, case.gold, alone, run.inventory).get(name)
         if involved is not None and case.gold:
             breaking.append(case)
@@ -84,7 +84,7 @@ def against_gold(run: Judgement, name: str, value: Value, progress: Progress) ->
             fit.dialogues.extend(_hits(case, [*involved, *case.gold][:1], "and its dialogue"))
     dialogues = [case.dialogue for case in breaking]
     perfect = [ScoreTable.certain(len(case.dialogue.edus), case.gold) for case in breaking]
-    results = decode_many(dialogues, perfect, alone, run.inventory, part(progress, 1, 2))
+    results = decode_many(dialogues, perfect, alone, run.inventory, subprogress(progress, 1, 2))
     for case, result in zip(breaking, results, strict=True):
         if result.status in ("limit", "impossible"):
             fit.unsolved.append(case.dialogue.id)
@@ -97,11 +97,11 @@ def cost(run: Judgement, constraint: Studied, progress: Progress = silent) -> Co
     name, value = constraint
     with_it = run.settings.with_values({name: value})
     title = titled(with_it, name)
-    fit = against_gold(run, name, value, part(progress, 0, 3))
+    fit = against_gold(run, name, value, subprogress(progress, 0, 3))
     if not applies(name, run.settings):
         return Cost(title, "unused", fit, None)
-    on = run.under(with_it, part(progress, 1, 3))
-    off = run.under(with_it.without([name]), part(progress, 2, 3))
+    on = run.under(with_it, subprogress(progress, 1, 3))
+    off = run.under(with_it.without([name]), subprogress(progress, 2, 3))
     return Cost(title, "on" if on is run else "off", fit, (on.marks.tally, off.marks.tally))
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from discviz.analysis import facets
-from discviz.analysis.case import Case, Matched
+from discviz.analysis.case import Case, Cases
 from discviz.analysis.tables import Cell, Table
 from discviz.base.arrays import Indices
 from discviz.base.errors import DiscvizError
@@ -30,18 +30,18 @@ def _banded(numbers: list[int] | Indices, first: int, last: int) -> dict[str, in
     return dict(zip(names, counts[first:].tolist(), strict=True))
 
 
-def _distances(matched: Matched) -> dict[str, int]:
-    names, numbers = facets.distance(matched, matched.marks)
+def _distances(cases: Cases) -> dict[str, int]:
+    names, numbers = facets.distance(cases, cases.marks())
     return dict(zip(names, np.bincount(numbers, minlength=len(names)).tolist(), strict=True))
 
 
-def _labels(matched: Matched) -> dict[str, int]:
-    counts = Counter({label: it.gold for label, it in matched.marks.by_label.items()})
+def _labels(cases: Cases) -> dict[str, int]:
+    counts = Counter({label: it.gold for label, it in cases.marks().by_label.items()})
     return dict(counts.most_common())
 
 
-def _cdu_sizes(matched: Matched) -> dict[str, int]:
-    sizes = [size for case in matched.cases for size in _sizes(case.dialogue)]
+def _cdu_sizes(cases: Cases) -> dict[str, int]:
+    sizes = [size for case in cases for size in _sizes(case.dialogue)]
     return _banded(sizes, 0, 6)
 
 
@@ -50,8 +50,8 @@ def _sizes(dialogue: Dialogue) -> list[int]:
     return [len(units.edus(cdu.id)) for cdu in dialogue.cdus]
 
 
-def _cdu_depths(matched: Matched) -> dict[str, int]:
-    depths = [_depth(it.dialogue, cdu.id) for it in matched.cases for cdu in it.dialogue.cdus]
+def _cdu_depths(cases: Cases) -> dict[str, int]:
+    depths = [_depth(it.dialogue, cdu.id) for it in cases for cdu in it.dialogue.cdus]
     return _banded(depths, 1, _DEEPEST)
 
 
@@ -67,7 +67,7 @@ def _depth(dialogue: Dialogue, cdu: str) -> int:
 class _Statistic(NamedTuple):
     title: str
     rows: str
-    counts: Callable[[Matched], Mapping[str, int]]
+    counts: Callable[[Cases], Mapping[str, int]]
 
 
 _STATISTICS = {
@@ -81,16 +81,16 @@ _STATISTICS = {
 
 def stats_by(corpora: Mapping[str, Corpus], by: By, distribution: Distribution) -> Table:
     """Of the dialogues that have been annotated or parsed: the others would add only roots."""
-    tables = {name: _links_of(corpus, distribution) for name, corpus in corpora.items()}
+    by_corpus = {name: _cases_of(corpus, distribution) for name, corpus in corpora.items()}
     covered = ", ".join(
-        f"{len(tables[name].cases):,} of {counted(len(corpus), 'dialogue')} of {name}"
+        f"{len(by_corpus[name]):,} of {counted(len(corpus), 'dialogue')} of {name}"
         for name, corpus in corpora.items()
     )
     note = f"Counted: {covered}; {distribution} distribution."
     if by in ("act", "source-act"):
-        return _label_by_act(tables, "target" if by == "act" else "source", note)
+        return _label_by_act(by_corpus, "target" if by == "act" else "source", note)
     title, rows, counts = _STATISTICS[by]
-    columns = {name: counts(matched) for name, matched in tables.items()}
+    columns = {name: counts(cases) for name, cases in by_corpus.items()}
     if not _used_rows(columns):
         raise DiscvizError(f"there is nothing to count by {by} in {', '.join(corpora)}")
     header = [rows, *(text for name in columns for text in (name, f"{name} share"))]
@@ -106,10 +106,10 @@ def stats_by(corpora: Mapping[str, Corpus], by: By, distribution: Distribution) 
     return Table(title, header, lines, note)
 
 
-def _links_of(corpus: Corpus, distribution: Distribution) -> Matched:
+def _cases_of(corpus: Corpus, distribution: Distribution) -> Cases:
     graph = partial(distribute, distribution=distribution, inventory=corpus.inventory)
     linked = (each for each in corpus if each.relations or len(each.edus) < 2)
-    return Matched([Case(dialogue, graph(dialogue), None) for dialogue in linked])
+    return Cases.of(Case(dialogue, graph(dialogue), None) for dialogue in linked)
 
 
 def _used_rows(columns: Mapping[str, Mapping[str, int]]) -> list[str]:
@@ -117,20 +117,20 @@ def _used_rows(columns: Mapping[str, Mapping[str, int]]) -> list[str]:
     return [row for row in rows if any(column.get(row) for column in columns.values())]
 
 
-def _label_by_act(tables: Mapping[str, Matched], end: str, note: str) -> Table:
+def _label_by_act(by_corpus: Mapping[str, Cases], end: str, note: str) -> Table:
     """A row for each label, and for each corpus a column for each act."""
-    if not any(matched.edus.named("act") for matched in tables.values()):
-        raise DiscvizError(f"there are no dialogue acts in {', '.join(tables)}")
+    if not any(cases.edus.named("act") for cases in by_corpus.values()):
+        raise DiscvizError(f"there are no dialogue acts in {', '.join(by_corpus)}")
     columns = {}
-    for name, matched in tables.items():
-        marks, edus = matched.marks, matched.edus
+    for name, cases in by_corpus.items():
+        marks, edus = cases.marks(), cases.edus
         numbers = marks.numbers[1 if end == "target" else 0]
         flags = {act: np.isin(numbers, own) for act, own in sorted(edus.named("act").items())}
         flags[_NO_ACT] = ~np.any([np.zeros(len(marks), bool), *flags.values()], axis=0)
         for act, rows in flags.items():
             if rows.any():
-                title = act if len(tables) == 1 else f"{name}: {act}"
+                title = act if len(by_corpus) == 1 else f"{name}: {act}"
                 columns[title] = {label: it.gold for label, it in marks[rows].by_label.items()}
-    labels = _used_rows({name: _labels(matched) for name, matched in tables.items()})
+    labels = _used_rows({name: _labels(cases) for name, cases in by_corpus.items()})
     lines = [[Cell(it), *(Cell(own.get(it, 0)) for own in columns.values())] for it in labels]
     return Table(f"Links by label and the {end}'s act", ["Label", *columns], lines, note)

@@ -35,8 +35,8 @@ def stops(name: str, most: int = 21) -> list[Value]:
 
 
 def point(run: Judgement, name: str, value: Value, progress: Progress = silent) -> Point:
-    matched = run.under(run.settings.with_values({name: value}), progress).matched
-    return Point(value, matched.marks.tally, int(matched.absent.sum()))
+    changed = run.under(run.settings.with_values({name: value}), progress)
+    return Point(value, changed.all_marks.tally, int(changed.cases.absent.sum()))
 
 
 def curve_table(title: str, points: Sequence[Point]) -> Table:

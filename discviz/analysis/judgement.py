@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from discviz.analysis.case import Case, Matched
+from discviz.analysis.case import Cases
 from discviz.analysis.counting import Counting, convention
 from discviz.analysis.marks import Marks
 from discviz.analysis.slicing import Slice
@@ -22,9 +22,9 @@ IN_SAMPLE = "In-sample: the settings were chosen on these dialogues, so the scor
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """What `Study.judge` gives."""
+    """One lane's cases, and all that is needed to count them and to caption the figures."""
 
-    cases: Sequence[Case]
+    cases: Cases
     """Annotated dialogues, with their scores if they are to be decoded again."""
     settings: Settings
     inventory: Inventory
@@ -35,9 +35,9 @@ class Judgement:
     notes: tuple[str, ...] = ()
     """All that qualifies the figures, in sentences."""
     where: Pattern | None = None
-    """The slice that `marks` are of. `cases` stay whole."""
+    """The pattern of the slice that `marks` cover. It takes nothing out of `cases`."""
     layer: Layer | None = None
-    """The judged layer, if the lane is one. It may have CDUs."""
+    """The judged layer, for scoring its CDUs. None if a system is judged."""
 
     @property
     def in_sample(self) -> bool:
@@ -45,35 +45,37 @@ class Judgement:
 
     @property
     def basis(self) -> list[str]:
-        """What every displayed score must name, then the notes."""
+        """The sentences that go with every figure: its scope, and then the notes."""
         return [*self.scope(self.judged), *self.notes]
 
     def scope(self, judged: str) -> list[str]:
         """What was counted, and how."""
-        what = f"{judged}: {counted(len(self.cases), 'dialogue')} against {self.reference}"
-        how = f"{self.distribution} distribution, {convention(self.counting).description}"
-        return [
-            f"{what}; {how}.{f' Only links where {self.where}.' if self.where else ''}",
-            *(self._slice.caveats() if self._slice else ()),
-        ]
+        sentence = (
+            f"{judged}: {counted(len(self.cases), 'dialogue')} against {self.reference}; "
+            f"{self.distribution} distribution, {convention(self.counting).description}."
+        )
+        if not self._slice:
+            return [sentence]
+        return [f"{sentence} Only links where {self.where}.", *self._slice.caveats()]
 
     @property
     def basis_of_search(self) -> list[str]:
-        """For a search that starts from this run."""
+        """`basis` as it is worded for tuning that starts from this run's settings."""
         start = "The starting settings were chosen on these games, which favours them."
         return [start if note == IN_SAMPLE else note for note in self.basis]
 
-    @cached_property
-    def matched(self) -> Matched:
-        return Matched(self.cases, self.counting)
+    @property
+    def all_marks(self) -> Marks:
+        """The marks inside and outside the slice."""
+        return self.cases.marks(self.counting)
 
     @cached_property
     def _slice(self) -> Slice | None:
-        return Slice(self.matched, self.where, self.inventory) if self.where else None
+        return Slice(self.cases, self.all_marks, self.where, self.inventory) if self.where else None
 
     @cached_property
     def listing(self) -> Listing:
-        return self._slice.counted if self._slice else Listing(self.matched.marks, self.matched.ids)
+        return self._slice.counted if self._slice else Listing(self.all_marks, self.cases.ids)
 
     @property
     def whole_listing(self) -> Listing:
@@ -82,7 +84,7 @@ class Judgement:
 
     @property
     def marks(self) -> Marks:
-        """What every score counts."""
+        """The marks in the slice, which every score counts."""
         return self.listing.marks
 
     @property
@@ -94,14 +96,14 @@ class Judgement:
         if pattern:
             graphs = (graph for case in self.cases for graph in (case.gold, case.predicted or ()))
             pattern.check(self.inventory, (link.label for graph in graphs for link in graph))
-            pattern.check_names(case.dialogue for case in self.cases)
+            pattern.check_names(self.cases.dialogues)
         return self if pattern == self.where else replace(self, where=pattern)
 
     def under(self, settings: Settings, progress: Progress = silent) -> "Judgement":
         """The same scores, decoded with other settings."""
         if settings == self.settings:
             return self
-        cases = self.matched.cases.under(settings, self.inventory, progress)
+        cases = self.cases.decoded(settings, self.inventory, progress)
         return replace(self, cases=cases, settings=settings)
 
 
@@ -110,6 +112,6 @@ def titled(settings: Settings, name: str) -> str:
     return f"{spec_of(name).title}: {settings.shown(name)}".removesuffix(": on")
 
 
-def part(progress: Progress, index: int, parts: int) -> Progress:
-    """The progress of one of several equal parts, as that of the whole."""
+def subprogress(progress: Progress, index: int, parts: int) -> Progress:
+    """A `Progress` for one of several equal steps, which reports to that of the whole job."""
     return lambda done, total: progress(100 * index + 100 * done // (total or 1), 100 * parts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.comparison_tables import table_of
-from discviz.analysis.judgement import part
+from discviz.analysis.judgement import subprogress
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit, Table
@@ -47,7 +47,9 @@ def _comparison(
         if not names:
             raise DiscvizError("Tick a lane other than the reference to compare it.")
         runs = {
-            name: study.analysable(replace(lineup, judged=name), part(progress, n, len(names)))
+            name: study.analysable(
+                replace(lineup, judged=name), subprogress(progress, n, len(names))
+            )
             for n, name in enumerate(names)
         }
         subject = next((name for name in systems if lineup.judged in systems[name]), None)
@@ -86,6 +88,10 @@ def lane_weak_spots(
     study: Study, lineup: Lineup, rival: str, progress: Progress = silent
 ) -> WeakSpots:
     """Of the judged lane, by itself or against the lane that `rival` names."""
-    run = study.analysable(lineup, part(progress, 0, 3))
-    other = study.analysable(replace(lineup, judged=rival), part(progress, 1, 3)) if rival else None
-    return weak_spots(run, other, part(progress, 2, 3))
+    run = study.analysable(lineup, subprogress(progress, 0, 3))
+    other = (
+        study.analysable(replace(lineup, judged=rival), subprogress(progress, 1, 3))
+        if rival
+        else None
+    )
+    return weak_spots(run, other, subprogress(progress, 2, 3))

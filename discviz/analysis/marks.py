@@ -1,7 +1,10 @@
 """The one matcher, and the table of marks that it gives. Every score counts rows of that table.
 
-A *pair* is a source and a target. A *mark* is a gold link, a predicted link, or one of each on
-the same pair. Equal labels are paired off first, and the others in alphabetical order.
+A *pair* is a source and a target. A *mark* is a gold link, a predicted link, or one of each on the
+same pair. Equal labels are paired off first, and the others in alphabetical order.
+
+A *key* is a whole number that stands for a pair or a link, since NumPy sorts and looks up numbers
+quickly. An EDU's *number* is its place among all the EDUs of the corpus.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +16,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from discviz.analysis.counting import Counting, convention
-from discviz.analysis.keys import edu_numbers, pair_keys, split
 from discviz.analysis.matching import ROOT, ROOT_LABEL, Averaged, Counts, Mark, Tally
 from discviz.base.arrays import (
     Indices,
@@ -63,7 +65,7 @@ class Marks(Caching):
     repeat: Mask
     """A further label on a pair that an earlier mark has counted."""
     names: tuple[str, ...]
-    """Some may be unused."""
+    """The labels. Some may be on no mark."""
     counting: Counting
 
     def __len__(self) -> int:
@@ -77,17 +79,22 @@ class Marks(Caching):
     def __getitem__(self, rows: Mask | Indices) -> "Marks":
         return replace(self, **{name: getattr(self, name)[rows] for name in _COLUMNS})
 
+    @property
+    def average(self) -> str:
+        """How labelled scores are averaged: one of `counting.AVERAGES`."""
+        return convention(self.counting).average
+
     @cached_property
-    def placed(self) -> Mask:
+    def between_edus(self) -> Mask:
         """Which marks have an EDU at both ends: all but root links and invented ones."""
-        placed: Mask = (self.sources != ROOT) & (self.sources != self.targets)
-        return placed
+        between_edus: Mask = (self.sources != ROOT) & (self.sources != self.targets)
+        return between_edus
 
     @cached_property
     def numbers(self) -> Indices:
-        """The two ends as places among all the corpus's EDUs. A root link is a loop here."""
+        """A row with the sources' numbers, and one with the targets'. A root link is a loop."""
         sources = np.where(self.sources == ROOT, self.targets, self.sources)
-        return edu_numbers(self.sizes, self.dialogues, sources, self.targets)
+        return _edu_numbers(self.sizes, self.dialogues, sources, self.targets)
 
     @cached_property
     def pairs(self) -> Indices:
@@ -98,7 +105,7 @@ class Marks(Caching):
         return keys
 
     def graphs(self, side: Literal["gold", "predicted"]) -> Graphs:
-        """Of marks that all have a link on that side."""
+        """The links of one side. Every mark must have a link on that side."""
         labels = getattr(self, side)
         return Graphs(self.sizes, self.dialogues, self.sources, self.targets, labels, self.names)
 
@@ -110,25 +117,25 @@ class Marks(Caching):
         return verdicts
 
     def verdict_counts(self, groups: Indices, size: int) -> NDArray[np.int64]:
-        """Groups by verdicts. `groups` gives each mark a number below `size`."""
+        """A row for each group, a column for each verdict. `groups` numbers the marks' groups."""
         return np.bincount(4 * groups + self.verdicts, minlength=4 * size).reshape(size, 4)
 
     def counts(self, groups: Indices, size: int, labels: Sequence[str] = ()) -> DialogueCounts:
-        """An average over labels has a class for each of `labels`, by default of `names`."""
+        """The counts of `size` groups. A mean over labels is over `labels`, or else `names`."""
         every = self.verdict_counts(groups, size)
         repeats = np.flatnonzero(self.repeat)
         link = (every - self[repeats].verdict_counts(groups[repeats], size)) @ _LINK
-        if convention(self.counting).average == "micro":
+        if self.average == "micro":
             return np.stack([link, every @ _LABELLED], axis=1)
-        by_label = self.named(labels or self.names)._label_counts(groups, size)
+        by_label = self.with_names(labels or self.names)._label_counts(groups, size)
         return np.concatenate([link[:, None], by_label], axis=1)
 
     def dialogue_counts(self, labels: Sequence[str] = ()) -> DialogueCounts:
-        """To set several averages over labels side by side, give all the same `labels`."""
+        """The counts of each dialogue. Arrays that are to be compared need the same `labels`."""
         return self.counts(self.dialogues, len(self.sizes), labels)
 
     def _label_counts(self, groups: Indices, size: int) -> NDArray[np.int64]:
-        """Groups by `names`, by right, predicted and gold links."""
+        """For each group and each of `names`: the right, the predicted and the gold links."""
         right = np.where(self.verdicts == RIGHT, self.gold, NONE)
         width = len(self.names) + 1
         counts = [
@@ -139,7 +146,10 @@ class Marks(Caching):
 
     @cached_property
     def confusions(self) -> dict[tuple[int, int], int]:
-        """How many marks have each gold and predicted label. Parsers may make up thousands."""
+        """How many marks have each pair of gold and predicted label.
+
+        It is no matrix, since a parser may make up thousands of labels.
+        """
         width = len(self.names) + 1
         keys, counts = np.unique(width * (self.gold + 1) + self.predicted + 1, return_counts=True)
         gold, predicted = (labels - 1 for labels in np.divmod(keys, width))
@@ -156,13 +166,13 @@ class Marks(Caching):
     def tally(self) -> Tally:
         link = np.bincount(self.verdicts[~self.repeat], minlength=4) @ _LINK
         right, predicted, gold = (np.bincount(self.verdicts, minlength=4) @ _LABELLED).tolist()
-        labelled, average = Counts(right, predicted, gold), convention(self.counting).average
-        if average != "micro":
-            labelled = Averaged(right, predicted, gold, self.by_label, average == "weighted")
+        labelled = Counts(right, predicted, gold)
+        if self.average != "micro":
+            labelled = Averaged(right, predicted, gold, self.by_label, self.average == "weighted")
         return Tally(Counts(*link.tolist()), labelled)
 
-    def named(self, names: Sequence[str]) -> "Marks":
-        """With labels as positions in other names, which hold all that are in use."""
+    def with_names(self, names: Sequence[str]) -> "Marks":
+        """The same marks with another list of labels, which must hold all that are in use."""
         codes = _codes(self.names, names)
         return replace(
             self, gold=codes[self.gold], predicted=codes[self.predicted], names=tuple(names)
@@ -172,7 +182,7 @@ class Marks(Caching):
 def merged(parts: Sequence[Marks]) -> Marks:
     """The rows of several tables of the same dialogues, by dialogue and target."""
     names = sorted({name for part in parts for name in part.names})
-    parts = [part.named(names) for part in parts]
+    parts = [part.with_names(names) for part in parts]
     columns: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts]) for name in _COLUMNS
     }
@@ -193,7 +203,7 @@ class Matcher:
         self._source_bits = int(gold.sizes.max(initial=0)).bit_length()
         self._names = sorted({*gold.names, ROOT_LABEL})
         keys = self._keys(gold, self._names, self._roots())
-        self._pairs, self._labels = split(keys, len(self._names).bit_length())
+        self._pairs, self._labels = _split(keys, len(self._names).bit_length())
 
     def marks(
         self,
@@ -215,7 +225,7 @@ class Matcher:
         bits = len(names).bit_length()
         gold = self._pairs << bits | _codes(self._names, names)[self._labels]
         pairs, wanted, found = _paired_off(gold, self._keys(predicted, names, roots), bits)
-        edus, sources = split(pairs, self._source_bits)
+        edus, sources = _split(pairs, self._source_bits)
         dialogues = self._dialogue_of[edus]
         ends = sources + ROOT, edus - self._starts[dialogues]
         repeat = ~firsts(pairs)
@@ -233,7 +243,7 @@ class Matcher:
         return roots
 
     def _keys(self, graphs: Graphs, names: Sequence[str], roots: Mask) -> Indices:
-        """Of the links that count, in order and each once."""
+        """The sorted, distinct keys of the links that the counting keeps, and of root links."""
         rules, bits = convention(self._counting), len(names).bit_length()
         edus = self._starts[graphs.dialogues] + graphs.targets
         pairs = edus << self._source_bits | (graphs.sources - ROOT)
@@ -259,11 +269,34 @@ def match(
     return matcher.marks(Graphs.of([predicted], [size]), flaws={0: flaws} if flaws else None)
 
 
+def pairs_of(graphs: Graphs) -> Indices:
+    """The key of each link's pair, as in `Marks.pairs`."""
+    numbers = _edu_numbers(graphs.sizes, graphs.dialogues, graphs.sources, graphs.targets)
+    return pair_keys(numbers, graphs.sizes)
+
+
+def pair_keys(numbers: Indices, sizes: Indices) -> Indices:
+    """The target's number times the count of all EDUs, plus the source's number."""
+    keys: Indices = numbers[1] * int(sizes.sum()) + numbers[0]
+    return keys
+
+
+def _edu_numbers(sizes: Indices, dialogues: Indices, sources: Indices, targets: Indices) -> Indices:
+    """A row with the sources' numbers, and one with the targets'."""
+    numbers: Indices = np.stack([sources, targets]) + starts_of(sizes)[dialogues]
+    return numbers
+
+
+def _split(keys: Indices, bits: int) -> tuple[Indices, Indices]:
+    """The high part and the low `bits` of each key."""
+    return keys >> bits, keys & ((1 << bits) - 1)
+
+
 def _paired_off(gold: Indices, predicted: Indices, bits: int) -> tuple[Indices, Indices, Indices]:
     """From sorted keys, each mark's pair and two labels. A pair's right marks come first."""
     right, gold, predicted = _shared(gold, predicted)
-    right_pairs, right_labels = split(right, bits)
-    (gold_pairs, gold_labels), (pairs, labels) = split(gold, bits), split(predicted, bits)
+    right_pairs, right_labels = _split(right, bits)
+    (gold_pairs, gold_labels), (pairs, labels) = _split(gold, bits), _split(predicted, bits)
     # Of what is left, a pair's first gold label meets its first predicted one, and so on.
     gold_slots, slots = gold_pairs << bits | ranks(gold_pairs), pairs << bits | ranks(pairs)
     places, taken = found_in(gold_slots, slots)
@@ -285,7 +318,7 @@ def _shared(first: Indices, second: Indices) -> tuple[Indices, Indices, Indices]
 
 
 def _codes(old: Sequence[str], new: Sequence[str]) -> Indices:
-    """Turns positions in `old` into positions in `new`, and keeps `NONE`."""
+    """An array that maps positions in `old` to positions in `new`, and `NONE` to itself."""
     places = {name: place for place, name in enumerate(new)}
     return np.array([*(places.get(name, NONE) for name in old), NONE])
 

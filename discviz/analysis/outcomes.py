@@ -44,7 +44,7 @@ class Outcome:
 
     def __init__(self, seeds: Sequence[Listing], labels: Sequence[str]) -> None:
         """All systems that are to be compared need the same `labels`."""
-        marks = merged([seed.marks for seed in seeds]).named(labels)
+        marks = merged([seed.marks for seed in seeds]).with_names(labels)
         listing, links = Listing(marks, seeds[0].ids), marks.pairs * len(labels) + marks.gold
 
         def chosen(keys: Indices, flags: Mask, votes: float = 0) -> Links:

@@ -1,6 +1,6 @@
 """Whether chance could explain a difference in F1: that of dialogues, of games and of seeds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,19 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from discviz.analysis.case import Case, Cases
 from discviz.analysis.marks import DialogueCounts
 from discviz.analysis.tables import Cell
 from discviz.base.arrays import Floats
-from discviz.discourse.dialogue import game_of
 
 MEASURES = ("link", "labelled")
 LEVEL = 0.05
-
-
-def game_numbers(cases: Iterable[Case]) -> NDArray[np.intp]:
-    """The game of each case, numbered from 0 in the order of their names."""
-    return np.unique(list(map(game_of, Cases.of(cases).dialogues)), return_inverse=True)[1]
 
 
 def f1(totals: DialogueCounts, average: str = "micro") -> Floats:

@@ -73,7 +73,7 @@ class Study:
     def _decoded(self, lineup: Lineup, cases: Cases, progress: Progress) -> Cases:
         if not (system := lineup[lineup.judged].system):
             return cases
-        decode = partial(cases.under, system.settings, self.inventory(lineup), progress)
+        decode = partial(cases.decoded, system.settings, self.inventory(lineup), progress)
         return self.once(system.settings, (cases,), decode)
 
     def _undecoded(
@@ -198,7 +198,7 @@ class Study:
     def analysable(self, lineup: Lineup, progress: Progress = silent) -> Judgement:
         """As `judge`, but it refuses to give tables of nothing."""
         run = self.judge(lineup, progress)
-        if not len(run.matched.gold.sources):
+        if not len(run.cases.gold.sources):
             words = f"{run.reference} has no confirmed relation to score {run.judged} against."
             if not lineup.corrected and self.layers[lineup.reference].corrections:
                 words += " To use your annotation, tick Score against corrections in Lanes."

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from discviz.analysis.counting import convention
 from discviz.analysis.curves import sliders, stops
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.marks import DialogueCounts
@@ -17,7 +16,6 @@ from discviz.analysis.significance import (
     SystemCounts,
     differences,
     f1,
-    game_numbers,
 )
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent
@@ -138,12 +136,12 @@ def tune(
     `measure` is `link`, `labelled` or `both`, their mean: one alone is raised at the other's cost.
     """
     names = _names(only, run.settings)
-    labels, average = _labels(run), convention(run.counting).average
+    labels, average = _labels(run), run.marks.average
 
     def counts_of(judged: Judgement) -> DialogueCounts:
         return judged.marks.dialogue_counts(labels)
 
-    start, game = counts_of(run), game_numbers(run.cases)
+    start, game = counts_of(run), run.cases.games
     games = len(np.unique(game))
     if games < 2:
         raise DiscvizError("tuning needs two annotated games or more, to test on unseen ones")

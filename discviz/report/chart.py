@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from discviz.analysis.curves import Point, point, stops
-from discviz.analysis.judgement import Judgement, part
+from discviz.analysis.judgement import Judgement, subprogress
 from discviz.analysis.matching import Counts
 from discviz.base.progress import Progress
 from discviz.decoding.settings import Value, spec_of
@@ -61,7 +61,9 @@ class Chart:
         if name in run.settings.constraints:
             # Most graphs that are best without the limit keep it, and need no decoding under it.
             run = run.under(run.settings.without([name]))
-        points = [point(run, name, v, part(progress, n, len(values))) for n, v in enumerate(values)]
+        points = [
+            point(run, name, v, subprogress(progress, n, len(values))) for n, v in enumerate(values)
+        ]
         return cls(title, points, "link", current)
 
     def figure(self, width: float, height: float) -> Figure:

@@ -11,7 +11,7 @@ from discviz.analysis.constraints import constraints_to_study, cost, cost_table,
 from discviz.analysis.curves import sliders
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
-from discviz.analysis.judgement import Judgement, part
+from discviz.analysis.judgement import Judgement, subprogress
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
@@ -75,9 +75,9 @@ def report_page(
         "Errors": [_folded(title, as_html(table)) for title, table in tables.items()],
     }
     if whole:
-        sections["Constraints"] = _constraints(run, part(progress, 0, 2))
+        sections["Constraints"] = _constraints(run, subprogress(progress, 0, 2))
         scored = bool(lineup[lineup.judged].system)
-        sections["Curves"] = list(_curves(run, scored, part(progress, 1, 2)))
+        sections["Curves"] = list(_curves(run, scored, subprogress(progress, 1, 2)))
     if not where:
         sections["Doubtful gold"] = [as_html(doubt_table(run))]
     sections["Worst dialogues"] = list(_worst(study, lineup, run, worst))
@@ -160,14 +160,18 @@ def _settings(study: Study, lineup: Lineup) -> Table:
 
 def _constraints(run: Judgement, progress: Progress = silent) -> list[str]:
     wanted = constraints_to_study(run.settings)
-    costs = [cost(run, each, part(progress, n, len(wanted))) for n, each in enumerate(wanted)]
+    costs = [
+        cost(run, each, subprogress(progress, n, len(wanted))) for n, each in enumerate(wanted)
+    ]
     return [as_html(cost_table(costs)), as_html(recall_table(costs))]
 
 
 def _curves(run: Judgement, scored: bool, progress: Progress) -> Iterator[str]:
     names = sliders(run.settings, scored)
     for index, name in enumerate(names):
-        yield as_svg(Chart.of(run, name, 11, part(progress, index, len(names))).figure(540, 230))
+        yield as_svg(
+            Chart.of(run, name, 11, subprogress(progress, index, len(names))).figure(540, 230)
+        )
 
 
 def _worst(study: Study, lineup: Lineup, run: Judgement, number: int) -> Iterator[str]:
@@ -183,7 +187,7 @@ def _image(
     study: Study, lineup: Lineup, run: Judgement, id_: str, edus: range | None = None
 ) -> str:
     """The reference and the judged lane on one dialogue, or on some of its EDUs."""
-    dialogue = run.cases[run.matched.ids.index(id_)].dialogue
+    dialogue = run.cases[run.cases.ids.index(id_)].dialogue
     lanes = (replace(it, shown=it.name in (lineup.reference, lineup.judged)) for it in lineup.lanes)
     picture = figure_of(dialogue, replace(lineup, lanes=tuple(lanes)), study.layers)
     # As an image, a figure's ids and styles cannot clash with another's.

@@ -125,8 +125,8 @@ class Pattern(Caching):
             kinds = product((False, True), repeat=2)
             held &= (links.ends & sum(ends_bit(*it) for it in kinds if self.allows_ends(*it))) > 0
         if self.reads_edus:
-            held &= links.placed
-            held[links.placed] &= self._edu_mask(links.edus, *links.numbers)
+            held &= links.between_edus
+            held[links.between_edus] &= self._edu_mask(links.edus, *links.numbers)
         for term in self._of_kind("parents"):
             held &= _at_its_end(term, *_compared(term, links.parents)) ^ term.negated
         return held

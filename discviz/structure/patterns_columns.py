@@ -5,7 +5,7 @@ An EDU's *number* is its place among the EDUs of all the dialogues, one after an
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -133,7 +133,17 @@ def ends_bit(source_is_cdu: bool, target_is_cdu: bool) -> int:
     return 1 << (2 * source_is_cdu + target_is_cdu)
 
 
-_BETWEEN_EDUS = ends_bit(False, False)
+def link_ends(dialogue: Dialogue, relation_ids: Iterable[str]) -> int:
+    """The entry in `LinkColumns.ends` of a link that was made from these relations."""
+    cdus, bits = dialogue.cdu_by_id, 0
+    for id_ in relation_ids:
+        relation = dialogue.relation_by_id[id_]
+        bits |= ends_bit(relation.source in cdus, relation.target in cdus)
+    return bits
+
+
+NO_CDU = ends_bit(False, False)
+"""The entry in `LinkColumns.ends` of a link whose relation has no CDU at either end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,40 +153,44 @@ class LinkColumns:
     edus: EduColumns
     graphs: Graphs
     inventory: Inventory
-    ends: Indices | int = _BETWEEN_EDUS
+    ends: Indices | int = NO_CDU
     """For each link, the `ends_bit` of every relation that it was made from."""
     units: Indices | None = None
     """For relations: a row of sources and one of targets, with a number for each EDU or CDU."""
+    given_parents: Indices | None = None
+    """If set, what `parents` gives, in place of a count among these links."""
 
     @cached_property
-    def placed(self) -> Mask:
+    def between_edus(self) -> Mask:
         """Which links have an EDU at both ends."""
         graphs = self.graphs
         positions = np.stack([graphs.sources, graphs.targets])
         inside = (positions >= 0) & (positions < graphs.sizes[graphs.dialogues])
-        placed: Mask = inside[0] & inside[1]
-        return placed
+        between_edus: Mask = inside[0] & inside[1]
+        return between_edus
 
     @cached_property
     def numbers(self) -> Indices:
-        """A row of sources and one of targets, for the `placed` links alone."""
+        """A row of sources and one of targets, for the `between_edus` links alone."""
         graphs = self.graphs
         starts = starts_of(graphs.sizes)[graphs.dialogues]
         numbers: Indices = np.stack([graphs.sources, graphs.targets]) + starts
-        return numbers[:, self.placed]
+        return numbers[:, self.between_edus]
 
     @cached_property
     def nodes(self) -> Indices:
-        """The ends by which links meet. A link that is not `placed` meets no other."""
+        """The ends by which links meet. A link that is not `between_edus` meets no other."""
         if self.units is not None:
             return self.units
-        nodes = np.arange(2 * len(self.placed)).reshape(2, -1) + int(self.graphs.sizes.sum())
-        nodes[:, self.placed] = self.numbers
+        nodes = np.arange(2 * len(self.between_edus)).reshape(2, -1) + int(self.graphs.sizes.sum())
+        nodes[:, self.between_edus] = self.numbers
         return nodes
 
     @cached_property
     def parents(self) -> Indices:
         """Like `nodes`: how many parents each end has. Two labels on one pair are one parent."""
+        if self.given_parents is not None:
+            return self.given_parents
         sources, targets = self.nodes
         count = int(self.nodes.max(initial=0)) + 1
         children = np.unique(targets * count + sources) // count

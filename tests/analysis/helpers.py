@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import strategies as st
 
-from discviz.analysis.case import Case
+from discviz.analysis.case import Case, Cases
 from discviz.analysis.judgement import Judgement
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
@@ -51,8 +51,12 @@ def case(gold, predicted=(), table=None):
     return Case(gold, gold_graph(gold, "head", STAC), tuple(predicted), table)
 
 
+def judged(cases, counting="links"):
+    return Judgement(Cases.of(cases), Settings(), STAC, counting)
+
+
 def decoded(cases, settings, counting="links"):
-    return Judgement(cases, Settings(decoder="last"), STAC, counting).under(settings)
+    return Judgement(Cases.of(cases), Settings(decoder="last"), STAC, counting).under(settings)
 
 
 def noisy_cases(seed=0, games=6, each=3, size=7):

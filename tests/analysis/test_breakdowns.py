@@ -4,11 +4,10 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from discviz.analysis.breakdowns import BREAKDOWNS, TABLES, by_label, confusion, kinds_of_error
 from discviz.analysis.case import total
 from discviz.analysis.doubts import doubt_table, doubts
-from discviz.analysis.judgement import Judgement
 from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
-from tests.analysis.helpers import COMMENT, LABELS, QAP, case, decoded, noisy_cases, scores
-from tests.notation import STAC, dialogue
+from tests.analysis.helpers import COMMENT, LABELS, QAP, case, decoded, judged, noisy_cases, scores
+from tests.notation import dialogue
 
 
 @pytest.fixture(scope="module", params=["links", "rooted", "first,longest=2"])
@@ -52,7 +51,7 @@ def test_label_figures_and_confusions_equal_scikit_learns():
     ],
 )
 def test_links_fall_into_the_right_groups(facet, expected):
-    run = Judgement([case(dialogue("ABBAC", "x=1,2 0>x 1>2 0>3 4>3"))], Settings(), STAC)
+    run = judged([case(dialogue("ABBAC", "x=1,2 0>x 1>2 0>3 4>3"))])
     rows = BREAKDOWNS[facet].make(run).rows[:-1]
     assert {row[0].value: row[1].value for row in rows} == expected
 
@@ -72,7 +71,7 @@ def test_links_fall_into_the_right_groups(facet, expected):
 )
 def test_an_error_has_one_kind_and_mending_it_gives_a_perfect_score(gold, predicted, kind):
     cases = [case(dialogue("ABC", gold), (Link(*pair, COMMENT) for pair in predicted))]
-    table = kinds_of_error(Judgement(cases, Settings(), STAC))
+    table = kinds_of_error(judged(cases))
     assert [row[0].value for row in table.rows] == [kind, "All"]
     assert table.cell(kind, "F1 if mended").value == pytest.approx(1 - total(cases).labelled.f1)
 
@@ -80,7 +79,7 @@ def test_an_error_has_one_kind_and_mending_it_gives_a_perfect_score(gold, predic
 def test_the_most_doubted_gold_link_comes_first():
     attach = {(0, 1): 0.9, (0, 2): 0.05, (1, 2): 0.95, (2, 3): 0.9}
     gold = dialogue("ABCDE", "0>1 0>2 2>3 0>4")
-    run = Judgement([case(gold, table=scores(5, attach, {(2, 3): QAP}))], Settings(), STAC)
+    run = judged([case(gold, table=scores(5, attach, {(2, 3): QAP}))])
     assert [(d.hit.mark[:2], d.hit.note) for d in doubts(run)] == [
         ((0, 2), "5% < 2→3 95%"),
         ((2, 3), "10% < QAP 80%"),

@@ -7,7 +7,7 @@ from scipy.stats import ttest_ind, ttest_rel
 
 from benchmarks.significance import alarms, made_up
 from discviz.analysis.breakdowns import BREAKDOWNS
-from discviz.analysis.case import total
+from discviz.analysis.case import Cases, total
 from discviz.analysis.comparison import compare
 from discviz.analysis.comparison_tables import TABLES, table_of
 from discviz.analysis.judgement import IN_SAMPLE, Judgement
@@ -94,15 +94,15 @@ def test_holms_correction_steps_down_and_keeps_the_order():
 
 
 def judged(gold, *links):
-    return Judgement([case(gold, [Link(*link) for link in links])], Settings(), STAC)
+    return Judgement(Cases.of([case(gold, [Link(*link) for link in links])]), Settings(), STAC)
 
 
 def test_a_system_does_not_differ_from_itself_and_one_dialogue_gives_no_test():
     run = decoded(noisy_cases(), Settings())
-    found = compare({"a": [run], "b": [replace(run, cases=run.cases[::-1])]})
+    found = compare({"a": [run], "b": [replace(run, cases=Cases.of(run.cases[::-1]))]})
     row = table_of(found, "pairs").rows[0]
     assert [cell.text for cell in row[2:]] == [*["+0.000"] * 3, "1.000", "1.000", "no"]
-    found = compare({"a": [run], "b": [replace(run, cases=run.cases[:1])]})
+    found = compare({"a": [run], "b": [replace(run, cases=Cases.of(run.cases[:1]))]})
     assert found.pairs[0].p == {"link": None, "labelled": None}
     assert "17 dialogues that not all have, left out for all." in found.notes
 

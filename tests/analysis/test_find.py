@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 
-from discviz.analysis.case import Matched
+from discviz.analysis.case import Cases
 from discviz.analysis.find import SHAPES, Query, matches, read_split
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Link
@@ -13,7 +13,7 @@ from tests.notation import STAC, dialogue
 
 def found(query, gold, predicted=()):
     made = case(gold, predicted)
-    return matches(query, gold, made.gold, list(Matched([made]).marks), STAC)
+    return matches(query, gold, made.gold, list(Cases.of([made]).marks()), STAC)
 
 
 @pytest.mark.parametrize(

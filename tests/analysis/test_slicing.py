@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discviz.analysis.breakdowns import TABLES, by_label, confusion
+from discviz.analysis.case import Cases
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.marks import match
 from discviz.base.errors import DiscvizError
@@ -26,7 +27,7 @@ NAIVE = {
 
 def judged(annotation, predicted, counting="links"):
     cases = [case(dialogue(SPEAKERS, annotation), (Link(*link) for link in predicted))]
-    return Judgement(cases, Settings(), STAC, counting)
+    return Judgement(Cases.of(cases), Settings(), STAC, counting)
 
 
 def sliced(run, text):
@@ -106,7 +107,7 @@ def test_root_links_are_in_no_slice_and_this_is_said():
 def test_links_to_invented_edus_are_sliced_by_their_label_only():
     run = judged("0>1", [(0, 1, COMMENT)])
     flaws = Flaws(((Link(1, 1, COMMENT), False),) * 2)
-    run = replace(run, cases=[replace(run.cases[0], flaws=flaws)])
+    run = replace(run, cases=Cases.of([replace(run.cases[0], flaws=flaws)]))
     assert by_label(sliced(run, "label=Comment")).cell("All", "Predicted").value == 3
     same = sliced(run, "speaker=same")
     assert by_label(same).cell("All", "Predicted").value == 1

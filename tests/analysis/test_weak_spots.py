@@ -6,14 +6,13 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from benchmarks.weak_spots import WAYS, with_errors
-from discviz.analysis.judgement import Judgement
+from discviz.analysis.case import Cases
 from discviz.analysis.weak_spots import weak_spots
 from discviz.analysis.weak_spots.search import Observed
 from discviz.decoding.rules import parse_rule
-from discviz.decoding.settings import Settings
 from discviz.discourse.dialogue import Link
-from tests.analysis.helpers import COMMENT, LABELS, QAP, RESULT, case
-from tests.notation import STAC, dialogue
+from tests.analysis.helpers import COMMENT, LABELS, QAP, RESULT, case, judged
+from tests.notation import dialogue
 
 WORDS = ["wood", "clay", "ore", "sheep", "wheat", "maybe", "don't", "小", '"', "a=b", "yes", "no"]
 
@@ -35,7 +34,7 @@ def made_up(games=8, each=25, size=8):
         texts = (" ".join(chance.sample(WORDS, 2)) + "?" * asked for asked in asks)
         edus = tuple(replace(edu, text=text) for edu, text in zip(made.edus, texts, strict=True))
         cases.append(case(replace(made, edus=edus, game=f"game{number % games}")))
-    return Judgement(cases, Settings(), STAC)
+    return judged(cases)
 
 
 GOLD = made_up()
@@ -73,7 +72,7 @@ def test_errors_at_random_seldom_give_a_finding(ways):
 
 
 def with_links(run, make):
-    return replace(run, cases=[replace(it, predicted=tuple(make(it))) for it in run.cases])
+    return replace(run, cases=Cases.of(replace(it, predicted=tuple(make(it))) for it in run.cases))
 
 
 def test_spurious_links_that_gather_are_found_and_their_rule_lowers_their_weight():
@@ -94,7 +93,7 @@ def test_a_weakness_of_one_game_does_not_hold_on_the_others():
     weak, usual = with_errors(GOLD, 1, planted="target.words=sheep"), with_errors(GOLD, 1)
     both = zip(weak.cases, usual.cases, strict=True)
     cases = [one if one.dialogue.game == "game0" else other for one, other in both]
-    assert not weak_spots(replace(usual, cases=cases)).spots
+    assert not weak_spots(replace(usual, cases=Cases.of(cases))).spots
 
 
 def test_two_systems_differ_where_one_alone_is_weak_whichever_comes_first():
@@ -117,7 +116,7 @@ def test_one_game_is_split_by_dialogues_and_one_dialogue_is_not_searched():
         "target.words=sheep",
         True,
     )
-    assert "needs two dialogues" in weak_spots(replace(run, cases=list(run.cases)[:1])).summary
+    assert "needs two dialogues" in weak_spots(replace(run, cases=Cases.of(run.cases[:1]))).summary
 
 
 @pytest.mark.parametrize("predict", [lambda case: case.gold, lambda case: ()])

@@ -15,7 +15,6 @@ import numpy as np
 
 from discviz.analysis.comparison import compare
 from discviz.analysis.judgement import Judgement
-from discviz.analysis.significance import game_numbers
 from discviz.analysis.weak_spots.chances import Chances
 from discviz.analysis.weak_spots.cues import Cue, cues_of, joined
 from discviz.analysis.weak_spots.questions import SearchGoal, about_one, about_two
@@ -53,14 +52,14 @@ def weak_spots(
         both = compare({run.judged: [run], rival.judged: [rival]})
         (run,), (rival,) = (system.seeds for system in both.systems)
         basis = [*run.scope(f"{run.judged} and {rival.judged}"), *both.notes]
-    labels = {label for it in (run, rival or run) for label in it.matched.marks.by_label}
-    cues = cues_of(run.matched.edus, sorted(labels))
+    labels = {label for it in (run, rival or run) for label in it.all_marks.by_label}
+    cues = cues_of(run.cases.edus, sorted(labels))
     if rival:
         questions = [*about_two(run, rival, cues), *about_two(rival, run, cues)]
     else:
         questions = about_one(run, cues)
-    sizes = run.matched.marks.sizes * ~run.matched.absent
-    games, unit = game_numbers(run.cases), "game"
+    sizes = run.all_marks.sizes * ~run.cases.absent
+    games, unit = run.cases.games, "game"
     if len(np.unique(games[sizes > 0])) < 2:
         games, unit = np.arange(len(games)), "dialogue"
     first, count = _first_half(games, sizes), len(np.unique(games[sizes > 0]))

@@ -9,8 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from discviz.analysis.judgement import Judgement
-from discviz.analysis.keys import pairs_of
-from discviz.analysis.marks import NONE, RIGHT
+from discviz.analysis.marks import NONE, RIGHT, pairs_of
 from discviz.analysis.weak_spots.search import Observed
 from discviz.base.arrays import Indices, Mask, among, distinct, owners_of, starts_of
 from discviz.discourse.graphs import Graphs
@@ -26,27 +25,27 @@ class Chances:
     """Every near pair of EDUs, as a chance to predict a wrong link."""
 
     def __init__(self, run: Judgement) -> None:
-        self._run, self._marks = run, run.matched.marks
-        sizes = self._marks.sizes * ~run.matched.absent
+        self._run, self._marks = run, run.all_marks
+        sizes = self._marks.sizes * ~run.cases.absent
         dialogues = owners_of(sizes)
         targets = np.arange(len(dialogues)) - starts_of(sizes)[dialogues]
         sources = targets[:, None] - _DISTANCES
         edus, self._distances = np.nonzero((sources >= 0) & (sources < sizes[dialogues, None]))
         ends = sources[edus, self._distances], targets[edus]
         graphs = Graphs(self._marks.sizes, dialogues[edus], *ends, np.zeros_like(edus), ("",))
-        self._links = LinkColumns(run.matched.edus, graphs, run.inventory)
+        self._links = LinkColumns(run.cases.edus, graphs, run.inventory)
         self._pairs = pairs_of(graphs)
 
     @cached_property
     def _strata(self) -> Indices:
         """By the distance, the target's position, and gold's label into the target."""
-        gold = self._marks[(self._marks.gold != NONE) & self._marks.placed]
+        gold = self._marks[(self._marks.gold != NONE) & self._marks.between_edus]
         into = np.full(int(gold.sizes.sum()), NONE)
         into[gold.numbers[1]] = gold.gold
         labels = into[self._links.numbers[1]]
         # Pairs that gold links, and targets with several parents, each have strata of their own.
         linked = among(self._pairs, distinct(gold.pairs))
-        several = self._run.matched.gold_parents[self._links.numbers[1]] > 1
+        several = self._run.cases.gold_parents[self._links.numbers[1]] > 1
         positions = np.searchsorted(_POSITIONS, self._links.graphs.targets)
         columns = self._distances, positions, labels - NONE, linked, several
         shape = len(_DISTANCES), len(_POSITIONS) + 1, len(gold.names) + 1, 2, 2

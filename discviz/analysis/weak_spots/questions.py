@@ -9,7 +9,7 @@ import numpy as np
 from discviz.analysis import facets
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.marks import NONE, RIGHT, Marks, merged
-from discviz.analysis.slicing import MarkedLinks
+from discviz.analysis.slicing import marked_links
 from discviz.analysis.weak_spots.cues import Cue, gold_cues
 from discviz.analysis.weak_spots.search import Matches, Observed
 from discviz.base.arrays import Indices, Mask, among, distinct
@@ -39,7 +39,7 @@ class SearchGoal:
         values, marks = self.wrong.astype(float), self.marks
         if self.rival_wrong is not None:
             return Observed(values - self.rival_wrong, np.zeros_like(self.labels), marks.dialogues)
-        names, distances = facets.distance(self.run.matched, marks)
+        names, distances = facets.distance(self.run.cases, marks)
         return Observed(values, self.labels * len(names) + distances, marks.dialogues)
 
     @cached_property
@@ -53,30 +53,30 @@ class SearchGoal:
     @cached_property
     def matches(self) -> Matches:
         run = self.run
-        links = MarkedLinks.of(run.matched, self.marks, self.labels, run.inventory, self._has_cdus)
+        links = marked_links(run.cases, self.marks, self.labels, run.inventory, self._has_cdus)
         rows = [np.flatnonzero(cue.pattern.mask(links)) for cue in self.cues]
         return Matches(rows, len(self.marks))
 
 
 def _links(run: Judgement, which: Which, absent: Mask) -> Marks:
     """Those between EDUs. A dialogue without a prediction says nothing of where a parser fails."""
-    marks = run.matched.marks
-    return marks[(getattr(marks, which) != NONE) & marks.placed & ~absent[marks.dialogues]]
+    marks = run.all_marks
+    return marks[(getattr(marks, which) != NONE) & marks.between_edus & ~absent[marks.dialogues]]
 
 
 def about_one(run: Judgement, cues: list[Cue]) -> list[SearchGoal]:
     sides: tuple[Which, ...] = ("gold", "predicted")
-    links = {which: _links(run, which, run.matched.absent) for which in sides}
+    links = {which: _links(run, which, run.cases.absent) for which in sides}
     return [SearchGoal(run, which, it, it.verdicts != RIGHT, cues) for which, it in links.items()]
 
 
 def about_two(run: Judgement, rival: Judgement, cues: list[Cue]) -> list[SearchGoal]:
     """On the gold links, and on the wrong links that either predicts."""
-    absent = run.matched.absent | rival.matched.absent
-    names = sorted({*run.matched.marks.names, *rival.matched.marks.names})
+    absent = run.cases.absent | rival.cases.absent
+    names = sorted({*run.all_marks.names, *rival.all_marks.names})
 
     def keys(marks: Marks, which: Which) -> Indices:
-        found: Indices = marks.pairs * len(names) + getattr(marks.named(names), which)
+        found: Indices = marks.pairs * len(names) + getattr(marks.with_names(names), which)
         return found
 
     def errors(of: Judgement, which: Which) -> Marks:

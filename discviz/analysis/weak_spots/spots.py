@@ -79,7 +79,7 @@ class WeakSpot:
 def spot_of(question: SearchGoal, cues: Sequence[Cue], inside: Mask, p: float) -> WeakSpot:
     run, marks = question.run, question.marks
     errors, others = marks[inside & question.wrong], marks[inside & ~question.wrong]
-    hits = [hit for it in (errors, others) for hit in Listing(it, run.matched.ids).hits(None, None)]
+    hits = [hit for it in (errors, others) for hit in Listing(it, run.cases.ids).hits(None, None)]
     links, wrong = len(hits), len(errors)
     if question.rival and question.rival_wrong is not None:
         expected = float(question.rival_wrong[inside].sum())
@@ -106,8 +106,8 @@ def _mistakes(
     question: SearchGoal, errors: Sequence[Hit], targets: Indices
 ) -> tuple[dict[str, int], Example]:
     """`targets` are the errors' targets, as places among all the corpus's EDUs."""
-    marks, short = question.run.matched.marks, question.run.inventory.short
-    spurious = marks[(marks.verdicts == SPURIOUS) & marks.placed]
+    marks, short = question.run.all_marks, question.run.inventory.short
+    spurious = marks[(marks.verdicts == SPURIOUS) & marks.between_edus]
     instead = dict(zip(spurious.numbers[1].tolist(), spurious.sources.tolist(), strict=True))
     examples = defaultdict(list)
     for hit, edu in zip(errors, targets.tolist(), strict=True):
@@ -123,7 +123,7 @@ def _mistakes(
             what = "missed"
         examples[what].append(Example(hit.dialogue, min(ends) + 1, max(ends) + 1))
     ordered = sorted(examples, key=lambda what: -len(examples[what]))
-    sizes = dict(zip(question.run.matched.ids, marks.sizes.tolist(), strict=True))
+    sizes = dict(zip(question.run.cases.ids, marks.sizes.tolist(), strict=True))
 
     def clutter(example: Example) -> tuple[int, int]:
         """In a short dialogue, few links lead out of the EDUs that are shown."""
