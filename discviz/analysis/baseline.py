@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from discviz.analysis.judgement import Judgement
-from discviz.analysis.outcomes import Links, Outcome
+from discviz.analysis.outcomes import LinkSet, Outcome
 from discviz.analysis.significance import Difference, SystemCounts, differences
 from discviz.analysis.tables import Hit
 from discviz.base.arrays import among
 
 
 class ScoreChange(NamedTuple):
-    """From a baseline to the present settings, by one measure."""
+    """The change from a baseline to the present settings, by one measure."""
 
     difference: Difference
     fixed: int
@@ -23,11 +23,11 @@ def _labels(*runs: Judgement) -> list[str]:
 
 def _fixed_and_broken(
     baseline: Judgement, run: Judgement, measure: str
-) -> tuple[list[Links], list[Links]]:
+) -> tuple[list[LinkSet], list[LinkSet]]:
     labels = _labels(baseline, run)
     before, after = (Outcome([side.listing], labels) for side in (baseline, run))
 
-    def own_errors(side: Outcome, other: Outcome) -> list[Links]:
+    def own_errors(side: Outcome, other: Outcome) -> list[LinkSet]:
         missed, spurious = side.links_wrong_unlike(other)
         if measure == "link":
             return [missed, spurious]
@@ -40,7 +40,7 @@ def _fixed_and_broken(
 
 
 def change(baseline: Judgement, run: Judgement, measure: str) -> ScoreChange:
-    """Both are of the same dialogues."""
+    """The two judgements must be of the same dialogues."""
     labels, games = _labels(baseline, run), run.cases.games
     average = run.marks.average
     before, after = (
@@ -52,7 +52,7 @@ def change(baseline: Judgement, run: Judgement, measure: str) -> ScoreChange:
 
 
 def changed_links(baseline: Judgement, run: Judgement, measure: str) -> list[Hit]:
-    """The broken links, and then the fixed ones. Each is marked on the side that is wrong."""
+    """The broken links, and then the fixed ones, each with the mark of the run that is wrong."""
     fixed, broken = _fixed_and_broken(baseline, run, measure)
     return [
         hit

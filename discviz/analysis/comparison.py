@@ -14,15 +14,16 @@ from discviz.analysis.case import Cases
 from discviz.analysis.cdus import cdu_counts
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Counts
-from discviz.analysis.outcomes import Links, Outcome, changes
-from discviz.analysis.permutation import SHUFFLES, permutation_test
+from discviz.analysis.outcomes import LinkSet, Outcome, changes
 from discviz.analysis.significance import (
     LEVEL,
     MEASURES,
+    SHUFFLES,
     Difference,
     SystemCounts,
     differences,
     holm,
+    permutation_test,
 )
 from discviz.base.errors import DiscvizError
 from discviz.base.words import counted, some
@@ -33,7 +34,7 @@ _FEW_GAMES = 4
 
 
 class Mean(NamedTuple):
-    """A figure over seeds."""
+    """The mean of a figure over seeds."""
 
     value: float
     deviation: float | None
@@ -62,7 +63,7 @@ class ComparedSystem:
 
     @property
     def settings(self) -> str | None:
-        """As the seeds were really decoded. A lineup gives them all the same."""
+        """The settings that the seeds were decoded with, in words. None if none was decoded."""
         return " or ".join(dict.fromkeys(it.settings.describe() for it in self.decoded)) or None
 
     @property
@@ -70,14 +71,14 @@ class ComparedSystem:
         return f"{self.name} (in-sample)" if self.in_sample else self.name
 
     def counts(self, measure: str) -> list[Counts]:
-        """For each seed."""
+        """The counts of each seed."""
         return [getattr(seed.marks.tally, measure) for seed in self.seeds]
 
     @cached_property
     def cdus(self) -> list[Counts]:
         return cdu_counts(self.seeds)
 
-    def of_label(self, label: str) -> list[Counts]:
+    def label_counts(self, label: str) -> list[Counts]:
         return [seed.marks.by_label.get(label, Counts()) for seed in self.seeds]
 
 
@@ -96,7 +97,7 @@ class SystemPair(NamedTuple):
     """By measure, with Holm's correction over all pairs."""
 
     def verdict(self, measure: str) -> str | None:
-        """The test allows for chance, but not for a winner that was chosen on these dialogues."""
+        """Whether the two differ, in words. The test cannot allow for in-sample tuning."""
         if (p := self.p[measure]) is None:
             return None
         winner = self.b if self.differences[measure].gain > 0 else self.a
@@ -105,16 +106,17 @@ class SystemPair(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """What `compare` gives. Every seed is judged on the same dialogues."""
+    """Several systems, with every seed judged on the same dialogues."""
 
     systems: Sequence[ComparedSystem]
     subject: ComparedSystem
-    """The one that the others are set against, where a table has no room for all pairs."""
+    """The system that the others are set against, where a table has no room for all pairs."""
     notes: Sequence[str]
     test: Test = "t"
 
     @property
     def _run(self) -> Judgement:
+        """Any one seed, for what all share: the dialogues, the counting and the slice."""
         return self.subject.seeds[0]
 
     @cached_property
@@ -130,7 +132,7 @@ class Comparison:
         return {it: Outcome([seed.listing for seed in it.seeds], labels) for it in self.systems}
 
     @cached_property
-    def _samples(self) -> list[SystemCounts]:
+    def _counts(self) -> list[SystemCounts]:
         labels, run = list(self.labels), self._run
         games, average = run.cases.games, run.marks.average
         counts = ([seed.marks.dialogue_counts(labels) for seed in it.seeds] for it in self.systems)
@@ -138,9 +140,9 @@ class Comparison:
 
     @cached_property
     def pairs(self) -> list[SystemPair]:
-        found = [differences(a, b) for a, b in combinations(self._samples, 2)]
+        found = [differences(a, b) for a, b in combinations(self._counts, 2)]
         if self.test == "permutation" and len(self._run.cases) > 1:
-            tested = zip(found, permutation_test(self._samples), strict=True)
+            tested = zip(found, permutation_test(self._counts), strict=True)
             found = [{it: own[it]._replace(p=p[it]) for it in MEASURES} for own, p in tested]
         pairs = [
             SystemPair(a, b, own, dict.fromkeys(MEASURES))
@@ -153,17 +155,17 @@ class Comparison:
         return pairs
 
     def sliced(self, pattern: Pattern | None) -> "Comparison":
-        """Every figure and test on the links that match."""
-        rivals = {
+        """The same comparison on the links that match the pattern."""
+        compared = {
             it: ComparedSystem(it.name, [seed.sliced(pattern) for seed in it.seeds])
             for it in self.systems
         }
-        return replace(self, systems=list(rivals.values()), subject=rivals[self.subject])
+        return replace(self, systems=list(compared.values()), subject=compared[self.subject])
 
     def pair(self, one: ComparedSystem, other: ComparedSystem) -> SystemPair:
         return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
 
-    def alone(self, system: ComparedSystem) -> dict[str, Links]:
+    def alone(self, system: ComparedSystem) -> dict[str, LinkSet]:
         """By measure: the gold links that no other system gets right."""
         link, labelled = self.outcomes[system].found, self.outcomes[system].right
         for other in self.systems:
@@ -187,17 +189,18 @@ class Comparison:
 
     @property
     def decoding(self) -> str:
-        """The settings of each system that has any."""
+        """Sentences that give the settings of the systems that were decoded."""
         names = defaultdict(list)
-        for system in (system for system in self.systems if system.decoded):
-            bare = len(system.seeds) - len(system.decoded)
-            but = f" (but for {counted(bare, 'seed')} without scores)" if bare else ""
-            names[system.settings].append(system.name + but)
+        for system in self.systems:
+            if system.decoded:
+                unscored = len(system.seeds) - len(system.decoded)
+                but = f" (but for {counted(unscored, 'seed')} without scores)" if unscored else ""
+                names[system.settings].append(system.name + but)
         return " ".join(f"Settings of {', '.join(names[each])}: {each}." for each in names)
 
     @property
     def method(self) -> str:
-        """How the p-values came about; empty where there are none."""
+        """A sentence on how the p-values were computed; empty if there are none."""
         cases, pairs = self._run.cases, counted(len(self.pairs), "pair")
         if not self.pairs or len(cases) < 2:
             return ""
@@ -209,7 +212,10 @@ class Comparison:
                 f"{correction} It takes dialogues to be independent even within a game"
                 f"{', and ignores how seeds vary' if self.seeded else ''}."
             )
-        games, seeds = counted(_games(self._run), "game"), " and over seeds" if self.seeded else ""
+        games, seeds = (
+            counted(_game_count(self._run), "game"),
+            " and over seeds" if self.seeded else "",
+        )
         return f"Two-sided paired t-test over {dialogues} in {games}{seeds}, {correction}"
 
     def as_data(self) -> dict[str, Any]:
@@ -220,7 +226,7 @@ class Comparison:
             "correction": "holm",
             "test": self.method,
             "dialogues": len(run.cases),
-            "games": _games(run),
+            "games": _game_count(run),
             "distribution": run.distribution,
             "counting": run.counting,
             "reference": run.reference,
@@ -236,7 +242,7 @@ class Comparison:
             **{measure: _figures(system.counts(measure)) for measure in MEASURES},
             **({"cdu": _figures(system.cdus)} if system.cdus else {}),
             "labels": {
-                label: _figures(system.of_label(label)) | {"gold": gold}
+                label: _figures(system.label_counts(label)) | {"gold": gold}
                 for label, gold in self.labels.items()
             },
             "alone": {measure: len(links) for measure, links in self.alone(system).items()},
@@ -257,7 +263,7 @@ class Comparison:
         return data
 
 
-def _games(run: Judgement) -> int:
+def _game_count(run: Judgement) -> int:
     return len(np.unique(run.cases.games))
 
 
@@ -267,7 +273,7 @@ def _figures(seeds: Sequence[Counts]) -> dict[str, Any]:
 
 
 def compare(systems: Mapping[str, Sequence[Judgement]], subject: str | None = None) -> Comparison:
-    """On the dialogues that all were judged on. The subject is by default the first system."""
+    """Compare on the dialogues that all seeds share. The default subject is the first system."""
     if not systems or not all(systems.values()):
         raise DiscvizError("give at least one system, and at least one file for each")
     if subject is not None and subject not in systems:
@@ -285,16 +291,16 @@ def compare(systems: Mapping[str, Sequence[Judgement]], subject: str | None = No
         cases = dict(zip(run.cases.ids, run.cases, strict=True))
         return replace(run, cases=Cases.of(cases[id_] for id_ in shared))
 
-    rivals = {
+    compared = {
         name: ComparedSystem(name, list(map(narrowed, seeds))) for name, seeds in systems.items()
     }
-    ordered = list(rivals.values())
+    ordered = list(compared.values())
     notes = _notes(ordered)
     if lost := len(judged) - len(shared):
         notes.append(f"{counted(lost, 'dialogue')} that not all have, left out for all.")
     if len(ordered) > 1:
         notes += _cautions(ordered)
-    return Comparison(ordered, rivals[subject] if subject else ordered[0], notes)
+    return Comparison(ordered, compared[subject] if subject else ordered[0], notes)
 
 
 def _notes(systems: Sequence[ComparedSystem]) -> list[str]:
@@ -313,10 +319,11 @@ def _notes(systems: Sequence[ComparedSystem]) -> list[str]:
 
 
 def _cautions(systems: Sequence[ComparedSystem]) -> list[str]:
+    """Notes on how far the tests can be trusted."""
     run, notes = systems[0].seeds[0], []
     if len(run.cases) < 2:
         return ["A test needs two dialogues."]
-    if _games(run) < _FEW_GAMES:
+    if _game_count(run) < _FEW_GAMES:
         notes.append("With so few games, a difference may not hold for other games.")
     if sum(len(system.seeds) == 1 for system in systems) > 1:
         notes.append("Between systems with one seed each, a difference holds for those runs only.")

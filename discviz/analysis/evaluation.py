@@ -1,11 +1,12 @@
-"""Scoring a file of predictions, or of scores, against a gold corpus."""
+"""Scoring parsers' files of links or scores against a gold corpus, one file or several."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from discviz.analysis.cdus import cdu_counts
+from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.counting import Counting, convention
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.labels import under_labels_of
@@ -91,10 +92,10 @@ def predictions_in(
     part: Corpus | None = None,
     read_as: str | None = None,
 ) -> Corpus:
-    """A parser's file in any shape, ready for `trial` or `evaluate`, whose notes tell the rest.
+    """Read a parser's file of any shape, for `trial` or `evaluate`.
 
     `gold` is the whole corpus in its file's order, since the parser's file may follow that order.
-    `part` is what will be scored of it, if not all. The file may be about either.
+    `part` is the part of it that will be scored, if not all. The file may cover either.
     """
     path = Path(path)
     corpus = any_format.load_predictions(path, gold, layer=layer, progress=progress, part=part)
@@ -119,7 +120,7 @@ class Trial(NamedTuple):
     lineup: Lineup
     pairing: Pairing
     notes: list[str]
-    """What a reader must know of how the file was paired. The study says how it was read."""
+    """Notes on how the file was paired with gold. Those on how it was read are the study's."""
 
 
 def trial(
@@ -130,9 +131,9 @@ def trial(
     labels: Mapping[str, str] | None = None,
     system: System | None = None,
 ) -> Trial:
-    """The distribution is by default the one that the predictions record, else the system's.
+    """Pair a parser's file with gold. Scores are decoded by `system`, by default under `best`.
 
-    Scores are decoded with the settings of `system`, by default those of `best`.
+    The distribution is by default the one that the predictions record, or else the system's.
     """
     system = system or System.shipped()
     asked = distribution or predicted.record.get("distribution") or system.distribution
@@ -146,15 +147,16 @@ def trial(
     pairing = pair(gold.dialogues, predicted.dialogues)
     if not pairing.ties:
         raise DiscvizError(f"{predicted.name}: has no dialogue in common with {gold.name}")
-    predicted, notes = under_labels_of(gold, predicted.as_predictions(), labels or {}), []
-    predicted = paired(predicted, pairing)
+    predicted = paired(under_labels_of(gold, predicted.as_predictions(), labels or {}), pairing)
     name = predicted.name if predicted.name != gold.name else f"{predicted.name} (predicted)"
-    reference, layer = Layer(gold.name, gold), Layer(name, predicted)
+    reference, notes = Layer(gold.name, gold), []
+    study = Study(reference, Layer(name, predicted))
     system = replace(system, distribution=distribution)
     lineup = Lineup.of(reference, system, counting)
     if predicted.has_scores:
         lineup = lineup.with_system(replace(system, layer=name))
         lineup = lineup.renamed(lineup.judged, name)
+        check_rules(lineup.system, lineup.system.scorer(study.layers), gold)
         notes.append(f"{DECODED_BY} {system.settings.describe()}.")
     else:
         lineup = lineup.with_lane(Lane(lineup.steered, system, False)).with_lane(Lane(name))
@@ -170,18 +172,14 @@ def trial(
     )
     if not gold.has_cdus and distribution != "head":
         notes.append(f"{gold.name} has no CDUs to distribute: its links are taken as they are.")
-    study = Study(reference, layer)
-    if predicted.has_scores:
-        check_rules(lineup.system, lineup.system.scorer(study.layers), gold)
     return Trial(study, lineup, pairing, notes)
 
 
 def require_scores(files: Sequence[Corpus], system: System | None) -> None:
-    """Refuse a decoder's options where they would change nothing, and yet seem to."""
-    is_default = (
-        not system or system.settings == System.shipped("best", system.distribution).settings
-    )
-    if not (is_default or any(file.has_scores for file in files)):
+    """Refuse decoder options if no file has scores, since they would silently do nothing."""
+    if not system or any(file.has_scores for file in files):
+        return
+    if system.settings != System.shipped("best", system.distribution).settings:
         names = some([file.name for file in files])
         raise DiscvizError(f"{names}: links without scores are taken as they are, with no decoder")
 
@@ -202,8 +200,8 @@ def evaluate(
     """A gold dialogue without a prediction counts as missed."""
     require_gold(gold)
     require_scores([predicted], system)
-    setup = trial(gold, predicted, distribution, counting, labels, system)
-    run = replace(setup.study.analysable(setup.lineup), reference=gold.name)
+    paired_file = trial(gold, predicted, distribution, counting, labels, system)
+    run = replace(paired_file.study.analysable(paired_file.lineup), reference=gold.name)
     counts = run.marks.tally
     return Evaluation(
         counts.link,
@@ -215,7 +213,56 @@ def evaluate(
         len(gold.dialogues) - len(run.cases),
         run.in_sample,
         gold.partly_read or predicted.partly_read,
-        tuple(dict.fromkeys((*run.notes, *setup.notes))),
-        setup.pairing,
+        tuple(dict.fromkeys((*run.notes, *paired_file.notes))),
+        paired_file.pairing,
         run,
     )
+
+
+def read_as_by_system(
+    read_as: str | Mapping[str, str] | None, names: Collection[str]
+) -> Mapping[str, str | None]:
+    """How each system's files are to be read, from one way for all or from some by name."""
+    if not isinstance(read_as, Mapping):
+        return dict.fromkeys(names, read_as)
+    if unknown := [name for name in read_as if name not in names]:
+        raise DiscvizError(f"--read-as names {unknown[0]!r}, which is none of the systems")
+    return read_as
+
+
+def compare_files(
+    gold: Corpus,
+    systems: Mapping[str, Sequence[Corpus]],
+    distribution: Distribution | None = None,
+    counting: Counting = "links",
+    labels: Mapping[str, str] | None = None,
+    subject: str | None = None,
+    progress: Progress = silent,
+    system: System | None = None,
+) -> Comparison:
+    """Compare systems that have a file for each seed, by default under the files' distribution."""
+    require_gold(gold)
+    files = [file for seeds in systems.values() for file in seeds]
+    require_scores(files, system)
+    recorded = [(made, file.name) for file in files if (made := file.record.get("distribution"))]
+    if recorded and not distribution:
+        common, first = recorded[0]
+        for made, name in recorded:
+            if made != common:
+                raise DiscvizError(
+                    f"{first} records the {common} distribution, and {name} the {made} one. "
+                    "Choose one with --distribution"
+                )
+        distribution = cast(Distribution, common)  # `trial` checks it.
+    # One study for all, so that the gold is distributed once.
+    study = Study()
+    runs: dict[str, list[Judgement]] = {name: [] for name in systems}
+    for name, seeds in systems.items():
+        for file in seeds:
+            progress(sum(map(len, runs.values())), len(files))
+            paired_file = trial(gold, file, distribution, counting, labels, system)
+            study.layers = paired_file.study.layers
+            run = study.analysable(paired_file.lineup)
+            notes = (*run.notes, *paired_file.notes)
+            runs[name].append(replace(run, judged=file.name, reference=gold.name, notes=notes))
+    return compare(runs, subject)

@@ -14,25 +14,26 @@ from discviz.base.arrays import Indices, Mask, among
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
+class LinkSet:
     """A set of pairs or of labelled links, each with a mark that stands for it."""
 
     keys: Indices
-    """In order."""
+    """Sorted, and each once."""
     rows: Indices
+    """For each key, the row of its mark in `listing`."""
     listing: Listing
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __and__(self, other: "Links") -> "Links":
+    def __and__(self, other: "LinkSet") -> "LinkSet":
         return self.where(among(self.keys, other.keys))
 
-    def __sub__(self, other: "Links") -> "Links":
+    def __sub__(self, other: "LinkSet") -> "LinkSet":
         return self.where(~among(self.keys, other.keys))
 
-    def where(self, flags: Mask) -> "Links":
-        return Links(self.keys[flags], self.rows[flags], self.listing)
+    def where(self, flags: Mask) -> "LinkSet":
+        return LinkSet(self.keys[flags], self.rows[flags], self.listing)
 
     def hits(self, note: str = "") -> list[Hit]:
         own = replace(self.listing, marks=self.listing.marks[self.rows])
@@ -40,40 +41,41 @@ class Links:
 
 
 class Outcome:
-    """One system's marks, sorted once so that it can be set beside many others."""
+    """One system's right and wrong links, as sets that can be compared with other systems'."""
 
     def __init__(self, seeds: Sequence[Listing], labels: Sequence[str]) -> None:
         """All systems that are to be compared need the same `labels`."""
         marks = merged([seed.marks for seed in seeds]).with_names(labels)
         listing, links = Listing(marks, seeds[0].ids), marks.pairs * len(labels) + marks.gold
 
-        def chosen(keys: Indices, flags: Mask, votes: float = 0) -> Links:
-            """The flagged ones that more than so many seeds have."""
+        def chosen(keys: Indices, flags: Mask, votes: float = 0) -> LinkSet:
+            """The keys of the flagged marks, if more than `votes` seeds have them."""
             rows = np.flatnonzero(flags)
             keys, firsts, counts = np.unique(keys[rows], return_index=True, return_counts=True)
-            return Links(keys, rows[firsts], listing).where(counts > votes)
+            return LinkSet(keys, rows[firsts], listing).where(counts > votes)
 
         in_gold, predicted, half = marks.gold != NONE, marks.predicted != NONE, len(seeds) / 2
         pairs, first = marks.pairs, ~marks.repeat
         self.found = chosen(pairs, first & in_gold & predicted, half)
-        """The gold pairs that it links, whatever the label."""
+        """The gold pairs that the system links, whatever the label."""
         self.right = chosen(links, marks.verdicts == RIGHT, half)
+        """The gold links that the system predicts with their label."""
         self._missed = chosen(pairs, first & ~predicted) - self.found
         self._spurious = chosen(pairs, first & ~in_gold, half)
         lacks_label = (marks.verdicts == MISLABELLED) | (marks.repeat & ~predicted)
         self._mislabelled = chosen(links, lacks_label & among(pairs, self.found.keys)) - self.right
 
-    def links_wrong_unlike(self, other: "Outcome") -> list[Links]:
-        """The missed and the spurious links that the other does not have."""
+    def links_wrong_unlike(self, other: "Outcome") -> list[LinkSet]:
+        """The missed links and the spurious links that the other system does not have wrong."""
         return [self._missed - other._missed, self._spurious - other._spurious]
 
-    def labels_wrong_unlike(self, other: "Outcome") -> list[Links]:
-        """On links that both find."""
+    def labels_wrong_unlike(self, other: "Outcome") -> list[LinkSet]:
+        """The mislabelled links that the other system has right."""
         return [self._mislabelled & other.right]
 
 
-def changes(before: Outcome, after: Outcome) -> dict[tuple[str, str], list[Links]]:
-    """By measure, and by `fixed` or `broken`. Each mark is of the side that is wrong."""
+def changes(before: Outcome, after: Outcome) -> dict[tuple[str, str], list[LinkSet]]:
+    """The links that changed, by measure and `fixed` or `broken`, each with the wrong mark."""
     return {
         ("link", "fixed"): before.links_wrong_unlike(after),
         ("link", "broken"): after.links_wrong_unlike(before),

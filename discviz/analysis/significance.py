@@ -1,8 +1,13 @@
-"""Whether chance could explain a difference in F1: that of dialogues, of games and of seeds."""
+"""F1 from arrays of counts, and tests of whether chance could explain a difference in F1.
+
+The t-test allows for chance in the dialogues, the games and the seeds. The permutation test, also
+known as approximate randomisation, allows for the dialogues only.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +19,13 @@ from discviz.base.arrays import Floats
 
 MEASURES = ("link", "labelled")
 LEVEL = 0.05
+SHUFFLES = 10_000
+_SHUFFLES_AT_ONCE = 500
+_ROUNDING = 1e-7
 
 
 def f1(totals: DialogueCounts, average: str = "micro") -> Floats:
-    """Turns the last two axes, classes by counts, into one: the F1 for each of `MEASURES`."""
+    """The F1 for each of `MEASURES`, on a last axis that replaces those of classes and counts."""
     right, predicted, gold = np.moveaxis(totals, -1, 0)
     return _averaged(2 * right, predicted + gold, totals, average)
 
@@ -30,7 +38,7 @@ def ratios(totals: DialogueCounts, average: str) -> Floats:
 
 
 def _averaged(part: Floats, whole: Floats, totals: DialogueCounts, average: str) -> Floats:
-    """The share for unlabelled links, and its mean over the classes of labelled ones."""
+    """`part / whole` for unlabelled links, and its mean over the classes of labelled ones."""
     scores = part / np.where(whole > 0, whole, 1)
     predicted, gold = totals[..., 1:, 1], totals[..., 1:, 2]
     weights = gold if average == "weighted" else predicted + gold > 0
@@ -43,9 +51,9 @@ class _Parts(NamedTuple):
     """Dialogues, or games, as independent parts of a score."""
 
     influence: Floats
-    """Seeds by parts by measures: how far the part moves the F1."""
+    """By seed, part and measure: how far the part moves the F1."""
     shares: Floats
-    """Parts by measures: its share of the links."""
+    """By part and measure: the part's share of the links."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +61,13 @@ class SystemCounts:
     """One system's counts on the dialogues, for each of its seeds."""
 
     counts: DialogueCounts
-    """With seeds as a further, first axis."""
+    """`DialogueCounts` for each seed, stacked on a new first axis."""
     games: NDArray[np.intp]
     average: str = "micro"
 
     @cached_property
     def f1(self) -> Floats:
-        """Seeds by measures."""
+        """A row for each seed, and a column for each measure."""
         return f1(self.counts.sum(axis=1), self.average)
 
     @cached_property
@@ -77,7 +85,7 @@ class SystemCounts:
         return self._parts(sums)
 
     def _parts(self, counts: DialogueCounts) -> _Parts:
-        """By leaving out each part in turn, which serves any average over labels."""
+        """A jackknife: each part is left out in turn. That suits any average over labels."""
         links = counts[..., 1:].sum(axis=(0, 3))
         sizes = np.column_stack([links[:, 0], links[:, 1:].sum(axis=1)])
         shares = sizes / np.maximum(sizes.sum(axis=0), 1)
@@ -86,12 +94,12 @@ class SystemCounts:
 
 
 class Difference(NamedTuple):
-    """Two systems' mean F1 on the same dialogues. With under two of those there is no test."""
+    """Two systems' mean F1 on the same dialogues. A test needs at least two dialogues."""
 
     first: float
     second: float
     interval: tuple[float, float] | None = None
-    """95% for `gain`."""
+    """The 95% confidence interval of `gain`."""
     p: float | None = None
     """Two-sided."""
 
@@ -111,18 +119,19 @@ class Difference(NamedTuple):
 
     @property
     def clear(self) -> bool:
+        """Whether the difference is significant at `LEVEL`."""
         return self.p is not None and self.p < LEVEL
 
 
 class _Variance(NamedTuple):
-    """An estimate, with its degrees of freedom."""
+    """An estimate of a variance, with its degrees of freedom."""
 
     size: float
     freedom: float
 
 
-def _between(first: _Parts, second: _Parts, measure: int) -> _Variance:
-    """Of the gain, corrected for few parts of unequal size by the method of Bell and McCaffrey."""
+def _variance_of_parts(first: _Parts, second: _Parts, measure: int) -> _Variance:
+    """The gain's variance, with Bell and McCaffrey's correction for few parts of unequal size."""
     influence = second.influence[..., measure].mean(0) - first.influence[..., measure].mean(0)
     shares = (first.shares[:, measure] + second.shares[:, measure]) / 2
     if np.count_nonzero(shares) < 2:
@@ -132,10 +141,13 @@ def _between(first: _Parts, second: _Parts, measure: int) -> _Variance:
     return _Variance(np.sum(influence**2 / (1 - shares)), freedom)
 
 
-def _of_text(first: SystemCounts, second: SystemCounts, measure: int) -> _Variance:
-    """Dialogues alone would overlook that a system suits some games. Games alone are too few."""
-    dialogues = _between(first.by_dialogue, second.by_dialogue, measure)
-    games = _between(first.by_game, second.by_game, measure)
+def _variance_of_text(first: SystemCounts, second: SystemCounts, measure: int) -> _Variance:
+    """The larger of the variances over dialogues and over games.
+
+    Dialogues alone would overlook that a system suits some games, and games alone are too few.
+    """
+    dialogues = _variance_of_parts(first.by_dialogue, second.by_dialogue, measure)
+    games = _variance_of_parts(first.by_game, second.by_game, measure)
     if games.size <= dialogues.size:
         return dialogues
     # Satterthwaite: the more of the variance is due to games, the fewer degrees of freedom.
@@ -145,7 +157,7 @@ def _of_text(first: SystemCounts, second: SystemCounts, measure: int) -> _Varian
     )
 
 
-def _of_seeds(first: SystemCounts, second: SystemCounts, measure: int) -> _Variance:
+def _variance_of_seeds(first: SystemCounts, second: SystemCounts, measure: int) -> _Variance:
     """A system with one seed is taken to vary as the other does, if that has several."""
     sides = [side.f1[:, measure] for side in (first, second)]
     known = [side for side in sides if len(side) > 1]
@@ -158,14 +170,17 @@ def _of_seeds(first: SystemCounts, second: SystemCounts, measure: int) -> _Varia
     return _Variance(size, weights.sum() ** 2 / np.sum(weights**2 / (seeds - 1)))
 
 
-def _test(
+def _t_test(
     first: SystemCounts, second: SystemCounts, measure: int, gain: float
 ) -> tuple[tuple[float, float], float]:
     """The interval and the p-value, by a paired t-test with random effects of game and seed."""
     # SciPy is slow to import, and the window loads this module as it starts.
     from scipy.special import chdtri, stdtr, stdtrit
 
-    text, seeds = _of_text(first, second, measure), _of_seeds(first, second, measure)
+    text, seeds = (
+        _variance_of_text(first, second, measure),
+        _variance_of_seeds(first, second, measure),
+    )
     error, freedom = float(np.sqrt(text.size + seeds.size)), text.freedom
     if seeds.size:
         # A few seeds often lie close by chance, so their part is taken at its upper quartile.
@@ -188,7 +203,7 @@ def differences(first: SystemCounts, second: SystemCounts) -> dict[str, Differen
     found = {}
     for measure, name in enumerate(MEASURES):
         before, after = (float(side.f1[:, measure].mean()) for side in (first, second))
-        tested = _test(first, second, measure, after - before) if len(first.games) > 1 else ()
+        tested = _t_test(first, second, measure, after - before) if len(first.games) > 1 else ()
         found[name] = Difference(before, after, *tested)
     return found
 
@@ -199,3 +214,27 @@ def holm(raw: Sequence[float]) -> list[float]:
     corrected = np.empty(len(raw))
     corrected[order] = np.maximum.accumulate(np.sort(raw) * np.arange(len(raw), 0, -1))
     return [min(float(p), 1.0) for p in corrected]
+
+
+def permutation_test(systems: Sequence[SystemCounts]) -> list[dict[str, float]]:
+    """For each pair of systems, by measure: how often chance gives as great a difference in F1.
+
+    A shuffle swaps the two systems' outputs on each dialogue, with a chance of one half. A system
+    with several seeds has their mean counts. The same input always gives the same p.
+    """
+    counts = np.stack([system.mean_counts for system in systems], axis=1)
+    totals, average = counts.sum(axis=0), systems[0].average
+    pairs = list(combinations(range(len(systems)), 2))
+    seen = [abs(f1(totals[a], average) - f1(totals[b], average)) for a, b in pairs]
+    chance, as_great = np.random.default_rng(0), np.zeros((len(pairs), len(MEASURES)))
+    for _ in range(SHUFFLES // _SHUFFLES_AT_ONCE):
+        swaps = chance.integers(2, size=(_SHUFFLES_AT_ONCE, len(counts)), dtype=bool)
+        swapped = np.tensordot(swaps.astype(float), counts, axes=1)
+        for number, (a, b) in enumerate(pairs):
+            moved = swapped[:, b] - swapped[:, a]
+            # Rounding must not leave a trace of a label that the swaps took away.
+            first, second = (it.round(6) for it in (totals[a] + moved, totals[b] - moved))
+            shuffled = abs(f1(first, average) - f1(second, average))
+            as_great[number] += (shuffled >= seen[number] - _ROUNDING).sum(axis=0)
+    p_values = (as_great + 1) / (SHUFFLES + 1)
+    return [dict(zip(MEASURES, own, strict=True)) for own in p_values.tolist()]

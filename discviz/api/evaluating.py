@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from discviz.analysis import evaluation
+from discviz.analysis.breakdowns import TABLES
 from discviz.analysis.comparison import Test
 from discviz.analysis.counting import Counting
+from discviz.analysis.evaluation import compare_files, read_as_by_system
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.labels import label_map, read_label_map
-from discviz.analysis.parser_files import compare_files, read_as_by_system
-from discviz.analysis.records import records
+from discviz.analysis.matching import ROOT
 from discviz.analysis.weak_spots import weak_spots
 from discviz.api.arguments import PATH, check
 from discviz.api.inputs import Gold, Labels, Predicted, gold_of, predictions_of, system_of
 from discviz.api.results import Compared, Evaluated, Records, as_kind
+from discviz.base.errors import DiscvizError
 from discviz.base.process import collector_paused
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Value
@@ -114,10 +117,54 @@ def errors(
     of parents`, `origin in a CDU` and `dialogue`.
     """
     found = evaluate(gold, predicted, **options)
-    rows = records(found.run if where is None else found.run.sliced(parse_pattern(where)), table)
+    run = found.run if where is None else found.run.sliced(parse_pattern(where))
+    rows = _table_records(run, table)
     if found.notes:
         warnings.warn(" ".join(found.notes), stacklevel=2)
-    return Records(rows)
+    return Records(
+        row | {"distribution": run.distribution, "counting": run.counting} for row in rows
+    )
+
+
+def _table_records(run: Judgement, table: str) -> list[dict[str, object]]:
+    """`table` is `links`, or a title of the Errors tab in any case, with or without its `By`."""
+    makers = {title.lower().removeprefix("by "): make for title, make in TABLES.items()}
+    name = str(table).lower().removeprefix("by ")
+    if name == "links":
+        return _link_records(run)
+    if name not in makers:
+        raise DiscvizError(f"the table {table!r} is not one of links, {', '.join(makers)}")
+    header, rows = makers[name](run).values()
+    keys = ["name", *header[1:]]
+    if name != "confusion matrix":  # Its columns are labels, which keep their spelling.
+        keys = [key.lower().replace(" ", "_") for key in keys]
+    return [dict(zip(keys, row, strict=True)) for row in rows]
+
+
+def _link_records(run: Judgement) -> list[dict[str, object]]:
+    """A record for each mark: a gold and a predicted link on one pair of EDUs share one."""
+    dialogues = {dialogue.id: dialogue for dialogue in run.cases.dialogues}
+    rows = []
+    for id_, mark, *_ in run.hits:
+        dialogue, has_source = dialogues[id_], mark.source != ROOT and not mark.invented
+        source = dialogue.edus[mark.source] if has_source else None
+        target = dialogue.edus[mark.target]
+        row: dict[str, object] = {
+            "dialogue": id_,
+            "game": dialogue.game,
+            "source": mark.source if source else None,
+            "target": mark.target,
+            "distance": abs(mark.target - mark.source) if source else None,
+            "gold": mark.gold,
+            "predicted": mark.predicted,
+            "verdict": mark.verdict,
+            "source_speaker": source.speaker if source else None,
+            "target_speaker": target.speaker,
+            "source_text": source.text if source else None,
+            "target_text": target.text,
+        }
+        rows.append(row)
+    return rows
 
 
 def slices(
@@ -138,7 +185,7 @@ def slices(
 
 
 def _seeds(given: Any, gold: Corpus) -> Sequence[Any]:
-    """A list is of seeds if each item is a whole run, and not the answer for one dialogue."""
+    """A system's seeds. A list holds seeds if each item is a whole run, not a dialogue's answer."""
 
     def is_run(item: object) -> bool:
         if isinstance(item, Mapping):

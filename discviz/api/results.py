@@ -38,7 +38,7 @@ def _table(records: Sequence[Mapping[str, Any]]) -> Table:
 
 
 def as_kind(kind: type[T], value: Any, **more: object) -> T:
-    """The value as one of the classes below, with the further fields that it has."""
+    """A dataclass value as an instance of its subclass `kind`, whose extra fields are `more`."""
     return kind(**{each.name: getattr(value, each.name) for each in fields(value)}, **more)
 
 
@@ -54,7 +54,7 @@ class Parse(Result):
     """What `decode` gives."""
 
     record: Mapping[str, Any] = field(kw_only=True, repr=False, compare=False)
-    """What qualifies a score of these links, under the keys of a corpus's record."""
+    """How the links were made, with the same keys as a corpus's record."""
 
     def _repr_html_(self) -> str:
         records = [link._asdict() for link in self.links]

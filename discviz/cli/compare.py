@@ -104,9 +104,8 @@ def command(
     counted.
     """
     from discviz.analysis.comparison_tables import table_of
-    from discviz.analysis.evaluation import predictions_in
+    from discviz.analysis.evaluation import compare_files, predictions_in, read_as_by_system
     from discviz.analysis.labels import read_label_map
-    from discviz.analysis.parser_files import compare_files, read_as_by_system
     from discviz.report.tables import as_text
     from discviz.structure.patterns import parse_pattern
 
@@ -145,7 +144,7 @@ def command(
 
 
 def _table_name(table: str | None, by: str | None, measure: str | None) -> str:
-    from discviz.analysis.comparison_breakdowns import measure_of
+    from discviz.analysis.comparison_tables import measure_of
 
     if by is None:
         if measure is not None:
