@@ -1,4 +1,4 @@
-"""Where a parser fails: the same marks, sorted in several ways."""
+"""Where a parser fails: its marks put in groups in several ways, and each group scored."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -32,13 +32,13 @@ SCORE_COLUMNS = (
 )
 _GOLD, _PREDICTED = (MISSED, MISLABELLED, RIGHT), (SPURIOUS, MISLABELLED, RIGHT)
 _ERRORS = (MISSED, SPURIOUS, MISLABELLED)
-_AS = "Gold label as predicted label."
+_CONFUSION_NOTE = "Gold label as predicted label."
 
 Facet = Callable[[Cases, Marks], Groups]
 
 
 def _header(run: Judgement, *columns: str) -> tuple[str, ...]:
-    """A slice is named in the corner, so that even a CSV file, which has no caption, says it."""
+    """The corner names the slice, since a CSV file has no caption to do so."""
     return (f"where {run.where}" if run.where else "", *columns)
 
 
@@ -47,12 +47,16 @@ def _axis(run: Judgement, rows: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _Scores:
-    """The figures of each group and, last, of all. Of a thousand rows, few are ever looked at."""
+class _GroupScores:
+    """The counts and ratios of each group, and last of all groups together.
+
+    Cells are made on demand, since few of a thousand rows are ever looked at.
+    """
 
     listing: Listing
     groups: Groups
     order: list[int]
+    """The group of each row."""
     verdicts: NDArray[np.int64]
     ratios: NDArray[np.float64]
 
@@ -64,8 +68,10 @@ class _Scores:
 
         def cell(verdicts: Sequence[int], ratio: float | None = None) -> Cell:
             number = int(self.verdicts[group, list(verdicts)].sum())
-            value = number if ratio is None else ratio if number else None
-            return Cell(value, self.listing.hits(inside, verdicts))
+            hits = self.listing.hits(inside, verdicts)
+            if ratio is None:
+                return Cell(number, hits)
+            return Cell(ratio if number else None, hits)
 
         link, labelled = self.ratios[group].tolist()
         name = ALL if whole else self.groups.names[group]
@@ -91,12 +97,12 @@ def _scores_by(
     links = verdicts.sum(axis=1)
     order = np.flatnonzero(links[:-1])
     if worst_first:
-        # A plain count of errors would only find the longest.
+        # By errors beyond the overall rate, since a plain count would only find the largest groups.
         errors = links - verdicts[:, RIGHT]
         excess = errors * links[-1] - links * errors[-1]
         order = order[np.argsort(-excess[order], kind="stable")]
     figures = ratios(counts, marks.average)
-    scores = _Scores(run.listing, groups, [*order.tolist(), size], verdicts, figures)
+    scores = _GroupScores(run.listing, groups, [*order.tolist(), size], verdicts, figures)
     header = _header(run, *SCORE_COLUMNS)
     plot = Plot(
         _axis(run, rows),
@@ -128,16 +134,16 @@ def by_label(run: Judgement) -> Table:
             Cell(counts.f1 if counts.gold or counts.predicted else None, every),
         ]
 
-    rows = [
-        row(name, marks.by_label[name], marks.gold == label, marks.predicted == label)
-        for label in _labels(marks)
-        for name in [marks.names[label]]
-    ]
+    rows = []
+    for label in _labels(marks):
+        name = marks.names[label]
+        rows.append(row(name, marks.by_label[name], marks.gold == label, marks.predicted == label))
     pooled = sum(marks.by_label.values(), Counts())
     rows.append(row(ALL, pooled, marks.gold != NONE, marks.predicted != NONE))
-    if (average := marks.average) != "micro":
+    if marks.average != "micro":
         means = [Cell(mean, hits()) for mean in marks.tally.labelled.ratios.values()]
-        rows.append([Cell(f"{average.capitalize()} average", hits()), *[Cell(None)] * 3, *means])
+        name = f"{marks.average.capitalize()} average"
+        rows.append([Cell(name, hits()), *[Cell(None)] * 3, *means])
     header = _header(run, "Gold", "Predicted", "Right", "Precision", "Recall", "F1")
     note = "A link is right when its ends and its label are."
     plot = Plot(_axis(run, "label"), "Score", [header.index("Precision"), header.index("Recall")])
@@ -145,7 +151,7 @@ def by_label(run: Judgement) -> Table:
 
 
 def confusion(run: Judgement) -> Table:
-    """The margins come first, where a small view shows them."""
+    """The confusion matrix. Missed and spurious links come first, where a small view shows them."""
     listing = run.whole_listing
     marks, counts = listing.marks, listing.marks.confusions
     labels, most = [NONE, *_labels(marks)], max(counts.values(), default=1)
@@ -158,30 +164,29 @@ def confusion(run: Judgement) -> Table:
 
     rows = []
     for gold in labels:
-        name = Cell(
-            "Spurious" if gold == NONE else marks.names[gold], listing.hits(marks.gold == gold)
-        )
-        rows.append([name, *(cell(gold, predicted) for predicted in labels)])
+        name = "Spurious" if gold == NONE else marks.names[gold]
+        cells = (cell(gold, predicted) for predicted in labels)
+        rows.append([Cell(name, listing.hits(marks.gold == gold)), *cells])
     header = _header(run, "Missed", *(run.inventory.short(marks.names[it]) for it in labels[1:]))
     note = "Gold labels down, predicted labels across."
     return Table("Confusion matrix", header, rows, note, ("Gold label", "Predicted label"))
 
 
-def _confusion(run: Judgement, listing: Listing, pair: tuple[int, int]) -> Cell:
+def _confusion_cell(run: Judgement, listing: Listing, pair: tuple[int, int]) -> Cell:
     """The marks with this gold and this predicted label, as in `QAP as Comm`."""
     names = (run.inventory.short(listing.marks.names[it]) for it in pair if it != NONE)
     return Cell(" as ".join(names), listing.confused(*pair))
 
 
 def confused_labels(run: Judgement) -> Table:
-    """The cells off the matrix's diagonal as rows, which several systems can share."""
+    """A row for each cell off the matrix's diagonal, so that systems can be set side by side."""
     listing, counts, rows = run.whole_listing, run.whole_listing.marks.confusions, []
     for pair in sorted(counts, key=lambda pair: -counts[pair]):
         if NONE not in pair and pair[0] != pair[1]:
-            name = _confusion(run, listing, pair)
+            name = _confusion_cell(run, listing, pair)
             rows.append([name, name._replace(value=counts[pair])])
     plot = Plot(_axis(run, "confusion"), "Links", [1])
-    return Table("Confused labels", _header(run, "Links"), rows, _AS, plot=plot)
+    return Table("Confused labels", _header(run, "Links"), rows, _CONFUSION_NOTE, plot=plot)
 
 
 def kinds_of_error(run: Judgement) -> Table:
@@ -194,13 +199,13 @@ def kinds_of_error(run: Judgement) -> Table:
         gain = mended[~inside | (marks.gold != NONE)].tally.labelled.f1 - now
         own = replace(run.listing, marks=marks[inside])
         counts, verdicts = own.marks.confusions, np.bincount(own.marks.verdicts, minlength=4)
-        # A wrong parent is both missed and spurious, and the gold label says more.
+        # A wrong parent gives a missed link and a spurious one. Prefer the missed one's gold label.
         commonest = max(counts, key=lambda pair: (pair[0] != NONE, counts[pair]), default=None)
         return [
             Cell(name, own.hits(verdicts=None)),
             Cell(gain, own.hits(verdicts=None), signed=True),
             *(Cell(int(verdicts[it]), own.hits(verdicts=[it])) for it in _ERRORS),
-            _confusion(run, own, commonest) if commonest else Cell(""),
+            _confusion_cell(run, own, commonest) if commonest else Cell(""),
         ]
 
     rows = [row(names[kind], wrong & (kinds == kind)) for kind in np.unique(kinds[wrong]).tolist()]
@@ -213,19 +218,20 @@ def kinds_of_error(run: Judgement) -> Table:
 
 
 class Breakdown(NamedTuple):
-    """A table of one system's marks."""
+    """A way to make a table of one system's marks."""
 
     title: str
     make: Callable[[Judgement], Table]
     measures: tuple[str, ...]
     """The columns in which systems can be compared, the usual one first."""
     note: str = ""
-    """For a table of several systems."""
+    """The note under the table that compares several systems."""
 
 
-def _scores(
+def _by_facet(
     rows: str, facet: Facet, note: str = "", scale: bool = False, worst_first: bool = False
 ) -> Breakdown:
+    """`rows` says what the groups are, and `scale` whether they are steps on a scale."""
     make = partial(_scores_by, rows, facet, note, scale, worst_first)
     measures = ("Labelled F1", *(it for it in SCORE_COLUMNS[1:] if it != "Labelled F1"))
     return Breakdown(f"By {rows}", make, measures, note)
@@ -239,22 +245,22 @@ BREAKDOWNS = {
         "F1 if mended is what mending the kind would add to labelled F1.",
     ),
     "label": Breakdown("By label", by_label, ("F1", "Precision", "Recall", "Predicted", "Right")),
-    "confusion": Breakdown("Confused labels", confused_labels, ("Links",), _AS),
-    "distance": _scores("link length", facets.distance, scale=True),
-    "turn": _scores("turn", facets.turn),
-    "speaker": _scores("speaker", facets.speaker),
-    "size": _scores("dialogue length", facets.size, scale=True),
-    "parents": _scores(
+    "confusion": Breakdown("Confused labels", confused_labels, ("Links",), _CONFUSION_NOTE),
+    "distance": _by_facet("link length", facets.distance, scale=True),
+    "turn": _by_facet("turn", facets.turn),
+    "speaker": _by_facet("speaker", facets.speaker),
+    "size": _by_facet("dialogue length", facets.size, scale=True),
+    "parents": _by_facet(
         "number of parents",
         facets.parents,
         "By the number of gold parents of the link's target.",
         scale=True,
     ),
-    "cdu": _scores(
+    "cdu": _by_facet(
         "origin in a CDU", facets.cdu, "A spurious link counts with the gold links into its target."
     ),
-    "game": _scores("game", facets.game),
-    "dialogue": _scores(
+    "game": _by_facet("game", facets.game),
+    "dialogue": _by_facet(
         "dialogue",
         facets.dialogue,
         "The worst first: those with most errors beyond the usual for their size.",

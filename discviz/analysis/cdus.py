@@ -30,16 +30,18 @@ def exact_matches(dialogues: Iterable[Dialogue], predictions: Iterable[Extents])
 
 
 def cdu_counts(seeds: Sequence[Judgement]) -> list[Counts]:
-    """For each seed of a system. Empty unless gold and some seed have CDUs, and on a slice."""
+    """The counts of each seed. There are none for a slice, or unless gold and a seed have CDUs."""
     if not any(run.layer and run.layer.corpus.has_cdus and not run.where for run in seeds):
         return []
-    counts = list(map(_counts, seeds))
+    counts = [
+        exact_matches(run.cases.dialogues, (_predicted(run, it) for it in run.cases.dialogues))
+        for run in seeds
+    ]
     return counts if any(each.gold and each.predicted for each in counts) else []
 
 
-def _counts(run: Judgement) -> Counts:
-    dialogues, layer = [case.dialogue for case in run.cases], run.layer
-    said = (layer.on(dialogue) if layer else None for dialogue in dialogues)
-    if layer and not layer.opened.predicted:
-        said = (own and confirmed(own) for own in said)
-    return exact_matches(dialogues, map(extents, said))
+def _predicted(run: Judgement, dialogue: Dialogue) -> Extents:
+    """The judged layer's CDUs. In a person's layer, only the confirmed ones count."""
+    if not (run.layer and (judged := run.layer.on(dialogue))):
+        return Counter()
+    return extents(judged if run.layer.opened.predicted else confirmed(judged))

@@ -35,7 +35,8 @@ def constraints_to_study(settings: Settings) -> list[Studied]:
     for name in settings.constraints:
         values = constraint_of(name).usual
         if name in in_force(settings):
-            values = (*(values if len(values) > 1 else ()), settings.values[name])
+            others = values if len(values) > 1 else ()
+            values = (*others, settings.values[name])
         studied += [(name, value) for value in dict.fromkeys(values)]
     return studied
 
@@ -44,28 +45,29 @@ class Fit(NamedTuple):
     """How well gold itself keeps one constraint."""
 
     dialogues: list[Hit]
-    """One link of each dialogue that breaks it."""
+    """One link of each dialogue that breaks the constraint."""
     breaches: list[Hit]
-    """The gold links that take part."""
+    """The gold links that take part in a violation."""
     lost: list[Hit]
     """The gold links that a best graph under this constraint alone must do without."""
     gold: Counter[str]
     """The number of gold links, by label."""
     unsolved: list[str]
+    """The dialogues whose best graph was not found, so that `lost` may be too long."""
 
     @property
     def best_recall(self) -> float:
         return 1 - len(self.lost) / max(1, self.gold.total())
 
 
-class Cost(NamedTuple):
+class ConstraintCost(NamedTuple):
     """One row of the report's table of constraints."""
 
     title: str
     state: Literal["on", "off", "unused"]
     fit: Fit
     scores: tuple[Tally, Tally] | None
-    """With it and without it; None if the decoder does not read it."""
+    """With the constraint and without it; None if the decoder does not read it."""
 
 
 def _hits(case: Case, links: Iterable[Link], note: str) -> list[Hit]:
@@ -73,6 +75,7 @@ def _hits(case: Case, links: Iterable[Link], note: str) -> list[Hit]:
 
 
 def against_gold(run: Judgement, name: str, value: Value, progress: Progress) -> Fit:
+    """Where gold breaks a constraint, and which gold links it costs under perfect scores."""
     alone = unconstrained().with_values({"threshold": 0.01, name: value})
     fit = Fit([], [], [], Counter(link.label for case in run.cases for link in case.gold), [])
     breaking = []
@@ -93,19 +96,21 @@ def against_gold(run: Judgement, name: str, value: Value, progress: Progress) ->
     return fit
 
 
-def cost(run: Judgement, constraint: Studied, progress: Progress = silent) -> Cost:
+def cost(run: Judgement, constraint: Studied, progress: Progress = silent) -> ConstraintCost:
     name, value = constraint
     with_it = run.settings.with_values({name: value})
     title = titled(with_it, name)
     fit = against_gold(run, name, value, subprogress(progress, 0, 3))
     if not applies(name, run.settings):
-        return Cost(title, "unused", fit, None)
+        return ConstraintCost(title, "unused", fit, None)
     on = run.under(with_it, subprogress(progress, 1, 3))
     off = run.under(with_it.without([name]), subprogress(progress, 2, 3))
-    return Cost(title, "on" if on is run else "off", fit, (on.marks.tally, off.marks.tally))
+    return ConstraintCost(
+        title, "on" if on is run else "off", fit, (on.marks.tally, off.marks.tally)
+    )
 
 
-def cost_table(costs: Sequence[Cost]) -> Table:
+def cost_table(costs: Sequence[ConstraintCost]) -> Table:
     rows = []
     for each in costs:
         fit = each.fit
@@ -120,7 +125,9 @@ def cost_table(costs: Sequence[Cost]) -> Table:
             on, off = each.scores
             figures = (on.link.f1, off.link.f1, on.labelled.f1, off.labelled.f1)
             cells += map(Cell, figures)
-        rows.append(cells if each.scores else cells + [Cell(None)] * 4)
+        else:
+            cells += [Cell(None)] * 4
+        rows.append(cells)
     header = (
         *("", "Now", "Dialogues breaking", "Links involved", "Best recall"),
         *("Link F1 on", "Link F1 off", "Labelled F1 on", "Labelled F1 off"),
@@ -128,7 +135,7 @@ def cost_table(costs: Sequence[Cost]) -> Table:
     return Table("With and without each constraint", header, rows, _note(costs))
 
 
-def recall_table(costs: Sequence[Cost]) -> Table:
+def recall_table(costs: Sequence[ConstraintCost]) -> Table:
     gold = costs[0].fit.gold if costs else Counter()
     rows = []
     for label in sorted(gold, key=lambda label: (-gold[label], label)):
@@ -140,11 +147,8 @@ def recall_table(costs: Sequence[Cost]) -> Table:
     return Table("Best recall by label", ("", *(each.title for each in costs)), rows, note)
 
 
-def _note(costs: Sequence[Cost]) -> str:
+def _note(costs: Sequence[ConstraintCost]) -> str:
     note = "Breaking: in gold itself. Best recall: with perfect scores, under it alone."
-    unproven = ", ".join(each.title for each in costs if each.fit.unsolved)
-    return note + (
-        f" Only a lower bound for {unproven}, where some dialogues were not solved."
-        if unproven
-        else ""
-    )
+    if unproven := ", ".join(each.title for each in costs if each.fit.unsolved):
+        note += f" Only a lower bound for {unproven}, where some dialogues were not solved."
+    return note

@@ -24,7 +24,7 @@ _DEEPEST = 4
 
 
 def _banded(numbers: list[int] | Indices, first: int, last: int) -> dict[str, int]:
-    """A row for each number from `first`. That of `last` takes all the larger ones too."""
+    """How often each number from `first` to `last` occurs. Larger ones count as `last`."""
     counts = np.bincount(np.minimum(np.array(numbers, np.intp), last), minlength=last + 1)
     names = [*map(str, range(first, last)), f"{last} or more"]
     return dict(zip(names, counts[first:].tolist(), strict=True))
@@ -41,22 +41,20 @@ def _labels(cases: Cases) -> dict[str, int]:
 
 
 def _cdu_sizes(cases: Cases) -> dict[str, int]:
-    sizes = [size for case in cases for size in _sizes(case.dialogue)]
+    sizes: list[int] = []
+    for dialogue in cases.dialogues:
+        units = Units(dialogue)
+        sizes += (len(units.edus(cdu.id)) for cdu in dialogue.cdus)
     return _banded(sizes, 0, 6)
 
 
-def _sizes(dialogue: Dialogue) -> list[int]:
-    units = Units(dialogue)
-    return [len(units.edus(cdu.id)) for cdu in dialogue.cdus]
-
-
 def _cdu_depths(cases: Cases) -> dict[str, int]:
-    depths = [_depth(it.dialogue, cdu.id) for it in cases for cdu in it.dialogue.cdus]
+    depths = [_depth(dialogue, cdu.id) for dialogue in cases.dialogues for cdu in dialogue.cdus]
     return _banded(depths, 1, _DEEPEST)
 
 
 def _depth(dialogue: Dialogue, cdu: str) -> int:
-    """1 if it holds no CDU. It stops at the last row, since a CDU may contain itself."""
+    """1 for a CDU that holds no other. It stops at `_DEEPEST`, since a CDU may contain itself."""
     cdus, level, depth = dialogue.cdu_by_id, {cdu}, 0
     while level and depth < _DEEPEST:
         level = {member for id_ in level for member in cdus[id_].members if member in cdus}
@@ -80,7 +78,7 @@ _STATISTICS = {
 
 
 def stats_by(corpora: Mapping[str, Corpus], by: By, distribution: Distribution) -> Table:
-    """Of the dialogues that have been annotated or parsed: the others would add only roots."""
+    """A table of the corpora's linked dialogues. The others would only add EDUs without parents."""
     by_corpus = {name: _cases_of(corpus, distribution) for name, corpus in corpora.items()}
     covered = ", ".join(
         f"{len(by_corpus[name]):,} of {counted(len(corpus), 'dialogue')} of {name}"

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from discviz.base.errors import DiscvizError
 from discviz.base.words import shortened
@@ -13,13 +13,13 @@ ROOTS = {
     "rooted": "rooted counting",
     "first": "first-root counting",
 }
-"""No root links, one for each EDU without a parent, or one for EDU 0 alone."""
+"""`links` adds no root links, `rooted` one for each EDU without a parent, `first` one for EDU 0."""
 AVERAGES = ("micro", "macro", "weighted")
-"""Of labelled scores: pooled over links, the mean over labels, or that weighted by gold links."""
+"""Labelled scores are pooled over links, or are a plain or gold-weighted mean over labels."""
 
 
 class Convention(NamedTuple):
-    """What a counting asks for."""
+    """A counting, parsed."""
 
     roots: str = "links"
     average: str = "micro"
@@ -60,18 +60,24 @@ def convention(counting: Counting) -> Convention:
 
 @lru_cache(maxsize=64)
 def _read(counting: Counting) -> Convention:
-    words = [word.strip() for word in counting.split(",")]
-    roots = [word for word in words if word in ROOTS]
-    averages = [word for word in words if word in AVERAGES]
-    limits = [
-        int(it[1]) for word in words if (it := re.fullmatch("longest=([1-9][0-9]{,5})", word))
-    ]
-    forward = "forward" in words
-    if len(roots[:1] + averages[:1]) + len(limits[:1]) + forward < len(words):
-        raise DiscvizError(
-            f"the counting {shortened(counting, 60)!r} is not links, rooted or first, "
-            "perhaps with forward, macro or weighted, and a limit, as in rooted,macro,longest=5"
-        )
-    return Convention(
-        (roots or ["links"])[0], (averages or ["micro"])[0], next(iter(limits), None), forward
-    )
+    fields: dict[str, Any] = {}
+    for word in map(str.strip, counting.split(",")):
+        field = _field(word)
+        if not field or (field.keys() & fields.keys()):
+            raise DiscvizError(
+                f"the counting {shortened(counting, 60)!r} is not links, rooted or first, "
+                "perhaps with forward, macro or weighted, and a limit, as in rooted,macro,longest=5"
+            )
+        fields |= field
+    return Convention(**fields)
+
+
+def _field(word: str) -> dict[str, object]:
+    """The field of `Convention` that a word sets. It is empty for an unknown word."""
+    if word in ROOTS:
+        return {"roots": word}
+    if word in AVERAGES:
+        return {"average": word}
+    if limit := re.fullmatch("longest=([1-9][0-9]{,5})", word):
+        return {"longest": int(limit[1])}
+    return {"forward": True} if word == "forward" else {}

@@ -32,20 +32,20 @@ def _doubts(case: Case, inventory: Inventory) -> Iterator[Doubt]:
         # The model has no opinion of a pair that it never scores, or of a label that it lacks.
         if label not in labels:
             continue
-        own = scores.attachment(source, target)
+        gold_score = scores.attachment(source, target)
         rivals = (entry for entry in scores.ranked_parents(target) if entry[0] not in gold[target])
-        parent, likelier = next(rivals, (source, 0.0))
+        parent, rival_score = next(rivals, (source, 0.0))
         best = next(iter(labels))
-        other = 0.0 if (source, target, best) in case.gold else labels[best]
-        about_label = other - labels[label] > likelier - own
+        label_score = 0.0 if (source, target, best) in case.gold else labels[best]
+        about_label = label_score - labels[label] > rival_score - gold_score
         if about_label:
-            own, likelier, choice = labels[label], other, inventory.short(best)
+            gold_score, rival_score, choice = labels[label], label_score, inventory.short(best)
         else:
             choice = f"{parent + 1}→{target + 1}"
-        if likelier - own > MARGIN:
-            note = f"{own:.0%} < {choice} {likelier:.0%}"
+        if rival_score - gold_score > MARGIN:
+            note = f"{gold_score:.0%} < {choice} {rival_score:.0%}"
             hit = Hit(case.dialogue.id, Mark(source, target, label, None), note, "gold")
-            yield Doubt(likelier - own, about_label, hit)
+            yield Doubt(rival_score - gold_score, about_label, hit)
 
 
 def doubts(run: Judgement) -> list[Doubt]:

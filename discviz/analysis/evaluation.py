@@ -9,7 +9,7 @@ from discviz.analysis.cdus import cdu_counts
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.counting import Counting, convention
 from discviz.analysis.judgement import Judgement
-from discviz.analysis.labels import under_labels_of
+from discviz.analysis.labels import with_gold_labels
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.matching import Counts
 from discviz.analysis.study import Study
@@ -147,7 +147,7 @@ def trial(
     pairing = pair(gold.dialogues, predicted.dialogues)
     if not pairing.ties:
         raise DiscvizError(f"{predicted.name}: has no dialogue in common with {gold.name}")
-    predicted = paired(under_labels_of(gold, predicted.as_predictions(), labels or {}), pairing)
+    predicted = paired(with_gold_labels(gold, predicted.as_predictions(), labels or {}), pairing)
     name = predicted.name if predicted.name != gold.name else f"{predicted.name} (predicted)"
     reference, notes = Layer(gold.name, gold), []
     study = Study(reference, Layer(name, predicted))

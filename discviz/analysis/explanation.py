@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from discviz.analysis.judgement import titled
@@ -20,6 +21,7 @@ Cause = Literal["score", "label", "constraint", "pin", "unscored", "decoder"]
 _LIKELY = 0.5
 """Where no threshold is read, a link above this score deserves a place on its own."""
 _GAIN = 1e-5
+"""A smaller change in the objective is only rounding."""
 _OTHER_LABEL = "Lifting constraints would link the ends, but another label is preferred."
 
 
@@ -36,13 +38,13 @@ class WhatIf:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The answer for one link."""
+    """Why one link is predicted, or is not."""
 
     link: Link
     predicted: bool
     attach: float
     rank: tuple[int, int] | None
-    """Its place among the target's candidate parents, from 1, and their number."""
+    """The source's place among the target's candidate parents, from 1, and their number."""
     label_score: float
     label_rank: tuple[int, int] | None
     rivals: tuple[Link, ...]
@@ -54,56 +56,12 @@ class Explanation:
     what_if: WhatIf | None
     """None where the decoder does not follow pins."""
     proven: bool
-    """No decoding behind it ran into the time limit."""
+    """False if any of the decodings behind the explanation ran into the time limit."""
 
 
-def _is_freed(
-    dialogue: Dialogue,
-    settings: Settings,
-    inventory: Inventory,
-    lifted: Sequence[str],
-    before: Result,
-    after: Result,
-) -> bool:
-    """Whether the graph differs because these constraints were lifted.
-
-    A solver may also pick another of two equal graphs, or a worse one when it is hurried.
-    """
-    if after.links == before.links or after.status == "impossible":
-        return False
-    gain = after.objective - before.objective
-    # A weight can change a label and nothing else, and no graph breaks one.
-    weighed = any(isinstance(e, Weigh) for name in lifted for e in settings.asked.get(name, ()))
-    if gain > _GAIN or ((weighed or gain < -_GAIN) and after.status != "limit"):
-        return True
-    return not violations(dialogue, after.links, settings, inventory).keys().isdisjoint(lifted)
-
-
-class _Solver:
-    def __init__(
-        self,
-        dialogue: Dialogue,
-        scores: ScoreTable,
-        settings: Settings,
-        inventory: Inventory,
-        cancelled: Callable[[], bool] | None,
-    ) -> None:
-        self._given, self._settings = (dialogue, scores), settings
-        self._inventory, self._cancelled = inventory, cancelled
-        self.proven = True
-
-    def __call__(self, pins: Sequence[Pin], lifted: Iterable[str] = (), **changes: str) -> Result:
-        settings = self._settings.without(lifted).with_values(changes)
-        result = decode(
-            *self._given, settings, self._inventory, pins=pins, cancelled=self._cancelled
-        )
-        self.proven &= result.status != "limit"
-        return result
-
-
-@dataclass(frozen=True)
+@dataclass
 class _Inquiry:
-    """The trials that tell why one link is in a prediction, or is not."""
+    """Decodes a dialogue again in several ways, to tell why one link is predicted or is not."""
 
     dialogue: Dialogue
     scores: ScoreTable
@@ -111,8 +69,23 @@ class _Inquiry:
     inventory: Inventory
     link: Link
     pins: Sequence[Pin]
-    result: Result
-    solve: _Solver
+    known_result: Result | None
+    cancelled: Callable[[], bool] | None
+    timed_out: bool = False
+    """Whether any decoding so far has run into the time limit."""
+
+    def solve(self, pins: Sequence[Pin], lifted: Iterable[str] = (), **changes: str) -> Result:
+        """Decode without the `lifted` constraints, and with these changes to the settings."""
+        dialogue, settings = self.dialogue, self.settings.without(lifted).with_values(changes)
+        result = decode(
+            dialogue, self.scores, settings, self.inventory, pins=pins, cancelled=self.cancelled
+        )
+        self.timed_out |= result.status == "limit"
+        return result
+
+    @cached_property
+    def result(self) -> Result:
+        return self.known_result or self.solve(self.pins)
 
     @property
     def predicted(self) -> bool:
@@ -120,12 +93,12 @@ class _Inquiry:
 
     @property
     def attached(self) -> bool:
-        """Whether its ends are linked, under any label."""
+        """Whether the prediction joins the link's ends, under any label."""
         return self._joins_its_ends(self.result)
 
     @property
     def _weak(self) -> bool:
-        """Whether it is absent, and scores too low to deserve a place on its own."""
+        """Whether the link is absent, and scores too low to deserve a place on its own."""
         least = self.settings.threshold if applies("threshold", self.settings) else _LIKELY
         return not self.attached and self.scores.attachment(*self.link[:2]) <= least
 
@@ -133,20 +106,25 @@ class _Inquiry:
         return any(other[:2] == self.link[:2] for other in result.links)
 
     def _reverses(self, other: Result) -> bool:
+        """Whether another result decides the link the other way."""
         if self.attached and not self.predicted:
             return self.link in other.links
         return other.status != "impossible" and self._joins_its_ends(other) != self.attached
 
     def what_if(self) -> WhatIf | None:
-        """With a pin that reverses the decision. None if the decoder does not honour it."""
+        """Decode with a pin that reverses the decision. None if the decoder ignores the pin."""
         ends = self.dialogue.edus[self.link.source].id, self.dialogue.edus[self.link.target].id
         pin = Pin(*ends, forbid=True) if self.predicted else Pin(*ends, self.link.label)
         forced = self.solve([*(other for other in self.pins if other[:2] != ends), pin])
-        honoured = forced.status == "impossible" or self._reverses(forced)
-        return _what_if(self.result, forced) if honoured else None
+        if forced.status == "impossible":
+            return WhatIf(forced, frozenset(), frozenset(), 0.0)
+        if not self._reverses(forced):
+            return None
+        old, new = frozenset(self.result.links), frozenset(forced.links)
+        return WhatIf(forced, new - old, old - new, self.result.objective - forced.objective)
 
     def cause(self) -> tuple[Cause, tuple[str, ...], str]:
-        """With the constraints that are to blame, or else the decoder's own rule in words."""
+        """The cause, the constraints to blame if any, and a reason in words if one is known."""
         blind = DECODERS[self.settings.decoder].blind
         if blind and (self.predicted or not self.attached):
             return "decoder", (), blind
@@ -172,14 +150,27 @@ class _Inquiry:
         freed, target = self.solve(self.pins, names), self.link.target
         effects = (effect for name in names for effect in self.settings.asked[name])
         makes_room = any(isinstance(effect, Cap | Require | Root) for effect in effects)
-        # Nor is anything else that merely takes up room, unless the link would replace a parent.
-        only_added = _parents(freed, target) > max(_parents(self.result, target), 1)
+        # As in `_suspects`: a limit is no reason for a weak link that would only be added.
+        only_added = _parent_count(freed, target) > max(_parent_count(self.result, target), 1)
         if self._weak and makes_room and only_added:
             return False
         relabelled = self.predicted and self.link not in freed.links
-        return (self._reverses(freed) or relabelled) and _is_freed(
-            self.dialogue, self.settings, self.inventory, names, self.result, freed
-        )
+        return (self._reverses(freed) or relabelled) and self._is_due_to_lifting(names, freed)
+
+    def _is_due_to_lifting(self, lifted: Sequence[str], freed: Result) -> bool:
+        """Whether the graph differs because these constraints were lifted.
+
+        A solver may also pick another of two equal graphs, or a worse one when it is hurried.
+        """
+        if freed.links == self.result.links or freed.status == "impossible":
+            return False
+        settings, gain = self.settings, freed.objective - self.result.objective
+        # A weight can change a label and nothing else, and no graph breaks one.
+        weighed = any(isinstance(e, Weigh) for name in lifted for e in settings.asked.get(name, ()))
+        if gain > _GAIN or ((weighed or gain < -_GAIN) and freed.status != "limit"):
+            return True
+        broken = violations(self.dialogue, freed.links, settings, self.inventory)
+        return any(name in broken for name in lifted)
 
     def _built_in_rule(self) -> str:
         # A link under the threshold is absent for that reason, whatever another decoder does.
@@ -203,9 +194,8 @@ def explain(
     cancelled: Callable[[], bool] | None = None,
 ) -> Explanation:
     """Explain any link between two EDUs. `result` is the prediction, if it is at hand."""
-    solve = _Solver(dialogue, scores, settings, inventory, cancelled)
-    result = result or solve(pins)
-    inquiry = _Inquiry(dialogue, scores, settings, inventory, link, pins, result, solve)
+    inquiry = _Inquiry(dialogue, scores, settings, inventory, link, pins, result, cancelled)
+    result = inquiry.result
     (source, target, label), predicted, attached = link, inquiry.predicted, inquiry.attached
     what_if, (cause, constraints, rule) = inquiry.what_if(), inquiry.cause()
     candidates, labels = scores.ranked_parents(target), scores.ranked_labels(source, target)
@@ -225,28 +215,22 @@ def explain(
         constraints,
         rule,
         what_if,
-        solve.proven and result.status != "limit",
+        not inquiry.timed_out and result.status != "limit",
     )
     return replace(explanation, reason=_reason(explanation, scores, settings))
 
 
-def _what_if(before: Result, after: Result) -> WhatIf:
-    if after.status == "impossible":
-        return WhatIf(after, frozenset(), frozenset(), 0.0)
-    old, new = frozenset(before.links), frozenset(after.links)
-    return WhatIf(after, new - old, old - new, before.objective - after.objective)
-
-
 def _culprits(names: list[str], reversed_by: Callable[[Sequence[str]], bool]) -> tuple[str, ...]:
+    """The constraints whose lifting reverses the decision: one if that will do, or else a few."""
     for name in names:
         if reversed_by([name]):
             return (name,)
-    return (
-        tuple(minimal_subset(names, reversed_by)) if len(names) > 1 and reversed_by(names) else ()
-    )
+    if len(names) > 1 and reversed_by(names):
+        return tuple(minimal_subset(names, reversed_by))
+    return ()
 
 
-def _parents(result: Result, edu: int) -> int:
+def _parent_count(result: Result, edu: int) -> int:
     return sum(link.target == edu for link in result.links)
 
 
@@ -255,35 +239,35 @@ def _rank(wanted: object, ranked: Sequence[tuple[object, float]]) -> tuple[int, 
     return next(((place, len(ranked)) for place in places), None)
 
 
-def _reason(found: Explanation, scores: ScoreTable, settings: Settings) -> str:
-    if found.cause == "constraint":
-        names = " and ".join(f"“{titled(settings, name)}”" for name in found.constraints)
-        them = "it" if len(found.constraints) == 1 else "them"
-        if found.predicted:
+def _reason(explanation: Explanation, scores: ScoreTable, settings: Settings) -> str:
+    if explanation.cause == "constraint":
+        names = " and ".join(f"“{titled(settings, name)}”" for name in explanation.constraints)
+        them = "it" if len(explanation.constraints) == 1 else "them"
+        if explanation.predicted:
             return f"Brought in by {names}: without {them}, this link goes."
         return f"Excluded by {names}: without {them}, this link is chosen."
-    if found.cause == "pin":
+    if explanation.cause == "pin":
         return "Decided by your pins: without them, it is the other way."
-    if found.cause == "decoder":
-        return f"The decoder itself: {found.reason}."
-    if found.cause == "unscored":
+    if explanation.cause == "decoder":
+        return f"The decoder itself: {explanation.reason}."
+    if explanation.cause == "unscored":
         return "The pair has no score. Models skip distant pairs, and backward ones across turns."
-    if found.cause == "label":
-        if not found.label_rank:
+    if explanation.cause == "label":
+        if not explanation.label_rank:
             return "The ends are linked, but the scores do not know this label."
         return "The ends are linked, but another label is preferred."
-    if found.reason:
-        return found.reason
-    if found.predicted:
+    if explanation.reason:
+        return explanation.reason
+    if explanation.predicted:
         return "Chosen on its score: lifting the constraints does not remove it."
-    winner = max((scores.attachment(*rival[:2]) for rival in found.rivals), default=None)
-    if applies("threshold", settings) and found.attach <= settings.threshold:
+    winner = max((scores.attachment(*rival[:2]) for rival in explanation.rivals), default=None)
+    if applies("threshold", settings) and explanation.attach <= settings.threshold:
         if winner is None or winner > settings.threshold:
             return f"Low score, under the threshold of {settings.threshold:g}."
         # The threshold did not keep the winner out, so it is not what decided.
-        if winner > found.attach:
+        if winner > explanation.attach:
             return "Outscored: the winning link is likelier, though its score is low too."
-    if winner is not None and winner <= found.attach:
+    if winner is not None and winner <= explanation.attach:
         return (
             "The winning link is no likelier, but the decoder rates the whole graph higher with it."
         )

@@ -60,26 +60,28 @@ def _crossing(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
 
 
 def _off_frontier(dialogue: Dialogue, graph: DependencyGraph, inventory: Inventory) -> bool:
-    # The rule knows nothing of CDUs, so it is fair to the head distribution only.
+    # The right frontier is defined without CDUs, so only the head distribution can be held to it.
     heads = distribute(dialogue, "head", inventory) if dialogue.cdus else graph
     return bool(closed_links(list(heads), dialogue.speakers, inventory, False))
 
 
-class Shape(NamedTuple):
-    """Something that a dialogue's structure may hold."""
+class DialogueShape(NamedTuple):
+    """A structure that the filter can ask a dialogue to have."""
 
     title: str
     found_in: Callable[[Dialogue, DependencyGraph, Inventory], bool]
 
 
 SHAPES = {
-    "cdu": Shape("CDU", lambda dialogue, *_: bool(dialogue.cdus)),
-    "nested_cdu": Shape("Nested CDU", _nested),
-    "several_parents": Shape("Several parents", _several_parents),
-    "lozenge": Shape("Lozenge", _lozenge),
-    "crossing": Shape("Crossing links", _crossing),
-    "backward": Shape("Backward link", lambda _, graph, __: any(s > t for s, t, _ in graph)),
-    "right_frontier": Shape("Right-frontier violation", _off_frontier),
+    "cdu": DialogueShape("CDU", lambda dialogue, *_: bool(dialogue.cdus)),
+    "nested_cdu": DialogueShape("Nested CDU", _nested),
+    "several_parents": DialogueShape("Several parents", _several_parents),
+    "lozenge": DialogueShape("Lozenge", _lozenge),
+    "crossing": DialogueShape("Crossing links", _crossing),
+    "backward": DialogueShape(
+        "Backward link", lambda _, graph, __: any(s > t for s, t, _ in graph)
+    ),
+    "right_frontier": DialogueShape("Right-frontier violation", _off_frontier),
 }
 
 
@@ -107,12 +109,12 @@ class Query:
         return frozenset(name.casefold() for name in self.names)
 
     def lists(self, dialogue: Dialogue) -> bool:
-        """Whether `names` lets the dialogue through."""
+        """Whether `names` is empty, or holds one of the dialogue's names."""
         return not self.names or not self._folded_names.isdisjoint(names_of(dialogue))
 
 
 def names_of(dialogue: Dialogue) -> set[str]:
-    """All that a split may call the dialogue, in lower case."""
+    """Every name by which a split may list the dialogue, in lower case."""
     names = (dialogue.id, dialogue.source_id, dialogue.game, dialogue.document)
     return {name.casefold() for name in names}
 

@@ -13,20 +13,20 @@ from discviz.analysis.tables import Cell, Hit, Table
 from discviz.base.direction import said
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
-from discviz.discourse.dialogue import Dialogue, Link, Relation
+from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.graphs import Graphs
 from discviz.discourse.labels import Inventory
 from discviz.structure.distribution import Distribution, distribute
 from discviz.structure.naming import Names
 from discviz.structure.patterns import Pattern
-from discviz.structure.patterns_columns import EduColumns, LinkColumns, ends_bit
+from discviz.structure.patterns_columns import EduColumns, LinkColumns, ends_bit, link_ends
 from discviz.structure.units import Units
 
 _NOWHERE = -1
 """The position of an end that holds no EDU, such as one in another dialogue."""
 
 
-class Found(NamedTuple):
+class FoundLink(NamedTuple):
     """A link that matches. Its fields are the keys of the public records."""
 
     dialogue: str
@@ -38,13 +38,13 @@ class Found(NamedTuple):
     """As the window calls it: EDUs count from 1, and a CDU is as in `π2[3–5]`."""
     source_speaker: str
     source_text: str
-    """For a CDU, that of all its EDUs."""
+    """For a CDU, the text of all its EDUs."""
     target: int | None
     target_id: str
     target_name: str
     target_speaker: str
     target_text: str
-    then: tuple["Found", ...] = ()
+    then: tuple["FoundLink", ...] = ()
     """For a chain, the links after this one."""
 
     def as_data(self) -> dict[str, Any]:
@@ -71,12 +71,12 @@ def find_links(
     pattern: Pattern,
     inventory: Inventory,
     distribution: Distribution | None = None,
-) -> list[Found]:
-    """Among the dialogues' own relations or, given a distribution, the links that they become."""
+) -> list[FoundLink]:
+    """Search the dialogues' own relations or, given a distribution, the links that they become."""
     dialogues = list(dialogues)
-    # Most links fail on their label, and need no row unless they are another's parent or next link.
+    # Most links fail on their label, so drop those early, unless a match depends on other links.
     wanted = cache(lambda label: pattern.reads_graph or pattern.allows(label, inventory))
-    searched = [_searched(each, wanted, inventory, distribution) for each in dialogues]
+    searched = [_candidates(each, wanted, inventory, distribution) for each in dialogues]
     rows = [(index, row) for index, own in enumerate(searched) for row in own]
     sizes = [len(dialogue.edus) for dialogue in dialogues]
     graphs = Graphs.of(([row.link for row in own] for own in searched), sizes)
@@ -107,10 +107,10 @@ def find_links(
         text = " ".join(edus[place].text for place in units.edus(id_))
         return head, id_, names.unit(id_), edus[head].speaker, text
 
-    def found(number: int) -> Found:
+    def found(number: int) -> FoundLink:
         index, (link, (source, target), _) = rows[number]
         ends = *end(index, source, link.source), *end(index, target, link.target)
-        return Found(dialogues[index].id, link.label, *ends)
+        return FoundLink(dialogues[index].id, link.label, *ends)
 
     return [
         found(first)._replace(then=tuple(map(found, later))) if later else found(first)
@@ -118,39 +118,40 @@ def find_links(
     ]
 
 
-class _Row(NamedTuple):
+class _Candidate(NamedTuple):
+    """A relation or a link that the pattern is tested on."""
+
     link: Link
     """Between the heads of its units."""
     ids: tuple[str, str]
+    """Those of its source and its target, each an EDU or a CDU."""
     ends: int
-    """As in `LinkColumns`."""
+    """Its entry in `LinkColumns.ends`."""
 
 
-def _searched(
+def _candidates(
     dialogue: Dialogue,
     wanted: Callable[[str], bool],
     inventory: Inventory,
     distribution: Distribution | None,
-) -> list[_Row]:
+) -> list[_Candidate]:
+    """The dialogue's relations or links that have a wanted label."""
     cdus, edus = dialogue.cdu_by_id, dialogue.edus
-
-    def ends(relation: Relation) -> int:
-        return ends_bit(relation.source in cdus, relation.target in cdus)
-
     if distribution:
-        bits = {relation.id: ends(relation) for relation in dialogue.relations}
         return [
-            _Row(link, (edus[link[0]].id, edus[link[1]].id), sum({bits[r] for r in made.relations}))
+            _Candidate(
+                link, (edus[link[0]].id, edus[link[1]].id), link_ends(dialogue, made.relations)
+            )
             for link, made in distribute(dialogue, distribution, inventory).items()
             if wanted(link.label)
         ]
     units = Units(dialogue)
     heads = dialogue.position | {id_: h for id_ in cdus if (h := units.head(id_)) is not None}
     return [
-        _Row(
+        _Candidate(
             Link(heads.get(r.source, _NOWHERE), heads.get(r.target, _NOWHERE), r.label),
             (r.source, r.target),
-            ends(r),
+            ends_bit(r.source in cdus, r.target in cdus),
         )
         for r in dialogue.relations
         if wanted(r.label)
@@ -160,7 +161,7 @@ def _searched(
 def lane_dialogues(
     study: Study, lineup: Lineup, name: str, progress: Progress = silent
 ) -> list[Dialogue]:
-    """A layer as it now is, or the reference's dialogues with a system's links for their own."""
+    """A layer's dialogues or, for a system, the reference's dialogues with its predicted links."""
 
     def in_scope(dialogue: Dialogue) -> bool:
         return lineup.only is None or not lineup.only.isdisjoint(dialogue.covers)
@@ -175,7 +176,7 @@ def lane_dialogues(
     ]
 
 
-def summary(pattern: Pattern, found: Sequence[Found], searched: Sequence[Dialogue]) -> str:
+def summary(pattern: Pattern, found: Sequence[FoundLink], searched: Sequence[Dialogue]) -> str:
     within = len({link.dialogue for link in found})
     matches = counted(len(found), "chain" if len(pattern.steps) > 1 else "link")
     return f"{matches} in {within:,} of {counted(len(searched), 'dialogue')}"

@@ -14,7 +14,7 @@ from discviz.formats.parsers.shapes import SHAPES
 from discviz.formats.spelling import spellings
 
 _MOST_MADE_UP = 0.5
-"""A language model makes up some labels, and those are simply wrong."""
+"""The share of unknown labels that is allowed to a language model, which makes some up."""
 
 
 def read_label_map(path: Path) -> dict[str, str]:
@@ -29,9 +29,9 @@ def read_label_map(path: Path) -> dict[str, str]:
 
 
 def label_map(data: object) -> dict[str, str]:
-    """Each of their names with the gold's, from an object of the gold's names and theirs.
+    """Invert the user's map, so that it leads from the parser's labels to gold's.
 
-    A list gives the gold's names in the order of their numbers.
+    A list stands for a map from each of gold's labels to its position.
     """
     if isinstance(data, list | tuple) and all(isinstance(name, str | None) for name in data):
         data = {name: number for number, name in enumerate(data) if name}
@@ -47,7 +47,7 @@ def label_map(data: object) -> dict[str, str]:
     return names
 
 
-def under_labels_of(gold: Corpus, predicted: Corpus, names: Mapping[str, str]) -> Corpus:
+def with_gold_labels(gold: Corpus, predicted: Corpus, names: Mapping[str, str]) -> Corpus:
     """The predictions with the gold's names for their labels.
 
     Many unknown labels would give a score that means nothing, and so are refused.

@@ -1,4 +1,4 @@
-"""Lanes side by side, for the window: a comparison of systems, and where two differ."""
+"""The window's jobs that set lanes side by side: comparisons, and the search for weak spots."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Shown(NamedTuple):
 
 
 class TableRequest(NamedTuple):
-    """One table of a comparison, by the arguments of `table_of`, and the slice that it is of."""
+    """The arguments of `table_of` for one table of a comparison, and the slice to cover."""
 
     name: str
     measure: str | None = None
@@ -34,14 +34,16 @@ class TableRequest(NamedTuple):
 def _comparison(
     study: Study, lineup: Lineup, where: Pattern | None, progress: Progress
 ) -> Comparison:
-    def is_empty(lane: Lane) -> bool:
+    def is_empty_annotation(lane: Lane) -> bool:
         return study.is_person(lane) and not any(
             d.relations for d in study.layers[lane.name].dialogues
         )
 
     def judged() -> Comparison:
         # An annotator's empty layer would leave no dialogue that all have.
-        lanes = tuple(it for it in lineup.lanes if it.name == lineup.judged or not is_empty(it))
+        lanes = tuple(
+            it for it in lineup.lanes if it.name == lineup.judged or not is_empty_annotation(it)
+        )
         systems = replace(lineup, lanes=lanes).compared
         names = [name for seeds in systems.values() for name in seeds]
         if not names:
@@ -62,7 +64,7 @@ def _comparison(
 def compare_lanes(
     study: Study, lineup: Lineup, asked: TableRequest, progress: Progress = silent
 ) -> Shown:
-    """Without the links behind its cells, which are too many to send to the window at once."""
+    """A table without the links behind its cells, which are too many to send to the window."""
     found = _comparison(study, lineup, asked.where, progress)
     return Shown(without_links(table_of(found, asked.name, asked.measure)), found.basis)
 
@@ -79,7 +81,7 @@ def links_behind(
     column: int,
     progress: Progress = silent,
 ) -> list[Hit]:
-    """Of one cell of what `compare_lanes` gives."""
+    """The links behind one cell of the table that `compare_lanes` gave."""
     found = _comparison(study, lineup, asked.where, progress)
     return list(table_of(found, asked.name, asked.measure).rows[row][column].hits)
 
@@ -87,7 +89,7 @@ def links_behind(
 def lane_weak_spots(
     study: Study, lineup: Lineup, rival: str, progress: Progress = silent
 ) -> WeakSpots:
-    """Of the judged lane, by itself or against the lane that `rival` names."""
+    """The judged lane's weak spots, by itself or against the lane that `rival` names."""
     run = study.analysable(lineup, subprogress(progress, 0, 3))
     other = (
         study.analysable(replace(lineup, judged=rival), subprogress(progress, 1, 3))

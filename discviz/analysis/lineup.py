@@ -24,14 +24,13 @@ _SEED_NUMBER = re.compile(r"(?i)(?:(?:^|[-_. ])(?:seed|run|s))?[-_. ]?\d+(?:\.[a
 
 @dataclass(frozen=True)
 class Lane:
-    """A system or, with none, the layer of that name. A layer of scores has a system's lane."""
+    """A system or, if `system` is None, the layer of that name. Imported scores are a system."""
 
     name: str
     system: System | None = None
     shown: bool = True
     group: str = ""
-    """Lanes of one group are the seeds of one system: they share its settings, and are compared
-    whether shown or not."""
+    """Lanes of one group are the seeds of one system, and are compared even while hidden."""
 
     @property
     def compared_as(self) -> str:
@@ -40,7 +39,7 @@ class Lane:
 
 @dataclass(frozen=True)
 class Lineup:
-    """Lanes from left to right. One at least is a system, and all share one distribution."""
+    """The lanes from left to right. At least one is a system, and all share one distribution."""
 
     lanes: tuple[Lane, ...]
     reference: str
@@ -83,7 +82,7 @@ class Lineup:
 
     @property
     def judged_settings(self) -> Settings:
-        """For a layer, those that leave its links as they are."""
+        """The judged system's settings or, for a layer, ones that leave its links as they are."""
         system = self[self.judged].system
         return system.settings if system else unconstrained()
 
@@ -106,7 +105,7 @@ class Lineup:
         return next(each for each in names if each not in self.names)
 
     def with_lane(self, lane: Lane) -> "Lineup":
-        """In place of the lane of that name, or else last. The other seeds take its settings."""
+        """Replace the lane of that name, or add it last. Its other seeds take its settings."""
         lanes = {each.name: each for each in (*self.lanes, lane)}
         for seed in self.other_seeds(lane):
             if lane.system and seed.system:
@@ -118,7 +117,7 @@ class Lineup:
         return [each for each in seeds if each.name != lane.name]
 
     def grouped(self, groups: Mapping[str, str]) -> "Lineup":
-        """With these groups, by lane. Seeds take the judged lane's settings, else the first's."""
+        """Set these lanes' groups. Seeds take the judged seed's settings, or else the first's."""
         lanes = tuple(replace(it, group=groups.get(it.name, it.group)) for it in self.lanes)
         lineup = replace(self, lanes=lanes)
         for name in sorted(self.systems, key=lambda name: name != self.judged):
@@ -126,9 +125,9 @@ class Lineup:
         return lineup
 
     def with_system(self, system: System) -> "Lineup":
-        """A lane that is named after its scorer takes the new scorer's name."""
+        """Replace the steered system. A lane named after its scorer takes the new scorer's name."""
         name, lineup = self.steered, self.with_lane(replace(self[self.steered], system=system))
-        if name == self.system.source != system.source:
+        if name == self.system.source and name != system.source:
             return lineup.renamed(name, self.free_name(system.source))
         return lineup
 
@@ -137,7 +136,7 @@ class Lineup:
         return replace(self, lanes=tuple(lanes))
 
     def with_distribution(self, distribution: Distribution) -> "Lineup":
-        """A shipped preset that is unchanged follows, with its values for the new distribution."""
+        """A system with an unchanged shipped preset gets that preset's values for the new one."""
         lineup = self
         for name, system in self.systems.items():
             if system.preset in SHIPPED_PRESETS and not system.start:
@@ -147,12 +146,12 @@ class Lineup:
         return lineup
 
     def adding(self, name: str, system: System) -> "Lineup":
-        """The new lane is judged. It gets a number if its name is taken."""
+        """Add a lane and judge it. Its name gets a number if it is taken."""
         name = self.free_name(name)
         return self.with_lane(Lane(name, system)).judging(name)
 
     def without_system(self, name: str) -> "Lineup":
-        """If it was judged, the first system that is left is judged instead."""
+        """Remove a system's lane. If it was judged, the first remaining system is judged."""
         left = [each for each in self.systems if each != name]
         if not left:
             raise DiscvizError("One system must stay, for the sliders. Untick it to hide it.")
@@ -166,9 +165,10 @@ class Lineup:
         return replace(self.showing(name), judged=name)
 
     def editing(self, layer: Layer, before: str) -> "Lineup":
-        """For an annotator who turns from one layer to another.
+        """The lineup after the user turns from editing the layer `before` to editing `layer`.
 
-        The new one becomes the reference, unless that was chosen apart or it has nothing to offer.
+        The reference follows if it was `before`, unless `layer` is judged or has no relation that a
+        person made.
         """
         lineup = self.showing(layer.name)
         usable = any(not r.by_model for d in layer.opened.dialogues for r in d.relations)
@@ -177,12 +177,12 @@ class Lineup:
         return replace(lineup, reference=layer.name)
 
     def renamed(self, name: str, new: str) -> "Lineup":
-        """For a system's lane."""
+        """Rename a system's lane."""
         lanes = tuple(replace(each, name=new) if each.name == name else each for each in self.lanes)
         return replace(self, lanes=lanes, judged=new if self.judged == name else self.judged)
 
     def fitted(self, layers: Mapping[str, Layer], edited: str) -> "Lineup":
-        """With a lane for each of these layers, hidden if it is new, and for no other."""
+        """Match the lanes to these layers: a new layer gets a hidden lane, a lost one loses its."""
         lineup = self
         for name in layers.keys() & self.systems.keys():
             if self.systems[name].layer != name:
@@ -193,9 +193,10 @@ class Lineup:
             if (lane.system.layer in ("", *layers) if lane.system else lane.name in layers)
         ]
         best = System.shipped("best", self.distribution)
-        for name in (name for name in layers if name not in lineup.names):
-            only_scores = layers[name].opened.has_scores and layers[name].opened.predicted
-            lanes.append(Lane(name, replace(best, layer=name) if only_scores else None, False))
+        for name, layer in layers.items():
+            if name not in lineup.names:
+                only_scores = layer.opened.has_scores and layer.opened.predicted
+                lanes.append(Lane(name, replace(best, layer=name) if only_scores else None, False))
         if not any(lane.system for lane in lanes):
             lanes.append(Lane(lineup.steered, best))
         kept = lineup.judged in [lane.name for lane in lanes]
@@ -217,7 +218,7 @@ class Lineup:
             for lane in data["lanes"]
         )
         counting = convention(data.get("counting", "links")).counting
-        # Older projects may have other settings for each seed.
+        # In older projects the seeds of a system may differ in settings; `grouped` evens them out.
         return cls(**{**data, "lanes": lanes, "counting": counting}).grouped({})
 
 

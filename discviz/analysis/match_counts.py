@@ -1,14 +1,12 @@
-"""How many links a rule's pattern is about."""
-
-from collections.abc import Iterable
-from functools import cache, partial
+"""How many links of the corpus a rule's pattern matches."""
 
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
-from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.graphs import Graphs
 from discviz.structure.patterns import Pattern
+from discviz.structure.patterns_columns import LinkColumns
 
 
 def match_counts(
@@ -16,17 +14,12 @@ def match_counts(
 ) -> str:
     """A sentence on the steered system's links and the reference's, over the whole corpus."""
     cases = study.cases_of(lineup.judging(lineup.steered), study.reference(lineup), progress)
-    allows = cache(partial(pattern.allows, inventory=study.inventory(lineup)))
 
-    def matching(dialogue: Dialogue, links: Iterable[Link]) -> int:
-        own = [link for link in links if allows(link.label)]
-        ends = [link.source for link in own], [link.target for link in own]
-        return int(pattern.pairs(dialogue, *ends).sum())
+    def share(graphs: Graphs, noun: str) -> str:
+        matching = pattern.mask(LinkColumns(cases.edus, graphs, study.inventory(lineup)))
+        return f"{matching.sum():,} of {counted(len(matching), noun)}"
 
-    predicted = sum(matching(case.dialogue, case.predicted or ()) for case in cases)
-    total = sum(len(case.predicted or ()) for case in cases)
-    words = f"In the corpus it matches {predicted:,} of {counted(total, 'predicted link')}"
-    if annotated := sum(len(case.gold) for case in cases):
-        gold = sum(matching(case.dialogue, case.gold) for case in cases)
-        words += f", and {gold:,} of {counted(annotated, 'gold link')}"
+    words = f"In the corpus it matches {share(cases.predicted, 'predicted link')}"
+    if len(cases.gold.sources):
+        words += f", and {share(cases.gold, 'gold link')}"
     return f"{words}."

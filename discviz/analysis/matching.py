@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 
     @property
     def invented(self) -> bool:
-        """A link that names an EDU which does not exist is marked as a loop on its other end."""
+        """Whether the link names an EDU that does not exist. Its mark is then a loop."""
         return self.source == self.target and self.gold is None
 
     @property
@@ -80,7 +80,7 @@ class Averaged(Counts):
 
     labels: Mapping[str, Counts] = field(default_factory=dict, hash=False)
     weighted: bool = False
-    """Whether a label weighs as much as it has gold links."""
+    """Whether each label is weighted by its number of gold links."""
 
     def _mean(self, ratio: str) -> float:
         weights = [each.gold if self.weighted else 1 for each in self.labels.values()]

@@ -29,6 +29,6 @@ def evaluate(
 
 
 def with_cdus(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
-    """The dialogues of games that are annotated with CDUs, in which distributions differ."""
+    """The dialogues of the games that have CDUs. Only there do the distributions differ."""
     games = {game_of(dialogue) for dialogue in dialogues if confirmed(dialogue).cdus}
     return [dialogue for dialogue in dialogues if game_of(dialogue) in games]

@@ -18,7 +18,7 @@ def file_notes(gold: Corpus, predicted: Corpus) -> list[str]:
 
 
 def problem_notes(predicted: Corpus) -> list[str]:
-    """What was found in reading it, in sentences. Of many lost dialogues, only the first."""
+    """The problems met in reading a parser's file. Of the skipped parts, only one is named."""
     lost = [problem for problem in predicted.problems if problem.skipped]
     others = [problem for problem in predicted.problems if not problem.skipped]
     notes = [f"{Path(each.file).name}: {each.message}." for each in others[:_MOST_PROBLEMS]]

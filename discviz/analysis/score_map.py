@@ -19,7 +19,7 @@ def score_map(dialogue: Dialogue, scores: ScoreTable, marks: Sequence[Mark]) -> 
         hits[mark[:2]].append(Hit(dialogue.id, mark))
 
     def cell(target: int, column: int) -> Cell:
-        if not column:
+        if column == 0:
             into = [Hit(dialogue.id, mark) for mark in marks if mark.target == target]
             return Cell(f"{target + 1}  {dialogue.edus[target].text}", into)
         found, score = hits.get((column - 1, target), []), scores.attachment(column - 1, target)

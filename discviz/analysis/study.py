@@ -1,7 +1,7 @@
 """Judging a lane against the reference. Every score, table, list and report starts here."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -28,7 +28,7 @@ _KEPT = 24
 
 
 class Study:
-    """A project's layers, and what stays the same from one slider position to the next."""
+    """A project's layers, with a cache of the work that moving a slider need not repeat."""
 
     def __init__(self, *layers: Layer) -> None:
         self.layers: Mapping[str, Layer] = {layer.name: layer for layer in layers}
@@ -36,7 +36,10 @@ class Study:
         self._latest: tuple[Hashable, Any] = None, None
 
     def once(self, key: Hashable, inputs: tuple[object, ...], make: Callable[[], T]) -> T:
-        """`inputs` are told apart by identity, and held so that no other value takes their id."""
+        """Cache `make()` by `key` and by the identity of each input.
+
+        The cache holds the inputs, so that no other object can take the id of one.
+        """
         key = key, *map(id, inputs)
         if key not in self._memory:
             self._memory[key] = inputs, make()
@@ -47,7 +50,7 @@ class Study:
         return value
 
     def latest(self, key: Hashable, make: Callable[[], T]) -> T:
-        """For a result too large to keep several of. It lasts until the key or a layer changes."""
+        """Cache one result that is too large to keep several of, until `key` or a layer changes."""
         key = key, *self.layers.values()
         if self._latest[0] != key:
             self._latest = key, make()
@@ -67,7 +70,7 @@ class Study:
     def cases(
         self, lineup: Lineup, dialogues: Sequence[Dialogue], progress: Progress = silent
     ) -> Cases:
-        """The judged lane on these dialogues, each against its own annotation. Pins never help."""
+        """The judged lane on these dialogues, each against its own links. Pins are ignored."""
         return self._decoded(lineup, self._undecoded(lineup, dialogues, progress), progress)
 
     def _decoded(self, lineup: Lineup, cases: Cases, progress: Progress) -> Cases:
@@ -79,7 +82,7 @@ class Study:
     def _undecoded(
         self, lineup: Lineup, dialogues: Sequence[Dialogue], progress: Progress
     ) -> Cases:
-        """With a layer's links, or with a system's scores."""
+        """Cases that have the judged layer's links, or the judged system's scores."""
         lane, distribution = lineup[lineup.judged], lineup.distribution
         inventory = self.inventory(lineup)
         gold = self.once(
@@ -89,7 +92,9 @@ class Study:
         )
         if not (system := lane.system):
             layer = self.layers[lane.name]
-            return self.once("layer", (gold, layer), lambda: _said(gold, layer, distribution))
+            return self.once(
+                "layer", (gold, layer), lambda: _with_layer_links(gold, layer, distribution)
+            )
         scorer = system.scorer(self.layers)
 
         def score() -> Cases:
@@ -99,11 +104,13 @@ class Study:
 
         return self.once("scored", (gold, self.layers.get(system.layer, scorer)), score)
 
-    def cases_of(self, lineup: Lineup, layer: Layer, progress: Progress = silent) -> list[Case]:
-        """The same for a whole layer. An edit costs only the dialogues that were corrected."""
+    def cases_of(self, lineup: Lineup, layer: Layer, progress: Progress = silent) -> Cases:
+        """`cases` for a whole layer. After an edit, only corrected dialogues are decoded again."""
         opened = self.cases(lineup, layer.opened.dialogues, progress)
-        kept = [case for case in opened if case.dialogue.id not in layer.replaced]
-        return [*kept, *(layer.corrections and self.cases(lineup, layer.corrections, progress))]
+        if not (layer.replaced or layer.corrections):
+            return opened
+        corrected = self.cases(lineup, layer.corrections, progress) if layer.corrections else ()
+        return Cases.of(_current(layer, opened, corrected))
 
     def _source(self, lineup: Lineup) -> Layer | None:
         """The layer that the judged lane shows, or takes its scores from."""
@@ -122,64 +129,62 @@ class Study:
 
         What a parser lacks counts as missed. What a person has not annotated is left out.
         """
-        reference, lane, source = (
-            self.reference(lineup),
-            lineup[lineup.judged],
-            self._source(lineup),
-        )
-        parts = [reference.opened.dialogues, *filter(None, [reference.corrections])]
-        undecoded = [self._undecoded(lineup, dialogues, progress) for dialogues in parts]
+        lane, source = lineup[lineup.judged], self._source(lineup)
+        reference = self.reference(lineup)
+        undecoded = [self._undecoded(lineup, reference.opened.dialogues, progress)]
+        if reference.corrections:
+            undecoded.append(self._undecoded(lineup, reference.corrections, progress))
         counted_cases, left_out = self.once(
             ("counted", lineup.only, reference.replaced, bool(lane.system), source and source.name),
             tuple(undecoded),
             lambda: self._counted(lineup, *undecoded),
         )
-        scored = self._decoded(lineup, counted_cases, progress)
-        notes = [IN_SAMPLE] if self._in_sample(lane, scored, lineup) else []
-        notes += left_out
-        notes += self.notes_on_file(lineup)
-        notes += flaw_notes(scored, lineup.counting)
-        if lane.system:
-            notes += lane.system.scorer(self.layers).notes
-        statuses = Counter(str(result.status) for result in scored.unusual)
-        for status, words in (
-            ("impossible", "with no valid graph, counted as missed"),
-            ("limit", "stopped at the time limit"),
-        ):
-            if statuses[status]:
-                notes.append(f"{counted(statuses[status], 'dialogue')} {words}.")
-        for layer in dict.fromkeys([self.layers[lineup.reference], source]):
-            if layer and layer.opened.partly_read:
-                notes.append(f"{layer.name} was only partly read: the score covers part of it.")
-        made_for = source.opened.record.get("distribution") if source else None
-        if made_for not in (None, lineup.distribution):
-            notes.append(f"The predictions were made for the {made_for} distribution.")
-        if lane.system:
-            settings = lane.system.settings
-            lifted = (name for result in scored.unusual for name in result.lifted)
-            notes += [*settings.notes, *lifted_notes(lifted, settings)]
-        elif source:
-            notes += record_notes(source.opened.record)
+        cases = self._decoded(lineup, counted_cases, progress)
+        in_sample = [IN_SAMPLE] if self._in_sample(lane, cases, lineup) else []
         title = f"{reference.name} as {'corrected' if lineup.corrected else 'opened'}"
         return Judgement(
-            scored,
+            cases,
             lineup.judged_settings,
             self.inventory(lineup),
             lineup.counting,
             lineup.distribution,
             lane.name,
             title if lineup.only is None else f"{title} (filtered)",
-            tuple(notes),
+            (*in_sample, *left_out, *self._notes(lineup, cases)),
             layer=None if lane.system else source,
         )
+
+    def _notes(self, lineup: Lineup, cases: Cases) -> Iterator[str]:
+        """How the judged lane was read, scored and decoded, where that bears on its figures."""
+        system, source = lineup[lineup.judged].system, self._source(lineup)
+        yield from self.notes_on_file(lineup)
+        yield from flaw_notes(cases, lineup.counting)
+        if system:
+            yield from system.scorer(self.layers).notes
+        statuses = Counter(result.status for result in cases.unusual)
+        if count := statuses["impossible"]:
+            yield f"{counted(count, 'dialogue')} with no valid graph, counted as missed."
+        if count := statuses["limit"]:
+            yield f"{counted(count, 'dialogue')} stopped at the time limit."
+        for layer in dict.fromkeys([self.layers[lineup.reference], source]):
+            if layer and layer.opened.partly_read:
+                yield f"{layer.name} was only partly read: the score covers part of it."
+        made_for = source.opened.record.get("distribution") if source else None
+        if made_for not in (None, lineup.distribution):
+            yield f"The predictions were made for the {made_for} distribution."
+        if system:
+            yield from system.settings.notes
+            lifted = (name for result in cases.unusual for name in result.lifted)
+            yield from lifted_notes(lifted, system.settings)
+        elif source:
+            yield from record_notes(source.opened.record)
 
     def _counted(
         self, lineup: Lineup, opened: Cases, corrected: Iterable[Case] = ()
     ) -> tuple[Cases, list[str]]:
         """The cases that count, and notes on those that are left out or have no prediction."""
         lane, source = lineup[lineup.judged], self._source(lineup)
-        replaced = self.reference(lineup).replaced
-        cases = [*(case for case in opened if case.dialogue.id not in replaced), *corrected]
+        cases = _current(self.reference(lineup), opened, corrected)
         if lineup.only is not None:
             cases = [case for case in cases if not lineup.only.isdisjoint(case.dialogue.covers)]
         annotated = [case for case in cases if case.dialogue.annotated]
@@ -190,13 +195,14 @@ class Study:
         if lacking and source:
             fate = "left out" if person else "counted as missed"
             what = "not annotated in" if person else "not found in"
-            what = "without scores in" if lane.system else what
+            if lane.system:
+                what = "without scores in"
             count = counted(len(lacking), "dialogue")
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
         return Cases.of(case for case in annotated if case.covered or not person), notes
 
     def analysable(self, lineup: Lineup, progress: Progress = silent) -> Judgement:
-        """As `judge`, but it refuses to give tables of nothing."""
+        """As `judge`, but it raises an error if gold has no link to score against."""
         run = self.judge(lineup, progress)
         if not len(run.cases.gold.sources):
             words = f"{run.reference} has no confirmed relation to score {run.judged} against."
@@ -218,7 +224,13 @@ class Study:
         )
 
 
-def _said(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> Cases:
+def _current(layer: Layer, opened: Iterable[Case], corrected: Iterable[Case]) -> list[Case]:
+    """The cases of a layer's corrections, in place of those of the dialogues that they replace."""
+    return [*(case for case in opened if case.dialogue.id not in layer.replaced), *corrected]
+
+
+def _with_layer_links(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> Cases:
+    """The cases with the layer's links as their predictions."""
     cases = []
     for case in gold:
         links = links_of(layer, case.dialogue, distribution)

@@ -23,7 +23,10 @@ class Hit(NamedTuple):
     mark: Mark
     note: str = ""
     kind: Literal["judged", "gold", "sides"] = "judged"
-    """A prediction against gold; a gold link by itself; or two annotations, A in gold's place."""
+    """`judged` sets a prediction against gold, and `gold` is a gold link by itself.
+
+    `sides` sets two people's annotations against each other, the first in gold's place.
+    """
     lane: str = ""
     """The lane to show it in, where that is not the judged one."""
     sides: tuple[str, str] = ("A", "B")
@@ -52,18 +55,20 @@ class Deferred(Sequence[Hit]):
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """Marks, with what it takes to make hits of them."""
+    """Marks, with the dialogues' ids and any notes, from which hits can be made."""
 
     marks: Marks
     ids: Sequence[str]
-    """Of the dialogues."""
     notes: Mapping[int, str] = field(default_factory=dict)
-    """By the key of a pair."""
+    """For the hits, by the key of their pair."""
 
     def hits(
         self, rows: Mask | None = None, verdicts: Sequence[int] | None = ERRORS_FIRST
     ) -> Deferred:
-        """Of these rows or of all: those of each verdict in turn or, with None, in their order."""
+        """The marks of `rows`, or all, that have these verdicts, sorted by them.
+
+        With None for `verdicts`, every mark is listed, in the order of the table.
+        """
         return Deferred(partial(self._gather, rows, verdicts))
 
     def confused(self, gold: int, predicted: int) -> Deferred:
@@ -106,12 +111,12 @@ class Cell(NamedTuple):
     value: str | int | float | None
     hits: Sequence[Hit] = ()
     heat: float = 0.0
-    """How strongly to shade it, up to 1; below 0 in the colour of errors."""
+    """How strongly to shade the cell, from -1 to 1. Below 0 it has the colour of errors."""
     signed: bool = False
     unit: Literal["share", "number", "links", "p"] = "share"
     """What a float is: `links` is a mean of counts. Only a share may be shown as a percentage."""
     deviation: float | None = None
-    """Between seeds, where the value is their mean."""
+    """The standard deviation over seeds, if the value is their mean."""
     best: bool = False
 
     @property
@@ -128,7 +133,7 @@ class Cell(NamedTuple):
         return self._number(self.value, sign, percent)
 
     def spread(self, percent: bool = False) -> str:
-        """The deviation, if it has one."""
+        """The deviation as text, or nothing."""
         return "" if self.deviation is None else self._number(self.deviation, "", percent)
 
     def _number(self, value: float, sign: str, percent: bool) -> str:
@@ -142,19 +147,19 @@ class Cell(NamedTuple):
 
 
 Row = Sequence[Cell]
-"""Its first cell names it."""
+"""The first cell is the row's name."""
 
 
 class Plot(NamedTuple):
     """How a table is drawn as a chart."""
 
     rows: str
-    """The name of the axis along which they lie."""
+    """The name of the axis along which the rows lie."""
     measure: str
     columns: Sequence[int]
-    """Each is a series."""
+    """The columns to draw, each as a series."""
     steps: Sequence[str] = ()
-    """If the rows are steps on a scale, which lines join: all that it may have, in order."""
+    """If the rows are steps on a scale, the names of all its steps. Lines then join them."""
 
 
 @dataclass(frozen=True)
@@ -166,7 +171,7 @@ class Table:
     rows: Sequence[Row]
     note: str = ""
     axes: tuple[str, str] | None = None
-    """Of a matrix: what its rows are, and what its columns are."""
+    """For a matrix: what its rows are, and what its columns are."""
     totals: int = 0
     """How many of its last rows sum up the others."""
     plot: Plot | None = None
@@ -192,13 +197,12 @@ class Table:
         return [dict(zip(keys, row, strict=True)) for row in rows]
 
     def cell(self, row: str, column: str) -> Cell:
-        return next(cells for cells in self.rows if cells[0].value == row)[
-            self.header.index(column)
-        ]
+        cells = next(cells for cells in self.rows if cells[0].value == row)
+        return cells[self.header.index(column)]
 
 
 def with_best(cells: Sequence[Cell]) -> list[Cell]:
-    """The cells of rivals, with the highest marked."""
+    """Cells that compete, with the highest marked as the best."""
     values = [cell.value for cell in cells if isinstance(cell.value, int | float)]
     if len(values) < 2 or not max(values):
         return list(cells)

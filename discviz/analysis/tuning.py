@@ -27,7 +27,7 @@ FOLDS = 4
 _ROUNDS = 2
 _LEAST_GAIN = 0.0005
 """A change that gains less is noise, and the setting stays as it is."""
-_NEVER = ("decoder", "heuristic", "time_limit")
+_NEVER_TUNED = ("decoder", "heuristic", "time_limit")
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ class Tuning:
     settings: Settings
     """What the search finds on all the games."""
     in_sample: dict[str, float]
-    """Their F1 on those same games, by measure."""
+    """The F1 of `settings` on all the games, by measure."""
     unseen: dict[str, Difference]
-    """From the start to tuned settings, each game scored with those found without it."""
+    """The gain over `start`, with each game scored under settings that were found without it."""
     games: int
     folds: int
     tried: int
@@ -72,7 +72,7 @@ class Tuning:
         return "\n".join(lines)
 
 
-def _values(name: str, settings: Settings) -> Sequence[Value]:
+def _values_to_try(name: str, settings: Settings) -> Sequence[Value]:
     spec = spec_of(name)
     if name in sliders(settings):
         # A loose limit seldom changes a graph, so try mostly the tight ones.
@@ -82,7 +82,10 @@ def _values(name: str, settings: Settings) -> Sequence[Value]:
 
 
 def _moves(name: str, settings: Settings) -> Iterator[Settings]:
-    for value in _values(name, settings) if applies(name, settings) else ():
+    """The settings with each value to try for `name`."""
+    if not applies(name, settings):
+        return
+    for value in _values_to_try(name, settings):
         moved = settings.with_values({name: value})
         if applies("objective", moved) and not moved.link_limits(2) and moved.objective == "paper":
             # With no limit the paper's objective links every pair.
@@ -104,10 +107,10 @@ def _climb(start: Settings, names: Sequence[str], score: Callable[[Settings], fl
     return best
 
 
-def _names(only: Sequence[str], settings: Settings) -> list[str]:
-    """In `only`, the word `rules` stands for them all."""
+def _names_to_tune(only: Sequence[str], settings: Settings) -> list[str]:
+    """The settings that `only` lists, or all. The word `rules` stands for every rule."""
     specs = map(spec_of, settings.values)
-    known = [s.name for s in specs if s.name not in _NEVER and settings.decoder in s.decoders]
+    known = [s.name for s in specs if s.name not in _NEVER_TUNED and settings.decoder in s.decoders]
     if not known:
         raise DiscvizError(f"the decoder {settings.decoder} has no setting to tune")
     names = []
@@ -121,7 +124,7 @@ def _names(only: Sequence[str], settings: Settings) -> list[str]:
 
 
 def _labels(run: Judgement) -> list[str]:
-    """All that gold has, or that any settings may give."""
+    """Every label that gold has, or that a decoding may give under any settings."""
     labels = {ROOT_LABEL, run.inventory.commonest}
     labels.update(label for case in run.cases if case.table for label in case.table.labels)
     labels.update(label for hit in run.hits for label in hit.mark[2:4] if label is not None)
@@ -131,11 +134,11 @@ def _labels(run: Judgement) -> list[str]:
 def tune(
     run: Judgement, measure: str = "both", only: Sequence[str] = (), progress: Progress = silent
 ) -> Tuning:
-    """Search from the run's settings for the best F1, once a fold of games and once on all.
+    """Search from the run's settings for the best F1: once without each fold, and once on all.
 
-    `measure` is `link`, `labelled` or `both`, their mean: one alone is raised at the other's cost.
+    `measure` is `link`, `labelled` or `both`, their mean. Raising one alone may lower the other.
     """
-    names = _names(only, run.settings)
+    names = _names_to_tune(only, run.settings)
     labels, average = _labels(run), run.marks.average
 
     def counts_of(judged: Judgement) -> DialogueCounts:
@@ -147,7 +150,7 @@ def tune(
         raise DiscvizError("tuning needs two annotated games or more, to test on unseen ones")
     tried = {run.settings: start}
     # The search's length is not known in advance, so the bar slows as it nears its end.
-    expected = sum(len(_values(name, run.settings)) for name in names)
+    expected = sum(len(_values_to_try(name, run.settings)) for name in names)
 
     def counts(settings: Settings) -> DialogueCounts:
         if settings not in tried:
