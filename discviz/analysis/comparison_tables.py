@@ -155,7 +155,7 @@ def _pooled_hits(seeds: Sequence[Sequence[Hit]]) -> Sequence[Hit]:
 
 
 def measure_of(by: str, typed: str | None) -> str:
-    """The column that is meant by a name such as `link-f1`; without one, the usual column."""
+    """The column that a name such as `link-f1` means, or with None the breakdown's usual one."""
     if by not in list(BREAKDOWNS):
         raise DiscvizError(f"there is no breakdown by {by!r}; choose among {', '.join(BREAKDOWNS)}")
     measures = {_as_typed(measure): measure for measure in BREAKDOWNS[by].measures}

@@ -1,4 +1,4 @@
-"""What `parse`, `render`, `tune` and `report` share: from their options to a study."""
+"""What the commands that analyse a corpus share: the steps from their options to a study."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ SplitOption = Annotated[
 
 
 def part_of(corpus: Corpus, split: Path | None) -> Corpus:
-    """The dialogues that `split` lists."""
+    """The corpus with only the dialogues that the file `split` lists, if one is given."""
     from discviz.analysis.find import Query, names_of, read_split
 
     if not split:
@@ -65,9 +65,9 @@ def trial_of(
     system: System,
     whole: Corpus | None = None,
 ) -> Trial:
-    """A parser's file against the corpus. Scores in it are decoded with the system's settings.
+    """Pair a parser's file with the corpus, and decode any scores with the system's settings.
 
-    `whole` is what the corpus is a part of.
+    `whole` is the corpus before a split was applied, if one was.
     """
     from discviz.analysis.evaluation import predictions_in, require_scores, trial
     from discviz.analysis.labels import read_label_map

@@ -109,9 +109,9 @@ def command(
     from discviz.report.tables import as_text
     from discviz.structure.patterns import parse_pattern
 
-    paths = _named([*(systems or []), *(predictions or [])])
+    paths = _files_by_system([*(systems or []), *(predictions or [])])
     system = decoding.system(for_file=True)
-    how = read_as_by_system(_ways(read_as or [], paths), paths)
+    how = read_as_by_system(_read_as(read_as or [], paths), paths)
     wanted = _table_name(table, by, measure)
     pattern = None if where is None else parse_pattern(where)
     inputs = (gold, labels, split, *(path for seeds in paths.values() for path in seeds))
@@ -157,7 +157,7 @@ def _table_name(table: str | None, by: str | None, measure: str | None) -> str:
 
 
 def _writer(path: Path, table: str, width: str, mono: bool) -> Callable[[Table, list[str]], None]:
-    """What cannot be written is refused now, before the work."""
+    """A function that writes the table or chart. A bad name is refused now, before the work."""
     from discviz.analysis.breakdowns import BREAKDOWNS
     from discviz.report.tables import TABLE_SUFFIXES, write_table
 
@@ -189,7 +189,8 @@ def _writer(path: Path, table: str, width: str, mono: bool) -> Callable[[Table, 
     return draw
 
 
-def _ways(arguments: list[str], names: Iterable[str]) -> dict[str, str]:
+def _read_as(arguments: list[str], names: Iterable[str]) -> dict[str, str]:
+    """The values of `--read-as` by system. One without a name applies to all of `names`."""
     ways: dict[str, str] = {}
     for argument in arguments:
         named, _, how = argument.rpartition("=")
@@ -200,8 +201,8 @@ def _ways(arguments: list[str], names: Iterable[str]) -> dict[str, str]:
     return ways
 
 
-def _named(arguments: list[str]) -> dict[str, list[Path]]:
-    """A path that exists is taken whole, whatever commas and equals signs it has."""
+def _files_by_system(arguments: list[str]) -> dict[str, list[Path]]:
+    """Parse `NAME=FILE,FILE`. A path that exists is taken whole, commas and equals signs too."""
     systems: dict[str, list[Path]] = {}
     for argument in arguments:
         name, files = "", argument

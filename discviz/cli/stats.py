@@ -114,7 +114,7 @@ def _heading(corpus: Corpus) -> list[str]:
 
 
 def _described(corpus: Corpus) -> tuple[dict[str, Any], str]:
-    """For a program, and for a person."""
+    """The counts of one corpus, as data for `--json` and as text."""
     from discviz.formats import account
     from discviz.structure.distribution import DISTRIBUTIONS, distribute
 

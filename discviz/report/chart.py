@@ -21,8 +21,8 @@ from discviz.report.colours import BAD, GOOD
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 18, 22, 20
 _NEAR_BEST = 0.03
 _NARROWEST = 6 * CM
-"""What the legend needs."""
-_NOW = Pen("halo", 6)
+"""The width that the legend needs."""
+_CURRENT_PEN = Pen("halo", 6)
 
 
 class _Axes(NamedTuple):
@@ -46,7 +46,7 @@ class Chart:
 
     title: str
     points: Sequence[Point]
-    """From left to right. They are drawn evenly spaced."""
+    """From left to right. They are drawn evenly spaced, whatever their values."""
     measure: str
     current: Value
 
@@ -59,7 +59,7 @@ class Chart:
             # At 0 every pair is linked, which takes longest to decode and lies far off the chart.
             del values[0]
         if name in run.settings.constraints:
-            # Most graphs that are best without the limit keep it, and need no decoding under it.
+            # Decode without the limit first. Most of those graphs obey it, and are then reused.
             run = run.under(run.settings.without([name]))
         points = [
             point(run, name, v, subprogress(progress, n, len(values))) for n, v in enumerate(values)
@@ -75,14 +75,14 @@ class Chart:
         now = axes.x(self._current_place())
         shapes = [
             TextLine(_LEFT, 9, self.title, SMALL, "text"),
-            line((now, _TOP), (now, axes.floor), _NOW),
+            line((now, _TOP), (now, axes.floor), _CURRENT_PEN),
             *self._grid(axes, SMALL, "text"),
             *self._curves(axes, SMALL, Pen("text", 2), mono=False),
         ]
         return on_paper(self.title, width, height, [Part(0, 0, shapes)])
 
     def printed(self, paper: Paper) -> Figure:
-        """It shows every point, and has its title under the axis."""
+        """For print. Every point is shown, and the title is under the axis."""
         width = max(paper.width, _NARROWEST)
         height = min(0.65 * width, 7 * CM)
         axes = _Axes(width, height - _BOTTOM - 12, len(self.points), *_score_range(self._counts))
@@ -117,7 +117,7 @@ class Chart:
             yield TextLine(axes.x(index), axes.floor + 11, text, font, ink, centred=True)
 
     def _curves(self, axes: _Axes, font: Font, f1_pen: Pen, mono: bool) -> Iterator[Shape]:
-        """With their legend, and a dot at each F1."""
+        """The three curves and their legend, with a dot at each F1."""
         ink, floor = f1_pen.ink, axes.floor
         series = (("precision", GOOD, (6, 3)), ("recall", BAD, (2, 3)), ("f1", ink, ()))
         for (name, colour, dashes), indent in zip(series, (220, 132, 56), strict=True):

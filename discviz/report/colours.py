@@ -6,7 +6,7 @@ GOOD, BAD = "#2a7fc9", "#e0632b"
 """Shades that stay apart for colour-blind readers, on light and on dark."""
 SERIES = (GOOD, BAD, "#009e73", "#1d2228", "#b0559a", "#a67c00", "#6f7887")
 GREYS = ("#444444", "#ffffff", "#a0a0a0", "#000000", "#d8d8d8", "#707070")
-"""For the systems in a chart."""
+"""The colours of a chart's series, and their stand-ins in black and white."""
 
 
 def shade(cell: Cell) -> tuple[str, float]:

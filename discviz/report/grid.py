@@ -15,18 +15,18 @@ from discviz.layout.text import elide, estimate, one_line, wrap
 from discviz.report.colours import shade
 
 MAX_ROWS = 200
-_ROW, _NAMES = 14, 125
+_ROW, _NAME_WIDTH = 14, 125
 
 
 def _fill(cell: Cell, mono: bool) -> str:
-    """Its shade as it looks on white."""
+    """The cell's shade as an opaque colour, as it looks on white."""
     colour, opacity = shade(cell)
     channels = bytes.fromhex("707070" if mono else colour[1:])
     return "#" + bytes(round(255 - opacity * (255 - channel)) for channel in channels).hex()
 
 
 def _cells(cells: Sequence[Cell], xs: Sequence[float], top: float, mono: bool) -> Iterator[Shape]:
-    """One row, under its rule."""
+    """The cells of one row, and the rule above them."""
     for cell, (left, right) in zip(cells, pairwise(xs), strict=False):
         area = Area(left, top, right, top + _ROW)
         if cell.heat:
@@ -38,7 +38,7 @@ def _cells(cells: Sequence[Cell], xs: Sequence[float], top: float, mono: bool) -
 
 
 def _wrapped(note: str, width: float) -> Iterator[str]:
-    """Each sentence starts a line."""
+    """The note's lines. Each sentence starts a new one."""
     for sentence in re.split(r"(?<=\.) ", note):
         yield from wrap(sentence, width, PRINT, estimate)
 
@@ -66,12 +66,12 @@ def _body(
 
 
 def grid_figure(table: Table, paper: Paper) -> Figure:
-    """As wide as its cells need. Headings stand upright if one is wider than its column."""
+    """A figure as wide as the cells need. Headings stand upright if one is too wide."""
     if len(table.rows) > MAX_ROWS:
         raise DiscvizError(f"{table.title}: a figure holds up to {MAX_ROWS} rows; save it as CSV")
     rows = [list(row) for row in table.rows]
-    names = [elide(row[0].text, _NAMES, PRINT, estimate) for row in rows]
-    titles = [elide(title, _NAMES, PRINT, estimate) for title in table.header[1:]]
+    names = [elide(row[0].text, _NAME_WIDTH, PRINT, estimate) for row in rows]
+    titles = [elide(title, _NAME_WIDTH, PRINT, estimate) for title in table.header[1:]]
     widths = [_column_width(rows, column) for column in range(1, len(table.header))]
     lengths = [estimate(title, PRINT) for title in titles]
     upright = any(length > width for length, width in zip(lengths, widths, strict=True))

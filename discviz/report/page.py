@@ -56,12 +56,11 @@ def report_page(
     notes: Sequence[str] = (),
     where: Pattern | None = None,
 ) -> str:
-    """`quick` leaves out the constraints and curves, which decode the corpus many times over.
+    """The report as HTML. `quick` leaves out the constraints and curves, which are slow.
 
-    A report on the slice `where` leaves out those, the weak spots and the doubts.
+    A report on the slice `where` leaves out those too, and the weak spots and the doubts.
     """
     run = study.analysable(lineup, progress).sliced(where)
-    whole = not (quick or where)
     scope, *caveats = dict.fromkeys((*run.basis, *notes))
     tables = {title: make(run) for title, make in TABLES.items() if title != "By dialogue"}
     sections = {
@@ -74,7 +73,7 @@ def report_page(
         "Scores": [as_html(_scores(run)), as_html(_settings(study, lineup))],
         "Errors": [_folded(title, as_html(table)) for title, table in tables.items()],
     }
-    if whole:
+    if not (quick or where):
         sections["Constraints"] = _constraints(run, subprogress(progress, 0, 2))
         scored = bool(lineup[lineup.judged].system)
         sections["Curves"] = list(_curves(run, scored, subprogress(progress, 1, 2)))
@@ -103,12 +102,13 @@ def report_page(
 
 
 def _headline(run: Judgement) -> str:
-    counts, caveat = run.marks.tally, " (in-sample)" * run.in_sample
+    counts, caveat = run.marks.tally, " (in-sample)" if run.in_sample else ""
     return f"Link F1 {counts.link.f1:.3f}, labelled F1 {counts.labelled.f1:.3f}{caveat}."
 
 
 def _folded(title: str, content: str, is_open: bool = False) -> str:
-    return f"<details{' open' * is_open}><summary>{escape(title)}</summary>{content}</details>"
+    tag = "<details open>" if is_open else "<details>"
+    return f"{tag}<summary>{escape(title)}</summary>{content}</details>"
 
 
 def _weak_spots(study: Study, lineup: Lineup, run: Judgement, drawn: bool) -> Iterator[str]:
@@ -187,7 +187,7 @@ def _image(
     study: Study, lineup: Lineup, run: Judgement, id_: str, edus: range | None = None
 ) -> str:
     """The reference and the judged lane on one dialogue, or on some of its EDUs."""
-    dialogue = run.cases[run.cases.ids.index(id_)].dialogue
+    dialogue = run.cases.dialogues[run.cases.ids.index(id_)]
     lanes = (replace(it, shown=it.name in (lineup.reference, lineup.judged)) for it in lineup.lanes)
     picture = figure_of(dialogue, replace(lineup, lanes=tuple(lanes)), study.layers)
     # As an image, a figure's ids and styles cannot clash with another's.

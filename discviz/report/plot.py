@@ -32,7 +32,7 @@ class _Data(NamedTuple):
     """What is drawn of a table."""
 
     names: list[str]
-    """Of the rows."""
+    """The names of the rows."""
     series: list[str]
     levels: list[list[list[float]]]
     """By series and row, as `_levels` gives them."""
@@ -43,7 +43,7 @@ class _Data(NamedTuple):
 
 
 def _width(text: str, font: Font = PRINT) -> float:
-    """With room for a wider font than the usual one, since no font is at hand to measure."""
+    """A text's width, with a margin for wider fonts, since no font is at hand to measure."""
     return 1.1 * estimate(text, font)
 
 
@@ -52,7 +52,7 @@ def _text(x: float, y: float, text: str, flush_right: bool = False) -> TextLine:
 
 
 def _levels(cell: Cell) -> list[float]:
-    """Its value, and a standard deviation below and above that. A share is in percent."""
+    """The cell's value, and one standard deviation below and above it. A share is in percent."""
     if not isinstance(cell.value, int | float):
         return []
     factor = 100 if cell.is_share else 1
@@ -89,7 +89,7 @@ def _bar(area: Area, series: int, mono: bool) -> Rect:
 
 
 def _legend(data: _Data, width: float, lines: bool) -> tuple[list[Shape], float]:
-    """The shapes, and their height. One series that the axis names needs none."""
+    """The legend's shapes and its height. A single series that the axis names needs no legend."""
     shapes: list[Shape] = []
     if len(data.series) == 1 and data.measure.startswith(data.series[0]):
         return shapes, _LINE / 2
@@ -117,7 +117,7 @@ def _slots(names: Sequence[str], room: float) -> list[float]:
 
 
 def _lines(data: _Data, width: float, top: float) -> tuple[list[Part], float, float]:
-    """The parts, and the page's width and height. It is widened if the names need that."""
+    """A line chart's parts, width and height. It is widened if the names need more room."""
     left = _LINE + 5 + max(_width(f"{tick:,g}") for tick in data.ticks)
     names = [re.sub(" EDUs?$", "", name) for name in data.names]
     edges = list(accumulate([left, *_slots(names, width - 2 - left)]))
@@ -144,14 +144,15 @@ def _lines(data: _Data, width: float, top: float) -> tuple[list[Part], float, fl
         if len(steps) > 1:
             shapes.append(Path(steps[0], tuple((it,) for it in steps[1:]), pen))
         for middle, low, high in points.values():
-            shapes += [line(low, high, Pen(pen.ink, 0.8))] if low != high else []
+            if low != high:
+                shapes.append(line(low, high, Pen(pen.ink, 0.8)))
             shapes.append(_marker(middle, series, data.mono))
     title = Part(_LINE / 2, (top + floor) / 2, [_text(0, 0, data.measure)], upright=True)
     return [Part(0, 0, shapes), title], max(width, round(right + 1)), bottom + _LINE / 2 + 2
 
 
 def _bars(data: _Data, width: float, top: float) -> tuple[list[Part], float, float]:
-    """As `_lines`. The rows lie one under the other, which leaves room for long names."""
+    """A bar chart's parts, width and height. Horizontal bars leave room for long names."""
     names = [elide(name, 0.52 * width, PRINT, _width) for name in data.names]
     left, right = max(map(_width, names)) + 5, width - _width(f"{data.ticks[-1]:,g}") / 2 - 1
     thickness = max(8 / len(data.series), 3.5)
@@ -171,13 +172,14 @@ def _bars(data: _Data, width: float, top: float) -> tuple[list[Part], float, flo
                 y = top + step * row + 2 + thickness * (series + 0.5)
                 area = Area(left, y - thickness / 2, end, y + thickness / 2)
                 shapes.append(_bar(area, series, data.mono))
-                shapes += [line((low, y), (high, y), _AXIS)] if low != high else []
+                if low != high:
+                    shapes.append(line((low, y), (high, y), _AXIS))
     shapes.append(line((left, top), (left, floor), _AXIS))
     return [Part(0, 0, shapes)], width, floor + 29
 
 
 def plot_figure(table: Table, paper: Paper) -> Figure:
-    """Of a long table, the first rows. Rows that sum up are left out."""
+    """A chart of the table's first `MOST_ROWS` rows, without its totals."""
     plot, count = table.plot, len(table.rows) - table.totals
     if not (plot and count):
         raise DiscvizError(f"{table.title}: there is no link to chart")

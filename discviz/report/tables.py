@@ -43,7 +43,7 @@ def as_text(table: Table, basis: Sequence[str] = ()) -> str:
 
 
 def as_csv(table: Table, basis: Sequence[str] = ()) -> str:
-    """The first row ends with what the figures cover and how they were counted."""
+    """The basis and the table's note go in the first row of an extra column, Notes."""
     header, rows = table.values()
     if basis and rows:
         header.append("Notes")
@@ -53,7 +53,7 @@ def as_csv(table: Table, basis: Sequence[str] = ()) -> str:
 
 
 def _latex(text: str) -> str:
-    """Escaped. What pdfLaTeX cannot set is kept, beside its code points for that program."""
+    """Escape text. Scripts that pdfLaTeX cannot set also get their code points, as a fallback."""
 
     def with_numbers(found: re.Match[str]) -> str:
         return f"{found[0]}{{{' '.join(f'U+{ord(character):04X}' for character in found[1])}}}"
@@ -62,7 +62,7 @@ def _latex(text: str) -> str:
 
 
 def _comment(text: str) -> str:
-    """On one line, since TeX would obey what followed a line break."""
+    """Text for a comment, on one line, since TeX would obey what followed a line break."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 
@@ -80,7 +80,7 @@ def _latex_cell(cell: Cell, among_deviations: bool) -> str:
 
 
 def _tabular(table: Table, start: int) -> list[str]:
-    """One float's rows, from this one on."""
+    """The tabular of one float, which begins at the row `start`."""
 
     def line(texts: Iterable[str]) -> str:
         # The braces keep a leading * from being read as part of the line break before it.

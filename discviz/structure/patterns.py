@@ -1,6 +1,6 @@
-"""A pattern: a test of a link or of a chain of links. It finds, slices tables and makes rules.
+"""A pattern: a test of a link, or of a chain of links, for searches, slices and decoder rules.
 
-In a *chain*, each link leaves the target of the one before. `then` parts the terms of its links.
+In a *chain*, each link leaves the target of the one before. `then` separates the links' terms.
 """
 
 import operator
@@ -37,7 +37,7 @@ class Pattern(Caching):
     """
 
     text: str
-    """Canonical: the same whatever the order, blanks and quotes that were typed."""
+    """The canonical text, which is the same whatever order, blanks and quotes were typed."""
     terms: tuple[Term, ...] = field(compare=False, repr=False)
 
     @classmethod
@@ -50,7 +50,7 @@ class Pattern(Caching):
     def __str__(self) -> str:
         return self.text
 
-    def _of_kind(self, *kinds: str) -> list[Term]:
+    def _terms_of(self, *kinds: str) -> list[Term]:
         return [term for term in self.terms if term.field.kind in kinds]
 
     @cached_property
@@ -61,29 +61,29 @@ class Pattern(Caching):
 
     @cached_property
     def reads_labels(self) -> bool:
-        return bool(self._of_kind(*_ON_LABELS))
+        return bool(self._terms_of(*_ON_LABELS))
 
     @cached_property
     def reads_cdus(self) -> bool:
-        return bool(self._of_kind("unit"))
+        return bool(self._terms_of("unit"))
 
     @cached_property
     def reads_acts(self) -> bool:
         """Whether it reads dialogue acts or their addressees, which people annotate."""
-        return bool(self._of_kind("act", "addressee", "addressed"))
+        return bool(self._terms_of("act", "addressee", "addressed"))
 
     @cached_property
     def reads_edus(self) -> bool:
-        """Whether it has a term for `pairs`."""
-        return bool(self._on_edus)
+        """Whether it has a term that `pairs` tests: one on the EDUs at a link's ends."""
+        return bool(self._edu_terms)
 
     @cached_property
     def reads_graph(self) -> bool:
         """Whether a link's match depends on the other links."""
-        return len(self.steps) > 1 or bool(self._of_kind("parents"))
+        return len(self.steps) > 1 or bool(self._terms_of("parents"))
 
     @cached_property
-    def _on_edus(self) -> list[Term]:
+    def _edu_terms(self) -> list[Term]:
         return [it for it in self.terms if it.field.kind not in (*_ON_LABELS, "unit", "parents")]
 
     def mask(self, links: LinkColumns) -> Mask:
@@ -127,13 +127,13 @@ class Pattern(Caching):
         if self.reads_edus:
             held &= links.between_edus
             held[links.between_edus] &= self._edu_mask(links.edus, *links.numbers)
-        for term in self._of_kind("parents"):
+        for term in self._terms_of("parents"):
             held &= _at_its_end(term, *_compared(term, links.parents)) ^ term.negated
         return held
 
     def _edu_mask(self, edus: EduColumns, sources: Indices, targets: Indices) -> Mask:
         held = np.ones(np.broadcast(sources, targets).shape, dtype=bool)
-        for term in self._on_edus:
+        for term in self._edu_terms:
             held &= _has_value(term, edus, sources, targets) ^ term.negated
         return held
 
@@ -156,7 +156,7 @@ class Pattern(Caching):
                 return own.coordinating == (term.values == ("coordinating",))
             return spelling_key(own.name) in (spelling_key(inventory[v].name) for v in term.values)
 
-        return all(has_value(term) != term.negated for term in self._of_kind(*_ON_LABELS))
+        return all(has_value(term) != term.negated for term in self._terms_of(*_ON_LABELS))
 
     def allows_ends(self, source_is_cdu: bool, target_is_cdu: bool) -> bool:
         """Whether the terms on CDUs hold."""
@@ -164,11 +164,11 @@ class Pattern(Caching):
         units = {"source": [source], "target": [target], "either": [source, target]}
         return all(
             (term.values[0] in units[term.field.end]) != term.negated
-            for term in self._of_kind("unit")
+            for term in self._terms_of("unit")
         )
 
     def under(self, inventory: Inventory) -> "Pattern":
-        """With the inventory's names for its labels."""
+        """The pattern with its labels spelled as in the inventory."""
         return Pattern.of(
             replace(term, values=tuple(sorted({inventory[v].name for v in term.values})))
             if term.field.kind == "label"
@@ -178,7 +178,7 @@ class Pattern(Caching):
 
     def check(self, inventory: Inventory, used_labels: Iterable[str] = ()) -> None:
         """Refuse a label that neither the inventory nor the corpus has: it would match nothing."""
-        if terms := self._of_kind("label"):
+        if terms := self._terms_of("label"):
             known = list(dict.fromkeys((*inventory.names, *used_labels)))
             for term in terms:
                 _check_names(term, [v for v in term.values if v not in inventory], known)
@@ -186,14 +186,14 @@ class Pattern(Caching):
     def check_names(self, dialogues: Iterable[Dialogue]) -> None:
         """Refuse a dialogue act, a speaker, an addressee or a game that no EDU has."""
         edus = EduColumns(list(dialogues))
-        for term in self._of_kind(*NAMED):
+        for term in self._terms_of(*NAMED):
             _check_names(term, term.values, sorted(edus.named(term.field.kind)))
-        for term in self._of_kind("addressed"):
+        for term in self._terms_of("addressed"):
             if not edus.named("addressee"):
                 raise term.error("this corpus has no addressees")
 
     def check_on(self, inventory: Inventory, dialogues: Sequence[Dialogue]) -> None:
-        """Both checks, with the labels and names of these dialogues."""
+        """`check` and `check_names`, with the labels and names of these dialogues."""
         self.check(inventory, (relation.label for d in dialogues for relation in d.relations))
         self.check_names(dialogues)
 
@@ -222,6 +222,7 @@ def parse_pattern(text: str) -> Pattern:
 
 
 def _has_value(term: Term, edus: EduColumns, sources: Indices, targets: Indices) -> Mask:
+    """Which pairs have one of the term's values. The caller applies a `!=`."""
     kind, values = term.field.kind, term.values
     if kind in ("speaker", "turn"):
         groups = edus.speakers if kind == "speaker" else edus.turns
@@ -250,6 +251,7 @@ def _at_its_end(term: Term, at_source: Mask, at_target: Mask) -> Mask:
 
 
 def _check_names(term: Term, names: Collection[str], known: Sequence[str]) -> None:
+    """Refuse a name that is not among `known`, and suggest the nearest that are."""
     kind = term.field.kind
     noun, by_key = _NOUNS.get(kind, kind), {name_key(kind, name): name for name in known}
     for name in names:

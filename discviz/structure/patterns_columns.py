@@ -27,11 +27,11 @@ NAMED: dict[str, Callable[[Dialogue, Edu], list[str]]] = {
     "addressee": lambda _, edu: feature(edu.context, ADDRESSEE).split(","),
     "game": lambda dialogue, _: [game_of(dialogue)],
 }
-"""For each kind of term that takes names, those that an EDU has."""
+"""For each kind of term that takes names, a function that gives an EDU's names."""
 
 
 def name_key(kind: str, name: str) -> str:
-    """Labels and acts have many spellings, but `a.b` and `ab` are two people."""
+    """The form in which names are compared. Only labels and acts may differ in punctuation."""
     return spelling_key(name) if kind in ("label", "act") else " ".join(name.casefold().split())
 
 
@@ -102,7 +102,10 @@ class EduColumns:
 
     @cached_property
     def folded_text(self) -> tuple[str, Indices]:
-        """All the words, to be searched at once, and where each EDU ends. No pattern holds NUL."""
+        """The text of all EDUs, to be searched at once, and the offset at which each ends.
+
+        NUL separates the EDUs. No pattern can hold one, so no match runs from one EDU to the next.
+        """
         texts = [f"{_folded(edu.text)}\0" for edu in self.edus]
         return "".join(texts), np.cumsum([len(text) for text in texts], dtype=np.intp)
 
@@ -116,7 +119,8 @@ def _folded(text: str) -> str:
 def _whole_words(phrase: str) -> re.Pattern[str]:
     phrase = _folded(phrase)
     first, *rest = map(re.escape, phrase.split())
-    # A search that starts with plain text is much quicker, so it looks back after the first word.
+    # An expression that starts with plain text is much quicker, so the test for a word boundary
+    # before the phrase is a look-behind that follows its first word.
     before = rf"(?<!\w{first})" if re.match(r"\w", phrase[0]) else ""
     after = r"(?!\w)" if re.match(r"\w", phrase[-1]) else ""
     return re.compile(r"\s+".join([first + before, *rest]) + after)
@@ -148,13 +152,13 @@ NO_CDU = ends_bit(False, False)
 
 @dataclass(frozen=True, eq=False)
 class LinkColumns:
-    """One lane's links. A position outside its dialogue, as of the root, meets no term on EDUs."""
+    """One lane's links. A link with an end outside its dialogue meets no term on EDUs."""
 
     edus: EduColumns
     graphs: Graphs
     inventory: Inventory
     ends: Indices | int = NO_CDU
-    """For each link, the `ends_bit` of every relation that it was made from."""
+    """For each link, the union of the `ends_bit` of every relation that it was made from."""
     units: Indices | None = None
     """For relations: a row of sources and one of targets, with a number for each EDU or CDU."""
     given_parents: Indices | None = None
@@ -171,7 +175,7 @@ class LinkColumns:
 
     @cached_property
     def numbers(self) -> Indices:
-        """A row of sources and one of targets, for the `between_edus` links alone."""
+        """A row of source numbers and one of target numbers, for the links `between_edus` only."""
         graphs = self.graphs
         starts = starts_of(graphs.sizes)[graphs.dialogues]
         numbers: Indices = np.stack([graphs.sources, graphs.targets]) + starts
@@ -179,7 +183,7 @@ class LinkColumns:
 
     @cached_property
     def nodes(self) -> Indices:
-        """The ends by which links meet. A link that is not `between_edus` meets no other."""
+        """The ends by which links join into chains. A link that lacks an EDU joins no other."""
         if self.units is not None:
             return self.units
         nodes = np.arange(2 * len(self.between_edus)).reshape(2, -1) + int(self.graphs.sizes.sum())
@@ -188,7 +192,7 @@ class LinkColumns:
 
     @cached_property
     def parents(self) -> Indices:
-        """Like `nodes`: how many parents each end has. Two labels on one pair are one parent."""
+        """How many parents each entry of `nodes` has. Two labels on one pair are one parent."""
         if self.given_parents is not None:
             return self.given_parents
         sources, targets = self.nodes

@@ -13,9 +13,9 @@ from discviz.base.errors import DiscvizError
 from discviz.base.words import shortened
 
 MAX_PATTERN = 2_000
-"""Characters."""
+"""The most characters in a pattern."""
 MAX_REGEX_SIZE = 10_000
-"""RE2's instructions, for all the regular expressions of one pattern. It bounds their time."""
+"""The most RE2 instructions in all of a pattern's regular expressions. It bounds their time."""
 
 Kind = Literal[
     "label", "relation", "speaker", "turn", "addressed", "direction", "distance", "game",
@@ -31,11 +31,11 @@ class Field(NamedTuple):
 
     kind: Kind
     takes: str
-    """What its value may be, for messages."""
+    """The values that the field takes, in words for a message."""
     choices: tuple[str, ...] = ()
-    """Its two values, if it has only two."""
+    """The field's two values, if it has only two."""
     end: str = ""
-    """One of `ENDS`, if it reads an end and not the link as a whole."""
+    """One of `ENDS`, if the field is about one end and not the link as a whole."""
 
     @property
     def numeric(self) -> bool:
@@ -66,7 +66,7 @@ FIELDS = {
     **{f"{end}.regex": Field("regex", "a regular expression", end=end) for end in ENDS},
 }
 
-_TERMS = (
+_UNKNOWN_FIELD = (
     "a term starts with label, speaker, turn, direction, distance, relation, addressed, game, or "
     "source, target or either, alone or with .speaker, .addressee, .parents, .act, .words or "
     ".regex; put a value that has blanks in quotes"
@@ -95,7 +95,7 @@ class PatternError(DiscvizError):
 
 @dataclass(frozen=True)
 class Term:
-    """It holds if any of its values does, or with `!=` if none does."""
+    """A test of one field. It holds if any of the values does or, with `!=`, if none does."""
 
     name: str
     """A key of `FIELDS`."""
@@ -136,7 +136,7 @@ def quoted(value: str) -> str:
 
 @lru_cache(maxsize=256)
 def compiled(expression: str) -> Any:
-    """RE2's time is at most the text's length times `programsize`. Raises `ValueError`."""
+    """Compile for RE2, whose time is linear in the text's length. Raises `ValueError`."""
     import re2
 
     options = re2.Options()
@@ -148,14 +148,14 @@ def compiled(expression: str) -> Any:
 
 
 def read_terms(text: str) -> Iterator[Term]:
-    """In the order typed, each in its canonical form."""
+    """The terms in the order typed, each in its canonical form."""
     if len(text) > MAX_PATTERN:
         problem = f"a pattern has at most {MAX_PATTERN:,} characters"
         raise PatternError(problem, "", MAX_PATTERN, len(text))
     text = re.sub(r"\s", " ", text)
     if bad := _UNPRINTABLE.search(text):
         raise PatternError(f"{bad[0]!a} is not a printable character", "", *bad.span())
-    reader, step, has_term = _Reader(text), 0, False
+    reader, step, has_term = _TermReader(text), 0, False
     while reader.take(_BLANKS) and reader.at < len(text):
         if then := reader.take(_THEN):
             if not has_term or not text[reader.at :].strip():
@@ -167,8 +167,8 @@ def read_terms(text: str) -> Iterator[Term]:
             has_term = True
 
 
-class _Reader:
-    """A place in a pattern's text."""
+class _TermReader:
+    """A cursor that reads terms from a pattern's text."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -193,7 +193,7 @@ class _Reader:
         assert head, "every part of the head is optional"
         name, operator = head["name"].lower(), (head["operator"] or "").replace("==", "=")
         if name not in FIELDS:
-            raise self.error(_TERMS, start, head.end("name") if name else None)
+            raise self.error(_UNKNOWN_FIELD, start, head.end("name") if name else None)
         field = FIELDS[name]
         if operator not in field.operators:
             problem = f"after {name} comes {' or '.join(field.operators)}, then {field.takes}"

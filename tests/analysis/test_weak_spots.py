@@ -46,7 +46,7 @@ GOLD = made_up()
 def test_a_planted_weakness_is_found_without_twins_and_its_counts_are_those_of_its_slice(planted):
     run = with_errors(GOLD, 1, WAYS[:3], planted)
     (spot,) = weak_spots(run).spots
-    assert (spot.pattern.text, spot.which) == (planted, "gold")
+    assert (spot.pattern.text, spot.side) == (planted, "gold")
     counts = run.sliced(spot.pattern).marks.tally.labelled
     assert (len(spot.hits), spot.wrong) == (counts.gold, counts.gold - counts.right)
     assert [hit.mark.verdict != "right" for hit in spot.hits].index(False) == spot.wrong
@@ -84,7 +84,7 @@ def test_spurious_links_that_gather_are_found_and_their_rule_lowers_their_weight
         return [*case.predicted, *added]
 
     spot = weak_spots(with_links(with_errors(GOLD, 1), answering_maybe)).spots[0]
-    assert (spot.which, spot.rule.value) == ("predicted", -1)
+    assert (spot.side, spot.rule.value) == ("predicted", -1)
     assert "source.words=maybe" in spot.pattern.text
     assert next(iter(spot.mistakes)) == "not linked in gold"
 

@@ -48,7 +48,7 @@ class Cue(NamedTuple):
 
     pattern: Pattern
     words: str
-    """For a term on labels, what stands before `links`. For any other, a clause."""
+    """For a term on labels, an adjective to put before `links`. For any other term, a clause."""
 
 
 def _cues(terms: dict[str, str]) -> list[Cue]:
@@ -65,7 +65,7 @@ def _usable(counts: Counter[str], most: int) -> Iterator[str]:
 
 
 def cues_of(edus: EduColumns, labels: Sequence[str]) -> list[Cue]:
-    """For any links among these EDUs. Of two that pick the same links, the earlier is shown."""
+    """The cues for any links among these EDUs. Of two that pick the same links, the first wins."""
     terms = {f"label={quoted(it)}": it for it in filter(_can_be_typed, labels)}
     terms |= {f"relation={kind}": kind for kind in ("coordinating", "subordinating")}
     terms |= _STRUCTURE | (_ADDRESSED if edus.named("addressee") else {})
@@ -83,16 +83,16 @@ def cues_of(edus: EduColumns, labels: Sequence[str]) -> list[Cue]:
 
 
 def gold_cues(has_cdus: bool) -> list[Cue]:
-    """For gold links alone: of a predicted link, these would give away whether it is right."""
+    """The cues for gold links only. On a predicted link they would give away if it is right."""
     return _cues(_PARENTS | (_CDUS if has_cdus else {}))
 
 
-def joined(cues: Sequence[Cue]) -> Pattern:
+def pattern_of(cues: Sequence[Cue]) -> Pattern:
     return Pattern.of(term for cue in cues for term in cue.pattern.terms)
 
 
 def described(cues: Sequence[Cue]) -> str:
-    """Such as `Comment links where the speaker changes`."""
+    """The cues in words, such as `Comment links where the speaker changes`."""
     kinds = [cue.words for cue in cues if cue.pattern.reads_labels]
     clauses = [cue.words for cue in cues if not cue.pattern.reads_labels]
     return " ".join([*kinds, "links"]) + (f" where {' and '.join(clauses)}" if clauses else "")

@@ -14,7 +14,7 @@ import numpy as np
 from discviz.base.arrays import Floats, Indices, Mask, ranges, starts_of
 
 LEAST_EXCESS = 0.1
-"""For each link. A smaller one may be real, but is not worth anyone's time."""
+"""The least excess for each link. A smaller one may be real, but is not worth anyone's time."""
 LEAST_SCORE = 2.5
 TERM_COST = 0.5
 """What each further term must add to the score, so that it is not there by chance."""
@@ -25,7 +25,7 @@ _BEAM = 20
 _KEPT = 120
 """How many patterns of each length may be chosen from."""
 _COMMON = 0.02
-"""Of the links. Such a term may pick a weak spot with another, though it picks none alone."""
+"""A term is common if this share of the links meet it. It may matter only beside another term."""
 
 Terms = tuple[int, ...]
 """A pattern, as the numbers of its terms."""
@@ -51,8 +51,8 @@ class Observed:
         return self._means(self.values)
 
     @cached_property
-    def parts(self) -> Floats:
-        """What each link adds to the sums from which `_scores` are made, a row for each sum."""
+    def summands(self) -> Floats:
+        """What each link adds to the five sums that `_scores` takes, with a row for each sum."""
         excess = self.values - self.expected
         variance = self._means(excess**2)
         return np.stack([np.ones(len(excess)), self.values, excess, variance, excess**2])
@@ -70,27 +70,27 @@ class Observed:
         return float(by_dialogue.sum() / sqrt(spread)) if spread else 0.0
 
     def stands_out(self, inside: Mask) -> bool:
-        return bool(_scores(self.parts @ inside) >= LEAST_SCORE)
+        return bool(_scores(self.summands @ inside) >= LEAST_SCORE)
 
 
 def p_value(score: float) -> float:
-    """One-sided."""
+    """The one-sided p-value of a score."""
     return erfc(score / sqrt(2)) / 2
 
 
 def _scores(sums: Floats) -> Floats:
-    """From sums of `Observed.parts`. Too few links, or too small an excess, score 0."""
+    """Scores from sums of `Observed.summands`. Too few links, or too small an excess, score 0."""
     links, values, excess, variance, squares = sums
     worthy = (links >= _LEAST_LINKS) & (np.minimum(values, excess) >= LEAST_EXCESS * links)
     # Either variance alone would flatter a few links whose outcome is nearly certain.
     return np.where(worthy, excess / np.sqrt(np.maximum(variance, squares) + 1e-9), 0)
 
 
-class Matches:
+class TermMatches:
     """Which links meet which terms. It is sparse, since most terms are rare words."""
 
     def __init__(self, links: Sequence[Indices], size: int) -> None:
-        """`links` has the rows that meet each term, of `size` in all."""
+        """`links` has, for each term, the rows that meet it. There are `size` rows in all."""
         self._links, self._size = links, size
         rows = np.concatenate(links)
         terms = np.repeat(np.arange(len(links)), list(map(len, links)))
@@ -99,22 +99,23 @@ class Matches:
         self._starts = starts_of(self._counts)
 
     def inside(self, pattern: Terms) -> Mask:
+        """Which links meet every term of the pattern."""
         met = np.zeros(self._size, np.int8)
         for term in pattern:
             met[self._links[term]] += 1
         flags: Mask = met == len(pattern)
         return flags
 
-    def sums(self, inside: Mask, parts: Floats) -> Floats:
-        """For each term, the sums of `parts` over the links inside that meet it."""
+    def sums(self, inside: Mask, summands: Floats) -> Floats:
+        """For each term, the sums of `summands` over the links inside that meet it."""
         rows = np.flatnonzero(inside)
         counts = self._counts[rows]
         terms = self._terms[ranges(self._starts[rows], counts)]
-        weights = np.repeat(parts[:, rows], counts, axis=1)
+        weights = np.repeat(summands[:, rows], counts, axis=1)
         return np.stack([np.bincount(terms, each, len(self._links)) for each in weights])
 
 
-def _candidates(observed: Observed, matches: Matches, seen: Mask) -> list[Terms]:
+def _candidates(observed: Observed, matches: TermMatches, seen: Mask) -> list[Terms]:
     """A beam search, in which a pattern must score better than the one that it extends."""
     found: dict[Terms, float] = {}
     beam: dict[Terms, float] = {(): -TERM_COST}
@@ -122,7 +123,7 @@ def _candidates(observed: Observed, matches: Matches, seen: Mask) -> list[Terms]
         longer: dict[Terms, float] = {}
         common: dict[Terms, float] = {}
         for base, to_beat in beam.items():
-            sums = matches.sums(matches.inside(base) & seen, observed.parts)
+            sums = matches.sums(matches.inside(base) & seen, observed.summands)
             scores = _scores(sums)
             for term in np.flatnonzero(scores > to_beat + TERM_COST).tolist():
                 longer[tuple(sorted((*base, term)))] = scores[term]
@@ -135,15 +136,15 @@ def _candidates(observed: Observed, matches: Matches, seen: Mask) -> list[Terms]
     return [pattern for pattern, score in found.items() if score >= LEAST_SCORE]
 
 
-def chosen(observed: Observed, matches: Matches, seen: Mask) -> list[Terms]:
+def best_patterns(observed: Observed, matches: TermMatches, seen: Mask) -> list[Terms]:
     """The best patterns on the `seen` links. Each is scored without the links of earlier ones."""
     patterns = _candidates(observed, matches, seen)
     if not patterns:
         return []
     rows = [np.flatnonzero(matches.inside(pattern) & seen) for pattern in patterns]
-    pool, left = Matches(rows, len(seen)), seen.copy()
+    pool, left = TermMatches(rows, len(seen)), seen.copy()
     costs = TERM_COST * (np.array(list(map(len, patterns))) - 1)
-    sums, taken = pool.sums(left, observed.parts), list[Terms]()
+    sums, taken = pool.sums(left, observed.summands), list[Terms]()
     while len(taken) < _MOST_CHOSEN:
         scores = _scores(sums) - costs
         best = int(scores.argmax())
@@ -153,18 +154,18 @@ def chosen(observed: Observed, matches: Matches, seen: Mask) -> list[Terms]:
         if _needs_every_term(patterns[best], observed, matches, seen):
             taken.append(patterns[best])
             covered = pool.inside((best,)) & left
-            sums -= pool.sums(covered, observed.parts)
+            sums -= pool.sums(covered, observed.summands)
             left &= ~covered
     return taken
 
 
-def _needs_every_term(pattern: Terms, observed: Observed, matches: Matches, seen: Mask) -> bool:
-    """Whether its links differ clearly from those that it would gain without any one term."""
+def _needs_every_term(pattern: Terms, observed: Observed, matches: TermMatches, seen: Mask) -> bool:
+    """Whether the pattern's links differ clearly from those that dropping any term would add."""
     inside = matches.inside(pattern) & seen
-    links, _, excess, variance, _ = observed.parts @ inside
+    links, _, excess, variance, _ = observed.summands @ inside
     for others in combinations(pattern, len(pattern) - 1):
         rest = matches.inside(others) & seen & ~inside
-        more, _, their_excess, their_variance, _ = observed.parts @ rest
+        more, _, their_excess, their_variance, _ = observed.summands @ rest
         if not more:
             return False
         error = sqrt(variance / links**2 + their_variance / more**2)

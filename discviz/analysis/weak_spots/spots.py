@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from discviz.analysis.marks import SPURIOUS
 from discviz.analysis.tables import Cell, Hit, Listing, Table
-from discviz.analysis.weak_spots.cues import Cue, described, joined
-from discviz.analysis.weak_spots.questions import SearchGoal, Which
+from discviz.analysis.weak_spots.cues import Cue, described, pattern_of
+from discviz.analysis.weak_spots.goals import SearchGoal, Side
 from discviz.base.arrays import Indices, Mask
 from discviz.decoding.rules import Rule
 from discviz.structure.patterns import Pattern
@@ -30,7 +30,7 @@ class WeakSpot:
     """The gold or the predicted links that match a pattern, on which `system` fails."""
 
     pattern: Pattern
-    which: Which
+    side: Side
     system: str
     sentence: str
     hits: Sequence[Hit]
@@ -42,17 +42,18 @@ class WeakSpot:
     """What became of the wrong ones, the commonest first."""
     example: Example
     p: float
-    """On the games that did not choose it, corrected for all the patterns that were tested."""
+    """The p-value on the games that did not choose it, corrected for all the patterns tested."""
 
     @property
     def rule(self) -> Rule | None:
-        """A start for a slider. None if a decoder cannot test the pattern."""
+        """A rule that weighs these links, to start from. None if a decoder cannot test them."""
         if self.pattern.reads_graph or self.pattern.reads_cdus:
             return None
-        return Rule("weigh", self.pattern, 1.0 if self.which == "gold" else -1.0)
+        return Rule("weigh", self.pattern, 1.0 if self.side == "gold" else -1.0)
 
     @property
     def mistaken(self) -> str:
+        """The commonest mistakes, in words."""
         commonest = list(self.mistakes.items())[:_MOST_MISTAKES]
         return ", ".join(f"{count:,} {what}" for what, count in commonest)
 
@@ -63,7 +64,7 @@ class WeakSpot:
     def as_data(self) -> dict[str, Any]:
         return {
             "pattern": self.pattern.text,
-            "side": self.which,
+            "side": self.side,
             "system": self.system,
             "sentence": self.sentence,
             "links": len(self.hits),
@@ -76,37 +77,39 @@ class WeakSpot:
         }
 
 
-def spot_of(question: SearchGoal, cues: Sequence[Cue], inside: Mask, p: float) -> WeakSpot:
-    run, marks = question.run, question.marks
-    errors, others = marks[inside & question.wrong], marks[inside & ~question.wrong]
+def spot_of(goal: SearchGoal, cues: Sequence[Cue], inside: Mask, p: float) -> WeakSpot:
+    run, marks = goal.run, goal.marks
+    errors, others = marks[inside & goal.wrong], marks[inside & ~goal.wrong]
     hits = [hit for it in (errors, others) for hit in Listing(it, run.cases.ids).hits(None, None)]
     links, wrong = len(hits), len(errors)
-    if question.rival and question.rival_wrong is not None:
-        expected = float(question.rival_wrong[inside].sum())
-        figures = f"{run.judged} predicts {wrong:,}, and {question.rival.judged} {expected:,.0f}"
-        if question.which == "gold":
+    if goal.rival and goal.rival_wrong is not None:
+        expected = float(goal.rival_wrong[inside].sum())
+        figures = f"{run.judged} predicts {wrong:,}, and {goal.rival.judged} {expected:,.0f}"
+        if goal.side == "gold":
             figures = (
                 f"of {links:,}, {run.judged} gets {wrong:,} wrong ({wrong / links:.0%}), "
-                f"and {question.rival.judged} {expected:,.0f} ({expected / links:.0%})"
+                f"and {goal.rival.judged} {expected:,.0f} ({expected / links:.0%})"
             )
     else:
-        expected = float(question.observed.expected[inside].sum())
+        expected = float(goal.observed.expected[inside].sum())
         figures = (
             f"{wrong:,} of {links:,} are wrong ({wrong / links:.0%}), "
             f"while label and distance explain {expected / links:.0%}"
         )
-    side = "Wrong" if question.rival and question.which == "predicted" else question.which.title()
-    mistakes, example = _mistakes(question, hits[:wrong], errors.numbers[1])
+    side = "Wrong" if goal.rival and goal.side == "predicted" else goal.side.title()
+    mistakes, example = _mistakes(goal, hits[:wrong], errors.numbers[1])
     sentence = f"{side} {described(cues)}: {figures}."
-    found = sentence, hits, wrong, expected, mistakes, example, p
-    return WeakSpot(joined(cues), question.which, run.judged, *found)
+    pattern = pattern_of(cues)
+    return WeakSpot(
+        pattern, goal.side, run.judged, sentence, hits, wrong, expected, mistakes, example, p
+    )
 
 
 def _mistakes(
-    question: SearchGoal, errors: Sequence[Hit], targets: Indices
+    goal: SearchGoal, errors: Sequence[Hit], targets: Indices
 ) -> tuple[dict[str, int], Example]:
-    """`targets` are the errors' targets, as places among all the corpus's EDUs."""
-    marks, short = question.run.all_marks, question.run.inventory.short
+    """How often each mistake was made, and an example. `targets` are the errors' EDU numbers."""
+    marks, short = goal.run.all_marks, goal.run.inventory.short
     spurious = marks[(marks.verdicts == SPURIOUS) & marks.between_edus]
     instead = dict(zip(spurious.numbers[1].tolist(), spurious.sources.tolist(), strict=True))
     examples = defaultdict(list)
@@ -123,10 +126,10 @@ def _mistakes(
             what = "missed"
         examples[what].append(Example(hit.dialogue, min(ends) + 1, max(ends) + 1))
     ordered = sorted(examples, key=lambda what: -len(examples[what]))
-    sizes = dict(zip(question.run.cases.ids, marks.sizes.tolist(), strict=True))
+    sizes = dict(zip(goal.run.cases.ids, marks.sizes.tolist(), strict=True))
 
     def clutter(example: Example) -> tuple[int, int]:
-        """In a short dialogue, few links lead out of the EDUs that are shown."""
+        """Prefer a few EDUs of a short dialogue, where few links lead out of the picture."""
         return abs(example.last - example.first + 1 - _EXAMPLE_EDUS), sizes[example.dialogue]
 
     example = min(examples[ordered[0]], key=clutter)
@@ -141,23 +144,22 @@ class WeakSpots:
     method: str
     basis: Sequence[str]
     rivals: bool
-    """Whether it set two systems against each other."""
+    """Whether the search set two systems against each other."""
 
     @property
     def summary(self) -> str:
         if self.spots:
             return self.method
-        nothing = (
-            "The two differ nowhere more than overall" if self.rivals else "No weak spot holds"
-        )
-        return f"{nothing}. {self.method}"
+        if self.rivals:
+            return f"The two differ nowhere more than overall. {self.method}"
+        return f"No weak spot holds. {self.method}"
 
     @property
     def table(self) -> Table:
         rows = []
         for spot in self.spots:
             hits, links = spot.hits, len(spot.hits)
-            cells = [Cell(spot.pattern.text, hits), Cell(spot.which, hits), Cell(links, hits)]
+            cells = [Cell(spot.pattern.text, hits), Cell(spot.side, hits), Cell(links, hits)]
             cells += [Cell(spot.system, hits)] if self.rivals else []
             cells += Cell(spot.wrong / links, hits[: spot.wrong]), Cell(spot.expected / links, hits)
             rows.append(cells)

@@ -25,7 +25,7 @@ _TIPS = {
     "Doubtful gold": "The gold links that the judged lane doubts most",
     "Find": "The links of any lane that match a pattern",
 }
-"""By the title of each tab."""
+"""The tooltip of each tab and of its menu entry, by title."""
 
 
 def install(window: MainWindow) -> None:

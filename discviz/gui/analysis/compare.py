@@ -22,7 +22,7 @@ _TITLES |= {name: breakdown.title for name, breakdown in BREAKDOWNS.items()}
 
 
 class ComparePage(PatternPage):
-    """The judged lane is the subject, against which the others' gains are counted."""
+    """The ticked lanes side by side, with the judged lane as the subject."""
 
     title = "Compare"
 
@@ -39,17 +39,17 @@ class ComparePage(PatternPage):
         self.seeds = QToolButton()
         self.seeds.setText("Seeds…")
         self.seeds.setToolTip("Group lanes as the seeds of a system, and compare unticked ones")
-        self.seeds.clicked.connect(self._group)
+        self.seeds.clicked.connect(self._group_seeds)
         self.add_control(self.seeds)
         self.add_pattern(self.seeds, "Only links where…", own_row=True)
-        self._shown = self.space.lineup, self._wanted
+        self._last_request = self.space.lineup, self._wanted
         """The lanes and the table that were last asked for."""
         self.grid.chosen.disconnect(self.list_hits)
-        self.grid.chosen.connect(self._choose)
+        self.grid.chosen.connect(self._fetch_links)
         self.judged.textActivated.connect(
             lambda name: self.space.set_lineup(self.space.lineup.judging(name))
         )
-        self.space.lineup_changed.connect(self._offer)
+        self.space.lineup_changed.connect(self._offer_subjects)
 
     @property
     def _wanted(self) -> TableRequest:
@@ -57,22 +57,22 @@ class ComparePage(PatternPage):
         return TableRequest(name, self.measure.currentText() or None, self.edit.pattern)
 
     def _offer_measures(self) -> None:
-        """The chosen one stays, if the new table has it too."""
+        """List the chosen table's measures. The chosen measure stays, if the table has it."""
         breakdown, chosen = BREAKDOWNS.get(self._wanted.name), self.measure.currentText()
         set_items(self.measure, breakdown.measures if breakdown else (), chosen)
         self.measure.setVisible(bool(breakdown))
 
-    def _offer(self) -> None:
+    def _offer_subjects(self) -> None:
         set_items(self.judged, self.space.lineup.names, self.space.lineup.judged)
 
-    def _contrast(self) -> None:
-        """The picture marks where the subject differs from the first other lane in sight."""
+    def _mark_differences(self) -> None:
+        """Mark in the picture where the subject differs from the first other visible lane."""
         lineup = self.space.lineup
         taken = lineup.judged, lineup.reference
         other = next((it.name for it in lineup.lanes if it.shown and it.name not in taken), "")
         self.space.presenter.rewrite("contrast", partial(contrasted, other, lineup.judged))
 
-    def _group(self) -> None:
+    def _group_seeds(self) -> None:
         space = self.space
         files = [name for name, layer in space.layers.items() if layer.opened.predicted]
         dialog = SeedsDialog(self, space.lineup, files)
@@ -89,27 +89,29 @@ class ComparePage(PatternPage):
             self.fail("")
             return
         self.wait()
-        self._contrast()
-        self._shown = self.space.scope(), self._wanted
-        self.run(compare_lanes, *self._shown, done=self._arrive)
+        self._mark_differences()
+        self._last_request = self.space.scope(), self._wanted
+        self.run(compare_lanes, *self._last_request, done=self._show_comparison)
 
-    def _choose(self, title: str, hits: Sequence[Hit]) -> None:
+    def _fetch_links(self, title: str, hits: Sequence[Hit]) -> None:
         """The table comes without its links, so those of one cell are fetched."""
         self._stop()
-        self.run(links_behind, *self._shown, *self.grid.place, done=partial(self.list_hits, title))
+        self.run(
+            links_behind, *self._last_request, *self.grid.place, done=partial(self.list_hits, title)
+        )
 
     def fail(self, message: str) -> None:
         super().fail("")
         self.show_table(None, [message])
 
-    def _arrive(self, comparison: Shown) -> None:
-        # The boxes leave no room for a note, so it goes to the bottom line.
+    def _show_comparison(self, comparison: Shown) -> None:
+        # The controls leave no room for the table's note, so it joins the basis under the tabs.
         table, (scope, *notes) = comparison
         self.show_table(replace(table, note=""), [f"{scope} {table.note}".strip(), *notes])
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._offer()
-        self._contrast()
+        self._offer_subjects()
+        self._mark_differences()
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -26,7 +26,7 @@ _CHOICES = {
 
 
 class CountingButton(QToolButton):
-    """Its text is the counting as `--count` takes it."""
+    """A button with a menu. Its text is the counting, as `--count` takes it."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -48,8 +48,8 @@ class CountingButton(QToolButton):
         self.limit = menu.addAction("Limit on link len&gth…")
         self.limit.triggered.connect(self._ask_limit)
         self.setMenu(menu)
-        workspace.lineup_changed.connect(self._follow)
-        self._follow()
+        workspace.lineup_changed.connect(self._show_counting)
+        self._show_counting()
 
     def _change(self, *_: object, **changes: Any) -> None:
         lineup = self._space.lineup
@@ -63,7 +63,7 @@ class CountingButton(QToolButton):
         if agreed:
             self._change(longest=longest or None)
 
-    def _follow(self) -> None:
+    def _show_counting(self) -> None:
         now = convention(self._space.lineup.counting)
         self.setText(f"Counting: {now.counting}  ")
         self.setToolTip(tooltip(f"For every score: {now.description}."))

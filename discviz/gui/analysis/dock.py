@@ -14,25 +14,25 @@ from discviz.gui.analysis.heat_map import HeatMapPage
 from discviz.gui.analysis.links import LinkList
 from discviz.gui.analysis.page import Page
 from discviz.gui.analysis.weak_spots import WeakSpotsPage
-from discviz.gui.analysis.why import Why
+from discviz.gui.analysis.why import WhyPane
 from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.widgets import named, plain_label, tooltip
 from discviz.gui.window import TABLES_HEIGHT, MainWindow
 
 
 class AnalysisPanel(QWidget):
-    """The tabs, the list and Why, over a line that says what the figures cover."""
+    """The tabs, the list and the Why pane, over a line that says what the figures cover."""
 
     def __init__(self, window: MainWindow, tips: Mapping[str, str]) -> None:
         super().__init__()
         self._window = window
         space = self._workspace = window.workspace
         self.large = False
-        """Whether it has been given the height of the window."""
+        """Whether the dock has been enlarged to the height of the window."""
         self.errors, self.heat_map = ErrorsPage(window), HeatMapPage(window)
         self.compare, self.doubts = ComparePage(window), DoubtsPage(window)
         self.weak_spots = WeakSpotsPage(window)
-        self.links, self.why = LinkList(space), Why(space)
+        self.links, self.why = LinkList(space), WhyPane(space)
         self.find_links = FindPage(window, self.links)
         self.basis = plain_label()
         self.basis.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -67,14 +67,14 @@ class AnalysisPanel(QWidget):
         vbox(self, (splitter, 1), self.footer, margins=(4, 2, 4, 0), spacing=2)
 
         for signal in (self.links.changed, space.selected):
-            signal.connect(self._make_room)
-        self._make_room()
+            signal.connect(self._show_side_panes)
+        self._show_side_panes()
         self._listed_for: object = None
         self._settings = space.lineup.judged_settings
         for signal in (space.lineup_changed, space.view_changed):
-            signal.connect(self._follow)
-        self._follow()
-        # A link that the user steps to must be seen.
+            signal.connect(self._check_list)
+        self._check_list()
+        # The enlarged dock would hide a link that the user steps to.
         space.revealed.connect(lambda: self.set_large(False))
         self.links.view.activated.connect(lambda: window.canvas.setFocus())
         self._add_buttons()
@@ -115,12 +115,13 @@ class AnalysisPanel(QWidget):
         self.basis.setText(" ".join(self.page.basis))
         self.basis.setToolTip(tooltip("\n".join(self.page.basis)))
 
-    def _make_room(self) -> None:
+    def _show_side_panes(self) -> None:
         """The table has the whole width until there is something to list or to explain."""
         self.links.setVisible(bool(self.links.hits))
         self.why.setVisible(bool(self.links.hits or self._workspace.selection))
 
-    def _follow(self) -> None:
+    def _check_list(self) -> None:
+        """Clear the list if other lanes are now judged, or mark it if only settings changed."""
         space = self._workspace
         lineup, system = space.lineup, space.lineup[space.lineup.judged].system
         lanes = lineup.reference, lineup.corrected, lineup.judged, system and system.source

@@ -38,9 +38,9 @@ class DoubtsPage(Page):
 
     def ask(self) -> None:
         self.wait()
-        self.run(corpus_jobs.table, self.space.scope(), doubt_table, None, done=self._arrive)
+        self.run(corpus_jobs.table, self.space.scope(), doubt_table, None, done=self._show_doubts)
 
-    def _arrive(self, found: tuple[Table, list[str]]) -> None:
+    def _show_doubts(self, found: tuple[Table, list[str]]) -> None:
         table, basis = found
         self.show_table(table, basis[:1])
         self.list_hits("Doubted, the most first", table.rows[0][0].hits)

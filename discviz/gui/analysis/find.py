@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView
 from discviz.analysis.find_links import found_table
 from discviz.analysis.tables import Hit, Table
 from discviz.discourse.dialogue import Dialogue
-from discviz.gui.analysis.grid import Grid, Words
+from discviz.gui.analysis.grid import Grid, TextDelegate
 from discviz.gui.analysis.links import LinkList
 from discviz.gui.analysis.pattern_page import PatternPage
 from discviz.gui.common.widgets import narrow_box, set_items
@@ -15,7 +15,7 @@ from discviz.gui.window import MainWindow
 
 
 class FindPage(PatternPage):
-    """Its rows and those of the dock's list are the same links, and are stepped together."""
+    """The grid and the dock's list show the same links, and their selections follow each other."""
 
     title = "Find"
 
@@ -28,26 +28,26 @@ class FindPage(PatternPage):
         """The lane and pattern whose links the dock's list was last given."""
         self.lane = narrow_box("Lane to search")
         self.lane.setFixedWidth(20 * self.fontMetrics().averageCharWidth())
-        self.lane.textActivated.connect(self._pick)
+        self.lane.textActivated.connect(self._pick_lane)
         self.add_control(self.lane)
         self.add_pattern(self.lane, "label=Comment speaker=same")
 
-        self.grid.setItemDelegate(Words(self.grid))
+        self.grid.setItemDelegate(TextDelegate(self.grid))
         self.grid.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
         self.grid.verticalHeader().hide()
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.chosen.disconnect()
-        self.grid.selectionModel().selectionChanged.connect(self._visit)
+        self.grid.selectionModel().selectionChanged.connect(self._select_in_list)
         self.grid.clicked.connect(links.view.clicked)
         links.changed.connect(self._follow_list)
         self.space.opened.connect(self._forget_list)
 
     def _lane(self) -> str:
-        """The user's choice, or else the reference."""
+        """The lane to search: the user's choice, or else the reference."""
         lineup = self.space.lineup
         return self._picked if self._picked in lineup.names else lineup.reference
 
-    def _pick(self, name: str) -> None:
+    def _pick_lane(self, name: str) -> None:
         self._picked = name
         self.space.set_lineup(self.space.lineup.showing(name))
         self.refresh()
@@ -70,10 +70,10 @@ class FindPage(PatternPage):
         if not self.space.lineup[name].system:
             dialogues = {dialogue.id: dialogue for dialogue in self.space.layers[name].dialogues}
         self.wait()
-        done = partial(self._arrive, (name, pattern), dialogues)
+        done = partial(self._show_found, (name, pattern), dialogues)
         self.run(found_table, self.space.scope(), name, pattern, done=done, title="Finding")
 
-    def _arrive(
+    def _show_found(
         self, asked: object, dialogues: dict[str, Dialogue], found: tuple[Table, list[str]]
     ) -> None:
         self.grid.clearSelection()
@@ -84,18 +84,18 @@ class FindPage(PatternPage):
         # After an edit the dock keeps its list, so that the user keeps their place in it.
         if asked != self._listed:
             self._listed = asked
-            self._list()
+            self._fill_list()
 
-    def _list(self) -> None:
+    def _fill_list(self) -> None:
         self.listed.emit(f"Found in {self._lane()}", self._hits, self._dialogues)
 
     def _forget_list(self) -> None:
         self._listed = None
 
-    def _visit(self) -> None:
+    def _select_in_list(self) -> None:
         for index in self.grid.selectionModel().selectedRows():
             if self._links.hits is not self._hits:
-                self._list()
+                self._fill_list()
             self._links.view.selectRow(index.row())
 
     def _follow_list(self) -> None:

@@ -33,7 +33,7 @@ _NAME_LETTERS = 30
 
 
 def use_low_rows(view: QTableView) -> None:
-    """Rows no taller than their text, one of them selected at a time."""
+    """Make the rows no taller than their text, and selectable one at a time."""
     rows = view.verticalHeader()
     rows.setMinimumSectionSize(1)
     rows.setDefaultSectionSize(view.fontMetrics().height() + 2)
@@ -44,8 +44,8 @@ def use_low_rows(view: QTableView) -> None:
     view.setTabKeyNavigation(False)
 
 
-class Words(QStyledItemDelegate):
-    """Cells of text, set from the left, and shown whole in a tooltip."""
+class TextDelegate(QStyledItemDelegate):
+    """For cells of text: aligned left, and shown whole in a tooltip."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
@@ -58,8 +58,8 @@ class Words(QStyledItemDelegate):
         return True
 
 
-class _Cells(QAbstractTableModel):
-    """A row's first cell is its header, and so stays in sight."""
+class _TableModel(QAbstractTableModel):
+    """A row's first cell becomes its header, which stays in sight. That is column -1."""
 
     table = _EMPTY
 
@@ -116,7 +116,7 @@ class Grid(QTableView):
         """Without a `column_width`, columns fit their contents."""
         super().__init__(cornerButtonEnabled=False)
         self.setAccessibleName(name)
-        self._cells, self._fixed = _Cells(self), column_width
+        self._cells, self._column_width = _TableModel(self), column_width
         self.setModel(self._cells)
         use_low_rows(self)
         for header in (self.horizontalHeader(), self.verticalHeader()):
@@ -147,7 +147,7 @@ class Grid(QTableView):
             cells.beginResetModel()
             cells.table = new
             cells.endResetModel()
-        if not self._fixed:
+        if not self._column_width:
             self.resizeColumnsToContents()
 
     def sizeHintForColumn(self, column: int) -> int:

@@ -13,7 +13,7 @@ from discviz.gui.window import MainWindow
 
 
 class HeatMapPage(Page):
-    """It is of the dialogue on screen, and so needs no job."""
+    """The scores of the dialogue on screen, which are at hand and so need no job."""
 
     title = "Heat map"
 
@@ -27,15 +27,9 @@ class HeatMapPage(Page):
             signal.connect(lambda index: self._select(index.column(), index.row()))
 
     def inputs(self) -> object:
-        picture, decoded = (
-            self.space.presenter.picture,
-            self.space.presenter.decoded(self.space.lineup.judged),
-        )
-        return (
-            picture and picture.gold,
-            decoded and decoded.request,
-            self.space.presenter.live.message,
-        )
+        presenter = self.space.presenter
+        picture, decoded = presenter.picture, presenter.decoded(self.space.lineup.judged)
+        return picture and picture.gold, decoded and decoded.request, presenter.live.message
 
     def ask(self) -> None:
         space, judged, picture = self.space, self.space.lineup.judged, self.space.presenter.picture

@@ -58,13 +58,13 @@ def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture, judged: str) -> 
     return refs[:1] or [Ref("edu", dialogue.edus[end].id) for end in ends if end != ROOT]
 
 
-class _Hits(QAbstractTableModel):
+class _HitModel(QAbstractTableModel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self.hits: Sequence[Hit] = ()
         self.dialogues: dict[str, Dialogue] = {}
-        """The dialogues that the hits count EDUs in."""
+        """The dialogues that the hits' EDU positions refer to, by id."""
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.hits)
@@ -90,16 +90,16 @@ class _Hits(QAbstractTableModel):
 
 
 class LinkList(QWidget):
-    """Its hits may be in another layer's dialogues, and are found again in the edited one."""
+    """A list of hits. They may be in any layer, and are located again in the edited one."""
 
     changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._model = _Hits(workspace)
+        self._model = _HitModel(workspace)
         self._title = ""
-        self._waiting = False
+        self._awaits_prediction = False
         self.heading = ElidedLabel()
         self.view = named(QTableView(showGrid=False), "Listed links")
         self.view.setModel(self._model)
@@ -110,7 +110,7 @@ class LinkList(QWidget):
         self.view.horizontalHeader().setResizeContentsPrecision(30)
         self.view.horizontalHeader().setStretchLastSection(True)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # Not the current row, which Qt sets by itself when the focus strays here.
+        # Follow the selection: Qt sets the current row by itself when the list gets the focus.
         self.view.selectionModel().selectionChanged.connect(self._visit)
         self.view.clicked.connect(self._visit)
         self.controls = hbox((self.heading, 1), spacing=4)
@@ -131,8 +131,8 @@ class LinkList(QWidget):
         return self.hits[self._row] if self._row >= 0 else None
 
     def show_hits(self, title: str, hits: Sequence[Hit], dialogues: dict[str, Dialogue]) -> None:
-        # Words that are the same on every row would only crowd the text.
-        alike = len({(hit.mark[2:4], hit.note) for hit in hits}) == 1 < len(hits)
+        # A description that is the same on every row goes in the title, to leave room for the text.
+        alike = len(hits) > 1 and len({(hit.mark[2:4], hit.note) for hit in hits}) == 1
         if alike:
             title = f"{describe(hits[0], self._workspace.inventory)} · {title}"
         self._model.beginResetModel()
@@ -146,7 +146,7 @@ class LinkList(QWidget):
         self.show_hits("", (), {})
 
     def outdate(self) -> None:
-        """Keep the list to step through, but say that the settings have moved on."""
+        """Keep the list to step through, but title it as being of earlier settings."""
         if self.hits and self.hits[0].kind == "judged":
             self._title = "Earlier settings: " + self._title.removeprefix("Earlier settings: ")
             self._show_heading()
@@ -191,11 +191,11 @@ class LinkList(QWidget):
 
     def _select(self) -> None:
         space, hit, ends = self._workspace, self.current, self.ends()
-        self._waiting = bool(ends) and space.presenter.solving
+        self._awaits_prediction = bool(ends) and space.presenter.solving
         if hit and ends and (picture := space.presenter.picture):
             space.go(picture.dialogue.id, *refs_for(hit, ends, picture, space.lineup.judged))
 
     def _follow_prediction(self) -> None:
         # A predicted link can be selected only once it is drawn.
-        if self._waiting and not self._workspace.presenter.solving:
+        if self._awaits_prediction and not self._workspace.presenter.solving:
             self._select()

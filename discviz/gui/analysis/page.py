@@ -18,21 +18,21 @@ from discviz.gui.window import MainWindow
 
 
 class Page(QWidget):
-    """A subclass gives `ask`, which starts the work on the judged lane."""
+    """A table with controls. A subclass defines `ask`, which starts the work for the table."""
 
     title = ""
 
     listed = Signal(str, object, object)
     """A title, hits, and the dialogues that they are in, by id."""
     changed = Signal()
-    """`table` or `basis` is another one."""
+    """`table` or `basis` has changed."""
 
     def __init__(self, window: MainWindow, grid: Grid | None = None) -> None:
         super().__init__()
         self.main, self.space = window, window.workspace
         self.basis: Sequence[str] = ()
         self._job = Job()
-        self._asked: object = None
+        self._last_inputs: object = None
         self.grid = grid or Grid(self.title)
         self.grid.chosen.connect(self.list_hits)
         self.note = ElidedLabel()
@@ -44,8 +44,8 @@ class Page(QWidget):
         self.column = vbox(self, self.controls, (self.grid, 1), margins=(0, 2, 0, 0), spacing=2)
 
         # Dragging a slider would otherwise start a job at every step.
-        self._soon = QTimer(self, singleShot=True, interval=150)
-        self._soon.timeout.connect(self.refresh)
+        self._delay = QTimer(self, singleShot=True, interval=150)
+        self._delay.timeout.connect(self.refresh)
         space = self.space
         for signal in (
             space.lineup_changed,
@@ -61,7 +61,7 @@ class Page(QWidget):
         return self.reference_inputs(), self.depends_on(self.space.lineup.judged)
 
     def reference_inputs(self) -> object:
-        """What any lane is measured against, and how."""
+        """The inputs that all lanes share: the reference, the counting and the filter."""
         space, lineup = self.space, self.space.lineup
         reference = space.layers[lineup.reference]
         opened = reference if lineup.corrected else reference.opened
@@ -77,13 +77,13 @@ class Page(QWidget):
 
     @property
     def table(self) -> Table | None:
-        """None while it may be out of date."""
+        """The table that is shown. None if it is empty, or may be out of date."""
         fresh = self.isVisible() and self.grid.isEnabled() and not self.space.blind
         return self.grid.table if fresh and self.grid.table.rows else None
 
     @property
     def busy(self) -> bool:
-        return self._soon.isActive() or self._job.running
+        return self._delay.isActive() or self._job.running
 
     def add_control(self, widget: QWidget) -> None:
         self.controls.insertWidget(self.controls.indexOf(self.note), widget)
@@ -99,7 +99,7 @@ class Page(QWidget):
 
     def refresh_soon(self, *_: object) -> None:
         if self.isVisible():
-            self._soon.start()
+            self._delay.start()
 
     def refresh(self) -> None:
         if not self.isVisible():
@@ -107,8 +107,8 @@ class Page(QWidget):
         if self.space.blind or not self.space.document:
             self._forget()
             self.say("Hidden in blind mode." if self.space.document else "No corpus is open.")
-        elif (inputs := self.inputs()) != self._asked:
-            self._asked = inputs
+        elif (inputs := self.inputs()) != self._last_inputs:
+            self._last_inputs = inputs
             self._stop()
             self.ask()
 
@@ -139,6 +139,7 @@ class Page(QWidget):
             save_table(window, self.exported(table), self.basis, path)
 
     def exported(self, table: Table) -> Table:
+        """The table as it is written to a file, for a subclass to change."""
         return table
 
     def wait(self) -> None:
@@ -159,7 +160,7 @@ class Page(QWidget):
         self.listed.emit(title, hits, self.dialogues())
 
     def dialogues(self) -> dict[str, Dialogue]:
-        """Those that the hits count EDUs in."""
+        """The dialogues that the hits' EDU positions refer to, by id."""
         study, lineup = Study(*self.space.jobs.layers), self.space.lineup
         return {d.id: d for d in study.reference(lineup).dialogues} if self.space.document else {}
 
@@ -168,7 +169,7 @@ class Page(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self._job.running:
-            self._asked = None
+            self._last_inputs = None
         self._stop()
 
     def _stop(self) -> None:
@@ -177,7 +178,7 @@ class Page(QWidget):
         self.again.hide()
 
     def _forget(self) -> None:
-        self._asked = None
+        self._last_inputs = None
         self.fail("")
 
     def _notice_cancel(self) -> None:
@@ -185,5 +186,5 @@ class Page(QWidget):
         self.again.show()
 
     def _ask_again(self) -> None:
-        self._asked = None
+        self._last_inputs = None
         self.refresh()

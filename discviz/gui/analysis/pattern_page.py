@@ -12,7 +12,7 @@ from discviz.gui.window import MainWindow
 
 
 class PatternPage(Page):
-    """A tab with a pattern's line, which a subclass places with `add_pattern`."""
+    """A tab with a field for a pattern, which a subclass places with `add_pattern`."""
 
     def __init__(self, window: MainWindow, grid: Grid | None = None) -> None:
         super().__init__(window, grid)
@@ -20,7 +20,7 @@ class PatternPage(Page):
         self.edit.changed.connect(self.refresh_soon)
 
     def add_pattern(self, after: QWidget, hint: str, own_row: bool = False) -> None:
-        """It takes the rest of the row of controls, unless that is too full."""
+        """Put the field in the rest of the row of controls, or in a row of its own."""
         self.edit.line.setPlaceholderText(hint)
         self.column.insertWidget(1, self.edit.message)
         if own_row:

@@ -48,5 +48,5 @@ class SeedsDialog(Dialog):
             self.fields[name].setText(group)
 
     def grouped(self, lineup: Lineup) -> Lineup:
-        """With the names that were typed."""
+        """The lineup with the groups that were typed."""
         return lineup.grouped({name: field.text().strip() for name, field in self.fields.items()})

@@ -7,7 +7,7 @@ from discviz.analysis.lane_comparisons import lane_weak_spots
 from discviz.analysis.tables import Cell, Table
 from discviz.analysis.weak_spots.spots import WeakSpot, WeakSpots
 from discviz.decoding.rules import MAX_RULES
-from discviz.gui.analysis.grid import Grid, Words
+from discviz.gui.analysis.grid import Grid, TextDelegate
 from discviz.gui.analysis.page import Page
 from discviz.gui.common.widgets import narrow_box, plain_label, set_items, tooltip
 from discviz.gui.window import MainWindow
@@ -26,14 +26,14 @@ class WeakSpotsPage(Page):
         self._picked = ""
         self.rival = narrow_box("What the judged lane is set against")
         self.rival.setFixedWidth(24 * self.fontMetrics().averageCharWidth())
-        self.rival.activated.connect(self._pick)
+        self.rival.activated.connect(self._pick_rival)
         self.make_rule = QToolButton()
         self.make_rule.setText("Make a rule")
         self.make_rule.clicked.connect(self._add_rule)
         for control in (plain_label("Against", wrap=False), self.rival, self.make_rule):
             self.add_control(control)
         grid = self.grid
-        grid.setItemDelegate(Words(grid))
+        grid.setItemDelegate(TextDelegate(grid))
         grid.setWordWrap(True)
         grid.setVerticalScrollMode(Grid.ScrollMode.ScrollPerPixel)
         grid.horizontalHeader().hide()
@@ -44,9 +44,9 @@ class WeakSpotsPage(Page):
         )
         grid.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
         grid.chosen.disconnect(self.list_hits)
-        grid.chosen.connect(self._list)
-        grid.selectionModel().selectionChanged.connect(self._offer_rule)
-        self.changed.connect(self._offer_rule)
+        grid.chosen.connect(self._list_spot)
+        grid.selectionModel().selectionChanged.connect(self._update_rule_button)
+        self.changed.connect(self._update_rule_button)
 
     @property
     def _rivals(self) -> list[str]:
@@ -59,7 +59,7 @@ class WeakSpotsPage(Page):
 
     @property
     def _spot(self) -> WeakSpot | None:
-        """The selected one."""
+        """The selected weak spot."""
         rows = [index.row() for index in self.grid.selectedIndexes()]
         return self._found.spots[rows[0]] if self._found and rows else None
 
@@ -68,7 +68,7 @@ class WeakSpotsPage(Page):
         """The figures behind the sentences, to be exported."""
         return self._found.table if self._found and super().table else None
 
-    def _pick(self, index: int) -> None:
+    def _pick_rival(self, index: int) -> None:
         self._picked = self.rival.itemText(index) if index else ""
         self.refresh()
 
@@ -82,11 +82,11 @@ class WeakSpotsPage(Page):
 
     def ask(self) -> None:
         self.wait()
-        self._offer_rule()
+        self._update_rule_button()
         asked = self.space.scope(), self._rival
-        self.run(lane_weak_spots, *asked, done=self._arrive, title="Searching")
+        self.run(lane_weak_spots, *asked, done=self._show_spots, title="Searching")
 
-    def _arrive(self, found: WeakSpots) -> None:
+    def _show_spots(self, found: WeakSpots) -> None:
         self.grid.clearSelection()
         self._found = found
         rows = [
@@ -98,12 +98,12 @@ class WeakSpotsPage(Page):
         self.show_table(table, [f"{scope} {found.method}", *notes])
         self.grid.resizeRowsToContents()
 
-    def _list(self) -> None:
+    def _list_spot(self) -> None:
         if self._found:
             spot = self._found.spots[self.grid.place[0]]
             self.list_hits(spot.pattern.text, spot.hits)
 
-    def _offer_rule(self) -> None:
+    def _update_rule_button(self) -> None:
         spot, lineup = self._spot, self.space.lineup
         if not (spot and self.grid.isEnabled()):
             hindrance = "Select a weak spot first"

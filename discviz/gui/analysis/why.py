@@ -40,8 +40,8 @@ def selected_link(space: Workspace) -> Link | None:
     return meant_link(picture, decoded, space.selection) if picture and decoded else None
 
 
-class Why(QWidget):
-    """It follows the selection while it can be seen."""
+class WhyPane(QWidget):
+    """Explains the selected link, and does no work while it is hidden."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -58,15 +58,15 @@ class Why(QWidget):
         top = hbox((self.heading, 1), self.what_if)
         vbox(self, top, self.text, margins=NO_MARGINS, spacing=2)
         for signal in (workspace.selected, workspace.presenter.predicted, workspace.edited):
-            signal.connect(self._follow)
+            signal.connect(self._explain_selection)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow()
+        self._explain_selection()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.what_if.setChecked(False)
 
-    def _follow(self) -> None:
+    def _explain_selection(self) -> None:
         space, lane = self._workspace, explained_lane(self._workspace)
         link = selected_link(space) if self.isVisible() else None
         decoded, picture = link and space.presenter.decoded(lane), space.presenter.picture
@@ -87,19 +87,19 @@ class Why(QWidget):
         self.heading.setText(f"{question} {link.source + 1}→{link.target + 1} {label}{where}?")
         self.heading.setToolTip(tooltip(self.heading.text()))
         if not space.lineup[lane].system:
-            self._say(layer_lines(lane, decoded, link, picture))
+            self._show_lines(layer_lines(lane, decoded, link, picture))
         else:
             self.text.setPlainText("Decoding again…")
-            self._explaining = Job(self._arrive, self.text.setPlainText)
+            self._explaining = Job(self._show_answer, self.text.setPlainText)
             space.jobs.on_thread(self._explaining, partial(reasons, decoded, link))
 
-    def _say(self, lines: Lines) -> None:
+    def _show_lines(self, lines: Lines) -> None:
         self.text.setHtml("<br>".join(f"<b>{escape(a)}:</b> {escape(b)}" for a, b in lines))
 
-    def _arrive(self, answer: Answer) -> None:
+    def _show_answer(self, answer: Answer) -> None:
         if picture := self._workspace.presenter.picture:
             self.answer, what_if = answer, answer.explanation.what_if
-            self._say(system_lines(answer, picture, self._workspace.lineup.counting))
+            self._show_lines(system_lines(answer, picture, self._workspace.lineup.counting))
             self.what_if.setEnabled(bool(what_if and what_if.result.status != "impossible"))
 
     def _show_what_if(self, shown: bool) -> None:

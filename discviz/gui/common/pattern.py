@@ -17,7 +17,7 @@ from discviz.structure.patterns_columns import NAMED, EduColumns
 from discviz.structure.patterns_syntax import PatternError, read_terms
 
 
-class _Line(QLineEdit):
+class _PatternLine(QLineEdit):
     """Underlines the fault in its text."""
 
     error: PatternError | None = None
@@ -36,7 +36,7 @@ class _Line(QLineEdit):
 
 
 class PatternEdit(QWidget):
-    """A line, a button that opens a form for the same pattern, and what is wrong with it."""
+    """A line for a pattern, a button that opens a form for it, and a message on any error."""
 
     changed = Signal(object)
     """The pattern, or None if the text is empty or bad; `error` tells which."""
@@ -48,12 +48,12 @@ class PatternEdit(QWidget):
         for_rule: bool = False,
         dialogues: Callable[[], Sequence[Dialogue]] | None = None,
     ) -> None:
-        """`dialogues` add the labels that they use to the inventory's, and give the other names."""
+        """`dialogues` give the speakers, acts and further labels that a pattern may name."""
         super().__init__()
         self._inventory, self._for_rule, self._dialogues = inventory, for_rule, dialogues
         self.pattern: Pattern | None = None
         self.form: PatternForm | None = None
-        self.line = named(_Line(clearButtonEnabled=True), "Pattern")
+        self.line = named(_PatternLine(clearButtonEnabled=True), "Pattern")
         self.line.setPlaceholderText("label=Comment speaker=same")
         self.line.textChanged.connect(lambda: self.check())
         self.button = named(QToolButton(), "Build the pattern in a form")
@@ -61,7 +61,7 @@ class PatternEdit(QWidget):
         self.button.setToolTip(tooltip("Build the pattern in a form"))
         self.button.clicked.connect(self._open_form)
         self.message = plain_label()
-        """Under the line, unless its owner moves it to a wider place."""
+        """The error's label. It is under the line, unless the owner moves it to a wider place."""
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
@@ -137,7 +137,7 @@ class PatternEdit(QWidget):
         return False
 
     def _place(self, form: PatternForm) -> None:
-        """Under the line, or over it where the screen ends."""
+        """Put the form under the line, or above it where the screen ends."""
         screen, corner = self.screen().availableGeometry(), self.line.mapToGlobal(QPoint())
         top = corner.y() + self.line.height()
         if top + form.height() > screen.bottom():

@@ -41,7 +41,7 @@ def _title(name: str) -> str:
 
 
 class TermRow(QWidget):
-    """A field, an operator and its values. With no value it asks nothing."""
+    """A field, an operator and values. A row without a value adds no term."""
 
     edited = Signal()
     removed = Signal()
@@ -63,18 +63,18 @@ class TermRow(QWidget):
         self.setFocusProxy(self.field)
 
         self.field.setCurrentIndex(self.field.findData(term.name))
-        self._offer()
+        self._offer_choices()
         self.operator.setCurrentIndex(self.operator.findData(term.operator))
         if term.field.kind == "regex":
             self.value.setCurrentText(term.values[0])
         elif term.values:
             listed = (quoted(it) if "," in it or '"' in it else it for it in term.values)
             self.value.setCurrentText(", ".join(listed))
-        self.field.currentIndexChanged.connect(self._offer)
+        self.field.currentIndexChanged.connect(self._offer_choices)
         self.operator.currentIndexChanged.connect(lambda: self.edited.emit())
         self.value.currentTextChanged.connect(lambda: self.edited.emit())
 
-    def _offer(self) -> None:
+    def _offer_choices(self) -> None:
         field = FIELDS[self.field.currentData()]
         self.blockSignals(True)
         self.operator.clear()
@@ -102,7 +102,7 @@ class TermRow(QWidget):
 
 
 class ThenRow(QWidget):
-    """The rows under it test the next link of a chain."""
+    """A `then`: the rows under it test the next link of a chain."""
 
     removed = Signal()
     text = THEN
@@ -119,7 +119,7 @@ class ThenRow(QWidget):
 
 
 class PatternForm(QFrame):
-    """It drops down from a pattern's line, and rewrites that line at every change."""
+    """A popup under a pattern's line, which rewrites that line at every change."""
 
     edited = Signal(str)
 
@@ -162,7 +162,7 @@ class PatternForm(QFrame):
 
     def _add_term(self, term: Term | None = None) -> TermRow:
         row = TermRow(term or Term("label", "=", ()), self._offers, self._for_rule)
-        row.edited.connect(self._write)
+        row.edited.connect(self._emit_text)
         self._add(row)
         return row
 
@@ -181,7 +181,7 @@ class PatternForm(QFrame):
         self.rows.remove(row)
         self._column.removeWidget(row)
         row.deleteLater()
-        self._write()
+        self._emit_text()
 
-    def _write(self) -> None:
+    def _emit_text(self) -> None:
         self.edited.emit(" ".join(filter(None, (row.text for row in self.rows))))

@@ -28,17 +28,17 @@ def _fill(box: QComboBox, titles: Mapping[str, str]) -> None:
 
 
 class CorpusFilter(QWidget):
-    """It tells the workspace which dialogues pass."""
+    """The filter's fields. It tells the workspace which dialogues pass."""
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self._workspace = workspace
         self._names: frozenset[str] = frozenset()
-        self._listed: frozenset[str] = frozenset()
+        self._passed: frozenset[str] = frozenset()
         self._searching = Job()
         self._labels: tuple[str, ...] = ()
-        self._soon = QTimer(self, singleShot=True, interval=120)
-        self._soon.timeout.connect(self._apply)
+        self._delay = QTimer(self, singleShot=True, interval=120)
+        self._delay.timeout.connect(self._apply)
 
         self.text = named(QLineEdit(placeholderText="Find words or an id"), "Find")
         self.speaker = named(QLineEdit(placeholderText="Any"), "Speaker")
@@ -68,15 +68,15 @@ class CorpusFilter(QWidget):
         for line in (self.text, self.speaker):
             line.setClearButtonEnabled(True)
             line.installEventFilter(self)
-            line.textChanged.connect(lambda: self._soon.start())
+            line.textChanged.connect(lambda: self._delay.start())
         top = hbox(self.text, self.more)
         vbox(self, top, details, margins=(4, 4, 4, 0))
 
         workspace.opened.connect(self.clear)
         workspace.rows_replaced.connect(self._follow_edit)
         workspace.listed.connect(self._follow_layer)
-        workspace.lineup_changed.connect(self._reapply)
-        workspace.view_changed.connect(self._respect_blindness)
+        workspace.lineup_changed.connect(self._follow_lineup)
+        workspace.view_changed.connect(self._follow_blind_mode)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """On Linux a text box claims Ctrl+E for "end of line", which would hide File ▸ Export."""
@@ -125,12 +125,12 @@ class CorpusFilter(QWidget):
         self.split.setText(f"{len(self._names)} names" if path else _NO_LIST)
         self._apply()
 
-    def _reapply(self) -> None:
+    def _follow_lineup(self) -> None:
         query = self.query
         if query.verdict or query.label or query.shape:
-            self._soon.start()
+            self._delay.start()
 
-    def _respect_blindness(self) -> None:
+    def _follow_blind_mode(self) -> None:
         errors = self.boxes["Error"]
         errors.setEnabled(not self._workspace.blind)
         if self._workspace.blind and errors.currentData():
@@ -138,19 +138,19 @@ class CorpusFilter(QWidget):
             self._apply()
 
     def _follow_edit(self, start: int, removed: int, added: int) -> None:
-        """An edit can bring a dialogue into the list. None leaves it while it is worked on."""
+        """An edit can bring a dialogue into the list, but never removes the one being edited."""
         document = self._workspace.document
         changed = document.dialogues[start : start + added] if document else []
-        if not self._soon.isActive() and any(d.id not in self._listed for d in changed):
+        if not self._delay.isActive() and any(d.id not in self._passed for d in changed):
             self._search()
 
     def _apply(self) -> None:
-        self._listed = frozenset()
+        self._passed = frozenset()
         self._search()
 
     def _search(self) -> None:
         space, query, review = self._workspace, self.query, self.boxes["Review"].currentData()
-        self._soon.stop()
+        self._delay.stop()
         self._searching.cancel()
         document = space.document
         if not document or not (query or review):
@@ -160,13 +160,12 @@ class CorpusFilter(QWidget):
 
         def show(found: set[str]) -> None:
             ids = (d.id for d in document.dialogues if d.id in found)
-            self._listed |= {i for i in ids if review in ("", document.state(i))}
-            space.set_shown(self._listed)
+            self._passed |= {i for i in ids if review in ("", document.state(i))}
+            space.set_shown(self._passed)
 
         self._searching, arguments = Job(show), (space.lineup, document.project.edited, query)
         if query.verdict:
             space.jobs.on_study(self._searching, find, *arguments)
         else:
-            space.jobs.on_thread(
-                self._searching, partial(find, Study(*space.jobs.layers), *arguments)
-            )
+            study = Study(*space.jobs.layers)
+            space.jobs.on_thread(self._searching, partial(find, study, *arguments))

@@ -47,11 +47,11 @@ class CorpusList(QWidget):
         vbox(self, self.filter, view, self.summary, margins=NO_MARGINS, spacing=4)
 
         view.verticalScrollBar().rangeChanged.connect(lambda: view.scrollTo(view.currentIndex()))
-        view.selectionModel().selectionChanged.connect(self._go)
-        workspace.moved.connect(self._point)
+        view.selectionModel().selectionChanged.connect(self._go_to_selected)
+        workspace.moved.connect(self._select_current)
         workspace.prefetcher.neighbours = lambda: [*filter(None, map(self._neighbour, (1, -1)))]
         self.table.modelReset.connect(self._span_headings)
-        self.table.modelReset.connect(self._point)
+        self.table.modelReset.connect(self._select_current)
         for signal in (self.table.modelReset, workspace.rows_replaced, workspace.view_changed):
             signal.connect(self._summarise)
         workspace.lineup_changed.connect(self._choose_columns)
@@ -65,17 +65,15 @@ class CorpusList(QWidget):
             self._workspace.said.emit(f"This is the {'start' if by < 0 else 'end'} of the list.")
 
     def _neighbour(self, by: int) -> Dialogue | None:
-        space = self._workspace
-        row = self.table.rows.get(space.dialogue.id) if space.dialogue else None
-        entries = self.table.entries
-        rows = (
-            range(len(entries))
-            if row is None
-            else range(row + by, len(entries) if by > 0 else -1, by)
-        )
+        """The next or the previous dialogue. If the current one is not listed, the first."""
+        current, entries = self._workspace.dialogue, self.table.entries
+        row = self.table.rows.get(current.id) if current else None
+        rows = range(len(entries))
+        if row is not None:
+            rows = range(row + by, len(entries) if by > 0 else -1, by)
         return next((it for it in map(entries.__getitem__, rows) if not isinstance(it, str)), None)
 
-    def _go(self) -> None:
+    def _go_to_selected(self) -> None:
         for index in self.view.selectionModel().selectedRows():
             if not isinstance(entry := self.table.entries[index.row()], str):
                 self._workspace.go(entry.id)
@@ -87,7 +85,7 @@ class CorpusList(QWidget):
             if isinstance(entry, str):
                 self.view.setSpan(row, 0, 1, self.table.columnCount())
 
-    def _point(self) -> None:
+    def _select_current(self) -> None:
         dialogue = self._workspace.dialogue
         row = self.table.rows.get(dialogue.id) if dialogue else None
         if row and isinstance(self.table.entries[row - 1], str):

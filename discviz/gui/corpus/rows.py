@@ -1,4 +1,7 @@
-"""The rows of the corpus list. Filtering and sorting here costs no call from Qt for each row."""
+"""The rows of the corpus list.
+
+The model filters and sorts them itself, since a Qt proxy would call into Python for each row.
+"""
 
 from collections import defaultdict
 
@@ -37,9 +40,9 @@ class DialogueRows(QAbstractTableModel):
         super().__init__(workspace)
         self._workspace = workspace
         self.entries: list[Dialogue | str] = []
-        """A row each. A text is the name of the game whose dialogues follow."""
+        """An entry for each row. A string is the name of the game whose dialogues follow."""
         self.rows: dict[str, int] = {}
-        self._places: dict[str, int] = {}
+        self._numbers_in_game: dict[str, int] = {}
         self._column, self._descending = -1, False
         workspace.listed.connect(self._rebuild)
         workspace.filtered.connect(self._rebuild)
@@ -66,21 +69,21 @@ class DialogueRows(QAbstractTableModel):
         return _F1_TITLES[self._workspace.measure] if column == F1 else list(COLUMNS)[column]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        if orientation == Qt.Orientation.Horizontal and role in (
-            Role.DisplayRole,
-            Role.ToolTipRole,
-        ):
-            title, tip = self.title(section), list(COLUMNS.values())[section]
-            if section == self._column:
-                title = title.removesuffix("s") + "▴▾"[self._descending]
-            return tip if role == Role.ToolTipRole else title
-        return None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.ToolTipRole:
+            return list(COLUMNS.values())[section]
+        if role != Role.DisplayRole:
+            return None
+        if section == self._column:
+            return self.title(section).removesuffix("s") + ("▾" if self._descending else "▴")
+        return self.title(section)
 
     def data(self, index: Index, role: int = 0) -> object:
         dialogue, column = self.entries[index.row()], index.column()
         if isinstance(dialogue, str):
             return _heading(dialogue if column == 0 else "", role)
-        if role not in _ANSWERED or not (document := self._workspace.document):
+        if role not in _DIALOGUE_ROLES or not (document := self._workspace.document):
             return None
         if role == Role.TextAlignmentRole:
             return _RIGHT if column else None
@@ -89,13 +92,15 @@ class DialogueRows(QAbstractTableModel):
             return tooltip(f"{dialogue.id} ({document.state(dialogue.id)})\n{opening}")
         if column == 0:
             words = " ".join(edu.text[:60] for edu in dialogue.edus[:6] if not edu.event)
-            return f"{self._places[dialogue.id]}  {isolated(' '.join(words.split()))}"
+            return f"{self._numbers_in_game[dialogue.id]}  {isolated(' '.join(words.split()))}"
         if column == DONE:
             return _STATES[document.state(dialogue.id)]
         value = self._value(dialogue, column)
+        if value is None:
+            return ""
         if column == CHANGE:
             return f"{value:+.2f}".replace("-", "−") if value else ""
-        return "" if value is None else f"{value:.2f}" if column == F1 else str(value)
+        return f"{value:.2f}" if column == F1 else str(value)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._column, self._descending = column, order == Qt.SortOrder.DescendingOrder
@@ -135,7 +140,9 @@ class DialogueRows(QAbstractTableModel):
         document, shown = self._workspace.document, self._workspace.shown
         dialogues = document.dialogues if document else []
         games = _by_game(dialogues)
-        self._places = {d.id: place for game in games.values() for place, d in enumerate(game, 1)}
+        self._numbers_in_game = {
+            d.id: place for game in games.values() for place, d in enumerate(game, 1)
+        }
         games = {
             name: [d for d in game if shown is None or d.id in shown]
             for name, game in games.items()
@@ -166,7 +173,7 @@ class DialogueRows(QAbstractTableModel):
 
 
 def _by_game(dialogues: list[Dialogue]) -> dict[str, list[Dialogue]]:
-    """If each game has only one dialogue, all are in one group without a name."""
+    """The dialogues by game. If no game has more than one, all are in one group without a name."""
     games: dict[str, list[Dialogue]] = defaultdict(list)
     for dialogue in dialogues:
         games[game_of(dialogue)].append(dialogue)
@@ -183,5 +190,5 @@ def _heading(text: str, role: int) -> object:
     return {Role.DisplayRole: text, Role.ToolTipRole: tooltip(text)}.get(Role(role))
 
 
-_ANSWERED = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole)))
+_DIALOGUE_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole)))
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -1,4 +1,4 @@
-"""What a search asks: which links it looks at, and what it counts of each."""
+"""What a search looks for: which links it looks at, and what it counts of each."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,28 +11,29 @@ from discviz.analysis.judgement import Judgement
 from discviz.analysis.marks import NONE, RIGHT, Marks, merged
 from discviz.analysis.slicing import marked_links
 from discviz.analysis.weak_spots.cues import Cue, gold_cues
-from discviz.analysis.weak_spots.search import Matches, Observed
+from discviz.analysis.weak_spots.search import Observed, TermMatches
 from discviz.base.arrays import Indices, Mask, among, distinct
 
-Which = Literal["gold", "predicted"]
+Side = Literal["gold", "predicted"]
 
 
 @dataclass(frozen=True, eq=False)
 class SearchGoal:
-    """Where does `run` fail on these links: more than expected, or more than `rival` does?"""
+    """Links among which to find where `run` fails more than expected, or more than `rival`."""
 
     run: Judgement
-    which: Which
+    side: Side
     marks: Marks
-    """One for each link that is looked at. Where `run` is wrong, the mark is its own."""
+    """A mark for each link. Where `run` is wrong, the mark is from `run`."""
     wrong: Mask
+    """Which of the links `run` has wrong."""
     common_cues: list[Cue]
     rival: Judgement | None = None
     rival_wrong: Mask | None = None
 
     @property
     def labels(self) -> Indices:
-        return self.marks.gold if self.which == "gold" else self.marks.predicted
+        return self.marks.gold if self.side == "gold" else self.marks.predicted
 
     @cached_property
     def observed(self) -> Observed:
@@ -44,43 +45,43 @@ class SearchGoal:
 
     @cached_property
     def _has_cdus(self) -> bool:
-        return self.which == "gold" and any(case.dialogue.cdus for case in self.run.cases)
+        return self.side == "gold" and any(case.dialogue.cdus for case in self.run.cases)
 
     @cached_property
     def cues(self) -> list[Cue]:
-        return self.common_cues + (gold_cues(self._has_cdus) if self.which == "gold" else [])
+        return self.common_cues + (gold_cues(self._has_cdus) if self.side == "gold" else [])
 
     @cached_property
-    def matches(self) -> Matches:
+    def matches(self) -> TermMatches:
         run = self.run
         links = marked_links(run.cases, self.marks, self.labels, run.inventory, self._has_cdus)
         rows = [np.flatnonzero(cue.pattern.mask(links)) for cue in self.cues]
-        return Matches(rows, len(self.marks))
+        return TermMatches(rows, len(self.marks))
 
 
-def _links(run: Judgement, which: Which, absent: Mask) -> Marks:
-    """Those between EDUs. A dialogue without a prediction says nothing of where a parser fails."""
+def _links(run: Judgement, side: Side, absent: Mask) -> Marks:
+    """The marks with a link between EDUs on this side, in dialogues that have a prediction."""
     marks = run.all_marks
-    return marks[(getattr(marks, which) != NONE) & marks.between_edus & ~absent[marks.dialogues]]
+    return marks[(getattr(marks, side) != NONE) & marks.between_edus & ~absent[marks.dialogues]]
 
 
-def about_one(run: Judgement, cues: list[Cue]) -> list[SearchGoal]:
-    sides: tuple[Which, ...] = ("gold", "predicted")
-    links = {which: _links(run, which, run.cases.absent) for which in sides}
-    return [SearchGoal(run, which, it, it.verdicts != RIGHT, cues) for which, it in links.items()]
+def goals_for_one(run: Judgement, cues: list[Cue]) -> list[SearchGoal]:
+    sides: tuple[Side, ...] = ("gold", "predicted")
+    links = {side: _links(run, side, run.cases.absent) for side in sides}
+    return [SearchGoal(run, side, it, it.verdicts != RIGHT, cues) for side, it in links.items()]
 
 
-def about_two(run: Judgement, rival: Judgement, cues: list[Cue]) -> list[SearchGoal]:
-    """On the gold links, and on the wrong links that either predicts."""
+def goals_for_two(run: Judgement, rival: Judgement, cues: list[Cue]) -> list[SearchGoal]:
+    """Where `run` does worse than `rival`: on gold's links, and on the wrong links of either."""
     absent = run.cases.absent | rival.cases.absent
     names = sorted({*run.all_marks.names, *rival.all_marks.names})
 
-    def keys(marks: Marks, which: Which) -> Indices:
-        found: Indices = marks.pairs * len(names) + getattr(marks.with_names(names), which)
+    def keys(marks: Marks, side: Side) -> Indices:
+        found: Indices = marks.pairs * len(names) + getattr(marks.with_names(names), side)
         return found
 
-    def errors(of: Judgement, which: Which) -> Marks:
-        marks = _links(of, which, absent)
+    def errors(of: Judgement, side: Side) -> Marks:
+        marks = _links(of, side, absent)
         return marks[marks.verdicts != RIGHT]
 
     gold = _links(run, "gold", absent)

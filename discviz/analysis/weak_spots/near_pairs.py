@@ -21,8 +21,8 @@ _POSITIONS = (1, 2, 3, 4, 6, 10, 20)
 _LEAST_RATIO = 1.5
 
 
-class Chances:
-    """Every near pair of EDUs, as a chance to predict a wrong link."""
+class NearPairs:
+    """Every pair of nearby EDUs, each an opportunity to predict a wrong link."""
 
     def __init__(self, run: Judgement) -> None:
         self._run, self._marks = run, run.all_marks
@@ -38,7 +38,7 @@ class Chances:
 
     @cached_property
     def _strata(self) -> Indices:
-        """By the distance, the target's position, and gold's label into the target."""
+        """Each pair's stratum: by distance, the target's position, and gold's label into it."""
         gold = self._marks[(self._marks.gold != NONE) & self._marks.between_edus]
         into = np.full(int(gold.sizes.sum()), NONE)
         into[gold.numbers[1]] = gold.gold
@@ -52,7 +52,10 @@ class Chances:
         return np.ravel_multi_index(columns, shape)
 
     def score(self, pattern: Pattern, unseen: Mask) -> float:
-        """On the `unseen` dialogues, of the wrong links with a label that the pattern allows."""
+        """How strongly wrong links gather on the pattern's pairs, in the `unseen` dialogues.
+
+        Only the links whose label the pattern allows are counted.
+        """
         marks, dialogues = self._marks, self._links.graphs.dialogues
         allowed = [pattern.allows(name, self._run.inventory) for name in marks.names]
         wrong = np.array([*allowed, False])[marks.predicted] & (marks.verdicts != RIGHT)
