@@ -64,6 +64,7 @@ def trial_of(
     distribution: Distribution | None,
     system: System,
     whole: Corpus | None = None,
+    skip_bad: bool = False,
 ) -> Trial:
     """Pair a parser's file with the corpus, and decode any scores with the system's settings.
 
@@ -78,6 +79,7 @@ def trial_of(
         predicted = predictions_in(
             parser.predictions,
             whole or corpus,
+            skip_bad=skip_bad,
             progress=progress,
             part=corpus,
             read_as=parser.read_as,

@@ -48,7 +48,7 @@ def command(
     dialogues = list(corpus.dialogues)
     if parser.predictions:
         system = DecoderOptions(distribution=distribution).system()
-        study, lineup, _, notes = trial_of(corpus, parser, distribution, system)
+        study, lineup, _, notes = trial_of(corpus, parser, distribution, system, skip_bad=skip_bad)
         for note in (*study.notes_on_file(lineup), *notes):
             shared.warn(note)
         dialogues = lane_dialogues(study, lineup, lineup.judged)

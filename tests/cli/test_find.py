@@ -119,3 +119,15 @@ def test_the_count_of_a_chain_pattern_is_that_of_its_chains(capsys):
     assert (
         f"{len(pairs)} chains in" in run(capsys, "find", SAMPLE_DATA, "label=QAP then label=Ack")[1]
     )
+
+
+def test_skip_bad_also_passes_over_a_bad_dialogue_of_the_predictions(capsys, tmp_path):
+    gold, predicted = tmp_path / "gold.json", tmp_path / "predicted.json"
+    discviz.save(corpus(dialogue("AB", "0>1"), dialogue("ABC", "0>1 1>2", "e")), gold)
+    first, second = json.loads(gold.read_text("utf-8"))
+    predicted.write_text(json.dumps([first, second | {"edus": 7}]), "utf-8")
+    arguments = gold, "distance=1", "--predictions", predicted
+    status, _, error = run(capsys, "find", *arguments)
+    assert status != 0
+    assert "--skip-bad" in error
+    assert count(capsys, *arguments, "--skip-bad") == 1
