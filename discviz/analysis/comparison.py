@@ -212,10 +212,8 @@ class Comparison:
                 f"{correction} It takes dialogues to be independent even within a game"
                 f"{', and ignores how seeds vary' if self.seeded else ''}."
             )
-        games, seeds = (
-            counted(_game_count(self._run), "game"),
-            " and over seeds" if self.seeded else "",
-        )
+        games = counted(_game_count(self._run), "game")
+        seeds = " and over seeds" if self.seeded else ""
         return f"Two-sided paired t-test over {dialogues} in {games}{seeds}, {correction}"
 
     def as_data(self) -> dict[str, Any]:

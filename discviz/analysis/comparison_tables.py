@@ -7,8 +7,9 @@ from functools import partial
 from itertools import chain
 
 from discviz.analysis.breakdowns import BREAKDOWNS
-from discviz.analysis.comparison import ComparedSystem, Comparison, Mean, mean
+from discviz.analysis.comparison import ComparedSystem, Comparison, Mean, SystemPair, mean
 from discviz.analysis.judgement import Judgement
+from discviz.analysis.matching import Counts
 from discviz.analysis.outcomes import LinkSet, changes
 from discviz.analysis.significance import MEASURES
 from discviz.analysis.tables import Cell, Deferred, Hit, Row, Table, with_best
@@ -26,18 +27,12 @@ def _hits(system: ComparedSystem) -> Deferred:
     return Deferred(lambda: _pooled_hits([seed.listing.hits() for seed in system.seeds]))
 
 
-def _changed_hits(
-    comparison: Comparison, before: ComparedSystem, after: ComparedSystem
-) -> Deferred:
-    return Deferred(
-        lambda: [hit for cell in _change_cells(comparison, before, after) for hit in cell.hits]
-    )
+def _changed_hits(comparison: Comparison, old: ComparedSystem, new: ComparedSystem) -> Deferred:
+    return Deferred(lambda: [hit for it in _change_cells(comparison, old, new) for hit in it.hits])
 
 
-def _change_cells(
-    comparison: Comparison, before: ComparedSystem, after: ComparedSystem
-) -> list[Cell]:
-    changed = changes(comparison.outcomes[before], comparison.outcomes[after])
+def _change_cells(comparison: Comparison, old: ComparedSystem, new: ComparedSystem) -> list[Cell]:
+    changed = changes(comparison.outcomes[old], comparison.outcomes[new])
     return [_count(parts, how) for (_, how), parts in changed.items()]
 
 
@@ -50,7 +45,8 @@ def _name(system: ComparedSystem) -> Cell:
     return Cell(system.title, _hits(system))
 
 
-def _figure(figure: Mean, hits: Sequence[Hit]) -> Cell:
+def _mean_f1(seeds: Sequence[Counts], hits: Sequence[Hit]) -> Cell:
+    figure = mean(seeds)
     return Cell(figure.value, hits, deviation=figure.deviation)
 
 
@@ -86,42 +82,39 @@ def scores(comparison: Comparison) -> Table:
     if comparison.seeded:
         columns["Seeds"] = [Cell(len(it.seeds), _hits(it)) for it in systems]
     for measure in MEASURES:
-        means = [_figure(mean(system.counts(measure)), _hits(system)) for system in systems]
+        means = [_mean_f1(system.counts(measure), _hits(system)) for system in systems]
         columns[f"{measure.capitalize()} F1"] = with_best(means)
         if comparison.method:
-            columns[f"{measure.capitalize()} p"] = [
-                _p_value(comparison, it, measure) for it in systems
-            ]
+            p_values = [_p_value(comparison, system, measure) for system in systems]
+            columns[f"{measure.capitalize()} p"] = p_values
     if any(system.cdus for system in systems):
-        means = [_figure(mean(it.cdus), ()) if it.cdus else Cell(None) for it in systems]
+        means = [_mean_f1(it.cdus, ()) if it.cdus else Cell(None) for it in systems]
         columns["CDU F1"] = with_best(means)
     if any(system.decoded for system in systems):
         columns["Settings"] = list(map(_settings, systems))
-    test = (
-        f"Each p is against {comparison.subject.name}. {comparison.method}"
-        if comparison.method
-        else ""
-    )
-    note = f"{comparison.means_note} {test}".strip()
-    return Table("Scores", tuple(columns), list(zip(*columns.values(), strict=True)), note)
+    note = comparison.means_note
+    if comparison.method:
+        note += f" Each p is against {comparison.subject.name}. {comparison.method}"
+    return Table("Scores", tuple(columns), list(zip(*columns.values(), strict=True)), note.strip())
+
+
+def _pair_row(comparison: Comparison, pair: SystemPair, measure: str, more: Sequence[Cell]) -> Row:
+    """The pair's difference, then `more`. Each cell leads to the links on which the two differ."""
+    name, gain = f"{pair.b.name} − {pair.a.name}", pair.differences[measure].gain
+    hits = _changed_hits(comparison, pair.a, pair.b)
+    cells = Cell(name), Cell(measure), Cell(gain, signed=True), *more
+    return [cell._replace(hits=hits) for cell in cells]
 
 
 def pairs(comparison: Comparison) -> Table:
     """A row for each pair of systems and each measure. The subject's pairs come first."""
     rows = []
     for pair in sorted(comparison.pairs, key=lambda pair: comparison.subject not in pair[:2]):
-        hits = _changed_hits(comparison, pair.a, pair.b)
         for measure, difference in pair.differences.items():
-            ends = difference.interval or (None, None)
-            rows.append(
-                [
-                    Cell(f"{pair.b.name} − {pair.a.name}", hits),
-                    Cell(measure, hits),
-                    *(Cell(value, hits, signed=True) for value in (difference.gain, *ends)),
-                    *(Cell(p, hits, unit="p") for p in (difference.p, pair.p[measure])),
-                    Cell(pair.verdict(measure), hits),
-                ]
-            )
+            cells = [Cell(end, signed=True) for end in difference.interval or (None, None)]
+            cells += (Cell(p, unit="p") for p in (difference.p, pair.p[measure]))
+            cells.append(Cell(pair.verdict(measure)))
+            rows.append(_pair_row(comparison, pair, measure, cells))
     header = ("Systems", "F1", "Difference", "95% from", "95% to", "Raw p", "Holm p", "Differ")
     whose = "" if comparison.test == "t" else "those of the t-test, and are "
     note = f"{comparison.method} Intervals are {whose}not corrected."
@@ -132,15 +125,10 @@ def both_tests(comparison: Comparison) -> Table:
     """The permutation test beside the t-test."""
     tests = replace(comparison, test="t"), replace(comparison, test="permutation")
     rows = []
-    for ours, theirs in zip(tests[0].pairs, tests[1].pairs, strict=True):
-        name, hits = f"{ours.b.name} − {ours.a.name}", _changed_hits(comparison, ours.a, ours.b)
-        for measure, difference in ours.differences.items():
-            cells = [
-                Cell(name, hits),
-                Cell(measure, hits),
-                Cell(difference.gain, hits, signed=True),
-            ]
-            rows.append([*cells, *(Cell(it.p[measure], hits, unit="p") for it in (ours, theirs))])
+    for tested in zip(tests[0].pairs, tests[1].pairs, strict=True):
+        for measure in MEASURES:
+            p_values = [Cell(pair.p[measure], unit="p") for pair in tested]
+            rows.append(_pair_row(comparison, tested[0], measure, p_values))
     header = ("Systems", "F1", "Difference", "t-test p", "Permutation p")
     return Table("Both tests", header, rows, " ".join(test.method for test in tests).strip())
 
@@ -239,14 +227,11 @@ def alone(comparison: Comparison) -> Table:
 
 def fixed_and_broken(comparison: Comparison) -> Table:
     subject = comparison.subject
-    rows = [
-        [
-            Cell(system.title, _changed_hits(comparison, system, subject)),
-            *_change_cells(comparison, system, subject),
-        ]
-        for system in comparison.systems
-        if system is not subject
-    ]
+    rows = []
+    for system in comparison.systems:
+        if system is not subject:
+            name = Cell(system.title, _changed_hits(comparison, system, subject))
+            rows.append([name, *_change_cells(comparison, system, subject)])
     header = ("Against", "Links fixed", "Links broken", "Labels fixed", "Labels broken")
     note = f"What {subject.name} does differently. Labels are of links that both find."
     return Table("Fixed and broken", header, rows, note + (_MAJORITY if comparison.seeded else ""))

@@ -105,9 +105,8 @@ def cost(run: Judgement, constraint: Studied, progress: Progress = silent) -> Co
         return ConstraintCost(title, "unused", fit, None)
     on = run.under(with_it, subprogress(progress, 1, 3))
     off = run.under(with_it.without([name]), subprogress(progress, 2, 3))
-    return ConstraintCost(
-        title, "on" if on is run else "off", fit, (on.marks.tally, off.marks.tally)
-    )
+    scores = on.marks.tally, off.marks.tally
+    return ConstraintCost(title, "on" if on is run else "off", fit, scores)
 
 
 def cost_table(costs: Sequence[ConstraintCost]) -> Table:

@@ -59,6 +59,10 @@ def _crossing(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
     return False
 
 
+def _backward(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
+    return any(link.source > link.target for link in graph)
+
+
 def _off_frontier(dialogue: Dialogue, graph: DependencyGraph, inventory: Inventory) -> bool:
     # The right frontier is defined without CDUs, so only the head distribution can be held to it.
     heads = distribute(dialogue, "head", inventory) if dialogue.cdus else graph
@@ -78,9 +82,7 @@ SHAPES = {
     "several_parents": DialogueShape("Several parents", _several_parents),
     "lozenge": DialogueShape("Lozenge", _lozenge),
     "crossing": DialogueShape("Crossing links", _crossing),
-    "backward": DialogueShape(
-        "Backward link", lambda _, graph, __: any(s > t for s, t, _ in graph)
-    ),
+    "backward": DialogueShape("Backward link", _backward),
     "right_frontier": DialogueShape("Right-frontier violation", _off_frontier),
 }
 

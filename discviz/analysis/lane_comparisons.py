@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.comparison_tables import table_of
-from discviz.analysis.judgement import subprogress
+from discviz.analysis.judgement import in_steps, subprogress
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit, Table
@@ -34,31 +34,26 @@ class TableRequest(NamedTuple):
 def _comparison(
     study: Study, lineup: Lineup, where: Pattern | None, progress: Progress
 ) -> Comparison:
-    def is_empty_annotation(lane: Lane) -> bool:
-        return study.is_person(lane) and not any(
-            d.relations for d in study.layers[lane.name].dialogues
-        )
+    def takes_part(lane: Lane) -> bool:
+        """An annotator's empty layer does not, since it would leave no dialogue that all have."""
+        if lane.name == lineup.judged or not study.is_person(lane):
+            return True
+        return any(dialogue.relations for dialogue in study.layers[lane.name].dialogues)
 
-    def judged() -> Comparison:
-        # An annotator's empty layer would leave no dialogue that all have.
-        lanes = tuple(
-            it for it in lineup.lanes if it.name == lineup.judged or not is_empty_annotation(it)
-        )
-        systems = replace(lineup, lanes=lanes).compared
+    def compared() -> Comparison:
+        systems = replace(lineup, lanes=tuple(filter(takes_part, lineup.lanes))).compared
         names = [name for seeds in systems.values() for name in seeds]
         if not names:
             raise DiscvizError("Tick a lane other than the reference to compare it.")
         runs = {
-            name: study.analysable(
-                replace(lineup, judged=name), subprogress(progress, n, len(names))
-            )
-            for n, name in enumerate(names)
+            name: study.analysable(replace(lineup, judged=name), step)
+            for name, step in in_steps(names, progress)
         }
         subject = next((name for name in systems if lineup.judged in systems[name]), None)
         seeds = {name: [runs[lane] for lane in systems[name]] for name in systems}
         return compare(seeds, subject).sliced(where)
 
-    return study.latest((lineup, where), judged)
+    return study.latest((lineup, where), compared)
 
 
 def compare_lanes(
@@ -90,10 +85,7 @@ def lane_weak_spots(
     study: Study, lineup: Lineup, rival: str, progress: Progress = silent
 ) -> WeakSpots:
     """The judged lane's weak spots, by itself or against the lane that `rival` names."""
-    run = study.analysable(lineup, subprogress(progress, 0, 3))
-    other = (
-        study.analysable(replace(lineup, judged=rival), subprogress(progress, 1, 3))
-        if rival
-        else None
-    )
+    run, other = study.analysable(lineup, subprogress(progress, 0, 3)), None
+    if rival:
+        other = study.analysable(replace(lineup, judged=rival), subprogress(progress, 1, 3))
     return weak_spots(run, other, subprogress(progress, 2, 3))

@@ -177,10 +177,8 @@ def _t_test(
     # SciPy is slow to import, and the window loads this module as it starts.
     from scipy.special import chdtri, stdtr, stdtrit
 
-    text, seeds = (
-        _variance_of_text(first, second, measure),
-        _variance_of_seeds(first, second, measure),
-    )
+    text = _variance_of_text(first, second, measure)
+    seeds = _variance_of_seeds(first, second, measure)
     error, freedom = float(np.sqrt(text.size + seeds.size)), text.freedom
     if seeds.size:
         # A few seeds often lie close by chance, so their part is taken at its upper quartile.

@@ -88,10 +88,8 @@ class Slice:
         if not self.pattern.reads_labels or len(self.pattern.steps) > 1:
             return self.whole
         marks, (gold, predicted) = self.marks, self._sides
-        real, invented = (
-            marks[predicted & marks.between_edus],
-            marks[predicted & ~marks.between_edus],
-        )
+        real = marks[predicted & marks.between_edus]
+        invented = marks[predicted & ~marks.between_edus]
         again = Matcher(marks[gold].graphs("gold")).marks(real.graphs("predicted"))
         kept = merged([invented, again])
         outside = defaultdict(list)

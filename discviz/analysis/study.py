@@ -93,7 +93,7 @@ class Study:
         if not (system := lane.system):
             layer = self.layers[lane.name]
             return self.once(
-                "layer", (gold, layer), lambda: _with_layer_links(gold, layer, distribution)
+                "layer", (gold, layer), lambda: _layer_cases(gold, layer, distribution)
             )
         scorer = system.scorer(self.layers)
 
@@ -229,7 +229,7 @@ def _current(layer: Layer, opened: Iterable[Case], corrected: Iterable[Case]) ->
     return [*(case for case in opened if case.dialogue.id not in layer.replaced), *corrected]
 
 
-def _with_layer_links(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> Cases:
+def _layer_cases(gold: Sequence[Case], layer: Layer, distribution: Distribution) -> Cases:
     """The cases with the layer's links as their predictions."""
     cases = []
     for case in gold:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from discviz.analysis.curves import Point, point, stops
-from discviz.analysis.judgement import Judgement, subprogress
+from discviz.analysis.judgement import Judgement, in_steps
 from discviz.analysis.matching import Counts
 from discviz.base.progress import Progress
 from discviz.decoding.settings import Value, spec_of
@@ -61,9 +61,7 @@ class Chart:
         if name in run.settings.constraints:
             # Decode without the limit first. Most of those graphs obey it, and are then reused.
             run = run.under(run.settings.without([name]))
-        points = [
-            point(run, name, v, subprogress(progress, n, len(values))) for n, v in enumerate(values)
-        ]
+        points = [point(run, name, value, step) for value, step in in_steps(values, progress)]
         return cls(title, points, "link", current)
 
     def figure(self, width: float, height: float) -> Figure:

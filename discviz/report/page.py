@@ -11,7 +11,7 @@ from discviz.analysis.constraints import constraints_to_study, cost, cost_table,
 from discviz.analysis.curves import sliders
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
-from discviz.analysis.judgement import Judgement, subprogress
+from discviz.analysis.judgement import Judgement, in_steps, subprogress
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
@@ -158,20 +158,15 @@ def _settings(study: Study, lineup: Lineup) -> Table:
     return Table("Settings", ("", "Value"), rows)
 
 
-def _constraints(run: Judgement, progress: Progress = silent) -> list[str]:
+def _constraints(run: Judgement, progress: Progress) -> list[str]:
     wanted = constraints_to_study(run.settings)
-    costs = [
-        cost(run, each, subprogress(progress, n, len(wanted))) for n, each in enumerate(wanted)
-    ]
+    costs = [cost(run, constraint, step) for constraint, step in in_steps(wanted, progress)]
     return [as_html(cost_table(costs)), as_html(recall_table(costs))]
 
 
 def _curves(run: Judgement, scored: bool, progress: Progress) -> Iterator[str]:
-    names = sliders(run.settings, scored)
-    for index, name in enumerate(names):
-        yield as_svg(
-            Chart.of(run, name, 11, subprogress(progress, index, len(names))).figure(540, 230)
-        )
+    for name, step in in_steps(sliders(run.settings, scored), progress):
+        yield as_svg(Chart.of(run, name, 11, step).figure(540, 230))
 
 
 def _worst(study: Study, lineup: Lineup, run: Judgement, number: int) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Finding the patterns of links on which a parser fails, or on which two differ.
 
 The games are split in two halves. Each half chooses a few patterns, and the other half tests them.
-Only what passes that test is shown. Of *twins*, which pick the same errors, the better is.
+Only what passes that test is shown. Of *twins*, which pick the same errors, the better one is kept.
 
 `cues` are the terms to try, `goals` the links to try them on, `search` finds the patterns,
 `near_pairs` has a second test for predicted links, and `spots` puts a finding into words.

@@ -96,9 +96,8 @@ class ComparePage(PatternPage):
     def _fetch_links(self, title: str, hits: Sequence[Hit]) -> None:
         """The table comes without its links, so those of one cell are fetched."""
         self._stop()
-        self.run(
-            links_behind, *self._last_request, *self.grid.place, done=partial(self.list_hits, title)
-        )
+        cell = *self._last_request, *self.grid.place
+        self.run(links_behind, *cell, done=partial(self.list_hits, title))
 
     def fail(self, message: str) -> None:
         super().fail("")
