@@ -267,7 +267,7 @@ BREAKDOWNS = {
         worst_first=True,
     ),
 }
-"""By the name that `compare --by` takes."""
+"""The breakdowns, by the name that `compare --by` takes."""
 
 TABLES: dict[str, Callable[[Judgement], Table]] = {
     "Kinds of error": kinds_of_error,

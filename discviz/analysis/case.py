@@ -38,7 +38,7 @@ class Case(Caching):
     """The scores that were decoded, where they are known."""
     status: Status | None = None
     flaws: Flaws | None = None
-    """What a parser's file has besides links between these EDUs."""
+    """A parser's links to EDUs that do not exist, and the EDUs that it left unanswered."""
 
     @property
     def covered(self) -> bool:

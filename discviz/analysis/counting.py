@@ -41,7 +41,7 @@ class Convention(NamedTuple):
 
     @property
     def description(self) -> str:
-        """For the caption of a figure."""
+        """The counting in words, for a caption."""
         words = ROOTS[self.roots]
         if self.forward:
             words += " of forward links"

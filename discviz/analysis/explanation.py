@@ -48,7 +48,7 @@ class Explanation:
     label_score: float
     label_rank: tuple[int, int] | None
     rivals: tuple[Link, ...]
-    """What won in its place or, for a predicted link, what would take its place."""
+    """The links that won in this one's place or, if it is predicted, that would replace it."""
     cause: Cause
     constraints: tuple[str, ...]
     """Lifting these together changes the link's fate, and lifting fewer of them does not."""

@@ -35,7 +35,7 @@ class FoundLink(NamedTuple):
     """The position of the EDU, or of the CDU's head. None for an end that holds no EDU."""
     source_id: str
     source_name: str
-    """As the window calls it: EDUs count from 1, and a CDU is as in `π2[3–5]`."""
+    """The name that the window shows: EDUs count from 1, and a CDU is as in `π2[3–5]`."""
     source_speaker: str
     source_text: str
     """For a CDU, the text of all its EDUs."""
@@ -122,11 +122,11 @@ class _Candidate(NamedTuple):
     """A relation or a link that the pattern is tested on."""
 
     link: Link
-    """Between the heads of its units."""
+    """The link between the heads of the two units."""
     ids: tuple[str, str]
-    """Those of its source and its target, each an EDU or a CDU."""
+    """The ids of the source and the target, each an EDU or a CDU."""
     ends: int
-    """Its entry in `LinkColumns.ends`."""
+    """The link's entry in `LinkColumns.ends`."""
 
 
 def _candidates(

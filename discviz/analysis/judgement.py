@@ -35,7 +35,7 @@ class Judgement:
     judged: str = ""
     reference: str = ""
     notes: tuple[str, ...] = ()
-    """All that qualifies the figures, in sentences."""
+    """Sentences that qualify the figures, such as which dialogues were left out."""
     where: Pattern | None = None
     """The pattern of the slice that `marks` cover. It takes nothing out of `cases`."""
     layer: Layer | None = None

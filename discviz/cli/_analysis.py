@@ -95,7 +95,7 @@ def subject_of(
     system: System,
     whole: Corpus,
 ) -> tuple[Study, Lineup, list[str]]:
-    """What is analysed: a parser's file, with the notes on its pairing, or else the system."""
+    """A study of the parser's file, with notes on its pairing, or else a study of the system."""
     if parser.predictions:
         setup = trial_of(corpus, parser, distribution, system, whole)
         return setup.study, setup.lineup, setup.notes

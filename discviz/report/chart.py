@@ -65,7 +65,7 @@ class Chart:
         return cls(title, points, "link", current)
 
     def figure(self, width: float, height: float) -> Figure:
-        """For the screen, with the present value marked."""
+        """The chart for the screen, with the present value marked."""
         best = max(each.f1 for each in self._counts)
         # Fitted to the best points, since one poor extreme would flatten the curves.
         near = [each for each in self._counts if each.f1 > best - _NEAR_BEST]
@@ -80,7 +80,7 @@ class Chart:
         return on_paper(self.title, width, height, [Part(0, 0, shapes)])
 
     def printed(self, paper: Paper) -> Figure:
-        """For print. Every point is shown, and the title is under the axis."""
+        """The chart for print. It shows every point, and has its title under the axis."""
         width = max(paper.width, _NARROWEST)
         height = min(0.65 * width, 7 * CM)
         axes = _Axes(width, height - _BOTTOM - 12, len(self.points), *_score_range(self._counts))

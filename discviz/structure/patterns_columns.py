@@ -111,7 +111,7 @@ class EduColumns:
 
 
 def _folded(text: str) -> str:
-    """Without case, and with each letter of an unspaced script set off as a word of its own."""
+    """The text without case, and with each letter of an unspaced script set off as a word."""
     return _UNSPACED.sub(lambda letter: f"\1{letter[0]}\1", text.casefold())
 
 
