@@ -1,11 +1,11 @@
-"""Lanes side by side, for the window: a comparison of systems, and where two differ."""
+"""The window's jobs that set lanes side by side: comparisons, and the search for weak spots."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.comparison_tables import table_of
-from discviz.analysis.judgement import part
+from discviz.analysis.judgement import in_steps, subprogress
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit, Table
@@ -24,7 +24,7 @@ class Shown(NamedTuple):
 
 
 class TableRequest(NamedTuple):
-    """One table of a comparison, by the arguments of `table_of`, and the slice that it is of."""
+    """The arguments of `table_of` for one table of a comparison, and the slice to cover."""
 
     name: str
     measure: str | None = None
@@ -34,33 +34,32 @@ class TableRequest(NamedTuple):
 def _comparison(
     study: Study, lineup: Lineup, where: Pattern | None, progress: Progress
 ) -> Comparison:
-    def is_empty(lane: Lane) -> bool:
-        return study.is_person(lane) and not any(
-            d.relations for d in study.layers[lane.name].dialogues
-        )
+    def takes_part(lane: Lane) -> bool:
+        """An annotator's empty layer does not, since it would leave no dialogue that all have."""
+        if lane.name == lineup.judged or not study.is_person(lane):
+            return True
+        return any(dialogue.relations for dialogue in study.layers[lane.name].dialogues)
 
-    def judged() -> Comparison:
-        # An annotator's empty layer would leave no dialogue that all have.
-        lanes = tuple(it for it in lineup.lanes if it.name == lineup.judged or not is_empty(it))
-        systems = replace(lineup, lanes=lanes).compared
+    def compared() -> Comparison:
+        systems = replace(lineup, lanes=tuple(filter(takes_part, lineup.lanes))).compared
         names = [name for seeds in systems.values() for name in seeds]
         if not names:
             raise DiscvizError("Tick a lane other than the reference to compare it.")
         runs = {
-            name: study.analysable(replace(lineup, judged=name), part(progress, n, len(names)))
-            for n, name in enumerate(names)
+            name: study.analysable(replace(lineup, judged=name), step)
+            for name, step in in_steps(names, progress)
         }
         subject = next((name for name in systems if lineup.judged in systems[name]), None)
         seeds = {name: [runs[lane] for lane in systems[name]] for name in systems}
         return compare(seeds, subject).sliced(where)
 
-    return study.latest((lineup, where), judged)
+    return study.latest((lineup, where), compared)
 
 
 def compare_lanes(
     study: Study, lineup: Lineup, asked: TableRequest, progress: Progress = silent
 ) -> Shown:
-    """Without the links behind its cells, which are too many to send to the window at once."""
+    """A table without the links behind its cells, which are too many to send to the window."""
     found = _comparison(study, lineup, asked.where, progress)
     return Shown(without_links(table_of(found, asked.name, asked.measure)), found.basis)
 
@@ -77,7 +76,7 @@ def links_behind(
     column: int,
     progress: Progress = silent,
 ) -> list[Hit]:
-    """Of one cell of what `compare_lanes` gives."""
+    """The links behind one cell of the table that `compare_lanes` gave."""
     found = _comparison(study, lineup, asked.where, progress)
     return list(table_of(found, asked.name, asked.measure).rows[row][column].hits)
 
@@ -85,7 +84,8 @@ def links_behind(
 def lane_weak_spots(
     study: Study, lineup: Lineup, rival: str, progress: Progress = silent
 ) -> WeakSpots:
-    """Of the judged lane, by itself or against the lane that `rival` names."""
-    run = study.analysable(lineup, part(progress, 0, 3))
-    other = study.analysable(replace(lineup, judged=rival), part(progress, 1, 3)) if rival else None
-    return weak_spots(run, other, part(progress, 2, 3))
+    """The judged lane's weak spots, by itself or against the lane that `rival` names."""
+    run, other = study.analysable(lineup, subprogress(progress, 0, 3)), None
+    if rival:
+        other = study.analysable(replace(lineup, judged=rival), subprogress(progress, 1, 3))
+    return weak_spots(run, other, subprogress(progress, 2, 3))

@@ -1,4 +1,4 @@
-"""What `parse`, `render`, `tune` and `report` share: from their options to a study."""
+"""What the commands that analyse a corpus share: the steps from their options to a study."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ SplitOption = Annotated[
 
 
 def part_of(corpus: Corpus, split: Path | None) -> Corpus:
-    """The dialogues that `split` lists."""
+    """The corpus with only the dialogues that the file `split` lists, if one is given."""
     from discviz.analysis.find import Query, names_of, read_split
 
     if not split:
@@ -64,10 +64,11 @@ def trial_of(
     distribution: Distribution | None,
     system: System,
     whole: Corpus | None = None,
+    skip_bad: bool = False,
 ) -> Trial:
-    """A parser's file against the corpus. Scores in it are decoded with the system's settings.
+    """Pair a parser's file with the corpus, and decode any scores with the system's settings.
 
-    `whole` is what the corpus is a part of.
+    `whole` is the corpus before a split was applied, if one was.
     """
     from discviz.analysis.evaluation import predictions_in, require_scores, trial
     from discviz.analysis.labels import read_label_map
@@ -78,6 +79,7 @@ def trial_of(
         predicted = predictions_in(
             parser.predictions,
             whole or corpus,
+            skip_bad=skip_bad,
             progress=progress,
             part=corpus,
             read_as=parser.read_as,
@@ -93,7 +95,7 @@ def subject_of(
     system: System,
     whole: Corpus,
 ) -> tuple[Study, Lineup, list[str]]:
-    """What is analysed: a parser's file, with the notes on its pairing, or else the system."""
+    """A study of the parser's file, with notes on its pairing, or else a study of the system."""
     if parser.predictions:
         setup = trial_of(corpus, parser, distribution, system, whole)
         return setup.study, setup.lineup, setup.notes

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from discviz.analysis.curves import Point, point, stops
-from discviz.analysis.judgement import Judgement, part
+from discviz.analysis.judgement import Judgement, in_steps
 from discviz.analysis.matching import Counts
 from discviz.base.progress import Progress
 from discviz.decoding.settings import Value, spec_of
@@ -21,8 +21,8 @@ from discviz.report.colours import BAD, GOOD
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 18, 22, 20
 _NEAR_BEST = 0.03
 _NARROWEST = 6 * CM
-"""What the legend needs."""
-_NOW = Pen("halo", 6)
+"""The width that the legend needs."""
+_CURRENT_PEN = Pen("halo", 6)
 
 
 class _Axes(NamedTuple):
@@ -46,7 +46,7 @@ class Chart:
 
     title: str
     points: Sequence[Point]
-    """From left to right. They are drawn evenly spaced."""
+    """From left to right. They are drawn evenly spaced, whatever their values."""
     measure: str
     current: Value
 
@@ -59,13 +59,13 @@ class Chart:
             # At 0 every pair is linked, which takes longest to decode and lies far off the chart.
             del values[0]
         if name in run.settings.constraints:
-            # Most graphs that are best without the limit keep it, and need no decoding under it.
+            # Decode without the limit first. Most of those graphs obey it, and are then reused.
             run = run.under(run.settings.without([name]))
-        points = [point(run, name, v, part(progress, n, len(values))) for n, v in enumerate(values)]
+        points = [point(run, name, value, step) for value, step in in_steps(values, progress)]
         return cls(title, points, "link", current)
 
     def figure(self, width: float, height: float) -> Figure:
-        """For the screen, with the present value marked."""
+        """The chart for the screen, with the present value marked."""
         best = max(each.f1 for each in self._counts)
         # Fitted to the best points, since one poor extreme would flatten the curves.
         near = [each for each in self._counts if each.f1 > best - _NEAR_BEST]
@@ -73,14 +73,14 @@ class Chart:
         now = axes.x(self._current_place())
         shapes = [
             TextLine(_LEFT, 9, self.title, SMALL, "text"),
-            line((now, _TOP), (now, axes.floor), _NOW),
+            line((now, _TOP), (now, axes.floor), _CURRENT_PEN),
             *self._grid(axes, SMALL, "text"),
             *self._curves(axes, SMALL, Pen("text", 2), mono=False),
         ]
         return on_paper(self.title, width, height, [Part(0, 0, shapes)])
 
     def printed(self, paper: Paper) -> Figure:
-        """It shows every point, and has its title under the axis."""
+        """The chart for print. It shows every point, and has its title under the axis."""
         width = max(paper.width, _NARROWEST)
         height = min(0.65 * width, 7 * CM)
         axes = _Axes(width, height - _BOTTOM - 12, len(self.points), *_score_range(self._counts))
@@ -115,7 +115,7 @@ class Chart:
             yield TextLine(axes.x(index), axes.floor + 11, text, font, ink, centred=True)
 
     def _curves(self, axes: _Axes, font: Font, f1_pen: Pen, mono: bool) -> Iterator[Shape]:
-        """With their legend, and a dot at each F1."""
+        """The three curves and their legend, with a dot at each F1."""
         ink, floor = f1_pen.ink, axes.floor
         series = (("precision", GOOD, (6, 3)), ("recall", BAD, (2, 3)), ("f1", ink, ()))
         for (name, colour, dashes), indent in zip(series, (220, 132, 56), strict=True):

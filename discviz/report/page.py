@@ -11,7 +11,7 @@ from discviz.analysis.constraints import constraints_to_study, cost, cost_table,
 from discviz.analysis.curves import sliders
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
-from discviz.analysis.judgement import Judgement, part
+from discviz.analysis.judgement import Judgement, in_steps, subprogress
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
@@ -56,12 +56,11 @@ def report_page(
     notes: Sequence[str] = (),
     where: Pattern | None = None,
 ) -> str:
-    """`quick` leaves out the constraints and curves, which decode the corpus many times over.
+    """The report as HTML. `quick` leaves out the constraints and curves, which are slow.
 
-    A report on the slice `where` leaves out those, the weak spots and the doubts.
+    A report on the slice `where` leaves out those too, and the weak spots and the doubts.
     """
     run = study.analysable(lineup, progress).sliced(where)
-    whole = not (quick or where)
     scope, *caveats = dict.fromkeys((*run.basis, *notes))
     tables = {title: make(run) for title, make in TABLES.items() if title != "By dialogue"}
     sections = {
@@ -74,10 +73,10 @@ def report_page(
         "Scores": [as_html(_scores(run)), as_html(_settings(study, lineup))],
         "Errors": [_folded(title, as_html(table)) for title, table in tables.items()],
     }
-    if whole:
-        sections["Constraints"] = _constraints(run, part(progress, 0, 2))
+    if not (quick or where):
+        sections["Constraints"] = _constraints(run, subprogress(progress, 0, 2))
         scored = bool(lineup[lineup.judged].system)
-        sections["Curves"] = list(_curves(run, scored, part(progress, 1, 2)))
+        sections["Curves"] = list(_curves(run, scored, subprogress(progress, 1, 2)))
     if not where:
         sections["Doubtful gold"] = [as_html(doubt_table(run))]
     sections["Worst dialogues"] = list(_worst(study, lineup, run, worst))
@@ -103,12 +102,13 @@ def report_page(
 
 
 def _headline(run: Judgement) -> str:
-    counts, caveat = run.marks.tally, " (in-sample)" * run.in_sample
+    counts, caveat = run.marks.tally, " (in-sample)" if run.in_sample else ""
     return f"Link F1 {counts.link.f1:.3f}, labelled F1 {counts.labelled.f1:.3f}{caveat}."
 
 
 def _folded(title: str, content: str, is_open: bool = False) -> str:
-    return f"<details{' open' * is_open}><summary>{escape(title)}</summary>{content}</details>"
+    tag = "<details open>" if is_open else "<details>"
+    return f"{tag}<summary>{escape(title)}</summary>{content}</details>"
 
 
 def _weak_spots(study: Study, lineup: Lineup, run: Judgement, drawn: bool) -> Iterator[str]:
@@ -158,16 +158,15 @@ def _settings(study: Study, lineup: Lineup) -> Table:
     return Table("Settings", ("", "Value"), rows)
 
 
-def _constraints(run: Judgement, progress: Progress = silent) -> list[str]:
+def _constraints(run: Judgement, progress: Progress) -> list[str]:
     wanted = constraints_to_study(run.settings)
-    costs = [cost(run, each, part(progress, n, len(wanted))) for n, each in enumerate(wanted)]
+    costs = [cost(run, constraint, step) for constraint, step in in_steps(wanted, progress)]
     return [as_html(cost_table(costs)), as_html(recall_table(costs))]
 
 
 def _curves(run: Judgement, scored: bool, progress: Progress) -> Iterator[str]:
-    names = sliders(run.settings, scored)
-    for index, name in enumerate(names):
-        yield as_svg(Chart.of(run, name, 11, part(progress, index, len(names))).figure(540, 230))
+    for name, step in in_steps(sliders(run.settings, scored), progress):
+        yield as_svg(Chart.of(run, name, 11, step).figure(540, 230))
 
 
 def _worst(study: Study, lineup: Lineup, run: Judgement, number: int) -> Iterator[str]:
@@ -183,7 +182,7 @@ def _image(
     study: Study, lineup: Lineup, run: Judgement, id_: str, edus: range | None = None
 ) -> str:
     """The reference and the judged lane on one dialogue, or on some of its EDUs."""
-    dialogue = run.cases[run.matched.ids.index(id_)].dialogue
+    dialogue = run.cases.dialogues[run.cases.ids.index(id_)]
     lanes = (replace(it, shown=it.name in (lineup.reference, lineup.judged)) for it in lineup.lanes)
     picture = figure_of(dialogue, replace(lineup, lanes=tuple(lanes)), study.layers)
     # As an image, a figure's ids and styles cannot clash with another's.
