@@ -1,14 +1,19 @@
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 import discviz
+from discviz.analysis.significance import Difference
+from discviz.analysis.tuning import tune
 from discviz.base.errors import Cancelled
 from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import CONSTRAINTS
+from discviz.workbench import corpus_jobs
 from tests.gui.driving import choose, click, click_tool, drag_slider, panel, predicted, press
 
 
@@ -68,6 +73,30 @@ def test_a_search_improves_on_a_poor_threshold(qtbot, window):
     click(next(button for button in box.buttons() if button.text().startswith("Use")))
     assert space.settings != before
     assert space.baseline == preset("best", "head")
+
+
+@pytest.mark.parametrize(
+    ("tuned_f1", "p", "uses_them"), [(0.51, 0.6, False), (0.3, 0.001, False), (0.7, 0.001, True)]
+)
+def test_enter_takes_the_settings_of_a_search_only_if_they_clearly_gain(
+    window, monkeypatch, tuned_f1, p, uses_them
+):
+    def found(run, progress):
+        return replace(
+            tune(run, only=["chain"]),
+            settings=replace(run.settings, window=3),
+            unseen={"link": Difference(0.5, tuned_f1, (-1, 1), p)},
+        )
+
+    monkeypatch.setattr(corpus_jobs, "tune", found)
+    space = window.workspace
+    before = space.settings
+    window.commands["analysis.tune"].trigger()
+    box = window.findChild(QMessageBox)
+    assert ("no clear gain" not in box.text()) == uses_them
+    QTest.keyClick(box, Qt.Key.Key_Return)
+    assert not box.isVisible()
+    assert (space.settings != before) == uses_them
 
 
 def test_an_impossible_request_names_the_clash_and_draws_no_graph(qtbot, window):

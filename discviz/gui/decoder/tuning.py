@@ -43,7 +43,9 @@ class Search(QObject):
         if tuning.changes:
             use = box.addButton("Use these settings", QMessageBox.ButtonRole.AcceptRole)
             use.clicked.connect(lambda: self.use(lane, system))
-        box.addButton(QMessageBox.StandardButton.Close)
+        close = box.addButton(QMessageBox.StandardButton.Close)
+        if not any(change.clear and change.gain > 0 for change in tuning.unseen.values()):
+            box.setDefaultButton(close)
         box.open()
 
     def use(self, name: str, system: System) -> None:
