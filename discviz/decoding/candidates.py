@@ -18,15 +18,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from discviz.base.arrays import Floats, Indices, Mask, owners_of, ranges, starts_of
-from discviz.decoding import pins
 from discviz.decoding.batch import ScoreBatch
 from discviz.decoding.effects import Effects
 from discviz.decoding.label_caps import best_labels, label_options
 from discviz.decoding.pairs import UNSCORED, AllowedPairs
+from discviz.decoding.pins import PairPins
 from discviz.decoding.task import Task
 from discviz.discourse.dialogue import Link
 from discviz.discourse.graphs import Graphs
-from discviz.discourse.labels import Inventory
 from discviz.structure.right_frontier import open_until
 
 Weighing = Literal["paper", "expected", "joint", "pipeline"]
@@ -203,9 +202,8 @@ class Candidates:
 
 
 def candidates(task: Task, weighing: Weighing) -> Candidates | None:
-    """Those of one dialogue. None if a link is both required and ruled out."""
-    pair_pins = pins.pins_by_pair(task.pins, task.dialogue, task.inventory) if task.pins else ()
-    found = batch_candidates(task.batch, task.settings.effects, weighing, pair_pins=pair_pins)
+    """The candidates of one dialogue. None if a link is both required and ruled out."""
+    found = batch_candidates(task.batch, task.settings.effects, weighing, pair_pins=task.pair_pins)
     if len(found.sizes) > 1:
         found = found.take(np.array([task.index]))
     return None if found.clashing[0] else found
@@ -216,13 +214,15 @@ def batch_candidates(
     effects: Effects,
     weighing: Weighing,
     dialogues: Indices | None = None,
-    pair_pins: Sequence[pins.PairPins] = (),
+    pair_pins: Sequence[PairPins] = (),
 ) -> Candidates:
-    """Of some dialogues, or of all. Those of all are kept, as most sliders leave them unchanged."""
+    """The candidates of some dialogues, or of all.
+
+    Those of the whole batch are cached, as most sliders leave them unchanged.
+    """
 
     def make(dialogues: Indices) -> Candidates:
-        pairs = AllowedPairs(batch, dialogues, effects, pair_pins)
-        return _make(pairs, effects, batch.inventory, weighing, pair_pins)
+        return _candidates_of(AllowedPairs(batch, dialogues, effects, pair_pins), weighing)
 
     if dialogues is not None:
         return make(dialogues)
@@ -230,13 +230,8 @@ def batch_candidates(
     return batch.once("candidates", key, lambda: make(np.arange(len(batch.sizes))), _KEPT)
 
 
-def _make(
-    pairs: AllowedPairs,
-    effects: Effects,
-    inventory: Inventory,
-    weighing: Weighing,
-    pair_pins: Sequence[pins.PairPins],
-) -> Candidates:
+def _candidates_of(pairs: AllowedPairs, weighing: Weighing) -> Candidates:
+    effects, inventory = pairs.effects, pairs.inventory
     commonest, rule = pairs.column(inventory.commonest), effects.frontier
     coordinates = np.array([inventory[name].coordinating for name in pairs.names]) if rule else None
     labels, label_scores = pairs.best_labels()
@@ -272,24 +267,24 @@ def _make(
         if cap.matches and not cap.labels:
             caps |= pairs.matching(cap.matches)[rows].astype(np.intp) << bit
     return Candidates(
-        pairs.sizes,
-        np.bincount(owners, minlength=len(pairs.sizes)),
-        pairs.clashing,
-        pairs.root_groups,
-        pairs.rows[rows],
-        pairs.sources[rows],
-        pairs.targets[rows],
-        weights,
-        pairs.forced[rows],
-        labels,
-        pairs.names,
-        tuple(Link(d.source, d.target, label) for d in pair_pins for label in d.labels[1:]),
-        caps,
-        len(rows) > len(pairs.forced),
-        frontier,
-        coordinating,
-        fallbacks,
-        losses,
+        sizes=pairs.sizes,
+        counts=np.bincount(owners, minlength=len(pairs.sizes)),
+        clashing=pairs.clashing,
+        root_groups=pairs.root_groups,
+        rows=pairs.rows[rows],
+        sources=pairs.sources[rows],
+        targets=pairs.targets[rows],
+        weights=weights,
+        required=pairs.forced[rows],
+        labels=labels,
+        names=pairs.names,
+        further_labels=tuple(link for pin in pairs.pins for link in pin.further_links),
+        caps=caps,
+        several_per_pair=len(rows) > len(pairs.forced),
+        frontier=frontier,
+        coordinating=coordinating,
+        fallbacks=fallbacks,
+        losses=losses,
     )
 
 

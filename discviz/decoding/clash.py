@@ -20,7 +20,7 @@ def impossible(task: Task, cancelled: Callable[[], bool] | None) -> Result:
 
     def clashes(parts: Sequence[_Part]) -> bool:
         settings = task.settings.without(name for name in names if name not in parts)
-        trial = task.under(settings, [part for part in parts if isinstance(part, Pin)])
+        trial = task.with_settings(settings, [part for part in parts if isinstance(part, Pin)])
         # With no time, a search ends at its first valid graph.
         clock = Clock(cancelled, 0)
         clock.check()

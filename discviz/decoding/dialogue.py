@@ -56,7 +56,7 @@ def _decode_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
         if not (pins or settings.rules):
             return Result(tuple(sorted(stated, key=lambda link: (link.target, link))), "heuristic")
         settings = unconstrained().with_rules(settings.rules)
-        task = task.under(settings)
+        task = task.with_settings(settings)
     if pins:
         task = replace(task, pins=usable_pins(pins, task.dialogue))
     result = DECODERS[settings.decoder].solve(task, clock) or impossible(task, cancelled)
@@ -73,7 +73,7 @@ def predict_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
         return result
     # Allowing a second root changes the graph least.
     name = "single_root" if "single_root" in others else others[0]
-    freed = predict_task(task.under(settings.without([name])), cancelled)
+    freed = predict_task(task.with_settings(settings.without([name])), cancelled)
     if freed.status == "impossible":
         return result
     note = f"Decoded without {settings.text(name)}, which clashes with a rule."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from discviz.base.arrays import Floats, Indices, Mask, owners_of, ranges, starts_of
 from discviz.decoding.batch import ScoreBatch
-from discviz.decoding.effects import Cap, Effects, LabelTest, Matcher, Require, Weigh
+from discviz.decoding.effects import Effects, LabelTest, Matcher, Require, Weigh
 from discviz.decoding.label_caps import best_labels
 from discviz.decoding.pins import PairPins
 from discviz.decoding.roots import root_groups
@@ -31,7 +31,8 @@ class AllowedPairs:
         effects: Effects,
         pair_pins: Sequence[PairPins] = (),
     ) -> None:
-        self._batch, self._inventory, self._effects = batch, batch.inventory, effects
+        self._batch, self.inventory = batch, batch.inventory
+        self.effects, self.pins = effects, pair_pins
         self.dialogues = [batch.dialogues[index] for index in dialogues.tolist()]
         self.sizes, counts = batch.sizes[dialogues], batch.counts[dialogues]
         self._first_edus, self._edu_owners = starts_of(self.sizes), owners_of(self.sizes)
@@ -60,7 +61,7 @@ class AllowedPairs:
         self.root_groups = root_groups(self.sizes, self.sources, self.targets)
         if pair_pins:
             self._restrict(pair_pins)
-        self.counted = self._count(effects.label_caps, pair_pins) if effects.label_caps else None
+        self.counted = self._cap_bits() if effects.label_caps else None
         """For each pair and label, a bit for each cap on labels that counts such a link."""
 
     @property
@@ -100,7 +101,7 @@ class AllowedPairs:
         return self.names.index(label)
 
     def _covered(self, labels: LabelTest | None) -> Mask:
-        return _covered(labels, self.names, self._inventory)
+        return _covered(labels, self.names, self.inventory)
 
     def _weigh(self, weigh: Weigh) -> None:
         """Both kinds of score stay probabilities."""
@@ -110,7 +111,7 @@ class AllowedPairs:
             by_label = np.where(self._covered(weigh.labels), weigh.factor, 1)
             scores = self.scores[rows].astype(np.float64)
             # A pair with no label scores takes the commonest label.
-            if not weigh.labels(self._inventory.commonest, self._inventory):
+            if not weigh.labels(self.inventory.commonest, self.inventory):
                 factors[:] = 1
             totals = scores.sum(axis=1)
             np.divide(scores @ by_label, totals, out=factors, where=totals > 0)
@@ -118,23 +119,23 @@ class AllowedPairs:
         attach = self.attach[rows]
         self.attach[rows] = attach * factors / (attach * factors + (1 - attach).clip(0))
 
-    def _count(self, caps: Sequence[Cap], pair_pins: Sequence[PairPins]) -> Indices:
-        commonest = self.column(self._inventory.commonest)
+    def _cap_bits(self) -> Indices:
+        commonest = self.column(self.inventory.commonest)
         self.scores[~self.scores.any(axis=1), commonest] = UNSCORED
         counted = np.zeros(self.scores.shape, dtype=np.intp)
-        for bit, cap in enumerate(caps):
+        for bit, cap in enumerate(self.effects.label_caps):
             bits = self._covered(cap.labels).astype(np.intp) << bit
             if cap.matches:
                 bits = bits * self.matching(cap.matches)[:, None]
             counted |= bits
         # A pair that is forced with several labels counts wherever one of them does.
-        for pin in (pin for pin in pair_pins if len(pin.labels) > 1):
-            for row in self._rows([pin]).values():
+        for pin in (pin for pin in self.pins if len(pin.labels) > 1):
+            for row in self._rows_of([pin]).values():
                 columns = [self.names.index(label) for label in pin.labels]
                 counted[row] = np.bitwise_or.reduce(counted[row, columns])
         return counted
 
-    def _rows(self, pair_pins: Sequence[PairPins]) -> dict[tuple[int, int], int]:
+    def _rows_of(self, pair_pins: Sequence[PairPins]) -> dict[tuple[int, int], int]:
         size = len(self._edu_owners)
         wanted = [pin.source * size + pin.target for pin in pair_pins]
         rows = np.isin(self.sources * size + self.targets, wanted).nonzero()[0].tolist()
@@ -150,7 +151,7 @@ class AllowedPairs:
             self._add(parents[targets], targets)
 
     def _force_pins(self, pair_pins: Sequence[PairPins]) -> None:
-        rows = self._rows(pair_pins)
+        rows = self._rows_of(pair_pins)
         self.forced[list(rows.values())] = True
         if unscored := [pin[:2] for pin in pair_pins if pin[:2] not in rows]:
             self._add(*np.array(unscored, dtype=np.intp).T)
@@ -165,20 +166,20 @@ class AllowedPairs:
         self.attach = np.append(self.attach, np.full(count, UNSCORED))
         self.forced = np.append(self.forced, np.ones(count, dtype=bool))
         barred = self.sources == self.targets
-        for matches in self._effects.barred:
+        for matches in self.effects.barred:
             barred |= self.matching(matches)
         self.clashing[self.owners[barred]] = True
 
     def _restrict(self, pair_pins: Sequence[PairPins]) -> None:
         """Leave each pair only the labels that it may take, and drop those left with none."""
-        known = np.array([self.column(name) for name in self._inventory.names])
+        known = np.array([self.column(name) for name in self.inventory.names])
         pinned = {label: self.column(label) for pin in pair_pins for label in pin.labels}
         barred = np.zeros(self.scores.shape, dtype=bool)
-        for forbid in self._effects.forbids:
+        for forbid in self.effects.forbids:
             if forbid.labels:
                 covered = self._covered(forbid.labels)
                 barred[self.matching(forbid.matches)] |= covered
-        row_of = self._rows(pair_pins)
+        row_of = self._rows_of(pair_pins)
         for pin in pair_pins:
             if (row := row_of.get(pin[:2])) is None:
                 continue

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from discviz.discourse.dialogue import Dialogue, Pin
+from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.labels import Inventory
 
 
@@ -21,6 +21,11 @@ class PairPins(NamedTuple):
     @property
     def contradictory(self) -> bool:
         return self.forced and (self.forbidden or not self.forbidden_labels.isdisjoint(self.labels))
+
+    @property
+    def further_links(self) -> list[Link]:
+        """A link for each forced label but the first."""
+        return [Link(self.source, self.target, label) for label in self.labels[1:]]
 
 
 def usable_pins(pins: Sequence[Pin], dialogue: Dialogue) -> list[Pin]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from discviz.decoding.batch import ScoreBatch
+from discviz.decoding.pins import PairPins, pins_by_pair
 from discviz.discourse.dialogue import Dialogue, Pin, game_of
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
@@ -28,9 +29,13 @@ class Task:
     inventory: Inventory
     pins: Sequence[Pin]
     batch: ScoreBatch
-    """Holds its scores. With pins, it holds no other dialogue's."""
+    """Holds the dialogue's scores. If there are pins, it holds no other dialogue."""
     index: int = 0
     """The dialogue's place in the batch."""
+
+    @property
+    def pair_pins(self) -> tuple[PairPins, ...]:
+        return pins_by_pair(self.pins, self.dialogue, self.inventory)
 
     @classmethod
     def alone(
@@ -41,14 +46,14 @@ class Task:
         inventory: Inventory,
         pins: Sequence[Pin],
     ) -> Task:
-        """In a batch of its own, which lasts as long as the scores, with all that it has cached."""
+        """A task in a batch of its own. The batch and its caches last as long as the scores."""
         batch = _batches.get(scores)
         known = batch and (batch.dialogues[0].edus, game_of(batch.dialogues[0]), batch.inventory)
         if not batch or known != (dialogue.edus, game_of(dialogue), inventory):
             batch = _batches[scores] = ScoreBatch([dialogue], [scores], inventory)
         return cls(dialogue, scores, settings, inventory, pins, batch)
 
-    def under(self, settings: Settings, pins: Sequence[Pin] | None = None) -> Task:
-        """A trial of other settings, which must not make candidates for a whole batch."""
+    def with_settings(self, settings: Settings, pins: Sequence[Pin] | None = None) -> Task:
+        """The new task is alone, so that a trial makes no candidates for other dialogues."""
         pins = self.pins if pins is None else pins
         return Task.alone(self.dialogue, self.scores, settings, self.inventory, pins)

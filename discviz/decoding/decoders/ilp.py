@@ -15,7 +15,7 @@ from discviz.decoding.batch_result import BatchResult
 from discviz.decoding.candidates import Candidates, Weighing, batch_candidates, candidates
 from discviz.decoding.clock import Clock
 from discviz.decoding.effects import Effect
-from discviz.decoding.ilp.problem import IlpProblem, Solution
+from discviz.decoding.ilp.problem import IlpProblem
 from discviz.decoding.records import Decoder, Spec
 from discviz.decoding.result import Result
 from discviz.decoding.task import Task
@@ -63,7 +63,7 @@ def _problem(
     if max_links is not None and dialogues is not None:
         max_links = max_links[dialogues]
     threshold = settings.threshold if weighing == "expected" else 0.0
-    return IlpProblem.of(offered, threshold, settings.effects, max_links)
+    return IlpProblem(offered, settings.effects, threshold, max_links)
 
 
 def best_graph(task: Task, clock: Clock, weighing: Weighing | None = None) -> Result | None:
@@ -81,16 +81,17 @@ def best_graphs(
 
     offered = batch_candidates(batch, settings.effects, settings.objective, dialogues)
     problem = _problem(offered, settings, settings.objective, batch, dialogues)
-    chosen, possible, by_sorting, bounds = ilp.solve_all(problem, start_clock)
+    chosen, possible, by_sorting, unproven = ilp.solve_all(problem, start_clock)
     objectives = offered.totals(chosen) - problem.threshold * offered.sums(chosen)
-    unique_optimum = by_sorting | ~offered.tied(chosen[~by_sorting[offered.owners(chosen)]])
-    unproven = {}
-    for index, bound in bounds.items():
-        own = chosen[offered.owners(chosen) == index] - offered.starts[index]
-        unproven[index] = problem.take(np.array([index])).result(Solution(own, bound))
+    # Sorting breaks a tie the same way under any limits. A search need not.
+    searched = chosen[~by_sorting[offered.owners(chosen)]]
+    unique_optimum = by_sorting | ~offered.tied(searched)
+    overrides = {}
+    for index, solution in unproven.items():
+        overrides[index] = problem.take(np.array([index])).result(solution)
         unique_optimum[index] = False
-    graphs, rows = offered.graphs(chosen), offered.rows[chosen]
-    return BatchResult(graphs, rows, objectives, unique_optimum, problem.rooted, unproven), possible
+    graphs, rows, rooted = offered.graphs(chosen), offered.rows[chosen], settings.effects.rooted
+    return BatchResult(graphs, rows, objectives, unique_optimum, rooted, overrides), possible
 
 
 ILP = Decoder(

@@ -19,7 +19,7 @@ import numpy as np
 
 from discviz.base.arrays import Indices
 from discviz.base.errors import DiscvizError
-from discviz.decoding import ilp, pins
+from discviz.decoding import ilp
 from discviz.decoding.clock import Clock
 from discviz.decoding.decoders.ilp import ILP, problem_of
 from discviz.decoding.effects import Budget, Cap, Forbid, Require, Root, Weigh
@@ -51,7 +51,7 @@ class _Programme:
 
     def constraints(self) -> Iterator[Any]:
         yield from self._links_and_labels()
-        if self._problem.rooted:
+        if self._problem.effects.rooted:
             yield from self._one_root()
         yield from self._no_cycle()
         yield from self._counts()
@@ -59,8 +59,8 @@ class _Programme:
     def _links_and_labels(self) -> Iterator[Any]:
         """Maximise Σ a·s_a + Σ r·s_r, where a link has one label and an unlinked pair has none."""
         task = self._task
-        pair_pins = pins.pins_by_pair(task.pins, task.dialogue, task.inventory)
-        pairs = AllowedPairs(task.batch, np.array([task.index]), task.settings.effects, pair_pins)
+        dialogues = np.array([task.index])
+        pairs = AllowedPairs(task.batch, dialogues, task.settings.effects, task.pair_pins)
         for row, (i, j) in enumerate(np.column_stack((pairs.sources, pairs.targets)).tolist()):
             s_a, s_r = pairs.attach.item(row), pairs.scores[row].tolist()
             # A link that the chain or a pin requires has a lower bound of 1.

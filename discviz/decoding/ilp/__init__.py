@@ -25,18 +25,19 @@ class Solutions(NamedTuple):
     possible: Mask
     """For each dialogue, whether any graph meets the constraints."""
     by_sorting: Mask
-    bounds: dict[int, float]
-    """For each dialogue at which the time limit came, the most that a graph can be worth."""
+    """For each dialogue, whether sorting alone found its graph."""
+    unproven: dict[int, Solution]
+    """The dialogues at which the time limit came. Links count from the dialogue's first."""
 
 
 def solve(problem: IlpProblem, clock: Clock) -> Solution | None:
-    """For a single dialogue. None if no graph meets the constraints."""
-    chosen, possible, _, bounds = solve_all(problem, lambda *_: clock)
-    return Solution(chosen, bounds.get(0)) if possible[0] else None
+    """Solve the problem of a single dialogue. None if no graph meets the constraints."""
+    chosen, possible, _, unproven = solve_all(problem, lambda *_: clock)
+    return unproven.get(0, Solution(chosen)) if possible[0] else None
 
 
 def solve_all(problem: IlpProblem, start_clock: Callable[[int, int], Clock]) -> Solutions:
-    """`start_clock` is called for each search, with how many are done and their number."""
+    """`start_clock` is called before each search, with the number done and the total."""
     candidates = problem.candidates
     relaxed, possible = relaxed_optimum(problem, candidates.forced, ~candidates.forced)
     flaws, by_sorting = infeasibilities(problem, relaxed), possible.copy()
@@ -44,7 +45,7 @@ def solve_all(problem: IlpProblem, start_clock: Callable[[int, int], Clock]) -> 
         return Solutions(relaxed, possible, by_sorting, {})
     by_sorting[list(flaws)] = False
     graphs = branch_and_bound(problem, flaws, start_clock(0, 0))
-    bounds: dict[int, float] = {}
+    unproven: dict[int, Solution] = {}
     if hard := sorted(flaws.keys() - graphs.keys()):
         from discviz.decoding.ilp.highs import own_scheduler
         from discviz.decoding.ilp.joint_programme import solve_together
@@ -59,6 +60,7 @@ def solve_all(problem: IlpProblem, start_clock: Callable[[int, int], Clock]) -> 
                 possible[dialogue] = solution is not None
                 if solution:
                     graphs[dialogue] = solution.chosen + candidates.starts[dialogue]
-                    bounds |= {} if solution.bound is None else {dialogue: solution.bound}
+                    if solution.bound is not None:
+                        unproven[dialogue] = solution
     settled = relaxed[by_sorting[candidates.owners(relaxed)]]
-    return Solutions(np.concatenate([settled, *graphs.values()]), possible, by_sorting, bounds)
+    return Solutions(np.concatenate([settled, *graphs.values()]), possible, by_sorting, unproven)

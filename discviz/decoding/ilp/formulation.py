@@ -1,17 +1,66 @@
 """The reduced ILP as columns and rows. Rows against cycles are made only once they are broken."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from discviz.base.arrays import Floats, Indices, Mask
-from discviz.decoding.candidates import SharedPairs
+from discviz.base.arrays import Floats, Indices, Mask, owners_of
 from discviz.decoding.cycles import MANY_LINKS, cycles
 from discviz.decoding.ilp.problem import IlpProblem
-from discviz.decoding.ilp.rows import VIOLATION, LpRow, LpRows
 
+VIOLATION = 1e-4
+"""A row is broken when it is missed by more than this."""
 _CYCLES_AT_ONCE = 300
+_NO_COLUMNS: Indices = np.empty(0, np.intp)
+
+
+class LpRow(NamedTuple):
+    """`sum(plus) - sum(minus) <= limit`, over columns that lie between 0 and 1."""
+
+    plus: Indices = _NO_COLUMNS
+    minus: Indices = _NO_COLUMNS
+    limit: int = 0
+
+
+class LpRows(NamedTuple):
+    """Constraints `sum(value * column) <= limit`, with one entry for each term."""
+
+    rows: Indices
+    columns: Indices
+    values: Floats
+    limits: Floats
+
+    @classmethod
+    def of(cls, rows: Sequence[LpRow]) -> "LpRows":
+        sides = [side for row in rows for side in (row.plus, row.minus)]
+        lengths = np.array([len(side) for side in sides], dtype=np.intp)
+        return cls(
+            owners_of(lengths) // 2,
+            np.concatenate(sides),
+            np.repeat([1.0, -1.0] * len(rows), lengths),
+            np.array([row.limit for row in rows], dtype=np.float64),
+        )
+
+    @classmethod
+    def at_most(cls, limit: int | Indices, row_of: Indices, count: int) -> "LpRows":
+        """`count` sums of columns. `row_of` says which sum each column is in, or -1 for none."""
+        columns = (row_of >= 0).nonzero()[0]
+        return cls(row_of[columns], columns, np.ones(len(columns)), np.full(count, limit, float))
+
+    @classmethod
+    def at_least_one(cls, row_of: Indices, count: int) -> "LpRows":
+        rows, columns, values, limits = cls.at_most(1, row_of, count)
+        return cls(rows, columns, -values, -limits)
+
+    @classmethod
+    def stack(cls, blocks: Sequence["LpRows"]) -> "LpRows":
+        numbered, count = [], 0
+        for block in blocks:
+            numbered.append(block._replace(rows=block.rows + count))
+            count += len(block.limits)
+        return cls(*map(np.concatenate, zip(*numbered, strict=True)))
 
 
 class Formulation:
@@ -23,7 +72,8 @@ class Formulation:
         self.link_of, gains, self.as_parent = self._columns()
         self.sources = candidates.sources[self.link_of]
         self.targets = candidates.targets[self.link_of]
-        self.roots = np.concatenate(candidates.roots) if problem.rooted else self.link_of[:0]
+        self.roots = np.concatenate(candidates.roots) if problem.effects.rooted else _NO_COLUMNS
+        """The EDUs that may be a root."""
         self.root_columns = len(gains) + np.arange(len(self.roots))
         self.gains = np.append(gains, np.zeros(len(self.roots)))
         self._entering: dict[int, Indices] = {}
@@ -41,52 +91,35 @@ class Formulation:
     def first_rows(self) -> list[LpRows]:
         """The counts of links, children, parents and roots. Alone, these describe a flow."""
         problem, candidates, size = self.problem, self.candidates, self.candidates.size
-        columns, blocks = np.arange(len(self.link_of)), []
-        if problem.max_links is not None:
-            owners, limits = candidates.owners(self.link_of), problem.max_links
-            blocks.append(LpRows.at_most(limits, columns, owners, len(limits)))
-        for edus, most in problem.quotas:
-            counted = (edus[self.link_of] >= 0).nonzero()[0]
-            blocks.append(LpRows.at_most(most, counted, edus[self.link_of[counted]], size))
-        if problem.max_in is not None:
+        link_of, blocks = self.link_of, []
+        if (limits := problem.max_links) is not None:
+            blocks.append(LpRows.at_most(limits, candidates.owners(link_of), len(limits)))
+        blocks += [LpRows.at_most(most, edus[link_of], size) for edus, most in problem.quotas]
+        if (max_in := problem.effects.max_in) is not None:
             # A root has no parent, so to be one takes up a place.
-            entering, edus = np.arange(len(self.gains)), np.append(self.targets, self.roots)
-            blocks.append(LpRows.at_most(problem.max_in, entering, edus, size))
-        if problem.rooted:
-            groups = len(candidates.roots)
-            group = np.repeat(np.arange(groups), [len(members) for members in candidates.roots])
-            blocks.append(LpRows.at_most(1, self.root_columns, group, groups))
-            parents = np.append(columns[self.as_parent], self.root_columns)
-            edus = np.append(self.targets[self.as_parent], self.roots)
-            blocks.append(LpRows.at_least_one(parents, edus, size))
+            blocks.append(LpRows.at_most(max_in, np.append(self.targets, self.roots), size))
+        if problem.effects.rooted:
+            groups = owners_of(np.array([len(members) for members in candidates.roots]))
+            group_of = np.append(np.full(len(link_of), -1), groups)
+            blocks.append(LpRows.at_most(1, group_of, len(candidates.roots)))
+            given_parent = np.where(self.as_parent, self.targets, -1)
+            blocks.append(LpRows.at_least_one(np.append(given_parent, self.roots), size))
         if len(forced := candidates.forced.nonzero()[0]):
-            columns = candidates.forced[self.link_of].nonzero()[0]
-            rows = forced.searchsorted(self.link_of[columns])
-            blocks.append(LpRows.at_least_one(columns, rows, len(forced)))
-        if candidates.shared:
-            blocks += self._one_for_each_pair(candidates.shared)
+            blocks.append(LpRows.at_least_one(_places(forced, link_of), len(forced)))
+        if shared := candidates.shared:
+            pair_of = np.full(len(candidates.weights), -1)
+            pair_of[shared.links] = shared.pairs
+            pairs, forced = pair_of[link_of], shared.forced.nonzero()[0]
+            blocks.append(LpRows.at_most(1, pairs, len(shared.forced)))
+            blocks.append(LpRows.at_least_one(_places(forced, pairs), len(forced)))
         return [*blocks, self._one_way()]
 
     def _one_way(self) -> LpRows:
         """Two EDUs are not linked both ways. Most cycles are of that kind."""
-        size, backward = self.candidates.size, self.sources > self.targets
-        pairs = np.minimum(self.sources, self.targets) * size + np.maximum(
-            self.sources, self.targets
-        )
-        both_ways = np.unique(pairs[backward])
-        columns = np.isin(pairs, both_ways).nonzero()[0]
-        return LpRows.at_most(1, columns, both_ways.searchsorted(pairs[columns]), len(both_ways))
-
-    def _one_for_each_pair(self, shared: SharedPairs) -> list[LpRows]:
-        pair_of = np.full(len(self.candidates.weights), -1)
-        pair_of[shared.links] = shared.pairs
-        columns = (pair_of[self.link_of] >= 0).nonzero()[0]
-        pairs, forced = pair_of[self.link_of[columns]], shared.forced.nonzero()[0]
-        needed = shared.forced[pairs]
-        return [
-            LpRows.at_most(1, columns, pairs, len(shared.forced)),
-            LpRows.at_least_one(columns[needed], forced.searchsorted(pairs[needed]), len(forced)),
-        ]
+        earlier = np.minimum(self.sources, self.targets)
+        pairs = earlier * self.candidates.size + np.maximum(self.sources, self.targets)
+        both_ways = np.unique(pairs[self.sources > self.targets])
+        return LpRows.at_most(1, _places(both_ways, pairs), len(both_ways))
 
     def broken_rows(self, values: Floats) -> Iterator[LpRow]:
         """Rows that these values break. If the values are whole and none is found, none exists."""
@@ -102,38 +135,38 @@ class Formulation:
         found = islice(cycles(self.candidates, used, lengths), _CYCLES_AT_ONCE)
         distinct = {frozenset(cycle): cycle for cycle in found}.values()
         groups = [frozenset(self.candidates.targets[cycle].tolist()) for cycle in distinct]
-        rows = [self._against(cycle) for cycle in distinct]
+        rows = [self._against_cycle(cycle) for cycle in distinct]
         for edu, root in zip(self.roots.tolist(), self.root_columns.tolist(), strict=True):
             if values[root] > VIOLATION:
                 # A root has no parent.
                 taken = self.into(edu)[values[self.into(edu)] > VIOLATION].tolist()
-                rows += [LpRow(np.array([root, column]), used[:0], 1) for column in taken]
-        for group in dict.fromkeys(groups + _joined(groups)):
-            rows += self._in_order(sorted(group))
+                rows += [LpRow(np.array([root, column]), limit=1) for column in taken]
+        for group in dict.fromkeys(groups + _unions(groups)):
+            rows += self._ordering_rows(sorted(group))
         for row in rows:
             if values[row.plus].sum() - values[row.minus].sum() > row.limit + VIOLATION:
                 yield row
 
-    def _against(self, cycle: list[int]) -> LpRow:
+    def _against_cycle(self, cycle: list[int]) -> LpRow:
         sources, targets = self.candidates.sources[cycle], self.candidates.targets[cycle]
         parts = zip(sources.tolist(), map(self.into, targets.tolist()), strict=True)
         columns = np.concatenate([into[self.sources[into] == source] for source, into in parts])
-        return LpRow(columns, columns[:0], len(cycle) - 1)
+        return LpRow(columns, limit=len(cycle) - 1)
 
-    def _in_order(self, edus: list[int]) -> Iterator[LpRow]:
-        """What follows from there being an order of these EDUs in which all links point on."""
-        problem, member = self.problem, np.zeros(self.candidates.size, dtype=bool)
+    def _ordering_rows(self, edus: list[int]) -> Iterator[LpRow]:
+        """Rows that hold since, without cycles, these EDUs have an order that all links follow."""
+        effects, member = self.problem.effects, np.zeros(self.candidates.size, dtype=bool)
         member[edus] = True
         entering = np.concatenate([self.into(edu) for edu in edus])
-        inside, nothing = member[self.sources[entering]], entering[:0]
-        caps = [cap for cap in (problem.max_in, problem.max_out) if cap is not None]
+        inside = member[self.sources[entering]]
+        caps = [cap for cap in (effects.max_in, effects.max_out) if cap is not None]
         if caps:
             # The first has no parent among them, the second one at most; so too with children.
-            yield LpRow(entering[inside], nothing, sum(min(k, *caps) for k in range(len(edus))))
-        if problem.rooted:
+            yield LpRow(entering[inside], limit=sum(min(k, *caps) for k in range(len(edus))))
+        if effects.rooted:
             # The first is a root, or has a parent outside.
             roots = self.root_columns[member[self.roots]]
-            yield LpRow(nothing, np.append(entering[~inside], roots), -1)
+            yield LpRow(minus=np.append(entering[~inside], roots), limit=-1)
 
     def into(self, edu: int) -> Indices:
         """The columns of links to this EDU."""
@@ -142,7 +175,12 @@ class Formulation:
         return self._entering[edu]
 
 
-def _joined(groups: list[frozenset[int]]) -> list[frozenset[int]]:
+def _places(ordered: Indices, keys: Indices) -> Indices:
+    """Each key's place among the ordered ones, or -1 if it is not among them."""
+    return np.where(np.isin(keys, ordered), ordered.searchsorted(keys), -1)
+
+
+def _unions(groups: list[frozenset[int]]) -> list[frozenset[int]]:
     """The unions of overlapping groups."""
     unions: list[frozenset[int]] = []
     for group in groups:

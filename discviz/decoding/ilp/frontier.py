@@ -14,9 +14,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from discviz.base.arrays import Floats, Indices, Mask
-from discviz.decoding.ilp.formulation import Formulation
+from discviz.decoding.ilp.formulation import VIOLATION, Formulation, LpRow, LpRows
 from discviz.decoding.ilp.problem import IlpProblem
-from discviz.decoding.ilp.rows import VIOLATION, LpRow, LpRows
 
 STAYS, COORDINATES, FURTHER = range(3)
 
@@ -38,15 +37,15 @@ class FrontierFormulation(Formulation):
         self._forward = self.sources < self.targets
         self._leftmost = self._forward & (self._kinds != FURTHER)
         self._exposed = self.targets > open_until[self.sources]
-        """Of links that can be closed."""
+        """Marks the columns of links that the frontier can close."""
         self._leaving: dict[int, Indices] = {}
 
     def _columns(self) -> tuple[Indices, Floats, Mask]:
         problem, candidates = self.problem, self.candidates
         forward = candidates.sources < candidates.targets
         losses = np.where(forward, candidates.losses, 0)
-        one_parent = np.full(len(candidates.sizes), problem.max_in == 1)
-        if problem.rooted and problem.max_links is not None:
+        one_parent = np.full(len(candidates.sizes), problem.effects.max_in == 1)
+        if problem.effects.rooted and problem.max_links is not None:
             firsts = [group[0] for group in candidates.roots]
             roots = np.bincount(candidates.edu_owners[firsts], minlength=len(one_parent))
             one_parent |= problem.max_links == candidates.sizes - roots
@@ -56,12 +55,12 @@ class FrontierFormulation(Formulation):
         return links, gains, self._kinds != FURTHER
 
     def first_rows(self) -> list[LpRows]:
-        leftmost = self._leftmost.nonzero()[0]
-        closing = (self._exposed & (self._kinds != STAYS)).nonzero()[0]
+        """An EDU has one leftmost parent, and closes itself by one link at most."""
+        closing, size = self._exposed & (self._kinds != STAYS), self.candidates.size
         return [
             *super().first_rows(),
-            LpRows.at_most(1, leftmost, self.targets[leftmost], self.candidates.size),
-            LpRows.at_most(1, closing, self.sources[closing], self.candidates.size),
+            LpRows.at_most(1, np.where(self._leftmost, self.targets, -1), size),
+            LpRows.at_most(1, np.where(closing, self.sources, -1), size),
         ]
 
     def broken_rows(self, values: Floats) -> Iterator[LpRow]:
@@ -89,9 +88,10 @@ class FrontierFormulation(Formulation):
                     yield from self._closed_parents(source, target, parents[target], passed)
 
     def _needs_leftmost(self, source: int, target: int) -> LpRow:
+        """A `FURTHER` column needs a leftmost parent before its source."""
         into = self.into(target)
         further = into[(self.sources[into] == source) & (self._kinds[into] == FURTHER)]
-        return LpRow(further, self._leftmost_from(range(source), target), 0)
+        return LpRow(further, self._leftmost_from(range(source), target), limit=0)
 
     def _closed_source(
         self, source: int, target: int, children: dict[int, list[float]], passed: dict[int, float]
@@ -110,7 +110,7 @@ class FrontierFormulation(Formulation):
             ends, kinds = self.targets[out], self._kinds[out]
             closes_later = (edu < ends) & (ends < target) & self._exposed[out] & (kinds != STAYS)
             own = out[(ends == target) | closes_later | ((ends == edu) & (kinds == COORDINATES))]
-            yield LpRow(np.append(own, self._leftmost_from(range(source), edu)), own[:0], 1)
+            yield LpRow(np.append(own, self._leftmost_from(range(source), edu)), limit=1)
 
     def _closed_parents(
         self, source: int, target: int, parents: dict[int, list[float]], passed: dict[int, float]
@@ -126,7 +126,7 @@ class FrontierFormulation(Formulation):
         if (edu := worst[1]) >= 0:
             closed = self._leftmost_from(range(source, edu), target)
             closers = self._leftmost_from(range(source), edu)
-            yield LpRow(np.append(closed[self._exposed[closed]], closers), closers[:0], 1)
+            yield LpRow(np.append(closed[self._exposed[closed]], closers), limit=1)
 
     def _leftmost_from(self, sources: range, target: int) -> Indices:
         into = self.into(target)

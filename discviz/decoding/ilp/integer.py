@@ -10,9 +10,8 @@ import pulp
 
 from discviz.base.arrays import Floats, Mask
 from discviz.decoding.clock import Clock
-from discviz.decoding.ilp.formulation import Formulation
+from discviz.decoding.ilp.formulation import Formulation, LpRows
 from discviz.decoding.ilp.highs import SolverOutcome, maximise
-from discviz.decoding.ilp.rows import LpRows
 from discviz.decoding.roots import strong_components
 
 

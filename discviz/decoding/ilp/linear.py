@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from discviz.base.arrays import Floats, Indices, Mask, ranks_among_equals
-from discviz.decoding.ilp.formulation import Formulation
+from discviz.decoding.ilp.formulation import Formulation, LpRows
 from discviz.decoding.ilp.highs import INFEASIBLE, STATUS, failure
 from discviz.decoding.ilp.problem import TOLERANCE
-from discviz.decoding.ilp.rows import LpRows
 
 _OPTIONS = {
     "output_flag": False,

@@ -1,6 +1,6 @@
 """The ILP as its solvers see it, and the ways in which a set of links can break it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -10,7 +10,7 @@ import numpy as np
 
 from discviz.base.arrays import Floats, Indices
 from discviz.decoding.candidates import Candidates
-from discviz.decoding.effects import Cap, Effects
+from discviz.decoding.effects import Effects
 from discviz.decoding.result import Result, further_roots
 from discviz.structure.right_frontier import closings
 
@@ -43,32 +43,21 @@ class IlpProblem:
     """
 
     candidates: Candidates
+    effects: Effects
     threshold: float
     """Taken off each link's weight."""
     max_links: Indices | None
-    """For each dialogue."""
-    max_out: int | None
-    max_in: int | None
-    rooted: bool
-    """Each of the candidates' root groups has one root, and every other EDU has a parent."""
-    selective_caps: Sequence[Cap]
+    """The most links of each dialogue."""
 
     @cached_property
     def quotas(self) -> list[Quota]:
         """The caps that sorting cannot meet by itself: `max_out`, and the selective ones."""
-        offered = self.candidates
-        quotas = [] if self.max_out is None else [Quota(offered.sources, self.max_out)]
-        for bit, cap in enumerate(self.selective_caps):
+        offered, max_out = self.candidates, self.effects.max_out
+        quotas = [] if max_out is None else [Quota(offered.sources, max_out)]
+        for bit, cap in enumerate(self.effects.selective_caps):
             ends = offered.sources if cap.end == "source" else offered.targets
             quotas.append(Quota(np.where(offered.caps >> bit & 1, ends, -1), cap.most))
         return quotas
-
-    @classmethod
-    def of(
-        cls, candidates: Candidates, threshold: float, effects: Effects, max_links: Indices | None
-    ) -> "IlpProblem":
-        caps = max_links, effects.max_out, effects.max_in
-        return cls(candidates, threshold, *caps, effects.rooted, effects.selective_caps)
 
     def take(self, dialogues: Indices) -> "IlpProblem":
         max_links = None if self.max_links is None else self.max_links[dialogues]
@@ -82,10 +71,10 @@ class IlpProblem:
         return self.candidates.total(chosen) - self.threshold * len(chosen)
 
     def result(self, solution: Solution) -> Result:
-        """For a single dialogue."""
+        """The result that a solution gives, in a problem of a single dialogue."""
         offered, (chosen, bound) = self.candidates, solution
         links, objective = offered.links(chosen), self.objective(chosen)
-        message = further_roots(links, offered.size) if self.rooted else ""
+        message = further_roots(links, offered.size) if self.effects.rooted else ""
         if bound is None:
             return Result(links, "optimal", objective, message=message)
         gap = max(bound - objective, 0) / max(abs(bound), abs(objective), TOLERANCE)
@@ -106,7 +95,7 @@ def overloaded(problem: IlpProblem, chosen: Indices) -> Iterator[tuple[list[int]
 
 
 def closed(candidates: Candidates, chosen: Indices) -> dict[int, int]:
-    """Each link that closes another, however these are labelled, with one that it closes."""
+    """Maps each link that closes another, whatever labels they take, to one that it closes."""
     if candidates.frontier is None:
         return {}
     ends = candidates.sources[chosen].tolist(), candidates.targets[chosen].tolist()

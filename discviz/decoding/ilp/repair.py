@@ -81,8 +81,8 @@ class _Builder:
             children += source + 1 in self.waiting and target != source + 1
         return (
             (problem.max_links is None or links < problem.max_links[0])
-            and (problem.max_out is None or children < problem.max_out)
-            and (problem.max_in is None or self.parents[target] < problem.max_in)
+            and (problem.effects.max_out is None or children < problem.effects.max_out)
+            and (problem.effects.max_in is None or self.parents[target] < problem.effects.max_in)
         )
 
     def _enter_frontier(self, link: int, source: int, target: int) -> bool:
@@ -124,7 +124,9 @@ def _while_in_time(links: Indices, clock: Clock) -> Iterator[int]:
 
 def _build(problem: IlpProblem, first_choices: Indices, clock: Clock) -> Indices | None:
     candidates, builder = problem.candidates, _Builder(problem)
-    if not builder.add_forced() or (problem.rooted and not builder.choose_roots(first_choices)):
+    if not builder.add_forced() or (
+        problem.effects.rooted and not builder.choose_roots(first_choices)
+    ):
         return None
     gains = problem.gains
     for link in _while_in_time(first_choices, clock):

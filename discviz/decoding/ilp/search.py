@@ -9,11 +9,11 @@ from discviz.base.arrays import Floats, Indices, Mask
 from discviz.decoding.clock import Clock
 from discviz.decoding.cycles import cycles
 from discviz.decoding.ilp.branching import infeasibilities
+from discviz.decoding.ilp.formulation import LpRows
 from discviz.decoding.ilp.frontier import formulation_of
 from discviz.decoding.ilp.linear import LinearProgramme
 from discviz.decoding.ilp.problem import TOLERANCE, WHOLE, IlpProblem, Solution, closed, overloaded
 from discviz.decoding.ilp.repair import valid_graph
-from discviz.decoding.ilp.rows import LpRows
 from discviz.decoding.ilp.sorting import relaxed_optimum
 
 _PROVEN = 10 * TOLERANCE

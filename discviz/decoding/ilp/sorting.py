@@ -18,11 +18,11 @@ def relaxed_optimum(problem: IlpProblem, forced: Mask, free: Mask) -> tuple[Indi
     targets, nothing = candidates.targets, len(free)
     chosen, offered = forced.copy(), free.nonzero()[0]
     parents = np.bincount(targets[forced], minlength=candidates.size)
-    if problem.max_in is not None:
-        possible[candidates.edu_owners[parents > problem.max_in]] = False
+    if problem.effects.max_in is not None:
+        possible[candidates.edu_owners[parents > problem.effects.max_in]] = False
         entered = targets[offered]
-        offered = offered[ranks_among_equals(entered) < (problem.max_in - parents)[entered]]
-    if problem.rooted:
+        offered = offered[ranks_among_equals(entered) < (problem.effects.max_in - parents)[entered]]
+    if problem.effects.rooted:
         best = candidates.best_parents(offered)
         best[parents > 0] = -1
         best[_roots(candidates.root_groups, best)] = -1
