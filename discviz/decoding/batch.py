@@ -18,12 +18,12 @@ from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 
 T = TypeVar("T")
-_MASKS_KEPT = 100
+_CACHED_MASKS = 100
 """Enough for every stop of the window's slider, and for every rule."""
 
 
 class ScoreBatch:
-    """The rows of their score tables, one dialogue after the other. It may be a single one."""
+    """The rows of the score tables of one or more dialogues, one dialogue after the other."""
 
     def __init__(
         self, dialogues: Sequence[Dialogue], tables: Sequence[ScoreTable], inventory: Inventory
@@ -46,34 +46,35 @@ class ScoreBatch:
         self.attach = np.concatenate([table.attach for table in tables])
         self.names, self.label_scores = _label_scores(tables)
         self._unusable = ~(self.attach > 0) | (self.sources == self.targets)
-        self._kept: dict[str, dict[Hashable, Any]] = {}
+        self._cache: dict[str, dict[Hashable, Any]] = {}
 
     @cached_property
     def best_labels(self) -> tuple[Indices, Floats]:
         """Each row's likeliest label, and its score."""
         return best_labels(self.label_scores)
 
-    def once(self, kind: str, key: Hashable, make: Callable[[], T], most: int) -> T:
-        """What `make` gave for this key, if that is among the `most` of its kind last made."""
-        kept = self._kept.get(kind, {})
-        if key not in kept:
+    def cached(self, kind: str, key: Hashable, make: Callable[[], T], most: int) -> T:
+        """`make()`, cached by key. Only the latest `most` values of each kind are kept."""
+        values = self._cache.get(kind, {})
+        if key not in values:
             # A new dictionary each time, so that other threads never see one change.
-            kept = self._kept[kind] = dict([*kept.items(), (key, make())][-most:])
-        value: T = kept[key]
+            values = self._cache[kind] = dict([*values.items(), (key, make())][-most:])
+        value: T = values[key]
         return value
 
     def matching(self, matches: Matcher) -> Mask:
         """Which rows match."""
 
         def make() -> Mask:
-            ends = self.counts.cumsum().tolist()
-            sources, targets, found = self.sources, self.targets, np.zeros(len(self.attach), bool)
-            for dialogue, start, end in zip(self.dialogues, [0, *ends], ends, strict=False):
-                if start < end:
-                    found[start:end] = matches(dialogue, sources[start:end], targets[start:end])
+            found = np.zeros(len(self.attach), bool)
+            spans = zip(self.dialogues, self.starts.tolist(), self.counts.tolist(), strict=True)
+            for dialogue, start, count in spans:
+                if count:
+                    rows = slice(start, start + count)
+                    found[rows] = matches(dialogue, self.sources[rows], self.targets[rows])
             return found
 
-        return self.once("mask", matches, make, _MASKS_KEPT)
+        return self.cached("mask", matches, make, _CACHED_MASKS)
 
     def barred(self, effects: Effects) -> Mask:
         """The rows that no link may take."""
@@ -90,7 +91,7 @@ class ScoreBatch:
             limits = {size: min(budget.limit(size) for budget in budgets) for size in set(sizes)}
             return np.array([limits[size] for size in sizes], np.intp)
 
-        return self.once("limits", tuple(budgets), make, _MASKS_KEPT) if budgets else None
+        return self.cached("limits", tuple(budgets), make, _CACHED_MASKS) if budgets else None
 
 
 def _label_scores(tables: Sequence[ScoreTable]) -> tuple[tuple[str, ...], NDArray[np.float32]]:
@@ -98,17 +99,18 @@ def _label_scores(tables: Sequence[ScoreTable]) -> tuple[tuple[str, ...], NDArra
     known = {table.labels for table in tables}
     if len(known) == 1:
         return tables[0].labels, np.concatenate([table.label_scores for table in tables])
-    names = _in_order(sorted(known))
+    names = _merged_order(sorted(known))
     columns = {labels: [names.index(name) for name in labels] for labels in known}
-    scores, start = np.zeros((sum(len(table.attach) for table in tables), len(names)), "f4"), 0
+    scores = np.zeros((sum(len(table.attach) for table in tables), len(names)), np.float32)
+    start = 0
     for table in tables:
         scores[start : start + len(table.attach), columns[table.labels]] = table.label_scores
         start += len(table.attach)
     return names, scores
 
 
-def _in_order(lists: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
-    """All labels, in every table's own order if those agree: the first wins a tie of scores."""
+def _merged_order(lists: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+    """All labels, in each table's order if those agree, since the earlier label wins a tie."""
     order: TopologicalSorter[str] = TopologicalSorter()
     for labels in lists:
         for place, name in enumerate(labels):

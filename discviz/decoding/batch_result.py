@@ -1,6 +1,6 @@
 """What a decoder gives back for a batch of dialogues."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -22,16 +22,18 @@ class BatchResult:
     unique_optimum: Mask
     """For each dialogue: its graph is proven optimal, and no tie could give another instead."""
     rooted: bool = False
-    """Whether a further root needs a message."""
+    """Whether one root was asked for, so that a graph with more needs a message."""
     overrides: Mapping[int, Result] = field(default_factory=dict)
     """The dialogues that the arrays do not describe in full. All others are proven optimal."""
 
     @classmethod
-    def of(cls, results: Mapping[int, Result], sizes: Indices) -> "BatchResult":
-        """For dialogues that were decoded one by one, numbered from 0."""
-        graphs = Graphs.of((result.links for result in results.values()), sizes)
+    def of(cls, results: Sequence[Result], sizes: Indices) -> "BatchResult":
+        """Gather the results of dialogues that were decoded one by one."""
+        graphs = Graphs.of((result.links for result in results), sizes)
         rows, unique_optimum = np.full(len(graphs.sources), -1), np.zeros(len(sizes), dtype=bool)
-        return cls(graphs, rows, np.zeros(len(sizes)), unique_optimum, overrides=results)
+        return cls(
+            graphs, rows, np.zeros(len(sizes)), unique_optimum, overrides=dict(enumerate(results))
+        )
 
     @cached_property
     def each(self) -> list[Result]:
@@ -52,7 +54,7 @@ class BatchResult:
         return possible
 
     def replacing(self, dialogues: Indices, new: "BatchResult") -> "BatchResult":
-        """With other results for these dialogues."""
+        """A copy in which these dialogues have the `new` results."""
         replaced = np.zeros(len(self.unique_optimum), dtype=bool)
         replaced[dialogues] = True
         old, kept = self.graphs, (~replaced[self.graphs.dialogues]).nonzero()[0]

@@ -30,22 +30,22 @@ from discviz.structure.right_frontier import open_until
 
 Weighing = Literal["paper", "expected", "joint", "pipeline"]
 
-_KEPT = 3
+_CACHED_SETS = 3
 
 
 class SharedPairs(NamedTuple):
     """The pairs that have several candidates, of which a graph takes one at most."""
 
     links: Indices
-    """Their candidates, best first. None of these is marked as forced."""
+    """The candidates of those pairs, best first. None of them is marked as forced."""
     pairs: Indices
-    """For each of those the number of its pair, from 0."""
+    """For each of `links`, the number of its pair, from 0."""
     forced: Mask
     """For each pair, whether one of its candidates must be taken."""
 
 
 _COLUMNS = ("rows", "weights", "required", "labels", "caps", "coordinating", "fallbacks", "losses")
-"""The fields with an entry for each candidate, but for its ends."""
+"""The fields with an entry for each candidate, other than `sources` and `targets`."""
 
 
 @dataclass(eq=False)
@@ -55,13 +55,13 @@ class Candidates:
     sizes: Indices
     """The number of EDUs of each dialogue."""
     counts: Indices
-    """The number of candidates of each."""
+    """The number of candidates of each dialogue."""
     clashing: Mask
-    """For each, whether a link is both required and ruled out."""
+    """For each dialogue, whether a link is both required and ruled out."""
     root_groups: Indices
     """For each EDU, the first of a group that must hold a root, or -1."""
     rows: Indices
-    """In the batch; -1 for a forced link that has no score."""
+    """Each candidate's row in the batch; -1 for a forced link that has no score."""
     sources: Indices
     targets: Indices
     weights: Floats
@@ -75,9 +75,10 @@ class Candidates:
     """A bit for each selective cap that counts the link. It is empty if there is no such cap."""
     several_per_pair: bool
     frontier: Indices | None
-    """Each EDU's `open_until`. With no right frontier it is None, and the rest are empty."""
+    """Each EDU's `open_until`. With no right frontier it is None, and the next three are empty."""
     coordinating: Mask
     fallbacks: Indices
+    """The best subordinating label of each candidate."""
     losses: Floats
     """What a coordinating link loses by taking its fallback; infinite if it has none."""
 
@@ -115,7 +116,7 @@ class Candidates:
         return ranges(self.starts[dialogues], self.counts[dialogues])
 
     def take(self, dialogues: Indices) -> "Candidates":
-        """Those of some dialogues alone. One that is named twice is copied."""
+        """The candidates of some dialogues, numbered afresh. A dialogue may be named twice."""
         sizes, counts = self.sizes[dialogues], self.counts[dialogues]
         links, edus = self.of_dialogues(dialogues), ranges(self.first_edus[dialogues], sizes)
         shifts = starts_of(sizes) - self.first_edus[dialogues]
@@ -134,7 +135,7 @@ class Candidates:
             **{name: column[links] for name, column in columns.items() if len(column)},
         )
 
-    def as_only_parents(self) -> Indices | None:
+    def usable_in_tree(self) -> Indices | None:
         """The candidates that a tree can use; None if an EDU is forced to have two parents."""
         if not np.count_nonzero(self.forced):
             return np.arange(len(self.forced))
@@ -175,7 +176,7 @@ class Candidates:
         return float(self.totals(chosen).sum())
 
     def graphs(self, chosen: Indices) -> Graphs:
-        """With a row for each of these links, in their order."""
+        """The graphs of these candidates, with a row for each, in the same order."""
         owners, labels = self.owners(chosen), self.labels[chosen]
         if self.frontier is not None:
             labels = np.where(self.demoted(chosen), self.fallbacks[chosen], labels)
@@ -184,10 +185,10 @@ class Candidates:
         return Graphs(self.sizes, owners, *ends, labels, self.names)
 
     def links(self, chosen: Indices) -> tuple[Link, ...]:
-        """Of a single dialogue."""
+        """The labelled links of these candidates, where there is a single dialogue."""
         (links,) = self.graphs(chosen).links
         if self.further_labels:
-            return tuple(sorted((*links, *self.further_labels), key=lambda it: (it.target, it)))
+            return tuple(sorted((*links, *self.further_labels), key=lambda k: (k.target, k)))
         return links
 
     def tied(self, chosen: Indices) -> Mask:
@@ -227,7 +228,7 @@ def batch_candidates(
     if dialogues is not None:
         return make(dialogues)
     key = weighing, effects.on_scores, effects.barred, pair_pins
-    return batch.once("candidates", key, lambda: make(np.arange(len(batch.sizes))), _KEPT)
+    return batch.cached("candidates", key, lambda: make(np.arange(len(batch.sizes))), _CACHED_SETS)
 
 
 def _candidates_of(pairs: AllowedPairs, weighing: Weighing) -> Candidates:
@@ -237,9 +238,9 @@ def _candidates_of(pairs: AllowedPairs, weighing: Weighing) -> Candidates:
     labels, label_scores = pairs.best_labels()
     labels[label_scores == 0] = commonest
     rows, caps, attach = np.arange(len(labels)), np.zeros_like(labels), pairs.attach
-    if pairs.counted is not None:
+    if pairs.cap_bits is not None:
         best = label_scores
-        rows, caps, labels, label_scores = label_options(pairs.scores, pairs.counted, coordinates)
+        rows, caps, labels, label_scores = label_options(pairs.scores, pairs.cap_bits, coordinates)
         attach = attach[rows]
         if weighing == "expected":
             # This objective reads no label score, and would not care which link gives way to a cap.
@@ -252,13 +253,14 @@ def _candidates_of(pairs: AllowedPairs, weighing: Weighing) -> Candidates:
 
     frontier, coordinating, fallbacks, losses = None, pairs.forced[:0], labels[:0], weights[:0]
     if rule and coordinates is not None:
+        # A coordinating link may have to fall back on a subordinating label, under the same caps.
         own = [edu for each in pairs.dialogues for edu in open_until(each.speakers, rule.threaded)]
         frontier = np.array(own, dtype=np.intp) + starts_of(pairs.sizes).repeat(pairs.sizes)
         coordinating = coordinates[labels]
         others = pairs.scores[rows]
         others[:, coordinates] = 0
-        if pairs.counted is not None:
-            others[pairs.counted[rows] != caps[:, None]] = 0
+        if pairs.cap_bits is not None:
+            others[pairs.cap_bits[rows] != caps[:, None]] = 0
         fallbacks, fallback_scores = best_labels(others)
         losses = weights - _weigh(weighing, attach[order], fallback_scores)
         losses[fallback_scores == 0] = np.inf
@@ -297,15 +299,17 @@ def _best_first(pairs: AllowedPairs, rows: Indices, owners: Indices, weights: Fl
     if len(before_equal := (ordered[:-1] == ordered[1:]).nonzero()[0]):
         places = np.union1d(before_equal, before_equal + 1)
         tied = order[places]
-        lengths = (pairs.targets[rows[tied]] - pairs.sources[rows[tied]]) % pairs.sizes[
-            owners[tied]
-        ]
+        distances = pairs.targets[rows[tied]] - pairs.sources[rows[tied]]
+        # A short backward link counts as a long one.
+        lengths = distances % pairs.sizes[owners[tied]]
         order[places] = tied[np.lexsort((tied, lengths, -weights[tied], owners[tied]))]
     return order
 
 
 def _shared(pair_keys: Indices, required: Mask) -> SharedPairs:
-    _, first, pairs, counts = np.unique(pair_keys, True, True, True)
+    _, first, pairs, counts = np.unique(
+        pair_keys, return_index=True, return_inverse=True, return_counts=True
+    )
     several = counts > 1
     links = several[pairs].nonzero()[0]
     return SharedPairs(links, (several.cumsum() - 1)[pairs[links]], required[first[several]])

@@ -42,14 +42,17 @@ def impossible(task: Task, cancelled: Callable[[], bool] | None) -> Result:
     )
 
 
-def minimal_subset(parts: list[_Item], suffice: Callable[[Sequence[_Item]], bool]) -> list[_Item]:
-    """Drop the parts that are not needed: long runs first, so that many take few trials."""
-    run = len(parts)
+def minimal_subset(parts: list[_Item], suffices: Callable[[Sequence[_Item]], bool]) -> list[_Item]:
+    """A subset that suffices, and would not without any one of its parts.
+
+    Long stretches are dropped first, so that many parts take few trials.
+    """
+    step = len(parts)
     while True:
-        before, run = len(parts), (run + 1) // 2
-        for start in reversed(range(0, len(parts), run)):
-            fewer = parts[:start] + parts[start + run :]
-            if fewer and suffice(fewer):
+        before, step = len(parts), (step + 1) // 2
+        for start in reversed(range(0, len(parts), step)):
+            fewer = parts[:start] + parts[start + step :]
+            if fewer and suffices(fewer):
                 parts = fewer
-        if run == 1 and len(parts) == before:
+        if step == 1 and len(parts) == before:
             return parts

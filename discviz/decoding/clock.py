@@ -15,7 +15,7 @@ class OutOfTime(Exception):
 
 
 class Clock:
-    """Started when a decoding starts."""
+    """The time left for one decoding, counted from the moment that the clock is made."""
 
     def __init__(self, cancelled: Callable[[], bool] | None, seconds: float | None) -> None:
         self.cancelled = cancelled or (lambda: False)

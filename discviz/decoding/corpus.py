@@ -9,7 +9,7 @@ from discviz.base.arrays import Indices
 from discviz.base.progress import Progress, silent, stopped
 from discviz.decoding.batch import ScoreBatch
 from discviz.decoding.batch_result import BatchResult
-from discviz.decoding.dialogue import predict, predict_task
+from discviz.decoding.dialogue import predict_task
 from discviz.decoding.result import Result
 from discviz.decoding.settings import DECODERS, Settings
 from discviz.decoding.task import Task
@@ -18,8 +18,7 @@ from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory
 from discviz.discourse.scores import ScoreTable
 
-_KEPT = 24
-"""How many results are remembered."""
+_CACHED_RESULTS = 24
 
 
 class CorpusDecoder:
@@ -37,15 +36,14 @@ class CorpusDecoder:
         progress(0, 0)
         results = self._known.pop(settings, None) or self._decode(settings, progress)
         self._known[settings] = results
-        if len(self._known) > _KEPT:
+        if len(self._known) > _CACHED_RESULTS:
             del self._known[next(iter(self._known))]
         return results
 
     def _decode(self, settings: Settings, progress: Progress) -> BatchResult:
         """A best graph under looser settings is still the best, if it keeps these."""
-        looser = next(
-            (it for it in reversed(self._known) if tightens(settings, it, self._batch)), None
-        )
+        recent = reversed(self._known)
+        looser = next((old for old in recent if tightens(settings, old, self._batch)), None)
         if looser is None or not self._known[looser].unique_optimum.any():
             return self._solve(settings, None, progress)
         known = self.decode(looser)
@@ -72,11 +70,11 @@ class CorpusDecoder:
     def _one_by_one(
         self, settings: Settings, dialogues: Indices, progress: Progress
     ) -> BatchResult:
-        batch, results = self._batch, {}
+        batch, results = self._batch, []
         for done, index in enumerate(dialogues.tolist()):
-            scored = batch.dialogues[index], self._tables[index]
-            task = Task(*scored, settings, batch.inventory, (), batch, index)
-            results[done] = predict_task(task, partial(stopped, progress, done, len(dialogues)))
+            dialogue, scores = batch.dialogues[index], self._tables[index]
+            task = Task(dialogue, scores, settings, batch.inventory, (), batch, index)
+            results.append(predict_task(task, partial(stopped, progress, done, len(dialogues))))
         return BatchResult.of(results, batch.sizes[dialogues])
 
 
@@ -88,11 +86,11 @@ def decode_many(
     progress: Progress = silent,
     pins: Mapping[str, Sequence[Pin]] | None = None,
 ) -> list[Result]:
-    """`pins` are by dialogue id. The dialogues' own are not read, so that they help no score."""
+    """`pins` are by dialogue id. `dialogue.pins` are not read, as they would flatter a score."""
     results = CorpusDecoder(dialogues, tables, inventory).decode(settings, progress).each
     cancelled = partial(stopped, progress)
     for index, (dialogue, scores) in enumerate(zip(dialogues, tables, strict=True)):
         if own := pins and pins.get(dialogue.id):
-            given = dialogue, scores, settings, inventory
-            results[index] = predict(*given, pins=own, cancelled=cancelled)
+            task = Task.alone(dialogue, scores, settings, inventory, own)
+            results[index] = predict_task(task, cancelled)
     return results

@@ -12,11 +12,12 @@ from discviz.decoding.candidates import Candidates
 from discviz.decoding.roots import stretches, strong_components
 
 MANY_LINKS = 50_000
-"""To look for cycles among more takes long, and the clock cannot interrupt it."""
+"""To look for cycles among more links than this takes long, and cannot be interrupted."""
 _LONG_STRETCH = 64
 """From this many EDUs on, it pays to load SciPy and find strong components."""
 
 _Leaving = defaultdict[int, list[tuple[int, int, float]]]
+"""By source: each link's target, candidate and length."""
 
 
 def near_cycles(candidates: Candidates, chosen: Indices) -> Indices:

@@ -53,6 +53,7 @@ def _decode_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
     if not task.scores.size:
         return Result((), "optimal")
     if (stated := task.scores.stated) is not None:
+        # The scorer gave a finished graph. Only the user's pins and rules may change it.
         if not (pins or settings.rules):
             return Result(tuple(sorted(stated, key=lambda link: (link.target, link))), "heuristic")
         settings = unconstrained().with_rules(settings.rules)
@@ -62,26 +63,26 @@ def _decode_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
     result = DECODERS[settings.decoder].solve(task, clock) or impossible(task, cancelled)
     if stray := len(set(pins)) - len(task.pins):
         note = f"Left out {counted(stray, 'pin')} with an end that is no EDU of this dialogue."
-        result = result.noting(note)
-    return result.noting(settings.disobeyed) if settings.disobeyed else result
+        result = result.with_note(note)
+    return result.with_note(settings.disobeyed) if settings.disobeyed else result
 
 
 def predict_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
     result, settings = _decode_task(task, cancelled), task.settings
-    others = [name for name in result.clash if name in CONSTRAINTS]
-    if not (others and any(map(is_rule, result.clash))):
+    constraints = [name for name in result.clash if name in CONSTRAINTS]
+    if not (constraints and any(map(is_rule, result.clash))):
         return result
     # Allowing a second root changes the graph least.
-    name = "single_root" if "single_root" in others else others[0]
+    name = "single_root" if "single_root" in constraints else constraints[0]
     freed = predict_task(task.with_settings(settings.without([name])), cancelled)
     if freed.status == "impossible":
         return result
     note = f"Decoded without {settings.text(name)}, which clashes with a rule."
-    return replace(freed, lifted=(name, *freed.lifted)).noting(note)
+    return replace(freed, lifted=(name, *freed.lifted)).with_note(note)
 
 
 def lifted_notes(lifted: Iterable[str], settings: Settings) -> list[str]:
-    """From the `lifted` of many results."""
+    """A sentence for each constraint that gave way. `lifted` has its name once per dialogue."""
     return [
         f"{counted(count, 'dialogue')} decoded without {settings.text(name)}, "
         "which clashes with a rule."

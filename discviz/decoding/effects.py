@@ -43,7 +43,7 @@ class Effect:
     """One thing that is asked of a graph."""
 
     def breach(self, graph: Graph) -> list[Link] | None:
-        """The links that take part in breaking it, which may be none; None if it is kept."""
+        """The links that break this effect, which may be none; None if the graph obeys it."""
         return None
 
 
@@ -72,7 +72,7 @@ class Require(Effect):
     """Some EDUs have a given parent, whether or not the pair is scored."""
 
     parents: Callable[[Dialogue], Indices]
-    """For each EDU that parent, or -1."""
+    """Gives each EDU's required parent, or -1."""
 
     def breach(self, graph: Graph) -> list[Link] | None:
         pairs = {link[:2] for link in graph.links}
@@ -94,8 +94,10 @@ class Cap(Effect):
         links = graph.matching(self.matches, self.labels)
         ends = list(map(attrgetter(self.end), links))
         if len(ends) - len(set(ends)) < self.most:
+            # A shortcut: too few links share an end for any EDU to be over the cap.
             return None
-        counts = Counter(getattr(link, self.end) for link in {k[:2]: k for k in links}.values())
+        one_per_pair = {link[:2]: link for link in links}.values()
+        counts = Counter(getattr(link, self.end) for link in one_per_pair)
         return [link for link in links if counts[getattr(link, self.end)] > self.most] or None
 
 
@@ -151,20 +153,20 @@ class Effects:
         self.label_caps = [cap for cap in caps if cap.labels]
         self.pair_caps = [cap for cap in caps if not cap.labels]
         self.selective_caps = self.label_caps + [cap for cap in self.pair_caps if cap.matches]
-        """Those that count only some links. A set of them is an integer with a bit for each."""
+        """The caps that count only some links. A set of them is an integer with a bit for each."""
         self.rooted = bool(of_kind(Root))
         self.frontier = min(of_kind(Frontier), key=lambda effect: effect.threaded, default=None)
         counted = ((cap.matches, cap.labels) for cap in self.selective_caps)
         on_labels = (forbid for forbid in self.forbids if forbid.labels)
         self.on_scores = (*on_labels, *self.weighs, *self.requires, *counted, self.frontier)
-        """Those that change what is on offer for a pair. The others only limit the choice."""
+        """The effects that change a pair's candidates. The others only limit the choice."""
         self.barred = tuple(forbid.matches for forbid in self.forbids if not forbid.labels)
         """The tests for pairs that no link may join."""
-        self.max_out, self.max_in = self._least("source"), self._least("target")
+        self.max_out, self.max_in = self._tightest_cap("source"), self._tightest_cap("target")
 
-    def _least(self, end: str) -> int | None:
-        on_all = (cap.most for cap in self.pair_caps if cap.end == end and not cap.matches)
-        return min(on_all, default=None)
+    def _tightest_cap(self, end: str) -> int | None:
+        on_all_links = (cap.most for cap in self.pair_caps if cap.end == end and not cap.matches)
+        return min(on_all_links, default=None)
 
 
 def roots(links: Iterable[Link], size: int) -> list[int]:

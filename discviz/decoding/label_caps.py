@@ -23,10 +23,10 @@ class LabelOptions(NamedTuple):
 
 
 def best_within(
-    scores: NDArray[np.float32], counted: Indices, caps: int | Indices
+    scores: NDArray[np.float32], cap_bits: Indices, caps: int | Indices
 ) -> tuple[Indices, Floats]:
     """Each pair's best label that no cap but these counts, and its score."""
-    return best_labels(np.where(counted & ~caps, 0, scores))
+    return best_labels(np.where(cap_bits & ~caps, 0, scores))
 
 
 def best_labels(scores: NDArray[np.float32]) -> tuple[Indices, Floats]:
@@ -35,14 +35,17 @@ def best_labels(scores: NDArray[np.float32]) -> tuple[Indices, Floats]:
 
 
 def label_options(
-    scores: NDArray[np.float32], counted: Indices, coordinates: Mask | None
+    scores: NDArray[np.float32], cap_bits: Indices, coordinates: Mask | None
 ) -> LabelOptions:
-    """`counted` has the caps of each pair and label. `coordinates` is for the right frontier."""
+    """The options of all pairs. `cap_bits` has the caps that count each pair and label.
+
+    `coordinates` marks the coordinating labels, and is given only under the right frontier.
+    """
     found = []
-    for caps in np.unique(counted).tolist() or [0]:
-        own = (counted == caps) & (scores > 0)
+    for caps in np.unique(cap_bits).tolist() or [0]:
+        own = (cap_bits == caps) & (scores > 0)
         rows = own.any(axis=1).nonzero()[0]
-        labels, best = best_within(scores[rows], counted[rows], caps)
+        labels, best = best_within(scores[rows], cap_bits[rows], caps)
         # A label is of no use if a likelier one needs fewer caps, unless that one coordinates and
         # this one is to fall back on.
         useful = own[rows, labels]

@@ -56,17 +56,17 @@ class AllowedPairs:
             self.clashing |= any(pin.contradictory for pin in pair_pins)
             self._force_pins([pin for pin in pair_pins if pin.forced])
         if any(forbid.labels for forbid in effects.forbids):
-            self._restrict(())
+            self._restrict_labels(())
         # Before pins forbid links: to forbid every parent is a clash, and not a further root.
         self.root_groups = root_groups(self.sizes, self.sources, self.targets)
         if pair_pins:
-            self._restrict(pair_pins)
-        self.counted = self._cap_bits() if effects.label_caps else None
+            self._restrict_labels(pair_pins)
+        self.cap_bits = self._cap_bits() if effects.label_caps else None
         """For each pair and label, a bit for each cap on labels that counts such a link."""
 
     @property
     def scores(self) -> NDArray[np.float32]:
-        """By pair and label. Most settings need only `best_labels`, and are spared this copy."""
+        """Label scores by pair. Copied only on demand, as most settings need just `best_labels`."""
         if self._scores is None:
             self._scores = self._batch.label_scores.take(self.rows, axis=0)
         return self._scores
@@ -83,6 +83,7 @@ class AllowedPairs:
         return self._edu_owners[self.targets]
 
     def matching(self, matches: Matcher) -> Mask:
+        """Which pairs match. The batch has the answer for all but the unscored ones."""
         scored = self.rows >= 0
         found = np.zeros(len(scored), dtype=bool)
         found[scored] = self._batch.matching(matches)[self.rows[scored]]
@@ -95,20 +96,21 @@ class AllowedPairs:
         return found
 
     def column(self, label: str) -> int:
+        """The label's column in `scores`. One of zeros is added for a new label."""
         if label not in self.names:
             self.names += (label,)
             self._scores = np.pad(self.scores, ((0, 0), (0, 1)))
         return self.names.index(label)
 
-    def _covered(self, labels: LabelTest | None) -> Mask:
-        return _covered(labels, self.names, self.inventory)
+    def _labels_mask(self, labels: LabelTest | None) -> Mask:
+        return _labels_mask(labels, self.names, self.inventory)
 
     def _weigh(self, weigh: Weigh) -> None:
-        """Both kinds of score stay probabilities."""
+        """Multiply the odds of matching links, so that both kinds of score stay probabilities."""
         rows = self.matching(weigh.matches).nonzero()[0]
         factors = np.full(len(rows), weigh.factor)
         if weigh.labels:
-            by_label = np.where(self._covered(weigh.labels), weigh.factor, 1)
+            by_label = np.where(self._labels_mask(weigh.labels), weigh.factor, 1)
             scores = self.scores[rows].astype(np.float64)
             # A pair with no label scores takes the commonest label.
             if not weigh.labels(self.inventory.commonest, self.inventory):
@@ -122,20 +124,21 @@ class AllowedPairs:
     def _cap_bits(self) -> Indices:
         commonest = self.column(self.inventory.commonest)
         self.scores[~self.scores.any(axis=1), commonest] = UNSCORED
-        counted = np.zeros(self.scores.shape, dtype=np.intp)
+        cap_bits = np.zeros(self.scores.shape, dtype=np.intp)
         for bit, cap in enumerate(self.effects.label_caps):
-            bits = self._covered(cap.labels).astype(np.intp) << bit
+            bits = self._labels_mask(cap.labels).astype(np.intp) << bit
             if cap.matches:
                 bits = bits * self.matching(cap.matches)[:, None]
-            counted |= bits
+            cap_bits |= bits
         # A pair that is forced with several labels counts wherever one of them does.
         for pin in (pin for pin in self.pins if len(pin.labels) > 1):
             for row in self._rows_of([pin]).values():
                 columns = [self.names.index(label) for label in pin.labels]
-                counted[row] = np.bitwise_or.reduce(counted[row, columns])
-        return counted
+                cap_bits[row] = np.bitwise_or.reduce(cap_bits[row, columns])
+        return cap_bits
 
     def _rows_of(self, pair_pins: Sequence[PairPins]) -> dict[tuple[int, int], int]:
+        """The row of each pinned pair that has one, by source and target."""
         size = len(self._edu_owners)
         wanted = [pin.source * size + pin.target for pin in pair_pins]
         rows = np.isin(self.sources * size + self.targets, wanted).nonzero()[0].tolist()
@@ -148,16 +151,16 @@ class AllowedPairs:
         self.forced |= scored
         unscored[self.targets[scored]] = False
         if len(targets := unscored.nonzero()[0]):
-            self._add(parents[targets], targets)
+            self._add_unscored(parents[targets], targets)
 
     def _force_pins(self, pair_pins: Sequence[PairPins]) -> None:
         rows = self._rows_of(pair_pins)
         self.forced[list(rows.values())] = True
         if unscored := [pin[:2] for pin in pair_pins if pin[:2] not in rows]:
-            self._add(*np.array(unscored, dtype=np.intp).T)
+            self._add_unscored(*np.array(unscored, dtype=np.intp).T)
 
-    def _add(self, sources: Indices, targets: Indices) -> None:
-        """Add forced links that have no row."""
+    def _add_unscored(self, sources: Indices, targets: Indices) -> None:
+        """Add forced links that have no row in the batch."""
         count = len(sources)
         self._scores = np.pad(self.scores, ((0, count), (0, 0)))
         self.rows = np.append(self.rows, np.full(count, -1))
@@ -170,14 +173,14 @@ class AllowedPairs:
             barred |= self.matching(matches)
         self.clashing[self.owners[barred]] = True
 
-    def _restrict(self, pair_pins: Sequence[PairPins]) -> None:
+    def _restrict_labels(self, pair_pins: Sequence[PairPins]) -> None:
         """Leave each pair only the labels that it may take, and drop those left with none."""
         known = np.array([self.column(name) for name in self.inventory.names])
         pinned = {label: self.column(label) for pin in pair_pins for label in pin.labels}
         barred = np.zeros(self.scores.shape, dtype=bool)
         for forbid in self.effects.forbids:
             if forbid.labels:
-                covered = self._covered(forbid.labels)
+                covered = self._labels_mask(forbid.labels)
                 barred[self.matching(forbid.matches)] |= covered
         row_of = self._rows_of(pair_pins)
         for pin in pair_pins:
@@ -209,5 +212,5 @@ class AllowedPairs:
 
 
 @lru_cache(maxsize=256)
-def _covered(labels: LabelTest | None, names: tuple[str, ...], inventory: Inventory) -> Mask:
+def _labels_mask(labels: LabelTest | None, names: tuple[str, ...], inventory: Inventory) -> Mask:
     return np.array([not labels or labels(name, inventory) for name in names], dtype=bool)

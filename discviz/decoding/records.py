@@ -43,14 +43,15 @@ class Spec:
     minimum: float = 0
     maximum: float = 0
     step: float = 1
-    """These three are the slider's. A typed value may be anything from `lowest` to `highest`."""
+    """`minimum`, `maximum` and `step` are the slider's. A typed value may lie outside them."""
     lowest: float = 0
     highest: float = 1_000_000
+    """`lowest` and `highest` bound every value."""
     may_be_none: bool = False
     read_if: Callable[[Settings], bool] = lambda settings: True
     """For a setting that matters only under some values of another."""
     decoders: tuple[str, ...] = ()
-    """The decoders that read it. The table works this out from their records."""
+    """The decoders that read the setting. `settings.py` fills this in from their records."""
 
     def stops(self) -> tuple[Value, ...]:
         """The values that a control offers, in order. No limit comes last."""
@@ -123,14 +124,14 @@ class Decoder:
 
     name: str
     gives: str
-    """For the user: `the best tree`."""
+    """What it gives, in words for the user, such as `the best tree`."""
     solve: Callable[[Task, Clock], Result | None]
     """Gives None if the constraints and pins cannot all be met."""
     obeys: tuple[type[Effect], ...] = ()
     options: tuple[Spec, ...] = ()
     """The settings that it reads besides constraints."""
     timed: bool = False
-    """It reads the time limit. The others take a time in proportion to the scores."""
+    """Whether it reads the time limit. Other decoders take a time in proportion to the scores."""
     imposes: tuple[Effect, ...] = ()
     """What it asks of a graph whatever the settings are."""
     implies: tuple[str, ...] = ()
@@ -144,7 +145,6 @@ class Decoder:
     blind: str = ""
     """If it links without looking at the scores: how, in words."""
     solve_all: SolveAll | None = None
-    """As `solve`, for some dialogues of a batch or all, if it is quicker on many at once. It also
-    says which of them have a graph."""
+    """A quicker `solve` for many dialogues of a batch. It also says which of them have a graph."""
     place: int = 100
-    """In lists of decoders."""
+    """Its position in lists of decoders."""

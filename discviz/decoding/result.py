@@ -37,7 +37,7 @@ class Result:
         """The links; None, which is not the empty graph, if no graph is possible."""
         return None if self.status == "impossible" else self.links
 
-    def noting(self, sentence: str) -> "Result":
+    def with_note(self, sentence: str) -> "Result":
         return replace(self, message=f"{self.message} {sentence}".strip())
 
 

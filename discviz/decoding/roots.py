@@ -6,8 +6,9 @@ from discviz.base.arrays import Indices, owners_of, starts_of
 
 
 def root_groups(sizes: Indices, sources: Indices, targets: Indices) -> Indices:
-    """For each EDU the first of its group, or -1. A graph with the fewest roots has one in each.
+    """For each EDU, the first EDU of its root group, or -1 if it is in none.
 
+    No link enters a group from outside, so a graph with the fewest roots has one in each group.
     With a model's scores a dialogue has one group: the first EDU, and the rest of its turn if
     links may point backwards. Sparse scores can leave more. EDUs are numbered through dialogues
     of these sizes.

@@ -90,10 +90,10 @@ class Rule(Caching):
         return f"{self.kind}({self.pattern})"
 
     def __str__(self) -> str:
-        """As `parse_rule` reads it."""
+        """The rule in the form that `parse_rule` reads."""
         if isinstance(self.value, bool):
             return self.name if self.value else f"{self.name}=off"
-        return f"{self.name}={'none' if self.value is None else f'{self.value:.15g}'}"
+        return f"{self.name}=none" if self.value is None else f"{self.name}={self.value:.15g}"
 
     def record(self) -> Constraint:
         kind, pattern = KINDS[self.kind], self.pattern

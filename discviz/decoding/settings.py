@@ -98,7 +98,7 @@ class Settings(_Values, Caching):  # type: ignore[misc]
 
     decoder: str = str(_DECODER.default)
     rules: tuple[Rule, ...] = ()
-    """Further constraints, which the methods know by their names like those of the table."""
+    """The user's own constraints. Methods take a rule's name wherever they take a setting's."""
 
     def __post_init__(self) -> None:
         for spec in SPECS:
@@ -118,7 +118,7 @@ class Settings(_Values, Caching):  # type: ignore[misc]
         return [*CONSTRAINTS, *(rule.name for rule in self.rules)]
 
     def with_rules(self, rules: Iterable[Rule]) -> "Settings":
-        """With these rules too. One of the same kind and pattern gives up its place."""
+        """These settings with more rules. A new rule replaces one of the same kind and pattern."""
         by_name = {rule.name: rule for rule in (*self.rules, *rules)}
         return replace(self, rules=tuple(by_name.values()))
 
@@ -129,10 +129,10 @@ class Settings(_Values, Caching):  # type: ignore[misc]
     def unread(self, changes: Iterable[str]) -> str:
         """A sentence, if some of these changes do nothing under these settings."""
         idle = ", ".join(self.text(name) for name in _parsed(changes) if not applies(name, self))
-        return idle and f"{idle}: no effect under {self.describe()}"
+        return f"{idle}: no effect under {self.describe()}" if idle else ""
 
     def with_values(self, values: Mapping[str, Any]) -> "Settings":
-        """A rule that is named here is added, if it is new."""
+        """These settings with other values, by name. A rule's name adds that rule, if it is new."""
         table = {spec_of(name).name: value for name, value in values.items() if not is_rule(name)}
         rules = [replace(rule_named(name), value=values[name]) for name in filter(is_rule, values)]
         changed = replace(self, **table)
@@ -140,7 +140,9 @@ class Settings(_Values, Caching):  # type: ignore[misc]
 
     def as_data(self) -> dict[str, Any]:
         table = {spec.name: getattr(self, spec.name) for spec in SPECS}
-        return table | {"rules": list(map(str, self.rules))} if self.rules else table
+        if self.rules:
+            table["rules"] = [str(rule) for rule in self.rules]
+        return table
 
     @classmethod
     def from_data(cls, data: object) -> "Settings":
@@ -189,11 +191,11 @@ class Settings(_Values, Caching):  # type: ignore[misc]
         """A sentence, if the decoder cannot obey some rules that are on."""
         idle = (r for r in self.rules if effects_of(r.name, r.value) and not applies(r.name, self))
         listed = " or ".join(map(str, idle))
-        return listed and f"The {self.decoder} decoder cannot obey {listed}."
+        return f"The {self.decoder} decoder cannot obey {listed}." if listed else ""
 
     @property
     def notes(self) -> list[str]:
-        """What a reader of scores under these settings must know of the rules."""
+        """Warnings about the rules, to be shown with any scores under these settings."""
         return [note for note in (self.disobeyed, READS_ACTS if self.reads_acts else "") if note]
 
     def without(self, names: Iterable[str]) -> "Settings":

@@ -22,9 +22,9 @@ class Band:
     """
 
     last: Floats
-    """Of a link to a last child, which takes its best label."""
+    """The weights of links to a last child, which take their best label."""
     earlier: Floats
-    """Of a link that subordinates, as those to earlier children must."""
+    """The weights of links to earlier children, which must subordinate."""
 
     @classmethod
     def of(cls, candidates: Candidates, usable: Indices) -> "Band":
@@ -44,7 +44,8 @@ class Band:
 def best_parents(band: Band, clock: Clock) -> list[int] | None:
     """Each EDU's parent, with -1 for the first; None if forced links rule out all trees."""
     longest, size = len(band.last) - 1, band.last.shape[1]
-    # Row t of these two: all of a head's children before the one at distance t, with its link.
+    # Row t of these two: the best weight of a head's link to its child at distance t, together
+    # with the subtrees of all its children before that one.
     to_last, to_earlier = band.last.copy(), band.earlier.copy()
     # Row d: the best subtree over d + 1 EDUs, by where it ends.
     subtrees = np.zeros((longest, size))

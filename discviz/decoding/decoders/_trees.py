@@ -39,19 +39,16 @@ def solve_tree(
     offered = candidates(task, task.settings.scoring)
     if offered is None or (found := find(task, offered, clock)) is None:
         return None
-    (chosen, proven), size = found, offered.size
-    links, message = offered.links(chosen), ""
-    if len(chosen) < size - 1:
-        message = further_roots(links, size)
+    chosen, proven = found
+    links = offered.links(chosen)
+    message = further_roots(links, offered.size)
+    if message and task.pins:
         # Scores may leave further roots, but pins may not add to them.
         free = replace(task, pins=())
-        all_offered = candidates(free, task.settings.scoring) if task.pins else None
-        unpinned = find(free, all_offered, clock) if all_offered else None
-        if (
-            all_offered
-            and unpinned
-            and _extra_roots(all_offered, unpinned[0]) < _extra_roots(offered, chosen)
-        ):
-            return None
+        all_offered = candidates(free, task.settings.scoring)
+        if all_offered and (unpinned := find(free, all_offered, clock)):
+            unavoidable = _extra_roots(all_offered, unpinned[0])
+            if _extra_roots(offered, chosen) > unavoidable:
+                return None
     status: Status = "optimal" if proven else "heuristic"
     return Result(links, status, offered.total(chosen), message=message)

@@ -23,13 +23,15 @@ _EXACT_MOVES_PER_EDU = 8
 _AVERAGE_MOVES = 200_000
 
 _Trail = tuple[int, "_Trail"] | None
+"""The parents chosen so far, as a linked list with the latest first."""
 
 
 class _Move(NamedTuple):
     """`edu` is attached, and the first `kept` EDUs of the frontier stay open."""
 
-    guess: float
-    age: int
+    estimate: float
+    """The cost so far, plus the heuristic's guess at the rest."""
+    tie_breaker: int
     cost: float
     frontier: tuple[int, ...]
     kept: int
@@ -39,7 +41,7 @@ class _Move(NamedTuple):
 
 def _frontier_tree(task: Task, candidates: Candidates, clock: Clock) -> Tree:
     heuristic = task.settings.heuristic
-    usable = candidates.as_only_parents()
+    usable = candidates.usable_in_tree()
     if usable is None:
         return None
     band = Band.of(candidates, usable)
@@ -50,7 +52,7 @@ def _frontier_tree(task: Task, candidates: Candidates, clock: Clock) -> Tree:
     if not (parents := parents or best_parents(band, clock)):
         return None
     chosen = usable[np.array(parents)[candidates.targets[usable]] == candidates.sources[usable]]
-    # Where a link that cannot subordinate had to, its target is in truth a further root.
+    # A link that must subordinate, and has no such label, stands for a further root in the band.
     return chosen[~(candidates.demoted(chosen) & np.isinf(candidates.losses[chosen]))], proven
 
 
@@ -93,10 +95,10 @@ def _search(band: Band, estimates: list[float], most_moves: int, clock: Clock) -
             for weight, kept in options:
                 moves += 1
                 cost = move.cost - weight
-                # Rounded, so that among equal guesses the latest move really comes first.
-                guess = round(cost + estimates[edu + 1], 9)
+                # Rounded, so that among equal estimates the latest move really comes first.
+                estimate = round(cost + estimates[edu + 1], 9)
                 trail = parent, move.trail
-                heapq.heappush(queue, _Move(guess, -moves, cost, frontier, kept, edu, trail))
+                heapq.heappush(queue, _Move(estimate, -moves, cost, frontier, kept, edu, trail))
     return None
 
 

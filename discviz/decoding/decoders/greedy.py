@@ -17,7 +17,7 @@ from discviz.decoding.task import Task
 
 def greedy_tree(candidates: Candidates) -> Indices | None:
     """None if forced links rule out all trees."""
-    usable, size = candidates.as_only_parents(), candidates.size
+    usable, size = candidates.usable_in_tree(), candidates.size
     if usable is None:
         return None
     sources, targets = candidates.sources, candidates.targets
@@ -25,6 +25,7 @@ def greedy_tree(candidates: Candidates) -> Indices | None:
     tree_of = np.arange(size)
 
     def attach(link: int) -> bool:
+        """Add the link unless its target has a parent or it closes a cycle. Say if it is in."""
         source, target = sources.item(link), targets.item(link)
         if target not in link_into and tree_of[source] != target:
             link_into[target] = link
@@ -41,6 +42,7 @@ def greedy_tree(candidates: Candidates) -> Indices | None:
     queue: list[int] = []
 
     def offer(left: int, right: int) -> None:
+        """Queue the links between two neighbouring heads. A lower candidate is a better one."""
         if left >= 0 and right < size:
             for key in (left * size + right, right * size + left):
                 if keys[place := keys.searchsorted(key)] == key:

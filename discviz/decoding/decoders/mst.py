@@ -26,7 +26,7 @@ class _Entering(NamedTuple):
 
 def spanning_tree(candidates: Candidates, root: Floats | None, clock: Clock) -> Indices | None:
     """The best tree with the fewest roots. None if forced links rule out all trees."""
-    size, usable = candidates.size, candidates.as_only_parents()
+    size, usable = candidates.size, candidates.usable_in_tree()
     if usable is None:
         return None
     if (tree := _best_parents_tree(candidates, usable, root)) is not None:

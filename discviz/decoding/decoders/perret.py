@@ -44,7 +44,7 @@ class _Programme:
         self.r: dict[tuple[int, int], list[tuple[Any, int]]] = {}
         """Under caps on labels: each pair's r, with a bit for each of the caps that counts it."""
         self.terms: list[Any] = []
-        """Of the objective."""
+        """The terms of the objective."""
 
     def _integer(self, name: str, lowest: int = 0, highest: int = 1) -> Any:
         return self.model.add_variable(name, lowest, highest, cat="Integer")
@@ -66,13 +66,13 @@ class _Programme:
             # A link that the chain or a pin requires has a lower bound of 1.
             a = self.a[i, j] = self._integer(f"a_{i}_{j}", lowest=int(pairs.forced[row]))
             r = {k: self._integer(f"r_{i}_{j}_{k}") for k, score in enumerate(s_r) if score}
-            if pairs.counted is not None:
-                self.r[i, j] = [(r[k], pairs.counted.item(row, k)) for k in r]
+            if pairs.cap_bits is not None:
+                self.r[i, j] = [(r[k], pairs.cap_bits.item(row, k)) for k in r]
             if task.settings.objective == "paper":
                 self.terms += [s_a * a, *(s_r[k] * r[k] for k in r)]
-            elif pairs.counted is not None:
+            elif pairs.cap_bits is not None:
                 # A link that gives up its best label to a cap counts as that much less likely.
-                caps = pairs.counted[row]
+                caps = pairs.cap_bits[row]
                 kept = best_within(pairs.scores[row], caps, caps[:, None])[1] / max(s_r)
                 self.terms += [(s_a * kept.item(k) - self._problem.threshold) * r[k] for k in r]
             else:
@@ -125,12 +125,12 @@ class _Programme:
         for constraint in self.constraints():
             clock.check()
             if not clock.left:
-                return self._first_valid(clock)
+                return self._any_valid_graph(clock)
             self.model += constraint
         with own_scheduler():
             found, bound, finished = maximise(self.model, self._sum(self.terms), clock)
         if not found:
-            return None if finished else self._first_valid(clock)
+            return None if finished else self._any_valid_graph(clock)
         return Solution(self._chosen(), None if finished else min(bound, self._ceiling()))
 
     def _chosen(self) -> Indices:
@@ -146,7 +146,7 @@ class _Programme:
                 chosen.setdefault(pair, link)
         return np.array(list(chosen.values()), dtype=np.intp)
 
-    def _first_valid(self, clock: Clock) -> Solution | None:
+    def _any_valid_graph(self, clock: Clock) -> Solution | None:
         """Time ran out before HiGHS had a graph, so take the first valid one of `ilp`."""
         first = ilp.solve(self._problem, Clock(clock.cancelled, 0))
         if first is None or first.bound is not None:

@@ -1,9 +1,10 @@
 """The ILP of Perret et al. (2016), solved by the cheapest means that proves the optimum.
 
 *Sorting* solves a *relaxation*, which ignores cycles, the right frontier and *quotas* (caps on the
-links at one EDU). That settles most dialogues. *Branching* on what it breaks settles most others,
-and the solver gets the rest. A link's *gain* is its weight less the threshold. For the solver, a
-*column* is a variable and a *row* is a linear constraint.
+links at one EDU). That settles most dialogues. A *flaw* is a set of its links that cannot all stay.
+*Branching* on flaws settles most other dialogues, and the solver gets the rest. A link's *gain* is
+its weight less the threshold. For the solver, a *column* is a variable, a *row* is a linear
+constraint, and a link's *share* is how much of it a solution takes, from 0 to 1.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ import numpy as np
 
 from discviz.base.arrays import Indices, Mask
 from discviz.decoding.clock import Clock
-from discviz.decoding.ilp.branching import branch_and_bound, infeasibilities
+from discviz.decoding.ilp.branching import branch_and_bound, find_flaws
 from discviz.decoding.ilp.problem import IlpProblem, Solution
 from discviz.decoding.ilp.sorting import relaxed_optimum
 
@@ -40,7 +41,7 @@ def solve_all(problem: IlpProblem, start_clock: Callable[[int, int], Clock]) -> 
     """`start_clock` is called before each search, with the number done and the total."""
     candidates = problem.candidates
     relaxed, possible = relaxed_optimum(problem, candidates.forced, ~candidates.forced)
-    flaws, by_sorting = infeasibilities(problem, relaxed), possible.copy()
+    flaws, by_sorting = find_flaws(problem, relaxed), possible.copy()
     if not flaws:
         return Solutions(relaxed, possible, by_sorting, {})
     by_sorting[list(flaws)] = False

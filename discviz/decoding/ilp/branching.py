@@ -16,12 +16,12 @@ from discviz.decoding.ilp.problem import TOLERANCE, IlpProblem, closed, overload
 from discviz.decoding.ilp.sorting import relaxed_optimum
 
 MOST_BRANCHES = 24
-"""For one dialogue. Beyond this many, the linear programme is quicker."""
+"""The most branches for one dialogue. Beyond this many, the linear programme is quicker."""
 _MOST_LINKS = 300
 """A dialogue with more links that may lie on cycles has too many cycles to look for."""
 
 
-class Infeasibility(NamedTuple):
+class Flaw(NamedTuple):
     """Links that cannot all stay."""
 
     links: list[int]
@@ -40,7 +40,8 @@ class _Branch(NamedTuple):
     banned: tuple[int, ...]
 
 
-_TOO_HARD = Infeasibility([], MOST_BRANCHES + 1)
+_TOO_HARD = Flaw([], MOST_BRANCHES + 1)
+"""Makes branching leave a dialogue to the solver."""
 
 
 class _Node(NamedTuple):
@@ -48,19 +49,19 @@ class _Node(NamedTuple):
 
     loss: float
     """Minus the objective of `best`, so that a heap gives the most promising node first."""
-    age: int
+    tie_breaker: int
     branch: _Branch
     best: Indices
-    """Its relaxed optimum."""
-    flaws: list[Infeasibility]
+    """The branch's relaxed optimum."""
+    flaws: list[Flaw]
 
 
-def infeasibilities(problem: IlpProblem, chosen: Indices) -> dict[int, list[Infeasibility]]:
+def find_flaws(problem: IlpProblem, chosen: Indices) -> dict[int, list[Flaw]]:
     """What is wrong in each dialogue whose chosen links are not a valid, optimal graph.
 
     Links are counted from the dialogue's first candidate.
     """
-    candidates, found = problem.candidates, defaultdict[int, list[Infeasibility]](list)
+    candidates, found = problem.candidates, defaultdict[int, list[Flaw]](list)
     near = chosen[near_cycles(candidates, chosen)]
     tangled = candidates.sums(near) > _MOST_LINKS
     for dialogue in tangled.nonzero()[0].tolist():
@@ -75,7 +76,7 @@ def infeasibilities(problem: IlpProblem, chosen: Indices) -> dict[int, list[Infe
     owners = candidates.owners(np.array([links[0] for links, _ in flaws], np.intp))
     starts = candidates.starts[owners].tolist()
     for (links, ways), owner, start in zip(flaws, owners.tolist(), starts, strict=True):
-        found[owner].append(Infeasibility([link - start for link in links], ways))
+        found[owner].append(Flaw([link - start for link in links], ways))
     if candidates.frontier is not None:
         # Where a link must give up its best label, the relaxation overrates the graph.
         demoted = chosen[candidates.demoted(chosen)]
@@ -86,10 +87,10 @@ def infeasibilities(problem: IlpProblem, chosen: Indices) -> dict[int, list[Infe
 
 
 def branch_and_bound(
-    problem: IlpProblem, flaws: dict[int, list[Infeasibility]], clock: Clock
+    problem: IlpProblem, flaws: dict[int, list[Flaw]], clock: Clock
 ) -> dict[int, Indices]:
     """The proven optimum of each flawed dialogue for which a few branches reach it."""
-    starts, ages = problem.candidates.starts, count(0, -1)
+    starts, tie_breakers = problem.candidates.starts, count(0, -1)
     queues = {k: [_Node(0, 0, _Branch(k, (), ()), starts[:0], own)] for k, own in flaws.items()}
     branches = dict.fromkeys(flaws, 0)
     optima = {}
@@ -107,7 +108,7 @@ def branch_and_bound(
                 continue
             del queues[dialogue]
         if pending:
-            for dialogue, node in _relaxed_nodes(problem, pending, ages):
+            for dialogue, node in _relaxed_nodes(problem, pending, tie_breakers):
                 heapq.heappush(queues[dialogue], node)
     return optima
 
@@ -122,20 +123,23 @@ def _branches(node: _Node) -> Iterator[_Branch]:
 
 
 def _relaxed_nodes(
-    problem: IlpProblem, pending: list[_Branch], ages: Iterator[int]
+    problem: IlpProblem, pending: list[_Branch], tie_breakers: Iterator[int]
 ) -> Iterator[tuple[int, _Node]]:
     """Relax all these branches at once, each on a copy of its dialogue."""
     copies = problem.take(np.array([branch.dialogue for branch in pending]))
     candidates, starts = copies.candidates, copies.candidates.starts.tolist()
     forced, banned = candidates.forced.copy(), np.zeros_like(candidates.forced)
-    placed = list(zip(starts, pending, strict=True))
-    forced[[start + link for start, branch in placed for link in branch.forced]] = True
-    banned[[start + link for start, branch in placed for link in branch.banned]] = True
+    with_starts = list(zip(starts, pending, strict=True))
+    forced[[start + link for start, branch in with_starts for link in branch.forced]] = True
+    banned[[start + link for start, branch in with_starts for link in branch.banned]] = True
     chosen, possible = relaxed_optimum(copies, forced, ~(forced | banned))
     possible[candidates.owners((forced & banned).nonzero()[0])] = False
-    flaws, owners = infeasibilities(copies, chosen), candidates.owners(chosen)
+    flaws, owners = find_flaws(copies, chosen), candidates.owners(chosen)
     losses = candidates.sums(chosen, problem.threshold - candidates.weights[chosen]).tolist()
     own, bounds = chosen - candidates.starts[owners], [*chosen.searchsorted(starts).tolist(), None]
     for copy in possible.nonzero()[0].tolist():
         branch, best = pending[copy], own[bounds[copy] : bounds[copy + 1]]
-        yield branch.dialogue, _Node(losses[copy], next(ages), branch, best, flaws.get(copy, []))
+        yield (
+            branch.dialogue,
+            _Node(losses[copy], next(tie_breakers), branch, best, flaws.get(copy, [])),
+        )

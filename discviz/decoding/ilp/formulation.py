@@ -1,6 +1,7 @@
 """The reduced ILP as columns and rows. Rows against cycles are made only once they are broken."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -76,7 +77,7 @@ class Formulation:
         """The EDUs that may be a root."""
         self.root_columns = len(gains) + np.arange(len(self.roots))
         self.gains = np.append(gains, np.zeros(len(self.roots)))
-        self._entering: dict[int, Indices] = {}
+        self.into = columns_by_edu(self.targets)
 
     def _columns(self) -> tuple[Indices, Floats, Mask]:
         """Each column's candidate and gain, and whether it can be the parent that an EDU needs."""
@@ -168,11 +169,10 @@ class Formulation:
             roots = self.root_columns[member[self.roots]]
             yield LpRow(minus=np.append(entering[~inside], roots), limit=-1)
 
-    def into(self, edu: int) -> Indices:
-        """The columns of links to this EDU."""
-        if edu not in self._entering:
-            self._entering[edu] = (self.targets == edu).nonzero()[0]
-        return self._entering[edu]
+
+def columns_by_edu(ends: Indices) -> Callable[[int], Indices]:
+    """A cached look-up of the columns whose entry in `ends` is a given EDU."""
+    return cache(lambda edu: (ends == edu).nonzero()[0])
 
 
 def _places(ordered: Indices, keys: Indices) -> Indices:

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from discviz.base.arrays import Floats, Indices, Mask
-from discviz.decoding.ilp.formulation import VIOLATION, Formulation, LpRow, LpRows
+from discviz.decoding.ilp.formulation import VIOLATION, Formulation, LpRow, LpRows, columns_by_edu
 from discviz.decoding.ilp.problem import IlpProblem
 
 STAYS, COORDINATES, FURTHER = range(3)
@@ -38,7 +38,7 @@ class FrontierFormulation(Formulation):
         self._leftmost = self._forward & (self._kinds != FURTHER)
         self._exposed = self.targets > open_until[self.sources]
         """Marks the columns of links that the frontier can close."""
-        self._leaving: dict[int, Indices] = {}
+        self._out_of = columns_by_edu(self.sources)
 
     def _columns(self) -> tuple[Indices, Floats, Mask]:
         problem, candidates = self.problem, self.candidates
@@ -104,9 +104,7 @@ class FrontierFormulation(Formulation):
             if edu > self._open_until[source]:
                 later += shares[COORDINATES] + shares[FURTHER]
         if (edu := worst[1]) >= 0:
-            if source not in self._leaving:
-                self._leaving[source] = (self.sources == source).nonzero()[0]
-            out = self._leaving[source]
+            out = self._out_of(source)
             ends, kinds = self.targets[out], self._kinds[out]
             closes_later = (edu < ends) & (ends < target) & self._exposed[out] & (kinds != STAYS)
             own = out[(ends == target) | closes_later | ((ends == edu) & (kinds == COORDINATES))]

@@ -27,8 +27,10 @@ class SolverOutcome(NamedTuple):
 
 @contextmanager
 def own_scheduler() -> Iterator[None]:
-    """HiGHS keeps a scheduler for each calling thread, and refuses any other thread count than
-    the one that started it. Drop it before and after, so that we and the host can each choose."""
+    """Drop HiGHS's scheduler before and after, so that a host program can use other threads.
+
+    Each calling thread has a scheduler, which refuses any thread count but its first.
+    """
     highspy.Highs.resetGlobalScheduler(True)
     try:
         yield

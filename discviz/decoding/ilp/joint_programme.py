@@ -11,7 +11,7 @@ from discviz.decoding.ilp.sorting import relaxed_optimum
 
 _EDUS_AT_ONCE = 300
 _LONGEST = 250
-"""In EDUs. A longer dialogue is no quicker among others, and could use up their time."""
+"""A dialogue of more EDUs is no quicker among others, and could use up their time."""
 
 
 def solve_together(problem: IlpProblem, hard: Indices, clock: Clock) -> dict[int, Indices]:
@@ -42,8 +42,6 @@ def _solve(problem: IlpProblem, clock: Clock) -> dict[int, Indices]:
     # Among equally good graphs, the solver's choice could depend on the other dialogues.
     unsettled = candidates.tied(chosen)
     unsettled[candidates.owners(formulation.link_of[np.minimum(values, 1 - values) > WHOLE])] = True
-    own = np.split(
-        chosen - candidates.starts[candidates.owners(chosen)],
-        chosen.searchsorted(candidates.starts[1:]),
-    )
-    return {index: own[index] for index in (~unsettled).nonzero()[0].tolist()}
+    own = chosen - candidates.starts[candidates.owners(chosen)]
+    graphs = np.split(own, chosen.searchsorted(candidates.starts[1:]))
+    return {index: graphs[index] for index in (~unsettled).nonzero()[0].tolist()}

@@ -35,6 +35,7 @@ class LinearProgramme:
     """The relaxation, with the rows and columns that have been needed so far."""
 
     def __init__(self, formulation: Formulation, seeds: Indices) -> None:
+        """It starts with the candidates in `seeds`, and each EDU's likeliest parents."""
         self._formulation = formulation
         self._highs = highspy.Highs()
         for name, value in _OPTIONS.items():
@@ -49,6 +50,7 @@ class LinearProgramme:
         self._ones, self._allowed = np.zeros(count, dtype=bool), np.ones(count, dtype=bool)
         self._columns = np.empty(0, dtype=np.intp)
         self._place = np.full(count, -1, dtype=np.int32)
+        """Each column's position in HiGHS, or -1 while it is left out."""
 
         candidates = formulation.candidates
         ranks = ranks_among_equals(candidates.targets)
@@ -61,9 +63,8 @@ class LinearProgramme:
 
     def restrict(self, ones: Mask, allowed: Mask) -> None:
         """Fix `ones` at 1, and all but `allowed` at 0, in place of what was fixed before."""
-        changed = (
-            ((ones != self._ones) | (allowed != self._allowed)) & (self._place >= 0)
-        ).nonzero()[0]
+        differ = (ones != self._ones) | (allowed != self._allowed)
+        changed = (differ & (self._place >= 0)).nonzero()[0]
         self._ones, self._allowed, self.bound = ones, allowed, np.inf
         self._highs.changeColsBounds(len(changed), self._place[changed], *self._range(changed))
         self._add_columns((ones & (self._place < 0)).nonzero()[0])

@@ -21,10 +21,11 @@ class _Builder:
         self.chosen: dict[tuple[int, int], int] = {}
         """The candidate that each linked pair has taken."""
         self.parents, self.children = [0] * size, [0] * size
-        self._filled = [(edus, most, [0] * size) for edus, most in problem.quotas]
+        self._quotas = [(edus, most, [0] * size) for edus, most in problem.quotas]
         self.waiting: set[int] = set()
         """The EDUs that must still get a parent."""
         self._ancestors = [1 << edu for edu in range(size)]
+        """For each EDU, a bit for itself and for each EDU that reaches it."""
         self._may_cycle = bool((self.candidates.sources > self.candidates.targets).any())
         self._closed_at, self._last_exposed = [size] * size, [0] * size
 
@@ -35,7 +36,7 @@ class _Builder:
             return True
         if not (
             self._within_limits(source, target, leave_room)
-            and all(e[link] < 0 or filled[e[link]] < most for e, most, filled in self._filled)
+            and self._within_quotas(link)
             and not self._ancestors[source] >> target & 1
             and self._enter_frontier(link, source, target)
         ):
@@ -43,8 +44,8 @@ class _Builder:
         self.chosen[source, target] = link
         self.parents[target] += 1
         self.children[source] += 1
-        for edus, _, filled in self._filled:
-            filled[edus[link]] += int(edus[link] >= 0)
+        for edus, _, loads in self._quotas:
+            loads[edus[link]] += int(edus[link] >= 0)
         self.waiting.discard(target)
         above, bit = self._ancestors[source], 1 << target
         if self._may_cycle and above & ~self._ancestors[target]:
@@ -57,8 +58,8 @@ class _Builder:
             return False
         if not (shared := self.candidates.shared):
             return True
-        pairs = shared.forced.nonzero()[0]
-        return all(any(map(self.add, shared.links[shared.pairs == it].tolist())) for it in pairs)
+        options = (shared.links[shared.pairs == pair] for pair in shared.forced.nonzero()[0])
+        return all(any(map(self.add, links.tolist())) for links in options)
 
     def choose_roots(self, preferred: Indices) -> bool:
         """Make all EDUs wait for a parent but one root in each group. False if one has none.
@@ -85,6 +86,9 @@ class _Builder:
             and (problem.effects.max_in is None or self.parents[target] < problem.effects.max_in)
         )
 
+    def _within_quotas(self, link: int) -> bool:
+        return all(edus[link] < 0 or loads[edus[link]] < most for edus, most, loads in self._quotas)
+
     def _enter_frontier(self, link: int, source: int, target: int) -> bool:
         """Record the link unless it is closed, or closes another."""
         frontier = self.candidates.frontier
@@ -103,7 +107,7 @@ class _Builder:
 
 
 def valid_graph(problem: IlpProblem, guide: Floats, clock: Clock) -> Indices | None:
-    """A valid graph near `guide`, which has a share for each link. None proves nothing."""
+    """A valid graph near `guide`, which has a share for each link. It may miss one that exists."""
     wanted = (guide > 0.01).nonzero()[0]
     wanted = wanted[np.argsort(-guide[wanted].round(3), kind="stable")]
     forward = problem.candidates.sources[wanted] < problem.candidates.targets[wanted]
@@ -114,7 +118,7 @@ def valid_graph(problem: IlpProblem, guide: Floats, clock: Clock) -> Indices | N
 
 
 def _while_in_time(links: Indices, clock: Clock) -> Iterator[int]:
-    """For links that the graph can do without."""
+    """Yield links until the clock is overdue. The graph must be able to do without the rest."""
     for start in range(0, len(links), _LINKS_BETWEEN_CHECKS):
         clock.check()
         if start and clock.overdue:
@@ -135,9 +139,8 @@ def _build(problem: IlpProblem, first_choices: Indices, clock: Clock) -> Indices
     for edu in sorted(builder.waiting):
         clock.check()
         offers = (candidates.targets == edu).nonzero()[0].tolist()
-        if not any(builder.add(link, leave_room=True) for link in offers) and not any(
-            builder.add(link) for link in offers
-        ):
+        added = any(builder.add(link, leave_room=True) for link in offers)
+        if not (added or any(map(builder.add, offers))):
             return None
     extras = (gains[: _EXTRAS_TRIED_PER_EDU * candidates.size] > 0).nonzero()[0]
     for link in _while_in_time(extras, clock):

@@ -8,7 +8,7 @@ import numpy as np
 from discviz.base.arrays import Floats, Indices, Mask
 from discviz.decoding.clock import Clock
 from discviz.decoding.cycles import cycles
-from discviz.decoding.ilp.branching import infeasibilities
+from discviz.decoding.ilp.branching import find_flaws
 from discviz.decoding.ilp.formulation import LpRows
 from discviz.decoding.ilp.frontier import formulation_of
 from discviz.decoding.ilp.linear import LinearProgramme
@@ -18,11 +18,11 @@ from discviz.decoding.ilp.sorting import relaxed_optimum
 
 _PROVEN = 10 * TOLERANCE
 MOST_BRANCHES = 300
-"""On the linear programme. They gather rows for the integer solver, which cannot ask for any."""
+"""Branches on the linear programme. They also gather rows, which the integer solver cannot do."""
 
 
 def search(problem: IlpProblem, clock: Clock) -> Solution | None:
-    """For a single dialogue whose relaxation has a solution. None if no graph is valid."""
+    """Solve a single dialogue whose relaxation has a solution. None if no graph is valid."""
     candidates = problem.candidates
     forced = candidates.forced.nonzero()[0]
     if len(forced) and (
@@ -40,7 +40,7 @@ def _forward_graph(problem: IlpProblem) -> Indices | None:
     candidates = problem.candidates
     forward = ~candidates.forced & (candidates.sources < candidates.targets)
     chosen, possible = relaxed_optimum(problem, candidates.forced, forward)
-    return chosen if possible[0] and not infeasibilities(problem, chosen) else None
+    return chosen if possible[0] and not find_flaws(problem, chosen) else None
 
 
 class _Search:
@@ -64,7 +64,7 @@ class _Search:
             if not self._clock.left:
                 self._repair()
                 if self._problem.candidates.frontier is None:
-                    self._offer(_forward_graph(self._problem))
+                    self._keep_if_better(_forward_graph(self._problem))
             if self._best_objective >= self._bound - _PROVEN:
                 break
             if not self._clock.left and self._best is not None:
@@ -87,17 +87,17 @@ class _Search:
         yield
         bound, reduced = programme.bound, programme.reduced_gains
 
-        def unsettled() -> tuple[Mask, Mask]:
-            # To go against a reduced gain costs that much. Where this is more than lies between
-            # the bound and the best graph so far, no better graph does so.
+        def fixed_by_prices() -> tuple[Mask, Mask]:
+            # The columns that must be 1, and those that may be. To go against a reduced gain
+            # costs that much, and a better graph can lose no more than the gap to the bound.
             return reduced > bound - self._best_objective, reduced >= self._best_objective - bound
 
         branches: list[dict[int, bool]] = [{}]
         for _ in range(MOST_BRANCHES):
-            yield from self._explore(branches, *unsettled())
+            yield from self._explore(branches, *fixed_by_prices())
             if not branches:
                 return
-        while not self._solve_integer(*unsettled()):
+        while not self._solve_integer(*fixed_by_prices()):
             yield
 
     def _explore(
@@ -121,11 +121,11 @@ class _Search:
         fraction = np.minimum(values, 1 - values)
         if fraction.max(initial=0) > WHOLE:
             return int(fraction.argmax())
-        self._offer((self._guide > 0.5).nonzero()[0])
+        self._keep_if_better((self._guide > 0.5).nonzero()[0])
         return None
 
     def _solve_integer(self, ones: Mask, allowed: Mask) -> bool:
-        """Say whether that ends the search."""
+        """Run the integer solver on the rows known so far. Say whether that ends the search."""
         from discviz.decoding.ilp.integer import solve_integer
 
         formulation, programme = self._formulation, self._programme
@@ -139,13 +139,13 @@ class _Search:
             programme.add_rows(LpRows.of(broken))
             self._repair()
             return False
-        self._offer(self._guide.nonzero()[0])
+        self._keep_if_better(self._guide.nonzero()[0])
         return outcome.finished
 
     def _repair(self) -> None:
-        self._offer(valid_graph(self._problem, self._guide, self._clock))
+        self._keep_if_better(valid_graph(self._problem, self._guide, self._clock))
 
-    def _offer(self, graph: Indices | None) -> None:
+    def _keep_if_better(self, graph: Indices | None) -> None:
         objective = -inf if graph is None else self._problem.objective(graph)
         if objective > self._best_objective:
             self._best, self._best_objective = graph, objective

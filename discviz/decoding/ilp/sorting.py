@@ -9,13 +9,14 @@ from discviz.decoding.ilp.problem import IlpProblem
 def relaxed_optimum(problem: IlpProblem, forced: Mask, free: Mask) -> tuple[Indices, Mask]:
     """The best links if cycles, quotas and the right frontier are ignored.
 
-    With them comes, for each dialogue, whether any links will do. If none do, it has none.
+    `forced` and `free` mark the candidates that must and may be taken. The mask that is returned
+    says which dialogues have a solution. The others get no links.
     """
     candidates = problem.candidates
     possible = ~candidates.clashing
     if candidates.shared:
         forced, free = _one_for_each_pair(problem, forced, free, possible)
-    targets, nothing = candidates.targets, len(free)
+    targets, no_parent = candidates.targets, len(free)
     chosen, offered = forced.copy(), free.nonzero()[0]
     parents = np.bincount(targets[forced], minlength=candidates.size)
     if problem.effects.max_in is not None:
@@ -26,8 +27,8 @@ def relaxed_optimum(problem: IlpProblem, forced: Mask, free: Mask) -> tuple[Indi
         best = candidates.best_parents(offered)
         best[parents > 0] = -1
         best[_roots(candidates.root_groups, best)] = -1
-        possible[candidates.edu_owners[best == nothing]] = False
-        chosen[best[(best >= 0) & (best < nothing)]] = True
+        possible[candidates.edu_owners[best == no_parent]] = False
+        chosen[best[(best >= 0) & (best < no_parent)]] = True
     extras = offered[((candidates.weights > problem.threshold) & ~chosen)[offered]]
     if problem.max_links is not None:
         room = problem.max_links - candidates.sums(chosen.nonzero()[0])
@@ -43,6 +44,7 @@ def _roots(groups: Indices, best_parents: Indices) -> Indices:
     """In each group, the EDU whose best parent comes last, and so has the least to lose."""
     members, size = (groups >= 0).nonzero()[0], len(groups)
     last = np.full(size, -1)
+    # The parent and the EDU share one number, so that one maximum finds both.
     np.maximum.at(last, groups[members], (best_parents[members] + 1) * size + members)
     roots: Indices = last[last >= 0] % size
     return roots
