@@ -6,11 +6,13 @@ from functools import cached_property, partial
 from discviz.base.progress import Progress, silent, stopped
 from discviz.decoding import predict
 from discviz.decoding.result import Result
-from discviz.decoding.settings import Settings
+from discviz.decoding.settings import Settings, unconstrained
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
+from discviz.discourse.layers import Layer
 from discviz.discourse.scores import ScoreTable
-from discviz.systems.scorers import Scorer
+from discviz.structure.distribution import Distribution
+from discviz.systems.scorers import LayerScorer, Scorer, certain, links_of
 from discviz.systems.system import System
 
 
@@ -44,7 +46,7 @@ class Decoded:
 
     @property
     def settings(self) -> Settings:
-        """Those that the result obeys."""
+        """The settings that the result obeys, without any constraint that gave way to a rule."""
         return self.request.system.settings.without(self.result.lifted)
 
 
@@ -64,6 +66,7 @@ def answer(request: DecodeRequest, progress: Progress = silent) -> Decoded:
         return Decoded(request, scores, result)
     heads = result
     if system.for_heads() != system:
+        # CDUs are built on the graph of the head distribution.
         heads = answer(replace(request, system=system.for_heads(), cdus=False), progress).result
     return Decoded(request, scores, result, scorer.with_cdus(dialogue, heads.links))
 
@@ -75,6 +78,16 @@ def quick_answer(request: DecodeRequest, progress: Progress) -> Decoded:
     decoded = answer(replace(request, scorer=stand_in), progress)
     origin = f"For now, without the encoder. {decoded.scores.origin}"
     return replace(decoded, scores=replace(decoded.scores, origin=origin), provisional=True)
+
+
+def layer_answer(layer: Layer, dialogue: Dialogue, distribution: Distribution) -> Decoded | None:
+    """A layer's links, as if decoded from certain scores. None if it lacks the dialogue."""
+    if (links := links_of(layer, dialogue, distribution)) is None:
+        return None
+    bare = replace(dialogue.unannotated(), pins=())
+    system = System(unconstrained(), distribution, layer=layer.name)
+    request = DecodeRequest(bare, system, LayerScorer(layer), layer.opened.inventory)
+    return Decoded(request, certain(bare, links), Result(links, "heuristic"))
 
 
 def slow_scores(system: System, dialogue: Dialogue, progress: Progress) -> ScoreTable:

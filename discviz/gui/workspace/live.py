@@ -19,21 +19,21 @@ _PATIENCE_MS = 150
 
 
 class LivePrediction(QObject):
-    """It answers the newest request. GUI thread only."""
+    """Decodes the newest request, and drops earlier ones. GUI thread only."""
 
     changed = Signal()
     """`decoded` or `message` changed."""
 
     def __init__(self, jobs: Jobs, parent: QObject, on_screen: bool = True) -> None:
-        """One that is not `on_screen` runs no encoder, and leaves `added` and `removed` empty."""
+        """A prediction off screen runs no encoder, and leaves `added` and `removed` empty."""
         super().__init__(parent)
         self._jobs, self._on_screen = jobs, on_screen
         self.decoded: Decoded | None = None
-        """For the current EDUs. None while `message` says why there is none."""
+        """The answer for the present EDUs. None while `message` says why there is none."""
         self.message = ""
         self.added: frozenset[Link] = frozenset()
         self.removed: frozenset[Link] = frozenset()
-        self._request: DecodeRequest | str | None = None
+        self._request: DecodeRequest | None = None
         self._last_links: frozenset[Link] | None = None
         self._marked: tuple[Prediction, DependencyGraph] | None = None
         """The lane of `decoded`, with the gold that it was last marked against."""
@@ -51,54 +51,55 @@ class LivePrediction(QObject):
             self._decoding.cancel()
             self._withdraw("Decoding was stopped. Change a setting to start again.")
 
-    def ask(self, request: DecodeRequest | str | None, known: Iterable[Decoded] = ()) -> bool:
-        """A text says why nothing can be decoded. Returns whether the old answer was dropped."""
+    def ask(self, request: DecodeRequest, known: Iterable[Decoded]) -> bool:
+        """Take the answer from `known`, or decode. Returns whether the old answer was dropped."""
         old, self._request = self._request, request
         if request == old:
             return False
-        self._slow.stop()
         self._decoding.cancel()
-        stale = _subject(old) is None or _subject(old) != _subject(request)
+        stale = old is None or _subject(old) != _subject(request)
         if stale:
             self.decoded = self._last_links = None
-            self.message = request if isinstance(request, str) else ""
+            self.message = ""
         if found := next((each for each in known if each.request == request), None):
             self._arrive(found)
-        elif isinstance(request, DecodeRequest):
+        else:
             self._slow.start()
             self._decode(request)
-        elif request is None:
-            self._scoring.cancel()
         return stale
+
+    def clear(self, message: str = "") -> bool:
+        """Drop the request, and say why in the message. Returns whether anything changed."""
+        changed = self._request is not None or message != self.message
+        self._slow.stop()
+        self._decoding.cancel()
+        self._request, self.decoded, self.message = None, None, message
+        return changed
 
     def _decode(self, request: DecodeRequest) -> None:
         job = Job(self._arrive, self._withdraw)
         self._decoding = self._jobs.on_thread(job, partial(quick_answer, request), self._decoding)
 
     def _score(self, request: DecodeRequest) -> None:
-        """Never cancelled for another dialogue, since the encoder might have to load again."""
+        """Run the encoder. A move to another dialogue lets it finish, to keep it loaded."""
 
         def arrive(table: ScoreTable) -> None:
             request.scorer.remember(request.dialogue, table)
-            again()
+            decode_again()
 
-        def again() -> None:
-            if isinstance(self._request, DecodeRequest) and self._waiting:
+        def decode_again() -> None:
+            if self._request and (self.solving or (self.decoded and self.decoded.provisional)):
                 self._decode(self._request)
 
         def fail(message: str) -> None:
-            if isinstance(self._request, DecodeRequest) and self._request.scorer is request.scorer:
+            if self._request and self._request.scorer is request.scorer:
                 self._withdraw(message)
             else:
-                again()
+                decode_again()
 
         if not self._scoring.running:
             self._scoring = Job(arrive, fail, title="Scoring with the encoder")
             self._jobs.in_process(self._scoring, slow_scores, request.system, request.dialogue)
-
-    @property
-    def _waiting(self) -> bool:
-        return self.solving or bool(self.decoded and self.decoded.provisional)
 
     def lane(self, picture: Picture, name: str) -> Prediction:
         if not self.decoded:
@@ -120,7 +121,7 @@ class LivePrediction(QObject):
                 self.added, self.removed = links - before, before - links
         self.decoded, self.message, self._marked = decoded, "", None
         self.changed.emit()
-        if self._on_screen and decoded.provisional and isinstance(self._request, DecodeRequest):
+        if self._on_screen and decoded.provisional and self._request:
             self._score(self._request)
 
     def _withdraw(self, message: str) -> None:
@@ -129,8 +130,6 @@ class LivePrediction(QObject):
         self.changed.emit()
 
 
-def _subject(request: DecodeRequest | str | None) -> object:
+def _subject(request: DecodeRequest) -> object:
     """While this stays the same, the old answer can be shown until the new one comes."""
-    if not isinstance(request, DecodeRequest):
-        return None
     return request.dialogue.id, request.dialogue.edus, request.system.distribution

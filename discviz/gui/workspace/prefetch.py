@@ -26,7 +26,7 @@ class Prefetcher(QObject):
     ) -> None:
         super().__init__(on_screen)
         self.neighbours: Callable[[], list[Dialogue]] = list
-        """The next dialogue and the previous one. The list knows its order, and sets this."""
+        """Gives the next and previous dialogues. The corpus list sets it, as it knows the order."""
         self._presenters = on_screen.others = [
             Presenter(jobs, self, on_screen=False) for _ in range(2)
         ]
@@ -42,7 +42,7 @@ class Prefetcher(QObject):
         return self._rest.isActive() or any(presenter.solving for presenter in self._presenters)
 
     def postpone(self) -> None:
-        """The dialogue on screen gets the processor first."""
+        """Stop any work, so that the dialogue on screen gets the processor first."""
         for presenter in self._presenters:
             if presenter.solving:
                 presenter.show(None)

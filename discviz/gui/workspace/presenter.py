@@ -8,22 +8,19 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from discviz.analysis.lineup import Lineup
 from discviz.base.errors import DiscvizError
-from discviz.decoding.result import Result
-from discviz.decoding.settings import unconstrained
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
 from discviz.gui.jobs.job import Jobs
 from discviz.gui.workspace.live import LivePrediction
 from discviz.layout.picture import Picture, Prediction
 from discviz.project.changes import corrected_ids
-from discviz.systems.scorers import LayerScorer, certain, links_of
-from discviz.systems.system import System
 from discviz.workbench import pictures
-from discviz.workbench.live import Decoded, DecodeRequest
+from discviz.workbench.live import Decoded, DecodeRequest, layer_answer
 from discviz.workbench.session import Layout
 
 Rewrite = Callable[[Picture], Picture]
 _LONG = 100
+"""A dialogue of more EDUs is painted before the panels are updated."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class PictureInputs:
 
     dialogue: Dialogue
     originals: tuple[Dialogue, ...]
-    """The opened dialogues that it came from."""
+    """The opened dialogues that `dialogue` came from."""
     edited: str
     layers: Mapping[str, Layer]
     lineup: Lineup
@@ -42,7 +39,7 @@ class PictureInputs:
 
 
 class Presenter(QObject):
-    """It keeps one live prediction for each system in sight. GUI thread only."""
+    """Makes the picture, with one live prediction for each system in sight. GUI thread only."""
 
     predicted = Signal()
     """What some lane says has changed."""
@@ -82,31 +79,20 @@ class Presenter(QObject):
             live.cancel()
 
     def decoded(self, name: str) -> Decoded | None:
-        """What a lane says of the dialogue. A layer's links stand in for its scores."""
+        """What a lane says of the dialogue."""
         inputs = self._inputs
         if not inputs or inputs.blind or name not in inputs.layers or inputs.lineup[name].system:
             return self._live.get(name, self._idle).decoded
-        layer, distribution = inputs.layers[name], inputs.lineup.distribution
-        links = (
-            None
-            if self.picture and self.picture.message
-            else links_of(layer, inputs.dialogue, distribution)
-        )
-        if links is None:
+        if self.picture and self.picture.message:
             return None
-        system, bare = (
-            System(unconstrained(), distribution, layer=name),
-            inputs.dialogue.unannotated(),
-        )
-        request = DecodeRequest(
-            replace(bare, pins=()), system, LayerScorer(layer), layer.opened.inventory
-        )
-        return Decoded(request, certain(bare, links), Result(links, "heuristic"))
+        return layer_answer(inputs.layers[name], inputs.dialogue, inputs.lineup.distribution)
 
     def rewrite(self, use: str, rewrite: Rewrite | None) -> None:
-        """Let a panel add to every picture, until it takes that back."""
-        if self._rewrites.pop(use, None) or rewrite:
-            self._rewrites |= {use: rewrite} if rewrite else {}
+        """Let a panel change every picture, until it passes None for the same `use`."""
+        old = self._rewrites.pop(use, None)
+        if rewrite:
+            self._rewrites[use] = rewrite
+        if old or rewrite:
             self._draw()
 
     def show(self, inputs: PictureInputs | None) -> None:
@@ -123,7 +109,8 @@ class Presenter(QObject):
             ]
         for name in self._live.keys() - set(wanted):
             gone = self._live.pop(name)
-            gone.ask(None)
+            gone.clear()
+            gone.cancel()
             gone.deleteLater()
         self._asking = True
         stale = [self._ask(inputs, name) for name in wanted if inputs]
@@ -133,6 +120,7 @@ class Presenter(QObject):
             self._follow()
 
     def _ask(self, inputs: PictureInputs, name: str) -> bool:
+        """Ask for this system's prediction. Returns whether its old one was dropped."""
         if name not in self._live:
             self._live[name] = LivePrediction(self._jobs, self, self._on_screen)
             self._live[name].changed.connect(self._follow)
@@ -143,25 +131,20 @@ class Presenter(QObject):
         try:
             scorer = system.scorer(inputs.layers)
         except DiscvizError as error:
-            return self._live[name].ask(str(error))
-        known = (it.decoded for other in self.others for it in other._live.values() if it.decoded)
-        return self._live[name].ask(
-            DecodeRequest(dialogue, system, scorer, inventory, inputs.cdus), known
-        )
+            return self._live[name].clear(str(error))
+        request = DecodeRequest(dialogue, system, scorer, inventory, inputs.cdus)
+        others = (live for other in self.others for live in other._live.values())
+        return self._live[name].ask(request, (live.decoded for live in others if live.decoded))
 
     def _follow(self) -> None:
-        if not self._asking:
-            before = self.picture and self.picture.dialogue.edus
-            self._draw()
-            if (
-                before
-                and len(before) > _LONG
-                and self._inputs
-                and self._inputs.dialogue.edus is before
-            ):
-                self._panels_soon.start()
-            else:
-                self.predicted.emit()
+        if self._asking:
+            return
+        before = self.picture and self.picture.dialogue.edus
+        self._draw()
+        if before and len(before) > _LONG and self._inputs and self._inputs.dialogue.edus is before:
+            self._panels_soon.start()
+        else:
+            self.predicted.emit()
 
     def _draw(self) -> None:
         inputs, self.picture = self._inputs, None
@@ -186,9 +169,10 @@ class Presenter(QObject):
     def _annotated(self, inputs: PictureInputs) -> Picture:
         """The part of the picture that no slider changes."""
         edited, reference = inputs.layers[inputs.edited], inputs.layers[inputs.lineup.reference]
-        key = inputs.dialogue, edited, reference, inputs.layout, inputs.lineup.distribution
+        distribution = inputs.lineup.distribution
+        key = inputs.dialogue, edited, reference, inputs.layout, distribution
         if not self._annotation or self._annotation[0] != key:
-            picture = pictures.annotated(inputs.dialogue, edited.opened.inventory, key[-1])
+            picture = pictures.annotated(inputs.dialogue, edited.opened.inventory, distribution)
             picture = replace(picture, corrected=corrected_ids(inputs.originals, inputs.dialogue))
             if inputs.layout == "annotate":
                 picture = pictures.unjudged(picture, edited)

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -15,8 +16,18 @@ _GRACE = 0.6
 """During a drag, a run younger than this is left to finish, so that the score keeps moving."""
 
 
+class ScoreRequest(NamedTuple):
+    """All that the totals depend on, besides the layers."""
+
+    lineup: Lineup
+    edited: str
+    baseline: Settings | None
+    """With no baseline, no change is shown."""
+    measure: str
+
+
 class Totals(QObject):
-    """It scores the newest lanes that it was asked for. GUI thread only."""
+    """Scores the corpus for the newest request. GUI thread only."""
 
     changed = Signal()
     """`score` is another one."""
@@ -31,14 +42,11 @@ class Totals(QObject):
         self.score: CorpusScore | None = None
         """While `scoring`, this may be for earlier settings or an earlier edit."""
         self.change: ScoreChange | None = None
-        """From the baseline, if the settings differ from it. It comes after `score`."""
+        """The change from the baseline, if the settings differ from it. It comes after `score`."""
         self.gains: dict[str, float] = {}
         """The same change in the F1 of each listed dialogue, by id."""
         self.message = ""
-        self._wanted: tuple[Lineup, str] | None = None
-        self._baseline: Settings | None = None
-        self._measure = ""
-        self._subject: object = None
+        self._request: ScoreRequest | None = None
         self._job, self._comparing, self._started = Job(), Job(), 0.0
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self._start)
@@ -61,56 +69,43 @@ class Totals(QObject):
             self._due.stop()
             self._job.cancel()
             self._comparing.cancel()
-            self._fail("Stopped. Change a setting to score the corpus again.")
+            self._withdraw("Stopped. Change a setting to score the corpus again.")
 
-    def compare_with(self, baseline: Settings | None, measure: str) -> None:
-        """For the next `ask`. With no baseline, no change is shown."""
-        if (baseline, measure) != (self._baseline, self._measure):
-            self._baseline, self._measure = baseline, measure
-            self._show_change(None, {})
-
-    def ask(self, lineup: Lineup | None, edited: str = "", wait: float = 0) -> None:
-        """Score these lanes after so many seconds; with none, show no score."""
-        self._wanted, self.message = (lineup, edited) if lineup else None, ""
+    def ask(self, request: ScoreRequest | None, wait: float = 0) -> None:
+        """Score the corpus after so many seconds. With no request, show no score."""
+        old, self._request, self.message = self._request, request, ""
         self._comparing.cancel()
-        system = lineup and lineup[lineup.judged].system
-        subject = lineup and (
-            *(edited, lineup.reference, lineup.corrected, lineup.judged),
-            *(lineup.distribution, lineup.counting),
-            system and (system.model, system.layer, system.function),
-        )
-        if subject != self._subject:
-            # The old score is of other lanes, and would mislead under the new caption.
-            self._subject, self.score = subject, None
-            self._job.cancel()
+        if old and request and (old.baseline, old.measure) != (request.baseline, request.measure):
             self._show_change(None, {})
-            self.changed.emit()
+        if _subject(request) != _subject(old):
+            # The old score is of other lanes, and would mislead under the new caption.
+            self._job.cancel()
+            self._withdraw("")
             # The dialogue on screen gets the processor first.
             wait = 0.25
         elif self._job.running and not wait:
             wait = self._started + _GRACE - time.monotonic()
         self._due.stop()
-        if lineup and wait > 0:
+        if request and wait > 0:
             self._due.start(round(wait * 1000))
         else:
             self._start()
         self.progressed.emit()
 
     def _start(self) -> None:
-        if self._wanted:
+        if request := self._request:
             self._job.cancel()
             self._started = time.monotonic()
-            self._job = Job(self._arrive, self._fail, progressed=self.progressed.emit)
-            self._jobs.on_study(self._job, score_corpus, *self._wanted)
+            self._job = Job(self._arrive, self._withdraw, progressed=self.progressed.emit)
+            self._jobs.on_study(self._job, score_corpus, request.lineup, request.edited)
 
     def _arrive(self, score: CorpusScore) -> None:
         self.score = score
         if self._due.isActive():
             self._due.start(0)
-        elif self._wanted and self._baseline and score.counts.link.gold:
-            self._comparing = Job(partial(self._compare, score.f1[self._measure]), self._fail)
-            asked = *self._wanted, self._baseline, self._measure
-            self._jobs.on_study(self._comparing, compare_corpus, *asked)
+        elif (request := self._request) and request.baseline and score.counts.link.gold:
+            self._comparing = Job(partial(self._compare, score.f1[request.measure]), self._withdraw)
+            self._jobs.on_study(self._comparing, compare_corpus, *request)
         self.changed.emit()
 
     def _compare(self, now: dict[str, float], found: tuple[ScoreChange, dict[str, float]]) -> None:
@@ -121,7 +116,18 @@ class Totals(QObject):
         self.change, self.gains = change, gains
         self.compared.emit()
 
-    def _fail(self, message: str) -> None:
+    def _withdraw(self, message: str) -> None:
         self.score, self.message = None, message
         self._show_change(None, {})
         self.changed.emit()
+
+
+def _subject(request: ScoreRequest | None) -> object:
+    """While this stays the same, the old score can be shown until the new one comes."""
+    if request is None:
+        return None
+    lineup = request.lineup
+    system = lineup[lineup.judged].system
+    scorer = system and (system.model, system.layer, system.function)
+    lanes = request.edited, lineup.reference, lineup.corrected, lineup.judged
+    return lanes, lineup.distribution, lineup.counting, scorer

@@ -18,7 +18,7 @@ from discviz.gui.jobs.job import Jobs
 from discviz.gui.workspace.document import Document
 from discviz.gui.workspace.prefetch import Prefetcher
 from discviz.gui.workspace.presenter import PictureInputs, Presenter
-from discviz.gui.workspace.totals import Totals
+from discviz.gui.workspace.totals import ScoreRequest, Totals
 from discviz.layout.picture import Options, Ref
 from discviz.project.editing import annotate
 from discviz.project.project import Project
@@ -30,13 +30,14 @@ from discviz.workbench.session import Layout, Session, recalled
 
 
 class Workspace(QObject):
-    """GUI thread only."""
+    """The open project, the dialogue on screen, the lanes and the view. GUI thread only."""
 
     opened = Signal()
     """`document` is another one, or None."""
     listed = Signal()
-    """Its dialogues are other ones, as when another layer is edited. Also sent after `opened`."""
+    """The list of dialogues changed, as when another layer is edited. Also sent after `opened`."""
     rows_replaced = Signal(int, int, int)
+    """An edit replaced some rows: the first, how many were removed, and how many added."""
     moved = Signal()
     """`dialogue` is another dialogue."""
     edited = Signal()
@@ -56,7 +57,7 @@ class Workspace(QObject):
     said = Signal(str)
     """A passing remark, for the status bar."""
     recorded = Signal(object)
-    """The history has changed. With the work that has just gone with some words, if any."""
+    """The history has changed. Sends the `losses` of the edit: work that went with its words."""
     stored = Signal(str)
     """After each attempt to store: empty, or why it failed."""
 
@@ -159,7 +160,7 @@ class Workspace(QObject):
 
     @property
     def system(self) -> System:
-        """The one that the sliders move."""
+        """The system that the sliders move."""
         return self.lineup.system
 
     @property
@@ -201,8 +202,7 @@ class Workspace(QObject):
     def set_lineup(self, lineup: Lineup) -> None:
         if lineup != self.lineup:
             before, self.lineup = self.lineup, lineup
-            was, now = ([lane.name for lane in it.lanes if lane.shown] for it in (before, lineup))
-            if was != now:
+            if _shown_lanes(before) != _shown_lanes(lineup):
                 # A selected prediction names its lane by position, which may now be another lane.
                 self.select(
                     *(ref for ref in self.selection if not ref.kind.startswith("predicted"))
@@ -286,14 +286,22 @@ class Workspace(QObject):
         document = self.document
         if not (document and dialogue):
             return None
-        originals, edited = tuple(document.layer.originals(dialogue)), document.project.edited
-        lanes = self.layers, self.lineup, not self.predicting, self.predict_cdus, self.layout
-        return PictureInputs(dialogue, originals, edited, *lanes)
+        return PictureInputs(
+            dialogue,
+            originals=tuple(document.layer.originals(dialogue)),
+            edited=document.project.edited,
+            layers=self.layers,
+            lineup=self.lineup,
+            blind=not self.predicting,
+            cdus=self.predict_cdus,
+            layout=self.layout,
+        )
 
     def _score(self, wait: float = 0) -> None:
-        self.totals.compare_with(self.baseline if self.comparing else None, self.measure)
         if self.document and self.judging:
-            self.totals.ask(self.lineup, self.document.project.edited, wait)
+            edited = self.document.project.edited
+            baseline = self.baseline if self.comparing else None
+            self.totals.ask(ScoreRequest(self.lineup, edited, baseline, self.measure), wait)
         else:
             self.totals.ask(None)
 
@@ -330,8 +338,7 @@ class Workspace(QObject):
         self.lineup = self.lineup.fitted(layers, edited.name)
         if edited.name != before:
             self.lineup = self.lineup.editing(edited, before)
-        same = edited.parts_of(self.dialogue) if self.dialogue else []
-        ids = [each.id for each in same]
+        ids = [part.id for part in edited.parts_of(self.dialogue)] if self.dialogue else []
         here = next(iter(ids), "")
         if self.dialogue and self.dialogue.id in ids:
             here = self.dialogue.id
@@ -359,6 +366,10 @@ class Workspace(QObject):
                 session = Session(self.lineup, place, self.blind, self.layout, self.own_baseline)
                 session.store(document.project)
                 document.project.sync()
+
+
+def _shown_lanes(lineup: Lineup) -> list[str]:
+    return [lane.name for lane in lineup.lanes if lane.shown]
 
 
 def _exists(ref: Ref, dialogue: Dialogue) -> bool:
