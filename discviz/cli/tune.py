@@ -57,13 +57,13 @@ def command(
         "changes": tuning.changes,
         "unseen": {
             name: {
-                "start": d.first,
-                "tuned": d.second,
-                "gain": d.gain,
-                "interval": d.interval,
-                "p": d.p,
+                "start": change.first,
+                "tuned": change.second,
+                "gain": change.gain,
+                "interval": change.interval,
+                "p": change.p,
             }
-            for name, d in tuning.unseen.items()
+            for name, change in tuning.unseen.items()
         },
         "in_sample": tuning.in_sample,
         "games": tuning.games,

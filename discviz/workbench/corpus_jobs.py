@@ -37,35 +37,33 @@ class CorpusScore:
 
     counts: Tally
     corrected: Tally | None
-    """Against the corrected reference, if it has corrections that `counts` leaves out."""
+    """The counts against the corrected reference, if `counts` leaves out any corrections."""
     f1: dict[str, dict[str, float]]
     """For each of `MEASURES`, the F1 of each dialogue of the edited layer, by id."""
     in_sample: bool
     notes: tuple[str, ...]
 
 
-def _seen_through(reference: Layer, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
-    """Those that the reference annotates, with its annotation in place of their own."""
+def _annotated_by(reference: Layer, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
+    """The dialogues that the reference annotates, with its annotation in place of their own."""
     seen = ((reference.on(each), each.id) for each in dialogues)
     return [replace(own, id=id_) for own, id_ in seen if own and own.annotated]
 
 
-def _listed(
+def _listed_cases(
     study: Study, lineup: Lineup, edited: str, progress: Progress
 ) -> Iterator[tuple[Cases, frozenset[str]]]:
     """Cases for the dialogues in the list, however those have been cut since they were opened.
 
-    With each part come the ids in it that are no longer listed.
+    They come in parts, each with the ids of those of its cases that are no longer listed.
     """
     layer, reference = study.layers[edited], study.reference(lineup)
     as_opened = edited == lineup.reference
     if as_opened:
-        yield (
-            Cases.of(study.judge(replace(lineup, corrected=False, only=None), progress).cases),
-            layer.replaced,
-        )
+        run = study.judge(replace(lineup, corrected=False, only=None), progress)
+        yield Cases.of(run.cases), layer.replaced
     if own := layer.corrections if as_opened else layer.dialogues:
-        seen = study.once("listed", (layer, reference), lambda: _seen_through(reference, own))
+        seen = study.once("listed", (layer, reference), lambda: _annotated_by(reference, own))
         yield study.cases(lineup, seen, progress), frozenset()
 
 
@@ -75,9 +73,11 @@ def score_corpus(study: Study, lineup: Lineup, edited: str, progress: Progress) 
         corrected = study.judge(replace(lineup, corrected=True), progress).marks.tally
     person = study.is_person(lineup[lineup.judged])
     scores: dict[str, dict[str, float]] = {measure: {} for measure in MEASURES}
-    for cases, gone in _listed(study, lineup, edited, progress):
+    for cases, unlisted in _listed_cases(study, lineup, edited, progress):
         shown = np.bincount(cases.gold.dialogues, minlength=len(cases)) > 0
-        shown &= ~(cases.absent & person) & np.array([id_ not in gone for id_ in cases.ids], bool)
+        shown &= ~(cases.absent & person) & np.array(
+            [id_ not in unlisted for id_ in cases.ids], bool
+        )
         counts = cases.marks(lineup.counting).dialogue_counts()
         columns = f1(counts, convention(lineup.counting).average).T.tolist()
         for measure, column in zip(MEASURES, columns, strict=True):
@@ -85,7 +85,7 @@ def score_corpus(study: Study, lineup: Lineup, edited: str, progress: Progress) 
     return CorpusScore(run.marks.tally, corrected, scores, run.in_sample, run.notes)
 
 
-def _under(lineup: Lineup, settings: Settings) -> Lineup:
+def _with_settings(lineup: Lineup, settings: Settings) -> Lineup:
     return lineup.with_system(lineup.system.adjusted(settings))
 
 
@@ -93,7 +93,7 @@ def compare_corpus(
     study: Study, lineup: Lineup, edited: str, baseline: Settings, measure: str, progress: Progress
 ) -> tuple[ScoreChange, dict[str, float]]:
     """The change from the baseline, and the baseline's F1 on each listed dialogue."""
-    before = _under(lineup, baseline)
+    before = _with_settings(lineup, baseline)
     runs = study.analysable(before, progress), study.analysable(lineup, progress)
     return change(*runs, measure), score_corpus(study, before, edited, progress).f1[measure]
 
@@ -101,7 +101,10 @@ def compare_corpus(
 def list_changes(
     study: Study, lineup: Lineup, baseline: Settings, measure: str, progress: Progress
 ) -> list[Hit]:
-    runs = study.analysable(_under(lineup, baseline), progress), study.analysable(lineup, progress)
+    runs = (
+        study.analysable(_with_settings(lineup, baseline), progress),
+        study.analysable(lineup, progress),
+    )
     return changed_links(*runs, measure)
 
 
@@ -109,19 +112,19 @@ def find(study: Study, lineup: Lineup, edited: str, query: Query, progress: Prog
     """The ids of the edited layer's dialogues that match, as they are now annotated."""
     layer, inventory = study.layers[edited], study.inventory(lineup)
     marks = defaultdict(list)
-    listed = _listed(study, replace(lineup, corrected=True), edited, progress)
-    for cases, gone in listed if query.verdict else ():
-        own = cases.marks("links")
-        for number, mark in zip(own.dialogues.tolist(), own, strict=True):
-            if cases.ids[number] not in gone:
-                marks[cases.ids[number]].append(mark)
-    wants_graph = query.label or query.shape
-    return {
-        dialogue.id
-        for dialogue in tracked(layer.dialogues, progress)
-        for graph in [distribute(dialogue, lineup.distribution, inventory) if wants_graph else {}]
-        if matches(query, dialogue, graph, marks.get(dialogue.id, ()), inventory)
-    }
+    if query.verdict:
+        corrected = replace(lineup, corrected=True)
+        for cases, unlisted in _listed_cases(study, corrected, edited, progress):
+            own = cases.marks("links")
+            for number, mark in zip(own.dialogues.tolist(), own, strict=True):
+                if cases.ids[number] not in unlisted:
+                    marks[cases.ids[number]].append(mark)
+    found, wants_graph = set(), query.label or query.shape
+    for dialogue in tracked(layer.dialogues, progress):
+        graph = distribute(dialogue, lineup.distribution, inventory) if wants_graph else {}
+        if matches(query, dialogue, graph, marks.get(dialogue.id, ()), inventory):
+            found.add(dialogue.id)
+    return found
 
 
 def check_layer(study: Study, name: str, progress: Progress) -> dict[str, list[Finding]]:

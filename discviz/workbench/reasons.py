@@ -10,7 +10,7 @@ from discviz.structure.distribution import Distribution, distribute
 
 
 def reasons_in(extra: str) -> Features:
-    """Of a relation's `extra`."""
+    """The reasons that a relation's `extra` field holds."""
     fields = json.loads(extra or "{}")
     given = ((name, fields[name]) for name in REASONS if fields.get(name) is not None)
     return tuple(
@@ -26,7 +26,7 @@ def reasons_for(
     layer: Layer | None,
     scores: ScoreTable | None,
 ) -> Features:
-    """Of a link in a lane: one that a function stated, or else one of the lane's layer."""
+    """The reasons for a link in a lane, as a function stated them or the lane's layer has them."""
     if scores and scores.stated:
         return reasons_in(scores.stated.get(link, ""))
     own = layer and layer.on(dialogue)

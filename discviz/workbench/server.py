@@ -27,9 +27,10 @@ def keep_layers(
     opened: Mapping[str, Sequence[bytes]],
     progress: Progress,
 ) -> None:
-    """The `changed` layers come without their dialogues as opened.
+    """Hold the layers of these `names`, and no others.
 
-    Those that are new are in `opened`, pickled in parts.
+    The `changed` layers come without their dialogues as opened. Where this process lacks those,
+    they are in `opened`, pickled in parts.
     """
     layers = dict(_study.layers)
     for layer in changed:

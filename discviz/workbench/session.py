@@ -39,7 +39,7 @@ class Session(NamedTuple):
 
 
 def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
-    """Whatever has gone since is replaced, with a word in the project's notices."""
+    """The stored session. What cannot be restored is replaced, and the project gets a notice."""
     state = project.recall(_KEY, {})
     lineup = Lineup.of(layers[project.edited], System.shipped())
     baseline = None
@@ -72,6 +72,7 @@ def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
 
 
 def _system_of_format_1(state: Mapping[str, Any], notices: list[str]) -> System:
+    """The first project format stored one system's preset and settings, and no lanes."""
     try:
         system = load_preset(state["preset"], state["distribution"], state["decoder"])
     except DiscvizError as error:

@@ -1,6 +1,6 @@
 """Sweeps: what the corpus, or the dialogue on screen, gives at every value of one setting.
 
-The window asks for them in short batches, each of which runs as a job in another process.
+The window asks for them in short parts, each of which runs as a job in another process.
 """
 
 import time
@@ -22,7 +22,7 @@ from discviz.discourse.scores import ScoreTable
 T = TypeVar("T")
 QUICK = 0.02
 """Seconds. A value that takes longer is slow, and lets the quick ones of other sweeps go first."""
-_BATCH_SECONDS = 0.05
+_PART_SECONDS = 0.05
 _TRIAL_SECONDS = 0.5
 
 
@@ -31,7 +31,7 @@ class SweepPart(NamedTuple, Generic[T]):
 
     results: dict[Value, T]
     seconds: float
-    """What the last one took. The next is tighter, and seldom takes less."""
+    """The time that the last value took. The next is tighter, and seldom takes less."""
 
 
 def swept(settings: Settings) -> list[str]:
@@ -50,8 +50,8 @@ def values_to_try(name: str, settings: Settings) -> list[Value]:
     return list(dict.fromkeys([settings.values[name], *stops]))
 
 
-def _batch(result_at: Callable[[Value], T], values: Sequence[Value]) -> SweepPart[T]:
-    results, seconds, end = {}, 0.0, time.monotonic() + _BATCH_SECONDS
+def _sweep_part(result_at: Callable[[Value], T], values: Sequence[Value]) -> SweepPart[T]:
+    results, seconds, end = {}, 0.0, time.monotonic() + _PART_SECONDS
     for value in values:
         start = time.monotonic()
         results[value] = result_at(value)
@@ -65,7 +65,7 @@ def corpus_points(
     study: Study, lineup: Lineup, name: str, values: Sequence[Value], progress: Progress
 ) -> SweepPart[Point]:
     run = study.analysable(lineup, progress)
-    return _batch(lambda value: point(run, name, value, progress), values)
+    return _sweep_part(lambda value: point(run, name, value, progress), values)
 
 
 def graph_digests(
@@ -87,4 +87,4 @@ def graph_digests(
         )
         return None if result.status == "limit" else zlib.crc32(repr(result.graph).encode())
 
-    return _batch(digest, values)
+    return _sweep_part(digest, values)

@@ -16,8 +16,9 @@ from discviz.workbench.pictures import marked
 
 _FEATURES = 5
 Lines = list[tuple[str, str]]
-"""Each with its heading."""
+"""Each line is a heading and a text."""
 Weights = list[tuple[str, float]]
+"""A model's features, each with its weight."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class Answer:
     decoded: Decoded
     explanation: Explanation
     features: dict[Link | str | None, Weights]
-    """The link's under None, and those of a link that beat it; or those of each of two labels."""
-    besides: Weights
+    """By whose they are: None for the link itself, a rival link that beat it, or a label."""
+    other_differences: Weights
     """For a link that lost: what else sets its log-odds apart from the winner's."""
 
 
@@ -56,8 +57,8 @@ def reasons(decoded: Decoded, link: Link, progress: Progress) -> Answer:
     if found.predicted or not (own and rivals):
         return Answer(decoded, found, {None: own}, [])
     winner = max(rivals, key=lambda each: decoded.scores.attachment(*each[:2]))
-    only_own, only_winners, besides = _contrast(dict(own), dict(weigh(winner, None)))
-    return Answer(decoded, found, {None: only_own, winner: only_winners}, besides)
+    only_own, only_winners, other_differences = _contrast(dict(own), dict(weigh(winner, None)))
+    return Answer(decoded, found, {None: only_own, winner: only_winners}, other_differences)
 
 
 def _differences(one: Mapping[str, float], other: Mapping[str, float]) -> Weights:
@@ -66,28 +67,28 @@ def _differences(one: Mapping[str, float], other: Mapping[str, float]) -> Weight
 
 
 def _ahead(one: Mapping[str, float], other: Mapping[str, float]) -> Weights:
-    """Two labels of a pair have the same features. These favour the one, and by so much."""
+    """The features that favour one label of a pair over the other, each with its lead."""
     return [(name, lead) for name, lead in _differences(one, other) if lead > 0]
 
 
 def _contrast(own: Mapping[str, float], winners: Mapping[str, float]) -> tuple[Weights, ...]:
     """The features that only the one link has, those that only the other has, and the rest."""
-    only_own, only_winners, besides, shared = [], [], [], 0.0
+    only_own, only_winners, other_differences, shared = [], [], [], 0.0
     for name, difference in _differences(own, winners):
         if isinstance(name, LaterPass):
-            besides.append((str(name), difference))
+            other_differences.append((str(name), difference))
         elif name not in winners:
             only_own.append((name, difference))
         elif name not in own:
             only_winners.append((name, -difference))
         else:
             shared += difference
-    besides.append(("what both have, weighed for each one's speakers and place", shared))
-    return only_own, only_winners, besides
+    other_differences.append(("what both have, weighed for each one's speakers and place", shared))
+    return only_own, only_winners, other_differences
 
 
 def meant_link(picture: Picture, decoded: Decoded, refs: Sequence[Ref]) -> Link | None:
-    """The link that a selection means. Of a mislabelled one, it is gold's that needs a reason."""
+    """The link that a selection means. For a mislabelled link, that is the gold one."""
     if not refs or decoded.result.status == "impossible":
         return None
     ref, position = refs[0], picture.dialogue.position
@@ -119,7 +120,7 @@ def layer_lines(name: str, decoded: Decoded, link: Link, picture: Picture) -> Li
     return lines
 
 
-def _weights_on(decoded: Decoded, link: Link) -> list[str]:
+def _weigh_rules_on(decoded: Decoded, link: Link) -> list[str]:
     """The rules that may weigh this link, or another label on its pair."""
     dialogue = decoded.request.dialogue
     return [
@@ -135,10 +136,10 @@ def _feature_lines(answer: Answer, picture: Picture) -> Iterator[tuple[str, str]
             return f"Features of {whose.source + 1}→{whose.target + 1} alone"
         if whose:
             return f"Features of {picture.inventory.full(whose)}"
-        return "Features of this link alone" if answer.besides else "Features"
+        return "Features of this link alone" if answer.other_differences else "Features"
 
     lists = [(title(whose), weights) for whose, weights in answer.features.items()]
-    for heading, weights in (*lists, ("Other differences", answer.besides)):
+    for heading, weights in (*lists, ("Other differences", answer.other_differences)):
         shown = [f"{name} ({weight:+.1f})" for name, weight in weights if round(weight, 1)]
         if shown:
             yield heading, "; ".join(shown[:_FEATURES])
@@ -158,7 +159,7 @@ def system_lines(answer: Answer, picture: Picture, counting: Counting) -> Lines:
     unsure = "" if found.proven else " (Not proven: the time limit was reached.)"
     link, label = place(found.attach, found.rank), place(found.label_score, found.label_rank)
     lines = [("Cause", found.reason + unsure), ("Scores", f"link {link}; label {label}")]
-    if rules := _weights_on(answer.decoded, found.link):
+    if rules := _weigh_rules_on(answer.decoded, found.link):
         lines.append(("Weights", f"The scores are from before {' and '.join(rules)}"))
     if found.rivals:
         rivals = ", ".join(f"{named([each])[0]} {strength(each):.0%}" for each in found.rivals)

@@ -51,7 +51,7 @@ def test_the_differences_add_up_to_the_gap_between_the_scores(model):
     links = loser_and_winner(model)
     found, _ = explained(links[0], model)
     own, winners, besides = (
-        sum(dict(it).values()) for it in (*found.features.values(), found.besides)
+        sum(dict(it).values()) for it in (*found.features.values(), found.other_differences)
     )
     odds = logit(np.array([found.decoded.scores.attachment(*link[:2]) for link in links]))
     assert own - winners + besides == pytest.approx(odds[0] - odds[1], abs=0.01)

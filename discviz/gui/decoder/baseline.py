@@ -3,30 +3,12 @@
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from discviz.analysis.baseline import ScoreChange
-from discviz.gui.common.actions import Action
 from discviz.gui.common.boxes import NO_MARGINS, vbox
 from discviz.gui.common.widgets import InkLabel, tooltip
 from discviz.gui.decoder.curve import gain_ink, signed
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
 from discviz.workbench.corpus_jobs import list_changes
-
-
-def actions(space: Workspace) -> list[Action]:
-    def set_baseline() -> None:
-        space.set_baseline(None if space.own_baseline == space.settings else space.settings)
-
-    return [
-        Action(
-            "baseline.set",
-            "These settings are the &baseline",
-            set_baseline,
-            "Parser",
-            tip="Measure changes from the present settings. Untick it to measure from the preset",
-            enabled=lambda: space.comparing or space.own_baseline,
-            checked=lambda: space.own_baseline == space.settings,
-        ),
-    ]
 
 
 class ChangeView(QWidget):

@@ -9,7 +9,6 @@ from discviz.decoding.presets import SHIPPED_PRESETS
 from discviz.decoding.rules import MAX_RULES
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import compact
-from discviz.gui.decoder import baseline
 from discviz.gui.decoder.panel import DecoderPanel
 from discviz.gui.decoder.tuning import Search
 from discviz.gui.jobs.job import Job
@@ -22,15 +21,12 @@ def install(window: MainWindow) -> None:
     space = window.workspace
 
     def save() -> None:
-        system, lane, layer = (
-            space.system,
-            space.lineup.steered,
-            space.layers.get(space.lineup.reference),
-        )
+        system, lane = space.system, space.lineup.steered
+        layer = space.layers.get(space.lineup.reference)
         own = "" if system.preset in SHIPPED_PRESETS else system.preset
         name, agreed = QInputDialog.getText(window, "Save a preset", "Name:", text=own)
 
-        def settle(progress: object) -> System:
+        def write(progress: object) -> System:
             settled = system.settled(layer.opened.name, layer.dialogues) if layer else system
             save_preset(name.strip(), settled)
             return replace(settled, preset=name.strip(), start=None)
@@ -40,7 +36,7 @@ def install(window: MainWindow) -> None:
                 space.set_system(saved)
 
         if agreed:
-            space.jobs.on_thread(Job(adopt, lasting=True), settle)
+            space.jobs.on_thread(Job(adopt, lasting=True), write)
 
     def reset() -> None:
         start = space.system.start or space.settings
@@ -49,6 +45,9 @@ def install(window: MainWindow) -> None:
     def delete() -> None:
         delete_preset(space.system.preset)
         space.load_preset("best")
+
+    def toggle_baseline() -> None:
+        space.set_baseline(None if space.own_baseline == space.settings else space.settings)
 
     window.commands.add(
         Action(
@@ -79,7 +78,15 @@ def install(window: MainWindow) -> None:
         ),
     )
     window.commands.add(
-        *baseline.actions(space),
+        Action(
+            "baseline.set",
+            "These settings are the &baseline",
+            toggle_baseline,
+            "Parser",
+            tip="Measure changes from the present settings. Untick it to measure from the preset",
+            enabled=lambda: space.comparing or space.own_baseline,
+            checked=lambda: space.own_baseline == space.settings,
+        ),
         Action(
             "analysis.tune",
             "Searc&h for better settings",

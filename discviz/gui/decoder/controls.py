@@ -54,7 +54,7 @@ class Control(QWidget):
 
     chosen = Signal(object)
     approached = Signal()
-    """The pointer or the focus has come to it."""
+    """The pointer or the focus has entered the control."""
 
     def __init__(self, spec: Spec, title: QWidget) -> None:
         super().__init__()
@@ -74,24 +74,24 @@ class Control(QWidget):
             self._grid.addWidget(widget, 0, column)
         for widget in (self, title):
             widget.installEventFilter(self)
-        self._explain()
+        self._set_tooltips()
 
     def show_value(self, value: Value) -> None:
         raise NotImplementedError
 
-    def typed(self) -> str:
-        """How the command line names it."""
+    def command_line_hint(self) -> str:
+        """How the command line names the setting."""
         return f"In --set: {self.spec.name}"
 
     def alternative(self) -> tuple[str, Value] | None:
-        """The other value that the remark is about, after the words for it."""
+        """The other value that the remark is about, with words for it: `("if off", False)`."""
         raise NotImplementedError
 
     def set_state(self, state: str) -> None:
-        """A key of `_STATES`, or nothing."""
+        """`state` is a key of `_STATES`, or empty."""
         if state != self.state:
             self.state = state
-            self._explain()
+            self._set_tooltips()
             self._show_remark()
 
     def show_curve(self, curve: Curve) -> None:
@@ -114,11 +114,11 @@ class Control(QWidget):
         self._grid.addWidget(slider, row, 0, 1, 4)
         return slider
 
-    def _explain(self) -> None:
-        """Not on the slider, where it would cover the curves while they are read."""
+    def _set_tooltips(self) -> None:
+        """The slider gets no tooltip, which would cover the curves while they are read."""
         meaning = f"\n\n{self.state.capitalize()}: {_STATES[self.state]}" if self.state else ""
         for widget in (self.title, self.remark):
-            widget.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\n{self.typed()}"))
+            widget.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\n{self.command_line_hint()}"))
 
     def _show_remark(self) -> None:
         curve, other = self.curve, self.alternative()
@@ -136,7 +136,7 @@ class Control(QWidget):
 
 
 class Choice(Control):
-    """A list of names, each with what it would gain. Its remark is that of a switch."""
+    """A list of names, each with what it would gain. The remark says "if on" or "if off"."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, plain_label(spec.title, wrap=False))
@@ -186,7 +186,7 @@ class Switch(Control):
 
 
 class Number(Control):
-    """A slider. The remark names its best value, if that is another."""
+    """A slider. The remark names the best value, unless that is the present one."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, plain_label(spec.title, wrap=False))

@@ -23,6 +23,7 @@ _COLLAPSE = 0.25
 """A loss of F1 that takes the whole height."""
 _SLIGHT = 0.004
 _SLIGHT_LINKS = 3
+"""A loss of F1 is slight up to `_SLIGHT`, or up to what this many links are worth."""
 
 
 def signed(gain: float) -> str:
@@ -31,7 +32,9 @@ def signed(gain: float) -> str:
 
 
 def gain_ink(gain: float) -> str:
-    return "quiet" if not round(gain, 3) else BEST_INK if gain > 0 else "spurious"
+    if not round(gain, 3):
+        return "quiet"
+    return BEST_INK if gain > 0 else "spurious"
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Curve:
 
     present: Value = None
     f1: Mapping[Value, float] = field(default_factory=dict)
-    """At the present value first, and then from the loose end."""
+    """The F1 by value. The present value comes first, and then the loosest ones."""
     outdated: Mapping[Value, float] = field(default_factory=dict)
     """The F1 before the last change of another setting."""
     gold_links: int = 0
@@ -54,14 +57,14 @@ class Curve:
 
     @cached_property
     def best(self) -> Value:
-        """The first of those that are best in the three places that are shown."""
-        return max(self.f1, key=lambda it: round(self.gain(it) or 0, 3), default=self.present)
+        """The first value whose gain is the highest, to the three decimals that are shown."""
+        return max(self.f1, key=lambda value: round(self.gain(value) or 0, 3), default=self.present)
 
     def gain(self, value: Value) -> float | None:
         return _gain(self.f1, value, self.present)
 
     def latest_gain(self, value: Value) -> float | None:
-        """The outdated one, until the new one is known."""
+        """The gain at this value or, until that is known, the outdated gain."""
         return _gain(self.f1 if value in self.f1 else self.outdated, value, self.present)
 
     def differ(self, one: Value, other: Value) -> bool:
@@ -77,7 +80,7 @@ class Curve:
         """
         slight, top = max(_SLIGHT, _SLIGHT_LINKS / max(1, self.gold_links)), max(f1.values())
         whole = math.log1p(_COLLAPSE / slight)
-        return {it: max(0, 1 - math.log1p((top - f1[it]) / slight) / whole) for it in f1}
+        return {value: max(0, 1 - math.log1p((top - f1[value]) / slight) / whole) for value in f1}
 
 
 def _gain(f1: Mapping[Value, float], value: Value, present: Value) -> float | None:
@@ -132,7 +135,7 @@ class CurveSlider(QSlider):
             self._show_reading()
 
     def _show_reading(self) -> None:
-        """Over the line above, where it hides no part of the curve."""
+        """The reading lies over the title above the slider, where it hides none of the curve."""
         self.update()
         self.reading.setVisible(self._pointed is not None)
         if self._pointed is None:
@@ -156,7 +159,7 @@ class CurveSlider(QSlider):
         return max(0, min(stop, self.maximum()))
 
     def _stop_of(self, value: Value) -> int:
-        """The nearest, since a typed value may lie between stops or beyond them."""
+        """The nearest stop, since a typed value may lie between stops or beyond them."""
         spec = self._spec
         if not isinstance(value, int | float):
             return self.maximum()
@@ -209,8 +212,11 @@ class CurveSlider(QSlider):
         fresh = self._places(self.curve.f1)
         outdated = self._places(self.curve.outdated)
         # Points come from one end, so those that are next to each other form one line.
-        new = [it for pair in pairwise(self._stops) if fresh.keys() >= {*pair} for it in pair]
-        old = [it for pair in pairwise(self._stops) if not fresh.keys() >= {*pair} for it in pair]
+        new: list[Value] = []
+        old: list[Value] = []
+        for left, right in pairwise(self._stops):
+            stretch = new if left in fresh and right in fresh else old
+            stretch += [left, right]
         for places, values, opacity in ((outdated, old, _FADED), (fresh, new, 1)):
             line = [places[value] for value in dict.fromkeys(values) if value in places]
             if line:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QFileSystemWatcher, QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from discviz.gui.common import choose
-from discviz.gui.common.actions import Action
 from discviz.gui.window import MainWindow
 from discviz.systems.functions.in_file import FileFunction
 from discviz.systems.functions.naming import Code, functions_in
@@ -18,7 +17,7 @@ TIP = "Decode the scores that a function of yours gives each dialogue"
 
 
 def choose_function(parent: QWidget, use: Callable[[str], object]) -> None:
-    """The file is read, and not run, to list its functions."""
+    """Ask for a Python file and a function in it. The file is read, but not yet run."""
     if not (path := choose.existing(parent, "Choose a Python file", "Python files (*.py)")):
         return
     text = "The function that scores a dialogue. Choosing it runs the file."
@@ -36,13 +35,13 @@ class Functions(QObject):
         self._allowed: set[Code] = set()
         """What the user has chosen or agreed to since the window opened. It is never stored."""
         self.running: list[FileFunction] = []
-        self._posted: dict[str, str] = {}
+        self._banner_texts: dict[str, str] = {}
         self._watcher = QFileSystemWatcher(self)
-        self._watcher.fileChanged.connect(self._post)
-        # A function fails during a job, which then ends.
-        self._space.jobs.changed.connect(self._post)
-        self._space.opened.connect(self._forget)
-        self._space.lineup_changed.connect(self._follow)
+        self._watcher.fileChanged.connect(self._show_problems)
+        # A function can fail only during a job, so look for failures whenever a job changes.
+        self._space.jobs.changed.connect(self._show_problems)
+        self._space.opened.connect(self._release_all)
+        self._space.lineup_changed.connect(self._follow_lineup)
 
     def interrupt(self) -> None:
         for function in self.running:
@@ -51,38 +50,38 @@ class Functions(QObject):
     def score_again(self) -> None:
         self._start({function.code: FileFunction(function.code) for function in self.running})
 
-    def _allow(self, code: Code) -> None:
-        self._start({code: FileFunction(code)})
-
     def _start(self, functions: Mapping[Code, FileFunction]) -> None:
+        """Give each of these functions to the systems that name its code."""
+
         def started(system: System) -> System:
             function = functions.get(system.code) if system.code else None
             return replace(system, function=function) if function else system
 
         self._space.set_lineup(self._space.lineup.with_each_system(started))
 
-    def _forget(self) -> None:
+    def _release_all(self) -> None:
         for function in self.running:
             function.release()
-        self.running, self._posted = [], {}
+        self.running, self._banner_texts = [], {}
 
     @property
-    def _waiting(self) -> list[Code]:
+    def _not_started(self) -> list[Code]:
         systems = self._space.lineup.systems.values()
         return [system.code for system in systems if system.code and not system.function]
 
-    def _follow(self) -> None:
-        if again := [code for code in self._waiting if code in self._allowed]:
+    def _follow_lineup(self) -> None:
+        if again := [code for code in self._not_started if code in self._allowed]:
             # A preset that names the function in use goes on with its scores.
             known = {function.code: function for function in self.running}
             code = again[0]
-            # It is allowed again below, unless its file has gone.
+            # So that a function whose file has gone is not tried for ever. It is added back below.
             self._allowed.remove(code)
             self._window.commands.attempt(
                 lambda: self._start({code: known.get(code) or FileFunction(code)})
             )
-        before, systems = self.running, self._space.lineup.systems.values()
-        self.running = list(dict.fromkeys(filter(None, map(_file_function, systems))))
+        before = self.running
+        functions = (system.function for system in self._space.lineup.systems.values())
+        self.running = [each for each in dict.fromkeys(functions) if isinstance(each, FileFunction)]
         for function in set(before) - set(self.running):
             function.release()
         self._allowed.update(function.code for function in self.running)
@@ -90,20 +89,23 @@ class Functions(QObject):
             self._watcher.removePaths(watched)
         for function in self.running:
             self._watcher.addPath(str(function.code.file))
-        self._ask()
-        self._post()
+        self._ask_consent()
+        self._show_problems()
 
-    def _ask(self) -> None:
-        question, buttons = "", {}
-        for code in self._waiting[:1]:
-            question = (
-                f"A lane's scores come from Python code: {code.function} in {code.file}. "
-                "It can do all that you can on this computer, so run it only if you trust it."
-            )
-            buttons = {"Run it": partial(self._window.commands.attempt, partial(self._allow, code))}
-        self._window.banners.post("consent", question, buttons)
+    def _ask_consent(self) -> None:
+        if not self._not_started:
+            self._window.banners.post("consent", "", {})
+            return
+        code = self._not_started[0]
+        question = (
+            f"A lane's scores come from Python code: {code.function} in {code.file}. "
+            "It can do all that you can on this computer, so run it only if you trust it."
+        )
+        attempt = self._window.commands.attempt
+        run = partial(attempt, lambda: self._start({code: FileFunction(code)}))
+        self._window.banners.post("consent", question, {"Run it": run})
 
-    def _post(self, *_: object) -> None:
+    def _show_problems(self, *_: object) -> None:
         changed = [
             f"{function.code.file.name} has changed. The scores shown are from before."
             for function in self.running
@@ -112,37 +114,7 @@ class Functions(QObject):
         failures = [function.failure for function in self.running if function.failure]
         again = {"Score again": partial(self._window.commands.attempt, self.score_again)}
         for key, texts in (("changed", changed), ("function", failures)):
-            # Only news is posted, so that a dismissed banner stays away.
-            if (text := " ".join(dict.fromkeys(texts))) != self._posted.get(key):
-                self._posted[key] = text
+            # The same text is not posted twice, so that a dismissed banner stays away.
+            if (text := " ".join(dict.fromkeys(texts))) != self._banner_texts.get(key):
+                self._banner_texts[key] = text
                 self._window.banners.post(key, text, again, urgent=True)
-
-
-def _file_function(system: System) -> FileFunction | None:
-    return system.function if isinstance(system.function, FileFunction) else None
-
-
-def actions(window: MainWindow, functions: Functions) -> list[Action]:
-    space = window.workspace
-
-    def use(model: str) -> None:
-        space.set_system(space.system.with_model(model))
-
-    return [
-        Action(
-            "parser.function",
-            "A P&ython function…",
-            partial(choose_function, window, use),
-            "Parser",
-            tip=TIP,
-            checked=lambda: bool(space.system.code) and not space.system.layer,
-        ),
-        Action(
-            "parser.again",
-            "Score &again",
-            functions.score_again,
-            "Parser",
-            tip="Load the functions afresh, as after a change to their code or weights",
-            enabled=lambda: any(system.function for system in space.lineup.systems.values()),
-        ),
-    ]

@@ -15,8 +15,7 @@ from discviz.discourse.genres import GENERAL, GENRES
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import message_box
-from discviz.gui.decoder.encoders import with_encoder
-from discviz.gui.decoder.functions import Functions, actions
+from discviz.gui.decoder.functions import TIP, Functions, choose_function
 from discviz.gui.jobs.job import Job
 from discviz.scoring import encoder
 from discviz.scoring.models import SUFFIX
@@ -24,6 +23,7 @@ from discviz.systems.scorers import model_scorer
 
 if TYPE_CHECKING:
     from discviz.gui.window import MainWindow
+    from discviz.scoring.encoder.pretrained import EncoderDownload
 
 _TRAINING = "Training"
 _MODEL_FILES = f"Models (*{SUFFIX})"
@@ -32,11 +32,14 @@ _MODEL_FILES = f"Models (*{SUFFIX})"
 def install(window: MainWindow) -> None:
     space, functions = window.workspace, Functions(window)
 
+    def switch(model: str) -> None:
+        space.set_system(space.system.with_model(model))
+
     def shipped(name: str, title: str) -> Action:
         return Action(
             f"parser.{name}",
             title,
-            lambda: space.set_system(space.system.with_model(name)),
+            partial(switch, name),
             "Parser",
             checked=lambda: (space.system.model, space.system.layer) == (name, ""),
         )
@@ -66,7 +69,22 @@ def install(window: MainWindow) -> None:
                 and not space.system.learned
             ),
         ),
-        *actions(window, functions),
+        Action(
+            "parser.function",
+            "A P&ython function…",
+            partial(choose_function, window, switch),
+            "Parser",
+            tip=TIP,
+            checked=lambda: bool(space.system.code) and not space.system.layer,
+        ),
+        Action(
+            "parser.again",
+            "Score &again",
+            functions.score_again,
+            "Parser",
+            tip="Load the functions afresh, as after a change to their code or weights",
+            enabled=lambda: any(system.function for system in space.lineup.systems.values()),
+        ),
     )
     window.commands.add(
         Action(
@@ -90,16 +108,35 @@ def _choose_model(window: MainWindow) -> None:
 
 
 def _use(window: MainWindow, path: Path | str) -> None:
-    """Switch only once the file has loaded."""
-    space = window.workspace
+    """Switch to a model once it has loaded. An encoder is downloaded only if the user agrees."""
+    space, model = window.workspace, str(path)
 
     def switch(_: object = None) -> None:
-        space.set_system(space.system.with_model(str(path)))
+        space.set_system(space.system.with_model(model))
 
-    if encoder.is_neural(str(path)):
-        with_encoder(window, str(path), switch)
+    def offer(download: EncoderDownload | None) -> None:
+        if download is None:
+            switch()
+            return
+        text = f"This model needs {download.description} from the Hugging Face hub, once."
+        box = message_box(window, text, QMessageBox.Icon.Question)
+        agree = box.addButton("Download", QMessageBox.ButtonRole.AcceptRole)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        job = Job(switch, title="Downloading the encoder", lasting=True)
+        agree.clicked.connect(lambda: space.jobs.on_thread(job, download.fetch))
+        box.open()
+
+    if encoder.is_neural(model):
+        job = Job(offer, title="Looking for the encoder")
+        space.jobs.on_thread(job, lambda _: _needed_download(model))
     else:
-        space.jobs.on_thread(Job(switch), lambda _: model_scorer(str(path)).model)
+        space.jobs.on_thread(Job(switch), lambda _: model_scorer(model).model)
+
+
+def _needed_download(model: str) -> EncoderDownload | None:
+    from discviz.systems.neural import neural_scorer
+
+    return neural_scorer(model).download()
 
 
 def _train(window: MainWindow) -> None:
@@ -127,7 +164,7 @@ def _train(window: MainWindow) -> None:
 
 
 def _fit(corpus: Corpus, path: Path, progress: Progress) -> str:
-    """In another process, which alone needs scikit-learn."""
+    """Runs in another process, so that the window need not import scikit-learn."""
     from discviz.experiments.training import train_model
 
     return train_model(corpus, path, progress=progress).summary

@@ -54,7 +54,9 @@ class DecoderPanel(QWidget):
         )
         self.presets.setToolTip(tooltip("best: tuned on STAC. paper: as in Perret et al. 2016."))
         self.presets.textActivated.connect(
-            lambda name: commands.attempt(lambda: workspace.load_preset(name, self._decoder(name)))
+            lambda name: commands.attempt(
+                lambda: workspace.load_preset(name, self._decoder_to_keep(name))
+            )
         )
         top = hbox(plain_label("Preset", wrap=False), (self.presets, 1))
         for action_id, text in (("preset.reset", "Reset"), ("preset.save", "Save…")):
@@ -63,7 +65,7 @@ class DecoderPanel(QWidget):
         self.key = CurveKey(workspace)
         self.controls = {spec.name: control_for(spec) for spec in SPECS}
         self.rules = RuleList(workspace)
-        self.rules.made.connect(self._connect)
+        self.rules.created.connect(self._connect)
         self.add_rule = commands.button("rule.add", "Add a rule…")
         self.baseline = commands.button("baseline.set", "Set as baseline")
         self.search = commands.button("analysis.tune", "Search for better settings")
@@ -107,7 +109,7 @@ class DecoderPanel(QWidget):
         self._show_settings()
 
     @property
-    def _every_control(self) -> dict[str, Control]:
+    def _all_controls(self) -> dict[str, Control]:
         return {**self.controls, **self.rules.controls}
 
     def _stack_controls(self) -> QScrollArea:
@@ -130,7 +132,7 @@ class DecoderPanel(QWidget):
         scroll.setWidget(settings)
 
         def reveal(widget: QWidget) -> None:
-            # It has a place to scroll to only once the settings have been laid out again.
+            # The widget has a position only once the settings have been laid out again.
             stack.activate()
             scroll.ensureWidgetVisible(widget, 0, 0)
 
@@ -148,7 +150,7 @@ class DecoderPanel(QWidget):
             partial(show_menu, self._window, self.sweeps, control)
         )
 
-    def _decoder(self, preset_name: str) -> str | None:
+    def _decoder_to_keep(self, preset_name: str) -> str | None:
         """A shipped preset has values for every decoder; a saved one names its own."""
         return self._workspace.settings.decoder if preset_name in SHIPPED_PRESETS else None
 
@@ -179,6 +181,7 @@ class DecoderPanel(QWidget):
 
     @property
     def _links_are_stated(self) -> bool:
+        """Whether the scorer gives a finished graph, so that no setting has any effect."""
         decoded = self._workspace.presenter.live.decoded
         return decoded is not None and decoded.scores.stated is not None
 
@@ -189,7 +192,7 @@ class DecoderPanel(QWidget):
             )
 
     def _show_curve(self, name: str) -> None:
-        if control := self._every_control.get(name):
+        if control := self._all_controls.get(name):
             control.show_curve(self.sweeps.curve(name))
         self.key.show_scored(bool(self.sweeps.corpus))
 
@@ -228,5 +231,5 @@ class DecoderPanel(QWidget):
         if self._links_are_stated:
             states |= dict.fromkeys(self.controls, "no effect")
         self._enable_controls()
-        for name, control in self._every_control.items():
+        for name, control in self._all_controls.items():
             control.set_state(states.get(name, ""))

@@ -57,7 +57,7 @@ class RuleControl(Control):
         if self.spec.kind != "switch":
             self._add_slider(row=2)
 
-    def typed(self) -> str:
+    def command_line_hint(self) -> str:
         return f"In --rule: {self.spec.name}"
 
     def alternative(self) -> tuple[str, Value] | None:
@@ -122,7 +122,7 @@ class RuleDialog(Dialog):
         self._count_soon.start()
 
     def _count(self) -> None:
-        """Without the rule that is being edited, which may have removed all that it matches."""
+        """Count matches without the rule being edited, which may have removed them all."""
         space, pattern = self._space, self.pattern.pattern
         if pattern:
             others = tuple(rule for rule in space.settings.rules if rule != self._old)
@@ -153,10 +153,10 @@ class RuleDialog(Dialog):
 class RuleList(QWidget):
     """A control for each rule of the steered system."""
 
-    made = Signal(QWidget)
-    """A `RuleControl`, for a rule that came in any way."""
+    created = Signal(QWidget)
+    """Sends each new `RuleControl`, wherever its rule came from."""
     added = Signal(QWidget)
-    """The same, for one that the user has just written."""
+    """Sends the control of a rule that the user has just written."""
 
     def __init__(self, space: Workspace) -> None:
         super().__init__()
@@ -181,19 +181,19 @@ class RuleList(QWidget):
     def _control(self, rule: Rule) -> RuleControl:
         control, name = RuleControl(rule), rule.name
         control.edit.clicked.connect(lambda: self.write(name))
-        control.removed.connect(lambda: self._put(name, None))
-        self.made.emit(control)
+        control.removed.connect(lambda: self._replace_rule(name, None))
+        self.created.emit(control)
         return control
 
     def write(self, name: str = "") -> None:
         """Open the dialog on the rule of this name, or on a new one."""
         old = next((rule for rule in self._space.settings.rules if rule.name == name), None)
         dialog = RuleDialog(self.window(), self._space, old)
-        dialog.written.connect(partial(self._put, name))
+        dialog.written.connect(partial(self._replace_rule, name))
         dialog.open()
 
-    def _put(self, name: str, new: Rule | None) -> None:
-        """In place of the rule of this name, or else at the end."""
+    def _replace_rule(self, name: str, new: Rule | None) -> None:
+        """Put `new` in place of the rule of this name, or else at the end. None removes it."""
         settings = self._space.settings
         rules = {rule.name: rule for rule in settings.rules} | {name: new}
         self._space.set_settings(

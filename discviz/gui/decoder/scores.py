@@ -47,7 +47,8 @@ class ScoreBlock(QWidget):
                 cell.setAlignment(Qt.AlignmentFlag.AlignRight)
                 cell.setFixedWidth(self.fontMetrics().horizontalAdvance(" 0.000 "))
                 grid.addWidget(cell, row, column)
-                self._cells += [cell] if row else []
+                if row:
+                    self._cells.append(cell)
 
     def show_tally(self, counts: Tally | None) -> None:
         self.tally = counts
@@ -95,7 +96,7 @@ class ScoresView(QWidget):
         workspace.totals.progressed.connect(self._show_progress)
         self._show_corpus()
 
-    def _against(self, reference: Layer, links: Sequence[Link]) -> Tally | None:
+    def _tally_against(self, reference: Layer, links: Sequence[Link]) -> Tally | None:
         space, picture = self._workspace, self._workspace.presenter.picture
         own = picture and reference.on(picture.dialogue)
         if not (picture and own and own.annotated):
@@ -104,26 +105,27 @@ class ScoresView(QWidget):
         if reference is not space.layers[reference.name]:
             gold = drawable(confirmed(own), space.distribution, space.inventory) or {}
         lane, dialogue = space.lineup[space.lineup.judged], picture.dialogue
-        said = [] if lane.system else space.layers[lane.name].covering(dialogue.covers)
-        marks = match(gold, links, len(own.edus), space.lineup.counting, flaws_of(said, dialogue))
+        judged = [] if lane.system else space.layers[lane.name].covering(dialogue.covers)
+        marks = match(gold, links, len(own.edus), space.lineup.counting, flaws_of(judged, dialogue))
         return marks.tally if gold else None
 
     def _show_dialogue(self) -> None:
         space, lineup, dialogue = self._workspace, self._workspace.lineup, self._workspace.dialogue
-        decoded, counts, self._corrected = space.presenter.decoded(lineup.judged), None, None
-        # Those of the prediction in sight, which may lag behind the dialogue's.
+        decoded = space.presenter.decoded(lineup.judged)
+        counts = self._corrected = None
+        # The pins are read from the prediction in sight, which may lag behind the dialogue.
         self._pins = " with pins" if decoded and decoded.request.dialogue.pins else ""
         if dialogue and decoded and (links := decoded.result.graph) is not None:
             layer = space.layers[lineup.reference]
-            counts = self._against(layer if lineup.corrected else layer.as_opened, links)
+            counts = self._tally_against(layer if lineup.corrected else layer.as_opened, links)
             covers = dialogue.covers
             if not lineup.corrected and layer.covering(covers) != layer.as_opened.covering(covers):
-                self._corrected = self._against(layer, links)
+                self._corrected = self._tally_against(layer, links)
         self.dialogue.show_tally(counts)
         self.dialogue.show_remark(
             "for now" if decoded and decoded.provisional else self._pins.strip()
         )
-        self._show_words()
+        self._show_notes()
 
     def _show_corpus(self) -> None:
         score = self._workspace.totals.score
@@ -134,10 +136,10 @@ class ScoresView(QWidget):
         totals = self._workspace.totals
         waiting = "…" if totals.scoring else ""
         self.corpus.show_remark(f"{totals.percent}%" if totals.percent else waiting)
-        self._show_words()
+        self._show_notes()
 
     def _show_caption(self) -> None:
-        """One line with what most qualifies the figures. Pointing at it gives all."""
+        """One line with the main caveats about the figures. Its tooltip has them all."""
         space, score = self._workspace, self._workspace.totals.score
         lineup, system = space.lineup, space.lineup[space.lineup.judged].system
         decoded = space.presenter.decoded(lineup.judged) if system else None
@@ -166,7 +168,7 @@ class ScoresView(QWidget):
         ]
         self.caption.setToolTip(tooltip("\n\n".join(filter(None, whole))))
 
-    def _show_words(self) -> None:
+    def _show_notes(self) -> None:
         self._show_caption()
         score = self._workspace.totals.score
         corrected = {f"dialogue{self._pins}": self._corrected, "corpus": score and score.corrected}

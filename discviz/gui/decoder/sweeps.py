@@ -1,6 +1,5 @@
 """Keeping every control's sweeps up to date, in the time that the job process has to spare."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -24,11 +23,11 @@ from discviz.workbench.sweeps import (
 
 T = TypeVar("T")
 _REST_MS = 40
-"""From a change to the fading of the curves, so that the picture and the score come first."""
-_UNDER_THE_HAND = 5
-"""The control under the hand goes first, unless its next value takes this many times longer."""
+"""The wait from a change until the curves fade, so that the picture and the score come first."""
+_PRIORITY = 5
+"""The control that the user is at goes first, unless its next value is this many times slower."""
 _CHOICE_SECONDS = 1.0
-"""The guess for a choice, such as the right frontier: it has no loose values to start with."""
+"""The time guessed for a choice, such as the right frontier, which has no quick values."""
 
 
 @dataclass(eq=False)
@@ -40,9 +39,9 @@ class Sweep(Generic[T]):
     """All that the results depend on."""
     results: dict[Value, T] = field(default_factory=dict)
     outdated: dict[Value, T] = field(default_factory=dict)
-    """Those for earlier inputs, to be shown until the new ones come."""
+    """The results for earlier inputs, to be shown until the new ones come."""
     values: list[Value] = field(default_factory=list)
-    """In the order in which they are tried."""
+    """The values to try, in order."""
     seconds: float = 0
     """A guess at how long the next value will take."""
 
@@ -63,7 +62,7 @@ class Sweep(Generic[T]):
 
 
 class Sweeps(QObject):
-    """Those of the system that the sliders move. GUI thread only."""
+    """The sweeps of the system that the sliders move. GUI thread only."""
 
     changed = Signal(str)
     """A sweep of this setting has other results."""
@@ -74,10 +73,10 @@ class Sweeps(QObject):
         self.corpus: dict[str, Sweep[Point]] = {}
         self.dialogue: dict[str, Sweep[int | None]] = {}
         """Digests of the graph of the dialogue on screen."""
-        self._under_the_hand = ""
+        self._preferred = ""
         self.outdated = False
         """Whether the sweeps have yet to follow a change in the workspace."""
-        self._seen = self._stopped = False
+        self._visible = self._stopped = False
         self._job = Job()
         self._soon = QTimer(self, singleShot=True, interval=_REST_MS)
         self._soon.timeout.connect(self._next)
@@ -87,7 +86,7 @@ class Sweeps(QObject):
             signal.connect(lambda: self.dialogue.clear())
         changes = space.lineup_changed, space.view_changed, space.edited, space.presenter.predicted
         for signal in changes:
-            signal.connect(self._outdate)
+            signal.connect(self._mark_outdated)
         space.jobs.changed.connect(lambda _: self._resume())
 
     @property
@@ -96,11 +95,11 @@ class Sweeps(QObject):
 
     @property
     def lineup(self) -> Lineup:
-        """The one that the corpus's sweeps are of."""
+        """The lanes for the corpus's sweeps, in which the sliders' system is the judged one."""
         return replace(self._space.lineup, judged=self._space.lineup.steered)
 
     def curve(self, name: str) -> Curve:
-        """For the setting's control to draw."""
+        """What the control of this setting should draw."""
         space = self._space
         corpus = self.corpus.get(name) or Sweep[Point](name)
         dialogue = self.dialogue.get(name) or Sweep[int | None](name)
@@ -123,29 +122,29 @@ class Sweeps(QObject):
         )
 
     def put_first(self, name: str) -> None:
-        self._under_the_hand = name
+        self._preferred = name
 
     def set_seen(self, seen: bool) -> None:
-        self._seen = seen
-        self._outdate()
+        self._visible = seen
+        self._mark_outdated()
 
     def stop(self) -> None:
-        """Until something changes."""
+        """Start no more work until something changes."""
         self._stopped = True
         self._job.cancel()
 
-    def _outdate(self) -> None:
-        """The rest comes later, so that a gesture pays for nothing but this."""
+    def _mark_outdated(self) -> None:
+        """`_follow` runs later, on a timer, so that it does not slow the user's gesture."""
         self.outdated, self._stopped = True, False
         self._job.cancel()
         self._resume()
 
     def _resume(self) -> None:
-        if self._seen and not self._soon.isActive():
+        if self._visible and not self._soon.isActive():
             self._soon.start()
 
     def _corpus_inputs(self) -> object:
-        """None where there is no gold to score against."""
+        """What the corpus's sweeps depend on, besides settings. None if there is no gold."""
         space, lineup, system = self._space, self._space.lineup, self._space.system
         layer = space.layers[lineup.reference]
         reference = layer if lineup.corrected else layer.as_opened
@@ -159,11 +158,11 @@ class Sweeps(QObject):
         space = self._space
         names = swept(space.settings) if space.document and space.judging else []
         gold = self._corpus_inputs() if names else None
-        self.corpus = _followed(self.corpus, names if gold else [], gold, space.settings)
+        self.corpus = _updated(self.corpus, names if gold else [], gold, space.settings)
         decoded = space.presenter.live.decoded
         asked = decoded and decoded.request
         inputs = asked and (asked.dialogue, asked.scorer, asked.system.distribution)
-        self.dialogue = _followed(self.dialogue, names, inputs, space.settings)
+        self.dialogue = _updated(self.dialogue, names, inputs, space.settings)
         self.outdated = False
         for name in space.settings.values:
             self.changed.emit(name)
@@ -172,50 +171,44 @@ class Sweeps(QObject):
         space, decoded = self._space, self._space.presenter.live.decoded
         if self.outdated:
             self._follow()
-        # Only what ends in a file, such as training, may take too long to wait for.
+        # Wait for other jobs, except lasting ones such as training, which may take too long.
         if space.totals.busy or any(not job.lasting for job in space.jobs.running):
             return
         # A synchronous job would hold up the window.
-        if self._stopped or not self._seen or space.jobs.synchronous:
+        if self._stopped or not self._visible or space.jobs.synchronous:
             return
-        due: list[tuple[Sweep[Any], Callable[..., None]]] = []
-        if not space.totals.message:
-            on_corpus = partial(self._start, space.jobs.on_study, corpus_points, self.lineup)
-            due += [(sweep, on_corpus) for sweep in self.corpus.values() if sweep.waiting]
+        sweeps: list[Sweep[Any]] = [] if space.totals.message else [*self.corpus.values()]
         if decoded:
+            sweeps += self.dialogue.values()
+        if not (due := [sweep for sweep in sweeps if sweep.waiting]):
+            return
+        sweep = min(due, key=self._delay)
+        self._job = Job(partial(self._arrive, sweep), partial(self._fail, sweep), gives_way=True)
+        if sweep in self.corpus.values():
+            space.jobs.on_study(self._job, corpus_points, self.lineup, sweep.name, sweep.waiting)
+        elif decoded:
             request = decoded.request
             given = request.dialogue, decoded.scores, space.settings, request.inventory
-            on_dialogue = partial(self._start, space.jobs.in_process, graph_digests, *given)
-            due += [(sweep, on_dialogue) for sweep in self.dialogue.values() if sweep.waiting]
-        if due:
-            sweep, start = min(due, key=lambda entry: self._delay(entry[0]))
-            start(sweep=sweep)
+            space.jobs.in_process(self._job, graph_digests, *given, sweep.name, sweep.waiting)
 
     def _delay(self, sweep: Sweep[T]) -> float:
-        """The sweep with the least goes first."""
-        patience = 1 if sweep.name == self._under_the_hand else _UNDER_THE_HAND
+        """The sweep with the least delay goes first."""
+        patience = 1 if sweep.name == self._preferred else _PRIORITY
         return patience * max(sweep.seconds, QUICK)
 
-    def _start(self, run: Callable[..., Job], *arguments: object, sweep: Sweep[T]) -> None:
-        def arrive(batch: SweepPart[T]) -> None:
-            sweep.results |= batch.results
-            sweep.seconds = batch.seconds
-            end()
+    def _arrive(self, sweep: Sweep[T], part: SweepPart[T]) -> None:
+        sweep.results |= part.results
+        sweep.seconds = part.seconds
+        self.changed.emit(sweep.name)
+        self._next()
 
-        def fail(message: str) -> None:
-            # The score or the picture fails for the same reason, and says so.
-            sweep.values, sweep.outdated = [], {}
-            end()
-
-        def end() -> None:
-            self.changed.emit(sweep.name)
-            self._next()
-
-        self._job = Job(arrive, fail, gives_way=True)
-        run(self._job, *arguments, sweep.name, sweep.waiting)
+    def _fail(self, sweep: Sweep[T], message: str) -> None:
+        """The score or the picture fails for the same reason, and shows the message."""
+        sweep.values, sweep.outdated = [], {}
+        self._arrive(sweep, SweepPart({}, sweep.seconds))
 
 
-def _followed(
+def _updated(
     sweeps: dict[str, Sweep[T]], names: list[str], inputs: object, settings: Settings
 ) -> dict[str, Sweep[T]]:
     kept = {name: sweeps.get(name) or Sweep[T](name) for name in names}

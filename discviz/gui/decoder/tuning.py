@@ -49,7 +49,7 @@ class Search(QObject):
         box.open()
 
     def use(self, name: str, system: System) -> None:
-        """A layer stays as it is, and gets a system beside it."""
+        """Put the tuned system in this lane or, if the lane is a layer, in a new lane beside it."""
         lineup = self._space.lineup
         lane = lineup[name] if name in lineup.systems else Lane(lineup.free_name(f"{name}, tuned"))
         lane = replace(lane, system=replace(system, distribution=lineup.distribution))
@@ -60,7 +60,7 @@ class Search(QObject):
 
 
 def show_menu(window: MainWindow, sweeps: Sweeps, control: Control, position: QPoint) -> None:
-    """A control's own menu, which needs gold."""
+    """Show a control's context menu. There is none without gold."""
     name, settings = control.spec.name, window.workspace.settings
     if name not in sweeps.corpus:
         return

@@ -19,17 +19,17 @@ _CLOSING_SECONDS = 3
 
 @dataclass(eq=False)
 class Job:
-    """Make one with its callbacks, and start it through `Jobs`. Those run on the GUI thread."""
+    """A job's callbacks and state. Start it through `Jobs`. Callbacks run on the GUI thread."""
 
     done: Callable[[Any], object] | None = None
     failed: Callable[[str], object] | None = None
-    """With none, the user is shown the error."""
+    """Gets the error's message. Without this callback, the user is shown it."""
     title: str = ""
-    """With one, the status bar shows its progress and a button that cancels it."""
+    """A job with a title has a progress bar in the status bar, and a button that cancels it."""
     lasting: bool = False
-    """It ends in a file, and so goes on when another corpus is opened."""
+    """The job writes a file, and so goes on when another corpus is opened."""
     gives_way: bool = False
-    """It only fills spare time, and is cancelled as soon as another job needs a process."""
+    """The job only fills spare time, and is cancelled as soon as another needs a process."""
     progressed: Callable[[], object] | None = None
     cancelled: Callable[[], object] | None = None
     discard: Callable[[Any], object] | None = None
@@ -47,8 +47,10 @@ class Job:
             was_running, self.running = self.running, False
         if was_running:
             self._drop_result()
-            for react in (*self._on_cancel, *filter(None, [self.cancelled])):
+            for react in tuple(self._on_cancel):
                 react()
+            if self.cancelled:
+                self.cancelled()
 
     def _drop_result(self) -> None:
         with self._lock:
@@ -78,7 +80,7 @@ class Jobs(QObject):
         self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def on_thread(self, job: Job, work: Callable[[Progress], Any], after: Job | None = None) -> Job:
-        """For files and single dialogues; `work` must use frozen inputs only.
+        """Run `work`, on a file or a single dialogue, in a thread. Its inputs must be frozen.
 
         The job `after` is cancelled, and this one waits until that has really stopped.
         """
@@ -107,7 +109,7 @@ class Jobs(QObject):
         return self._remote(job, Call(function, arguments, None))
 
     def on_study(self, job: Job, function: Callable[..., Any], *arguments: object) -> Job:
-        """The same for `function(study, *arguments, progress)`, over the layers as they now are."""
+        """`function(study, *arguments, progress)` in another process, over the present layers."""
         return self._remote(job, Call(function, arguments, self.layers))
 
     def _remote(self, job: Job, call: Call) -> Job:
@@ -137,14 +139,14 @@ class Jobs(QObject):
         job: Job,
         work: Callable[[Progress], Any],
         earlier: threading.Thread | None,
-        tell: Callable[[Callable[[], None]], object],
+        on_gui_thread: Callable[[Callable[[], None]], object],
     ) -> None:
         def progress(done: int, total: int) -> None:
             if not job.running:
                 raise Cancelled
             if (percent := 100 * done // total if total else None) != job.percent:
                 job.percent = percent
-                tell(partial(self._report, job))
+                on_gui_thread(partial(self._report, job))
 
         error = None
         try:
@@ -155,7 +157,7 @@ class Jobs(QObject):
         except Exception as caught:
             error = caught
         if job.running:
-            tell(partial(self._deliver, job, error))
+            on_gui_thread(partial(self._deliver, job, error))
         else:
             job._drop_result()
 

@@ -14,7 +14,7 @@ from discviz.discourse.layers import Layer
 from discviz.workbench import server
 
 _BATCH = 50
-"""Pickling holds the interpreter, so dialogues cross in parts."""
+"""Pickling holds the interpreter, so dialogues are sent in parts."""
 _PATIENCE = 0.8
 """Seconds that a job may hold up another. Starting a process for the other costs about as much."""
 _MOST_IDLE = 2
@@ -35,9 +35,10 @@ class _Process:
     def __init__(self) -> None:
         self.child = Child()
         self._sent: dict[str, Layer] | None = None
-        """None until it has started."""
+        """The layers that the process has. None until it has started."""
         self.call: Call | None = None
         self.since = 0.0
+        """When the present call began."""
 
     def run(self, call: Call, progress: Progress) -> Any:
         if self._sent is None:
@@ -49,7 +50,7 @@ class _Process:
         return self.child.call(server.on_study, call.function, *call.arguments, progress=progress)
 
     def _share(self, layers: dict[str, Layer], sent: dict[str, Layer]) -> None:
-        """After an edit, only the corrections cross."""
+        """Send the layers that the process lacks. After an edit, only the corrections are sent."""
         changed, opened = [], {}
         for name, layer in layers.items():
             if sent.get(name) is layer:
@@ -72,7 +73,7 @@ class Pool:
         self._changed = threading.Condition()
 
     def run(self, call: Call, progress: Progress) -> Any:
-        """On the job's thread."""
+        """Runs on the job's thread, and waits for the answer."""
         process = self._take(call)
         try:
             return process.run(call, progress)
@@ -84,27 +85,28 @@ class Pool:
     def _take(self, call: Call) -> _Process:
         with self._changed:
             while not call.cancelled:
-                # The oldest process has the most to reuse.
-                free = [it for it in self._processes if not it.call and it.child.alive]
-                patience = max((it.since for it in self._processes if it.call), default=-_PATIENCE)
-                patience += _PATIENCE - time.monotonic()
-                if not free and patience > 0:
-                    self._changed.wait(patience)
+                free = self._free()
+                starts = [process.since for process in self._processes if process.call]
+                wait = max(starts) + _PATIENCE - time.monotonic() if starts else 0
+                if not free and wait > 0:
+                    self._changed.wait(wait)
                     continue
                 if not free:
                     free.append(_Process())
                     self._processes += free
+                # The oldest process has the most to reuse.
                 free[0].call, free[0].since = call, time.monotonic()
                 return free[0]
         raise Cancelled
 
+    def _free(self) -> list[_Process]:
+        return [each for each in self._processes if not each.call and each.child.alive]
+
     def _release(self, process: _Process) -> None:
         with self._changed:
             process.call = None
-            idle = [it for it in self._processes if not it.call and it.child.alive]
-            for spare in [
-                it for it in self._processes if not it.call and it not in idle[:_MOST_IDLE]
-            ]:
+            kept = self._free()[:_MOST_IDLE]
+            for spare in [each for each in self._processes if not each.call and each not in kept]:
                 self._processes.remove(spare)
                 spare.child.end()
             self._changed.notify_all()
@@ -112,7 +114,7 @@ class Pool:
     def cancel(self, call: Call) -> None:
         with self._changed:
             call.cancelled = True
-            for process in (it for it in self._processes if it.call is call):
+            for process in (each for each in self._processes if each.call is call):
                 process.child.cancel()
                 # This process is about to be free, which is sooner than a new one would start.
                 process.since = time.monotonic()
