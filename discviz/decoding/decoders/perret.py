@@ -122,16 +122,13 @@ class _Programme:
         """None if no graph is valid."""
         from discviz.decoding.ilp.highs import maximise, own_scheduler
 
-        for constraint in self.constraints():
-            clock.check()
-            if not clock.left:
-                return self._any_valid_graph(clock)
-            self.model += constraint
         with own_scheduler():
-            found, bound, finished = maximise(self.model, self._sum(self.terms), clock)
+            found, bound, finished = maximise(self.model, self.constraints(), self.terms, clock)
         if not found:
             return None if finished else self._any_valid_graph(clock)
-        return Solution(self._chosen(), None if finished else min(bound, self._ceiling()))
+        # HiGHS may have no bound yet, but no graph is worth more than all the positive gains.
+        ceiling = float(self._problem.gains.clip(0).sum())
+        return Solution(self._chosen(), None if finished else min(bound, ceiling))
 
     def _chosen(self) -> Indices:
         """Each link takes the best label that needs no further cap, as the r of an optimum do."""
@@ -152,10 +149,6 @@ class _Programme:
         if first is None or first.bound is not None:
             return first
         return Solution(first.chosen, self._problem.objective(first.chosen))
-
-    def _ceiling(self) -> float:
-        """A bound on the objective, for when HiGHS has none yet."""
-        return float(self._problem.gains.clip(0).sum())
 
 
 def _solve(task: Task, clock: Clock) -> Result | None:

@@ -1,6 +1,6 @@
 """Running HiGHS: next to a host program that uses it too, and on a PuLP model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import inf, isfinite
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ class SolverOutcome(NamedTuple):
     """How an integer programme ended."""
 
     found: bool
-    """The variables hold values that meet the constraints."""
+    """Whether the variables hold values that meet the constraints."""
     bound: float
     """No values are worth more; minus infinity if the constraints cannot be met."""
     finished: bool
@@ -38,15 +38,25 @@ def own_scheduler() -> Iterator[None]:
         highspy.Highs.resetGlobalScheduler(True)
 
 
-def maximise(model: Any, objective: Any, clock: Clock) -> SolverOutcome:
-    """Solve a PuLP model for the most of this expression."""
+def maximise(
+    model: Any, constraints: Iterable[Any], terms: Iterable[Any], clock: Clock
+) -> SolverOutcome:
+    """Add the constraints to a PuLP model, and solve it for the greatest sum of the terms.
+
+    The terms are read last, so they may be gathered while the constraints are made.
+    """
     import pulp
 
     def interrupt(kind: int, message: str, state: Any, reply: Any, data: None) -> None:
         reply.user_interrupt = clock.cancelled()
 
+    for constraint in constraints:
+        clock.check()
+        if not clock.left:
+            return SolverOutcome(False, inf, finished=False)
+        model += constraint
     # The model minimises, so that the sign of HiGHS's bound does not depend on PuLP's version.
-    model += -objective
+    model += -pulp.lpSum(terms)
     model.solve(
         pulp.HiGHS(
             msg=False,

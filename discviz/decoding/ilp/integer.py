@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -24,15 +23,11 @@ def solve_integer(
         column: model.add_variable(f"x{column}", int(ones[column]), 1, cat=pulp.LpInteger)
         for column in allowed.nonzero()[0].tolist()
     }
-    for constraint in chain(
+    constraints = chain(
         _constraints(rows, allowed, variables), _ordering(model, formulation, allowed, variables)
-    ):
-        clock.check()
-        if not clock.left:
-            return None, SolverOutcome(False, inf, finished=False)
-        model += constraint
-    objective = pulp.lpSum(formulation.gains.item(column) * x for column, x in variables.items())
-    if not (outcome := maximise(model, objective, clock)).found:
+    )
+    terms = (formulation.gains.item(column) * x for column, x in variables.items())
+    if not (outcome := maximise(model, constraints, terms, clock)).found:
         return None, outcome
     values = np.zeros(len(allowed))
     values[allowed] = [round(variable.varValue or 0) for variable in variables.values()]
