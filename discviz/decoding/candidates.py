@@ -237,6 +237,7 @@ def _candidates_of(pairs: AllowedPairs, weighing: Weighing) -> Candidates:
     coordinates = np.array([inventory[name].coordinating for name in pairs.names]) if rule else None
     labels, label_scores = pairs.best_labels()
     labels[label_scores == 0] = commonest
+    # `rows` has the pair of each candidate. Only caps on labels give a pair more than one.
     rows, caps, attach = np.arange(len(labels)), np.zeros_like(labels), pairs.attach
     if pairs.cap_bits is not None:
         best = label_scores

@@ -36,7 +36,10 @@ def near_cycles(candidates: Candidates, chosen: Indices) -> Indices:
 def cycles(
     candidates: Candidates, chosen: Indices, lengths: Floats | None = None
 ) -> Iterator[list[int]]:
-    """For each backward link on a cycle, the shortest cycle through it, as candidates."""
+    """For each backward link on a cycle, the candidates of the shortest cycle through it.
+
+    `lengths` has one for each chosen link. Without it, every link is as long as any other.
+    """
     near = near_cycles(candidates, chosen)
     links = chosen[near]
     ends = candidates.sources[links].tolist(), candidates.targets[links].tolist()

@@ -11,8 +11,7 @@ from typing import Any, TypeVar
 from discviz.base.errors import DiscvizError
 from discviz.decoding import constraints, decoders
 from discviz.decoding.effects import Budget, Effect, Effects
-from discviz.decoding.records import Constraint, Decoder
-from discviz.decoding.records import Spec as Spec
+from discviz.decoding.records import Constraint, Decoder, Spec
 from discviz.decoding.records import Value as Value
 from discviz.decoding.rules import MAX_RULES, READS_ACTS, Rule, is_rule, parse_rule, rule_named
 from discviz.discourse.caching import Caching
@@ -87,6 +86,7 @@ def _specs() -> Iterator[Spec]:
 SPECS = tuple(_specs())
 SPEC_BY_NAME = {spec.name: spec for spec in SPECS}
 
+# The fields of `Settings` are made from the table, so that a new record needs no change here.
 _Values: Any = make_dataclass(
     "_Values", [(spec.name, Value, field(default=spec.default)) for spec in SPECS], frozen=True
 )

@@ -31,7 +31,7 @@ def _implies(cap: Cap, other: Cap) -> bool:
 
 
 def may_break(known: BatchResult, settings: Settings, batch: ScoreBatch) -> Mask:
-    """Which dialogues' graphs may break settings that tighten those that gave them."""
+    """Which dialogues have a known graph that may break these tighter settings."""
     graphs, effects = known.graphs, settings.effects
     broken = np.zeros(len(graphs.sizes), dtype=bool)
     broken[graphs.dialogues[known.rows < 0]] = True

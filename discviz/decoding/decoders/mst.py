@@ -47,7 +47,7 @@ def spanning_tree(candidates: Candidates, root: Floats | None, clock: Clock) -> 
 def _best_parents_tree(
     candidates: Candidates, usable: Indices, root: Floats | None
 ) -> Indices | None:
-    """Every EDU's best parent, less that of the best root. Most often that is a tree already."""
+    """Each EDU's best link in, except the best root's. None unless that is a tree, as is usual."""
     best = candidates.best_parents(usable).tolist()
     if (orphans := best.count(len(candidates.weights))) == 1:
         best.remove(len(candidates.weights))

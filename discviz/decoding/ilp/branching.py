@@ -66,6 +66,7 @@ def find_flaws(problem: IlpProblem, chosen: Indices) -> dict[int, list[Flaw]]:
     tangled = candidates.sums(near) > _MOST_LINKS
     for dialogue in tangled.nonzero()[0].tolist():
         found[dialogue].append(_TOO_HARD)
+    # Each flaw's links and ways. Of any `most + 1` links over a quota, one must go.
     flaws = [
         (links[: most + 1], comb(len(links), most)) for links, most in overloaded(problem, chosen)
     ]
@@ -91,7 +92,11 @@ def branch_and_bound(
 ) -> dict[int, Indices]:
     """The proven optimum of each flawed dialogue for which a few branches reach it."""
     starts, tie_breakers = problem.candidates.starts, count(0, -1)
-    queues = {k: [_Node(0, 0, _Branch(k, (), ()), starts[:0], own)] for k, own in flaws.items()}
+    # A first node has flaws, so its loss and its links are never read.
+    queues = {
+        dialogue: [_Node(0, 0, _Branch(dialogue, (), ()), np.empty(0, np.intp), own)]
+        for dialogue, own in flaws.items()
+    }
     branches = dict.fromkeys(flaws, 0)
     optima = {}
     while queues:

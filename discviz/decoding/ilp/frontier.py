@@ -49,6 +49,7 @@ class FrontierFormulation(Formulation):
             firsts = [group[0] for group in candidates.roots]
             roots = np.bincount(candidates.edu_owners[firsts], minlength=len(one_parent))
             one_parent |= problem.max_links == candidates.sizes - roots
+        # Whether each candidate has each of the three columns.
         exists = losses < np.inf, losses > 0, forward & ~one_parent.repeat(candidates.counts)
         links, self._kinds = np.column_stack(exists).nonzero()
         gains = problem.gains[links] - np.where(self._kinds == STAYS, losses[links], 0)
@@ -97,6 +98,7 @@ class FrontierFormulation(Formulation):
         self, source: int, target: int, children: dict[int, list[float]], passed: dict[int, float]
     ) -> Iterator[LpRow]:
         """`source` is closed at one EDU at most, and if that lies before `target`, not linked."""
+        # `worst` is the sum of the most broken row, with the EDU that gives that row.
         later, worst = sum(children[target]), (1 + VIOLATION, -1)
         for edu in range(target - 1, source, -1):
             shares: Sequence[float] = children.get(edu, (0, 0, 0))

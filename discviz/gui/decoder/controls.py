@@ -4,8 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 
 from discviz.analysis.significance import MEASURES
-from discviz.decoding.records import Constraint
-from discviz.decoding.settings import Spec, Value
+from discviz.decoding.records import Constraint, Spec, Value
 from discviz.gui.common.boxes import NO_MARGINS, hbox
 from discviz.gui.common.widgets import InkLabel, named, plain_label, tooltip
 from discviz.gui.decoder.curve import BEST_INK, CHANGE_INK, Curve, CurveSlider, gain_ink, signed
@@ -122,7 +121,7 @@ class Control(QWidget):
 
     def _show_remark(self) -> None:
         curve, other = self.curve, self.alternative()
-        # A slider has its own signs.
+        # A slider marks the changes of the graph along its track instead.
         changes = other and not self.slider and curve.differ(curve.present, other[1])
         self.sign.show_text(CHANGE_SIGN if changes else "", CHANGE_INK, faded=curve.graphs_outdated)
         gain = curve.latest_gain(other[1]) if other else None

@@ -11,7 +11,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette, QPen, QP
 from PySide6.QtWidgets import QLabel, QSlider, QWidget
 
 from discviz.base.words import shortened
-from discviz.decoding.settings import Spec, Value
+from discviz.decoding.records import Spec, Value
 from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import named, plain_label
 
@@ -50,7 +50,7 @@ class Curve:
     impossible: Mapping[Value, int] = field(default_factory=dict)
     """The number of dialogues that have no valid graph."""
     graphs: Mapping[Value, int] = field(default_factory=dict)
-    """Digests, which are equal where the graphs are."""
+    """A digest of the graph on screen, by value. Equal graphs have equal digests."""
     graphs_outdated: bool = False
     complete: bool = False
     """Whether `f1` has every value. Until then, `best` is only the best so far."""

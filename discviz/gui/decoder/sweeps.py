@@ -65,7 +65,7 @@ class Sweeps(QObject):
     """The sweeps of the system that the sliders move. GUI thread only."""
 
     changed = Signal(str)
-    """A sweep of this setting has other results."""
+    """The results of this setting's sweep have changed."""
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)

@@ -30,7 +30,7 @@ class Totals(QObject):
     """Scores the corpus for the newest request. GUI thread only."""
 
     changed = Signal()
-    """`score` is another one."""
+    """`score` has changed."""
     compared = Signal()
     """`change` and `gains` have changed."""
     progressed = Signal()

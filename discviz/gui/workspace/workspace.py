@@ -33,15 +33,15 @@ class Workspace(QObject):
     """The open project, the dialogue on screen, the lanes and the view. GUI thread only."""
 
     opened = Signal()
-    """`document` is another one, or None."""
+    """Another document has been opened."""
     listed = Signal()
     """The list of dialogues changed, as when another layer is edited. Also sent after `opened`."""
     rows_replaced = Signal(int, int, int)
     """An edit replaced some rows: the first, how many were removed, and how many added."""
     moved = Signal()
-    """`dialogue` is another dialogue."""
+    """Another dialogue is on screen."""
     edited = Signal()
-    """`dialogue` is the same one, changed. Also sent after `moved`."""
+    """The dialogue on screen has been edited. Also sent after `moved`."""
     selected = Signal()
     revealed = Signal(object)
     """The `Ref` that should be scrolled into view."""
