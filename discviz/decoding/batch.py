@@ -66,12 +66,11 @@ class ScoreBatch:
         """Which rows match."""
 
         def make() -> Mask:
-            found = np.zeros(len(self.attach), bool)
-            spans = zip(self.dialogues, self.starts.tolist(), self.counts.tolist(), strict=True)
-            for dialogue, start, count in spans:
-                if count:
-                    rows = slice(start, start + count)
-                    found[rows] = matches(dialogue, self.sources[rows], self.targets[rows])
+            ends = self.counts.cumsum().tolist()
+            sources, targets, found = self.sources, self.targets, np.zeros(len(self.attach), bool)
+            for dialogue, start, end in zip(self.dialogues, [0, *ends], ends, strict=False):
+                if start < end:
+                    found[start:end] = matches(dialogue, sources[start:end], targets[start:end])
             return found
 
         return self.cached("mask", matches, make, _CACHED_MASKS)

@@ -33,9 +33,8 @@ def stretches(size: int, sources: Indices, targets: Indices) -> Indices:
     edus = np.arange(size)
     furthest = edus.copy()
     np.maximum.at(furthest, targets, sources)
-    covered = np.maximum.accumulate(furthest)[:-1] >= edus[1:]
     # Only the first EDU of a stretch keeps its number, which the running maximum then spreads.
-    edus[1:][covered] = 0
+    edus[1:] *= np.maximum.accumulate(furthest)[:-1] < edus[1:]
     return np.maximum.accumulate(edus)
 
 
