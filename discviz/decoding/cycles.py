@@ -12,11 +12,12 @@ from discviz.decoding.candidates import Candidates
 from discviz.decoding.roots import stretches, strong_components
 
 MANY_LINKS = 50_000
-"""To look for cycles among more takes long, and the clock cannot interrupt it."""
+"""To look for cycles among more links than this takes long, and cannot be interrupted."""
 _LONG_STRETCH = 64
 """From this many EDUs on, it pays to load SciPy and find strong components."""
 
 _Leaving = defaultdict[int, list[tuple[int, int, float]]]
+"""By source: each link's target, candidate and length."""
 
 
 def near_cycles(candidates: Candidates, chosen: Indices) -> Indices:
@@ -35,7 +36,10 @@ def near_cycles(candidates: Candidates, chosen: Indices) -> Indices:
 def cycles(
     candidates: Candidates, chosen: Indices, lengths: Floats | None = None
 ) -> Iterator[list[int]]:
-    """For each backward link on a cycle, the shortest cycle through it, as candidates."""
+    """For each backward link on a cycle, the candidates of the shortest cycle through it.
+
+    `lengths` has one for each chosen link. Without it, every link is as long as any other.
+    """
     near = near_cycles(candidates, chosen)
     links = chosen[near]
     ends = candidates.sources[links].tolist(), candidates.targets[links].tolist()

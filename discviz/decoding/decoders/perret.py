@@ -19,7 +19,7 @@ import numpy as np
 
 from discviz.base.arrays import Indices
 from discviz.base.errors import DiscvizError
-from discviz.decoding import ilp, pins
+from discviz.decoding import ilp
 from discviz.decoding.clock import Clock
 from discviz.decoding.decoders.ilp import ILP, problem_of
 from discviz.decoding.effects import Budget, Cap, Forbid, Require, Root, Weigh
@@ -44,14 +44,14 @@ class _Programme:
         self.r: dict[tuple[int, int], list[tuple[Any, int]]] = {}
         """Under caps on labels: each pair's r, with a bit for each of the caps that counts it."""
         self.terms: list[Any] = []
-        """Of the objective."""
+        """The terms of the objective."""
 
     def _integer(self, name: str, lowest: int = 0, highest: int = 1) -> Any:
         return self.model.add_variable(name, lowest, highest, cat="Integer")
 
     def constraints(self) -> Iterator[Any]:
         yield from self._links_and_labels()
-        if self._problem.rooted:
+        if self._problem.effects.rooted:
             yield from self._one_root()
         yield from self._no_cycle()
         yield from self._counts()
@@ -59,20 +59,20 @@ class _Programme:
     def _links_and_labels(self) -> Iterator[Any]:
         """Maximise Σ a·s_a + Σ r·s_r, where a link has one label and an unlinked pair has none."""
         task = self._task
-        pair_pins = pins.pins_by_pair(task.pins, task.dialogue, task.inventory)
-        pairs = AllowedPairs(task.batch, np.array([task.index]), task.settings.effects, pair_pins)
+        dialogues = np.array([task.index])
+        pairs = AllowedPairs(task.batch, dialogues, task.settings.effects, task.pair_pins)
         for row, (i, j) in enumerate(np.column_stack((pairs.sources, pairs.targets)).tolist()):
             s_a, s_r = pairs.attach.item(row), pairs.scores[row].tolist()
             # A link that the chain or a pin requires has a lower bound of 1.
             a = self.a[i, j] = self._integer(f"a_{i}_{j}", lowest=int(pairs.forced[row]))
             r = {k: self._integer(f"r_{i}_{j}_{k}") for k, score in enumerate(s_r) if score}
-            if pairs.counted is not None:
-                self.r[i, j] = [(r[k], pairs.counted.item(row, k)) for k in r]
+            if pairs.cap_bits is not None:
+                self.r[i, j] = [(r[k], pairs.cap_bits.item(row, k)) for k in r]
             if task.settings.objective == "paper":
                 self.terms += [s_a * a, *(s_r[k] * r[k] for k in r)]
-            elif pairs.counted is not None:
+            elif pairs.cap_bits is not None:
                 # A link that gives up its best label to a cap counts as that much less likely.
-                caps = pairs.counted[row]
+                caps = pairs.cap_bits[row]
                 kept = best_within(pairs.scores[row], caps, caps[:, None])[1] / max(s_r)
                 self.terms += [(s_a * kept.item(k) - self._problem.threshold) * r[k] for k in r]
             else:
@@ -122,16 +122,13 @@ class _Programme:
         """None if no graph is valid."""
         from discviz.decoding.ilp.highs import maximise, own_scheduler
 
-        for constraint in self.constraints():
-            clock.check()
-            if not clock.left:
-                return self._first_valid(clock)
-            self.model += constraint
         with own_scheduler():
-            found, bound, finished = maximise(self.model, self._sum(self.terms), clock)
+            found, bound, finished = maximise(self.model, self.constraints(), self.terms, clock)
         if not found:
-            return None if finished else self._first_valid(clock)
-        return Solution(self._chosen(), None if finished else min(bound, self._ceiling()))
+            return None if finished else self._any_valid_graph(clock)
+        # HiGHS may have no bound yet, but no graph is worth more than all the positive gains.
+        ceiling = float(self._problem.gains.clip(0).sum())
+        return Solution(self._chosen(), None if finished else min(bound, ceiling))
 
     def _chosen(self) -> Indices:
         """Each link takes the best label that needs no further cap, as the r of an optimum do."""
@@ -146,16 +143,12 @@ class _Programme:
                 chosen.setdefault(pair, link)
         return np.array(list(chosen.values()), dtype=np.intp)
 
-    def _first_valid(self, clock: Clock) -> Solution | None:
+    def _any_valid_graph(self, clock: Clock) -> Solution | None:
         """Time ran out before HiGHS had a graph, so take the first valid one of `ilp`."""
         first = ilp.solve(self._problem, Clock(clock.cancelled, 0))
         if first is None or first.bound is not None:
             return first
         return Solution(first.chosen, self._problem.objective(first.chosen))
-
-    def _ceiling(self) -> float:
-        """A bound on the objective, for when HiGHS has none yet."""
-        return float(self._problem.gains.clip(0).sum())
 
 
 def _solve(task: Task, clock: Clock) -> Result | None:

@@ -4,8 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 
 from discviz.analysis.significance import MEASURES
-from discviz.decoding.records import Constraint
-from discviz.decoding.settings import Spec, Value
+from discviz.decoding.records import Constraint, Spec, Value
 from discviz.gui.common.boxes import NO_MARGINS, hbox
 from discviz.gui.common.widgets import InkLabel, named, plain_label, tooltip
 from discviz.gui.decoder.curve import BEST_INK, CHANGE_INK, Curve, CurveSlider, gain_ink, signed
@@ -54,7 +53,7 @@ class Control(QWidget):
 
     chosen = Signal(object)
     approached = Signal()
-    """The pointer or the focus has come to it."""
+    """The pointer or the focus has entered the control."""
 
     def __init__(self, spec: Spec, title: QWidget) -> None:
         super().__init__()
@@ -74,24 +73,24 @@ class Control(QWidget):
             self._grid.addWidget(widget, 0, column)
         for widget in (self, title):
             widget.installEventFilter(self)
-        self._explain()
+        self._set_tooltips()
 
     def show_value(self, value: Value) -> None:
         raise NotImplementedError
 
-    def typed(self) -> str:
-        """How the command line names it."""
+    def command_line_hint(self) -> str:
+        """How the command line names the setting."""
         return f"In --set: {self.spec.name}"
 
     def alternative(self) -> tuple[str, Value] | None:
-        """The other value that the remark is about, after the words for it."""
+        """The other value that the remark is about, with words for it: `("if off", False)`."""
         raise NotImplementedError
 
     def set_state(self, state: str) -> None:
-        """A key of `_STATES`, or nothing."""
+        """`state` is a key of `_STATES`, or empty."""
         if state != self.state:
             self.state = state
-            self._explain()
+            self._set_tooltips()
             self._show_remark()
 
     def show_curve(self, curve: Curve) -> None:
@@ -114,15 +113,15 @@ class Control(QWidget):
         self._grid.addWidget(slider, row, 0, 1, 4)
         return slider
 
-    def _explain(self) -> None:
-        """Not on the slider, where it would cover the curves while they are read."""
+    def _set_tooltips(self) -> None:
+        """The slider gets no tooltip, which would cover the curves while they are read."""
         meaning = f"\n\n{self.state.capitalize()}: {_STATES[self.state]}" if self.state else ""
         for widget in (self.title, self.remark):
-            widget.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\n{self.typed()}"))
+            widget.setToolTip(tooltip(f"{self.spec.help}{meaning}\n\n{self.command_line_hint()}"))
 
     def _show_remark(self) -> None:
         curve, other = self.curve, self.alternative()
-        # A slider has its own signs.
+        # A slider marks the changes of the graph along its track instead.
         changes = other and not self.slider and curve.differ(curve.present, other[1])
         self.sign.show_text(CHANGE_SIGN if changes else "", CHANGE_INK, faded=curve.graphs_outdated)
         gain = curve.latest_gain(other[1]) if other else None
@@ -136,7 +135,7 @@ class Control(QWidget):
 
 
 class Choice(Control):
-    """A list of names, each with what it would gain. Its remark is that of a switch."""
+    """A list of names, each with what it would gain. The remark says "if on" or "if off"."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, plain_label(spec.title, wrap=False))
@@ -186,7 +185,7 @@ class Switch(Control):
 
 
 class Number(Control):
-    """A slider. The remark names its best value, if that is another."""
+    """A slider. The remark names the best value, unless that is the present one."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, plain_label(spec.title, wrap=False))
