@@ -15,7 +15,7 @@ MESSAGES = "messages"
 EVENTS = "events"
 CONTINUED = "continued"
 LINKED, CUT, UNMATCHED = "linked", "cut", "unmatched"
-"""What became of replies."""
+"""What became of replies; see `_REPLIES`."""
 NO_WORDS = "without words"
 
 _KEPT = {MESSAGES: "messages", EVENTS: "events", CONTINUED: "further lines of these"}
@@ -40,7 +40,7 @@ def unaccounted(account: Account) -> int:
 
 
 def is_of_earlier_reader(corpus: Corpus) -> bool:
-    """Whether it is a chat that discviz 0.3.0 or earlier read. Those kept no account."""
+    """Whether the corpus is a chat that was read by discviz 0.3.0 or earlier, with no account."""
     return corpus.format in CHAT_FORMATS and not corpus.account
 
 
@@ -55,7 +55,7 @@ def as_data(account: Account) -> dict[str, object]:
 
 
 def record_rows(account: Account) -> list[tuple[int, str]]:
-    """Counts and what they are of. They add up to the number of records."""
+    """What became of the records, as counts with descriptions. They add up to the total."""
     kept = [(account[key], words) for key, words in _KEPT.items() if account.get(key)]
     return kept + [(count, f"left out: {reason}") for reason, count in left_out(account).items()]
 

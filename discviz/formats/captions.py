@@ -98,8 +98,7 @@ def _messages(lines: Sequence[tuple[Any, _Line]], names_all: bool) -> list[ChatM
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     import webvtt
 
-    text = files.text(path)
-    reading.count_lines(path, text)
+    text = reading.counted_text(files, path)
     try:
         cues = webvtt.from_buffer(text.strip().splitlines(), path.suffix.lower()[1:]).captions
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:

@@ -143,7 +143,7 @@ def parse_chat(text: str, name: str) -> Dialogue:
     add_chats(Path(), reading, Cutter([]), silent)
     if len(reading.dialogues) == 1:
         return reading.dialogues[0]
-    if reading.dialogues or ChoiceNeeded in reading.parsed:
+    if reading.dialogues or reading.parsed.choice_needed:
         raise DiscvizError(f"{name}: past the limit for one dialogue; open it as a file")
     cause = reading.problems[0].message if reading.problems else "there is no text"
     raise DiscvizError(f"{name}: {cause}")
@@ -184,13 +184,12 @@ def _replies_beside(files: Files, path: Path, lines: int) -> dict[int, list[int]
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    text = files.text(path)
-    reading.count_lines(path, text)
+    text = reading.counted_text(files, path)
     for kind, start in _NOT_READ.items():
         if start.match(text[:200]):
             raise Fault(f"is {kind}, which is not read; save it as lines such as `speaker: text`")
     if len(_DASHES.findall(text)) > MAX_DIALOGUES:
-        reading.count(path, MAX_DIALOGUES + 1, "dialogues", MAX_DIALOGUES)
+        reading.count_dialogues(path, MAX_DIALOGUES + 1)  # Refuses it before the work of parsing.
     replies = _replies_beside(files, path, max(map(text.count, "\r\n")) + 1)
     if replies is not None and "\n" in text:
         text = text.replace("\r", " ")
@@ -208,7 +207,7 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
         if chats and re.match(r".*[|;\t]", text):
             raise ChoiceNeeded(advice)
         raise Fault(advice if chats else "is empty")
-    reading.count(path, len(chats), "dialogues", MAX_DIALOGUES)
+    reading.count_dialogues(path, len(chats))
     reading.chats += chats
     reading.account.update(counts)
     for warning in warnings:

@@ -11,11 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from discviz.base.limits import MAX_DIALOGUES
 from discviz.base.progress import Progress, tracked
 from discviz.base.words import shortened
 from discviz.formats.account import NO_WORDS, RECORDS
-from discviz.formats.fields import as_text
+from discviz.formats.fields import as_text, joined_lists
 from discviz.formats.messages import ATTACHMENT, Chat, ChatMessage
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
@@ -31,7 +30,7 @@ _HIDDEN_CONTENT = {
     "user_editable_context": "hidden by ChatGPT",
     "model_editable_context": "hidden by ChatGPT",
 }
-"""By `content_type`."""
+"""The reason for leaving a message out, by its `content_type`."""
 # Private characters enclose what the page draws as a name, a link or the mark of a source.
 _NAMED = re.compile(
     r'\ue200entity\ue202\["[^"]*",\s*"([^"]*)"[^\ue200\ue201]*\ue201'
@@ -39,7 +38,7 @@ _NAMED = re.compile(
 )
 _CITED = re.compile(r"\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[\d:]+†[^【】]*】")
 _EVENT_LENGTH = 200
-"""A tool may return a whole web page."""
+"""Notices are cut to this many characters, since a tool may return a whole web page."""
 
 
 def _object(value: Any, key: str) -> dict[str, Any]:
@@ -48,15 +47,15 @@ def _object(value: Any, key: str) -> dict[str, Any]:
 
 
 def conversations_in(values: Sequence[Any]) -> list[Any]:
-    """Empty unless the values are such an export."""
-    found = [each for value in values for each in (value if isinstance(value, list) else [value])]
+    """The conversations in a file's JSON values; none unless it is ChatGPT's export."""
+    found = joined_lists(values)
     nodes = (node for each in found[:30] for node in _object(each, "mapping").values())
     return found if any(isinstance(node, dict) and "parent" in node for node in nodes) else []
 
 
 def read(path: Path, conversations: Sequence[Any], reading: Reading, progress: Progress) -> None:
     reading.format, reading.metadata_files = "records", (path.parent, _METADATA_FILES)
-    reading.count(path, len(conversations), "dialogues", MAX_DIALOGUES)
+    reading.count_dialogues(path, len(conversations))
     namer = Namer()
     for number, conversation in enumerate(tracked(conversations, progress), 1):
         place, counts = f"conversation {number}", Counter[str]()
@@ -77,6 +76,7 @@ def read(path: Path, conversations: Sequence[Any], reading: Reading, progress: P
 
 
 def _branch(nodes: dict[str, Any], last: object) -> list[Any]:
+    """The nodes from the root down to `last`, or to the only leaf if there is no such node."""
     parents = {id_: str(n.get("parent")) for id_, n in nodes.items() if isinstance(n, dict)}
     if str(last) not in parents:
         leaves = parents.keys() - parents.values()
@@ -93,7 +93,7 @@ def _branch(nodes: dict[str, Any], last: object) -> list[Any]:
 
 
 def _message(data: dict[str, Any]) -> ChatMessage | str:
-    """Or else the reason for leaving it out."""
+    """A node's message, or else the reason for leaving it out."""
     content, author = _object(data, "content"), _object(data, "author")
     if reason := _HIDDEN_CONTENT.get(str(content.get("content_type"))):
         return reason
@@ -105,8 +105,9 @@ def _message(data: dict[str, Any]) -> ChatMessage | str:
     texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
     text = "\n".join(as_text(each, "a part") for each in texts if isinstance(each, str))
     text = _CITED.sub("", _NAMED.sub(lambda found: found[1] or found[2] or "", text)).strip()
-    if not (text := text or (ATTACHMENT if any(isinstance(p, dict) for p in parts) else "")):
+    if not text and not any(isinstance(part, dict) for part in parts):
         return NO_WORDS
+    text = text or ATTACHMENT
     role, tool = as_text(author.get("role"), "role"), as_text(data.get("recipient"), "recipient")
     time = from_epoch(as_text(data.get("create_time"), "create_time"))
     if role.lower() not in ("tool", "system") and tool in ("", "all"):

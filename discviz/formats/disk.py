@@ -3,11 +3,12 @@
 import codecs
 import lzma
 import os
+import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError, logged
@@ -38,7 +39,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-"""A file that starts with one of these has said how it is encoded."""
+"""The encoding that each mark announces. It overrides the user's choice."""
 
 
 class EncodingNeeded(ChoiceNeeded):
@@ -55,8 +56,9 @@ class Files:
     size: Callable[[Path], int] = os.path.getsize
     zipped: bool = False
     opened: set[Path] = field(default_factory=set)
+    """The files that have been read so far."""
     fields: Mapping[str, str] = field(default_factory=dict)
-    """How the user said that they are to be read."""
+    """How the user said that the files are to be read. See `options`."""
 
     def read(self, path: Path) -> bytes:
         """A file's bytes, unless parsing them would fill the memory."""
@@ -84,7 +86,7 @@ class Files:
         return text
 
     def contradicts_utf8(self, path: Path) -> bool:
-        """Whether the chosen encoding makes other letters of a file that is good UTF-8."""
+        """Whether a file is valid UTF-8, and gives other letters in the chosen encoding."""
         if ENCODING in self.fields and b"\0" not in (content := self.read(path)):
             with logged(UnicodeError):
                 return content.decode("utf-8-sig") != self.text(path)
@@ -93,11 +95,11 @@ class Files:
     def utf8(self, path: Path) -> bytes:
         """The bytes, converted if they are UTF-16 or UTF-32, for recognising a format."""
         content = self.read(path)
-        is_wide = content.startswith((*_BYTE_ORDER_MARKS,)) and content[:3] != codecs.BOM_UTF8
+        is_wide = content.startswith(tuple(_BYTE_ORDER_MARKS)) and content[:3] != codecs.BOM_UTF8
         return self.text(path).encode() if is_wide else content
 
     def has(self, path: Path) -> bool:
-        """Whether there is such a file, which need not be among those that were asked for."""
+        """Whether a file exists, even one outside `paths`."""
         with logged(OSError):
             return path in self.paths if self.zipped else path.is_file()
         return False
@@ -106,7 +108,7 @@ class Files:
         return [path for path in self.paths if path.suffix.lower() in suffixes]
 
     def beside(self, folder: Path) -> list[Path]:
-        """The files directly in a folder, which need not be among those that were asked for."""
+        """The files directly in a folder, even those outside `paths`."""
         if self.zipped:
             return [path for path in self.paths if path.parent == folder]
         with logged(OSError):
@@ -120,7 +122,7 @@ def is_system_file(name: str) -> bool:
 
 
 def is_readme(path: Path) -> bool:
-    """Or a licence, or the like."""
+    """Whether a file is a README, a licence or the like."""
     return path.name.lower().startswith(("readme", "licence", "license", "copying", "notice"))
 
 
@@ -160,7 +162,8 @@ def _check_count(path: Path, count: int) -> None:
 
 
 @contextmanager
-def files_at(path: Path) -> Iterator[Files]:
+def files_at(path: Path, fields: Mapping[str, str] | None = None) -> Iterator[Files]:
+    fields = fields or {}
     # Not resolved: a linked file belongs to the layer that holds the link.
     root = Path(os.path.normpath(path.absolute()))
     with naming(path):
@@ -171,14 +174,14 @@ def files_at(path: Path) -> Iterator[Files]:
         elif not path.is_file():
             raise DiscvizError(f"{path}: neither a file nor a folder")
     if is_folder:
-        yield Files(root, walk(root))
+        yield Files(root, walk(root), fields=fields)
     elif root.suffix.lower() == ".zip":
         with _unzipping(root):
             archive = zipfile.ZipFile(root)
         with archive:
-            yield _zipped(root, archive)
+            yield replace(_zipped(root, archive), fields=fields)
     else:
-        yield Files(root, [root])
+        yield Files(root, [root], fields=fields)
 
 
 @contextmanager
@@ -190,22 +193,17 @@ def _unzipping(path: Path) -> Iterator[None]:
             raise DiscvizError(f"{path}: a damaged or encrypted zip ({error})") from error
 
 
-def _members(root: Path, infos: Iterable[zipfile.ZipInfo]) -> dict[Path, zipfile.ZipInfo]:
-    members = {}
-    for info in infos:
-        parts = [part for part in info.filename.replace("\\", "/").split("/") if part != "."]
-        if parts and parts[-1] and not any(map(is_system_file, parts)):
-            members[root.joinpath(*parts)] = info
-    return members
-
-
 def _zipped(root: Path, archive: zipfile.ZipFile) -> Files:
     _check_count(root, len(archive.filelist))
     if sum(info.file_size for info in archive.filelist) > MAX_UNPACKED_BYTES:
         raise DiscvizError(
             f"{root}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB"
         )
-    members = _members(root, archive.filelist)
+    members = {}
+    for info in archive.filelist:
+        parts = [part for part in info.filename.replace("\\", "/").split("/") if part != "."]
+        if parts and parts[-1] and not any(map(is_system_file, parts)):
+            members[root.joinpath(*parts)] = info
 
     def read(path: Path, follow: bool = True) -> bytes:
         info = members[path]
@@ -213,8 +211,8 @@ def _zipped(root: Path, archive: zipfile.ZipFile) -> Files:
             raise DiscvizError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
         with _unzipping(path), archive.open(info) as file:
             content = file.read(info.file_size + 1)
-        if follow and info.external_attr >> 28 == 0o12:
-            # A symbolic link, as STAC's layers have to their text.
+        if follow and stat.S_ISLNK(info.external_attr >> 16):
+            # STAC's layers have symbolic links to their text.
             target = Path(os.path.normpath(path.parent / content.decode(errors="replace")))
             if target not in members:
                 raise DiscvizError(f"{path}: a link to a file that is not in the zip")

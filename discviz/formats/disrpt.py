@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from discviz.base.errors import DiscvizError, logged
 from discviz.base.files import file_name
-from discviz.base.limits import MAX_DIALOGUES, MAX_LINES
+from discviz.base.limits import MAX_LINES
 from discviz.base.progress import Progress, tracked
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Edu, Features, Relation, Token
@@ -261,14 +261,10 @@ def _runs_backward(documents: Iterable[_Rels]) -> bool:
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    def counted_text(file: Path) -> str:
-        text = files.text(file)
-        reading.count_lines(file, text)
-        return text
-
     tokens = reading.once(_pairs, lambda: _pairs(files))[path]
     framework = _framework(path)
-    rels = _read_rels(counted_text(path), framework) if path.suffix.lower() == ".rels" else {}
+    is_rels = path.suffix.lower() == ".rels"
+    rels = _read_rels(reading.counted_text(files, path), framework) if is_rels else {}
     borrowed = None if tokens else _other_conllu(files, path, rels)
     if borrowed and {borrowed, borrowed.with_suffix(path.suffix)}.issubset(files.paths):
         reading.note(path, f"not read: it repeats the documents of {borrowed.stem}")
@@ -276,7 +272,7 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
     texts: dict[str, _Text] = {}
     if source := tokens or borrowed:
         try:
-            texts = _read_conllu(counted_text(source), source.stem)
+            texts = _read_conllu(reading.counted_text(files, source), source.stem)
         except Fault as error:
             raise Fault(str(error) if source == path else f"{source.name}: {error}") from error
     elif not rels:
@@ -289,7 +285,7 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
         reading.note(path, f"read as SDRT, but most links run backward; {advice}")
     if borrowed:
         texts = {name: text for name, text in texts.items() if name in rels}
-    reading.count(path, len(texts or rels), "dialogues", MAX_DIALOGUES)
+    reading.count_dialogues(path, len(texts or rels))
     for name in tracked(list(dict.fromkeys([*texts, *rels])), progress):
         with reading.part(path, f"document {name}"):
             if texts and name not in texts:

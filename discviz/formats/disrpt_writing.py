@@ -94,7 +94,7 @@ def written_pair(
     for dialogue in corpus.dialogues:
         document = _Document(dialogue)
         lines += document.conllu()
-        for source, target, one, _ in flattened(dialogue, distribution, corpus.inventory):
+        for source, target, one in flattened(dialogue, distribution, corpus.inventory):
             # As DISRPT's own copy of STAC spells them.
             label = one.label.lower().replace("-", "_") if is_stac_label(one.label) else spell(one)
             rows.append(document.row(source, target, _on_one_line(label), from_child))

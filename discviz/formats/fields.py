@@ -1,7 +1,7 @@
 """The fields of JSON objects: reading them strictly, and writing back the ones not modelled."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable
 from math import nan
 from typing import Any
 
@@ -14,9 +14,12 @@ from discviz.discourse.dialogue import (
     ATTRIBUTES,
     NOTE,
     SURFACE_ACT,
+    Cdu,
+    Dialogue,
     Edu,
     Features,
     Relation,
+    attributes,
     feature,
     is_placeholder,
 )
@@ -24,7 +27,8 @@ from discviz.formats.reading import Fault, is_event, shown
 
 Json = dict[str, Any]
 
-# Keys of `extra` that describe the source's object and are not fields of it.
+# Keys of `extra` that are no fields of the source's object: the values that were not strings
+# there, and the optional keys that it lacked.
 _RAW = "discviz:raw"
 _ABSENT = "discviz:absent"
 
@@ -48,12 +52,10 @@ def as_text(value: object, what: str) -> str:
 
 def as_index(value: object, what: str, size: int | None) -> int:
     """An EDU's position, counted from 0. With no size, there need be no such EDU."""
-    number = (
-        value
-        if isinstance(value, int | float | np.integer) and not isinstance(value, bool)
-        else nan
-    )
-    if isinstance(value, str):
+    number: Any = nan
+    if isinstance(value, int | float | np.integer) and not isinstance(value, bool):
+        number = value
+    elif isinstance(value, str):
         with logged(ValueError):
             number = float(value)
     if number % 1 != 0:
@@ -71,6 +73,11 @@ def as_flag(value: object, what: str) -> bool:
     return word in _YES
 
 
+def joined_lists(values: Iterable[Any]) -> list[Any]:
+    """The items of a JSON file, whether it has them in a list or one on each line."""
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
 def _as_number(value: object, what: str) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise Fault(f"{what} is {shown(value)}, not a number")
@@ -81,7 +88,7 @@ _READERS = {bool: as_flag, str: as_text, int: _as_number, float: _as_number}
 
 
 class Fields:
-    """One object of a file. Fields that are taken are modelled; `extra` gives the rest."""
+    """One JSON object of a file. Reading a field takes it out of `rest`, which becomes `extra`."""
 
     def __init__(self, data: object, place: str = "") -> None:
         self.place = f"{place}: " if place else ""
@@ -89,22 +96,22 @@ class Fields:
             raise Fault(f"{self.place}{shown(data)} is not an object")
         if _RAW in data or _ABSENT in data:
             raise Fault(f'{self.place}the names "{_RAW}" and "{_ABSENT}" are reserved')
-        self.left: Json = dict(data)
+        self.rest: Json = dict(data)
 
     def _take(self, key: str, required: bool) -> Any:
-        if key in self.left:
-            return self.left.pop(key)
+        if key in self.rest:
+            return self.rest.pop(key)
         if required:
             raise Fault(f'{self.place}"{key}" is missing')
-        self.left[_ABSENT] = [*self.left.get(_ABSENT, ()), key]
+        self.rest[_ABSENT] = [*self.rest.get(_ABSENT, ()), key]
         return None
 
     def remember(self, key: str, value: object) -> None:
         """Keep the form that a modelled value had in the file."""
-        self.left[_RAW] = {**self.left.get(_RAW, {}), key: value}
+        self.rest[_RAW] = {**self.rest.get(_RAW, {}), key: value}
 
     def text(self, key: str, required: bool = True) -> str:
-        present = key in self.left
+        present = key in self.rest
         value = self._take(key, required)
         if type(value) is str and value.isascii():
             return value
@@ -125,13 +132,13 @@ class Fields:
         return value or []
 
     def _attribute(self, key: str) -> Any:
-        """One that has its default stays among the rest, and so is written back as it came."""
+        """A link's attribute. A default value stays in `rest`, so that it is written back."""
         default = ATTRIBUTES[key]
-        if key not in self.left:
+        if key not in self.rest:
             return default
-        value = _READERS[type(default)](self.left[key], f'{self.place}"{key}"')
+        value = _READERS[type(default)](self.rest[key], f'{self.place}"{key}"')
         if value != default:
-            del self.left[key]
+            del self.rest[key]
         return value
 
     def by_model(self) -> bool:
@@ -144,31 +151,31 @@ class Fields:
         return Relation(id_, source, target, label, features=features, extra=self.extra(), **given)
 
     def note(self) -> Features:
-        note = self.left.get("note")
+        note = self.rest.get("note")
         if isinstance(note, str) and feature(((NOTE, note),), NOTE):
             return ((NOTE, self.text("note")),)
         return ()
 
     def _link_features(self) -> Features:
-        """Its note, and its `features` unless those are something else than named texts."""
-        found = self.left.get("features")
+        """A link's note, and its `features` if those are an object of strings."""
+        found = self.rest.get("features")
         if not (found and isinstance(found, dict) and all(type(v) is str for v in found.values())):
             return self.note()
-        del self.left["features"]
+        del self.rest["features"]
         return (*((name, as_text(value, name)) for name, value in found.items()), *self.note())
 
     def extra(self) -> str:
-        return json.dumps(self.left) if self.left else ""
+        return json.dumps(self.rest) if self.rest else ""
 
 
 def read_edu(fields: Fields, id_: str, context: Features = ()) -> Edu:
     speaker, text = fields.text("speaker", required=False), fields.text("text")
     for name, key in _ACT_KEYS.items():
-        if isinstance(value := fields.left.get(key), str) and not is_placeholder(value):
+        if isinstance(value := fields.rest.get(key), str) and not is_placeholder(value):
             context += ((name, fields.text(key)),)
-    event = is_event(speaker, text) or (
-        fields.left.get("event") is True and fields.left.pop("event")
-    )
+    event = is_event(speaker, text)
+    if not event and fields.rest.get("event") is True:
+        event = fields.rest.pop("event")
     return Edu(id_, speaker, text, (), fields.note(), context, event, (), fields.extra())
 
 
@@ -178,32 +185,32 @@ def edu_fields(edu: Edu) -> Json:
     return {"speaker": edu.speaker, "text": edu.text, **event, **act}
 
 
-def link_fields(relation: Relation) -> Json:
-    features = {k: v for k, v in relation.features if k != NOTE and not is_placeholder(v)}
-    return {"features": features} if features else {}
-
-
-def raw(extra: str, key: str, default: object = None) -> Any:
+def original_value(extra: str, key: str, default: object = None) -> Any:
     """The form that a modelled value had in the file."""
     return json.loads(extra).get(_RAW, {}).get(key, default) if _RAW in extra else default
 
 
 def has_unknown(extra: str, but: Collection[str] = ()) -> bool:
+    """Whether `extra` holds any of the source's fields, apart from those in `but`."""
     return bool(extra) and not json.loads(extra).keys() <= {_RAW, _ABSENT, *but}
 
 
-def written(known: Mapping[str, Any], extra: str, features: Features = (), **values: Any) -> Json:
-    """An object with the modelled fields, in the form they came in, and then all the others.
+def json_object(part: Dialogue | Edu | Cdu | Relation, known: Json) -> Json:
+    """The `known` fields, then the part's features, note, attributes and `extra`.
 
-    `values` are attributes, which are left out if they have their defaults.
+    Each value gets back the form that it had in the file, such as a number for an id.
     """
     data = dict(known)
-    if note := features and feature(features, NOTE):
+    if part.features and isinstance(part, Relation):
+        features = {k: v for k, v in part.features if k != NOTE and not is_placeholder(v)}
+        data |= {"features": features} if features else {}
+    if part.features and (note := feature(part.features, NOTE)):
         data["note"] = note
-    data |= {key: value for key, value in values.items() if value != ATTRIBUTES[key]}
-    if not extra:
+    if isinstance(part, Cdu | Relation):
+        data |= {key: value for key, value in attributes(part).items() if value != ATTRIBUTES[key]}
+    if not part.extra:
         return data
-    others = json.loads(extra)
+    others = json.loads(part.extra)
     for key, value in others.pop(_RAW, {}).items():
         if isinstance(data.get(key), str) and as_text(value, key) == data[key]:
             data[key] = value

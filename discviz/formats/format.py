@@ -44,11 +44,11 @@ class Format:
     recognises: Callable[[Files, Path], bool] | None = None
     """Whether a file is in this format, where its suffix does not settle that."""
     choose: Callable[[Files, str | None, Reading], list[Path]] | None = None
-    """The files to read for a layer, where that is not all those with its suffixes."""
+    """Picks a folder's files to read for a layer. By default, all with its suffixes are read."""
     rank: int = 1
-    """A folder's files are read rank by rank, until there is annotation. Bare text comes last."""
+    """A folder's files are read rank by rank, until annotation is found. Bare text comes last."""
     catch_all: bool = False
-    """It gets a file only if no other format of its rank recognises that."""
+    """Whether it is tried last of its rank, for the files that no other format recognises."""
     read_folder: Callable[[Files, Reading, str | None, Progress], None] | None = None
     """Instead of `read`, for a format whose files must be read together."""
 
@@ -58,13 +58,13 @@ class Format:
     write_files: Callable[[Corpus, Distribution, Path], Mapping[Path, bytes]] | None = None
     """Instead of `write`, for files that belong together. It takes the name that was asked for."""
     holds: tuple[Content, ...] = ()
-    """What it keeps besides EDUs and their links. Users are told that the rest is left out."""
+    """What the format keeps besides EDUs and links. Users are told that the rest is left out."""
     features: tuple[str, ...] = ()
-    """The features that it keeps, if it does not hold them all."""
+    """The names of the features that it keeps, if it does not hold them all."""
     omits: Callable[[Corpus, Distribution], Iterable[str]] = lambda *_: ()
-    """Anything else that it leaves out of a corpus, in words."""
+    """Describes anything else that the format would leave out of a corpus."""
     particulars: str = ""
-    """What its own files have that a format without CDUs has no place for, in words."""
+    """Describes what is lost when a file of this format is written in a format without CDUs."""
 
     @property
     def suffix(self) -> str:
@@ -80,9 +80,9 @@ class Format:
 
 
 READABLE: dict[str, Format] = {}
-"""By name, in the order in which they are asked whether they recognise a file."""
+"""The formats that can be read, by name, in the order in which they are tried on a file."""
 FORMATS: dict[str, Format] = {}
-"""Those that can be written, by name."""
+"""The formats that can be written, by name."""
 
 
 def discover(package: str) -> None:
@@ -105,6 +105,6 @@ def readable_suffixes() -> list[str]:
 
 
 def format_of(path: Path) -> str | None:
-    """The format that a name asks to be written in."""
+    """The format to write for a file's suffix. Of several, the catch-all or else the first."""
     fitting = [one for one in FORMATS.values() if path.suffix and one.suffix == path.suffix.lower()]
     return max(fitting, key=lambda one: one.catch_all).name if fitting else None

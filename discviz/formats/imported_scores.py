@@ -34,7 +34,7 @@ def read(entry: Mapping[str, Any], size: int) -> ScoreTable | None:
     if isinstance(scores, list):
         pairs, attach, labels, by_label = _sparse(scores, size, scale)
     else:
-        pairs, attach, labels, by_label = _dense(Fields(scores, '"scores"').left, size, scale)
+        pairs, attach, labels, by_label = _dense(Fields(scores, '"scores"').rest, size, scale)
     root = None
     if entry.get("root_scores") is not None:
         root = _numbers(entry["root_scores"], (size,), '"root_scores"', scale)
@@ -165,7 +165,7 @@ def _sparse(
         if entry.get("attach") is None:
             raise Fault(f'{own.place}"attach" is missing')
         attach.append(entry["attach"])
-        rows[pair] = Fields(entry.get("labels") or {}, f'scores[{index}]: "labels"').left
+        rows[pair] = Fields(entry.get("labels") or {}, f'scores[{index}]: "labels"').rest
     names = list(dict.fromkeys(name for row in rows.values() for name in row))
     check_count(len(names), "labels in its scores", MAX_LABELS)
     check_count(len(names) * len(rows), "label scores", MAX_VALUES)
@@ -189,7 +189,7 @@ def _dense(
     scored = attach > (0 if scale == "probability" else -np.inf)
     if isinstance(scores.get("labels"), np.ndarray):
         raise Fault('"labels" must be a dict of matrices, or sources by targets by labels')
-    matrices = Fields(scores.get("labels") or {}, 'scores "labels"').left
+    matrices = Fields(scores.get("labels") or {}, 'scores "labels"').rest
     check_count(len(matrices), "labels in its scores", MAX_LABELS)
     columns = [
         _numbers(matrix, (size, size), f"scores for {name}", scale)[scored]
@@ -221,15 +221,15 @@ def relabelled(table: ScoreTable, names: Mapping[str, str], commonest: str) -> S
     return replace(table, labels=labels, label_scores=scores.clip(0, 1), stated=stated)
 
 
-def write(table: ScoreTable | None, came_as: Json) -> Json:
+def write(table: ScoreTable | None, as_read: Json) -> Json:
     """The fields for a table: those it was read from, unless it has changed since."""
     if table is None:
-        return {key: value for key, value in came_as.items() if came_as.get("scores") is None}
+        return {key: value for key, value in as_read.items() if as_read.get("scores") is None}
     # Reading them fails if EDUs have been split or joined.
     with logged(Fault):
-        before = read(came_as, table.size)
+        before = read(as_read, table.size)
         if before and np.array_equal(before.matrix(), table.matrix()):
-            return came_as
+            return as_read
     rows = zip(
         table.sources.tolist(),
         table.targets.tolist(),

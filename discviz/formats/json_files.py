@@ -14,7 +14,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT_FIELDS, TURN, Dialogue
 from discviz.formats import chatgpt, flat_json, imported_scores, stac_json
 from discviz.formats.disk import Files
-from discviz.formats.fields import Fields, Json, as_text, written
+from discviz.formats.fields import Fields, Json, as_text, json_object
 from discviz.formats.format import Format
 from discviz.formats.glozz.write import has_source
 from discviz.formats.names import stable_ids, stac_game
@@ -26,9 +26,12 @@ from discviz.formats.spelling import Speller
 from discviz.structure.distribution import Distribution
 
 RECORD = "discviz"
-"""Every dialogue of a prediction has the record here: the file stays a list that can be cut."""
+"""The key of the record of how predictions were made.
+
+Every dialogue repeats the record, so that the file stays a plain list, of which any part is valid.
+"""
 HEADER = "header.json"
-"""In `Corpus.sources`: the fields that stood around the list of dialogues."""
+"""A key of `Corpus.sources`, for the fields that stood around the list of dialogues."""
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
@@ -69,7 +72,7 @@ def _entries(path: Path, text: str, reading: Reading) -> list[Any]:
             reading.sources[HEADER] = json.dumps(value).encode()
         else:
             entries += value if isinstance(value, list) else [value]
-    reading.count(path, len(entries), "dialogues", MAX_DIALOGUES)
+    reading.count_dialogues(path, len(entries))
     objects = [entry for entry in entries if isinstance(entry, dict)]
     lists = (entry.get(key) for entry in objects for key in ("edus", "cdus", "relations"))
     parts = sum(len(items) for items in lists if isinstance(items, list))
@@ -80,6 +83,7 @@ def _entries(path: Path, text: str, reading: Reading) -> list[Any]:
 
 
 def name_of(entry: Any) -> str:
+    """The id that a dialogue's object gives; empty if it has none."""
     value = entry.get("id", entry.get(stac_json.ID)) if isinstance(entry, dict) else None
     return as_text(value, "id") if type(value) in (str, int, float) else ""
 
@@ -100,15 +104,16 @@ def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
     text = files.text(path)
-    if _FIELD.search(text) and not _EDUS.search(text):
-        found = [*islice(values(text), MAX_LINES + 1)]
-        reading.count(path, len(found), "lines", MAX_LINES)
-        if not roles_in(reading.fields) and (trees := chatgpt.conversations_in(found)):
-            chatgpt.read(path, trees, reading, progress)
-        else:
-            read_records(files, path, reading, in_json(found), progress)
+    if _EDUS.search(text) or not _FIELD.search(text):
+        read_dialogues(path, text, reading, progress)
         return
-    read_dialogues(path, text, reading, progress)
+    # Objects without "edus" may be the messages of a chat.
+    found = list(islice(values(text), MAX_LINES + 1))
+    reading.count(path, len(found), "lines", MAX_LINES)
+    if not roles_in(files.fields) and (conversations := chatgpt.conversations_in(found)):
+        chatgpt.read(path, conversations, reading, progress)
+    else:
+        read_records(files, path, reading, in_json(found), progress)
 
 
 def read_dialogues(path: Path, text: str, reading: Reading, progress: Progress) -> None:
@@ -119,7 +124,7 @@ def read_dialogues(path: Path, text: str, reading: Reading, progress: Progress) 
     for index, id_ in enumerate(tracked(ids, progress)):
         with reading.part(path, f"dialogue {index + 1} (id {shown(names[index])})"):
             _read_dialogue(path, entries[index], id_, game, reading)
-        entries[index] = None
+        entries[index] = None  # Frees its memory.
     if bare := [d.id for d in reading.dialogues for one in d.relations if not one.label]:
         place = f"the first in dialogue {bare[0]}"
         reading.note(path, f'{counted(len(bare), "relation")} with no label in "type", {place}')
@@ -129,14 +134,15 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
     fields = Fields(entry)
     if isinstance(entry.get("edus"), list):
         check_size(len(entry["edus"]))
-    by_id = stac_json.claims(entry)
-    source_id = fields.text(stac_json.ID if by_id else flat_json.ID, required=False)
-    edus, cdus, relations = (
-        stac_json.read(fields) if by_id else flat_json.read(fields, id_, reading.predicted)
-    )
+    is_stac_form = stac_json.has_form(entry)
+    source_id = fields.text(stac_json.ID if is_stac_form else flat_json.ID, required=False)
+    if is_stac_form:
+        edus, cdus, relations = stac_json.read(fields)
+    else:
+        edus, cdus, relations = flat_json.read(fields, id_, reading.predicted)
     predicted = fields.by_model()
     if isinstance(entry.get(RECORD), dict):
-        reading.records.append(fields.left.pop(RECORD))
+        reading.records.append(fields.rest.pop(RECORD))
         predicted = True
     stated = entry.get("game") if isinstance(entry.get("game"), str) else ""
     game = as_text(stated, "game") or stac_game(source_id) or file_game or source_id or id_
@@ -153,7 +159,7 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
         extra=fields.extra(),
     )
     reading.add(path, dialogue.as_predicted() if predicted else dialogue)
-    if by_id:
+    if is_stac_form:
         reading.format = "stac-json"
         for place, missing in stac_json.dangling(dialogue):
             reading.note(path, f"dialogue {id_}, {place}: {missing} is not in this dialogue")
@@ -178,9 +184,9 @@ def _objects(corpus: Corpus, distribution: Distribution | None) -> Iterator[Json
         in_header = HEADER in corpus.sources and not distribution
         if not in_header and dialogue.game not in (stac_game(id_), id_, dialogue.id, ""):
             known["game"] = dialogue.game
-        data = written(known, dialogue.extra, dialogue.features)
-        came_as = {key: data.pop(key) for key in imported_scores.KEYS if key in data}
-        data |= imported_scores.write(dialogue.scores, came_as)
+        data = json_object(dialogue, known)
+        as_read = {key: data.pop(key) for key in imported_scores.KEYS if key in data}
+        data |= imported_scores.write(dialogue.scores, as_read)
         # The record marks all of a dialogue as a model's, so one that a person worked on has none.
         if corpus.record and dialogue == dialogue.as_predicted():
             data[RECORD] = dict(corpus.record)
@@ -193,16 +199,16 @@ def _dumps(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
 
 
-def flat(corpus: Corpus, distribution: Distribution) -> bytes:
+def _write_flat(corpus: Corpus, distribution: Distribution) -> bytes:
     return b"[\n%b\n]\n" % b",\n".join(map(_dumps, _objects(corpus, distribution)))
 
 
-def lines(corpus: Corpus, distribution: Distribution) -> bytes:
+def _write_lines(corpus: Corpus, distribution: Distribution) -> bytes:
     # Escaped, because some readers end a line at Unicode's separators too.
     return "".join(f"{json.dumps(data)}\n" for data in _objects(corpus, distribution)).encode()
 
 
-def with_cdus(corpus: Corpus, distribution: Distribution) -> bytes:
+def _write_with_cdus(corpus: Corpus, distribution: Distribution) -> bytes:
     header = json.loads(corpus.sources.get(HEADER, "null"))
     header = {"data_id": corpus.name} if header is None else header
     start = _dumps(header | {"dialogues": []}).removesuffix(b"]}")
@@ -217,7 +223,7 @@ JSON = Format(
     _recognises,
     _choose,
     catch_all=True,
-    write=flat,
+    write=_write_flat,
     holds=(
         "unlinked EDUs",
         "model marks",
@@ -230,15 +236,15 @@ JSON = Format(
     ),
     features=ACT_FIELDS,
 )
-# The one reader above takes these two as well.
+# These two need no reader of their own, since that of `JSON` reads them.
 JSON_LINES = Format(
-    "jsonl", "JSON Lines", (".jsonl",), write=lines, holds=JSON.holds, features=ACT_FIELDS
+    "jsonl", "JSON Lines", (".jsonl",), write=_write_lines, holds=JSON.holds, features=ACT_FIELDS
 )
 STAC_JSON = Format(
     "stac-json",
     "STAC JSON, with CDUs",
     (".json",),
-    write=with_cdus,
+    write=_write_with_cdus,
     holds=("cdus", *JSON.holds),
     features=(TURN, *ACT_FIELDS),
     particulars="the ids of units and relations, turn numbers and offsets",

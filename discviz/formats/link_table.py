@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from discviz.base.limits import MAX_DIALOGUES, MAX_EDUS
+from discviz.base.limits import MAX_EDUS
 from discviz.base.progress import Progress
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE, Dialogue, Edu, Relation, feature
@@ -14,7 +14,7 @@ from discviz.formats.fields import as_flag, as_index
 from discviz.formats.flat_json import flattened
 from discviz.formats.format import Format
 from discviz.formats.names import stac_game
-from discviz.formats.reading import Fault, Reading, is_event
+from discviz.formats.reading import Fault, Reading, numbered_edu
 from discviz.formats.spelling import Speller
 from discviz.formats.tables import SUFFIXES, choose_tables, csv_text, role_table, unguarded
 from discviz.structure.distribution import Distribution
@@ -37,10 +37,10 @@ def write(corpus: Corpus, distribution: Distribution) -> bytes:
     def rows() -> Iterator[tuple[object, ...]]:
         yield _COLUMNS
         for dialogue in corpus.dialogues:
-            for x, y, one, by_model in flattened(dialogue, distribution, corpus.inventory):
+            for x, y, one in flattened(dialogue, distribution, corpus.inventory):
                 source, target = dialogue.edus[x], dialogue.edus[y]
                 ends = source.speaker, source.text, target.speaker, target.text
-                marks = "yes" if by_model else "", feature(one.features, NOTE)
+                marks = "yes" if one.by_model else "", feature(one.features, NOTE)
                 yield dialogue.id, x, y, spell(one), *ends, *marks
 
     return csv_text(rows()).encode(errors="replace")
@@ -53,12 +53,10 @@ def _recognises(files: Files, path: Path) -> bool:
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    text = files.text(path)
-    reading.count_lines(path, text)
+    table = role_table(reading.counted_text(files, path), _ROLES)
     edus: defaultdict[str, dict[int, Edu]] = defaultdict(dict)
     relations: defaultdict[str, list[Relation]] = defaultdict(list)
     name = path.stem
-    table = role_table(text, _ROLES)
     for line, cells in table.rows():
         cell = defaultdict(str, {role: unguarded(cells[i]) for role, i in table.columns.items()})
         # Spreadsheets name a dialogue on its first row only.
@@ -68,8 +66,7 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
         ends = []
         for end in _ENDS:
             index = as_index(cell[end].strip(), f"line {line}: {end}", MAX_EDUS)
-            speaker, words = cell[f"{end}_speaker"].strip(), cell[f"{end}_text"]
-            edu = Edu(f"{name}:{index}", speaker, words, event=is_event(speaker, words))
+            edu = numbered_edu(name, index, cell[f"{end}_speaker"].strip(), cell[f"{end}_text"])
             ends.append(edus[name].setdefault(index, edu).id)
         relations[name].append(
             Relation(
@@ -81,11 +78,12 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
                 by_model=as_flag(cell["by_model"], f"line {line}: by_model"),
             )
         )
+    # Every position up to the highest becomes an EDU, so a few rows could fill the memory.
     if sum(max(known) for known in edus.values()) > MAX_EDUS + 100 * sum(map(len, edus.values())):
         raise Fault("source and target are too far apart to be the positions of EDUs")
-    reading.count(path, len(edus), "dialogues", MAX_DIALOGUES)
+    reading.count_dialogues(path, len(edus))
     for name, known in edus.items():
-        units = tuple(known.get(i) or Edu(f"{name}:{i}", "", "") for i in range(max(known) + 1))
+        units = tuple(known.get(i) or numbered_edu(name, i, "", "") for i in range(max(known) + 1))
         game = stac_game(name) or name
         reading.add(path, Dialogue(name, units, (), tuple(relations[name]), name, game, name))
     lacks = "the EDUs that no link touches" if edus else "any row"

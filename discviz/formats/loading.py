@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -20,7 +19,7 @@ from discviz.formats.disk import Files, files_at, is_readme
 from discviz.formats.format import READABLE
 from discviz.formats.glozz.markup import UNANNOTATED
 from discviz.formats.names import Namer
-from discviz.formats.options import DIALOGUES_BY, ENCODING, ChoiceNeeded, roles_in
+from discviz.formats.options import DIALOGUES_BY, ENCODING, roles_in
 from discviz.formats.parsers.shapes import shape_of
 from discviz.formats.reading import NO_DIALOGUES, Fault, Reading
 from discviz.formats.records.choice import RECORD_FORMATS
@@ -41,9 +40,8 @@ def load(
     fields: Mapping[str, str] | None = None,
 ) -> Corpus:
     """Read a file, a folder or a zip. What cannot be read is listed in `problems`."""
-    reading = Reading(predicted=predicted, fields=fields or {})
-    with files_at(path) as files:
-        corpus = _read_layer(path, files, reading, layer, progress)
+    with files_at(path, fields) as files:
+        corpus = _read_layer(path, files, Reading(predicted=predicted), layer, progress)
     return corpus if layer else replace(corpus, layer="")
 
 
@@ -55,9 +53,9 @@ def load_layers(
     fields: Mapping[str, str] | None = None,
 ) -> list[Corpus]:
     """Every layer, each under its name, starting with the one that `load` gives."""
-    start = partial(Reading, parsed={}, predicted=predicted, fields=fields or {})
-    with files_at(path) as files:
-        first = _read_layer(path, files, start(), None, progress)
+    reading = Reading(predicted=predicted)
+    with files_at(path, fields) as files:
+        first = _read_layer(path, files, reading, None, progress)
         others, unread = [], []
         for name in first.layers:
             if name in (first.layer, UNANNOTATED):
@@ -66,7 +64,7 @@ def load_layers(
                 others.append(replies_layer(first))
                 continue
             try:
-                others.append(_read_layer(path, files, start(), name, progress))
+                others.append(_read_layer(path, files, reading.fresh(), name, progress))
             except DiscvizError as error:
                 unread.append(Problem(str(path), f"its layer {name} is left out: {error}"))
     return [replace(first, problems=(*first.problems, *unread)), *others]
@@ -75,8 +73,7 @@ def load_layers(
 def _read_layer(
     path: Path, files: Files, reading: Reading, layer: str | None, progress: Progress
 ) -> Corpus:
-    files = replace(files, fields=reading.fields)
-    cutter = Cutter(rules_in(reading.fields.get(DIALOGUES_BY, "")))
+    cutter = Cutter(rules_in(files.fields.get(DIALOGUES_BY, "")))
     for format in READABLE.values():
         if format.read_folder and files.with_suffix(*format.suffixes):
             reading.format = format.name
@@ -89,18 +86,13 @@ def _read_layer(
                 break
     _note_unread(files, reading)
     if not reading.dialogues:
-        if not reading.problems:
-            raise DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
-        message = first_of(sorted(reading.problems, key=lambda one: not one.skipped))
-        if question := reading.parsed.get(ChoiceNeeded):
-            question.args = (message,)
-            raise question
-        raise DiscvizError(message)
-    for note in _unused_options(reading, cutter):
+        raise _failure(path, reading)
+    for note in _unused_options(files, reading, cutter):
         reading.note(path, note)
     if has_replies(reading.account):
         reading.layers += (REPLIES,)
-    corpus = assembled(files.root, reading)
+    corpus = replace(assembled(files.root, reading), fields=files.fields)
+    # A chat's reader takes no layer: its only one, the replies, is made afterwards.
     if not layer or corpus.layer or not corpus.account:
         return corpus
     if layer.lower() == REPLIES and REPLIES in corpus.layers:
@@ -111,10 +103,19 @@ def _read_layer(
     return corpus
 
 
-def _unused_options(reading: Reading, cutter: Cutter) -> Iterator[str]:
-    if roles_in(reading.fields) and reading.format not in RECORD_FORMATS:
+def _failure(path: Path, reading: Reading) -> DiscvizError:
+    """Why no dialogue was read. If the user could be asked how to read it, the type says so."""
+    if not reading.problems:
+        return DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
+    error = reading.parsed.choice_needed or DiscvizError()
+    error.args = (first_of(sorted(reading.problems, key=lambda one: not one.skipped)),)
+    return error
+
+
+def _unused_options(files: Files, reading: Reading, cutter: Cutter) -> Iterator[str]:
+    if roles_in(files.fields) and reading.format not in RECORD_FORMATS:
         yield f"the choice of fields has no effect on {reading.format}"
-    if ENCODING in reading.fields and reading.format == "glozz":
+    if ENCODING in files.fields and reading.format == "glozz":
         yield "the choice of an encoding has no effect on glozz"
     if reading.account and not any(dialogue.relations for dialogue in reading.dialogues):
         yield from cutter.notes()
@@ -140,16 +141,16 @@ def assembled(path: Path, reading: Reading) -> Corpus:
         sources=reading.sources,
         problems=tuple(reading.problems),
         record=record,
-        fields=reading.fields,
         account=dict(+reading.account),
     )
     return with_inventory(corpus, corpus.inventory)
 
 
 def _note_unread(files: Files, reading: Reading) -> None:
-    """Name the files that would open by themselves. A STAC game's own tables repeat its text."""
+    """Tell of the files that were passed over, but would open by themselves."""
     suffixes = [suffix for one in READABLE.values() if one.read for suffix in one.suffixes]
     tried = files.opened | {Path(problem.file) for problem in reading.problems}
+    # The tables in a STAC game's `segmented` and `unsegmented` only repeat its text.
     others = [
         path.relative_to(files.root).as_posix()
         for path in files.with_suffix(*suffixes, ".zip", ".discviz")
@@ -172,7 +173,10 @@ def _shared_record(path: Path, reading: Reading) -> dict[str, object]:
 
 
 def _corpus_files(files: Files, layer: str | None, reading: Reading) -> Iterator[list[Path]]:
-    """The files of each rank, but for copies in another format. A lone file is always tried."""
+    """The files of each rank, without copies of earlier ones in another format.
+
+    A lone file is tried whatever its suffix.
+    """
     taken: set[Path] = set()
     for _, formats in groupby(READABLE.values(), lambda one: one.rank):
         paths: list[Path] = []
@@ -205,16 +209,15 @@ def _read_files(
     for path in paths:
         with logged(OSError):
             whole.count(files.root, min(files.size(path), MAX_FILE_BYTES), "bytes", MAX_TEXT_BYTES)
-    within = progress if len(paths) == 1 else silent
+    # Progress counts the files if there are several, and otherwise the work within the one.
+    by_file, within = (progress, silent) if len(paths) > 1 else (silent, progress)
     parts = {}
-    for path in tracked(paths, progress if len(paths) > 1 else silent):
-        part = parts[path] = Reading(
-            parsed=whole.parsed, predicted=whole.predicted, fields=whole.fields
-        )
+    for path in tracked(paths, by_file):
+        part = parts[path] = whole.fresh()
         with part.part(path):
             _read_file(files, path, part, within)
     join_channels(parts)
-    for path in tracked(paths, progress if len(paths) > 1 else silent):
+    for path in tracked(paths, by_file):
         add_chats(path, parts[path], cutter, within)
     _ignore_metadata_files(parts)
     _drop_predictions(parts)
@@ -222,7 +225,7 @@ def _read_files(
 
 
 def _drop_predictions(parts: dict[Path, Reading]) -> None:
-    """Predictions that were saved beside the annotation would repeat its dialogues."""
+    """Leave out predictions that were saved beside the annotation, whose dialogues they repeat."""
     if any(part.dialogues and not _is_prediction(part) for part in parts.values()):
         for path in [path for path, part in parts.items() if _is_prediction(part)]:
             parts[path] = Reading()
@@ -230,7 +233,10 @@ def _drop_predictions(parts: dict[Path, Reading]) -> None:
 
 
 def _combine(root: Path, parts: Mapping[Path, Reading], whole: Reading) -> None:
-    """Among several files, documents and repeated ids get their file's name before their own."""
+    """Add the files' readings to the whole.
+
+    Where there are several files, documents and repeated ids get their file's name as a prefix.
+    """
     ids = Counter(dialogue.id for part in parts.values() for dialogue in part.dialogues)
     for path, part in parts.items():
         whole.problems += part.problems
@@ -268,11 +274,12 @@ def _read_file(files: Files, path: Path, reading: Reading, progress: Progress) -
             "the window, or use `discviz evaluate GOLD FILE` (in Python, `evaluate(gold, path)`)"
         )
     for one in READABLE.values():
-        if one.read and (one.recognises(files, path) if one.recognises else suffix in one.suffixes):
+        fits = one.recognises(files, path) if one.recognises else suffix in one.suffixes
+        if fits and one.read:
             reading.format = one.name
             one.read(files, path, reading, progress)
             if files.contradicts_utf8(path):
-                chosen = reading.fields[ENCODING]
+                chosen = files.fields[ENCODING]
                 reading.note(path, f"read as {chosen}, but it is UTF-8 too; check its letters")
             return
     advice = "; save it as CSV" if suffix in (".xlsx", ".xls", ".ods") else ""

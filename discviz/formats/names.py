@@ -43,10 +43,10 @@ class Namer:
 def stable_ids(
     names: Sequence[str], words: Callable[[int], Iterable[str]], whole: Callable[[int], str]
 ) -> list[str]:
-    """One id for each dialogue, whatever their order.
+    """A unique id for each dialogue, which does not depend on the order of the dialogues.
 
     A name that repeats gains a digest of the dialogue's `words`. Dialogues with the same words too
-    are numbered in the order of their `whole` content.
+    are numbered in the order of their `whole` content. Both functions take a position in `names`.
     """
     counts = Counter(names)
     ids = [

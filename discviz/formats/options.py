@@ -21,7 +21,7 @@ class ChoiceNeeded(DiscvizError):
 def with_options(
     roles: Mapping[str, str], encoding: str | None, dialogues_by: str | None
 ) -> dict[str, str]:
-    """A mistyped option is refused before any file is read."""
+    """The roles and options as one mapping. A mistyped option is refused here, before reading."""
     fields = dict(roles)
     if encoding:
         try:
@@ -45,5 +45,5 @@ def roles_in(fields: Mapping[str, str]) -> dict[str, str]:
 
 
 def revised(earlier: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
-    """What is not said again stays as it was. The roles are one choice, and change together."""
+    """The earlier choices, updated by the given ones. Giving any role replaces all the roles."""
     return {**(options_in(earlier) if roles_in(given) else earlier), **given}

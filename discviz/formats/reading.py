@@ -13,6 +13,7 @@ from discviz.base.errors import DiscvizError
 from discviz.base.limits import (
     MAX_CDU_DEPTH,
     MAX_CDUS,
+    MAX_DIALOGUES,
     MAX_EDUS,
     MAX_LINES,
     MAX_LINKS,
@@ -21,8 +22,9 @@ from discviz.base.limits import (
 )
 from discviz.base.words import shortened
 from discviz.discourse.corpus import Corpus, Problem
-from discviz.discourse.dialogue import Dialogue
+from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.labels import Inventory
+from discviz.formats.disk import Files
 from discviz.formats.messages import Chat
 from discviz.formats.options import ChoiceNeeded
 
@@ -45,6 +47,17 @@ class CorpusTooLarge(DiscvizError):
 
 
 @dataclass
+class _Shared:
+    """What the readings of all of a corpus's files and layers have in common."""
+
+    cache: dict[object, Any] = field(default_factory=dict)
+    totals: Counter[str] = field(default_factory=Counter)
+    """What has been counted against the limits."""
+    choice_needed: ChoiceNeeded | None = None
+    """The first failure that the user could mend by saying how to read a file."""
+
+
+@dataclass
 class Reading:
     """A corpus while it is being read. Labels are still spelled as in the files."""
 
@@ -59,24 +72,25 @@ class Reading:
     """The labels, if the files state them."""
     layer: str = ""
     """The name of the layer that was read, whether or not it was asked for."""
-    parsed: dict[object, Any] = field(default_factory=dict)
-    """The cache of `once`, shared by the readings of one corpus's layers."""
     predicted: bool = False
     """The files are said to be a parser's, whose links may name EDUs that do not exist."""
-    fields: Mapping[str, str] = field(default_factory=dict)
-    """How the user said that the files are to be read. See `options`."""
     chats: list[Chat] = field(default_factory=list)
-    """They become dialogues once all the files are read."""
+    """The chats found so far. They become dialogues once all the files are read."""
     account: Counter[str] = field(default_factory=Counter)
     """A reader of chats counts its records here, and those that it leaves out, by reason."""
     metadata_files: tuple[Path, str] | None = None
-    """For a known export: its folder, and what the names of its other files there are like."""
+    """For a chat program's export: its folder, and a pattern for its files that hold no chat."""
+    parsed: _Shared = field(default_factory=_Shared)
+
+    def fresh(self) -> "Reading":
+        """An empty reading, for another file or layer of the same corpus."""
+        return Reading(predicted=self.predicted, parsed=self.parsed)
 
     def once(self, key: object, work: Callable[[], T]) -> T:
-        """Do the work, unless it was done under this key for another layer."""
-        if key not in self.parsed:
-            self.parsed[key] = work()
-        return cast(T, self.parsed[key])
+        """Do the work, unless it was done under this key for another file or layer."""
+        if key not in self.parsed.cache:
+            self.parsed.cache[key] = work()
+        return cast(T, self.parsed.cache[key])
 
     def note(self, path: Path, message: str, skipped: bool = False) -> None:
         self.problems.append(Problem(str(path), " ".join(message.splitlines()), skipped))
@@ -89,21 +103,26 @@ class Reading:
         except CorpusTooLarge:
             raise
         except (Fault, DiscvizError, RecursionError) as error:
-            if isinstance(error, ChoiceNeeded):
-                self.parsed.setdefault(ChoiceNeeded, error)
+            if isinstance(error, ChoiceNeeded) and not self.parsed.choice_needed:
+                self.parsed.choice_needed = error
             cause = str(error).removeprefix(f"{path}: ")
             self.note(path, f"{place}: {cause}" if place else cause, skipped=True)
 
     def count(self, path: Path, number: int, what: str, limit: int) -> None:
         """Add to a total over all of the corpus's files, before doing the work that they need."""
-        totals = self.once(CorpusTooLarge, Counter[str])
-        totals[what] += number
-        if totals[what] > limit:
+        self.parsed.totals[what] += number
+        if self.parsed.totals[what] > limit:
             raise CorpusTooLarge(f"{path}: the corpus has more than the limit of {limit:,} {what}")
 
-    def count_lines(self, path: Path, text: str) -> None:
+    def count_dialogues(self, path: Path, number: int) -> None:
+        self.count(path, number, "dialogues", MAX_DIALOGUES)
+
+    def counted_text(self, files: Files, path: Path) -> str:
+        """A file's text, with its lines and cells counted against the limits."""
+        text = files.text(path)
         self.count(path, max(map(text.count, _LINE_ENDS)), "lines", MAX_LINES)
         check_count(text.count("\t"), "cells", MAX_VALUES)
+        return text
 
     def add(self, path: Path, dialogue: Dialogue) -> None:
         check_size(len(dialogue.edus))
@@ -125,8 +144,13 @@ def noted(corpus: Corpus, message: str) -> Corpus:
 
 
 def is_event(speaker: str, text: str) -> bool:
-    """Whether a corpus that marks no events shows this to be one."""
+    """Whether an EDU is a game event, for the corpora that do not mark their events."""
     return speaker in EVENT_SPEAKERS or (speaker == "Builder" and bool(_MOVES.fullmatch(text)))
+
+
+def numbered_edu(dialogue_id: str, index: int, speaker: str, text: str) -> Edu:
+    """An EDU of a file that gives no ids. Its id is made of its position."""
+    return Edu(f"{dialogue_id}:{index}", speaker, text, event=is_event(speaker, text))
 
 
 def check_count(count: int, what: str, limit: int) -> None:
@@ -158,7 +182,7 @@ def _cdu_sizes(dialogue: Dialogue) -> tuple[dict[str, int], str]:
             sizes[id_] = min(most, sum(sizes.get(member, 1) for member in cdus[id_].members))
         sorter.done(*level)
         depth, left = depth + 1, left - len(level)
-    # Those in or above a loop have no depth, so each counts as one more level.
+    # A CDU that is in a loop, or holds one, has no depth, so each counts as one more level.
     if depth + left > MAX_CDU_DEPTH:
         raise Fault(f"CDUs are nested more than the limit of {MAX_CDU_DEPTH} deep")
     return sizes, loop

@@ -20,7 +20,10 @@ def check_format(format: str, *others: str) -> None:
 
 
 def refusal(format: str, corpus: Corpus | None = None) -> str:
-    """Why the format cannot take the corpus, or with none any predictions; empty if it can."""
+    """Why the corpus cannot be written in the format; empty if it can.
+
+    Without a corpus, the question is whether predictions can be written in it.
+    """
     if "model marks" in FORMATS[format].holds:
         return ""
     reason = f"in {format}, a model's links would pass for a person's"
@@ -67,7 +70,11 @@ def save(
 def _write_together(
     corpus: Corpus, asked: Path, files: Mapping[Path, bytes], replace: bool
 ) -> None:
-    """Naming an existing file also replaces its partner. Other files need `replace`."""
+    """Write all of the files or none.
+
+    If the user `asked` for an existing file, its partner is replaced too. Otherwise that needs
+    `replace`.
+    """
     for path, content in files.items():
         refuse_overwriting_source(corpus, path, path.exists())
         if path.exists() and not (replace or asked.is_file()) and path.read_bytes() != content:

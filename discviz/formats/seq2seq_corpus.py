@@ -10,19 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from discviz.base.errors import DiscvizError
-from discviz.base.limits import MAX_DIALOGUES
 from discviz.base.progress import Progress, tracked
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Edu, Relation
 from discviz.formats import json_files
 from discviz.formats.disk import Files
-from discviz.formats.fields import Fields, as_index
+from discviz.formats.fields import Fields, as_index, joined_lists
 from discviz.formats.flat_json import flattened
 from discviz.formats.format import Format
 from discviz.formats.names import stable_ids, stac_game
 from discviz.formats.parsers.seq2seq import are_steps, grouped_steps, structure
-from discviz.formats.reading import Fault, Reading, is_event, shown
+from discviz.formats.reading import Fault, Reading, numbered_edu, shown
 from discviz.formats.spelling import Speller, is_stac_label
 from discviz.structure.distribution import Distribution
 
@@ -40,10 +39,8 @@ def _recognises(files: Files, path: Path) -> bool:
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    found = json_files.values(files.text(path))
-    entries = [one for value in found for one in (value if isinstance(value, list) else [value])]
-    entries = _whole_dialogues(entries)
-    reading.count(path, len(entries), "dialogues", MAX_DIALOGUES)
+    entries = _whole_dialogues(joined_lists(json_files.values(files.text(path))))
+    reading.count_dialogues(path, len(entries))
     names = [json_files.name_of(entry) or "dialogue" for entry in entries]
     ids = stable_ids(names, lambda i: [_field(entries[i], "dialogue")], lambda i: repr(entries[i]))
     for index, id_ in enumerate(tracked(ids, progress)):
@@ -110,7 +107,7 @@ def _edus(text: str, id_: str) -> tuple[Edu, ...]:
         words = (re.sub(r"\s\Z", "", rest[start:end]) if end >= 0 else rest[start:]).lstrip()
         head = _SPEAKER.match(words)
         speaker, words = (head[1], words[head.end() :]) if head else ("", words)
-        edus.append(Edu(f"{id_}:{len(edus)}", speaker, words, event=is_event(speaker, words)))
+        edus.append(numbered_edu(id_, len(edus), speaker, words))
         start = end + len(marker) if end >= 0 else end
     return tuple(edus)
 
@@ -140,7 +137,7 @@ def _text(dialogue: Dialogue) -> str:
 
 def _structure(dialogue: Dialogue, distribution: Distribution, spell: Speller) -> str:
     parents: list[list[str]] = [[] for _ in dialogue.edus]
-    for source, target, one, _ in flattened(dialogue, distribution, spell.inventory):
+    for source, target, one in flattened(dialogue, distribution, spell.inventory):
         # Seq2Seq-DDP spells STAC's labels with `_` alone, and takes a blank for a label's end.
         label = one.label.replace("-", "_") if is_stac_label(one.label) else spell(one)
         label = "_".join(label.split())

@@ -1,8 +1,8 @@
 """The spellings that a corpus gives its labels: one name on reading, its own on writing."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 from discviz.discourse.corpus import Corpus
@@ -12,7 +12,7 @@ from discviz.discourse.labels import Inventory, inventory_for, shipped_inventory
 from discviz.formats.imported_scores import relabelled
 
 _SPELLINGS = "spellings.json"
-"""In `Corpus.sources`: the labels that the files always spell in one other way."""
+"""A key of `Corpus.sources`, for the labels that the files always spell in one other way."""
 
 
 def spellings(dialogues: tuple[Dialogue, ...]) -> Counter[str]:
@@ -23,23 +23,32 @@ def spellings(dialogues: tuple[Dialogue, ...]) -> Counter[str]:
 
 
 def usual_inventory(dialogues: tuple[Dialogue, ...]) -> Inventory:
-    """The shipped inventory that their labels point to. Where they leave it open, the text does."""
+    """The shipped inventory that fits the labels. The text's genre decides between equals."""
     genre = GENRES.get(genre_of(dialogues), GENRES["stac"])
     return inventory_for(spellings(dialogues), genre.inventory)
 
 
-def respelled(
-    dialogue: Dialogue,
-    renamed: Callable[[Relation], Relation],
-    names: Mapping[str, str],
-    inventory: Inventory,
-) -> Dialogue:
-    """With its relations renamed, and the labels of its scores under these names."""
-    scores = dialogue.scores and relabelled(dialogue.scores, names, inventory.commonest)
-    relations = tuple(map(renamed, dialogue.relations))
-    if not scores and relations == dialogue.relations:
-        return dialogue
-    return replace(dialogue, relations=relations, scores=scores)
+def renamed_labels(
+    corpus: Corpus, names: Mapping[str, str], inventory: Inventory, *, keep_spellings: bool
+) -> Corpus:
+    """The corpus under this inventory. `names` gives the label for each spelling that it uses."""
+
+    def renamed(one: Relation) -> Relation:
+        spelling = one.spelling or one.label
+        name = names[spelling]
+        if name == one.label:
+            return one
+        is_kept = keep_spellings and spelling != name
+        return replace(one, label=name, spelling=spelling if is_kept else "")
+
+    dialogues = []
+    for dialogue in corpus.dialogues:
+        scores = dialogue.scores and relabelled(dialogue.scores, names, inventory.commonest)
+        relations = tuple(map(renamed, dialogue.relations))
+        if scores or relations != dialogue.relations:
+            dialogue = replace(dialogue, relations=relations, scores=scores)
+        dialogues.append(dialogue)
+    return replace(corpus, dialogues=tuple(dialogues), inventory=inventory)
 
 
 def with_inventory(corpus: Corpus, inventory: Inventory) -> Corpus:
@@ -47,36 +56,24 @@ def with_inventory(corpus: Corpus, inventory: Inventory) -> Corpus:
     counts = spellings(corpus.dialogues)
     unknown: dict[str, str] = {}
     names = {}
-    used = defaultdict(list)
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
         if spelling in inventory:
             names[spelling] = inventory[spelling].name
         else:
             names[spelling] = unknown.setdefault(spelling_key(spelling), spelling)
-        used[names[spelling]].append(spelling)
-
-    def renamed(one: Relation) -> Relation:
-        spelling = one.spelling or one.label
-        name = names[spelling]
-        if name == one.label:
-            return one
-        return replace(one, label=name, spelling="" if spelling == name else spelling)
-
-    usual = {name: first for name, (first, *others) in used.items() if first != name and not others}
-    sources = (
-        {_SPELLINGS: json.dumps(usual).encode(), **corpus.sources} if usual else corpus.sources
-    )
-    dialogues = tuple(respelled(d, renamed, names, inventory) for d in corpus.dialogues)
-    return replace(corpus, dialogues=dialogues, inventory=inventory, sources=sources)
+    ways = Counter(names.values())
+    if usual := {name: one for one, name in names.items() if one != name and ways[name] == 1}:
+        corpus = replace(corpus, sources={_SPELLINGS: json.dumps(usual).encode(), **corpus.sources})
+    return renamed_labels(corpus, names, inventory, keep_spellings=True)
 
 
 def is_stac_label(name: str) -> bool:
-    """Other programs have their own spelling of these, which include the two of Minecraft."""
+    """Whether a label is STAC's, or one of the two that Minecraft adds to those."""
     return name in shipped_inventory("minecraft").names
 
 
 class Speller:
-    """Spells a label as it came; a new link's, as the rest of the corpus does."""
+    """Spells a relation's label as its file did, and a new one as the rest of the corpus does."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.inventory = corpus.inventory

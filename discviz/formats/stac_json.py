@@ -1,19 +1,17 @@
 """One dialogue in STAC's own JSON: EDUs, CDUs and relations that name each other by id."""
 
 from pathlib import Path
-from typing import Any
 
 from discviz.base.errors import DiscvizError
-from discviz.discourse.dialogue import TURN, Cdu, Dialogue, Edu, Relation, attributes, feature
+from discviz.discourse.dialogue import TURN, Cdu, Dialogue, Edu, Relation, feature
 from discviz.formats.fields import (
     Fields,
     Json,
     as_text,
     edu_fields,
-    link_fields,
-    raw,
+    json_object,
+    original_value,
     read_edu,
-    written,
 )
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
@@ -24,7 +22,10 @@ _RELEASES = {"stac_linguistic_only": "linguistic", "stac_situated": "situated"}
 
 
 def one_release(paths: list[Path], layer: str | None, reading: Reading) -> list[Path]:
-    """The official zip has the same chats without and with game events. Each is a layer."""
+    """The files to read for a layer.
+
+    The official zip has the same chats without and with game events. Each release is a layer.
+    """
     releases = {path: _RELEASES[path.stem] for path in paths if path.stem in _RELEASES}
     if len(set(releases.values())) < len(_RELEASES):
         return paths
@@ -40,16 +41,15 @@ def one_release(paths: list[Path], layer: str | None, reading: Reading) -> list[
     return [path for path in paths if releases.get(path, reading.layer) == reading.layer]
 
 
-def claims(entry: Any) -> bool:
-    """Whether a dialogue is in this form, not the flat one."""
+def has_form(entry: Json) -> bool:
+    """Whether a dialogue is in STAC's form, and not the flat one."""
 
     def first_has(key: str, field: str) -> bool:
         items = entry.get(key)
-        return isinstance(items, list) and any(
-            isinstance(i, dict) and field in i for i in items[:1]
-        )
+        first = items[0] if isinstance(items, list) and items else None
+        return isinstance(first, dict) and field in first
 
-    if not isinstance(entry, dict) or first_has("relations", "x"):
+    if first_has("relations", "x"):
         return False
     return first_has("edus", "seg_id") or (ID in entry and entry.get("edus") == [])
 
@@ -59,7 +59,7 @@ def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
     for index, entry in enumerate(fields.items("edus")):
         own = Fields(entry, f"EDU {index}")
         turn = own.text("turn_id", required=False)
-        own.remember("span_end", own.left.pop("span_end", None))
+        own.remember("span_end", own.rest.pop("span_end", None))
         edus.append(read_edu(own, own.text("seg_id"), ((TURN, turn),) if turn else ()))
     for index, entry in enumerate(fields.items("cdus", required=False)):
         own = Fields(entry, f"CDU {index}")
@@ -83,7 +83,7 @@ def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
 
 
 def dangling(dialogue: Dialogue) -> list[tuple[str, str]]:
-    """Each id that names nothing in the dialogue, after the place that uses it."""
+    """Each id that names nothing in the dialogue, as (the place that uses it, the id)."""
     known = dialogue.part_ids
     uses = [(f"CDU {cdu.id}", id_) for cdu in dialogue.cdus for id_ in cdu.members]
     uses += [(f"relation {r.id}", id_) for r in dialogue.relations for id_ in (r.source, r.target)]
@@ -96,16 +96,14 @@ def write(dialogue: Dialogue, spell: Speller) -> Json:
     for edu, turn in zip(dialogue.edus, dialogue.turns, strict=True):
         offset += len(edu.text) + 1
         known = {"seg_id": edu.id, **edu_fields(edu)}
-        came_so = raw(edu.extra, "span_end", False) is not False
-        known["turn_id"] = feature(edu.context, TURN) or ("" if came_so else turn + 1)
-        end = raw(edu.extra, "span_end", edu.spans[-1][1] if edu.spans else offset)
-        edus.append(
-            written(known | ({} if end is None else {"span_end": end}), edu.extra, edu.features)
-        )
-    cdus = [
-        written({"cdu_id": c.id, "members": c.members}, c.extra, c.features, by_model=c.by_model)
-        for c in dialogue.cdus
-    ]
+        # `read` remembers a `span_end` for every EDU. Those it read get no made-up turn or end.
+        was_read = original_value(edu.extra, "span_end", False) is not False
+        known["turn_id"] = feature(edu.context, TURN) or ("" if was_read else turn + 1)
+        end = original_value(edu.extra, "span_end", edu.spans[-1][1] if edu.spans else offset)
+        if end is not None:
+            known["span_end"] = end
+        edus.append(json_object(edu, known))
+    cdus = [json_object(cdu, {"cdu_id": cdu.id, "members": cdu.members}) for cdu in dialogue.cdus]
     # An id that was a number is a number wherever it is used.
     names = {edu.id: data["seg_id"] for edu, data in zip(dialogue.edus, edus, strict=True)}
     names |= {cdu.id: data["cdu_id"] for cdu, data in zip(dialogue.cdus, cdus, strict=True)}
@@ -114,11 +112,10 @@ def write(dialogue: Dialogue, spell: Speller) -> Json:
     relations = []
     for one in dialogue.relations:
         known = {
-            "rel_id": raw(one.extra, "rel_id", one.id),
+            "rel_id": original_value(one.extra, "rel_id", one.id),
             "source": names.get(one.source, one.source),
             "target": names.get(one.target, one.target),
             "type": spell(one),
-            **link_fields(one),
         }
-        relations.append(written(known, one.extra, one.features, **attributes(one)))
+        relations.append(json_object(one, known))
     return {"edus": edus, "cdus": cdus, "relations": relations}

@@ -27,10 +27,8 @@ def _recognises(files: Files, path: Path) -> bool:
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    text = files.text(path)
-    reading.count_lines(path, text)
-    roles = roles_to_find(roles_in(reading.fields))
-    read_records(files, path, reading, in_table(text, roles), progress)
+    found = in_table(reading.counted_text(files, path), roles_to_find(roles_in(files.fields)))
+    read_records(files, path, reading, found, progress)
 
 
 TURNS = Format(

@@ -30,11 +30,11 @@ LabelOrder = Sequence[str | None] | None
 _FORM = 'links, or {"attach": matrix, "labels": {name: matrix}}'
 _MATRIX_KEYS = ("attach", "labels")
 _LINK_KEYS = {"source", "label", "type", "relation"}
-"""Those that a scored pair never has."""
+"""The keys that tell a link from a scored pair, which has `x` and `y` too."""
 
 
 def corpus_of(entries: Iterable[Any], name: str, predicted: bool = False) -> Corpus:
-    """From dialogues, or from dicts as JSON files have them."""
+    """A corpus of `Dialogue`s, or of dicts as JSON files have them."""
     entries, path, reading = list(entries), Path(name), Reading(predicted=predicted)
     if entries and all(isinstance(entry, Dialogue) for entry in entries):
         reading.dialogues += entries
@@ -49,12 +49,12 @@ def corpus_of(entries: Iterable[Any], name: str, predicted: bool = False) -> Cor
 def predictions_of(
     answers: Iterable[Any] | Mapping[str, Any], gold: Corpus, name: str, order: LabelOrder = None
 ) -> Corpus:
-    """From whole dialogues, or from answers by id or in the gold's order."""
+    """A corpus of whole predicted dialogues, or of answers by id or in the gold's order."""
     ids = list(answers) if isinstance(answers, Mapping) else []
     given = list(answers.values() if isinstance(answers, Mapping) else answers)
     if given and all(isinstance(each, Dialogue) for each in given):
         return corpus_of(given, name)
-    entries = [entry_of(answer, order) for answer in given]
+    entries = [_entry_of(answer, order) for answer in given]
     for id_, entry in zip(ids, entries, strict=False):
         entry["id"] = str(id_)
     if any("edus" in entry for entry in entries):
@@ -63,7 +63,7 @@ def predictions_of(
     return replace(corpus, name=name, path=None)
 
 
-def entry_of(answer: object, order: LabelOrder = None) -> Json:
+def _entry_of(answer: object, order: LabelOrder = None) -> Json:
     """The object that a file would have for this answer."""
     if isinstance(answer, Result):
         answer = answer.links
@@ -74,7 +74,8 @@ def entry_of(answer: object, order: LabelOrder = None) -> Json:
         entry = dict(answer) if isinstance(answer, Mapping) else {"scores": answer}
     if "attach" in entry:
         entry["scores"] = {key: entry.pop(key, None) for key in _MATRIX_KEYS}
-    if "links" in entry:  # Relations beside them would be gold's, in a copy of its dict.
+    # A script may have added "links" to a copy of the gold's dict, which has gold's "relations".
+    if "links" in entry:
         entry["relations"] = entry.pop("links")
     if "relations" in entry:
         links = entry["relations"]
@@ -85,17 +86,19 @@ def entry_of(answer: object, order: LabelOrder = None) -> Json:
 
 
 def table_of(answer: object, size: int, order: LabelOrder = None) -> ScoreTable:
-    """An answer for a dialogue of `size` EDUs. Links become a table that states them."""
-    entry = entry_of(answer, order)
+    """The scores in an answer about `size` EDUs. Links become scores that are certain."""
+    entry = _entry_of(answer, order)
     known = (*imported_scores.KEYS, "relations", "id", "edus")
     stray = [key for key in entry if key not in known]
     if stray and isinstance(answer, Mapping) and "attach" in answer:
         raise DiscvizError(f"the key {stray[0]!r} is unknown; expected {_FORM}")
     if "relations" in entry and "scores" not in entry:
-        return _stating(entry, size)
+        return _table_of_links(entry, size)
     if not isinstance(entry.get("scores"), ScoreTable | np.ndarray | dict | list):
-        found = 'a dict without "attach"' if isinstance(answer, Mapping) else type(answer).__name__
-        raise DiscvizError(f"expected {_FORM}, not {'None' if answer is None else found}")
+        found = "None" if answer is None else type(answer).__name__
+        if isinstance(answer, Mapping):
+            found = 'a dict without "attach"'
+        raise DiscvizError(f"expected {_FORM}, not {found}")
     try:
         table = imported_scores.read(entry, size)
     except Fault as error:
@@ -104,7 +107,7 @@ def table_of(answer: object, size: int, order: LabelOrder = None) -> ScoreTable:
     return table
 
 
-def _stating(entry: Json, size: int) -> ScoreTable:
+def _table_of_links(entry: Json, size: int) -> ScoreTable:
     output = output_of(entry)
     if output.fault:
         raise DiscvizError(output.fault)
@@ -120,12 +123,10 @@ def _stating(entry: Json, size: int) -> ScoreTable:
 
 
 def _are_links(answer: object) -> bool:
-    """Tuples, dicts or lists that end in a label's name, as against scores or a matrix's rows."""
-    if not isinstance(answer, list | tuple | set | Mapping):
-        return False
+    """Whether an answer lists links, and not scored pairs or the rows of a matrix."""
     if isinstance(answer, Mapping):  # As `distribute` gives them.
         return all(isinstance(key, Link) for key in answer)
-    return all(
+    return isinstance(answer, list | tuple | set) and all(
         isinstance(each, tuple)
         or (isinstance(each, Mapping) and "attach" not in each and not _LINK_KEYS.isdisjoint(each))
         or (isinstance(each, list) and len(each) == 3 and isinstance(each[2], str))

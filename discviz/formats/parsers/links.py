@@ -43,14 +43,14 @@ def output_of(entry: Any) -> Output:
     output = Output(json_files.name_of(entry))
     try:
         fields = Fields({"relations": entry} if isinstance(entry, list) else entry)
-        listed = fields.items("relations", required="scores" not in fields.left)
+        listed = fields.items("relations", required="scores" not in fields.rest)
         for index, each in enumerate(listed):
             link = _link(each, f"relation {index}")
             if link.source != ROOT:
                 output.links.append(link)
             if isinstance(each, dict) and (said := _reasons(each)):
                 output.reasons[link] = json.dumps(said)
-        output.fields = fields.left
+        output.fields = fields.rest
     except Fault as error:
         return Output(output.id, fault=str(error))
     return output

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from discviz.base.errors import DiscvizError, logged
-from discviz.base.limits import MAX_DIALOGUES
 from discviz.base.progress import Progress, tracked
 from discviz.base.words import counted
 from discviz.discourse.dialogue import ACT, ADDRESSEE, TURN, Features, Relation
@@ -46,7 +45,7 @@ class _Group(NamedTuple):
 def read_records(
     files: Files, path: Path, reading: Reading, found: Iterable[RecordSet], progress: Progress
 ) -> None:
-    choice = roles_in(reading.fields)
+    choice = roles_in(files.fields)
     cut = as_flag(choice.get(CUT), f"in the choice of fields, {CUT}")
     counts, stems = Counter[str](), Namer()
     chats: list[Chat] = []
@@ -61,7 +60,7 @@ def read_records(
             reading.metadata_files = path.parent.parent if day else path.parent, preset.beside
         stem = stems(path.parent.name if day else _stem(path, preset))
         groups = reader.groups(stem, day, progress)
-        reading.count(path, len(groups), "dialogues", MAX_DIALOGUES)
+        reading.count_dialogues(path, len(groups))
         chats += reader.chats(groups, path.parent if day else None)
         for note in reader.notes(groups, advise=not choice):
             reading.note(path, note)
