@@ -36,7 +36,7 @@ class _Line(NamedTuple):
     opens_cue: bool
 
 
-def _lines(cue: str, has_voices: bool, openings: Counter[str]) -> Iterator[_Line]:
+def _lines(cue: str, has_voices: bool, name_counts: Counter[str]) -> Iterator[_Line]:
     for number, line in enumerate(filter(str.strip, _VOICE.sub("\n\\g<0>", cue).splitlines())):
         text = " ".join(without_codes(html.unescape(_TAG.sub("", line))).split())
         speaker = None
@@ -46,7 +46,7 @@ def _lines(cue: str, has_voices: bool, openings: Counter[str]) -> Iterator[_Line
             if change := _CHANGE.match(text):
                 speaker, text = "", text[change.end() :]
             name = _NAME.match(text)
-            if name and _is_name(name[1], bool(change) or not number, openings[name[1]]):
+            if name and _is_name(name[1], bool(change) or not number, name_counts[name[1]]):
                 speaker, text = name[1].strip(), text[name.end() :]
         yield _Line(speaker, text, not number)
 
@@ -60,7 +60,7 @@ def _is_name(words: str, starts: bool, uses: int) -> bool:
     return sum(word.islower() for word in words.partition("(")[0].split()) < 3
 
 
-def _repeated(
+def _repeated_lines(
     cues: Sequence[Sequence[_Line]], times: Sequence[tuple[str, str]], is_timed: bool
 ) -> list[int]:
     """How many lines of each cue only repeat the cue before; all 0 unless the captions roll.
@@ -78,13 +78,16 @@ def _repeated(
 
 
 def _messages(lines: Sequence[tuple[Any, _Line]], names_all: bool) -> list[ChatMessage]:
-    """Join each run of lines by one speaker, up to a pause."""
+    """Join each run of lines by one speaker, up to a pause.
+
+    With `names_all`, a cue that names nobody has no speaker. Otherwise the last speaker goes on.
+    """
     runs: list[tuple[str, str, list[str]]] = []
     end = 0
     for cue, line in lines:
         last = runs[-1][0] if runs else ""
-        unknown = "" if names_all and line.opens_cue else last
-        speaker = unknown if line.speaker is None else line.speaker
+        default = "" if names_all and line.opens_cue else last
+        speaker = default if line.speaker is None else line.speaker
         if not runs or speaker != last or line.speaker == "" or cue.start_in_seconds > end + _PAUSE:
             runs.append((speaker, cue.start, []))
         runs[-1][2].append(line.text)
@@ -104,9 +107,9 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise Fault(f"not valid captions: {error}") from error
     has_voices = bool(_VOICE.search(text))
-    openings = Counter(name[1] for cue in cues if (name := _NAME.match(cue.text)))
-    found = [[*_lines(cue.raw_text, has_voices, openings)] for cue in cues]
-    repeats = _repeated(found, [(cue.start, cue.end) for cue in cues], "><c>" in text)
+    name_counts = Counter(name[1] for cue in cues if (name := _NAME.match(cue.text)))
+    found = [[*_lines(cue.raw_text, has_voices, name_counts)] for cue in cues]
+    repeats = _repeated_lines(found, [(cue.start, cue.end) for cue in cues], "><c>" in text)
     lines = [
         (cue, line)
         for cue, own, count in zip(cues, found, repeats, strict=True)

@@ -32,8 +32,8 @@ _NOT_READ = {
     "a CHAT transcript (TalkBank)": re.compile(r"\s*@(?:UTF8|Begin)\s"),
 }
 # The Ubuntu IRC corpus of Kummerfeld et al. has each log in three forms, and its replies beside it.
-_LOG_FORM = re.compile(r"(.*)\.(raw|ascii|tok|annotation)\.txt")
-_LINK = re.compile(r"([0-9]{1,9})\s+([0-9]{1,9})\s+-")
+_UBUNTU_FILE = re.compile(r"(.*)\.(raw|ascii|tok|annotation)\.txt")
+_UBUNTU_REPLY = re.compile(r"([0-9]{1,9})\s+([0-9]{1,9})\s+-")
 
 
 def chats_in(
@@ -43,7 +43,7 @@ def chats_in(
     split_at_dashes: bool = False,
     replies: dict[int, list[int]] | None = None,
 ) -> tuple[list[Chat], list[str]]:
-    """The chats and some warnings. `account` gains the lines, and those that are left out.
+    """The chats in a text, and warnings. `account` counts its lines, and those left out.
 
     With `split_at_dashes`, a line of dashes starts the next chat. `replies` gives the parents of
     each line, all by their numbers from 0.
@@ -74,7 +74,9 @@ def chats_in(
     lines = [clean[number].strip() for number in numbers]
     heads, doubtful = heads_of(lines, [raw[number] for number in numbers])
     if replies is not None:
-        heads = [_with_reply(*pair, replies) for pair in zip(heads, numbers, strict=True)]
+        for index, (head, number) in enumerate(zip(heads, numbers, strict=True)):
+            parents = ID_SEPARATOR.join(map(str, replies.get(number, ())))
+            heads[index] = head and head._replace(id=str(number), reply_to=parents)
     chats = _split(name, lines, heads, breaks, account)
     if not doubtful:
         return chats, []
@@ -85,7 +87,7 @@ def chats_in(
 
 
 def _without_dashes(numbers: Sequence[int], lines: Sequence[str]) -> tuple[list[int], set[int]]:
-    """The numbers of the other lines, and the positions among those where dashes stood."""
+    """The `numbers` without those of lines of dashes, and the positions where dashes stood."""
     kept: list[int] = []
     breaks = set()
     for number in numbers:
@@ -94,13 +96,6 @@ def _without_dashes(numbers: Sequence[int], lines: Sequence[str]) -> tuple[list[
         else:
             kept.append(number)
     return kept, breaks - {len(kept)}
-
-
-def _with_reply(
-    head: ChatMessage | None, number: int, replies: dict[int, list[int]]
-) -> ChatMessage | None:
-    parents = ID_SEPARATOR.join(map(str, replies.get(number, ())))
-    return head and head._replace(id=str(number), reply_to=parents)
 
 
 def _split(
@@ -132,14 +127,13 @@ def _chat(name: str, lines: Sequence[str], heads: Heads, account: Counter[str]) 
 
 
 def parse_chat(text: str, name: str) -> Dialogue:
-    """A line with no speaker continues the turn. Text with no speakers at all is a monologue."""
+    """Read pasted text as one dialogue. Text with no speakers at all is a monologue."""
     reading = Reading()
     try:
-        reading.chats += (
-            chat._replace(place="") for chat in chats_in(text, name, reading.account)[0]
-        )
+        chats, _ = chats_in(text, name, reading.account)
     except Fault as error:
         raise DiscvizError(f"{name}: {error}") from error
+    reading.chats += (chat._replace(place="") for chat in chats)
     add_chats(Path(), reading, Cutter([]), silent)
     if len(reading.dialogues) == 1:
         return reading.dialogues[0]
@@ -155,18 +149,22 @@ def _recognises(files: Files, path: Path) -> bool:
 
 def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
     paths = [path for path in files.with_suffix(*SUFFIXES, ".cha") if not is_readme(path)]
+    # Of an Ubuntu log's forms only one is read: the raw one, if it is there.
     logs = defaultdict(list)
     for path in paths:
-        if found := _LOG_FORM.fullmatch(path.name):
+        if found := _UBUNTU_FILE.fullmatch(path.name):
             logs[path.parent, found[1]].append((found[2] != "raw", found[2] == "annotation", path))
     repeats = {path for forms in logs.values() for *_, path in sorted(forms)[1:]}
     files.opened.update(repeats)
     return [path for path in paths if path not in repeats]
 
 
-def _replies_beside(files: Files, path: Path, lines: int) -> dict[int, list[int]] | None:
-    """Each line of that file has two numbers of lines, from 0. Twice the same starts a thread."""
-    if not (found := _LOG_FORM.fullmatch(path.name)):
+def _ubuntu_replies(files: Files, path: Path, lines: int) -> dict[int, list[int]] | None:
+    """The parents of each line of an Ubuntu log, if its annotation file lies beside it.
+
+    Each line of that file has two line numbers, from 0. The same number twice starts a thread.
+    """
+    if not (found := _UBUNTU_FILE.fullmatch(path.name)):
         return None
     if found[2] == "annotation":
         raise Fault(f"holds only the replies of a log; open {found[1]}.raw.txt")
@@ -175,7 +173,7 @@ def _replies_beside(files: Files, path: Path, lines: int) -> dict[int, list[int]
         return None
     parents = defaultdict[int, set[int]](set)
     for number, line in enumerate(files.text(beside).splitlines(), 1):
-        if link := _LINK.fullmatch(line.strip()):
+        if link := _UBUNTU_REPLY.fullmatch(line.strip()):
             parent, reply = sorted(map(int, link.groups()))
             parents[reply].update({parent} - {reply})
         if line.strip() and not (link and reply < lines):
@@ -190,18 +188,16 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
             raise Fault(f"is {kind}, which is not read; save it as lines such as `speaker: text`")
     if len(_DASHES.findall(text)) > MAX_DIALOGUES:
         reading.count_dialogues(path, MAX_DIALOGUES + 1)  # Refuses it before the work of parsing.
-    replies = _replies_beside(files, path, max(map(text.count, "\r\n")) + 1)
+    replies = _ubuntu_replies(files, path, max(map(text.count, "\r\n")) + 1)
     if replies is not None and "\n" in text:
         text = text.replace("\r", " ")
     # An iPhone gives every chat this name, and the zip the chat's own.
     stem = path.parent.name.removesuffix(".zip") if path.stem == "_chat" else path.stem
     counts = Counter[str]()
     chats, warnings = chats_in(text, stem, counts, True, replies)
-    messages = [message for chat in chats for message in chat.messages]
-    if not any(one.time and one.speaker for one in messages) and (
-        sum(bool(one.speaker) for one in messages) * 3
-        < max(counts[RECORDS] - counts["lines of dashes"], 1)
-    ):
+    spoken = [message for chat in chats for message in chat.messages if message.speaker]
+    lines = max(counts[RECORDS] - counts["lines of dashes"], 1)
+    if not any(message.time for message in spoken) and 3 * len(spoken) < lines:
         table = "for a table, name its columns as in --fields speaker=1,text=2"
         advice = f"not a chat: expected lines such as `speaker: text`; {table}"
         if chats and re.match(r".*[|;\t]", text):

@@ -23,7 +23,7 @@ from discviz.formats.replies import (
     parents_of,
 )
 
-_BETWEEN_REPORTS = 5_000
+_MESSAGES_PER_REPORT = 5_000
 
 
 class CutNeeded(ChoiceNeeded):
@@ -31,7 +31,7 @@ class CutNeeded(ChoiceNeeded):
 
 
 def join_channels(parts: Mapping[Path, Reading]) -> None:
-    """A channel's later days go to the reading of its first, since a thread may span them."""
+    """Join the days of each channel in the reading of its first day, since threads span days."""
     firsts: dict[Path, tuple[Reading, Chat]] = {}
     for part in parts.values():
         for chat in [chat for chat in part.chats if chat.channel]:
@@ -54,9 +54,10 @@ def add_chats(path: Path, reading: Reading, cutter: Cutter, progress: Progress) 
             try:
                 _add_chat(path, reading, chat, cutter, progress)
             except (Fault, CutNeeded):
-                placed = before - account.unaccounted(counts)
+                # The chat's earlier dialogues may have been added, and counted.
+                accounted = before - account.unaccounted(counts)
                 records = sum(message.records for message in chat.messages)
-                counts["in a dialogue that could not be read"] += records - placed
+                counts["in a dialogue that could not be read"] += records - accounted
                 raise
     if reading.chats and not reading.dialogues and not reading.problems:
         reading.note(path, "there is no text", skipped=True)
@@ -66,6 +67,7 @@ def add_chats(path: Path, reading: Reading, cutter: Cutter, progress: Progress) 
 
 
 def _add_chat(path: Path, reading: Reading, chat: Chat, cutter: Cutter, progress: Progress) -> None:
+    # A chat that nothing will cut is refused before the work of finding its EDUs.
     if not (cutter.rules or chat.channel or any(message.time for message in chat.messages)):
         _check_size(chat, sum(bool(message.text) for message in chat.messages))
     if not (turns := _turns(chat, reading.account, progress)):
@@ -93,7 +95,7 @@ def _turns(chat: Chat, counts: Counter[str], progress: Progress) -> list[Turn]:
     speakers = {name.lower(): name for name in sorted(names) if name}
     turns = []
     for number, message in enumerate(chat.messages):
-        if number % _BETWEEN_REPORTS == _BETWEEN_REPORTS - 1:
+        if number % _MESSAGES_PER_REPORT == _MESSAGES_PER_REPORT - 1:
             progress(number, len(chat.messages))
         text, called = message.text, list[str]()
         if message.notice:
@@ -141,13 +143,14 @@ def _count_replies(turns: list[Turn], parts: dict[str, list[Turn]], counts: Coun
 
 def _context(turn: Turn, number: int) -> Features:
     one = turn.message
-    stated = ((TURN, str(number)), (TIMESTAMP, one.stamp)) if one.context is None else one.context
+    context = ((TURN, str(number)), (TIMESTAMP, one.stamp)) if one.context is None else one.context
     if one.id or one.reply_to or one.forwarded_from:
         recorded = (MESSAGE_ID, one.id), (REPLY_TO, one.reply_to), (FORWARDED, one.forwarded_from)
-        stated = tuple(sorted((*stated, *recorded), key=lambda pair: pair[0] in ACT_FIELDS))
-    if turn.addressee and not dict(stated).get(ADDRESSEE):
-        stated += ((ADDRESSEE, turn.addressee),)
-    return tuple([pair for pair in stated if pair[1]])
+        # The act's fields must come last; see `act_of`.
+        context = tuple(sorted((*context, *recorded), key=lambda pair: pair[0] in ACT_FIELDS))
+    if turn.addressee and not dict(context).get(ADDRESSEE):
+        context += ((ADDRESSEE, turn.addressee),)
+    return tuple([pair for pair in context if pair[1]])
 
 
 def _dialogue(name: str, turns: list[Turn], chat: Chat, is_first: bool) -> Dialogue:

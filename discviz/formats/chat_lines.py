@@ -62,7 +62,7 @@ _IRC_NOTICE = re.compile(
     r"|(?:Joins|Parts|Quits):|Now talking|Topic (?:is|for|set)|Set by|Disconnected"
 )
 _NOT_NAMES = (None, *(f"Session {word}" for word in ("Start", "Ident", "Time", "Close")))
-"""mIRC writes these before a colon."""
+"""What `_NAMED` may give that is no speaker's name. mIRC writes these words before a colon."""
 _IRSSI_DAY = re.compile(r"--- (?:Log opened|Day changed) ")
 # Pidgin does not mark its notices, and some have a colon.
 _PIDGIN_NOTICE = re.compile(
@@ -90,29 +90,28 @@ def is_export(first_line: str) -> bool:
 class _Line(NamedTuple):
     text: str
     raw: str
-    """With its invisible marks."""
+    """The text with its invisible marks."""
     stamp: str
     rest: str
     """What follows the stamp."""
     date: re.Match[str] | None
-    """In the stamp."""
+    """The date in the stamp."""
     named: re.Match[str] | None
     """The name that starts a line without a stamp."""
 
 
 def heads_of(texts: Sequence[str], raw: Sequence[str]) -> tuple[Heads, list[int]]:
-    """Also the positions of lines that look like a head, but are read as part of the message above.
+    """Each line's head, and the positions of the lines that look like a head but have none.
 
-    `raw` has the same lines with their invisible marks.
+    `raw` has the same lines as `texts`, with their invisible marks.
     """
     lines = list(map(_line, texts, raw))
     form = _form_of(lines)
     if form == "irc":
         return _irc(lines), []
     if form == "name above":
-        return [
-            m and ChatMessage(m[1].strip(), "", m[2] or m[3]) for m in map(_name_above, lines)
-        ], []
+        found = map(_name_above, lines)
+        return [m and ChatMessage(m[1].strip(), "", m[2] or m[3]) for m in found], []
     heads = _log(lines) if form == "log" else _plain(lines)
     is_dated = any(line.date for line in lines)
 
@@ -133,7 +132,7 @@ def _line(text: str, raw: str) -> _Line:
 
 
 def _form_of(lines: Sequence[_Line]) -> Literal["log", "name above", "irc", "plain"]:
-    """Each line with a head votes for a form.
+    """The form that most of the lines with a head have.
 
     A `log` has `stamp name: text`, `irc` has `<nick> text`, and `plain` has `name: text`. The
     fourth form has `name stamp` on a line of its own, above the message.
@@ -171,7 +170,7 @@ def _notice(text: str, time: str) -> ChatMessage:
 
 
 def _irc(lines: Sequence[_Line]) -> Heads:
-    """No message has a second line, so whatever has no nick is an action or a notice."""
+    """In IRC no message has a second line, so whatever has no nick is an action or a notice."""
     said = [_NICK.match(line.rest) for line in lines]
     nicks = {match[1] or match[2] for match in said if match}
     heads: Heads = []
@@ -192,27 +191,26 @@ def _irc(lines: Sequence[_Line]) -> Heads:
 
 
 def _action(action: re.Match[str], time: str) -> ChatMessage:
-    """Some clients put a star before what the server says, too."""
+    """A starred line: a person's action, or in some clients the server's notice."""
     line = action.string[action.start(2) :]
-    return (
-        _notice(line, time) if _IRC_NOTICE.match(line) else ChatMessage(action[2], action[3], time)
-    )
+    if _IRC_NOTICE.match(line):
+        return _notice(line, time)
+    return ChatMessage(action[2], action[3], time)
 
 
 def _log(lines: Sequence[_Line]) -> Heads:
-    """Only a stamp starts a message. One in another style was pasted into a message."""
+    """Only a stamp starts a message. A stamp in another style was pasted into a message."""
     usual = _stamp_style(next(line for line in lines if line.stamp))
     has_nicks = lines[0].text.startswith("Conversation with ") and lines[0].text.endswith("(irc)")
-    return [
-        _log_head(line, has_nicks)
-        if line.stamp and (not usual or _stamp_style(line) == usual)
-        else None
-        for line in lines
-    ]
+
+    def starts_message(line: _Line) -> bool:
+        return bool(line.stamp) and (not usual or _stamp_style(line) == usual)
+
+    return [_log_head(line, has_nicks) if starts_message(line) else None for line in lines]
 
 
 def _stamp_style(line: _Line) -> tuple[bool, str, bool] | None:
-    """Whether it is in brackets, the separators of its date, and whether the time comes first."""
+    """Whether a stamp has brackets, its date's separators, and whether its time comes first."""
     # Pidgin gives the date of older messages only.
     if not line.date or line.text[0] == "(":
         return None

@@ -63,7 +63,7 @@ _EXPORTED = re.compile(r"Exported (\d[\d\W]*) message\(s\)")
 
 
 def zoom_start(lines: Sequence[str]) -> int | None:
-    """Where Zoom's chat starts, if it is that. People put a title above it."""
+    """The line at which Zoom's chat starts, below any title. None if it is not Zoom's."""
     start = next((i for i, line in enumerate(lines[:_TITLE_LINES]) if _CLOCK.search(line[:25])), 0)
     first = lines[start]
     if head := _zoom_head(first):
@@ -109,7 +109,10 @@ def zoom_messages(lines: Sequence[str], left_out: Counter[str]) -> list[ChatMess
 
 
 def _with_replies(messages: Sequence[ChatMessage]) -> Iterator[ChatMessage]:
-    """A reply quotes the start of its thread. If several start so, its parent is unknown."""
+    """The messages with their ids and parents.
+
+    A reply quotes the start of its parent. If several messages start so, the parent is unknown.
+    """
     openings = [_REPLYING.match(message.text) for message in messages]
     quotes = {_quote(opening) for opening in openings if opening}
     lengths = {len(quote) for quote, is_whole in quotes if not is_whole}
@@ -133,7 +136,7 @@ def _quote(opening: re.Match[str]) -> tuple[str, bool]:
 
 
 def discord_frame(lines: Sequence[str]) -> tuple[int, int, int | None]:
-    """Where the lines inside it start and end, and how many messages its ending speaks of."""
+    """The range of lines between Discord's heading and ending, and the messages that it states."""
     start, end, stated = 0, len(lines), None
     if end > 2 and lines[0].startswith(_FRAME) and lines[1].startswith("Guild: "):
         start = next((i + 1 for i in range(2, end) if lines[i].startswith(_FRAME)), 0)
@@ -143,7 +146,10 @@ def discord_frame(lines: Sequence[str]) -> tuple[int, int, int | None]:
 
 
 def is_discord(lines: Sequence[str], is_framed: bool) -> bool:
-    """Without the frame: the first stamp has words below it, and none has words beside it."""
+    """Whether the lines are Discord's.
+
+    Without its heading and ending, that shows in each stamp and name having a line to themselves.
+    """
     is_head = _DISCORD_HEAD.fullmatch
     if is_framed or len(lines) < 2:
         return is_framed and bool(is_head(lines[0]))

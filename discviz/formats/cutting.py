@@ -27,8 +27,9 @@ _SHORTEST_PAUSE = 300
 """In seconds. A cut by size prefers longer pauses, in steps of this."""
 USUAL_SIZE = "size=60"
 _MOST_UNCUT = 80
-"""In messages."""
+"""No cut is proposed for a chat of up to this many messages."""
 _FEWEST_BETWEEN_GAPS = 10
+"""A gap is proposed only if it leaves this many messages in a dialogue on average."""
 
 
 class CutRule(NamedTuple):
@@ -36,7 +37,7 @@ class CutRule(NamedTuple):
 
     kind: str
     amount: float = 0
-    """Seconds, or EDUs."""
+    """The seconds of a `gap`, or the EDUs of a `size`."""
 
 
 class Turn(NamedTuple):
@@ -48,10 +49,12 @@ class Turn(NamedTuple):
 
 
 def rules_in(text: str) -> list[CutRule]:
-    """From `gap=30m,size=40`."""
-    terms = "".join(text.lower().split()).split(",")
+    """Read rules such as `gap=30m,size=40`."""
+    text = "".join(text.lower().split())
+    if text in ("", UNCUT):
+        return []
     rules = []
-    for term in [] if terms in ([""], [UNCUT]) else terms:
+    for term in text.split(","):
         if not (found := _RULE.fullmatch(term)):
             raise DiscvizError(
                 f"dialogues cannot be cut by {term!r}; say gap=30m (or 90s, 2h, 1d), day, thread, "
@@ -63,40 +66,47 @@ def rules_in(text: str) -> list[CutRule]:
 
 
 class Cutter:
-    """It cuts all of a corpus's chats, and remembers what the user should be told of that."""
+    """Cuts all of a corpus's chats, and keeps notes on the rules that could not be followed."""
 
     def __init__(self, rules: Sequence[CutRule]) -> None:
         self.rules = rules
         self._applied: set[str] = set()
-        self._doubtful = False
+        self._has_ambiguous_dates = False
 
     def parts(self, name: str, turns: list[Turn], threaded: bool) -> dict[str, list[Turn]]:
-        """By name. A `threaded` chat is filed by day, and shows its replies under their thread."""
+        """A chat's dialogues by name.
+
+        A `threaded` chat is cut by day unless there are rules, and its replies stay with their
+        thread.
+        """
         parts = {name: turns}
-        for rule in self.rules or ([CutRule("day")] if threaded else []):
+        rules = [CutRule("day")] if threaded and not self.rules else self.rules
+        for rule in rules:
             earlier, parts = parts, {}
             for whole, own in earlier.items():
-                parts |= _named(whole, own, self._labels(rule, own, threaded))
+                parts |= _named(whole, own, self._part_names(rule, own, threaded))
         return {key: part for item in parts.items() for key, part in _within_limit(*item).items()}
 
-    def _labels(self, rule: CutRule, turns: Sequence[Turn], threaded: bool) -> list[str]:
+    def _part_names(self, rule: CutRule, turns: Sequence[Turn], threaded: bool) -> list[str]:
         messages = [turn.message for turn in turns]
         parents = parents_of([(message.id, message.reply_to) for message in messages])
         if rule.kind == "size":
             self._applied.add(rule.kind)
             return _by_size(turns, parents, int(rule.amount))
         if rule.kind == "thread":
-            self._applied.update([rule.kind] if any(it.reply_to for it in messages) else [])
+            if any(message.reply_to for message in messages):
+                self._applied.add(rule.kind)
             return _by_thread(messages, parents)
         if any(message.day or times.stamp_in(message.time) for message in messages):
             self._applied.add(rule.kind)
         if rule.kind == "day":
-            labels = _by_day(messages, parents)
+            names = _by_day(messages, parents)
         else:
-            labels = self._by_gap(messages, parents, rule.amount, threaded)
-        for reply, own in parents.items() if threaded else ():
-            labels[reply] = labels[own[0]]
-        return labels
+            names = self._by_gap(messages, parents, rule.amount, threaded)
+        if threaded:
+            for reply, own in parents.items():
+                names[reply] = names[own[0]]
+        return names
 
     def _by_gap(
         self,
@@ -110,34 +120,34 @@ class Cutter:
             "" if message.notice or (threaded and index in parents) else message.stamp
             for index, message in enumerate(messages)
         ]
-        labels, number, start = [], 1, 0
+        names, number, start = [], 1, 0
         for index, pause in enumerate(times.pauses(stamps)):
             if pause and pause.longest >= gap:
-                self._doubtful |= pause.shortest < gap
+                self._has_ambiguous_dates |= pause.shortest < gap
                 if pause.shortest >= gap and max(parents.get(index, [-1])) < start:
                     number, start = number + 1, index
-            labels.append(str(number))
-        return labels
+            names.append(str(number))
+        return names
 
     def notes(self) -> Iterator[str]:
         for kind in dict.fromkeys(r.kind for r in self.rules if r.kind not in self._applied):
             lacking = "replies" if kind == "thread" else "times that can be read"
             yield f"not cut by {kind}: it has no {lacking}"
-        if self._doubtful:
+        if self._has_ambiguous_dates:
             yield "its dates may have the day or the month first; it is cut only where both agree"
 
 
-def _named(name: str, turns: Sequence[Turn], labels: Sequence[str]) -> dict[str, list[Turn]]:
+def _named(name: str, turns: Sequence[Turn], suffixes: Sequence[str]) -> dict[str, list[Turn]]:
     parts = defaultdict(list)
-    for label, turn in zip(labels, turns, strict=True):
-        parts[label].append(turn)
-    # A lone part keeps the chat's name, unless its label is a date.
-    is_whole = len(parts) == 1 and "-" not in labels[0]
-    return {name if is_whole else f"{name}_{label}": part for label, part in parts.items()}
+    for suffix, turn in zip(suffixes, turns, strict=True):
+        parts[suffix].append(turn)
+    # A lone part keeps the chat's name, unless it is named by a date.
+    is_whole = len(parts) == 1 and "-" not in suffixes[0]
+    return {name if is_whole else f"{name}_{suffix}": part for suffix, part in parts.items()}
 
 
 def _by_day(messages: Sequence[ChatMessage], parents: dict[int, list[int]]) -> list[str]:
-    """Replies to the day before that open a day stay with the day before."""
+    """Name each message's day. Replies at the start of a day stay with the day they answer."""
     days = times.days([message.day or message.time for message in messages])
     for index, own in parents.items():
         if index and any(days[parent] == days[index - 1] for parent in own):
@@ -146,18 +156,19 @@ def _by_day(messages: Sequence[ChatMessage], parents: dict[int, list[int]]) -> l
 
 
 def _by_thread(messages: Sequence[ChatMessage], parents: dict[int, list[int]]) -> list[str]:
-    """The messages that are in no thread stay together. A thread's first message may be missing."""
+    """Name each message's thread. The messages that are in no thread stay together."""
     ties = [(reply, parent) for reply, own in parents.items() for parent in own]
     count, firsts = len(messages), dict[str, int]()
     for index, message in enumerate(messages):
+        # Replies to the same missing message are a thread too.
         if message.reply_to and index not in parents:
             ties.append((index, firsts.setdefault(message.reply_to, index)))
-    labels = ["unthreaded"] * count
+    names = ["unthreaded"] * count
     threads = (group for group in components(range(count), ties) if len(group) > 1)
     for number, thread in enumerate(threads, 1):
         for index in thread:
-            labels[index] = f"thread{number}"
-    return labels
+            names[index] = f"thread{number}"
+    return names
 
 
 def _by_size(turns: Sequence[Turn], parents: dict[int, list[int]], size: int) -> list[str]:
@@ -175,17 +186,18 @@ def _by_size(turns: Sequence[Turn], parents: dict[int, list[int]], size: int) ->
         pause = pauses[place]
         return -crossing[place], pause.shortest // _SHORTEST_PAUSE if pause else 0, place
 
-    labels: list[str] = []
+    names: list[str] = []
     number = 0
-    while (start := len(labels)) < len(turns):
+    while (start := len(names)) < len(turns):
         end = start + 1
         while end < len(turns) and before[end + 1] - before[start] <= size:
             end += 1
         if end < len(turns):
+            # The best cut is sought in the last two thirds, so that no part is very short.
             end = max(range(start + 1 + (end - start - 1) // 3, end + 1), key=merit)
         number += 1
-        labels += [str(number)] * (end - start)
-    return labels
+        names += [str(number)] * (end - start)
+    return names
 
 
 def _within_limit(name: str, turns: list[Turn]) -> dict[str, list[Turn]]:
@@ -199,7 +211,7 @@ def _within_limit(name: str, turns: list[Turn]) -> dict[str, list[Turn]]:
 
 
 def proposed_cut(corpus: Corpus) -> str:
-    """For chats that were read without a cut: one that gives dialogues which can be annotated."""
+    """Rules that would cut a corpus's long chats into dialogues of a size to annotate."""
     lines = (
         (dialogue, [next(own) for _, own in groupby(dialogue.edus, line_of)])
         for dialogue in corpus.dialogues

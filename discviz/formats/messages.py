@@ -37,14 +37,14 @@ class ChatMessage(NamedTuple):
     time: str = ""
     notice: bool = False
     context: Features | None = None
-    """By default, its number and its time."""
+    """The `context` of its EDUs. None stands for the message's number and time."""
     extra: str = ""
     id: str = ""
     reply_to: str = ""
     addressee: str = ""
     forwarded_from: str = ""
     day: str = ""
-    """The date that the source files it under, apart from its time."""
+    """Its date, where the source gives that apart from the time, as in a file's name."""
     records: int = 1
     """How many lines of the file it is made of."""
 
@@ -68,18 +68,19 @@ class Chat(NamedTuple):
     """What stands above the first message."""
     document: str = ""
     place: str = ""
-    """Where it is in its file, for an error."""
+    """Where the chat is in its file, for error messages."""
     cut: Callable[[str], list[str]] = segment
+    """Cuts a message's text into EDUs."""
     links: Callable[[], Iterable[Relation]] | None = None
-    """For a table that is annotated. Such a chat is one dialogue."""
+    """Reads the links of an annotated table. A chat with links is never cut into dialogues."""
     channel: Path | None = None
     """The folder, for a chat that has a file for each day and keeps replies in threads."""
 
 
 def addressed(text: str, speakers: Mapping[str, str]) -> tuple[list[str], int]:
-    """Who is named at the start, as in `ann, ` or `@Bo Lee `, and where the rest begins.
+    """Who is named at a text's start, as in `ann, ` or `@Bo Lee `, and where the rest begins.
 
-    `speakers` has the chat's names by their lower case. Without `@`, only those count.
+    `speakers` has the chat's names by their lower case. A name without `@` must be one of them.
     """
     names: list[str] = []
     start = 0

@@ -26,24 +26,23 @@ TIME_NAMES = (TIMESTAMP, "Time", "Date")
 
 
 def time_of(edu: Edu) -> str:
-    """As it was written. A table's column keeps its own heading."""
+    """The time of an EDU's message, as it was written. A table keeps it under its own heading."""
     named = {name.capitalize(): value for name, value in edu.context}
     return next((named[name] for name in TIME_NAMES if named.get(name)), "")
 
 
 def parents_of(messages: Sequence[tuple[str, str]]) -> dict[int, list[int]]:
-    """From each message's id and what it replies to: the positions of the parents that are there.
+    """The positions of each reply's parents, from each message's `(id, reply_to)`.
 
-    Where an id repeats, it names the nearest earlier message.
+    Parents that are missing are left out. An id that repeats names the nearest earlier message.
     """
     if not any(reply_to for _, reply_to in messages):
         return {}
     places = {id_: index for index, (id_, _) in reversed([*enumerate(messages)]) if id_}
     parents = {}
     for index, (id_, reply_to) in enumerate(messages):
-        if reply_to and (
-            own := [places[i] for i in reply_to.split(ID_SEPARATOR) if i in places and i != id_]
-        ):
+        named = reply_to.split(ID_SEPARATOR) if reply_to else ()
+        if own := [places[parent] for parent in named if parent in places and parent != id_]:
             parents[index] = own
         if id_:
             places[id_] = index
@@ -51,7 +50,7 @@ def parents_of(messages: Sequence[tuple[str, str]]) -> dict[int, list[int]]:
 
 
 def reply_links(dialogue: Dialogue) -> list[Link]:
-    """Each runs from the last EDU of a message to the first EDU of its reply."""
+    """A link for each recorded reply, from the parent's last EDU to the reply's first."""
     messages: list[tuple[str, str]] = []
     firsts: list[int] = []
     for position, edu in enumerate(dialogue.edus):

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -53,7 +53,7 @@ class RawTable:
     columns: dict[str, int] = field(default_factory=dict)
     """The column of each role that a heading names."""
     skipped: dict[int, str] = field(default_factory=dict)
-    """Once the rows are read: why each line was left out that is not blank."""
+    """Filled in as the rows are read: why each line that is not blank was left out."""
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row below the header, with its line. Short rows are filled up with empty cells."""
@@ -75,13 +75,13 @@ class RawTable:
 
 
 def choose_tables(files: Files, layer: str | None, reading: Reading) -> list[Path]:
-    """A STAC game has its table both before and after it was cut into EDUs."""
+    """A folder's tables. Of a STAC game's, only those in which the turns are cut into EDUs."""
     sheets = files.with_suffix(*SUFFIXES)
     return [path for path in sheets if path.parent.name == "segmented"] or sheets
 
 
 def headed_table(text: str, roles: Mapping[str, str]) -> RawTable:
-    """The header is the row that names the text's column, or else the first below any title."""
+    """The table whose header names the text's column, or else is the first row below any title."""
     table = role_table(text, roles)
     if "text" not in table.columns:
         table = _from_first_row(text)
@@ -96,10 +96,10 @@ def numbered_table(text: str) -> RawTable:
     return replace(table, header=names, header_row=table.header_row - 1)
 
 
-def _starts(text: str) -> dict[str, list[list[str]]]:
+def _first_rows(text: str) -> dict[str, list[list[str]]]:
     """The first rows under each separator. The one that gives the most even rows comes first.
 
-    What stands inside a quoted cell is text, whichever the separator is.
+    Separators inside a quoted cell are blanked first, since they are text under any separator.
     """
     start = _QUOTED_CELL.sub(lambda cell: re.sub(r"[\t,;|\r\n]", " ", cell[0]), text[:50_000])
     rows = {
@@ -120,8 +120,8 @@ def _with_header(text: str, separator: str, number: int) -> RawTable:
 
 
 def _from_first_row(text: str) -> RawTable:
-    """The header is the first row of several cells."""
-    separator, rows = next(iter(_starts(text).items()))
+    """The table whose header is the first row with several cells, or else with any."""
+    separator, rows = next(iter(_first_rows(text).items()))
     for least in (2, 1):
         for number, cells in enumerate(rows):
             if sum(bool(cell.strip()) for cell in cells) >= least:
@@ -130,7 +130,7 @@ def _from_first_row(text: str) -> RawTable:
 
 
 def role_table(text: str, roles: Mapping[str, str]) -> RawTable:
-    """The header is the row that names the most roles.
+    """The table whose header is the row that names the most roles.
 
     `roles` lists the headings for each role, best first, as spelling keys between spaces.
     """
@@ -144,9 +144,9 @@ def role_table(text: str, roles: Mapping[str, str]) -> RawTable:
             if key in keys
         }
 
-    for separator, rows in _starts(text).items():
+    for separator, rows in _first_rows(text).items():
         found = [columns_in(cells) for cells in rows[:_TITLE_ROWS]]
-        # Below the headings, a row may well hold the same words.
+        # The first row that names the text and more wins, since later rows may hold such words too.
         whole = (n for n, columns in enumerate(found) if "text" in columns and len(columns) > 1)
         number = next(whole, max(range(len(found)), key=lambda n: len(found[n]), default=0))
         if found and found[number]:
@@ -178,10 +178,9 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[s
 
 
 def _is_quoted(text: str) -> bool:
+    """Whether a tab-separated text is valid with quoting."""
     try:
-        return all(
-            row is not None
-            for row in csv.reader(io.StringIO(text, newline=""), "excel-tab", strict=True)
-        )
+        deque(csv.reader(io.StringIO(text, newline=""), "excel-tab", strict=True), maxlen=0)
     except csv.Error:
         return False
+    return True

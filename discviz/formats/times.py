@@ -43,7 +43,7 @@ class Stamp(NamedTuple):
     """The numbers in a stamp."""
 
     date: tuple[str, ...]
-    """As they are written. Empty if there is no date."""
+    """The date's three numbers in their written order. Empty if there is no date."""
     clock: int
     """Seconds since midnight."""
     is_ambiguous: bool
@@ -52,7 +52,7 @@ class Stamp(NamedTuple):
 
 
 class Pause(NamedTuple):
-    """In seconds. The two differ if the dates can be read in more than one way."""
+    """A pause's length in seconds, which is a range if the dates can be read in several ways."""
 
     shortest: int
     longest: int
@@ -85,7 +85,7 @@ def stamp_in(text: str) -> Stamp | None:
 
 
 def pauses(times: Sequence[str]) -> list[Pause | None]:
-    """The pause before each. None for the first, and for one that cannot be read."""
+    """The pause before each time. None for the first, and for a time that cannot be read."""
     stamps = {index: stamp for index, time in enumerate(times) if (stamp := stamp_in(time))}
     if any(stamp.date for stamp in stamps.values()):
         stamps = {index: stamp for index, stamp in stamps.items() if stamp.date}
@@ -99,16 +99,22 @@ def pauses(times: Sequence[str]) -> list[Pause | None]:
 
 
 def _clock_steps(stamps: Sequence[Stamp]) -> list[list[int]]:
-    """A clock that goes back has passed midnight, or noon if it counts to twelve only."""
+    """Like `_dated_steps`, for stamps without dates.
+
+    A clock that goes back has passed midnight, or noon if it counts to twelve only.
+    """
     if any(stamp.clock >= DAY for stamp in stamps):
         return []
-    turn = DAY // 2 if all(stamp.is_ambiguous for stamp in stamps) else DAY
+    period = DAY // 2 if all(stamp.is_ambiguous for stamp in stamps) else DAY
     steps = (later.clock - earlier.clock for earlier, later in pairwise(stamps))
-    return [[(step + _LOGGING_DELAY) % turn - _LOGGING_DELAY for step in steps]]
+    return [[(step + _LOGGING_DELAY) % period - _LOGGING_DELAY for step in steps]]
 
 
 def _dated_steps(stamps: Sequence[Stamp]) -> list[list[int]]:
-    """The seconds from each to the next, under the orders in which time goes back least often."""
+    """The seconds from each stamp to the next, for each order of day, month and year that fits.
+
+    The orders that fit are those in which time goes back least often.
+    """
     dates = {stamp.date for stamp in stamps}
     alternatives = {}
     for order in (_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST):
@@ -116,9 +122,9 @@ def _dated_steps(stamps: Sequence[Stamp]) -> list[list[int]]:
             days = {each: _day(*(int(each[place]) for place in order)) for each in dates}
             moments = (DAY * days[stamp.date] + stamp.clock - stamp.zone for stamp in stamps)
             alternatives[order] = [later - earlier for earlier, later in pairwise(moments)]
-    faults = {order: sum(step < 0 for step in steps) for order, steps in alternatives.items()}
-    fewest = min(faults.values(), default=0)
-    fitting = {order: steps for order, steps in alternatives.items() if faults[order] == fewest}
+    backward = {order: sum(step < 0 for step in steps) for order, steps in alternatives.items()}
+    fewest = min(backward.values(), default=0)
+    fitting = {order: steps for order, steps in alternatives.items() if backward[order] == fewest}
     # Most dates also fit `yy/mm/dd`, which puts a year between one day and the next. So that
     # order is kept only if it gives the shortest chat.
     if fitting and min(fitting, key=lambda order: sum(fitting[order])) != _YEAR_FIRST:
@@ -131,7 +137,7 @@ def _day(year: int, month: int, day: int) -> int:
 
 
 def days(times: Sequence[str]) -> list[str]:
-    """The day of each: its date, or else its number, which goes up when a clock passes midnight."""
+    """Each time's date, or without dates a number that goes up when the clock passes midnight."""
     stamps = [*map(stamp_in, times)]
     if first := next((stamp.date for stamp in stamps if stamp and stamp.date), None):
         dates = [first]
@@ -150,13 +156,16 @@ def days(times: Sequence[str]) -> list[str]:
 def in_words(pause: Pause) -> str:
     """Such as `25 min`, `3 h` or `at least 2 days`. It is rounded down."""
     seconds = pause.shortest
-    size, unit = (DAY, "days") if seconds >= 2 * DAY else (3600, "h")
-    size, unit = (60, "min") if seconds < 2 * 3600 else (size, unit)
+    size, unit = 60, "min"
+    if seconds >= 2 * DAY:
+        size, unit = DAY, "days"
+    elif seconds >= 2 * 3600:
+        size, unit = 3600, "h"
     return f"{'at least ' if pause.longest > seconds else ''}{seconds // size} {unit}"
 
 
 def from_epoch(value: str) -> str:
-    """Seconds or milliseconds since 1970 are shown as a date."""
+    """Seconds or milliseconds since 1970 as a date. Any other value stays as it is."""
     if found := _EPOCH.fullmatch(value):
         return f"{datetime.fromtimestamp(int(found[1]), UTC):%Y-%m-%d %H:%M:%S} UTC"
     return value

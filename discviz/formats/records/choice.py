@@ -25,10 +25,10 @@ HEADINGS = {
     "act": "act dialogueact dialogact",
     "addressee": "addressee",
 }
-"""The usual ones for each role, best first."""
+"""The usual headings for each role, best first."""
 ROLES = (*HEADINGS, "time", "id", "reply_to", "parent", "label")
 RECORD_FORMATS = ("turns", "records")
-"""What a corpus that was read from a table, or from JSON, gives as its format."""
+"""The `Corpus.format` of records that were read from a table, and from JSON."""
 CUT = "cut"
 """In a choice, `yes` here asks for EDU boundaries to be proposed inside each text."""
 OPTION = "--fields dialogue=FIELD,speaker=FIELD,text=FIELD (in Python, fields={…})"
@@ -37,46 +37,47 @@ _SAMPLE_ROWS = 30
 
 @dataclass(frozen=True)
 class RecordPreset:
-    """A choice, and what else a kind of file needs. `a|b` is the first field that has a value."""
+    """How to read one kind of file. A field named `a|b` is the first of these that has a value."""
 
     name: str
     fields: Mapping[str, str]
-    """By role. Presets also have `person`, an id that tells namesakes apart, and `forwarded`."""
+    """The field for each role. Besides `ROLES`: `person`, a speaker's id, and `forwarded`."""
     source: str = ""
-    """What it was written from."""
+    """The documents or files that the preset follows."""
     when: Mapping[str, str] = field(default_factory=dict)
-    """For some fields, what their value is like in one of the first records of such a file."""
+    """To recognise the file: fields, with a pattern that each matches in an early record."""
     file: str = ""
-    """What the file's name is like. A group in it is the name of the dialogue."""
+    """A pattern for the file's name. Its first group, if any, names the dialogue."""
     table: bool = False
-    """It is for tables, and not for JSON."""
+    """Whether the preset is for tables, and not for JSON."""
     cut: bool = True
+    """Whether to propose EDU boundaries inside each text."""
     boundary: str = ""
-    """What the text has between two EDUs."""
+    """The mark that the texts have between two EDUs."""
     notices: Mapping[str, str] = field(default_factory=dict)
-    """For some fields, the values that make a record a notice."""
+    """Fields, each with a pattern for the values that make a record a notice."""
     starts: str = ""
     """The words of an event that starts the next dialogue."""
     blank: str = ""
     """Shown for a message that has no words."""
     not_replies: Mapping[str, str] = field(default_factory=dict)
-    """For some fields, the values with which `reply_to` names no message of this chat."""
+    """Fields, each with a pattern for the values that mean `reply_to` is to be ignored."""
     topics: Mapping[str, str] = field(default_factory=dict)
-    """For some fields, the value of a record that others name as their topic, and do not answer."""
+    """Fields, each with the value that marks a topic. Naming a topic is not replying to it."""
     markup: Sequence[Sequence[str]] = ()
-    """Pairs of a pattern and what it stands for."""
+    """Patterns in the texts, each with its replacement."""
     names: Sequence[str] = ()
     """The files that give the names of people and channels, for an export with a file a day."""
     beside: str = ""
-    """What the names of the export's other files are like, which hold no messages."""
+    """A pattern for the names of the export's other files, which hold no messages."""
     unordered: bool = False
-    """Its records may come in any order."""
+    """Whether the records must be sorted by time and reply."""
     escaped_bytes: bool = False
-    """Each character of its strings stands for one byte of UTF-8."""
+    """Whether each character of the strings stands for one byte of UTF-8."""
 
 
 class RecordSample(NamedTuple):
-    """The first of some records, to show to the user."""
+    """The first records of a `RecordSet`, from which the user chooses fields."""
 
     title: str
     names: Sequence[str]
@@ -85,7 +86,7 @@ class RecordSample(NamedTuple):
 
 
 class FieldsNeeded(ChoiceNeeded):
-    """The file would open if it were said which field is which."""
+    """The file would open if the user said which field is which."""
 
     def __init__(self, message: str, file: str = "", samples: Sequence[RecordSample] = ()) -> None:
         super().__init__(message)
@@ -98,25 +99,25 @@ def record_presets() -> list[RecordPreset]:
 
 
 def parse_choice(text: str) -> dict[str, str]:
-    """From `speaker=who,text=said`. A field's name may hold a comma."""
+    """Read a choice such as `speaker=who,text=said`. A field's name may hold a comma."""
     terms = (term.partition("=") for term in re.split(r"[,; ]\s*(?=\w+\s*=)", text))
     return checked({role.strip().lower(): name.strip() for role, _, name in terms})
 
 
 def checked(choice: Mapping[str, object]) -> dict[str, str]:
-    if odd := [role for role in choice if role not in (*ROLES, CUT)]:
-        raise DiscvizError(f"fields: {odd[0]!r} is not one of {', '.join(ROLES)}, {CUT}")
+    if unknown := [role for role in choice if role not in (*ROLES, CUT)]:
+        raise DiscvizError(f"fields: {unknown[0]!r} is not one of {', '.join(ROLES)}, {CUT}")
     return {role: str(name) for role, name in choice.items() if name not in (None, "")}
 
 
-def guessed(records: RecordSet) -> dict[str, str]:
-    """What the headings suggest."""
+def _guessed(records: RecordSet) -> dict[str, str]:
+    """The choice that the names of the fields suggest."""
     found = {role: records.find(names.replace(" ", "|")) for role, names in HEADINGS.items()}
     return {role: names[0] for role, names in found.items() if names}
 
 
 def roles_to_find(choice: Mapping[str, str]) -> dict[str, str]:
-    """For finding a table's header."""
+    """The headings by which a table's header is found: the chosen ones, or else the usual."""
     named = {role: name for role, name in choice.items() if role != CUT and not name.isdigit()}
     return HEADINGS | {role: spelling_key(name) for role, name in named.items()}
 
@@ -124,18 +125,17 @@ def roles_to_find(choice: Mapping[str, str]) -> dict[str, str]:
 def match_presets(
     found: Iterable[RecordSet], choice: Mapping[str, str], file: str, cut: bool
 ) -> Iterator[tuple[RecordSet, RecordPreset]]:
-    """The records to read and how. What the user chose is never passed over for a preset.
+    """The sets of records to read, each with its preset. The user's choice overrides presets.
 
-    JSON may have several lists of messages. Those of the first one's kind are all read.
+    JSON may have several lists of messages. All that have the same preset as the first are read.
     """
     seen: list[RecordSet] = []
     first = None
     for records in found:
         seen.append(records)
-        preset = (
-            _chosen_preset(records, choice, file, cut) if choice else _recognised(records, file)
-        )
-        if preset and preset.name == (first := first or preset).name:
+        preset = _chosen(records, choice, file, cut) if choice else _recognised(records, file)
+        first = first or preset
+        if preset and first and preset.name == first.name:
             records.is_read = True
             yield records, preset
             if records.is_table:
@@ -157,16 +157,20 @@ def _fields_needed(seen: Sequence[RecordSet], choice: Mapping[str, str], file: s
     if choice:
         named = [name for role, name in choice.items() if role != CUT]
         lacking = [n for n in named if not any(one.find(f"{n}|{OUTER}{n}") for one in seen)]
-        cause = f"has no field {lacking[0]!r}" if lacking else "has no records with those fields"
-        cause = cause if "text" in choice or lacking else "no field is chosen as the text"
+        if lacking:
+            cause = f"has no field {lacking[0]!r}"
+        elif "text" in choice:
+            cause = "has no records with those fields"
+        else:
+            cause = "no field is chosen as the text"
     advice = f"Its fields are {shortened(fields, 600)}. Say which is which with {OPTION}"
     return FieldsNeeded(f"{cause}. {advice}", file, samples)
 
 
-def _chosen_preset(
+def _chosen(
     records: RecordSet, choice: Mapping[str, str], file: str, cut: bool
 ) -> RecordPreset | None:
-    """A choice that names no text adds to what is known of the file."""
+    """The preset for the user's choice. One without a text amends the file's known preset."""
     fields = {role: name for role, name in choice.items() if role != CUT}
     # A message often has an `id`, and so has the dialogue around it.
     if outer := records.find(OUTER + fields.get("dialogue", "")):
@@ -180,14 +184,14 @@ def _chosen_preset(
         return known and replace(known, fields={**known.fields, **fields}, cut=cut or known.cut)
     if records.is_table:
         taken = {name for wanted in fields.values() for name in records.find(wanted)}
-        usual = {role: name for role, name in guessed(records).items() if name not in taken}
+        usual = {role: name for role, name in _guessed(records).items() if name not in taken}
         fields = {r: usual[r] for r in ("turn", "act", "addressee") if r in usual} | fields
     escaped = bool(known and known.escaped_bytes)
     return RecordPreset("", fields, cut=cut, unordered="reply_to" in fields, escaped_bytes=escaped)
 
 
 def _recognised(records: RecordSet, file: str) -> RecordPreset | None:
-    usual = guessed(records) if records.is_table else {}
+    usual = _guessed(records) if records.is_table else {}
     for preset in record_presets():
         fields = {**usual, **preset.fields}
         who = "|".join(fields[role] for role in ("speaker", "person") if role in fields)
@@ -208,21 +212,22 @@ def _sample(records: RecordSet) -> RecordSample:
     # Under a title that was taken for the headings, the rows do not fit.
     with logged(Fault):
         rows += islice(records.rows(), _SAMPLE_ROWS)
-    guess = guessed(records)
+    guess = _guessed(records)
     if "text" not in guess:
         own = [name for name in records.names if not name.startswith(OUTER)]
-        guess["text"] = max(own, key=lambda name: _words(rows, name), default="")
+        guess["text"] = max(own, key=lambda name: _word_count(rows, name), default="")
     return RecordSample(records.title, records.names, rows, guess)
 
 
-def _words(rows: Sequence[Record], name: str) -> int:
+def _word_count(rows: Sequence[Record], name: str) -> int:
     return sum(min(len(re.findall(r"[^\W\d]+", row.get([name]))), 20) for row in rows)
 
 
 def _likelihood(sample: RecordSample) -> tuple[bool, int]:
-    """How likely these are the messages. True headings are short, and do not recur as cells."""
+    """A key that sorts samples by how likely they are to be the messages."""
     if sample.rows and sample.rows[0].place.startswith("line"):
-        again = any(row.cells.get(name) == name for row in sample.rows for name in sample.names)
-        odd = again or any(len(name) > 30 or name.isdigit() for name in sample.names)
-        return not odd, sample.names[0] == "1"
-    return True, _words(sample.rows, sample.guess["text"]) if sample.rows else -1
+        # A table's true headings are short words, which do not recur as cells.
+        recur = any(row.cells.get(name) == name for row in sample.rows for name in sample.names)
+        is_odd = recur or any(len(name) > 30 or name.isdigit() for name in sample.names)
+        return not is_odd, sample.names[0] == "1"
+    return True, _word_count(sample.rows, sample.guess["text"]) if sample.rows else -1

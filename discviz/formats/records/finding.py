@@ -13,13 +13,13 @@ from discviz.formats.fields import as_text
 from discviz.formats.tables import RawTable, headed_table, numbered_table
 
 OUTER = "../"
-"""Before the name of a field of the object that holds the list."""
+"""The prefix for a field of the object around a list, as seen from the list's records."""
 _Lists = list[tuple[Mapping[str, str], Sequence[Any]]]
 """The lists under one name, each with the fields around it."""
 _MOST_LISTS = 50
 _MOST_OUTER = 100
 _BLANKS = " \t\r\n"
-"""Not all that Unicode has, since Messenger ends `à` with the code of a no-break space."""
+"""What is stripped from values. Not the no-break space, which ends Messenger's `à`."""
 _PART_KEYS = 4
 """A part of a message's content has a type, a text and little else."""
 
@@ -30,8 +30,9 @@ class Record(NamedTuple):
     place: str
     cells: Mapping[str, str]
     group: int = 0
-    """Which list it is in, where a file has one list for each dialogue."""
+    """The number of the record's list, where a file has one list for each dialogue."""
     outer: Mapping[str, str] = {}
+    """The fields of the objects around that list."""
 
     def get(self, names: Sequence[str]) -> str:
         """The first of these fields that is not empty."""
@@ -50,16 +51,16 @@ class RecordSet:
     rows: Callable[[], Iterable[Record]]
     is_table: bool = False
     skipped: Mapping[int, str] = field(default_factory=dict)
-    """Why each row or item was left out that is not a record."""
+    """The reason for each row or item that was left out because it is no record."""
     is_read: bool = False
-    """Set by the reader. Lists inside these records are then parts of them, and are not sought."""
+    """Set by the reader, so that `in_json` does not offer the lists inside these records too."""
 
     @cached_property
     def _by_key(self) -> dict[str, str]:
         return {spelling_key(name): name for name in reversed(self.names)}
 
     def find(self, wanted: str) -> list[str]:
-        """Which of the fields `a|b` it has, whatever their case and punctuation."""
+        """Those of the fields `a|b` that exist, whatever their case and punctuation."""
         if wanted in self.names:
             return [wanted]
         keys = map(spelling_key, wanted.split("|"))
@@ -67,7 +68,7 @@ class RecordSet:
 
 
 def in_table(text: str, roles: Mapping[str, str]) -> Iterator[RecordSet]:
-    """Under its headings, and then with numbered columns, in case that it has none."""
+    """A table's rows under its headings, and then under numbers, in case it has no headings."""
     yield _table_records("The rows below the headings", headed_table(text, roles))
     yield _table_records("All rows; there are no headings", numbered_table(text))
 
@@ -149,6 +150,7 @@ def _flatten(value: Any, name: str, cells: dict[str, str]) -> Iterator[tuple[str
 
 
 def _is_part(item: Any) -> bool:
+    """Whether an item is a piece of one message's content, and not a record."""
     if isinstance(item, dict):
         # Slack's attachments have their words in `fallback`.
         is_typed = "type" in item and len(item) <= _PART_KEYS
@@ -157,7 +159,7 @@ def _is_part(item: Any) -> bool:
 
 
 def _part_text(part: Any) -> str:
-    """A picture or a tool's call is shown by its type."""
+    """A part's words. A picture or a tool's call is shown by its type."""
     if isinstance(part, str):
         return part
     text = part.get("text") or part.get("fallback", part.get("text"))

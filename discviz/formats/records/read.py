@@ -51,8 +51,8 @@ def read_records(
     chats: list[Chat] = []
     for records, preset in match_presets(found, choice, path.name, cut):
         reading.format = "turns" if records.is_table else "records"
-        names = _names(files, path.parent, reading, preset)
-        names = names or _names(files, path.parent.parent, reading, preset)
+        names = _names_in(files, path.parent, reading, preset)
+        names = names or _names_in(files, path.parent.parent, reading, preset)
         reader = _Reader(records, preset, names, counts)
         # Slack names a file by its day alone.
         day = path.stem if preset.names and _DAY.fullmatch(path.stem) else ""
@@ -71,13 +71,15 @@ def read_records(
 
 
 def _stem(path: Path, preset: RecordPreset) -> str:
-    """The name of a dialogue that has none."""
+    """The name for a dialogue that the records do not name."""
     named = re.match(preset.file, path.name)
     return named[1] if named and named.groups() else path.stem
 
 
-def _names(files: Files, folder: Path, reading: Reading, preset: RecordPreset) -> Mapping[str, str]:
-    """Of people and channels, by id, from those of the preset's files that the folder has."""
+def _names_in(
+    files: Files, folder: Path, reading: Reading, preset: RecordPreset
+) -> Mapping[str, str]:
+    """The names of people and channels, by id, from the preset's files in this folder."""
 
     def read() -> dict[str, str]:
         names = {}
@@ -93,8 +95,16 @@ def _names(files: Files, folder: Path, reading: Reading, preset: RecordPreset) -
     return reading.once((folder, *preset.names), read) if preset.names else {}
 
 
+def _patterns(
+    records: RecordSet, patterns: Mapping[str, str]
+) -> list[tuple[list[str], re.Pattern[str]]]:
+    """A preset's patterns, each with the fields of these records that it applies to."""
+    found = ((records.find(name), re.compile(pattern)) for name, pattern in patterns.items())
+    return [(names, pattern) for names, pattern in found if names]
+
+
 class _Reader:
-    """Records under a preset."""
+    """Makes chats of one set of records, as a preset describes them."""
 
     def __init__(
         self,
@@ -105,28 +115,24 @@ class _Reader:
     ) -> None:
         self._records, self._preset, self._people, self._counts = records, preset, people, counts
         self.fields = defaultdict(list, {r: records.find(n) for r, n in preset.fields.items()})
-        self._notices, self._not_replies = (
-            [
-                (names, re.compile(like))
-                for name, like in it.items()
-                if (names := records.find(name))
-            ]
-            for it in (preset.notices, preset.not_replies)
-        )
+        self._notices = _patterns(records, preset.notices)
+        self._not_replies = _patterns(records, preset.not_replies)
         roles = (TURN, "turn"), (ACT, "act"), (ADDRESSEE, "addressee")
-        self._stated = [(name, self.fields[role]) for name, role in roles]
+        self._context_fields = [(name, self.fields[role]) for name, role in roles]
         self._markup = [(re.compile(pattern), meaning) for pattern, meaning in preset.markup]
         kept = ("time", "id", "reply_to")
         taken = {name for role in self.fields for name in self.fields[role] if role not in kept}
-        self._others = [name for name in records.names if name not in taken]
-        self._ids = {*self.fields["id"], *self.fields["reply_to"]}
-        self._rows = _in_order([*records.rows()], self.fields["time"])
+        self._other_fields = [name for name in records.names if name not in taken]
+        self._id_fields = {*self.fields["id"], *self.fields["reply_to"]}
+        self._rows = _oldest_first([*records.rows()], self.fields["time"])
         counts[RECORDS] += len(self._rows) + len(records.skipped)
         counts.update(records.skipped.values())
         # A column that is only known by its heading gives the times, but never the order.
         self._usual_time = records.find("|".join(TIME_NAMES)) if records.is_table else []
         named = ((self._get(row, "person"), self._name(row)) for row in self._rows)
-        self._names = {person: name for person, name in named if person and name} | dict(people)
+        self._known_names = {person: name for person, name in named if person and name} | dict(
+            people
+        )
         self._topics = {
             self._get(row, "id")
             for name, value in preset.topics.items()
@@ -148,19 +154,20 @@ class _Reader:
         return value.strip()
 
     def _name(self, row: Record) -> str:
-        """Old Slack exports have a mention in place of the name when a file was shared."""
+        """The speaker's name as written. Old Slack exports have a mention there, which is none."""
         name = self._get(row, "speaker").replace("\xa0", " ")
         return "" if self._preset.names and name.startswith("<@") else name
 
     @property
-    def _has_chats(self) -> bool:
-        """Whether the speakers are named inside the text."""
+    def _texts_are_chats(self) -> bool:
+        """Whether the speakers are named inside the texts, as in `Ann: hello`."""
         return self.fields["speaker"] == self.fields["text"]
 
     def groups(self, stem: str, day: str, progress: Progress) -> list[_Group]:
         groups: defaultdict[tuple[int, str, int], _Messages] = defaultdict(list)
-        whole = self._has_chats and any("\n" in self._get(row, "text") for row in self._rows)
-        name, part, talked = "", 1, False
+        texts = (self._get(row, "text") for row in self._rows)
+        rows_are_dialogues = self._texts_are_chats and any("\n" in text for text in texts)
+        name, part, has_talk = "", 1, False
         for index, row in enumerate(tracked(self._rows, progress)):
             # Spreadsheets name a dialogue on its first row only.
             name = self._get(row, "dialogue") or (name if self._records.is_table else "")
@@ -169,10 +176,11 @@ class _Reader:
                 self._counts[NO_WORDS] += 1
                 continue
             event = message.speaker in EVENT_SPEAKERS
-            if event and talked and self._preset.starts and self._preset.starts in message.text:
-                part, talked = part + 1, False
-            talked |= not event
-            groups[index if whole and not name else row.group, name, part].append((row, message))
+            if event and has_talk and self._preset.starts and self._preset.starts in message.text:
+                part, has_talk = part + 1, False
+            has_talk |= not event
+            group = index if rows_are_dialogues and not name else row.group
+            groups[group, name, part].append((row, message))
         several = len({group for group, name, _ in groups if not name}) > 1
         found = []
         for (group, name, number), pairs in groups.items():
@@ -193,8 +201,8 @@ class _Reader:
                 text = text or row.get(names)
                 text = text if speaker in text else f"{speaker}: {text}"
                 return ChatMessage("", text, time, True, id=id_, day=day)
-        is_none = reply_to == id_ or reply_to in self._topics
-        if is_none or any(like.fullmatch(row.get(n)) for n, like in self._not_replies):
+        is_no_reply = reply_to == id_ or reply_to in self._topics
+        if is_no_reply or any(like.fullmatch(row.get(n)) for n, like in self._not_replies):
             reply_to = ""
         context, extra = self._context(row, time)
         forwarded = self._get(row, "forwarded")
@@ -205,29 +213,30 @@ class _Reader:
 
     def _context(self, row: Record, time: str) -> tuple[Features | None, str]:
         """A message's `context` and `extra`. A table keeps its other columns in both."""
-        turn, *acts = stated = [(name, row.get(names)) for name, names in self._stated]
+        turn, *acts = stated = [(name, row.get(names)) for name, names in self._context_fields]
         if not self._records.is_table:
             has_any = any(value for _, value in stated)
             return (turn, (TIMESTAMP, time), *acts) if has_any else None, ""
-        others = [(name, row.cells.get(name, "")) for name in self._others]
+        others = [(name, row.cells.get(name, "")) for name in self._other_fields]
         cells = {name: value for name, value in (turn, *others, *acts) if value}
-        context = tuple(pair for pair in cells.items() if pair[0] not in self._ids)
+        context = tuple(pair for pair in cells.items() if pair[0] not in self._id_fields)
         if time and time not in map(cells.get, self._usual_time):
             context = (TIMESTAMP, time), *(pair for pair in context if pair[0] != TIMESTAMP)
         return context, Fields(cells, row.place).extra()
 
     def _mentioned(self, mention: re.Match[str]) -> str:
-        """A person gets their name as a speaker. A channel keeps the name that it had then."""
+        """The text for a mention: a person's name as a speaker, or a channel's at the time."""
         sign, id_, label = mention.groups()
-        name = self._names.get(id_)
-        return f"{sign}{(name or label if sign == '@' else label or name) or id_}"
+        name = self._known_names.get(id_)
+        best, second = (name, label) if sign == "@" else (label, name)
+        return f"{sign}{best or second or id_}"
 
     def _speaker(self, row: Record) -> str:
-        """Two people of one name are told apart by a number."""
+        """The speaker's name, with a number if another person has the same one."""
         person, name = self._get(row, "person"), self._name(row)
         if not person:
             return name
-        name = self._people.get(person) or name or self._names.get(person, person)
+        name = self._people.get(person) or name or self._known_names.get(person, person)
         if (person, name) not in self._speakers:
             self._speakers[person, name] = self._namer(name)
         return self._speakers[person, name]
@@ -242,8 +251,8 @@ class _Reader:
 
     def _chats(self, id_: str, pairs: _Messages) -> list[Chat]:
         messages = [message for _, message in pairs]
-        if self._has_chats:
-            # Their lines are counted instead.
+        if self._texts_are_chats:
+            # The account counts the lines inside these records, in place of the records.
             self._counts[RECORDS] -= len(messages)
             chats, warnings = chats_in("\n".join(one.text for one in messages), id_, self._counts)
             self._warnings += warnings
@@ -253,7 +262,7 @@ class _Reader:
             return [Chat(id_, messages, cut=lambda text: [text], links=links)]
         if self._preset.unordered:
             times = [row.get(self.fields["time"]) for row, _ in pairs]
-            messages = _replies_last(_by_time(messages, times))
+            messages = _replies_after_parents(_by_time(messages, times))
         proposes = self._preset.cut and not self._preset.boundary
         return [Chat(id_, messages, cut=segment if proposes else self._cut)]
 
@@ -264,7 +273,7 @@ class _Reader:
         return [text]
 
     def _relations(self, id_: str, pairs: _Messages) -> Iterator[Relation]:
-        """A parent is a position in the dialogue, from 1. The row's own may follow a comma."""
+        """The links in a column of parents: positions from 1, or pairs of `parent,own`."""
         for index, (row, _) in enumerate(pairs):
             value = self._get(row, "parent") or "0"
             found = _PARENT.fullmatch(value) if len(value) < 20 else None
@@ -278,15 +287,15 @@ class _Reader:
     def notes(self, groups: Sequence[_Group], advise: bool) -> Iterator[str]:
         pairs = [pair for group in groups for pair in group.messages]
         yield from self._warnings[:3]
-        if advise and not (self.fields["speaker"] or self.fields["person"]) and self._others:
+        if advise and not (self.fields["speaker"] or self.fields["person"]) and self._other_fields:
             yield f"no column is known to be the speaker; to name one, use {OPTION}"
         nameless = [row for row, one in pairs if not (one.speaker or one.notice)]
         if self.fields["speaker"] and 0 < len(nameless) < len(pairs):
             yield f"{counted(len(nameless), 'row')} with no speaker, such as {nameless[0].place}"
 
 
-def _in_order(rows: list[Record], time: Sequence[str]) -> list[Record]:
-    """Some programs list the newest message first."""
+def _oldest_first(rows: list[Record], time: Sequence[str]) -> list[Record]:
+    """The rows, with each list reversed if the program wrote the newest message first."""
     times = [(row.group, from_epoch(row.get(time))) for row in rows] if time else []
     if not all(_DAY.match(moment) for _, moment in times):
         return rows
@@ -297,7 +306,7 @@ def _in_order(rows: list[Record], time: Sequence[str]) -> list[Record]:
 
 
 def _by_time(messages: list[ChatMessage], times: Sequence[str]) -> list[ChatMessage]:
-    """As they are, unless every time is a number, or every time a date in ISO's form."""
+    """The messages sorted, if all times are numbers or all are ISO dates; otherwise as they are."""
     for moment in (float, datetime.fromisoformat):
         with logged(ValueError, TypeError):
             keys: list[Any] = [*map(moment, times)]
@@ -305,8 +314,8 @@ def _by_time(messages: list[ChatMessage], times: Sequence[str]) -> list[ChatMess
     return messages
 
 
-def _replies_last(messages: list[ChatMessage]) -> list[ChatMessage]:
-    """A reply that comes before its message goes right after that."""
+def _replies_after_parents(messages: list[ChatMessage]) -> list[ChatMessage]:
+    """The messages, with each reply that precedes its parent moved to right after that parent."""
     unplaced = {message.id for message in messages if message.id}
     waiting: defaultdict[str, list[ChatMessage]] = defaultdict(list)
     placed = []
