@@ -30,7 +30,7 @@ _COMMENT = re.compile(rf"#\s*(newdoc[ _]id|speaker|{EXACT_TEXTS})\s*=\s*(.*)")
 _RANGE = re.compile(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*")
 _NEEDED = ("doc", "unit1_toks", "unit2_toks", "dir")
 LAST_COLUMN = "last column"
-"""The feature for a column that a system has added after `label`."""
+"""The name of the feature that holds a column which a system has added after `label`."""
 _FRAMEWORK = re.compile(r"\b[a-z]{3}\.(sdrt|dep|e?rst|pdtb|iso)\.")
 _CHILD_TO_PARENT = ("dep", "rst", "erst")
 """The frameworks whose arrows run the other way from SDRT's."""
@@ -45,26 +45,25 @@ class _Word(NamedTuple):
 
 @dataclass
 class _Text:
+    """A document of a `.conllu` file."""
+
     words: list[_Word] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
+    """The position of each segment's first word."""
     exact: dict[str, str] = field(default_factory=dict)
-    """What `EXACT_TEXTS` says."""
+    """The texts in the comment `EXACT_TEXTS`, by the EDU's position."""
 
 
 class _Arrow(NamedTuple):
+    """A row of a `.rels` file."""
+
     line: int
     source: Ranges
     target: Ranges
     label: str
     features: Features
     words: dict[Ranges, str]
-    """Of its two ends."""
-
-
-@dataclass
-class _Rels:
-    rows: list[_Arrow] = field(default_factory=list)
-    words: dict[Ranges, str] = field(default_factory=dict)
+    """The texts of the two ends."""
 
 
 def _lines(text: str) -> list[str]:
@@ -117,7 +116,10 @@ def _ranges(cell: str, line: int) -> Ranges:
     return tuple(ranges)
 
 
-def _arrow(row: dict[str, str], line: int, framework: str) -> _Arrow:
+def _arrow(header: list[str], cells: list[str], line: int, framework: str) -> _Arrow:
+    row = dict(zip(header, cells, strict=False))
+    if len(row) < len(set(header) - {""}) + ("" in header):
+        raise Fault(f"line {line}: {len(cells)} tab-separated columns, not {len(header)}")
     if row["dir"] not in ("1>2", "1<2"):
         raise Fault(f"line {line}: dir is {shown(row['dir'])}, not 1>2 or 1<2")
     ends = [_ranges(row[f"unit{n}_toks"], line) for n in "12"]
@@ -127,11 +129,14 @@ def _arrow(row: dict[str, str], line: int, framework: str) -> _Arrow:
     label = row.get("orig_label", "").strip("_") or row.get("label", "")
     others = (name for name in ("rel_type", "label") if row.get(name, label) not in (label, "none"))
     features = tuple((name, row[name]) for name in others)
+    if cells[-1] and (len(cells) > len(header) or header[-1] not in HEADER):
+        features += ((LAST_COLUMN, cells[-1]),)
     return _Arrow(line, source, target, label, features, dict(zip(ends, words, strict=True)))
 
 
-def _read_rels(text: str, framework: str) -> dict[str, _Rels]:
-    documents: defaultdict[str, _Rels] = defaultdict(_Rels)
+def _read_rels(text: str, framework: str) -> dict[str, list[_Arrow]]:
+    """Each document's arrows."""
+    documents = defaultdict(list)
     header: list[str] = []
     for number, line in enumerate(_lines(text), 1):
         cells = [cell.strip() for cell in line.split("\t")]
@@ -139,14 +144,8 @@ def _read_rels(text: str, framework: str) -> dict[str, _Rels]:
         if all(name in names for name in _NEEDED):
             header = names
         elif header and any(cells):
-            row = dict(zip(header, cells, strict=False))
-            if len(row) < len(set(header) - {""}) + ("" in header):
-                raise Fault(f"line {number}: {len(cells)} tab-separated columns, not {len(header)}")
-            arrow = _arrow(row, number, framework)
-            if cells[-1] and (len(cells) > len(header) or header[-1] not in HEADER):
-                arrow = arrow._replace(features=(*arrow.features, (LAST_COLUMN, cells[-1])))
-            documents[row["doc"]].rows.append(arrow)
-            documents[row["doc"]].words |= arrow.words
+            arrow = _arrow(header, cells, number, framework)
+            documents[cells[header.index("doc")]].append(arrow)
     if not header:
         raise Fault(
             f"not a DISRPT table: no line has the tab-separated columns {', '.join(_NEEDED)}"
@@ -154,34 +153,33 @@ def _read_rels(text: str, framework: str) -> dict[str, _Rels]:
     return documents
 
 
-def _units(text: _Text, rels: _Rels) -> list[Ranges]:
+def _units(text: _Text, arrows: list[_Arrow]) -> list[Ranges]:
     """The units that relations name, and each segment that none of them covers."""
-    words = text.words
-    for row in rels.rows:
-        if (last := max(end for _, end in (*row.source, *row.target))) > len(words):
-            raise Fault(f"line {row.line}: token {last} is past the document's {len(words)} tokens")
-    check_size(len(rels.words))
+    size = len(text.words)
+    for arrow in arrows:
+        if (last := max(end for _, end in (*arrow.source, *arrow.target))) > size:
+            raise Fault(f"line {arrow.line}: token {last} is past the document's {size} tokens")
+    linked = {unit for arrow in arrows for unit in arrow.words}
+    check_size(len(linked))
     # Units may overlap, and each gets its own copy of its tokens.
-    tokens_in_units = sum(end - start for unit in rels.words for start, end in unit)
+    tokens_in_units = sum(end - start for unit in linked for start, end in unit)
     check_count(tokens_in_units, "tokens in its units", MAX_LINES)
-    covered = bytearray(len(words))
-    for start, end in {piece for unit in rels.words for piece in unit}:
+    covered = bytearray(size)
+    for start, end in {piece for unit in linked for piece in unit}:
         covered[start:end] = b"\1" * (end - start)
-    segments = pairwise([*text.starts, len(words)])
-    units = sorted(
-        [*rels.words, *((piece,) for piece in segments if 1 not in covered[slice(*piece)])]
-    )
-    check_size(len(units))
-    return units
+    segments = pairwise([*text.starts, size])
+    unlinked = [(segment,) for segment in segments if 1 not in covered[slice(*segment)]]
+    check_size(len(linked) + len(unlinked))
+    return sorted([*linked, *unlinked])
 
 
-def _edus(name: str, text: _Text, rels: _Rels) -> dict[Ranges, Edu]:
+def _edus(name: str, text: _Text, arrows: list[_Arrow]) -> dict[Ranges, Edu]:
     words = text.words
     # Spans count characters in the tokens joined by spaces.
     offsets = list(accumulate((len(word.columns[1]) + 1 for word in words), initial=0))
     has_syntax = any(word.columns[2:8] != ["_"] * 6 for word in words)
     edus = {}
-    for index, unit in enumerate(_units(text, rels)):
+    for index, unit in enumerate(_units(text, arrows)):
         places = dict.fromkeys(place for piece in unit for place in range(*piece))
         tokens = tuple(
             Token(columns[1], columns[2], columns[3], columns[5], columns[7], head not in places)
@@ -202,24 +200,18 @@ def _edus(name: str, text: _Text, rels: _Rels) -> dict[Ranges, Edu]:
     return edus
 
 
-def _dialogue(name: str, text: _Text | None, rels: _Rels) -> Dialogue:
+def _dialogue(name: str, text: _Text | None, arrows: list[_Arrow]) -> Dialogue:
     if text:
-        edus = _edus(name, text, rels)
+        edus = _edus(name, text, arrows)
     else:
-        units = enumerate(sorted(rels.words))
-        edus = {unit: Edu(f"{name}:{index}", "", rels.words[unit]) for index, unit in units}
-    relations = tuple(
-        Relation(
-            f"{name}:r{index}",
-            edus[row.source].id,
-            edus[row.target].id,
-            row.label,
-            features=row.features,
-        )
-        for index, row in enumerate(rels.rows)
-    )
+        words = {unit: said for arrow in arrows for unit, said in arrow.words.items()}
+        edus = {unit: Edu(f"{name}:{n}", "", words[unit]) for n, unit in enumerate(sorted(words))}
+    relations = []
+    for index, arrow in enumerate(arrows):
+        ends = edus[arrow.source].id, edus[arrow.target].id
+        relations.append(Relation(f"{name}:r{index}", *ends, arrow.label, features=arrow.features))
     game = stac_game(name) or name
-    return Dialogue(name, tuple(edus.values()), (), relations, name, game, document=name)
+    return Dialogue(name, tuple(edus.values()), (), tuple(relations), name, game, document=name)
 
 
 def _pairs(files: Files) -> dict[Path, Path | None]:
@@ -238,7 +230,7 @@ def _pairs(files: Files) -> dict[Path, Path | None]:
 
 def _other_conllu(files: Files, path: Path, names: Collection[str]) -> Path | None:
     """A `.conllu` of another name, in the same folder, that holds these documents."""
-    for other in files.beside(path.parent) if names else ():
+    for other in files.beside(path.parent):
         if other.suffix.lower() == ".conllu":
             with logged(DiscvizError):
                 if set(names) <= set(re.findall(r"newdoc[ _]id\s*=\s*(\S+)", files.text(other))):
@@ -255,22 +247,22 @@ def _framework(path: Path) -> str:
     return named[1] if named else ""
 
 
-def _runs_backward(documents: Iterable[_Rels]) -> bool:
-    backward = [row.source > row.target for document in documents for row in document.rows]
+def _runs_backward(documents: Iterable[list[_Arrow]]) -> bool:
+    backward = [arrow.source > arrow.target for arrows in documents for arrow in arrows]
     return sum(backward) * 2 > len(backward)
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    tokens = reading.once(_pairs, lambda: _pairs(files))[path]
+    conllu = reading.once(_pairs, lambda: _pairs(files))[path]
     framework = _framework(path)
     is_rels = path.suffix.lower() == ".rels"
     rels = _read_rels(reading.counted_text(files, path), framework) if is_rels else {}
-    borrowed = None if tokens else _other_conllu(files, path, rels)
+    borrowed = _other_conllu(files, path, rels) if rels and not conllu else None
     if borrowed and {borrowed, borrowed.with_suffix(path.suffix)}.issubset(files.paths):
         reading.note(path, f"not read: it repeats the documents of {borrowed.stem}")
         return
     texts: dict[str, _Text] = {}
-    if source := tokens or borrowed:
+    if source := conllu or borrowed:
         try:
             texts = _read_conllu(reading.counted_text(files, source), source.stem)
         except Fault as error:
@@ -289,8 +281,8 @@ def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None
     for name in tracked(list(dict.fromkeys([*texts, *rels])), progress):
         with reading.part(path, f"document {name}"):
             if texts and name not in texts:
-                raise Fault(f"line {rels[name].rows[0].line}: it is not in the .conllu file")
-            reading.add(path, _dialogue(name, texts.get(name), rels.get(name) or _Rels()))
+                raise Fault(f"line {rels[name][0].line}: it is not in the .conllu file")
+            reading.add(path, _dialogue(name, texts.get(name), rels.get(name, [])))
 
 
 def write(corpus: Corpus, distribution: Distribution, path: Path) -> dict[Path, bytes]:

@@ -5,7 +5,7 @@ their predictions in the last column, `label`, and its script scores that agains
 which in some corpora is coarser.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from discviz.base.words import letters
@@ -41,7 +41,7 @@ def gold_for(gold: Corpus, predicted: Corpus) -> Corpus:
     return gold
 
 
-def _last(relation: Relation) -> str:
+def _last_label(relation: Relation) -> str:
     return feature(relation.features, "label").strip("_") or relation.spelling or relation.label
 
 
@@ -49,31 +49,40 @@ def _with_added_label(relation: Relation) -> Relation:
     return replace(relation, features=(("label", feature(relation.features, LAST_COLUMN)),))
 
 
+def _relations(corpus: Corpus) -> Iterator[Relation]:
+    """A corpus's relations, if it was read from DISRPT."""
+    if corpus.format == DISRPT.name:
+        yield from (one for dialogue in corpus.dialogues for one in dialogue.relations)
+
+
 def _has_added_column(corpus: Corpus) -> bool:
-    relations = (one for dialogue in corpus.dialogues for one in dialogue.relations)
-    return corpus.format == DISRPT.name and any(feature(r.features, LAST_COLUMN) for r in relations)
+    return any(feature(one.features, LAST_COLUMN) for one in _relations(corpus))
 
 
 def _rows(corpus: Corpus) -> set[tuple[str, ...]]:
-    """EDUs are known by their letters, since their ids depend on the `.conllu` that was found."""
+    """Each relation's dialogue, ends and last label.
+
+    EDUs are given by their letters, since their ids depend on the `.conllu` that was found.
+    """
     rows = set[tuple[str, ...]]()
     for dialogue in corpus.dialogues:
         said = {edu.id: letters(edu.text) for edu in dialogue.edus}
         for one in dialogue.relations:
             ends = said.get(one.source, ""), said.get(one.target, "")
-            rows.add((dialogue.id, *ends, spelling_key(_last(one))))
+            rows.add((dialogue.id, *ends, spelling_key(_last_label(one))))
     return rows
 
 
 def _has_two_labels(corpus: Corpus) -> bool:
-    relations = (one for dialogue in corpus.dialogues for one in dialogue.relations)
-    return corpus.format == DISRPT.name and any(
-        spelling_key(_last(one)) != spelling_key(one.spelling or one.label) for one in relations
+    """Whether `label` and `orig_label` differ anywhere."""
+    return any(
+        spelling_key(_last_label(one)) != spelling_key(one.spelling or one.label)
+        for one in _relations(corpus)
     )
 
 
 def _by_last_column(corpus: Corpus) -> Corpus:
-    corpus = _changed(corpus, lambda one: replace(one, label=_last(one), spelling=""))
+    corpus = _changed(corpus, lambda one: replace(one, label=_last_label(one), spelling=""))
     return with_inventory(corpus, usual_inventory(corpus.dialogues))
 
 

@@ -16,13 +16,13 @@ HEADER = (
     *("s1_toks", "s2_toks", "unit1_sent", "unit2_sent", "dir", "rel_type", "orig_label", "label"),
 )
 EXACT_TEXTS = "discviz_texts"
-"""A comment with the EDUs whose blanks their tokens do not give back: JSON, by position."""
+"""The name of a comment that keeps the spacing of EDUs, where joining tokens would change it."""
 _LONGEST_SENTENCE = 20
-"""In EDUs. Each row repeats two whole sentences."""
+"""The most EDUs in a sentence. It bounds the file, as each row repeats two whole sentences."""
 
 
 def tokens_of(text: str) -> list[str]:
-    """An EDU without words needs a token to stand on."""
+    """An EDU's tokens. One without words gets `_`, since DISRPT locates EDUs by tokens."""
     return text.split() or ["_"]
 
 
@@ -89,7 +89,7 @@ class _Document:
 def written_pair(
     corpus: Corpus, distribution: Distribution, rels: Path, from_child: bool
 ) -> dict[Path, bytes]:
-    """With `from_child`, arrows run to the parent, as in RST."""
+    """The content of the two files. With `from_child`, arrows run to the parent, as in RST."""
     spell, rows, lines = Speller(corpus), ["\t".join(HEADER)], list[str]()
     for dialogue in corpus.dialogues:
         document = _Document(dialogue)

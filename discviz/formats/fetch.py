@@ -21,7 +21,7 @@ class PublicCorpus(NamedTuple):
     title: str
     licence: str
     credit: str
-    """Its makers, and their paper on it."""
+    """The corpus's makers, and their paper on it."""
     address: str
     """The folder on the web that holds the files."""
     files: Mapping[str, str | None]
@@ -135,18 +135,19 @@ def fetch(name: str, progress: Progress = silent) -> Path:
     for file, checksum in source.files.items():
         path = folder / file
         with naming(path):
-            cached = path.is_file() and _sound(path, checksum)
+            cached = path.is_file() and _is_intact(path, checksum)
         if not cached:
             with atomic(path) as scratch:
                 address = f"{source.address}/{file}"
                 _download(address, scratch, progress)
-                if not _sound(scratch, checksum):
+                if not _is_intact(scratch, checksum):
                     cause = "its checksum is wrong" if checksum else "it is not a whole zip"
                     raise DiscvizError(f"{address}: the download is damaged: {cause}")
     return folder if len(source.files) > 1 else folder / next(iter(source.files))
 
 
-def _sound(path: Path, checksum: str | None) -> bool:
+def _is_intact(path: Path, checksum: str | None) -> bool:
+    """Whether a file has this checksum, or without one is a zip whose members can be read."""
     if checksum is None:
         try:
             with files_at(path) as files:

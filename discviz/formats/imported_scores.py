@@ -17,6 +17,9 @@ from discviz.formats.reading import Fault, check_count, shown
 KEYS = ("scores", "root_scores", "score_scale", "label_order")
 _SCALES = ("probability", "logit", "softmax", "log")
 
+_Scores = tuple[NDArray[np.intp], Floats, dict[str, Floats]]
+"""The scored pairs of EDUs, each pair's score for being linked, and its score for each label."""
+
 
 def read(entry: Mapping[str, Any], size: int) -> ScoreTable | None:
     """The table that a dialogue's fields describe, as probabilities; None if it has none."""
@@ -32,9 +35,11 @@ def read(entry: Mapping[str, Any], size: int) -> ScoreTable | None:
         raise Fault(f'"score_scale" is {shown(scale)}, not one of {", ".join(_SCALES)}')
     scores = _as_matrices(scores, entry.get("label_order"), size, scale)
     if isinstance(scores, list):
-        pairs, attach, labels, by_label = _sparse(scores, size, scale)
+        pairs, attach, columns = _sparse(scores, size, scale)
     else:
-        pairs, attach, labels, by_label = _dense(Fields(scores, '"scores"').rest, size, scale)
+        pairs, attach, columns = _dense(Fields(scores, '"scores"').rest, size, scale)
+    labels = tuple(as_text(name, "a label") for name in columns)
+    by_label = np.array(list(columns.values())).reshape(len(columns), len(attach)).T
     root = None
     if entry.get("root_scores") is not None:
         root = _numbers(entry["root_scores"], (size,), '"root_scores"', scale)
@@ -74,14 +79,14 @@ def _as_matrices(scores: Any, order: Any, size: int, scale: str) -> Any:
 
 
 def _axes(data: Any) -> int:
-    """Of an array, or of nested lists."""
+    """The number of axes of an array, or of nested lists."""
     if isinstance(data, list):
         return 1 + _axes(data[0]) if data else 1
     return data.ndim if isinstance(data, np.ndarray) else 0
 
 
 def _matrices(data: Any, order: Any, size: int, scale: str) -> dict[str, Floats]:
-    """An array of sources by targets by labels, cut up by label. No link has an empty name."""
+    """A matrix for each label, from sources by targets by labels. "" is the name for no link."""
     count = len(data[0][0]) if len(data) and len(data[0]) else 0
     if not isinstance(order, list | tuple) or len(order) != count:
         raise Fault(
@@ -96,7 +101,7 @@ def _matrices(data: Any, order: Any, size: int, scale: str) -> dict[str, Floats]
 
 
 def _joint(data: Any, order: Any, size: int, scale: str) -> Json:
-    """From a score for each link with each label, those of the link and of its label given it."""
+    """Split joint scores of a link and its label into `attach`, and `labels` given the link."""
     matrices = _matrices(data, order, size, scale)
     no_link = matrices.pop("", None)
     joint = np.array(list(matrices.values())).reshape(-1, size, size)
@@ -152,9 +157,8 @@ def _numbers(data: Any, shape: tuple[int, ...], what: str, scale: str) -> Floats
     return values
 
 
-def _sparse(
-    entries: list[Any], size: int, scale: str
-) -> tuple[NDArray[np.intp], Floats, tuple[str, ...], Floats]:
+def _sparse(entries: list[Any], size: int, scale: str) -> _Scores:
+    """Read a list with an object for each scored pair."""
     rows: dict[tuple[int, int], Json] = {}
     attach = []
     for index, entry in enumerate(entries):
@@ -169,21 +173,16 @@ def _sparse(
     names = list(dict.fromkeys(name for row in rows.values() for name in row))
     check_count(len(names), "labels in its scores", MAX_LABELS)
     check_count(len(names) * len(rows), "label scores", MAX_VALUES)
-    columns = [
-        _numbers([row.get(name) for row in rows.values()], (len(rows),), f"{name} of scores", scale)
+    pairs, shape = np.array(list(rows), dtype=np.intp).reshape(-1, 2), (len(rows),)
+    columns = {
+        name: _numbers([row.get(name) for row in rows.values()], shape, f"{name} of scores", scale)
         for name in names
-    ]
-    return (
-        np.array(list(rows), dtype=np.intp).reshape(-1, 2),
-        _numbers(attach, (len(rows),), '"attach" of scores', scale),
-        tuple(as_text(name, "a label") for name in names),
-        np.array(columns).reshape(len(names), len(rows)).T,
-    )
+    }
+    return pairs, _numbers(attach, shape, '"attach" of scores', scale), columns
 
 
-def _dense(
-    scores: Json, size: int, scale: str
-) -> tuple[NDArray[np.intp], Floats, tuple[str, ...], Floats]:
+def _dense(scores: Json, size: int, scale: str) -> _Scores:
+    """Read `{"attach": matrix, "labels": {name: matrix}}`."""
     attach = _numbers(scores.get("attach"), (size, size), 'scores "attach"', scale)
     # A probability of 0 says the same as no score.
     scored = attach > (0 if scale == "probability" else -np.inf)
@@ -191,17 +190,11 @@ def _dense(
         raise Fault('"labels" must be a dict of matrices, or sources by targets by labels')
     matrices = Fields(scores.get("labels") or {}, 'scores "labels"').rest
     check_count(len(matrices), "labels in its scores", MAX_LABELS)
-    columns = [
-        _numbers(matrix, (size, size), f"scores for {name}", scale)[scored]
+    columns = {
+        name: _numbers(matrix, (size, size), f"scores for {name}", scale)[scored]
         for name, matrix in matrices.items()
-    ]
-    by_label = np.array(columns).reshape(len(matrices), int(scored.sum())).T
-    return (
-        np.argwhere(scored),
-        attach[scored],
-        tuple(as_text(n, "a label") for n in matrices),
-        by_label,
-    )
+    }
+    return np.argwhere(scored), attach[scored], columns
 
 
 def relabelled(table: ScoreTable, names: Mapping[str, str], commonest: str) -> ScoreTable:
@@ -222,7 +215,7 @@ def relabelled(table: ScoreTable, names: Mapping[str, str], commonest: str) -> S
 
 
 def write(table: ScoreTable | None, as_read: Json) -> Json:
-    """The fields for a table: those it was read from, unless it has changed since."""
+    """The JSON fields for a table: those that it was read from, unless it has changed since."""
     if table is None:
         return {key: value for key, value in as_read.items() if as_read.get("scores") is None}
     # Reading them fails if EDUs have been split or joined.
@@ -248,6 +241,5 @@ def write(table: ScoreTable | None, as_read: Json) -> Json:
         }
         for x, y, attach, scores in rows
     ]
-    return {"scores": entries} | (
-        {} if table.root is None else {"root_scores": table.root.tolist()}
-    )
+    root = {} if table.root is None else {"root_scores": table.root.tolist()}
+    return {"scores": entries, **root}

@@ -30,16 +30,12 @@ def load_inventory(path: Path) -> Inventory:
         if path.suffix.lower() == ".aam":
             inventory = _from_model(files.read(path), path.stem)
         else:
-            inventory = _from_json(json.loads(files.text(path)), path.stem)
-        if not inventory.labels:
-            raise Fault("it has no labels")
+            inventory = parse_inventory(files.text(path), path.stem)
         for each in (inventory, *inventory.features):
             for label in each.labels:
                 for spelling in (label.name, *label.aliases):
                     if each[spelling] is not label:
                         raise Fault(f"{spelling} names two labels")
-    except (ValueError, RecursionError) as error:
-        raise DiscvizError(f"{path}: not valid JSON: {error}") from error
     except Fault as error:
         raise DiscvizError(f"{path}: {error}") from error
     return inventory
@@ -73,21 +69,20 @@ def model_under(content: bytes, inventory: Inventory, spell: Callable[[str], str
     return markup.serialise(root)
 
 
-def parse_inventory(text: str) -> Inventory:
-    """Read the JSON form where another file carries it."""
+def parse_inventory(text: str, name: str = "") -> Inventory:
+    """Read our JSON form. `name` is for an inventory that gives none."""
     try:
-        inventory = _from_json(json.loads(text), "")
+        return _from_json(json.loads(text), name)
     except (ValueError, RecursionError) as error:
         raise Fault(f"not valid JSON: {error}") from error
-    if not inventory.labels:
-        raise Fault("it has no labels")
-    return inventory
 
 
 def _from_model(content: bytes, name: str) -> Inventory:
     """A model gives only names, so labels that are known keep their properties and their order."""
     types = markup.parse(content, "annotationModel").iterfind("relations/type")
     names = [one.get("name", "") for one in types if one.get("name", "") not in ("", "Anaphora")]
+    if not names:
+        raise Fault("it has no labels")
     known = inventory_for(names)
     labels: dict[str, Label] = {}
     # Longest first: beside `Result`, `Res` is a label of its own and not an abbreviation.
@@ -116,7 +111,10 @@ def _from_json(data: Any, name: str) -> Inventory:
     if not isinstance(features := data.get("features", []), list):
         raise Fault('"features" must be a list')
     name = str(data.get("name") or name)
-    return Inventory(name, tuple(labels.values()), tuple(map(_feature, features)))
+    inventory = Inventory(name, tuple(labels.values()), tuple(map(_feature, features)))
+    if not inventory.labels:
+        raise Fault("it has no labels")
+    return inventory
 
 
 def _feature(entry: Any) -> Inventory:

@@ -17,18 +17,22 @@ from discviz.formats.format import Format
 from discviz.structure.distribution import Distribution, distribute
 
 _WINDOW = 15
-"""EDUs, the new turn included."""
+"""The most EDUs in a sample, the new turn included."""
 _CODES = (
     *("ACK", "ALT", "BACK", "CLARIFQ", "COM", "COND", "CONFQ", "CONTIN", "CONTR", "CORR"),
     *("ELAB", "EXPL", "NARR", "PAR", "QAP", "QELAB", "RES", "SEQ"),
 )
 
 
-def _steps(dialogue: Dialogue) -> Iterator[tuple[range, range]]:
-    """Each context with its new turn. The first EDU is only ever context.
+def _steps(dialogue: Dialogue, links: Iterable[Link]) -> Iterator[tuple[range, range, list[Link]]]:
+    """Each sample's context, its new turn, and the forward links into that turn from the window.
 
-    A turn that would fill the window is cut, since a sample needs some context.
+    The first EDU is only ever context. A turn that would fill the window is cut, since a sample
+    needs some context.
     """
+    into = defaultdict(list)
+    for link in sorted(links):
+        into[link.target].append(link)
     turns, size = dialogue.turns, len(dialogue.edus)
     starts = [0]
     for edu in range(1, size):
@@ -38,19 +42,9 @@ def _steps(dialogue: Dialogue) -> Iterator[tuple[range, range]]:
     for start, stop in pairwise([*starts[1:], size]):
         fitting = range(max(0, stop - _WINDOW), start)
         first = next((edu for edu in fitting if edu in boundaries), fitting.start)
-        yield range(first, start), range(start, stop)
-
-
-def _links_by_step(
-    dialogue: Dialogue, links: Iterable[Link]
-) -> Iterator[tuple[range, range, list[Link]]]:
-    """With the forward links that enter the turn from within the window."""
-    into = defaultdict(list)
-    for link in sorted(links):
-        into[link.target].append(link)
-    for context, turn in _steps(dialogue):
-        new = [link for edu in turn for link in into[edu] if context.start <= link.source < edu]
-        yield context, turn, new
+        turn = range(start, stop)
+        new = [link for edu in turn for link in into[edu] if first <= link.source < edu]
+        yield range(first, start), turn, new
 
 
 def _lines(dialogue: Dialogue, edus: range) -> str:
@@ -69,7 +63,7 @@ def write(corpus: Corpus, distribution: Distribution) -> bytes:
     for dialogue in corpus.dialogues:
         known: list[Link] = []
         links = distribute(dialogue, distribution, corpus.inventory)
-        for context, turn, new in _links_by_step(dialogue, links):
+        for context, turn, new in _steps(dialogue, links):
             known = [link for link in known if link.source >= context.start]
             sample = (
                 f"Context: {_lines(dialogue, context)}\nStructure: {calls(known)}\n"
@@ -84,7 +78,7 @@ def _omits(corpus: Corpus, distribution: Distribution) -> Iterator[str]:
     lost = 0
     for dialogue in corpus.dialogues:
         links = distribute(dialogue, distribution, corpus.inventory)
-        lost += len(links) - sum(len(new) for *_, new in _links_by_step(dialogue, links))
+        lost += len(links) - sum(len(new) for *_, new in _steps(dialogue, links))
     if lost:
         yield f"{counted(lost, 'link')} running backward, or past the window of {_WINDOW} EDUs"
     if alone := sum(len(dialogue.edus) < 2 for dialogue in corpus.dialogues):

@@ -21,7 +21,7 @@ def losses(
 ) -> list[str]:
     """One sentence for each thing that is flattened or left out. A project loses nothing.
 
-    `into` is where it is to be written.
+    `into` is the path that will be written.
     """
     if format not in FORMATS:
         return []
@@ -54,7 +54,7 @@ def losses(
 
 
 def _has_shared_text(folder: Path) -> bool:
-    """Whether it is a corpus in STAC's layout, one of its games, or the archive around it."""
+    """Whether a folder is a corpus in STAC's layout, one of its games, or the archive around it."""
     depths = (f"{'*/' * depth}{UNANNOTATED}/*.ac" for depth in range(4))
     return any(any(folder.glob(pattern)) for pattern in depths)
 
@@ -81,9 +81,9 @@ def _features(corpus: Corpus, format: Format) -> Iterator[str]:
     # A table's columns are in `extra` as well as in the context, and so reach JSON.
     edus = (edu for dialogue in corpus.dialogues for edu in dialogue.edus if not edu.extra)
     pairs = {pair for edu in edus for pair in edu.context}
-    kept_on = Relation if "link features" in format.holds else ()
-    losing = (part for part in _parts(corpus) if not isinstance(part, kept_on))
-    pairs.update(pair for part in losing for pair in part.features)
+    for part in _parts(corpus):
+        if not (isinstance(part, Relation) and "link features" in format.holds):
+            pairs.update(part.features)
     used = {name for name, value in pairs if not is_placeholder(value)}
     if names := used - {NOTE, *format.features}:
         yield f"the features {', '.join(sorted(names))}"
@@ -126,6 +126,7 @@ def _other_data(corpus: Corpus, format: Format) -> Iterator[str]:
 
 
 def _unflattenable(dialogue: Dialogue) -> int:
+    """The number of relations whose ends do not come down to two different EDUs."""
     units = Units(dialogue)
     heads = ((units.head(one.source), units.head(one.target)) for one in dialogue.relations)
     return sum(None in pair or bool(dialogue.cdus and pair[0] == pair[1]) for pair in heads)

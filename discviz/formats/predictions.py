@@ -79,7 +79,7 @@ def corpus_of_outputs(
 
 
 def in_terms_of_gold(gold: Corpus, predicted: Corpus, read_as: str | None = None) -> Corpus:
-    """A parser's file of any shape or format, in the gold's terms. Every figure is of this.
+    """Predictions with the gold's events, label column and numbering, ready to be scored.
 
     `read_as` names a `Numbering`. With `written`, a file is scored however odd it looks.
     """

@@ -53,7 +53,7 @@ def _field(entry: object, name: str) -> str:
 
 
 def _whole_dialogues(entries: list[Any]) -> list[Any]:
-    """Lines about one EDU each are joined, and come out in the natural form."""
+    """The entries, with those that are about one EDU each joined into the natural form."""
     rows = [(json_files.name_of(entry), _field(entry, "structure")) for entry in entries]
     if not are_steps(rows) or not all(isinstance(e, dict) and "structure" in e for e in entries):
         return entries
@@ -71,7 +71,7 @@ def _whole_dialogues(entries: list[Any]) -> list[Any]:
 
 
 def _last_edu(entry: object, number: int) -> str:
-    """From `… ** [edu2] ann: hi`, or from `… [edu2] [ann: hi] is`."""
+    """The last EDU's speaker and words, from `… ** [edu2] ann: hi` or `… [edu2] [ann: hi] is`."""
     _, marker, words = _field(entry, "dialogue").rpartition(f"[edu{number}] ")
     if not marker:
         raise Fault(f'the "dialogue" of {shown(json_files.name_of(entry))} has no [edu{number}]')
@@ -92,7 +92,7 @@ def _dialogue(fields: Fields, id_: str) -> Dialogue:
 
 
 def _edus(text: str, id_: str) -> tuple[Edu, ...]:
-    """Only the next number starts an EDU, so that words such as `[edu9]` stay words."""
+    """The EDUs in a "dialogue". Only the next number starts one, so a stray `[edu9]` is a word."""
     if (bare := text.strip()).startswith("[ ") and bare.endswith(" ]"):
         text = " ".join(f"[edu{n}] {edu}" for n, edu in enumerate(bare[2:-2].split(" ] [ ")))
     before, marker, rest = text.partition("[edu0]")
@@ -154,7 +154,7 @@ SEQ2SEQ = Format(
     (".jsonl", ".json"),
     read,
     _recognises,
-    lambda *_: [],
+    choose=lambda *_: [],  # `JSON` has already chosen the files with these suffixes.
     write=write,
     holds=("unlinked EDUs",),
 )

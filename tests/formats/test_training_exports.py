@@ -13,7 +13,7 @@ import discviz
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Dialogue, Edu, Relation
 from discviz.formats import format_of, load, losses, save
-from discviz.formats.parsers.calls import read_calls
+from discviz.formats.parsers.output import read_calls
 from tests.formats.builders import content, corpus_of, put
 from tests.formats.test_any_format import AWKWARD
 from tests.formats.test_commands import run

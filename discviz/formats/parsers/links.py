@@ -17,7 +17,7 @@ _OBJECTS = re.compile(rb'"(?:relations|scores)"\s*:')
 _TRIPLES = re.compile(
     rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*(?:\"[-\w./]+\"|[-\w./]+)\s*,(?![^\"\[\]]*\]\s[^\s\[\],])"
 )
-"""Not the stamp of a chat's line, as in `[5/3/24, 9:16] Ann: hi`."""
+"""Its end rules out the stamp of a chat's line, as in `[5/3/24, 9:16] Ann: hi`."""
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*\{")
 
 
@@ -66,6 +66,6 @@ def _link(entry: Any, place: str) -> Link:
 
 
 def _reasons(link: dict[str, Any]) -> dict[str, Any]:
-    """Without a confidence that is NaN or infinite, which JSON cannot hold."""
+    """A link's `REASONS`, without a confidence that is NaN or infinite, which JSON cannot hold."""
     said = ((name, link[name]) for name in REASONS if name in link)
     return {name: it for name, it in said if not isinstance(it, float) or math.isfinite(it)}

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from discviz.base.limits import MAX_EDUS
-from discviz.formats.parsers.calls import CALL, read_calls
-from discviz.formats.parsers.output import Output
+from discviz.formats.parsers.output import CALL, Output, read_calls
 
 _START = re.compile(rb"(?:^|[\r\n]|\xef\xbb\xbf)Context: ?\d+ <")
 _CONTEXT = re.compile(r"(?m)^Context:")
@@ -20,7 +19,7 @@ def recognises(content: bytes) -> bool:
 
 
 def read(text: str) -> Iterator[Output]:
-    """Only the answers count: `Structure:` repeats earlier ones, or gives gold's."""
+    """Each dialogue of a log. Only the answers count: `Structure:` repeats them, or gold."""
     output, reached = None, 0
     for step in _CONTEXT.split(text)[1:]:
         prompt, asked, answer = step.partition(_ANSWER)
@@ -28,8 +27,8 @@ def read(text: str) -> Iterator[Output]:
         context, new = _edus(before), _edus(turn)
         structure = _STRUCTURE.search(before)
         # An empty structure also follows a turn that got no link, but then the numbers go on.
-        afresh = 0 in context and not (structure and structure[1].strip())
-        if output is None or (afresh and not _goes_on(output, reached, context, new)):
+        may_be_new = 0 in context and not (structure and structure[1].strip())
+        if output is None or (may_be_new and not _continues(output, reached, context, new)):
             if output:
                 yield output
             output = Output(answered=set(context) if 0 in context and len(context) < 2 else set())
@@ -46,18 +45,19 @@ def _edus(text: str) -> dict[int, tuple[str, str]]:
     return {number: (who, words.strip()) for number, who, words in found if number < MAX_EDUS}
 
 
-def _goes_on(
+def _continues(
     output: Output,
     reached: int,
     context: dict[int, tuple[str, str]],
     new: dict[int, tuple[str, str]],
 ) -> bool:
+    """Whether a prompt is about the same dialogue as `output`, whose last EDU is `reached`."""
     same = all(output.edus.get(number, edu) == edu for number, edu in context.items())
     return same and min(new, default=reached + 1) > reached
 
 
 def _add_answer(output: Output, text: str, turn: set[int]) -> None:
-    """The answer is one line. What follows is the next prompt's instruction."""
+    """Add the links of an answer, which is one line. The next prompt's instruction follows it."""
     assert output.answered is not None
     first, *others = text.split("<|begin_of_text|>")[0].split("\n")
     line = " ".join([first, *filter(CALL.match, map(str.strip, others))])

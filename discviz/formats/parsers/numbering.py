@@ -6,6 +6,7 @@ way, and fits the gold better so, is refused until the user says how to read it.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -47,16 +48,11 @@ class Numbering(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self._listed("from-1", "swapped", ",") or "written"
+        return ",".join(compress(("from-1", "swapped"), self)) or "written"
 
     @property
     def description(self) -> str:
-        return self._listed("EDUs counted from 1", "source and target exchanged", " and ")
-
-    def _listed(self, from_one: str, swapped: str, between: str) -> str:
-        return between.join(
-            words for words, on in zip((from_one, swapped), self, strict=True) if on
-        )
+        return " and ".join(compress(("EDUs counted from 1", "source and target exchanged"), self))
 
     def ends(self, first: int, second: int) -> tuple[int, int]:
         source, target = (second, first) if self.swapped else (first, second)
@@ -105,26 +101,24 @@ def renumbered(gold: Corpus, predicted: Corpus, read_as: str | None) -> Corpus:
 
 
 def _ends(dialogue: Dialogue) -> Ends:
-    """Of a table of scores, its likeliest links, one for each EDU but the first."""
+    """A dialogue's links; or of its scores the likeliest, one for each EDU but the first."""
     if table := dialogue.scores:
         rows = np.argsort(-table.attach, kind="stable")[: table.size - 1]
         return list(zip(table.sources[rows].tolist(), table.targets[rows].tolist(), strict=True))
     at = _positions(dialogue)
-    return [
-        (at[r.source], at[r.target])
-        for r in dialogue.relations
-        if r.source in at and r.target in at
-    ]
+    ends = ((one.source, one.target) for one in dialogue.relations)
+    return [(at[source], at[target]) for source, target in ends if source in at and target in at]
 
 
 def _positions(dialogue: Dialogue) -> dict[str, int]:
-    """Of its EDUs, and of the ends that a link has if it names the place before or after them."""
+    """The position of each EDU by its id, and of the places just before and after the EDUs."""
     outside = (-1, len(dialogue.edus))
     return {**dialogue.position, **{end_id(dialogue.edus, place): place for place in outside}}
 
 
 def _likely(predicted: Corpus, ends: dict[str, Ends]) -> Numbering:
     """The numbering that the file suggests by itself. One odd link or dialogue is not enough."""
+    # The signs of counting from 1: no link touches EDU 0, or one names the place after the last.
     signs = 0
     for dialogue in predicted.dialogues:
         if named := {end for link in ends.get(dialogue.id, ()) for end in link}:
@@ -135,9 +129,10 @@ def _likely(predicted: Corpus, ends: dict[str, Ends]) -> Numbering:
 
 
 def _has_root_links(predicted: Corpus, ends: dict[str, Ends]) -> bool:
-    """Chi and Rudnicky's triples show that they count from 1, and so need no option.
+    """Whether the file has Chi and Rudnicky's triples, which count from 1 and need no option.
 
-    Every dialogue has a link from 0 and none to it, and the numbers run up to that of its EDUs.
+    In those, every dialogue has a link from 0 and none to it, and the last EDU has the number of
+    EDUs.
     """
     if predicted.format != TRIPLES:
         return False
@@ -154,7 +149,7 @@ def _has_root_links(predicted: Corpus, ends: dict[str, Ends]) -> bool:
 def _link_f1(
     gold: Corpus, predicted: Corpus, ends: dict[str, Ends], numberings: Sequence[Numbering]
 ) -> list[float]:
-    """Under each of these numberings."""
+    """The F1 of the links against the gold, under each of these numberings."""
     ties = pair(gold.dialogues, predicted.dialogues).ties
     wanted = {
         (id_, link[:2])

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from discviz.base.limits import MAX_PARTS
 from discviz.base.words import counted, letters, some
@@ -13,23 +12,20 @@ from discviz.formats.parsers.output import Output
 from discviz.formats.reading import Fault, check_count
 
 _MOST_MISFITS = 0.1
-"""A wrong order makes about half the outputs too long, and half too short."""
-_OWN = "output "
-"""Starts the id of a dialogue that has its own EDUs."""
+"""The share of outputs that may be too long, if as many are too short.
 
-_Paired = list[tuple[Output, Dialogue]]
+A wrong order makes about half the outputs too long, and half too short.
+"""
+_UNPAIRED_PREFIX = "output "
+"""Starts the id of the dialogue that is made for an output which fits none of the gold's."""
 
-
-class OutputPairing(NamedTuple):
-    """Outputs with their dialogues, and what the user must know of how they were paired."""
-
-    pairs: _Paired
-    notes: list[str]
+_Pairs = list[tuple[Output, Dialogue]]
 
 
-def pair_outputs(outputs: Sequence[Output], gold: Corpus) -> OutputPairing:
+def pair_outputs(outputs: Sequence[Output], gold: Corpus) -> tuple[_Pairs, list[str]]:
+    """Each output with its dialogue, and notes for the user on how they were paired."""
     if any(output.edus for output in outputs):
-        return OutputPairing(_by_words(outputs, gold), [])
+        return _by_words(outputs, gold), []
     named = defaultdict(list)
     for dialogue in gold.dialogues:
         named[dialogue.source_id].append(dialogue)
@@ -48,44 +44,44 @@ def pair_outputs(outputs: Sequence[Output], gold: Corpus) -> OutputPairing:
     note = f"paired with {gold.name} by order, as {why}"
     if skipped := len(gold.dialogues) - len(dialogues):
         note += f", skipping the {counted(skipped, 'dialogue')} with no relation"
-    notes = [note, *_check_lengths(pairs, gold)]
-    return OutputPairing(pairs + (_of_one_edu(gold) if skipped else []), notes)
+    unasked = _one_edu_dialogues(gold) if skipped else []
+    return pairs + unasked, [note, *_check_lengths(pairs, gold)]
 
 
 def in_order(count: int, gold: Corpus) -> Sequence[Dialogue] | None:
-    """The dialogues that so many outputs are about: all, or all that have a relation."""
+    """The gold dialogues for so many outputs: all, or all with a relation. None if neither fits."""
     linked = [dialogue for dialogue in gold.dialogues if dialogue.relations]
     return next((each for each in (gold.dialogues, linked) if len(each) == count), None)
 
 
-def _of_one_edu(gold: Corpus) -> _Paired:
-    """Parsers skip a dialogue of one EDU, whose only parse has no link."""
-    alone = (d for d in gold.dialogues if len(d.edus) == 1 and not d.relations)
-    return [(Output(), dialogue) for dialogue in alone]
+def _one_edu_dialogues(gold: Corpus) -> _Pairs:
+    """An empty output for each dialogue of one EDU. Parsers skip these, as they have no link."""
+    lone = (d for d in gold.dialogues if len(d.edus) == 1 and not d.relations)
+    return [(Output(), dialogue) for dialogue in lone]
 
 
 def _by_id(
     outputs: Sequence[Output], known: dict[str, list[Dialogue]], gold: Corpus
-) -> OutputPairing:
+) -> tuple[_Pairs, list[str]]:
     """Dialogues that share an id are paired by order, if both sides have as many."""
     groups = defaultdict(list)
     for output in outputs:
         groups[output.id].append(output)
-    pairs: _Paired = []
-    ordered: _Paired = []
+    pairs: _Pairs = []
+    ordered: _Pairs = []
     unknown, uneven, taken = [], [], set[str]()
     last = next(output.id for output in reversed(outputs) if output.id)
     for id_, group in groups.items():
-        theirs = [dialogue for dialogue in known.get(id_, ()) if dialogue.id not in taken]
-        if id_ == last and _is_cut_short(group, theirs):
-            theirs = theirs[: len(group)]
-        if not theirs:
+        candidates = [dialogue for dialogue in known.get(id_, ()) if dialogue.id not in taken]
+        if id_ == last and _is_cut_short(group, candidates):
+            candidates = candidates[: len(group)]
+        if not candidates:
             unknown += [id_ or "(no id)"] * len(group)
-        elif len(theirs) != len(group):
-            uneven.append(f"{id_} ({len(group):,} for {len(theirs):,})")
+        elif len(candidates) != len(group):
+            uneven.append(f"{id_} ({len(group):,} for {len(candidates):,})")
         else:
-            (ordered if len(group) > 1 else pairs).extend(zip(group, theirs, strict=True))
-            taken.update(dialogue.id for dialogue in theirs)
+            (ordered if len(group) > 1 else pairs).extend(zip(group, candidates, strict=True))
+            taken.update(dialogue.id for dialogue in candidates)
     notes = []
     if uneven:
         notes.append(
@@ -99,17 +95,17 @@ def _by_id(
         notes.append(f"{count} with an id that {gold.name} lacks, not scored: {some(unknown)}")
     if ordered:
         notes.append(f"{counted(len(ordered), 'dialogue')} paired by order, as their ids repeat")
-    return OutputPairing(pairs + ordered, notes + _check_lengths(ordered, gold))
+    return pairs + ordered, notes + _check_lengths(ordered, gold)
 
 
 def _is_cut_short(group: Sequence[Output], dialogues: Sequence[Dialogue]) -> bool:
-    """Whether the lengths show generated text to be about the first of these dialogues."""
+    """Whether generated text broke off: its lengths fit only the first of these dialogues."""
     excess = [one.length - len(d.edus) for one, d in zip(group, dialogues, strict=False)]
     generated = group[0].answered is not None
     return generated and len(excess) > 1 and not any(excess[:-1]) and excess[-1] <= 0
 
 
-def _check_lengths(pairs: _Paired, gold: Corpus) -> list[str]:
+def _check_lengths(pairs: _Pairs, gold: Corpus) -> list[str]:
     """Refuse an order that the lengths show to be wrong. Warn if only a few do not fit."""
     excess = [(output.length - len(d.edus), d.id) for output, d in pairs if not output.fault]
     if 2 * sum(by == 1 for by, _ in excess) > len(excess):
@@ -129,14 +125,17 @@ def _check_lengths(pairs: _Paired, gold: Corpus) -> list[str]:
     return [f"check the order: {count} with more EDUs than in {gold.name}: {some(longer)}"]
 
 
-def _by_words(outputs: Sequence[Output], gold: Corpus) -> _Paired:
-    """An output that no gold dialogue fits keeps its own EDUs, to be aligned by characters."""
+def _by_words(outputs: Sequence[Output], gold: Corpus) -> _Pairs:
+    """Pair by the words of the prompts.
+
+    An output that fits no gold dialogue keeps its own EDUs, to be aligned by characters.
+    """
     check_count(sum(max(output.edus, default=0) for output in outputs), "EDUs", MAX_PARTS)
     waiting = defaultdict(list)
     for dialogue in gold.dialogues:
         if len(dialogue.edus) > 1:
             waiting[letters(dialogue.edus[0].text)].append(dialogue)
-    pairs: _Paired = []
+    pairs: _Pairs = []
     for number, output in enumerate(filter(lambda each: each.edus, outputs), 1):
         alike = waiting[letters(output.edus.get(0, ("", ""))[1])]
         if fitting := [dialogue for dialogue in alike if _has_words(dialogue, output)]:
@@ -147,13 +146,13 @@ def _by_words(outputs: Sequence[Output], gold: Corpus) -> _Paired:
             )
             alike[:] = [dialogue for dialogue in alike if dialogue is not found]
         else:
-            name, places = f"{_OWN}{number}", range(max(output.edus) + 1)
+            name, places = f"{_UNPAIRED_PREFIX}{number}", range(max(output.edus) + 1)
             edus = (Edu(f"{name}:{n}", *output.edus.get(n, ("", ""))) for n in places)
             found = Dialogue(name, tuple(edus))
         pairs.append((output, found))
-    if all(dialogue.id.startswith(_OWN) for _, dialogue in pairs):
+    if all(dialogue.id.startswith(_UNPAIRED_PREFIX) for _, dialogue in pairs):
         return pairs
-    return pairs + _of_one_edu(gold)
+    return pairs + _one_edu_dialogues(gold)
 
 
 def _differences(dialogue: Dialogue, output: Output) -> int:
@@ -161,9 +160,9 @@ def _differences(dialogue: Dialogue, output: Output) -> int:
 
 
 def with_golds_events(gold: Corpus, predicted: Corpus) -> Corpus:
-    """A dialogue that differs from one of gold's only in the wording of events takes gold's.
+    """The predictions, with gold's wording of events where a dialogue differs only in that.
 
-    It is then paired EDU by EDU, where aligning its characters would lose links.
+    Such a dialogue is then paired EDU by EDU, where aligning its characters would lose links.
     """
     with_events = defaultdict(list)
     for dialogue in gold.dialogues:
@@ -187,7 +186,7 @@ def with_golds_events(gold: Corpus, predicted: Corpus) -> Corpus:
 
 
 def _has_words(dialogue: Dialogue, output: Output) -> bool:
-    """The last EDU may be cut short, and the dialogue may go on after it.
+    """Whether a dialogue starts with an output's words. The output's last EDU may be cut short.
 
     Events may be worded in any way: Llamipa has `place red 2 1 -1` for Minecraft's `1rk1u`.
     """
@@ -196,4 +195,4 @@ def _has_words(dialogue: Dialogue, output: Output) -> bool:
         return False
     spoken = ((n, words) for n, (_, words) in output.edus.items() if not dialogue.edus[n].event)
     pairs = ((n, letters(dialogue.edus[n].text), letters(words)) for n, words in spoken)
-    return all(ours.startswith(it) if n == last else ours == it for n, ours, it in pairs)
+    return all(gold.startswith(own) if n == last else gold == own for n, gold, own in pairs)

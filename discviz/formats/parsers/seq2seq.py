@@ -13,8 +13,7 @@ from discviz.base.errors import logged
 from discviz.discourse.dialogue import Link
 from discviz.formats.fields import as_text
 from discviz.formats.json_files import name_of
-from discviz.formats.parsers.calls import CALL, read_calls
-from discviz.formats.parsers.output import Output
+from discviz.formats.parsers.output import CALL, Output, read_calls
 
 _KEY = re.compile(rb'"gen_output"\s*:')
 _NUMBERED = re.compile(r"\bedu ?\d")
@@ -44,7 +43,7 @@ def read(text: str) -> Iterator[Output]:
 
 
 def are_steps(rows: Sequence[tuple[str, str]]) -> bool:
-    """Whether these ids and texts are each about one EDU."""
+    """Whether these rows of an id and a text are *steps*: each is about one EDU."""
     numbered = (said for id_, said in rows if _STEP.fullmatch(id_))
     steps = sum(not (_SUBJECT.search(said) or _AUGMENTED.search(said)) for said in numbered)
     return 2 * steps > len(rows)
@@ -53,7 +52,8 @@ def are_steps(rows: Sequence[tuple[str, str]]) -> bool:
 def grouped_steps(ids: Sequence[str]) -> list[tuple[str, dict[int, int]]]:
     """Each dialogue's id, and the row of each of its EDUs.
 
-    A row's id is the dialogue's and the EDU's number. Where that does not rise, a dialogue starts.
+    A step's id is the dialogue's id and the EDU's number. A number that does not rise starts a
+    dialogue.
     """
     dialogues: list[tuple[str, dict[int, int]]] = []
     previous = 0
@@ -67,7 +67,7 @@ def grouped_steps(ids: Sequence[str]) -> list[tuple[str, dict[int, int]]]:
 
 
 def structure(id_: str, text: str) -> Output:
-    """What is said of a whole dialogue."""
+    """Read a text that gives the structure of a whole dialogue."""
     output = Output(id_, answered=set())
     before, *statements = _SUBJECT.split(_natural(_plain(text)))
     if before := before.strip(" ;"):
@@ -78,7 +78,7 @@ def structure(id_: str, text: str) -> Output:
 
 
 def _of_calls(id_: str, text: str) -> Output:
-    """Where all of the text makes sense, the EDUs that it gives no parent are roots."""
+    """Read a text of calls. If all of it makes sense, the EDUs without a parent are roots."""
     links, rest = read_calls(_plain(text))
     answered = None if links and not rest else {0, *(link.target for link in links)}
     return Output(id_, links, answered=answered, unreadable=rest)
@@ -89,7 +89,7 @@ def _plain(text: str) -> str:
 
 
 def _natural(text: str) -> str:
-    """The augmented form in the words of the usual one."""
+    """The augmented form rewritten as the natural one. Other text stays as it is."""
     statements = (
         f"[edu{number}] is " + _EQUALS.sub(r" of [edu\1]", said).replace("root of [edu0]", "root")
         for number, said in _AUGMENTED.findall(text)
@@ -98,7 +98,7 @@ def _natural(text: str) -> str:
 
 
 def _add_parents(output: Output, edu: int, text: str) -> None:
-    """From `A of [edu5] B of [edu2]`. An EDU without a parent has `root`, or nothing at all."""
+    """Add an EDU's links from `A of [edu5] B of [edu2]`. A root has `root`, or nothing at all."""
     assert output.answered is not None
     first, _, after = text.partition(";")
     *pieces, rest = (piece.strip(" ,.") for piece in _PARENT.split(first))
@@ -114,7 +114,7 @@ def _add_parents(output: Output, edu: int, text: str) -> None:
 
 
 def _rows(text: str) -> Iterator[tuple[str, str]]:
-    """Each id with its generated text. Of a broken line, as much as is there."""
+    """Each id with its generated text. A line that is not valid JSON gives what can be found."""
     entries = None
     with logged(ValueError, RecursionError):
         entries = json.loads(text)

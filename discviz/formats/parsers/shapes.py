@@ -19,7 +19,7 @@ class OutputShape(NamedTuple):
     recognises: Callable[[bytes], bool]
     read: Callable[[str], Iterator[Output]]
     generated: bool = False
-    """A language model wrote it, so parts may be malformed and labels made up."""
+    """Whether a language model wrote it, so that parts may be malformed and labels made up."""
 
 
 SHAPES = (
@@ -31,7 +31,7 @@ SHAPES = (
 
 
 def shape_of(content: bytes) -> OutputShape | None:
-    """None for a corpus, which may well have other fields beside its EDUs."""
+    """A file's shape. None for a corpus, which is any file with EDUs, whatever else it has."""
     if _EDUS.search(content):
         return None
     return next((shape for shape in SHAPES if shape.recognises(content)), None)
