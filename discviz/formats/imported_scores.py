@@ -140,7 +140,7 @@ def _numbers(data: Any, shape: tuple[int, ...], what: str, scale: str) -> Floats
         unscored = np.zeros(cells.shape, bool)
         if cells.dtype == object:
             unscored = np.equal(cells, np.array(None))
-        if cells.ndim > 1:
+        if cells.ndim > 1 and cells.size:
             unscored[range(len(cells)), range(len(cells))] = True
         values = np.where(unscored, -np.inf, cells).astype(np.float64).reshape(shape)
     except (TypeError, ValueError, OverflowError) as error:

@@ -216,6 +216,11 @@ def test_label_logits_in_matrices_are_normalised(opened):
     assert dict(table.ranked_labels(0, 1)) == pytest.approx({"Result": 0.75, "Comment": 0.25})
 
 
+def test_a_dialogue_without_edus_may_have_an_empty_row_of_scores(opened):
+    corpus = opened([flat(texts=(), links=(), scores=[[]])])
+    assert (corpus.dialogues[0].scores.size, corpus.problems) == (0, ())
+
+
 def test_scores_that_were_changed_or_dropped_are_not_written_stale(opened, written):
     corpus = opened([flat(texts=THREE, scores=LOGITS, score_scale="logit")])
     (one,) = corpus.dialogues
