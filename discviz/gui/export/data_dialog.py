@@ -1,5 +1,6 @@
 """Choosing what to export, hearing what the format cannot hold, and writing it."""
 
+import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -90,7 +91,7 @@ class ExportDialog(Dialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.export = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
 
-        destination = self._destination = hbox(self.path, browse)
+        self._path_row = hbox(self.path, browse)
         form = self._form = QFormLayout(self)
         rows = {"What": self.what, "Dialogues": self.which, "Format": self.format}
         for title, box in rows.items():
@@ -100,7 +101,7 @@ class ExportDialog(Dialog):
         self.layer.setAccessibleName("Annotator layer")
         form.addRow("Annotator layer", self.layer)
         form.addRow("", self.beside)
-        form.addRow("Write to", destination)
+        form.addRow("Write to", self._path_row)
         form.addRow(self.notice)
         form.addRow(buttons)
         browse.clicked.connect(self._browse)
@@ -132,6 +133,14 @@ class ExportDialog(Dialog):
     def _adds(self) -> bool:
         return self._can_add and self.beside.isChecked()
 
+    def _destination(self) -> Path | None:
+        """Where the export goes; None while the user has not said."""
+        if self._adds:
+            return self._document.project.state.source
+        # `Path.expanduser` would fail on a name such as `~draft.json`.
+        typed = os.path.expanduser(self.path.text().strip())  # noqa: PTH111
+        return preferences.folder() / typed if typed else None
+
     def _corpus(self) -> Corpus:
         space, document = self._workspace, self._document
         ids = {
@@ -149,7 +158,7 @@ class ExportDialog(Dialog):
         self._form.setRowVisible(self.format, what != "changes")
         self._form.setRowVisible(self.layer, self._format == "glozz")
         self._form.setRowVisible(self.beside, self._can_add)
-        self._form.setRowVisible(self._destination, not self._adds)
+        self._form.setRowVisible(self._path_row, not self._adds)
         if self.path.text() == self._proposed:
             name = file_name(f"{self._document.original.name}-{what}")
             self._proposed = str(preferences.folder() / f"{name}{kind.suffix}")
@@ -165,9 +174,7 @@ class ExportDialog(Dialog):
         elif what == "corrected":
             # Nothing may be written before the user can read what it leaves out.
             self.export.setEnabled(False)
-            typed = self.path.text().strip()
-            into = preferences.folder() / Path(typed).expanduser() if typed else None
-            into = self._document.project.state.source if self._adds else into
+            into = self._destination()
             work = partial(formats.losses, corpus, self._format, space.distribution, into)
             job = Job(lambda lost: self._tell([count, *lost]))
             self._weighing = space.jobs.on_thread(job, lambda _: work())
@@ -199,15 +206,13 @@ class ExportDialog(Dialog):
             self._refresh()
 
     def _confirm(self) -> None:
-        project, layer = self._document.project, self.layer.text().strip()
-        if self._adds and project.state.source:
-            path, is_file = project.state.source, False
-            has_layer = any(path.glob(f"**/discourse/{file_name(layer)}"))
+        path, layer = self._destination(), self.layer.text().strip()
+        if path is None:
+            raise DiscvizError("Say where to write the export.")
+        if self._adds:
+            is_file, has_layer = False, any(path.glob(f"**/discourse/{file_name(layer)}"))
         else:
-            if not (typed := self.path.text().strip()):
-                raise DiscvizError("Say where to write the export.")
-            path = preferences.folder() / Path(typed).expanduser()
-            project.protect(path)
+            self._document.project.protect(path)
             is_file, has_layer = path.is_file(), any(path.glob(f"*/discourse/{file_name(layer)}"))
             preferences.set_folder(path)
         if is_file or has_layer:
