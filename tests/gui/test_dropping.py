@@ -136,6 +136,20 @@ def test_a_file_that_seems_to_count_from_one_asks_once(
     assert window.workspace.layers["from-one"].dialogues[1].relations[0].label == "Result"
 
 
+def test_the_numbering_is_asked_again_after_the_reading_was_cancelled(window, answer, monkeypatch):
+    def answer_and_cancel(box):
+        document = window.workspace.document
+        monkeypatch.setattr(document, "work_out", lambda *_, failed, cancelled: cancelled())
+        button("As it stands")(box)
+
+    answer(answer_and_cancel)
+    drop(window, PARSERS / "from-one.jsonl")
+    monkeypatch.delattr(window.workspace.document, "work_out")
+    answer(button("That way"))
+    drop(window, PARSERS / "from-one.jsonl")
+    assert figures(window) == (0.714, 0.571)
+
+
 def test_triples_with_root_links_need_only_their_labels(window, answer):
     answer(map_numbers)
     drop(window, PARSERS / "triples-from-one.json")

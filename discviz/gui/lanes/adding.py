@@ -1,10 +1,11 @@
 """Turning chosen or dropped files into layers, one after another, with the questions they raise."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QMessageBox
@@ -26,11 +27,22 @@ from discviz.project.state import Edit, State
 from discviz.team.returned import is_returned
 from discviz.workbench.importing import Added, Kind, layers_in, replaced_by
 
+T = TypeVar("T")
+
 _ANSWERS: dict[str, Kind] = {
     "&Predictions": "predictions",
     "An &annotation": "annotation",
     "&Open by itself": "foreign",
 }
+
+
+class _Request(NamedTuple):
+    """A file to add, with what the user has said of it so far."""
+
+    path: Path
+    kind: Kind
+    read_as: str | None = None
+    """The name of its `Numbering`."""
 
 
 class Adding(QObject):
@@ -39,13 +51,11 @@ class Adding(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._space = window, window.workspace
-        self._waiting: list[tuple[Path, Kind]] = []
+        self._waiting: list[_Request] = []
         self._foreign: list[Path] = []
         self._added: list[tuple[Path, Added]] = []
-        self._answer: Kind | None = None
+        self._kind_for_all: Kind | None = None
         """What the user has said of all the files that could be of either kind."""
-        self._read_as: dict[Path, str] = {}
-        """What they have said of how a file numbers its links, until it is added."""
 
     def drop(self, paths: Sequence[Path]) -> None:
         document = self._space.document
@@ -70,19 +80,19 @@ class Adding(QObject):
 
     def add(self, paths: Sequence[Path], kind: Kind) -> None:
         idle = not self._waiting
-        self._waiting += [(path, kind) for path in paths]
+        self._waiting += [_Request(path, kind) for path in paths]
         if idle:
-            self._foreign, self._added, self._answer = [], [], None
+            self._foreign, self._added, self._kind_for_all = [], [], None
             self._read()
 
     def _read(self) -> None:
-        space, (path, kind) = self._space, self._waiting[0]
+        space, (path, kind, read_as) = self._space, self._waiting[0]
         document = space.document
         assert document
         in_use = {*document.worked_on, document.project.edited, space.lineup.reference}
         again = replaced_by(path, space.layers, in_use)
         kind = "predictions" if again and kind == "unsure" else kind
-        asked = self._reference, self._names(), self._read_as.get(path)
+        asked = self._reference, self._names(), read_as
 
         def work(state: State, progress: Progress) -> tuple[Added, Prepared]:
             # A layer that was edited while the file was being read is not replaced.
@@ -117,7 +127,9 @@ class Adding(QObject):
         if added.likely:
             self._ask_numbering(path, added.likely)
             return
-        kind = (self._answer or self._ask_kind(path)) if added.kind == "unsure" else added.kind
+        kind = (
+            (self._kind_for_all or self._ask_kind(path)) if added.kind == "unsure" else added.kind
+        )
         unmapped = set(map(spelling_key, added.unknown)) - self._names().keys()
         must_map = kind == "predictions" and bool(unmapped)
         if kind is None or (must_map and not self._ask_labels(path, added)):
@@ -126,7 +138,7 @@ class Adding(QObject):
             self._foreign.append(path)
             self._go_on()
         elif must_map or (kind == "annotation" and added.kind == "unsure") or self._is_stale(edit):
-            self._waiting[0] = path, kind
+            self._waiting[0] = self._waiting[0]._replace(kind=kind)
             self._read()
         else:
             try:
@@ -137,35 +149,34 @@ class Adding(QObject):
 
     def _ask_numbering(self, path: Path, likely: Numbering) -> None:
         text = f"{path.name} seems to have {likely.description}. How should it be read?"
-        box = message_box(self._window, text, QMessageBox.Icon.Question)
-        for title, name in (("&That way", likely.name), ("As it &stands", "written")):
-            button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
-            button.clicked.connect(lambda _=False, name=name: self._read_as.update({path: name}))
-        box.addButton(QMessageBox.StandardButton.Cancel)
-        box.exec()
-        if path in self._read_as:
-            self._waiting[0] = path, "predictions"
+        if read_as := self._ask(text, {"&That way": likely.name, "As it &stands": "written"}):
+            self._waiting[0] = _Request(path, "predictions", read_as)
             self._read()
         else:
             self._go_on()
 
     def _ask_kind(self, path: Path) -> Kind | None:
         text = f"{path.name} has dialogues of this corpus. Is it a parser's work or a person's?"
+        same = QCheckBox("The &same for the other files")
+        # The box is deleted with its dialog, before it could be asked.
+        ticks = [False]
+        same.toggled.connect(ticks.append)
+        kind = self._ask(text, _ANSWERS, same if len(self._waiting) > 1 else None)
+        self._kind_for_all = kind if ticks[-1] else None
+        return kind
+
+    def _ask(self, text: str, answers: Mapping[str, T], extra: QCheckBox | None = None) -> T | None:
+        """The answer whose button is clicked; None if the user cancels."""
         box = message_box(self._window, text, QMessageBox.Icon.Question)
-        same, answers = QCheckBox("The &same for the other files"), list[Kind]()
-        if len(self._waiting) > 1:
-            box.setCheckBox(same)
-
-        def choose(kind: Kind) -> None:
-            answers.append(kind)
-            self._answer = kind if same.isChecked() else None
-
-        for title, kind in _ANSWERS.items():
+        if extra:
+            box.setCheckBox(extra)
+        chosen: list[T] = []
+        for title, answer in answers.items():
             button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
-            button.clicked.connect(lambda _=False, kind=kind: choose(kind))
+            button.clicked.connect(lambda _=False, answer=answer: chosen.append(answer))
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.exec()
-        return answers[0] if answers else None
+        return chosen[0] if chosen else None
 
     def _ask_labels(self, path: Path, added: Added) -> bool:
         gold, names = self._reference.opened, self._names()
@@ -194,7 +205,6 @@ class Adding(QObject):
 
     def _go_on(self) -> None:
         del self._waiting[:1]
-        self._read_as.clear()
         if self._waiting:
             self._read()
         elif self._added:
