@@ -10,12 +10,7 @@ from discviz.base.errors import DiscvizError
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory, inventory_for
-from discviz.layout.picture import (
-    Kind,
-    PaperLabels,
-    PaperNodes,
-    View,
-)
+from discviz.layout.picture import Kind, PaperLabels, PaperNodes, View
 from discviz.structure.distribution import Distribution
 from discviz.team import workload
 
@@ -50,6 +45,7 @@ _KINDS: dict[str, tuple[str, Any]] = {
     **dict.fromkeys(("preset", "layer", "format", "read_as", "encoding"), ("a name", str)),
     "dialogues_by": ("a rule, such as 'gap=30m'", str),
 }
+"""For each argument's name: what it must be, in words and as types."""
 _CHOICES = {
     "distribution": Distribution,
     "test": Test,

@@ -19,7 +19,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.formats import values
 from discviz.formats.options import with_options
 from discviz.formats.predictions import in_terms_of_gold
-from discviz.formats.records.choice import checked
+from discviz.formats.records.choice import checked_choice
 from discviz.project import any_format
 from discviz.structure.distribution import Distribution
 from discviz.systems.functions.calling import Scoring
@@ -32,7 +32,7 @@ Gold = Source | Sequence[Entry]
 Predicted = Source | Sequence[Any] | Mapping[str, Any]
 Labels = Mapping[str, object] | Sequence[str | None] | Path | str | None
 
-_GO_ON = "To go on without it: skip_bad=True."
+_SKIP_ADVICE = "To go on without it: skip_bad=True."
 
 
 @collector_paused()
@@ -53,24 +53,26 @@ def load(
     options = {"encoding": encoding, "dialogues_by": dialogues_by}
     check({"layer": layer, "fields": fields, **options})
     if isinstance(path, PATH):
-        reading = with_options(checked(fields or {}), **options)
+        reading = with_options(checked_choice(fields or {}), **options)
         corpus = any_format.load(path, layer=layer, fields=reading)
         if not skip_bad:
-            any_format.require_whole(corpus, Path(path), _GO_ON)
+            any_format.require_whole(corpus, Path(path), _SKIP_ADVICE)
     else:
         check(entries=path)
         if layer or fields or encoding or dialogues_by:
             raise DiscvizError("layer, fields, encoding and dialogues_by are for files, not lists")
-        corpus = _whole(values.corpus_of(path, "the data"), skip_bad)
+        corpus = _require_whole(values.corpus_from(path, "the data"), skip_bad)
     for problem in corpus.problems:
         warnings.warn(str(problem), stacklevel=2)
     return corpus
 
 
-def _whole(corpus: Corpus, skip_bad: bool) -> Corpus:
+def _require_whole(corpus: Corpus, skip_bad: bool) -> Corpus:
     lost = [problem for problem in corpus.problems if problem.skipped]
     if lost and not (skip_bad and corpus.dialogues):
-        raise DiscvizError(f"{first_of(lost)}. {_GO_ON}" if corpus.dialogues else first_of(lost))
+        raise DiscvizError(
+            f"{first_of(lost)}. {_SKIP_ADVICE}" if corpus.dialogues else first_of(lost)
+        )
     return corpus
 
 
@@ -98,13 +100,15 @@ def predictions_of(
         # A list of labels also names the last axis of an array of scores.
         order = labels if isinstance(labels, list | tuple) else None
         record = _record_of(given.values() if isinstance(given, Mapping) else given)
-        given = _whole(values.predictions_of(given, gold, "the predictions", order), skip_bad)
+        given = _require_whole(
+            values.predictions_from(given, gold, "the predictions", order), skip_bad
+        )
         given = replace(given, record={**given.record, **record})
     return in_terms_of_gold(gold, given, read_as)
 
 
 def _record_of(answers: Iterable[object]) -> dict[str, object]:
-    """How the results of `decode` among them were made, as `parse` would record it."""
+    """The record that `parse` would write for those of the answers that `decode` made."""
     records = [answer.record for answer in answers if isinstance(answer, Parse)]
     if not records:
         return {}
@@ -129,7 +133,10 @@ def system_of(
     changes: dict[str, Value],
     rules: Sequence[str],
 ) -> System:
-    """With scores at hand, `model="default"` keeps a preset's own model from being loaded."""
+    """The system that a call's arguments describe.
+
+    With scores at hand, pass `model="default"`, so that a preset's own model is not loaded.
+    """
     check({"distribution": distribution, "model": model}, preset=preset, rules=rules)
     # As text, so that "off" and NumPy's numbers mean what they do under --set.
     texts = [f"{name}={value}" for name, value in changes.items()]

@@ -14,14 +14,14 @@ RECORDS = "records"
 MESSAGES = "messages"
 EVENTS = "events"
 CONTINUED = "continued"
-LINKED, CUT, UNMATCHED = "linked", "cut", "unmatched"
+LINKED, CROSSING, UNMATCHED = "linked", "cut", "unmatched"
 """What became of replies; see `_REPLIES`."""
 NO_WORDS = "without words"
 
 _KEPT = {MESSAGES: "messages", EVENTS: "events", CONTINUED: "further lines of these"}
 _REPLIES = {
     LINKED: "replies within a dialogue",
-    CUT: "replies to another dialogue",
+    CROSSING: "replies to another dialogue",
     UNMATCHED: "replies to a message that was not found",
 }
 
@@ -42,10 +42,6 @@ def unaccounted(account: Account) -> int:
 def is_of_earlier_reader(corpus: Corpus) -> bool:
     """Whether the corpus is a chat that was read by discviz 0.3.0 or earlier, with no account."""
     return corpus.format in CHAT_FORMATS and not corpus.account
-
-
-def has_replies(account: Account) -> bool:
-    return any(map(account.get, _REPLIES))
 
 
 def as_data(account: Account) -> dict[str, object]:

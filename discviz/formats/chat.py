@@ -14,7 +14,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.formats import chat_programs as programs
 from discviz.formats.account import RECORDS
 from discviz.formats.chat_dialogues import add_chats
-from discviz.formats.chat_lines import Heads, heads_of, is_export, without_codes, without_edit_mark
+from discviz.formats.chat_lines import Heads, heads_of, is_export, without_codes
 from discviz.formats.cutting import Cutter
 from discviz.formats.disk import Files, is_readme
 from discviz.formats.format import Format
@@ -26,6 +26,7 @@ from discviz.formats.replies import ID_SEPARATOR
 SUFFIXES = (".txt", ".log", ".chat", ".weechatlog")
 
 _DASHES = re.compile(r"^[ \t]*(?:-{3,}|={3,})[ \t]*$", re.MULTILINE)
+_EDITED = re.compile(r"<(?:This message was edited|Se editó este mensaje\.|Mensagem editada)>$")
 _TITLE = "above the first message, kept as a note"
 _NOT_READ = {
     "a LINE chat": re.compile(r"\s*(?:\[LINE\]|\d{4}\.\d\d\.\d\d \w+\s*\n\d\d:\d\d\s)"),
@@ -119,7 +120,7 @@ def _chat(name: str, lines: Sequence[str], heads: Heads, account: Counter[str]) 
     for start, end in pairwise([*starts, len(lines)]):
         head = heads[start] or ChatMessage("", lines[start], context=())
         if end > start + 1 or head.text.endswith(">"):
-            words = without_edit_mark("\n".join([head.text, *lines[start + 1 : end]]))
+            words = _EDITED.sub("", "\n".join([head.text, *lines[start + 1 : end]]))
             head = head._replace(text=words.strip(), records=end - start)
         messages.append(head)
     account[_TITLE] += starts[0]

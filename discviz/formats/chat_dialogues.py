@@ -137,7 +137,7 @@ def _count_replies(turns: list[Turn], parts: dict[str, list[Turn]], counts: Coun
     if recorded := sum(len(ids.split(ID_SEPARATOR)) for ids in replies):
         matched, linked = found(turns), sum(map(found, parts.values()))
         counts[account.LINKED] += linked
-        counts[account.CUT] += matched - linked
+        counts[account.CROSSING] += matched - linked
         counts[account.UNMATCHED] += recorded - matched
 
 

@@ -70,15 +70,10 @@ _PIDGIN_NOTICE = re.compile(
     r"|[^:]* (?:left the room|has (?:changed|set) the topic|is now known as|has signed o)"
 )
 _WHATSAPP_NOTICE = re.compile(r" (?:changed (?:the|this|their)|created (?:the )?group|pinned a)\b")
-_EDITED = re.compile(r"<(?:This message was edited|Se editó este mensaje\.|Mensagem editada)>$")
 
 
 def without_codes(text: str) -> str:
     return _INVISIBLE.sub("", text)
-
-
-def without_edit_mark(text: str) -> str:
-    return _EDITED.sub("", text)
 
 
 def is_export(first_line: str) -> bool:

@@ -75,7 +75,10 @@ def as_flag(value: object, what: str) -> bool:
 
 def joined_lists(values: Iterable[Any]) -> list[Any]:
     """The items of a JSON file, whether it has them in a list or one on each line."""
-    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+    items = []
+    for value in values:
+        items += value if isinstance(value, list) else [value]
+    return items
 
 
 def _as_number(value: object, what: str) -> float:
@@ -131,8 +134,8 @@ class Fields:
             raise Fault(f'{self.place}"{key}" is {shown(value)}, not a list')
         return value or []
 
-    def _attribute(self, key: str) -> Any:
-        """A link's attribute. A default value stays in `rest`, so that it is written back."""
+    def attribute(self, key: str) -> Any:
+        """One of `ATTRIBUTES`. A default value stays in `rest`, so that it is written back."""
         default = ATTRIBUTES[key]
         if key not in self.rest:
             return default
@@ -141,13 +144,10 @@ class Fields:
             del self.rest[key]
         return value
 
-    def by_model(self) -> bool:
-        return bool(self._attribute("by_model"))
-
     def relation(self, id_: str, source: str, target: str) -> Relation:
         """The rest of the object as a relation."""
         label, features = self.text("type", required=False), self._link_features()
-        given = {key: self._attribute(key) for key in ATTRIBUTES}
+        given = {key: self.attribute(key) for key in ATTRIBUTES}
         return Relation(id_, source, target, label, features=features, extra=self.extra(), **given)
 
     def note(self) -> Features:

@@ -68,11 +68,7 @@ class Format:
 
     @property
     def suffix(self) -> str:
-        return "" if self.is_folder else self.suffixes[0]
-
-    @property
-    def is_folder(self) -> bool:
-        return self.write_folder is not None
+        return "" if self.write_folder else self.suffixes[0]
 
     @property
     def has_cdus(self) -> bool:

@@ -25,7 +25,7 @@ from discviz.formats.records.read import read_records
 from discviz.formats.spelling import Speller
 from discviz.structure.distribution import Distribution
 
-RECORD = "discviz"
+PREDICTION_RECORD = "discviz"
 """The key of the record of how predictions were made.
 
 Every dialogue repeats the record, so that the file stays a plain list, of which any part is valid.
@@ -140,9 +140,9 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
         edus, cdus, relations = stac_json.read(fields)
     else:
         edus, cdus, relations = flat_json.read(fields, id_, reading.predicted)
-    predicted = fields.by_model()
-    if isinstance(entry.get(RECORD), dict):
-        reading.records.append(fields.rest.pop(RECORD))
+    predicted = fields.attribute("by_model")
+    if isinstance(entry.get(PREDICTION_RECORD), dict):
+        reading.records.append(fields.rest.pop(PREDICTION_RECORD))
         predicted = True
     stated = entry.get("game") if isinstance(entry.get("game"), str) else ""
     game = as_text(stated, "game") or stac_game(source_id) or file_game or source_id or id_
@@ -189,7 +189,7 @@ def _objects(corpus: Corpus, distribution: Distribution | None) -> Iterator[Json
         data |= imported_scores.write(dialogue.scores, as_read)
         # The record marks all of a dialogue as a model's, so one that a person worked on has none.
         if corpus.record and dialogue == dialogue.as_predicted():
-            data[RECORD] = dict(corpus.record)
+            data[PREDICTION_RECORD] = dict(corpus.record)
             for part in (*data.get("relations", ()), *known.get("cdus", ())):
                 del part["by_model"]
         yield data

@@ -12,7 +12,7 @@ from discviz.base.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from discviz.base.progress import Progress, silent, tracked
 from discviz.base.words import counted, first_few, first_of
 from discviz.discourse.corpus import Corpus, Problem
-from discviz.formats.account import has_replies
+from discviz.formats.account import reply_rows
 from discviz.formats.chat_dialogues import add_chats, join_channels
 from discviz.formats.cutting import Cutter, rules_in
 from discviz.formats.disk import Files, files_at, is_readme
@@ -26,8 +26,8 @@ from discviz.formats.records.choice import RECORD_FORMATS
 from discviz.formats.replies import REPLIES, replies_layer
 from discviz.formats.spelling import usual_inventory, with_inventory
 
-_PLACEHOLDERS = 0.01
-"""With fewer links than this for each EDU, the links are there only because a parser needs one."""
+_FEWEST_LINKS_PER_EDU = 0.01
+"""Fewer links are no annotation, but placeholders for a parser that needs at least one."""
 _KINDS = "Glozz, JSON, DISRPT, a table of turns, captions or a chat"
 
 
@@ -89,7 +89,7 @@ def _read_layer(
         raise _failure(path, reading)
     for note in _unused_options(files, reading, cutter):
         reading.note(path, note)
-    if has_replies(reading.account):
+    if reply_rows(reading.account):
         reading.layers += (REPLIES,)
     corpus = replace(assembled(files.root, reading), fields=files.fields)
     # A chat's reader takes no layer: its only one, the replies, is made afterwards.
@@ -181,11 +181,10 @@ def _corpus_files(files: Files, layer: str | None, reading: Reading) -> Iterator
     for _, formats in groupby(READABLE.values(), lambda one: one.rank):
         paths: list[Path] = []
         for one in formats:
-            paths += (
-                one.choose(files, layer, reading)
-                if one.choose
-                else files.with_suffix(*one.suffixes)
-            )
+            if one.choose:
+                paths += one.choose(files, layer, reading)
+            else:
+                paths += files.with_suffix(*one.suffixes)
         if paths := [path for path in dict.fromkeys(paths) if path.with_suffix("") not in taken]:
             taken.update(path.with_suffix("") for path in paths)
             yield paths
@@ -195,7 +194,7 @@ def _corpus_files(files: Files, layer: str | None, reading: Reading) -> Iterator
 
 def _has_annotation(reading: Reading) -> bool:
     links = sum(len(dialogue.relations) for dialogue in reading.dialogues)
-    return links > _PLACEHOLDERS * sum(len(dialogue.edus) for dialogue in reading.dialogues)
+    return links > _FEWEST_LINKS_PER_EDU * sum(len(dialogue.edus) for dialogue in reading.dialogues)
 
 
 def _is_prediction(part: Reading) -> bool:
@@ -259,7 +258,7 @@ def _combine(root: Path, parts: Mapping[Path, Reading], whole: Reading) -> None:
 
 
 def _ignore_metadata_files(parts: Mapping[Path, Reading]) -> None:
-    """An export's lists of people, channels and so on hold no chat, and need no warning."""
+    """Drop the warnings on an export's lists of people, channels and so on, which hold no chat."""
     patterns = dict(part.metadata_files for part in parts.values() if part.metadata_files)
     for path, part in parts.items():
         if re.fullmatch(patterns.get(path.parent, ""), path.name):

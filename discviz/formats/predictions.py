@@ -16,11 +16,11 @@ from discviz.discourse.flaws import end_id, flaws_of, unread_features
 from discviz.formats import imported_scores
 from discviz.formats.disk import files_at
 from discviz.formats.disrpt_labels import gold_for, with_predicted_column
-from discviz.formats.json_files import RECORD
+from discviz.formats.json_files import PREDICTION_RECORD
 from discviz.formats.loading import assembled
 from discviz.formats.parsers.numbering import renumbered
 from discviz.formats.parsers.output import Output
-from discviz.formats.parsers.pairing import in_order, pair_outputs, with_golds_events
+from discviz.formats.parsers.pairing import dialogues_by_order, pair_outputs, with_golds_events
 from discviz.formats.parsers.shapes import shape_of
 from discviz.formats.reading import Fault, Reading, check_count, shown
 
@@ -58,7 +58,7 @@ def corpus_of_outputs(
         check_count(len(outputs), "dialogues", MAX_DIALOGUES)
         if not outputs:
             raise Fault("holds no dialogues")
-        if part and in_order(len(outputs), part):
+        if part and dialogues_by_order(len(outputs), part):
             gold = part
         pairs, notes = pair_outputs(outputs, gold)
     except Fault as error:
@@ -66,7 +66,7 @@ def corpus_of_outputs(
     for output, dialogue in tracked(pairs, progress):
         with reading.part(path, f"dialogue {dialogue.id}"):
             reading.add(path, _predicted(output, dialogue))
-            if isinstance(record := output.fields.get(RECORD), dict):
+            if isinstance(record := output.fields.get(PREDICTION_RECORD), dict):
                 reading.records.append(record)
     if not reading.dialogues:
         raise DiscvizError(first_of(reading.problems or [f"{path}: holds no dialogues"]))

@@ -64,7 +64,8 @@ def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
     for index, entry in enumerate(fields.items("cdus", required=False)):
         own = Fields(entry, f"CDU {index}")
         members = tuple(as_text(id_, f"CDU {index}: a member") for id_ in own.items("members"))
-        cdus.append(Cdu(own.text("cdu_id"), members, own.note(), own.by_model(), own.extra()))
+        id_, note, by_model = own.text("cdu_id"), own.note(), own.attribute("by_model")
+        cdus.append(Cdu(id_, members, note, by_model, own.extra()))
     units: set[str] = set()
     for id_ in (*(edu.id for edu in edus), *(cdu.id for cdu in cdus)):
         if id_ in units:

@@ -33,7 +33,7 @@ _LINK_KEYS = {"source", "label", "type", "relation"}
 """The keys that tell a link from a scored pair, which has `x` and `y` too."""
 
 
-def corpus_of(entries: Iterable[Any], name: str, predicted: bool = False) -> Corpus:
+def corpus_from(entries: Iterable[Any], name: str, predicted: bool = False) -> Corpus:
     """A corpus of `Dialogue`s, or of dicts as JSON files have them."""
     entries, path, reading = list(entries), Path(name), Reading(predicted=predicted)
     if entries and all(isinstance(entry, Dialogue) for entry in entries):
@@ -46,19 +46,19 @@ def corpus_of(entries: Iterable[Any], name: str, predicted: bool = False) -> Cor
     return replace(assembled(path, reading), name=name, path=None)
 
 
-def predictions_of(
+def predictions_from(
     answers: Iterable[Any] | Mapping[str, Any], gold: Corpus, name: str, order: LabelOrder = None
 ) -> Corpus:
     """A corpus of whole predicted dialogues, or of answers by id or in the gold's order."""
     ids = list(answers) if isinstance(answers, Mapping) else []
     given = list(answers.values() if isinstance(answers, Mapping) else answers)
     if given and all(isinstance(each, Dialogue) for each in given):
-        return corpus_of(given, name)
+        return corpus_from(given, name)
     entries = [_entry_of(answer, order) for answer in given]
     for id_, entry in zip(ids, entries, strict=False):
         entry["id"] = str(id_)
     if any("edus" in entry for entry in entries):
-        return corpus_of(entries, name, predicted=True)
+        return corpus_from(entries, name, predicted=True)
     corpus = corpus_of_outputs(Path(name), map(output_of, entries), gold, "links")
     return replace(corpus, name=name, path=None)
 

@@ -19,16 +19,16 @@ from discviz.formats.records.choice import FieldsNeeded
 from discviz.project.sources.version import Version, absolute
 from discviz.project.state import State
 
-Kind = Literal["predictions", "annotation", "unsure", "foreign"]
+FileKind = Literal["predictions", "annotation", "unsure", "foreign"]
 """`unsure` could be either of the first two. `foreign` has none of the project's text."""
 
 
 class Added(NamedTuple):
     """New layers, and what the user must know of them."""
 
-    kind: Kind
+    kind: FileKind
     state: State
-    """With them."""
+    """The project's state with the new layers."""
     layers: list[Layer]
     notes: list[str]
     unknown: dict[str, int]
@@ -39,7 +39,7 @@ class Added(NamedTuple):
 
 
 def replaced_by(path: Path, layers: Mapping[str, Layer], in_use: Collection[str]) -> list[str]:
-    """Predictions that are added again replace their old layers, unless in use or edited."""
+    """The layers that adding this file again replaces: its predictions, unless used or edited."""
     return [
         name
         for name, layer in layers.items()
@@ -52,14 +52,14 @@ def replaced_by(path: Path, layers: Mapping[str, Layer], in_use: Collection[str]
 
 def layers_in(
     path: Path,
-    kind: Kind,
+    kind: FileKind,
     state: State,
     reference: Layer,
     names: Mapping[str, str],
     read_as: str | None,
     progress: Progress,
 ) -> Added:
-    """If the kind is `unsure`, it is taken from the file's content where that is clear.
+    """Read a file's layers. An `unsure` kind is settled by the content, where that is clear.
 
     `names` has the reference's names for unknown labels, by their `spelling_key`.
     """

@@ -28,7 +28,12 @@ def read(text: str) -> Iterator[Output]:
         structure = _STRUCTURE.search(before)
         # An empty structure also follows a turn that got no link, but then the numbers go on.
         may_be_new = 0 in context and not (structure and structure[1].strip())
-        if output is None or (may_be_new and not _continues(output, reached, context, new)):
+        continues = (
+            output is not None
+            and all(output.edus.get(number, edu) == edu for number, edu in context.items())
+            and all(number > reached for number in new)
+        )
+        if output is None or (may_be_new and not continues):
             if output:
                 yield output
             output = Output(answered=set(context) if 0 in context and len(context) < 2 else set())
@@ -43,17 +48,6 @@ def read(text: str) -> Iterator[Output]:
 def _edus(text: str) -> dict[int, tuple[str, str]]:
     found = ((int(number), who, words) for number, who, words in _EDU.findall(text))
     return {number: (who, words.strip()) for number, who, words in found if number < MAX_EDUS}
-
-
-def _continues(
-    output: Output,
-    reached: int,
-    context: dict[int, tuple[str, str]],
-    new: dict[int, tuple[str, str]],
-) -> bool:
-    """Whether a prompt is about the same dialogue as `output`, whose last EDU is `reached`."""
-    same = all(output.edus.get(number, edu) == edu for number, edu in context.items())
-    return same and min(new, default=reached + 1) > reached
 
 
 def _add_answer(output: Output, text: str, turn: set[int]) -> None:

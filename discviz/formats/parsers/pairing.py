@@ -35,7 +35,7 @@ def pair_outputs(outputs: Sequence[Output], gold: Corpus) -> tuple[_Pairs, list[
     why = f"its ids are not those of {gold.name}" if outputs[0].id else "it has no ids"
     if gold.partly_read:
         raise Fault(f"{why}, and cannot be paired by order: {gold.name} was only partly read")
-    if (dialogues := in_order(len(outputs), gold)) is None:
+    if (dialogues := dialogues_by_order(len(outputs), gold)) is None:
         raise Fault(
             f"{why}, and cannot be paired by order: it has {counted(len(outputs), 'dialogue')} "
             f"and {gold.name} has {len(gold.dialogues):,}"
@@ -48,7 +48,7 @@ def pair_outputs(outputs: Sequence[Output], gold: Corpus) -> tuple[_Pairs, list[
     return pairs + unasked, [note, *_check_lengths(pairs, gold)]
 
 
-def in_order(count: int, gold: Corpus) -> Sequence[Dialogue] | None:
+def dialogues_by_order(count: int, gold: Corpus) -> Sequence[Dialogue] | None:
     """The gold dialogues for so many outputs: all, or all with a relation. None if neither fits."""
     linked = [dialogue for dialogue in gold.dialogues if dialogue.relations]
     return next((each for each in (gold.dialogues, linked) if len(each) == count), None)

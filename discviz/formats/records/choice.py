@@ -31,7 +31,7 @@ RECORD_FORMATS = ("turns", "records")
 """The `Corpus.format` of records that were read from a table, and from JSON."""
 CUT = "cut"
 """In a choice, `yes` here asks for EDU boundaries to be proposed inside each text."""
-OPTION = "--fields dialogue=FIELD,speaker=FIELD,text=FIELD (in Python, fields={…})"
+FIELDS_OPTION = "--fields dialogue=FIELD,speaker=FIELD,text=FIELD (in Python, fields={…})"
 _SAMPLE_ROWS = 30
 
 
@@ -101,10 +101,10 @@ def record_presets() -> list[RecordPreset]:
 def parse_choice(text: str) -> dict[str, str]:
     """Read a choice such as `speaker=who,text=said`. A field's name may hold a comma."""
     terms = (term.partition("=") for term in re.split(r"[,; ]\s*(?=\w+\s*=)", text))
-    return checked({role.strip().lower(): name.strip() for role, _, name in terms})
+    return checked_choice({role.strip().lower(): name.strip() for role, _, name in terms})
 
 
-def checked(choice: Mapping[str, object]) -> dict[str, str]:
+def checked_choice(choice: Mapping[str, object]) -> dict[str, str]:
     if unknown := [role for role in choice if role not in (*ROLES, CUT)]:
         raise DiscvizError(f"fields: {unknown[0]!r} is not one of {', '.join(ROLES)}, {CUT}")
     return {role: str(name) for role, name in choice.items() if name not in (None, "")}
@@ -163,7 +163,7 @@ def _fields_needed(seen: Sequence[RecordSet], choice: Mapping[str, str], file: s
             cause = "has no records with those fields"
         else:
             cause = "no field is chosen as the text"
-    advice = f"Its fields are {shortened(fields, 600)}. Say which is which with {OPTION}"
+    advice = f"Its fields are {shortened(fields, 600)}. Say which is which with {FIELDS_OPTION}"
     return FieldsNeeded(f"{cause}. {advice}", file, samples)
 
 

@@ -23,7 +23,7 @@ from discviz.formats.messages import Chat, ChatMessage, segment
 from discviz.formats.names import Namer, stable_ids
 from discviz.formats.options import roles_in
 from discviz.formats.reading import EVENT_SPEAKERS, Fault, Reading, shown
-from discviz.formats.records.choice import CUT, OPTION, RecordPreset, match_presets
+from discviz.formats.records.choice import CUT, FIELDS_OPTION, RecordPreset, match_presets
 from discviz.formats.records.finding import Record, RecordSet, in_json
 from discviz.formats.replies import TIME_NAMES, TIMESTAMP
 from discviz.formats.times import from_epoch
@@ -39,6 +39,7 @@ class _Group(NamedTuple):
 
     id: str
     document: str
+    """The dialogue's name in the file. `id` adds a number if events cut it into parts."""
     messages: _Messages
 
 
@@ -87,7 +88,8 @@ def _names_in(
             namer = Namer()
             with logged(DiscvizError, Fault, ValueError, RecursionError):
                 records = next(in_json([json.loads(files.text(path))]), None)
-                for row in records.rows() if records else ():
+                rows = records.rows() if records else ()
+                for row in rows:
                     if name := row.get(["real_name", "profile.real_name", "name"]):
                         names[row.get(["id"])] = namer(name)
         return names
@@ -120,6 +122,7 @@ class _Reader:
         roles = (TURN, "turn"), (ACT, "act"), (ADDRESSEE, "addressee")
         self._context_fields = [(name, self.fields[role]) for name, role in roles]
         self._markup = [(re.compile(pattern), meaning) for pattern, meaning in preset.markup]
+        # A table's columns are kept for export if they play no role, or one of these.
         kept = ("time", "id", "reply_to")
         taken = {name for role in self.fields for name in self.fields[role] if role not in kept}
         self._other_fields = [name for name in records.names if name not in taken]
@@ -130,9 +133,8 @@ class _Reader:
         # A column that is only known by its heading gives the times, but never the order.
         self._usual_time = records.find("|".join(TIME_NAMES)) if records.is_table else []
         named = ((self._get(row, "person"), self._name(row)) for row in self._rows)
-        self._known_names = {person: name for person, name in named if person and name} | dict(
-            people
-        )
+        self._known_names = {person: name for person, name in named if person and name}
+        self._known_names |= people
         self._topics = {
             self._get(row, "id")
             for name, value in preset.topics.items()
@@ -154,7 +156,7 @@ class _Reader:
         return value.strip()
 
     def _name(self, row: Record) -> str:
-        """The speaker's name as written. Old Slack exports have a mention there, which is none."""
+        """The speaker's name as written. In old Slack exports it may be only a mention."""
         name = self._get(row, "speaker").replace("\xa0", " ")
         return "" if self._preset.names and name.startswith("<@") else name
 
@@ -288,7 +290,7 @@ class _Reader:
         pairs = [pair for group in groups for pair in group.messages]
         yield from self._warnings[:3]
         if advise and not (self.fields["speaker"] or self.fields["person"]) and self._other_fields:
-            yield f"no column is known to be the speaker; to name one, use {OPTION}"
+            yield f"no column is known to be the speaker; to name one, use {FIELDS_OPTION}"
         nameless = [row for row, one in pairs if not (one.speaker or one.notice)]
         if self.fields["speaker"] and 0 < len(nameless) < len(pairs):
             yield f"{counted(len(nameless), 'row')} with no speaker, such as {nameless[0].place}"

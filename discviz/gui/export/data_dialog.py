@@ -107,9 +107,9 @@ class ExportDialog(Dialog):
         browse.clicked.connect(self._browse)
         buttons.rejected.connect(self.reject)
         buttons.accepted.connect(lambda: window.commands.attempt(self._confirm))
-        self._weighing = Job()
-        self.finished.connect(lambda: self._weighing.cancel())
-        self._proposed = ""
+        self._losses_job = Job()
+        self.finished.connect(lambda: self._losses_job.cancel())
+        self._proposed_path = ""
         self._refresh()
 
     @property
@@ -117,25 +117,22 @@ class ExportDialog(Dialog):
         return "csv" if self.what.currentData() == "changes" else str(self.format.currentData())
 
     @property
-    def _can_add(self) -> bool:
-        """Whether the project was made from folders in STAC's layout, and writes such."""
+    def _can_add_layer(self) -> bool:
+        """Whether Glozz is to be written, and the project was made from a STAC folder."""
         project = self._document.project
+        source = project.state.source
+        if self._format != "glozz" or source is None or source.suffix.lower() == ".zip":
+            return False
         corpora = (layer.opened for layer in project.layers.values())
-        is_stac = any(
-            c.format == "glozz" and c.layers and c.path == project.state.source for c in corpora
-        )
-        in_folder = (
-            project.state.source is not None and project.state.source.suffix.lower() != ".zip"
-        )
-        return is_stac and in_folder and self._format == "glozz"
+        return any(c.format == "glozz" and c.layers and c.path == source for c in corpora)
 
     @property
-    def _adds(self) -> bool:
-        return self._can_add and self.beside.isChecked()
+    def _adds_layer(self) -> bool:
+        return self._can_add_layer and self.beside.isChecked()
 
     def _destination(self) -> Path | None:
         """Where the export goes; None while the user has not said."""
-        if self._adds:
+        if self._adds_layer:
             return self._document.project.state.source
         # `Path.expanduser` would fail on a name such as `~draft.json`.
         typed = os.path.expanduser(self.path.text().strip())  # noqa: PTH111
@@ -157,17 +154,17 @@ class ExportDialog(Dialog):
         self._form.setRowVisible(self.which, what != "changes")
         self._form.setRowVisible(self.format, what != "changes")
         self._form.setRowVisible(self.layer, self._format == "glozz")
-        self._form.setRowVisible(self.beside, self._can_add)
-        self._form.setRowVisible(self._path_row, not self._adds)
-        if self.path.text() == self._proposed:
+        self._form.setRowVisible(self.beside, self._can_add_layer)
+        self._form.setRowVisible(self._path_row, not self._adds_layer)
+        if self.path.text() == self._proposed_path:
             name = file_name(f"{self._document.original.name}-{what}")
-            self._proposed = str(preferences.folder() / f"{name}{kind.suffix}")
-            self.path.setText(self._proposed)
-        self._weighing.cancel()
+            self._proposed_path = str(preferences.folder() / f"{name}{kind.suffix}")
+            self.path.setText(self._proposed_path)
+        self._losses_job.cancel()
         corpus = self._corpus()
         count = f"{counted(len(corpus.dialogues), 'dialogue')}."
         if what == "changes":
-            self._tell(["One row for each change from the annotation as it was opened."])
+            self._show_notice(["One row for each change from the annotation as it was opened."])
         elif reason := refusal(self._format, corpus if what == "corrected" else None):
             self.notice.setText(f"It cannot be written: {reason}.")
             self.export.setEnabled(False)
@@ -176,18 +173,18 @@ class ExportDialog(Dialog):
             self.export.setEnabled(False)
             into = self._destination()
             work = partial(formats.losses, corpus, self._format, space.distribution, into)
-            job = Job(lambda lost: self._tell([count, *lost]))
-            self._weighing = space.jobs.on_thread(job, lambda _: work())
+            job = Job(lambda lost: self._show_notice([count, *lost]))
+            self._losses_job = space.jobs.on_thread(job, lambda _: work())
         else:
             system = space.system.for_heads() if what == "sdrs" else space.system
             made = f"{space.lineup.steered}, without pins: {system.description}."
-            flat = (
-                ["This format flattens the CDUs."] if what == "sdrs" and not kind.has_cdus else []
-            )
-            self._tell([count, made, *flat])
+            lines = [count, made]
+            if what == "sdrs" and not kind.has_cdus:
+                lines.append("This format flattens the CDUs.")
+            self._show_notice(lines)
 
-    def _tell(self, lines: list[str]) -> None:
-        if self._adds:
+    def _show_notice(self, lines: list[str]) -> None:
+        if self._adds_layer:
             lines = [*lines, _ADDING.format(self._document.project.state.source)]
         self.notice.setText("\n".join(lines))
         self.export.setEnabled(
@@ -197,7 +194,7 @@ class ExportDialog(Dialog):
     def _browse(self) -> None:
         kind = formats.FORMATS[self._format]
         name = Path(self.path.text()).name
-        if not kind.is_folder:
+        if not kind.write_folder:
             path = choose.new(self, "Export to", name, f"{kind.title} (*{kind.suffix})")
         elif path := choose.folder(self, "Export into a new folder inside"):
             path /= name
@@ -209,7 +206,7 @@ class ExportDialog(Dialog):
         path, layer = self._destination(), self.layer.text().strip()
         if path is None:
             raise DiscvizError("Say where to write the export.")
-        if self._adds:
+        if self._adds_layer:
             is_file, has_layer = False, any(path.glob(f"**/discourse/{file_name(layer)}"))
         else:
             self._document.project.protect(path)
@@ -234,7 +231,7 @@ class ExportDialog(Dialog):
             layer=layer,
             replace=replacing,
         )
-        if self._adds:
+        if self._adds_layer:
             if self._document.layer.curated:
                 self._document.commit(Edit("", never_reading(self._document.project.state, layer)))
             corpus = replace(corpus, path=path)
@@ -256,6 +253,7 @@ class ExportDialog(Dialog):
         elif what == "corrected":
             write(corpus)
         else:
+            # The process needs no sources, so `write` puts them back.
             arguments = replace(corpus, sources={}, left_out=()), space.system, what == "sdrs"
             job = Job(write, title="Predicting", lasting=True)
             space.jobs.on_study(job, corpus_jobs.predict, *arguments)

@@ -19,7 +19,7 @@ class CutChooser(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.rule = ""
-        """As `--dialogues-by` takes it."""
+        """The chosen cut, in the form that `--dialogues-by` takes."""
         self.kind = named(QComboBox(), "Cut")
         for title, kind in _KINDS.items():
             self.kind.addItem(title, kind)
@@ -32,26 +32,27 @@ class CutChooser(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(self.kind)
         for signal in (self.kind.activated, self.limited.clicked):
-            signal.connect(self._take)
+            signal.connect(self._read_controls)
         for box in (self.minutes, self.edus):
-            box.valueChanged.connect(self._take)
+            box.valueChanged.connect(self._read_controls)
 
     def show_rule(self, rule: str) -> None:
         amounts = dict(rules_in(rule))
         self.blockSignals(True)
-        self.kind.setCurrentIndex(max(0, *map(self.kind.findData, amounts), 0))
+        self.kind.setCurrentIndex(max([0, *map(self.kind.findData, amounts)]))
         self.limited.setChecked("size" in amounts)
         self.minutes.setValue(round(amounts.get("gap", 60 * self.minutes.value()) / 60))
         self.edus.setValue(int(amounts.get("size", self.edus.value())))
-        self._take()
+        self._read_controls()
         self.blockSignals(False)
         # The controls cannot show every rule exactly.
         self.rule = rule
 
-    def _take(self) -> None:
+    def _read_controls(self) -> None:
         kind, limited = self.kind.currentData(), self.limited.isChecked()
         self.minutes.setVisible(kind == "gap")
         self.edus.setEnabled(limited)
         first = f"gap={self.minutes.value()}m" if kind == "gap" else kind
-        self.rule = ",".join(filter(None, [first, f"size={self.edus.value()}" * limited])) or UNCUT
+        size = f"size={self.edus.value()}" if limited else ""
+        self.rule = ",".join(filter(None, [first, size])) or UNCUT
         self.changed.emit()

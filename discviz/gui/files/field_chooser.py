@@ -31,7 +31,7 @@ class FieldChooser(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._samples: Sequence[RecordSample] = ()
-        self._chosen: Mapping[str, str] = {}
+        self._given: Mapping[str, str] = {}
         self.rows = TextTable("The first rows")
         self.records = narrow_box("Messages")
         self.boxes = {role: narrow_box(title.replace("&", "")) for role, title in _ROLES.items()}
@@ -58,7 +58,7 @@ class FieldChooser(QWidget):
             signal.connect(self.changed)
 
     def offer(self, samples: Sequence[RecordSample], chosen: Mapping[str, str]) -> None:
-        self._samples, self._chosen = samples, chosen
+        self._samples, self._given = samples, chosen
         self.records.clear()
         self.records.addItems([isolated(sample.title) for sample in samples])
         fitting = (n for n, sample in enumerate(samples) if chosen.get("text") in sample.names)
@@ -68,20 +68,21 @@ class FieldChooser(QWidget):
         self.show()
 
     def choice(self) -> dict[str, str]:
-        """Roles that have no box here stay as they were given."""
-        kept = self._chosen if self._fits() else {}
+        """The field for each role. Roles that have no box here stay as they were given."""
+        kept = self._given if self._has_chosen_text() else {}
         fields = {role: name for role, name in kept.items() if role not in _ROLES}
         fields |= {role: name for role, box in self.boxes.items() if (name := box.currentData())}
         return fields | {CUT: "yes" if self.cut.isChecked() else "no"}
 
-    def _fits(self) -> bool:
-        return self._chosen.get("text") in self._samples[self.records.currentIndex()].names
+    def _has_chosen_text(self) -> bool:
+        """Whether the records on show have the field that was given as the text."""
+        return self._given.get("text") in self._samples[self.records.currentIndex()].names
 
     def _show_rows(self) -> None:
         sample = self._samples[self.records.currentIndex()]
         names = sample.names[:_MOST_COLUMNS]
         self.rows.fill(names, [[row.get([name]) for name in names] for row in sample.rows])
-        start = self._chosen if self._fits() else sample.guess
+        start = self._given if self._has_chosen_text() else sample.guess
         for role, box in self.boxes.items():
             box.clear()
             box.addItem("(choose one)" if role == "text" else "(none)", "")

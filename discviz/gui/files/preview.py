@@ -27,11 +27,11 @@ T = TypeVar("T")
 _MOST_ROWS = 200
 
 
-class Row(NamedTuple):
+class MessageRow(NamedTuple):
     """One message."""
 
     dialogue: str
-    """Only for its first message."""
+    """The dialogue's id, for its first message only."""
     time: str
     speaker: str
     words: str
@@ -43,20 +43,20 @@ class Preview(NamedTuple):
 
     failure: str = ""
     samples: Sequence[RecordSample] = ()
-    """To choose fields from."""
+    """The records to choose fields from, if that is what is needed."""
     may_have_fields: bool = False
-    rows: Sequence[Row] = ()
+    rows: Sequence[MessageRow] = ()
     speakers: Sequence[tuple[str, int]] = ()
     records: Sequence[tuple[int, str]] = ()
     dialogues: str = ""
-    """Their number and size, and what becomes of replies, in words."""
+    """A sentence on the number and size of the dialogues, and on what becomes of replies."""
     warnings: Sequence[str] = ()
     proposal: str | None = None
-    """A cut. None for files that are not cut."""
+    """The rule to offer for cutting. None for files that are not cut."""
 
 
-class _Unseen(Exception):
-    """Stops the opening of a chat."""
+class _PreviewNeeded(Exception):
+    """Stops the opening of a chat, so that the user sees its preview first."""
 
     def __init__(self, preview: Preview) -> None:
         self.preview = preview
@@ -67,16 +67,19 @@ def _is_raw_chat(corpus: Corpus) -> bool:
 
 
 def stop_at_raw_chat(corpus: Corpus) -> None:
-    """For a reading that runs under `or_preview`."""
+    """Make `or_preview` give a preview, if the corpus is a chat without annotation."""
     if _is_raw_chat(corpus):
-        raise _Unseen(_preview_of(corpus))
+        raise _PreviewNeeded(_preview_of(corpus))
 
 
 def or_preview(read: Callable[[Progress], T], progress: Progress) -> T | Preview:
-    """For a job, whose errors arrive as bare messages."""
+    """What `read` gives, or a preview if the user must first see or choose something.
+
+    A job passes on only the message of an error, so questions come back as its result.
+    """
     try:
         return read(progress)
-    except _Unseen as stop:
+    except _PreviewNeeded as stop:
         return stop.preview
     except EncodingNeeded:
         return Preview("It is in another encoding. Choose that below, and check the letters.")
@@ -89,7 +92,7 @@ def or_preview(read: Callable[[Progress], T], progress: Progress) -> T | Preview
 
 
 @collector_paused()
-def look(path: Path, fields: Mapping[str, str], progress: Progress) -> Preview:
+def read_preview(path: Path, fields: Mapping[str, str], progress: Progress) -> Preview:
     try:
         return or_preview(
             lambda _: _preview_of(formats.load(path, progress=progress, fields=fields)), progress
@@ -99,14 +102,14 @@ def look(path: Path, fields: Mapping[str, str], progress: Progress) -> Preview:
 
 
 def _messages(dialogue: Dialogue) -> Iterator[list[Edu]]:
-    """The EDUs of one message share one context. A table's rows may have none, and are apart."""
+    """The EDUs of each message. They share one `context` object, or else stand alone."""
     for _, edus in groupby(dialogue.edus, lambda edu: id(edu.context or edu)):
         yield [*edus]
 
 
 def _preview_of(corpus: Corpus) -> Preview:
     rows = (
-        Row(
+        MessageRow(
             "" if number else dialogue.id,
             time_of(edus[0]),
             edus[0].speaker,
@@ -122,7 +125,9 @@ def _preview_of(corpus: Corpus) -> Preview:
     size = f"{sizes[0]:,} to {sizes[-1]:,} EDUs, typically {median_low(sizes):,}"
     size = size if sizes[0] < sizes[-1] else counted(sizes[0], "EDU")
     replies = [f"{words.capitalize()}: {n:,}." for n, words in account.reply_rows(corpus.account)]
-    is_cut = DIALOGUES_BY in corpus.fields
+    proposal = None
+    if _is_raw_chat(corpus):
+        proposal = corpus.fields.get(DIALOGUES_BY) or proposed_cut(corpus)
     return Preview(
         may_have_fields=corpus.format in RECORD_FORMATS,
         rows=[*islice(rows, _MOST_ROWS)],
@@ -130,7 +135,5 @@ def _preview_of(corpus: Corpus) -> Preview:
         records=account.record_rows(corpus.account),
         dialogues=" ".join([f"{counted(len(sizes), 'dialogue')} of {size}.", *replies]),
         warnings=[f"{Path(each.file).name}: {each.message}" for each in corpus.problems],
-        proposal=(corpus.fields[DIALOGUES_BY] if is_cut else proposed_cut(corpus))
-        if _is_raw_chat(corpus)
-        else None,
+        proposal=proposal,
     )

@@ -18,7 +18,7 @@ from discviz.gui.common.boxes import vbox
 from discviz.gui.common.widgets import bold, named, plain_label, tooltip
 from discviz.gui.files.cut_chooser import CutChooser
 from discviz.gui.files.field_chooser import FieldChooser
-from discviz.gui.files.preview import Preview, look
+from discviz.gui.files.preview import Preview, read_preview
 from discviz.gui.files.text_table import TextTable
 from discviz.gui.jobs.job import Job
 
@@ -80,9 +80,9 @@ class PreviewDialog(QDialog):
         )
         self._lay_out()
         self.cut.show_rule(chosen.get(DIALOGUES_BY, ""))
-        self.cut.changed.connect(self._take_cut)
-        self.fields.changed.connect(self._read)
-        self.encoding.activated.connect(self._read)
+        self.cut.changed.connect(self._read_with_chosen_cut)
+        self.fields.changed.connect(self._read_with_new_cut)
+        self.encoding.activated.connect(self._read_with_new_cut)
         self.fields_button.clicked.connect(self._ask_for_fields)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -102,15 +102,8 @@ class PreviewDialog(QDialog):
         )
         self._form.addRow("C&ut", self.cut)
         self._form.addRow("&Encoding", self.encoding)
-        vbox(
-            self,
-            (self.fields, 1),
-            (tables, 1),
-            self.warning,
-            self.outcome,
-            self._form,
-            self.buttons,
-        )
+        below = self.warning, self.outcome, self._form, self.buttons
+        vbox(self, (self.fields, 1), (tables, 1), *below)
         for widget in (self.fields, self.fields_button, self.warning):
             widget.hide()
         self.fields_button.setAutoDefault(False)
@@ -118,12 +111,12 @@ class PreviewDialog(QDialog):
         self.resize(1040, 640)
 
     def start(self, first: Preview | None = None) -> None:
-        """`first` is what the given choice has led to, if that is known."""
+        """Show the dialog. `first` is the preview for the given choice, if there is one already."""
         self.open()
         if first:
             self._show(first)
         else:
-            self._read()
+            self._read_with_new_cut()
         if first and first.failure and not first.proposal:
             (self.fields.boxes["speaker"] if first.samples else self.encoding).setFocus()
         else:
@@ -135,25 +128,25 @@ class PreviewDialog(QDialog):
             fields[ENCODING] = self.encoding.currentData()
         return fields | ({DIALOGUES_BY: self.cut.rule} if self.cut.rule else {})
 
-    def _take_cut(self) -> None:
+    def _read_with_chosen_cut(self) -> None:
         self._cut_is_chosen = True
-        self._reread(self.choice())
+        self._read(self.choice())
 
-    def _read(self) -> None:
-        """Other fields give other dialogues, for which another cut may be best."""
+    def _read_with_new_cut(self) -> None:
+        """Read again, and propose a new cut unless the user has chosen one."""
         if not self._cut_is_chosen:
             self.cut.show_rule("")
-        self._reread(self.choice())
+        self._read(self.choice())
 
     def _ask_for_fields(self) -> None:
-        """A choice that names no field fits no file, and so brings the rows to choose from."""
-        self._reread({ENCODING: self.encoding.currentData(), CUT: "no"})
+        """Read with a choice that names no field. That fails, and gives the rows to choose from."""
+        self._read({ENCODING: self.encoding.currentData(), CUT: "no"})
 
-    def _reread(self, fields: Mapping[str, str]) -> None:
+    def _read(self, fields: Mapping[str, str]) -> None:
         self.outcome.setText("Reading…")
         self.open_button.setEnabled(True)
         earlier, self._job = self._job, Job(self._show, lambda text: self._show(Preview(text)))
-        self._jobs.on_thread(self._job, partial(look, self._path, fields), earlier)
+        self._jobs.on_thread(self._job, partial(read_preview, self._path, fields), earlier)
 
     def _show(self, preview: Preview) -> None:
         rows, speakers = preview.rows, preview.speakers
@@ -176,9 +169,9 @@ class PreviewDialog(QDialog):
         self._form.setRowVisible(self.cut, preview.proposal is not None or self._cut_is_chosen)
         if preview.samples and self.fields.isHidden():
             self.fields.offer(preview.samples, roles_in(self._chosen))
-            self._read()
+            self._read_with_new_cut()
         elif preview.proposal and not self.cut.rule:
             self.cut.show_rule(preview.proposal)
             if preview.proposal != UNCUT:
-                self._reread(self.choice())
+                self._read(self.choice())
         self.fields_button.setVisible(preview.may_have_fields and self.fields.isHidden())

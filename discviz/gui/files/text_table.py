@@ -11,7 +11,7 @@ _WIDEST = 190
 
 
 class TextTable(QTableWidget):
-    """Its last column takes the room that is left."""
+    """A read-only table, whose last column takes the room that is left."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

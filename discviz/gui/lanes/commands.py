@@ -19,20 +19,22 @@ from discviz.systems.system import System
 
 
 class LaneCommands(QObject):
-    """What changes the project's layers, or adds a system."""
+    """The commands that change the project's layers, or add a system."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._space = window, window.workspace
         self.adding = Adding(window)
-        self._seen = ""
+        self._revealed = ""
         """The judged lane, once it has been scrolled into sight."""
         window.canvas.scene_changed.connect(self._reveal_judged)
 
     def _reveal_judged(self) -> None:
         judged = self._space.lineup.judged
-        if not self._seen or (judged != self._seen and self._window.canvas.reveal_lane(judged)):
-            self._seen = judged
+        if not self._revealed or (
+            judged != self._revealed and self._window.canvas.reveal_lane(judged)
+        ):
+            self._revealed = judged
 
     def add_system(self, name: str, system: System) -> None:
         self._space.set_lineup(self._space.lineup.adding(name, system))
@@ -48,7 +50,8 @@ class LaneCommands(QObject):
     def choose_layers(self, *, predicted: bool, folder: bool = False) -> None:
         title = f"Add {'predictions or scores' if predicted else 'an annotation'}"
         if folder:
-            paths = list(filter(None, [choose.folder(self._window, title)]))
+            chosen = choose.folder(self._window, title)
+            paths = [chosen] if chosen else []
         else:
             paths = choose.several(self._window, title, readable())
         if paths:
@@ -59,10 +62,8 @@ class LaneCommands(QObject):
         assert document
         text = "The text and its EDUs, with no links. The annotator's name:"
         name, agreed = QInputDialog.getText(self._window, "New layer", text)
-        if agreed and name.strip():
-            edit = editing.add_empty_layer(
-                document.project.state, document.project.edited, name.strip()
-            )
+        if agreed and (name := name.strip()):
+            edit = editing.add_empty_layer(document.project.state, document.project.edited, name)
             document.commit(edit, edited=list(edit.state.layers)[-1])
 
     def remove(self, name: str) -> None:

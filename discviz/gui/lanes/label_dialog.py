@@ -64,7 +64,7 @@ class LabelDialog(QDialog):
         self.resize(480, min(rows.sizeHint().height() + 120, 660))
 
     def names(self) -> dict[str, str]:
-        """By each unknown label's `spelling_key`: the reference's label, or nothing."""
+        """The chosen label for each unknown one, by its `spelling_key`; empty where none is."""
         chosen = {key: box.currentData() for key, box in self.boxes.items()}
         return dict.fromkeys(map(spelling_key, self._unknown), "") | chosen
 

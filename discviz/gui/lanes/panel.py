@@ -10,7 +10,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
     QMenu,
@@ -20,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from discviz.analysis.lineup import Lane
 from discviz.base.words import counted
-from discviz.gui.common.boxes import vbox
+from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.widgets import named, narrow_box, plain_label, set_items, tooltip
 from discviz.gui.workspace.workspace import Workspace
 
@@ -41,6 +40,7 @@ class LanesPanel(QWidget):
         super().__init__()
         self._space = workspace
         self._shown: object = None
+        """What the list and boxes were last filled with, so that they are not filled again."""
         self.list = named(QListWidget(), "Lanes")
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -50,10 +50,9 @@ class LanesPanel(QWidget):
         self.list.currentRowChanged.connect(self._describe)
         self.detail = plain_label(quiet=True)
         self.buttons = {text: QToolButton() for text in ("Add", "Remove", "Up", "Down")}
-        row = QHBoxLayout()
         for text, button in self.buttons.items():
             button.setText(text)
-            row.addWidget(button)
+        row = hbox(*self.buttons.values())
         row.addStretch()
         menu = QMenu(self)
         menu.addActions(adders)
@@ -125,6 +124,7 @@ class LanesPanel(QWidget):
         self.detail.setText(text)
 
     def _read_list(self) -> None:
+        """Take the list's order, ticks and names into the lineup."""
         lineup, lanes = self._space.lineup, []
         for item in map(self.list.item, range(self.list.count())):
             name, typed = item.data(_NAME), item.text().strip()
