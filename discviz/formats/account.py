@@ -14,14 +14,14 @@ RECORDS = "records"
 MESSAGES = "messages"
 EVENTS = "events"
 CONTINUED = "continued"
-LINKED, CUT, UNMATCHED = "linked", "cut", "unmatched"
-"""What became of replies."""
+LINKED, CROSSING, UNMATCHED = "linked", "cut", "unmatched"
+"""What became of replies; see `_REPLIES`."""
 NO_WORDS = "without words"
 
 _KEPT = {MESSAGES: "messages", EVENTS: "events", CONTINUED: "further lines of these"}
 _REPLIES = {
     LINKED: "replies within a dialogue",
-    CUT: "replies to another dialogue",
+    CROSSING: "replies to another dialogue",
     UNMATCHED: "replies to a message that was not found",
 }
 
@@ -40,12 +40,8 @@ def unaccounted(account: Account) -> int:
 
 
 def is_of_earlier_reader(corpus: Corpus) -> bool:
-    """Whether it is a chat that discviz 0.3.0 or earlier read. Those kept no account."""
+    """Whether the corpus is a chat that was read by discviz 0.3.0 or earlier, with no account."""
     return corpus.format in CHAT_FORMATS and not corpus.account
-
-
-def has_replies(account: Account) -> bool:
-    return any(map(account.get, _REPLIES))
 
 
 def as_data(account: Account) -> dict[str, object]:
@@ -55,7 +51,7 @@ def as_data(account: Account) -> dict[str, object]:
 
 
 def record_rows(account: Account) -> list[tuple[int, str]]:
-    """Counts and what they are of. They add up to the number of records."""
+    """What became of the records, as counts with descriptions. They add up to the total."""
     kept = [(account[key], words) for key, words in _KEPT.items() if account.get(key)]
     return kept + [(count, f"left out: {reason}") for reason, count in left_out(account).items()]
 

@@ -14,7 +14,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.formats import chat_programs as programs
 from discviz.formats.account import RECORDS
 from discviz.formats.chat_dialogues import add_chats
-from discviz.formats.chat_lines import Heads, heads_of, is_export, without_codes, without_edit_mark
+from discviz.formats.chat_lines import Heads, heads_of, is_export, without_codes
 from discviz.formats.cutting import Cutter
 from discviz.formats.disk import Files, is_readme
 from discviz.formats.format import Format
@@ -26,14 +26,15 @@ from discviz.formats.replies import ID_SEPARATOR
 SUFFIXES = (".txt", ".log", ".chat", ".weechatlog")
 
 _DASHES = re.compile(r"^[ \t]*(?:-{3,}|={3,})[ \t]*$", re.MULTILINE)
+_EDITED = re.compile(r"<(?:This message was edited|Se editó este mensaje\.|Mensagem editada)>$")
 _TITLE = "above the first message, kept as a note"
 _NOT_READ = {
     "a LINE chat": re.compile(r"\s*(?:\[LINE\]|\d{4}\.\d\d\.\d\d \w+\s*\n\d\d:\d\d\s)"),
     "a CHAT transcript (TalkBank)": re.compile(r"\s*@(?:UTF8|Begin)\s"),
 }
 # The Ubuntu IRC corpus of Kummerfeld et al. has each log in three forms, and its replies beside it.
-_LOG_FORM = re.compile(r"(.*)\.(raw|ascii|tok|annotation)\.txt")
-_LINK = re.compile(r"([0-9]{1,9})\s+([0-9]{1,9})\s+-")
+_UBUNTU_FILE = re.compile(r"(.*)\.(raw|ascii|tok|annotation)\.txt")
+_UBUNTU_REPLY = re.compile(r"([0-9]{1,9})\s+([0-9]{1,9})\s+-")
 
 
 def chats_in(
@@ -43,7 +44,7 @@ def chats_in(
     split_at_dashes: bool = False,
     replies: dict[int, list[int]] | None = None,
 ) -> tuple[list[Chat], list[str]]:
-    """The chats and some warnings. `account` gains the lines, and those that are left out.
+    """The chats in a text, and warnings. `account` counts its lines, and those left out.
 
     With `split_at_dashes`, a line of dashes starts the next chat. `replies` gives the parents of
     each line, all by their numbers from 0.
@@ -74,7 +75,9 @@ def chats_in(
     lines = [clean[number].strip() for number in numbers]
     heads, doubtful = heads_of(lines, [raw[number] for number in numbers])
     if replies is not None:
-        heads = [_with_reply(*pair, replies) for pair in zip(heads, numbers, strict=True)]
+        for index, (head, number) in enumerate(zip(heads, numbers, strict=True)):
+            parents = ID_SEPARATOR.join(map(str, replies.get(number, ())))
+            heads[index] = head and head._replace(id=str(number), reply_to=parents)
     chats = _split(name, lines, heads, breaks, account)
     if not doubtful:
         return chats, []
@@ -85,7 +88,7 @@ def chats_in(
 
 
 def _without_dashes(numbers: Sequence[int], lines: Sequence[str]) -> tuple[list[int], set[int]]:
-    """The numbers of the other lines, and the positions among those where dashes stood."""
+    """The `numbers` without those of lines of dashes, and the positions where dashes stood."""
     kept: list[int] = []
     breaks = set()
     for number in numbers:
@@ -94,13 +97,6 @@ def _without_dashes(numbers: Sequence[int], lines: Sequence[str]) -> tuple[list[
         else:
             kept.append(number)
     return kept, breaks - {len(kept)}
-
-
-def _with_reply(
-    head: ChatMessage | None, number: int, replies: dict[int, list[int]]
-) -> ChatMessage | None:
-    parents = ID_SEPARATOR.join(map(str, replies.get(number, ())))
-    return head and head._replace(id=str(number), reply_to=parents)
 
 
 def _split(
@@ -124,7 +120,7 @@ def _chat(name: str, lines: Sequence[str], heads: Heads, account: Counter[str]) 
     for start, end in pairwise([*starts, len(lines)]):
         head = heads[start] or ChatMessage("", lines[start], context=())
         if end > start + 1 or head.text.endswith(">"):
-            words = without_edit_mark("\n".join([head.text, *lines[start + 1 : end]]))
+            words = _EDITED.sub("", "\n".join([head.text, *lines[start + 1 : end]]))
             head = head._replace(text=words.strip(), records=end - start)
         messages.append(head)
     account[_TITLE] += starts[0]
@@ -132,18 +128,17 @@ def _chat(name: str, lines: Sequence[str], heads: Heads, account: Counter[str]) 
 
 
 def parse_chat(text: str, name: str) -> Dialogue:
-    """A line with no speaker continues the turn. Text with no speakers at all is a monologue."""
+    """Read pasted text as one dialogue. Text with no speakers at all is a monologue."""
     reading = Reading()
     try:
-        reading.chats += (
-            chat._replace(place="") for chat in chats_in(text, name, reading.account)[0]
-        )
+        chats, _ = chats_in(text, name, reading.account)
     except Fault as error:
         raise DiscvizError(f"{name}: {error}") from error
+    reading.chats += (chat._replace(place="") for chat in chats)
     add_chats(Path(), reading, Cutter([]), silent)
     if len(reading.dialogues) == 1:
         return reading.dialogues[0]
-    if reading.dialogues or ChoiceNeeded in reading.parsed:
+    if reading.dialogues or reading.parsed.choice_needed:
         raise DiscvizError(f"{name}: past the limit for one dialogue; open it as a file")
     cause = reading.problems[0].message if reading.problems else "there is no text"
     raise DiscvizError(f"{name}: {cause}")
@@ -155,18 +150,22 @@ def _recognises(files: Files, path: Path) -> bool:
 
 def _choose(files: Files, layer: str | None, reading: Reading) -> list[Path]:
     paths = [path for path in files.with_suffix(*SUFFIXES, ".cha") if not is_readme(path)]
+    # Of an Ubuntu log's forms only one is read: the raw one, if it is there.
     logs = defaultdict(list)
     for path in paths:
-        if found := _LOG_FORM.fullmatch(path.name):
+        if found := _UBUNTU_FILE.fullmatch(path.name):
             logs[path.parent, found[1]].append((found[2] != "raw", found[2] == "annotation", path))
     repeats = {path for forms in logs.values() for *_, path in sorted(forms)[1:]}
     files.opened.update(repeats)
     return [path for path in paths if path not in repeats]
 
 
-def _replies_beside(files: Files, path: Path, lines: int) -> dict[int, list[int]] | None:
-    """Each line of that file has two numbers of lines, from 0. Twice the same starts a thread."""
-    if not (found := _LOG_FORM.fullmatch(path.name)):
+def _ubuntu_replies(files: Files, path: Path, lines: int) -> dict[int, list[int]] | None:
+    """The parents of each line of an Ubuntu log, if its annotation file lies beside it.
+
+    Each line of that file has two line numbers, from 0. The same number twice starts a thread.
+    """
+    if not (found := _UBUNTU_FILE.fullmatch(path.name)):
         return None
     if found[2] == "annotation":
         raise Fault(f"holds only the replies of a log; open {found[1]}.raw.txt")
@@ -175,7 +174,7 @@ def _replies_beside(files: Files, path: Path, lines: int) -> dict[int, list[int]
         return None
     parents = defaultdict[int, set[int]](set)
     for number, line in enumerate(files.text(beside).splitlines(), 1):
-        if link := _LINK.fullmatch(line.strip()):
+        if link := _UBUNTU_REPLY.fullmatch(line.strip()):
             parent, reply = sorted(map(int, link.groups()))
             parents[reply].update({parent} - {reply})
         if line.strip() and not (link and reply < lines):
@@ -184,31 +183,28 @@ def _replies_beside(files: Files, path: Path, lines: int) -> dict[int, list[int]
 
 
 def read(files: Files, path: Path, reading: Reading, progress: Progress) -> None:
-    text = files.text(path)
-    reading.count_lines(path, text)
+    text = reading.counted_text(files, path)
     for kind, start in _NOT_READ.items():
         if start.match(text[:200]):
             raise Fault(f"is {kind}, which is not read; save it as lines such as `speaker: text`")
     if len(_DASHES.findall(text)) > MAX_DIALOGUES:
-        reading.count(path, MAX_DIALOGUES + 1, "dialogues", MAX_DIALOGUES)
-    replies = _replies_beside(files, path, max(map(text.count, "\r\n")) + 1)
+        reading.count_dialogues(path, MAX_DIALOGUES + 1)  # Refuses it before the work of parsing.
+    replies = _ubuntu_replies(files, path, max(map(text.count, "\r\n")) + 1)
     if replies is not None and "\n" in text:
         text = text.replace("\r", " ")
     # An iPhone gives every chat this name, and the zip the chat's own.
     stem = path.parent.name.removesuffix(".zip") if path.stem == "_chat" else path.stem
     counts = Counter[str]()
     chats, warnings = chats_in(text, stem, counts, True, replies)
-    messages = [message for chat in chats for message in chat.messages]
-    if not any(one.time and one.speaker for one in messages) and (
-        sum(bool(one.speaker) for one in messages) * 3
-        < max(counts[RECORDS] - counts["lines of dashes"], 1)
-    ):
+    spoken = [message for chat in chats for message in chat.messages if message.speaker]
+    lines = max(counts[RECORDS] - counts["lines of dashes"], 1)
+    if not any(message.time for message in spoken) and 3 * len(spoken) < lines:
         table = "for a table, name its columns as in --fields speaker=1,text=2"
         advice = f"not a chat: expected lines such as `speaker: text`; {table}"
         if chats and re.match(r".*[|;\t]", text):
             raise ChoiceNeeded(advice)
         raise Fault(advice if chats else "is empty")
-    reading.count(path, len(chats), "dialogues", MAX_DIALOGUES)
+    reading.count_dialogues(path, len(chats))
     reading.chats += chats
     reading.account.update(counts)
     for warning in warnings:

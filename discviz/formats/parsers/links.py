@@ -17,7 +17,7 @@ _OBJECTS = re.compile(rb'"(?:relations|scores)"\s*:')
 _TRIPLES = re.compile(
     rb"(?:\xef\xbb\xbf)?[\s\[\],]*\[\s*(?:\"[-\w./]+\"|[-\w./]+)\s*,(?![^\"\[\]]*\]\s[^\s\[\],])"
 )
-"""Not the stamp of a chat's line, as in `[5/3/24, 9:16] Ann: hi`."""
+"""Its end rules out the stamp of a chat's line, as in `[5/3/24, 9:16] Ann: hi`."""
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*\{")
 
 
@@ -43,14 +43,14 @@ def output_of(entry: Any) -> Output:
     output = Output(json_files.name_of(entry))
     try:
         fields = Fields({"relations": entry} if isinstance(entry, list) else entry)
-        listed = fields.items("relations", required="scores" not in fields.left)
+        listed = fields.items("relations", required="scores" not in fields.rest)
         for index, each in enumerate(listed):
             link = _link(each, f"relation {index}")
             if link.source != ROOT:
                 output.links.append(link)
             if isinstance(each, dict) and (said := _reasons(each)):
                 output.reasons[link] = json.dumps(said)
-        output.fields = fields.left
+        output.fields = fields.rest
     except Fault as error:
         return Output(output.id, fault=str(error))
     return output
@@ -66,6 +66,6 @@ def _link(entry: Any, place: str) -> Link:
 
 
 def _reasons(link: dict[str, Any]) -> dict[str, Any]:
-    """Without a confidence that is NaN or infinite, which JSON cannot hold."""
+    """A link's `REASONS`, without a confidence that is NaN or infinite, which JSON cannot hold."""
     said = ((name, link[name]) for name in REASONS if name in link)
     return {name: it for name, it in said if not isinstance(it, float) or math.isfinite(it)}
