@@ -277,7 +277,7 @@ class GraphLayout:
             yield None
             lane = memo.get(
                 ("lane", index),
-                (placed, content, picture.corrected, picture.speakers),
+                (placed, content, dialogue.edus, picture.corrected, picture.speakers),
                 partial(_Lane, placed, content, picture, edus, measure),
             )
             while not (strip := lane.advance()):

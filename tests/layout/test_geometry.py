@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from discviz.base.errors import DiscvizError
-from discviz.discourse.dialogue import Link
+from discviz.discourse.dialogue import NOTE, Link
 from discviz.formats import load
 from discviz.layout.figures import figure
 from discviz.layout.graph import GraphLayout
@@ -132,6 +132,21 @@ def test_a_layout_does_not_depend_on_what_was_shown_before(sequence, options):
         kept, fresh = view.scene(picture, options), scene_of(picture, options)
         for one, other in zip(kept.columns, fresh.columns, strict=True):
             assert list(one.strip.shapes(EVERYWHERE)) == list(other.strip.shapes(EVERYWHERE))
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("change", [{"features": ((NOTE, "hm"),)}, {"event": True}])
+def test_a_change_to_an_edu_that_leaves_its_size_alone_is_drawn(view, change):
+    before = dialogue("AB", "0>1")
+    after = replace(before, edus=(replace(before.edus[0], **change), before.edus[1]))
+    layout = (GraphLayout if view == "graph" else TranscriptLayout)(estimate)
+
+    def shapes(scene):
+        return [list(column.strip.shapes(EVERYWHERE)) for column in scene.columns]
+
+    old = shapes(layout.scene(picture_of(before), Options(view)))
+    new = shapes(layout.scene(picture_of(after), Options(view)))
+    assert old != new == shapes(scene_of(picture_of(after), Options(view)))
 
 
 def test_no_predicted_cdu_moves_an_edu():
