@@ -1,4 +1,8 @@
-"""One lane of the transcript: nodes, CDU boxes, and links that run on tracks beside them."""
+"""One lane of the transcript: nodes, CDU boxes, and links that run on tracks beside them.
+
+A *track* is a vertical line to the right of the labels. The links of one source and style share a
+*trunk* on one track, from which each turns left through its label to its target.
+"""
 
 import math
 from collections import defaultdict
@@ -9,7 +13,6 @@ from typing import NamedTuple
 
 from discviz.discourse.dialogue import Dialogue
 from discviz.layout.contents import Edge, end_name, stub_name
-from discviz.layout.picture import Ref
 from discviz.layout.rows import LEVEL, NEST, RADIUS, LanePlan, Nest, Rows
 from discviz.layout.scene import (
     PILL_HEIGHT,
@@ -17,7 +20,7 @@ from discviz.layout.scene import (
     Route,
     Strip,
     Unit,
-    end_tag,
+    edu_unit,
     flag_shapes,
     pill_width,
 )
@@ -28,7 +31,7 @@ from discviz.layout.text import Measure
 TRACK = 7.0
 _MARGIN = 9.0
 _LEAD = 13.0
-"""From a unit to its labels: room for an arrowhead."""
+"""The gap between a unit and its labels, which leaves room for an arrowhead."""
 _RISE = 3.0
 """Links arrive this far above a node's centre, and leave below it."""
 
@@ -42,15 +45,18 @@ class _Arrival(NamedTuple):
     text: str
     tail: tuple[Point, ...]
     beyond: bool
-    """Its level is taken, so the label is to go beyond the tracks, which then need not move."""
+    """Another label has its level. This one goes beyond the tracks, so that they need not move."""
 
 
 def _node(dialogue: Dialogue, rows: Rows, x: float, width: float, position: int) -> Unit:
     edu, y = dialogue.edus[position], rows.ys[position - rows.edus.start]
     area = Area.around((x, y), width, 2 * RADIUS)
     outline = Rect(area, 3 if edu.event else RADIUS, "paper", Pen("quiet"))
-    number = TextLine(x, y, str(position + 1), TINY, "text", True)
-    return Unit(Ref("edu", edu.id), area, area, (outline,), (number,))
+    return edu_unit(edu, outline, [TextLine(x, y, str(position + 1), TINY, "text", True)])
+
+
+def _pill(left: float, y: float, width: float) -> Area:
+    return Area(left, y - PILL_HEIGHT / 2, left + width, y + PILL_HEIGHT / 2)
 
 
 class LaneLayout:
@@ -60,9 +66,9 @@ class LaneLayout:
         self._plan, self._rows, self._dialogue, self._measure = plan, rows, dialogue, measure
         names = [measure(nest.group.name, LABEL) / 2 - 2 for nest in plan.nests]
         self._node_half = max(RADIUS, 3 * len(str(rows.edus.stop)) + 3)
-        self._half = max([self._node_half, *names])
+        self._box_half = max([self._node_half, *names])
         self._depth = {nest.group.id: nest.depth for nest in plan.nests}
-        self._x = _MARGIN + self._half // 1 + NEST * max(self._depth.values(), default=0) + 0.5
+        self._x = _MARGIN + self._box_half // 1 + NEST * max(self._depth.values(), default=0) + 0.5
         self._walls = [self._x + self._node_half] * len(plan.stacks)
         """The right side of each row's outermost unit."""
         for nest in plan.nests:
@@ -70,35 +76,32 @@ class LaneLayout:
                 self._walls[first : last + 1] = [self._side(nest.group.id)] * (last + 1 - first)
         self._extents = self._walls.copy()
         """How far right each row's labels reach."""
-        self._levels: dict[str, tuple[int, int]] = {}
-        """The lowest and the highest level of each CDU's head."""
+        self._top_level: dict[str, int] = {}
+        """The highest level that each unit takes in its first row."""
         self._labelled: set[str] = set()
         """The units that have a label beside them."""
         self._routes: list[Route] = []
         self._trunks: defaultdict[tuple[str, str, bool], list[_Arrival]] = defaultdict(list)
+        """The links by their source, their style, and whether they point backwards."""
 
     def strip(self) -> Strip:
         plan = self._plan
         labelled = (*plan.arriving, *(nest.group.id for nest in plan.nests))
         for row in sorted({*plan.straight, *(plan.span[unit][0] for unit in labelled)}):
             self._label_row(row)
-        for unit, edges in self._plan.dropped.items():
-            self._label_level(unit, self._plan.span[unit][0], 0, edges, unit in self._labelled)
+        for unit, edges in plan.dropped.items():
+            self._label_level(unit, plan.span[unit][0], 0, edges, unit in self._labelled)
         self._lay_trunks()
         right = max([*self._walls, *(route.bounds.right for route in self._routes)], default=0)
         boxes = [self._box(nest) for nest in sorted(self._plan.nests, key=lambda n: -n.depth)]
         dialogue, rows = self._dialogue, self._rows
         node = partial(_node, dialogue, rows, self._x, 2 * self._node_half)
-        return Strip(
-            right + _MARGIN,
-            PlacedEdus(dialogue, rows.edus, rows.heights, node),
-            boxes,
-            self._routes,
-        )
+        edus = PlacedEdus(dialogue, rows.edus, rows.heights, node)
+        return Strip(right + _MARGIN, edus, boxes, self._routes)
 
     def _side(self, unit: str) -> float:
         depth = self._depth.get(unit)
-        return self._x + (self._half + NEST * depth if depth else self._node_half)
+        return self._x + (self._box_half + NEST * depth if depth else self._node_half)
 
     def _level_y(self, row: int, level: int) -> float:
         return self._rows.ys[row] - _RISE - LEVEL * level
@@ -107,7 +110,7 @@ class LaneLayout:
         if unit not in self._depth:
             return self._rows.ys[row] - RADIUS
         if row == self._plan.span[unit][0]:
-            return self._level_y(row, self._levels[unit][1]) - 7
+            return self._level_y(row, self._top_level[unit]) - 7
         return self._rows.ys[row] - RADIUS - 4 * (self._plan.resuming[row].index(unit) + 1)
 
     def _bottom(self, unit: str, row: int) -> float:
@@ -115,10 +118,11 @@ class LaneLayout:
         return self._rows.ys[row] + RADIUS + NEST * nested
 
     def _label_row(self, row: int) -> None:
+        """Share the row's levels among the units that begin in it, and lay their labels."""
         plan = self._plan
         stack, straight = plan.stacks[row], plan.straight.get(row)
         if straight and len(stack) == 1 and stack[0] not in plan.arriving:
-            self._levels[stack[0]] = 0, 0
+            self._top_level[stack[0]] = 0
             self._lay_straight(straight, row, 1)
             return
         arriving = [plan.arriving.get(unit, []) for unit in stack]
@@ -129,7 +133,7 @@ class LaneLayout:
         for unit, edges in zip(stack, arriving, strict=True):
             count = 1 + min(spare, max(0, len(edges) - 1))
             spare -= count - 1
-            self._levels[unit] = level, level + count - 1
+            self._top_level[unit] = level + count - 1
             if len(edges) > 1:
                 # Nearer sources take higher levels, so that nested links do not cross.
                 edges = sorted(edges, key=lambda e: self._order(e, row))
@@ -160,8 +164,8 @@ class LaneLayout:
             whole = edge.source in span and edge.target in span
             if (taken or len(edges) > 1) and whole:
                 text = f"{text} ({end_name(self._plan.content, self._dialogue, edge.source)})"
-            right = left + pill_width(text, edge, self._measure)
-            pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
+            pill = _pill(left, y, pill_width(text, edge, self._measure))
+            right = pill.right
             arrival = _Arrival(edge, row, pill, text, tail, beyond=whole and (taken or index > 0))
             if whole:
                 backward = span[edge.source][1] >= row
@@ -173,7 +177,7 @@ class LaneLayout:
                 self._extents[row] = max(self._extents[row], right)
 
     def _lay_stub(self, arrival: _Arrival) -> float:
-        """A link whose other end is not drawn. Gives its right edge."""
+        """Lay a link whose other end is not drawn, and return how far right it reaches."""
         edge, _, pill, text, tail, _ = arrival
         incoming = edge.target in self._plan.span
         end = pill.right + 12, pill.centre[1]
@@ -181,7 +185,8 @@ class LaneLayout:
         right = end[0] + 4 + self._measure(name, TINY)
         points = (end, *tail) if incoming else (*tail[::-1], end)
         bounds = Area.of([*points, (right, pill.top), (right, pill.bottom)])
-        self._routes.append(Route(edge, bounds, pill, text, points, tag=end_tag(*end, name)))
+        tag = TextLine(end[0] + 3, end[1], name, TINY, "quiet")
+        self._routes.append(Route(edge, bounds, pill, text, points, tag=tag))
         return right
 
     def _lay_straight(self, edge: Edge, row: int, level: int) -> None:
@@ -189,25 +194,26 @@ class LaneLayout:
         y = self._level_y(row, level)
         inside = self._walls[row] > self._side(edge.target)
         left = self._walls[row] + 3 if inside else self._x + 7
-        right = left + pill_width(edge.text, edge, self._measure)
-        pill = Area(left, y - PILL_HEIGHT / 2, right, y + PILL_HEIGHT / 2)
-        self._extents[row] = max(self._extents[row], right)
-        points = (self._x, start), (self._x, tip)
-        self._routes.append(Route(edge, Area(self._x, start, right, tip), pill, edge.text, points))
+        pill = _pill(left, y, pill_width(edge.text, edge, self._measure))
+        self._extents[row] = max(self._extents[row], pill.right)
+        bounds, points = Area(self._x, start, pill.right, tip), ((self._x, start), (self._x, tip))
+        self._routes.append(Route(edge, bounds, pill, edge.text, points))
 
     def _lay_trunks(self) -> None:
         """Give the links of one source and style a track, short ones first, clear of all labels."""
         span = self._plan.span
         reaches = []
-        for key, arrivals in self._trunks.items():
+        for (source, _, _), arrivals in self._trunks.items():
             # In half rows: links arrive in a row's upper half and leave from its lower.
-            ends = [2 * span[key[0]][1] + 1, *(2 * arrival.row for arrival in arrivals)]
-            reaches.append((min(ends), max(ends), key[0], arrivals))
-        reaches.sort(key=lambda reach: (reach[3][0].edge.style.struck, reach[1] - reach[0]))
+            ends = [2 * span[source][1] + 1, *(2 * arrival.row for arrival in arrivals)]
+            reaches.append((arrivals[0].edge.style.struck, min(ends), max(ends), source, arrivals))
+        # Dropped links come last, so that they move no live link.
+        reaches.sort(key=lambda reach: (reach[0], reach[2] - reach[1]))
+        # For each track, a bit for each half row that is in use.
         taken: defaultdict[int, int] = defaultdict(int)
         leaving: defaultdict[str, int] = defaultdict(int)
         displaced: list[tuple[int, Route]] = []
-        for first, last, source, arrivals in reaches:
+        for _, first, last, source, arrivals in reaches:
             clear = max(self._x + 64, *self._extents[(first + 1) // 2 : last // 2 + 1])
             track, mask = math.ceil(clear / TRACK) + 1, (2 << last) - (1 << first)
             while taken[track] & mask:
@@ -233,16 +239,15 @@ class LaneLayout:
         for row, route in displaced:
             pill = route.handle
             if pill.top not in ends:
-                ends[pill.top] = (
-                    TRACK * max(t for t, rows in taken.items() if rows >> 2 * row & 3) + 4
-                )
+                passing = (track for track, used in taken.items() if (used >> 2 * row) & 0b11)
+                ends[pill.top] = TRACK * max(passing) + 4
             pill = pill.moved(ends[pill.top] + 4 - pill.left)
             ends[pill.top], (x, y) = pill.right, route.points[2]
             bounds = route.bounds._replace(right=pill.right)
             self._routes.append(route._replace(bounds=bounds, handle=pill, leader=(x - 5, y)))
 
     def _port(self, unit: str, index: int) -> Point:
-        """Where a unit's links leave it: each style a little above the one that passes inside."""
+        """Where a unit's trunk with this index leaves it. Successive trunks leave a bit apart."""
         row = self._plan.span[unit][1]
         bottom = self._bottom(unit, row)
         if unit in self._depth:
@@ -252,7 +257,8 @@ class LaneLayout:
     def _box(self, nest: Nest) -> Unit:
         group, right = nest.group, self._side(nest.group.id)
         left, style = 2 * self._x - right, group.style
-        fill = "cdu_inner" if style is GROUP and self._is_inner(nest) else style.fill
+        is_inner = self._walls[nest.runs[0][0]] > right
+        fill = "cdu_inner" if is_inner and style is GROUP else style.fill
         outlines = tuple(
             Rect(
                 Area(left, self._top(group.id, first), right, self._bottom(group.id, last)),
@@ -278,6 +284,3 @@ class LaneLayout:
                 yield from (outline._replace(fill=None) for outline in outlines)
 
         return Unit(group.ref, Area(left, top, right, bottom), handle, outlines, tuple(details()))
-
-    def _is_inner(self, nest: Nest) -> bool:
-        return self._walls[nest.runs[0][0]] > self._side(nest.group.id)

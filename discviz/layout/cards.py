@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from discviz.base.direction import directed, is_rtl
 from discviz.discourse.dialogue import Edu
-from discviz.layout.contents import Emphasis, speaker_inks
-from discviz.layout.picture import Picture, Ref
-from discviz.layout.scene import PlacedEdus, Strip, Trail, Unit, flag_shapes
+from discviz.layout.contents import Flags, speaker_inks
+from discviz.layout.picture import Picture
+from discviz.layout.scene import PlacedEdus, Strip, Trail, Unit, edu_unit, flag_shapes
 from discviz.layout.shapes import Area, Rect, Shape, TextLine
 from discviz.layout.style import EVENT, LABEL, NAME, SMALL, Font, Pen
 from discviz.layout.text import Measure, elide, wrap
@@ -29,13 +29,13 @@ class Card(NamedTuple):
     lines: list[str]
     detail: Detail
     indent: float = 0
-    """Of text that stands beside the heading, and not under it."""
+    """Set where the text stands beside the heading, and not under it."""
 
 
 def card(edu: Edu, position: int, detail: Detail, measure: Measure) -> Card:
     font, heading, lines = _FONTS[detail], str(position + 1), []
     if detail == "whole":
-        # Long text gets a wider node, so that it is no tower.
+        # Long text gets a wider node, so that the node is not too tall.
         room = min(260, max(96, 6.5 * math.sqrt(measure(edu.text, font))))
         lines = wrap(edu.text, room, font, measure)
         heading = directed(f"{heading} {edu.speaker}", is_rtl(edu.text))
@@ -51,7 +51,7 @@ def card(edu: Edu, position: int, detail: Detail, measure: Measure) -> Card:
 
 
 def text_list(picture: Picture, edus: range, width: float, measure: Measure) -> tuple[Strip, Trail]:
-    """The dialogue under its nodes' numbers, to be read beside the graphs."""
+    """The dialogue's text, numbered as the nodes are, to be read beside the graphs."""
     dialogue, inks = picture.dialogue, speaker_inks(picture)
     left = measure(str(edus.stop), NAME) + 14
     room, shown = width - left - 6, dialogue.edus[edus.start : edus.stop]
@@ -76,8 +76,7 @@ def text_list(picture: Picture, edus: range, width: float, measure: Measure) -> 
             details.append(
                 TextLine(x, y + _LINE * number, text, _font(edu), "text", flush_right=rtl)
             )
-        area = Area(0, top, width, bottom)
-        return Unit(Ref("edu", edu.id), area, area, (Rect(area),), tuple(details))
+        return edu_unit(edu, Rect(Area(0, top, width, bottom)), details)
 
     centres = [(width / 2, (top + bottom) / 2) for top, bottom in heights]
     trail = Trail((width, heights[-1][1] + 6 if heights else 0), centres)
@@ -88,11 +87,12 @@ def _font(edu: Edu) -> Font:
     return EVENT if edu.event else _FONTS["whole"]
 
 
-def card_unit(edu: Edu, shown: Card, area: Area, ink: str, flags: Emphasis) -> Unit:
+def card_unit(edu: Edu, shown: Card, area: Area, ink: str, flags: Flags) -> Unit:
     """`ink` is the speaker's."""
     font, bare = _FONTS[shown.detail], shown.detail == "number"
     rtl = not bare and is_rtl(edu.text)
-    x, y = area.centre if bare else (area.right - 5 if rtl else area.left + 5, area.top + 9)
+    start = area.right - 5 if rtl else area.left + 5
+    x, y = area.centre if bare else (start, area.top + 9)
     details: list[Shape] = [TextLine(x, y, shown.heading, LABEL, ink, bare, rtl)]
     x += -shown.indent if rtl else shown.indent
     if not shown.indent:
@@ -104,4 +104,4 @@ def card_unit(edu: Edu, shown: Card, area: Area, ink: str, flags: Emphasis) -> U
     details += flag_shapes(flags, area)
     radius, fill = (1, "band") if edu.event else (6, "paper")
     outline = Rect(area, radius, fill, Pen("quiet") if shown.detail == "whole" else Pen(ink, 1.4))
-    return Unit(Ref("edu", edu.id), area, area, (outline,), tuple(details))
+    return edu_unit(edu, outline, details)

@@ -1,14 +1,14 @@
-"""What each lane shows, whichever view lays it out."""
+"""What each lane shows, whichever view lays it out: its links and CDUs, styled but not placed."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple, TypeVar, cast
 
-from discviz.analysis.matching import Mark
 from discviz.base.words import shortened
-from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Pin, Relation, feature
+from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
 from discviz.layout import style as styles
-from discviz.layout.picture import Kind, Options, Picture, Prediction, Ref
+from discviz.layout.picture import Kind, Options, Picture, Ref
 from discviz.layout.style import Style
 from discviz.layout.text import one_line
 from discviz.structure.distribution import confirmed
@@ -19,16 +19,17 @@ T = TypeVar("T")
 _LONGEST_LABEL = 40
 
 
-class Emphasis(NamedTuple):
-    """What is marked on a thing, besides its style."""
+class Flags(NamedTuple):
+    """What is marked on an EDU, a CDU or a link, besides its style."""
 
     note: bool = False
     corrected: bool = False
     pinned: bool = False
     changed: bool = False
+    """The link was just added or removed, and glows."""
 
 
-NO_FLAGS = Emphasis()
+NO_FLAGS = Flags()
 
 
 class Edge(NamedTuple):
@@ -40,11 +41,11 @@ class Edge(NamedTuple):
     text: str
     style: Style
     coordinating: bool = False
-    flags: Emphasis = NO_FLAGS
+    flags: Flags = NO_FLAGS
 
 
 class Group(NamedTuple):
-    """A CDU."""
+    """A CDU, with the positions of its EDUs at any depth."""
 
     ref: Ref
     id: str
@@ -52,12 +53,12 @@ class Group(NamedTuple):
     members: tuple[str, ...]
     edus: tuple[int, ...]
     style: Style
-    flags: Emphasis = NO_FLAGS
+    flags: Flags = NO_FLAGS
 
 
 @dataclass(frozen=True)
 class LaneContent:
-    """The boxes and edges of one lane, before they are placed."""
+    """The CDUs and links of one lane, before they are placed."""
 
     lane: Kind
     title: str
@@ -66,29 +67,29 @@ class LaneContent:
     edges: tuple[Edge, ...] = ()
     message: str = ""
     prediction: int = 0
+    """The lane's index among the picture's predictions."""
 
 
 class Memo:
-    """The last value made under each name, kept while what it was made from is equal."""
+    """A cache of one value for each name, which is made again when its inputs differ."""
 
     def __init__(self) -> None:
         self._values: dict[object, tuple[object, Any]] = {}
 
     def get(self, name: object, inputs: object, make: Callable[[], T]) -> T:
         old = self._values.get(name)
-        self._values[name] = inputs, old[1] if old and old[0] == inputs else make()
-        return cast(T, self._values[name][1])
+        value = old[1] if old and old[0] == inputs else make()
+        self._values[name] = inputs, value
+        return cast(T, value)
 
 
 def shown_edus(dialogue: Dialogue, options: Options) -> range:
-    everything = range(len(dialogue.edus))
-    return (
-        everything if options.edus is None else everything[options.edus.start : options.edus.stop]
-    )
+    positions = range(len(dialogue.edus))
+    return positions if options.edus is None else positions[options.edus.start : options.edus.stop]
 
 
 def speaker_inks(picture: Picture) -> dict[str, str]:
-    """The same through a game, unless that has more speakers than there are inks."""
+    """A speaker keeps one ink through a game, unless the game has more speakers than inks."""
     inks = styles.SPEAKER_INKS
     own = dict.fromkeys(edu.speaker for edu in picture.dialogue.edus if not edu.event)
     game = dict.fromkeys(picture.speakers) | own
@@ -96,10 +97,10 @@ def speaker_inks(picture: Picture) -> dict[str, str]:
     return {speaker: inks[index % len(inks)] for index, speaker in enumerate(speakers)}
 
 
-def flags_of(thing: Edu | Cdu | Relation, picture: Picture) -> Emphasis:
+def flags_of(thing: Edu | Cdu | Relation, picture: Picture) -> Flags:
     if not thing.features and thing.id not in picture.corrected:
         return NO_FLAGS
-    return Emphasis(bool(feature(thing.features, NOTE)), thing.id in picture.corrected)
+    return Flags(bool(feature(thing.features, NOTE)), thing.id in picture.corrected)
 
 
 def end_name(content: LaneContent, dialogue: Dialogue, unit: str) -> str:
@@ -111,34 +112,34 @@ def end_name(content: LaneContent, dialogue: Dialogue, unit: str) -> str:
 
 
 def stub_name(content: LaneContent, dialogue: Dialogue, edge: Edge, incoming: bool) -> str:
-    """For a link with one end that is not drawn."""
+    """`from 3` or `to π1`, for a link with one end that is not drawn."""
     word, unit = ("from", edge.source) if incoming else ("to", edge.target)
     return f"{word} {end_name(content, dialogue, unit)}"
 
 
-class _Labels(dict[str, tuple[str, bool]]):
-    """Each label's abbreviation or full name, and whether it coordinates."""
+class _EdgeMaker:
+    """Makes one lane's edges, and looks each label up only once."""
 
-    def __init__(self, picture: Picture, full: bool) -> None:
-        self._inventory = picture.inventory
-        self._name = picture.inventory.full if full else picture.inventory.short
+    def __init__(self, picture: Picture, full_labels: bool) -> None:
+        inventory, self._edus = picture.inventory, picture.dialogue.edus
+        name = inventory.full if full_labels else inventory.short
+        self.text = cache(
+            lambda label: shortened(one_line(name(label)), _LONGEST_LABEL) or "no label"
+        )
+        self._coordinates = cache(lambda label: inventory[label].coordinating)
 
-    def __missing__(self, label: str) -> tuple[str, bool]:
-        short = shortened(one_line(self._name(label)), _LONGEST_LABEL) or "no label"
-        self[label] = short, self._inventory[label].coordinating
-        return self[label]
+    def of_relation(self, relation: Relation, style: Style, flags: Flags) -> Edge:
+        ref, label = Ref("relation", relation.id), relation.label
+        text = style.sign.format(self.text(label))
+        ends = relation.source, relation.target
+        return Edge(ref, *ends, text, style, self._coordinates(label), flags)
 
-    def edge(
-        self,
-        ref: Ref,
-        source: str,
-        target: str,
-        label: str,
-        style: Style,
-        flags: Emphasis = NO_FLAGS,
-    ) -> Edge:
-        short, coordinating = self[label]
-        return Edge(ref, source, target, style.sign.format(short), style, coordinating, flags)
+    def of_link(self, link: Link, style: Style, prediction: int | None = None) -> Edge:
+        """An edge of the prediction with that index, or else of the distributed lane."""
+        ref = Ref("edge" if prediction is None else "predicted", "", link, prediction or 0)
+        text = style.sign.format(self.text(link.label))
+        ends = self._edus[link.source].id, self._edus[link.target].id
+        return Edge(ref, *ends, text, style, self._coordinates(link.label))
 
 
 def _groups(picture: Picture) -> tuple[Group, ...]:
@@ -152,81 +153,61 @@ def _groups(picture: Picture) -> tuple[Group, ...]:
     return tuple(groups)
 
 
-def gold_content(picture: Picture, full: bool = False) -> LaneContent:
-    labels = _Labels(picture, full)
-    edges = tuple(
-        labels.edge(
-            Ref("relation", relation.id),
-            relation.source,
-            relation.target,
-            relation.label,
-            styles.UNCONFIRMED if relation.by_model else styles.PLAIN,
-            flags_of(relation, picture),
-        )
-        for relation in picture.dialogue.relations
-    )
+def _gold_content(picture: Picture, full_labels: bool) -> LaneContent:
+    maker, edges = _EdgeMaker(picture, full_labels), []
+    for relation in picture.dialogue.relations:
+        style = styles.UNCONFIRMED if relation.by_model else styles.PLAIN
+        edges.append(maker.of_relation(relation, style, flags_of(relation, picture)))
     caption = picture.caption if edges else "no relations yet"
-    return LaneContent("gold", picture.title, caption, _groups(picture), edges)
+    return LaneContent("gold", picture.title, caption, _groups(picture), tuple(edges))
 
 
-def distributed_content(picture: Picture, full: bool = False) -> LaneContent:
-    labels, edus = _Labels(picture, full), picture.dialogue.edus
-    edges = []
+def _distributed_content(picture: Picture, full_labels: bool) -> LaneContent:
+    maker, edges = _EdgeMaker(picture, full_labels), []
     for link, origin in picture.graph.items():
         style = styles.COPIED if origin.from_cdu else styles.PLAIN
-        style = styles.UNCONFIRMED if origin.by_model else style
-        ends = edus[link.source].id, edus[link.target].id
-        edges.append(labels.edge(Ref("edge", "", link), *ends, link.label, style))
+        edges.append(maker.of_link(link, styles.UNCONFIRMED if origin.by_model else style))
     caption = f"{picture.distribution} distribution"
     return LaneContent("distributed", "Distributed", caption, (), tuple(edges), picture.message)
 
 
-def _emphasised(mark: Mark, style: Style, pin: Pin | None, changed: bool) -> tuple[Style, Emphasis]:
-    """A pin shows only where the prediction obeys it."""
-    obeyed = pin is not None and pin.forbid == (mark.predicted is None)
-    if pin and obeyed and pin.forbid:
-        return styles.FORBIDDEN, Emphasis(changed=changed)
-    return style, Emphasis(pinned=obeyed, changed=changed)
-
-
-def _pins_by_pair(pins: Iterable[Pin], position: Mapping[str, int]) -> dict[tuple[int, int], Pin]:
-    inside = (pin for pin in pins if pin.source in position and pin.target in position)
-    return {(position[pin.source], position[pin.target]): pin for pin in inside}
-
-
-def _mark_edges(picture: Picture, index: int, labels: _Labels) -> Iterator[Edge]:
-    prediction, edus = picture.predictions[index], picture.dialogue.edus
-    pins = _pins_by_pair(prediction.pins, picture.dialogue.position)
+def _predicted_edges(picture: Picture, index: int, maker: _EdgeMaker) -> Iterator[Edge]:
+    """The marks, then the forbidden links that have no mark, then the links just removed."""
+    prediction, position = picture.predictions[index], picture.dialogue.position
+    pins = {
+        (position[pin.source], position[pin.target]): pin
+        for pin in prediction.pins
+        if pin.source in position and pin.target in position
+    }
     changed = {link[:2] for link in prediction.added | prediction.removed}
-
-    def edge(link: Link, style: Style, flags: Emphasis) -> Edge:
-        ends = edus[link.source].id, edus[link.target].id
-        return labels.edge(Ref("predicted", "", link, index), *ends, link.label, style, flags)
-
-    marked = set()
+    drawn = set()
     for mark in prediction.marks:
         if mark.source < 0 or (mark.predicted is None and not prediction.judged):
             continue
-        marked.add(pair := mark[:2])
-        style, flags = prediction.style(mark), NO_FLAGS
-        if pair in pins or pair in changed:
-            style, flags = _emphasised(mark, style, pins.get(pair), pair in changed)
-        made = edge(mark.link, style, flags)
+        drawn.add(pair := mark[:2])
+        # A pin shows only where the prediction obeys it.
+        obeyed = pair in pins and pins[pair].forbid == (mark.predicted is None)
+        forbidden = obeyed and mark.predicted is None
+        style = styles.FORBIDDEN if forbidden else prediction.style(mark)
+        edge = maker.of_link(mark.link, style, index)
+        if obeyed or pair in changed:
+            flags = Flags(pinned=obeyed and not forbidden, changed=pair in changed)
+            edge = edge._replace(flags=flags)
         if style is styles.MISLABELLED:
-            made = made._replace(text=f"{labels[mark.gold or ''][0]} as {made.text}")
-        yield made
+            edge = edge._replace(text=f"{maker.text(mark.gold or '')} as {edge.text}")
+        yield edge
     for pair, pin in pins.items():
-        if pin.forbid and pair not in marked and not prediction.message:
-            marked.add(pair)
-            made = edge(Link(*pair, pin.label or ""), styles.FORBIDDEN, NO_FLAGS)
-            yield made if pin.label else made._replace(text=styles.FORBIDDEN.sign.format("never"))
+        if pin.forbid and pair not in drawn and not prediction.message:
+            drawn.add(pair)
+            edge = maker.of_link(Link(*pair, pin.label or ""), styles.FORBIDDEN, index)
+            yield edge if pin.label else edge._replace(text=styles.FORBIDDEN.sign.format("never"))
     for link in sorted(prediction.removed):
-        if link[:2] not in marked:
-            yield edge(link, styles.DROPPED, NO_FLAGS)
+        if link[:2] not in drawn:
+            yield maker.of_link(link, styles.DROPPED, index)
 
 
-def _noted(thing: Cdu | Relation, flags: Emphasis) -> Emphasis:
-    return flags._replace(note=True) if feature(thing.features, NOTE) else flags
+def _with_note(thing: Cdu | Relation, flags: Flags) -> Flags:
+    return flags._replace(note=bool(feature(thing.features, NOTE)))
 
 
 def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneContent:
@@ -248,7 +229,7 @@ def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneCo
         style = styles.SPURIOUS if judged and edus not in wanted else styles.GROUP
         if shared is not None and edus not in shared:
             style = styles.DIFFERS
-        members, flags = tuple(map(own, cdu.members)), _noted(cdu, NO_FLAGS)
+        members, flags = tuple(map(own, cdu.members)), _with_note(cdu, NO_FLAGS)
         ref = Ref("predicted_cdu", id_, None, content.prediction)
         groups.append(Group(ref, own(id_), style.sign.format(name), members, edus, style, flags))
     found = {group.edus for group in groups}
@@ -264,7 +245,7 @@ def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneCo
         edge._replace(
             source=own(relation.source),
             target=own(relation.target),
-            flags=_noted(relation, edge.flags),
+            flags=_with_note(relation, edge.flags),
         )
         if (relation := lifted.get(edge.ref.link))
         else edge
@@ -273,25 +254,18 @@ def _with_cdus(content: LaneContent, picture: Picture, sdrs: Dialogue) -> LaneCo
     return replace(content, groups=tuple(groups), edges=edges)
 
 
-def prediction_content(
-    picture: Picture, index: int, overlay: bool, full: bool = False
-) -> LaneContent:
-    prediction: Prediction = picture.predictions[index]
+def _predicted_content(picture: Picture, index: int, options: Options) -> LaneContent:
+    prediction, overlay = picture.predictions[index], options.overlay
     content = LaneContent(
         "prediction",
         f"{prediction.title} over gold" if overlay else prediction.title,
         prediction.caption or ("against gold" if prediction.judged else "no gold to compare with"),
         _groups(picture) if overlay and picture.is_reference else (),
-        tuple(_mark_edges(picture, index, _Labels(picture, full))),
+        tuple(_predicted_edges(picture, index, _EdgeMaker(picture, options.full_labels))),
         prediction.message,
         index,
     )
     return _with_cdus(content, picture, prediction.sdrs) if prediction.sdrs else content
-
-
-def mark_of(picture: Picture, ref: Ref) -> Mark | None:
-    marks = picture.predictions[ref.prediction].marks
-    return next((mark for mark in marks if mark.link == ref.link), None)
 
 
 def _focused(content: LaneContent, dialogue: Dialogue, unit: str) -> LaneContent:
@@ -309,25 +283,26 @@ class PictureLanes(NamedTuple):
     shown: list[LaneContent]
     gold: LaneContent
     distributed: LaneContent
-    """Whole, whether shown or not: with `gold`, it settles where the EDUs go."""
+    """These two are whole, whether they are shown or not: they settle where the EDUs go."""
 
 
-def contents(picture: Picture, options: Options, memo: Memo) -> PictureLanes:
-    """The lanes that the options ask for. Those that have not changed are the same objects."""
+def contents(picture: Picture, options: Options, memo: Memo | None = None) -> PictureLanes:
+    """The lanes that the options ask for. With a memo, an unchanged lane is the same object."""
+    memo = memo or Memo()
     dialogue, full = picture.dialogue, options.full_labels
     source = dialogue, picture.inventory, full, picture.corrected, picture.title, picture.caption
-    gold = memo.get("gold", source, lambda: gold_content(picture, full))
+    gold = memo.get("gold", source, lambda: _gold_content(picture, full))
     distributed = memo.get(
         "distributed",
         (source, picture.distribution, picture.graph),
-        lambda: distributed_content(picture, full),
+        lambda: _distributed_content(picture, full),
     )
 
     def predicted(index: int) -> LaneContent:
         return memo.get(
             ("prediction", index),
             (source, picture.predictions[index], options.overlay, picture.is_reference),
-            lambda: prediction_content(picture, index, options.overlay, full),
+            lambda: _predicted_content(picture, index, options),
         )
 
     wanted = options.overlay or "prediction" in options.lanes

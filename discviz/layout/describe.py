@@ -12,13 +12,12 @@ from discviz.discourse.dialogue import (
     is_placeholder,
 )
 from discviz.layout import style as styles
-from discviz.layout.contents import mark_of
 from discviz.layout.picture import Picture, Ref
 from discviz.structure.distribution import distribute
 from discviz.structure.naming import Names
 from discviz.structure.units import Units
 
-_QUOTE = 70
+_LONGEST_QUOTE = 70
 
 
 def counterparts(picture: Picture, ref: Ref) -> set[Ref]:
@@ -67,7 +66,7 @@ def _unit(dialogue: Dialogue, id_: str) -> Ref:
 
 
 def _same_edus(picture: Picture, edus: tuple[int, ...]) -> set[Ref]:
-    """These EDUs, and every gold or predicted CDU that holds just them."""
+    """These EDUs, and every gold or predicted CDU that holds exactly these."""
 
     def over(dialogue: Dialogue) -> list[str]:
         units = Units(dialogue)
@@ -85,7 +84,8 @@ def _quote(dialogue: Dialogue, unit: str) -> str:
     name = Names(dialogue).unit(unit)
     if unit in dialogue.position:
         text = dialogue.edus[dialogue.position[unit]].text
-        return f"{name} “{isolated(text if len(text) <= _QUOTE else text[:_QUOTE] + '…')}”"
+        text = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
+        return f"{name} “{isolated(text)}”"
     if unit in dialogue.cdu_by_id:
         return f"CDU {name}"
     return name if unit in dialogue.relation_by_id else f"{unit}, outside this dialogue"
@@ -100,15 +100,18 @@ def _link_lines(picture: Picture, source: str, target: str, label: str) -> list[
     ]
 
 
+def _note(thing: Edu | Cdu | Relation) -> list[str]:
+    note = feature(thing.features, NOTE)
+    return [f"Note: {isolated(note)}"] if note else []
+
+
 def _remarks(picture: Picture, thing: Edu | Cdu | Relation) -> list[str]:
     lines = []
     if not isinstance(thing, Edu) and thing.by_model:
         lines.append(styles.UNCONFIRMED.meaning)
     if thing.id in picture.corrected:
         lines.append("Corrected since it was opened")
-    if note := feature(thing.features, NOTE):
-        lines.append(f"Note: {isolated(note)}")
-    return lines
+    return lines + _note(thing)
 
 
 def _origins(picture: Picture, link: Link) -> list[str]:
@@ -123,21 +126,18 @@ def _origins(picture: Picture, link: Link) -> list[str]:
 
 
 def _verdict(picture: Picture, ref: Ref, link: Link) -> list[str]:
-    prediction, mark = picture.predictions[ref.prediction], mark_of(picture, ref)
+    prediction = picture.predictions[ref.prediction]
+    mark = next((mark for mark in prediction.marks if mark.link == link), None)
     lines = []
     if mark and prediction.judged:
         style = prediction.style(mark)
         meaning = f"the reference has {mark.gold}" if style is styles.MISLABELLED else style.meaning
         lines.append(f"{style.name.capitalize()}: {meaning[0].lower()}{meaning[1:]}")
         lines += _origins(picture, link._replace(label=mark.gold or ""))
-    if sdrs := prediction.sdrs:
-        origin = distribute(sdrs, "head", picture.inventory).get(link)
-        notes = (
-            (feature(sdrs.relation_by_id[id_].features, NOTE) for id_ in origin.relations)
-            if origin
-            else ()
-        )
-        lines += (f"Note: {isolated(note)}" for note in notes if note)
+    sdrs = prediction.sdrs
+    if sdrs and (origin := distribute(sdrs, "head", picture.inventory).get(link)):
+        for id_ in origin.relations:
+            lines += _note(sdrs.relation_by_id[id_])
     ends = tuple(picture.dialogue.edus[end].id for end in link[:2])
     for pin in prediction.pins:
         if pin[:2] == ends:
@@ -173,12 +173,10 @@ def describe(picture: Picture, ref: Ref) -> list[str]:
         lines = [_quote(dialogue, ref.id)]
         lines += [] if head is None else [f"Head: {_quote(dialogue, dialogue.edus[head].id)}"]
         return lines + _remarks(picture, dialogue.cdu_by_id[ref.id])
-    sdrs = picture.predictions[ref.prediction].sdrs or dialogue
-    edus = Units(sdrs).edus(ref.id)
-    right = any(other.kind == "cdu" for other in _same_edus(picture, edus))
-    lines = [
-        f"{picture.predictions[ref.prediction].title}: {_quote(sdrs, ref.id).replace('π', 'p')}"
-    ]
-    if (cdu := sdrs.cdu_by_id.get(ref.id)) and (note := feature(cdu.features, NOTE)):
-        lines.append(f"Note: {isolated(note)}")
-    return [*lines, f"{picture.title} has {'a' if right else 'no'} CDU of these EDUs"]
+    prediction = picture.predictions[ref.prediction]
+    sdrs = prediction.sdrs or dialogue
+    in_gold = any(other.kind == "cdu" for other in _same_edus(picture, Units(sdrs).edus(ref.id)))
+    lines = [f"{prediction.title}: {_quote(sdrs, ref.id).replace('π', 'p')}"]
+    if cdu := sdrs.cdu_by_id.get(ref.id):
+        lines += _note(cdu)
+    return [*lines, f"{picture.title} has {'a' if in_gold else 'no'} CDU of these EDUs"]

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from discviz.discourse.dialogue import Dialogue
-from discviz.layout.contents import LaneContent, Memo, contents, end_name, shown_edus
-from discviz.layout.nesting import nested_groups, visible_groups
+from discviz.layout.contents import LaneContent, contents, end_name, shown_edus
+from discviz.layout.nesting import nest
 from discviz.layout.picture import Options, Picture
 from discviz.layout.style import BODY, Style, colour
 from discviz.layout.text import estimate, one_line, wrap
@@ -18,7 +18,9 @@ def _quoted(*lines: str) -> str:
 
 def _looks(style: Style) -> str:
     pen = style.pen
-    dashes = "solid" if not pen.dash else "dotted" if pen.dash[0] <= 2 else "dashed"
+    dashes = "solid"
+    if pen.dash:
+        dashes = "dotted" if pen.dash[0] <= 2 else "dashed"
     return (
         f'color="{colour(pen.ink)}" fontcolor="{colour(style.text)}" '
         f"penwidth={pen.width} style={dashes}"
@@ -27,9 +29,7 @@ def _looks(style: Style) -> str:
 
 def _lane(prefix: str, content: LaneContent, dialogue: Dialogue, edus: range) -> Iterator[str]:
     names = {dialogue.edus[position].id: f"{prefix}_{position + 1}" for position in edus}
-    groups = {group.id: group for group in visible_groups(content, dialogue, edus)}
-    boxes, parents = nested_groups(list(groups.values()), set(names))
-    boxed = {group.id for group in boxes}
+    groups, boxes, parents = nest(content, dialogue, edus)
     names.update((id_, f"{prefix}_cdu{number}") for number, id_ in enumerate(groups, 1))
     members: defaultdict[str | None, list[str]] = defaultdict(list)
     for unit in names:
@@ -44,7 +44,7 @@ def _lane(prefix: str, content: LaneContent, dialogue: Dialogue, edus: range) ->
         group = groups[unit]
         # Links cannot end on a cluster, so a node stands for the CDU.
         node = f"{names[unit]} [shape=oval label={_quoted(group.name)} {_looks(group.style)}]"
-        if unit in boxed:
+        if unit in boxes:
             yield f'subgraph cluster_{names[unit]} {{ graph [label="" {_looks(group.style)}]'
             yield node
             for member in members[unit]:
@@ -58,7 +58,7 @@ def _lane(prefix: str, content: LaneContent, dialogue: Dialogue, edus: range) ->
         yield from declared(unit)
     for group in groups.values():
         held = [member for member in group.members if member in names]
-        if group.id in boxed:
+        if group.id in boxes:
             yield from (f"{names[group.id]} -> {names[unit]} [style=invis]" for unit in held[:1])
         else:
             for unit in held or [dialogue.edus[edu].id for edu in group.edus if edu in edus]:
@@ -93,7 +93,7 @@ def dot(picture: Picture, options: Options) -> str:
         "node [shape=box style=rounded fontname=Helvetica fontsize=11]",
         "edge [fontname=Helvetica fontsize=10]",
     ]
-    for content in contents(picture, options, Memo()).shown:
+    for content in contents(picture, options).shown:
         prefix = content.lane + str(content.prediction or "")
         lines += _lane(prefix, content, dialogue, shown_edus(dialogue, options))
     return "\n".join([*lines, "}\n"])

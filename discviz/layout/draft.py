@@ -6,12 +6,15 @@ from discviz.discourse.dialogue import Relation
 from discviz.layout.picture import Picture, Prediction
 
 _BEYOND = 4
-"""EDUs on either side of those in sight, whose labels may push theirs aside."""
+"""How many EDUs out of sight count too, since their labels may push visible ones aside."""
 
 
 def drafted(picture: Picture, before: Picture, sight: range) -> Picture | None:
-    """Lanes that are as they were before stay whole. None if the EDUs or the lanes are others."""
-    if _outline(picture) != _outline(before):
+    """The picture with only those links of its changed lanes that pass the EDUs in sight.
+
+    None if it has other EDUs or other lanes than `before`, whose layout a draft must reuse.
+    """
+    if _skeleton(picture) != _skeleton(before):
         return None
     dialogue, first, last = picture.dialogue, sight.start - _BEYOND, sight.stop + _BEYOND
     if first <= 0 and last >= len(dialogue.edus):
@@ -40,12 +43,12 @@ def drafted(picture: Picture, before: Picture, sight: range) -> Picture | None:
     return replace(
         picture,
         dialogue=replace(dialogue, relations=tuple(filter(passes, dialogue.relations))),
-        graph={link: origin for link, origin in picture.graph.items() if near(link[0], link[1])},
+        graph={link: origin for link, origin in picture.graph.items() if near(*link[:2])},
         predictions=lanes,
     )
 
 
-def _outline(picture: Picture) -> object:
+def _skeleton(picture: Picture) -> object:
     titles = [lane.title for lane in picture.predictions]
     dialogue = picture.dialogue
     return dialogue.edus, bool(dialogue.cdus), titles, picture.place, picture.distribution

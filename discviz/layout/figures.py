@@ -1,17 +1,17 @@
 """A picture as a page of shapes, and that page as SVG. Neither needs Qt."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
 from discviz.base.direction import is_rtl
 from discviz.layout.graph import GraphLayout
-from discviz.layout.key import KEY_HEIGHT, entries, samples
-from discviz.layout.paper.page import advice, sheet
+from discviz.layout.legend import LEGEND_HEIGHT, entries, samples
+from discviz.layout.paper.page import advice, typeset
 from discviz.layout.paper.sheet import Panel
 from discviz.layout.picture import CM, Options, Paper, Picture
 from discviz.layout.scene import TITLE_HEIGHT, headings, title_shapes
-from discviz.layout.shapes import Area, Path, Rect, Shape, TextLine
+from discviz.layout.shapes import Area, Path, Point, Rect, Shape, TextLine
 from discviz.layout.style import SMALL, Pen, colour
 from discviz.layout.text import Measure, estimate, one_line, wrap
 from discviz.layout.transcript import TranscriptLayout
@@ -36,9 +36,13 @@ class Figure(NamedTuple):
     parts: list[Part]
     dark: bool = False
     panel: Panel | None = None
-    """Of a figure for print: the nodes and arrows that the shapes show."""
+    """Set in a figure for print: the nodes and arrows that the shapes show."""
     notes: tuple[str, ...] = ()
-    """Why it does not fit, and what to do."""
+    """Warnings for the author, such as why the figure does not fit."""
+
+    @property
+    def texts(self) -> list[TextLine]:
+        return [it for part in self.parts for it in part.shapes if isinstance(it, TextLine)]
 
 
 def on_paper(title: str, width: float, height: float, parts: list[Part]) -> Figure:
@@ -55,14 +59,15 @@ def for_print(page: Figure, paper: Paper) -> Figure:
 
 
 def figure(picture: Picture, options: Options, measure: Measure = estimate) -> Figure:
-    """The scene under its titles and over its legend, unless it is for print."""
+    """A figure for print, or else the scene with its titles above and its legend below."""
     if options.paper:
-        made, name = sheet(picture, options, options.paper, measure), picture.dialogue.id
-        page = on_paper(name, made.width, made.height, [Part(0, 0, made.panel.shapes(measure))])
-        return page._replace(panel=made.panel, notes=(*advice(made, options.paper, page.title),))
+        sheet = typeset(picture, options, options.paper, measure)
+        parts = [Part(0, 0, sheet.panel.shapes(measure))]
+        page = on_paper(picture.dialogue.id, sheet.width, sheet.height, parts)
+        return page._replace(panel=sheet.panel, notes=(*advice(sheet, options.paper, page.title),))
     view = GraphLayout(measure) if options.view == "graph" else TranscriptLayout(measure)
     scene = view.scene(picture, options)
-    key = samples(entries(scene), measure, scene.width)
+    legend = samples(entries(scene), measure, scene.width)
     body = Area(0, 0, scene.width, scene.height)
     parts = [Part(0, TITLE_HEIGHT, [*scene.shading(body), *scene.rules(body)])]
     for column, words in zip(
@@ -76,11 +81,11 @@ def figure(picture: Picture, options: Options, measure: Measure = estimate) -> F
             shapes += (TextLine(40, 16 + 14 * n, text, SMALL, "quiet") for n, text in lines)
         parts.append(Part(left, TITLE_HEIGHT, shapes))
     height = TITLE_HEIGHT + scene.height
-    parts.append(Part(0, height, [shape for sample in key for shape in sample.shapes]))
-    rules = [TITLE_HEIGHT, height] if key else [TITLE_HEIGHT]
+    parts.append(Part(0, height, [shape for sample in legend for shape in sample.shapes]))
+    rules = [TITLE_HEIGHT, height] if legend else [TITLE_HEIGHT]
     parts.append(Part(0, 0, [Rect(Area(0, y - 1, scene.width, y), fill="rule") for y in rules]))
-    height += key[-1].area.centre[1] + KEY_HEIGHT / 2 if key else 0
-    width = max([scene.width, *(sample.area.right + 4 for sample in key)])
+    height += legend[-1].area.centre[1] + LEGEND_HEIGHT / 2 if legend else 0
+    width = max([scene.width, *(sample.area.right + 4 for sample in legend)])
     return on_paper(picture.dialogue.id, width, height, parts)._replace(dark=options.dark)
 
 
@@ -100,10 +105,15 @@ def _paint(fill: str | None, pen: Pen | None, dark: bool) -> str:
     return paint
 
 
+def _points(points: Sequence[Point]) -> str:
+    return " ".join(f"{number(x)},{number(y)}" for x, y in points)
+
+
 def _element(shape: Shape, dark: bool) -> str:
     if isinstance(shape, Path):
-        steps = [("M", (shape.start,)), *(("LC"[len(s) > 1], s) for s in shape.segments)]
-        course = "".join(c + " ".join(f"{number(x)},{number(y)}" for x, y in s) for c, s in steps)
+        course = f"M{_points([shape.start])}"
+        for segment in shape.segments:
+            course += ("C" if len(segment) > 1 else "L") + _points(segment)
         return f'<path d="{course}" {_paint(shape.fill, shape.pen, dark)}/>'
     if isinstance(shape, Rect):
         area = shape.area
@@ -111,38 +121,34 @@ def _element(shape: Shape, dark: bool) -> str:
         place = f'x="{x}" y="{y}" width="{width}" height="{height}" rx="{rx}"'
         return f"<rect {place} {_paint(shape.fill, shape.pen, dark)}/>"
     rtl = is_rtl(shape.text)
-    anchor = "middle" if shape.centred else "end" if shape.flush_right != rtl else ""
-    looks = (
-        ' font-weight="600"' * shape.font.bold
-        + ' font-style="italic"' * shape.font.italic
-        + ' direction="rtl"' * rtl
-        + f' text-anchor="{anchor}"' * bool(anchor)
-    )
+    looks = ' font-weight="600"' if shape.font.bold else ""
+    looks += ' font-style="italic"' if shape.font.italic else ""
+    looks += ' direction="rtl"' if rtl else ""
+    if shape.centred:
+        looks += ' text-anchor="middle"'
+    elif shape.flush_right != rtl:
+        looks += ' text-anchor="end"'
     return (
         f'<text x="{number(shape.x)}" y="{number(shape.baseline)}" font-size="{shape.font.size}"'
         f'{looks} fill="{colour(shape.ink, dark)}">{escape(shape.text, quote=False)}</text>'
     )
 
 
-def _lines(page: Figure, family: str) -> Iterator[str]:
-    width, height = number(page.width), number(page.height)
-    families = escape(", ".join(filter(None, [family, "Helvetica, Arial, sans-serif"])))
-    yield (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="{families}" role="img">'
-    )
-    yield f"<title>{escape(page.title)}</title>"
-    for x, y, shapes, upright in page.parts:
-        turn = " rotate(-90)" if upright else ""
-        yield f'<g transform="translate({number(x)} {number(y)}){turn}">'
-        yield from (_element(shape, page.dark) for shape in shapes)
-        yield "</g>"
-    yield "</svg>\n"
-
-
 def as_svg(page: Figure, family: str = "") -> str:
     """`family` is the font that the page was measured with, if it is a real one."""
-    return "\n".join(_lines(page, family))
+    width, height = number(page.width), number(page.height)
+    families = escape(", ".join(filter(None, [family, "Helvetica, Arial, sans-serif"])))
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="{families}" role="img">',
+        f"<title>{escape(page.title)}</title>",
+    ]
+    for x, y, shapes, upright in page.parts:
+        turn = " rotate(-90)" if upright else ""
+        lines.append(f'<g transform="translate({number(x)} {number(y)}){turn}">')
+        lines += (_element(shape, page.dark) for shape in shapes)
+        lines.append("</g>")
+    return "\n".join([*lines, "</svg>\n"])
 
 
 def svg(picture: Picture, options: Options) -> str:

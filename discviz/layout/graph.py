@@ -13,7 +13,6 @@ from discviz.layout.contents import (
     Edge,
     Group,
     LaneContent,
-    Memo,
     contents,
     flags_of,
     shown_edus,
@@ -25,12 +24,13 @@ from discviz.layout.nesting import visible_groups
 from discviz.layout.panes import frames
 from discviz.layout.picture import Options, Picture
 from discviz.layout.placed_nodes import NodeRequest, Pair, PlacedNodes, Slot, ends_of, label_of
-from discviz.layout.routing import between, settle
+from discviz.layout.routing import Course, between, place_label
 from discviz.layout.scene import (
     PILL_HEIGHT,
     SMALLEST_UNASKED,
     Column,
     Item,
+    Layout,
     PlacedEdus,
     Route,
     Scene,
@@ -44,9 +44,9 @@ from discviz.layout.style import GROUP, LABEL, MISSED
 from discviz.layout.text import Measure
 
 MAX_LINKS_PER_EDU = 12
-"""Past this, the time grows steeply. Minecraft's densest dialogue has 7.6."""
+"""Past this, Graphviz's time grows steeply. Minecraft's densest dialogue has 7.6."""
 _FEW_EDUS = 5
-"""So few are quick to lay out, and may have as many links as five."""
+"""A dialogue with fewer EDUs is quick to lay out, and gets the limit of one with this many."""
 _NARROWEST, _FIGURE_WIDTH = 150, 520
 _DETAILS: tuple[tuple[Detail, float], ...] = (("whole", 420), ("brief", 260), ("number", 0))
 """Each kind of node, and the narrowest pane that has it."""
@@ -70,16 +70,14 @@ def _edus(picture: Picture, shown: range, placed: PlacedNodes) -> PlacedEdus:
 
     def node(position: int) -> Unit:
         edu = dialogue.edus[position]
-        ink = "quiet" if edu.event else inks[edu.speaker]
-        return card_unit(
-            edu, placed.cards[edu.id], placed.areas[edu.id], ink, flags_of(edu, picture)
-        )
+        ink, flags = "quiet" if edu.event else inks[edu.speaker], flags_of(edu, picture)
+        return card_unit(edu, placed.cards[edu.id], placed.areas[edu.id], ink, flags)
 
     return PlacedEdus(dialogue, shown, placed.heights, node)
 
 
 class _Lane:
-    """One lane's CDUs and links among placed nodes."""
+    """One lane's CDUs and links among placed nodes. A *slot* is room that Graphviz made."""
 
     def __init__(
         self,
@@ -94,17 +92,17 @@ class _Lane:
         groups = sorted(visible_groups(content, self._dialogue, shown), key=lambda g: len(g.edus))
         boxed = {group.id for group in groups if placed.boxes.get(group.id) == group.edus}
         self._areas = {u: a for u, a in placed.areas.items() if u in placed.cards or u in boxed}
-        self._laid: list[Route] = []
+        self._routes: list[Route] = []
         waiting = self._fill_slots()
         if waiting or groups:
             self._space = placed.nodes.copy()
-            for route in self._laid:
+            for route in self._routes:
                 self._space.take(route.handle)
         self._boxes = [self._box(group) for group in groups if group.id in boxed]
         self._boxes += self._rings([group for group in groups if group.id not in boxed])
         self._boxes.sort(key=lambda box: -box.bounds.width * box.bounds.height)
         if len(boxed) < len(groups):
-            self._laid = [*map(self._to_rings, self._laid)]
+            self._routes = [*map(self._to_rings, self._routes)]
         self._waiting = [
             (edge, slot)
             for edge, slot in reversed(waiting)
@@ -114,30 +112,31 @@ class _Lane:
         self.height = placed.bounds.bottom
 
     def advance(self) -> Strip | None:
-        """Lay a few of the links that have no slot. Gives the strip once all are laid."""
+        """Lay a few of the links that have no slot. Return the strip once all are laid."""
         for _ in range(min(8, len(self._waiting))):
-            self._laid.append(self._squeezed_in(*self._waiting.pop()))
+            self._routes.append(self._without_slot(*self._waiting.pop()))
         if not (self._waiting or self._strip):
-            items: list[Item] = [*self._boxes, *self._laid]
+            items: list[Item] = [*self._boxes, *self._routes]
             whole = Area.over([self.placed.bounds.grown(-4), *(i.bounds for i in items)]).grown(4)
-            self._strip = Strip(whole.right, self._edus, self._boxes, self._laid)
+            self._strip = Strip(whole.right, self._edus, self._boxes, self._routes)
             self.height = whole.bottom
         return self._strip
 
     def _fill_slots(self) -> list[tuple[Edge, Slot | None]]:
-        """Gives the links that are left: those with no slot, or with too wide a label for it."""
-        areas, turns, left = self._areas, Counter[Pair](), []
+        """Put links in their slots. Return those that have none, or whose label does not fit."""
+        areas, counts, left = self._areas, Counter[Pair](), []
         # A link that was just dropped comes last, so that it takes no live label's place.
         for edge in self.content.edges:
             pair, slot = ends_of(edge, self._dialogue, areas), None
             if pair[0] in areas and pair[1] in areas:
-                slots, turn = self.placed.slots.get(pair, ()), turns[pair]
-                slot, turns[pair] = slots[turn] if turn < len(slots) else None, turn + 1
+                slots = self.placed.slots.get(pair, ())
+                slot = slots[counts[pair]] if counts[pair] < len(slots) else None
+                counts[pair] += 1
             text = label_of(edge)
             size = pill_size(text, edge, self._measure)
             if slot and size[0] <= slot.width and not edge.style.struck:
                 pill = Area.around(slot.centre, *size)
-                self._laid.append(Route(edge, slot.bounds, pill, text, *slot.course))
+                self._routes.append(Route(edge, slot.bounds, pill, text, *slot.course))
             else:
                 left.append((edge, slot))
         return left
@@ -148,7 +147,7 @@ class _Lane:
         if all(end in self.placed.cards or end not in self._areas for end in ends):
             return route
         areas = (self._areas.get(end) for end in ends)
-        points, curved = between((route.points, route.curved), *areas)
+        points, curved = between(Course(route.points, route.curved), *areas)
         return route._replace(points=points, curved=curved)
 
     def _box(self, group: Group) -> Unit:
@@ -165,7 +164,7 @@ class _Lane:
         return Unit(group.ref, area, handle, (Rect(area, 9, fill, style.pen),), details)
 
     def _rings(self, groups: list[Group]) -> Iterator[Unit]:
-        """CDUs that Graphviz has not kept together: one outline if it would hold no other EDU."""
+        """A CDU with no box gets one ring, or a ring for each EDU if one would hold others too."""
         edus, cards, depths = self._dialogue.edus, self.placed.cards, dict[str, int]()
         for group in groups:
             members = [edus[edu].id for edu in group.edus if edus[edu].id in cards]
@@ -179,7 +178,8 @@ class _Lane:
                 areas = [hull]
             style, self._areas[group.id] = group.style, areas[0]
             size = self._measure(group.name, LABEL) + 8, PILL_HEIGHT - 1
-            tags = [settle([(a.left + size[0] / 2, a.top - 4)], *size, self._space) for a in areas]
+            corners = [(area.left + size[0] / 2, area.top - 4) for area in areas]
+            tags = [place_label([corner], *size, self._space) for corner in corners]
             details: list[Shape] = [Rect(area, 9, pen=style.pen) for area in areas]
             for tag in tags:
                 details += (
@@ -190,20 +190,20 @@ class _Lane:
             outlines = tuple(Rect(area, 9, style.fill) for area in areas)
             yield Unit(group.ref, Area.over([hull, *tags]), tags[0], outlines, tuple(details))
 
-    def _squeezed_in(self, edge: Edge, slot: Slot | None) -> Route:
+    def _without_slot(self, edge: Edge, slot: Slot | None) -> Route:
         placed, areas, text = self.placed, self._areas, label_of(edge)
         if not (edge.source in areas and edge.target in areas):
             return self._stub(edge)
         course = slot.course if slot else placed.route(areas[edge.source], areas[edge.target])
         spots = [slot.centre, *placed.spots(course)] if slot else placed.spots(course)
-        self._space.take(Area.around(towards(course[0][-1], course[0][-2], 3), 2, 2))
+        self._space.take(Area.around(towards(course.points[-1], course.points[-2], 3), 2, 2))
         pill = self._pill(edge, text, spots)
         leader = None if any(map(pill.grown(2).holds, spots)) else spots[0]
-        bounds = Area.of([*course[0], pill[:2], pill[2:]])
+        bounds = Area.of([*course.points, pill[:2], pill[2:]])
         return self._to_rings(Route(edge, bounds, pill, text, *course, leader=leader))
 
     def _pill(self, edge: Edge, text: str, spots: Sequence[Point]) -> Area:
-        return settle(spots, *pill_size(text, edge, self._measure), self._space)
+        return place_label(spots, *pill_size(text, edge, self._measure), self._space)
 
     def _stub(self, edge: Edge) -> Route:
         """A link whose other end is not drawn runs to or from its own label."""
@@ -218,8 +218,8 @@ class _Lane:
         return Route(edge, Area.of([near, pill[:2], pill[2:]]), pill, text, points)
 
 
-class GraphLayout:
-    """Lays out picture after picture.
+class GraphLayout(Layout):
+    """The layout of the graph view.
 
     Nodes are placed with room for the links that every lane has at first. They then stay where they
     are, whatever is predicted, until the annotation or the choice of lanes changes.
@@ -228,52 +228,48 @@ class GraphLayout:
     def __init__(
         self, measure: Measure, solve: Callable[[Request], Placement | None] = place
     ) -> None:
-        self._measure, self._solve = measure, solve
-        self._memo = Memo()
-        self._given: tuple[object, list[LaneContent]] = None, []
-        """The lanes that room is made for, and what they were lanes of."""
-        self._kept: list[PlacedNodes] = []
+        super().__init__(measure)
+        self._solve = solve
+        self._reserved: list[LaneContent] = []
+        """The lanes, as they first were, whose links have room among the nodes."""
+        self._subject: object = None
+        """The annotation and the choice of lanes for which that room was made."""
+        self._last_nodes: list[PlacedNodes] = []
 
     def release(self) -> None:
-        """Let the next picture's predictions move the nodes."""
-        self._given = None, []
-
-    def scene(self, picture: Picture, options: Options) -> Scene:
-        return next(filter(None, self.steps(picture, options)))
+        self._subject = None
 
     def steps(
-        self, picture: Picture, options: Options, window: float | None = None, draft: bool = False
+        self, picture: Picture, options: Options, width: float | None = None, draft: bool = False
     ) -> Iterator[Scene | None]:
-        """None at each pause, then the scene: for a window of that width, or else for a figure.
+        """If `solve` has no answer yet there is no scene; what is done is kept for the next try.
 
-        A `draft` keeps the nodes of the last scene that was none, and so need not wait for `solve`.
-        If `solve` has no answer yet there is no scene; what is done is kept for the next try.
-        A graph past the limits raises `DiscvizError`.
+        A draft need not wait for `solve`. A graph past the limits raises `DiscvizError`.
         """
         dialogue, edus = picture.dialogue, shown_edus(picture.dialogue, options)
         memo, measure = self._memo, self._measure
         shown = contents(picture, options, memo).shown
         for content in shown:
             _check_density(dialogue, content, edus)
-        detail, width = _DETAILS[0][0], float(_FIGURE_WIDTH)
-        if window:
-            text, pane, *_ = frames(len(shown), (window, 0))
-            detail = next(kind for kind, least in _DETAILS if pane.width >= least)
+        detail, least, most = _DETAILS[0][0], float(_NARROWEST), float(_FIGURE_WIDTH)
+        if width:
+            text, pane, *_ = frames(len(shown), (width, 0))
+            detail = next(kind for kind, narrowest in _DETAILS if pane.width >= narrowest)
             # In steps, so that a change of the window's size seldom moves a node.
-            width = max(_NARROWEST, min(pane.width / SMALLEST_UNASKED, pane.width + 110) // 30 * 30)
+            most = max(_NARROWEST, min(pane.width / SMALLEST_UNASKED, pane.width + 110) // 30 * 30)
+            least = max(_NARROWEST, pane.width // 30 * 30)
         cards = memo.get(
             "cards",
             (dialogue.edus, edus, detail),
             lambda: {dialogue.edus[p].id: card(dialogue.edus[p], p, detail, measure) for p in edus},
         )
-        least = min(width, max(_NARROWEST, pane.width // 30 * 30)) if window else _NARROWEST
-        placings = self._kept
+        nodes = self._last_nodes
         if not draft:
-            placings = yield from self._placings(picture, options, cards, width, least)
-        if not placings:
+            nodes = yield from self._place_nodes(picture, options, cards, least, most)
+        if not nodes:
             return
         strips, height = [], 0.0
-        for index, (content, placed) in enumerate(zip(shown, placings, strict=True)):
+        for index, (content, placed) in enumerate(zip(shown, nodes, strict=True)):
             yield None
             lane = memo.get(
                 ("lane", index),
@@ -284,11 +280,11 @@ class GraphLayout:
                 yield None
             strips.append(strip)
             height = max(height, lane.height)
-        self._kept = placings
+        self._last_nodes = nodes
         widths = [strip.width for strip in strips]
         lefts = accumulate(widths, initial=0.0)
         columns = tuple(map(Column, lefts, widths, strips, shown))
-        if not window:
+        if not width:
             yield Scene(columns, height, sum(widths))
             return
         words, trail = memo.get(
@@ -296,7 +292,7 @@ class GraphLayout:
             (dialogue.edus, edus, text.width, picture.speakers),
             lambda: text_list(picture, edus, text.width, measure),
         )
-        trails = trail, *(placed.trail for placed in placings)
+        trails = trail, *(placed.trail for placed in nodes)
         yield Scene((Column(0, words.width, words), *columns), trails=trails)
 
     def _sources(self, picture: Picture, options: Options) -> list[list[LaneContent]]:
@@ -304,35 +300,35 @@ class GraphLayout:
         shown, gold, distributed = contents(picture, replace(options, focus=None), self._memo)
         dialogue, titles = picture.dialogue, [lane.title for lane in shown]
         subject = dialogue.id, dialogue.edus, gold, distributed, titles, options.own_layouts
-        before, given = self._given
-        if subject != before or any(
-            old.message and not new.message for old, new in zip(given, shown, strict=True)
+        # A lane that showed a message had no links to make room for.
+        if subject != self._subject or any(
+            old.message and not new.message for old, new in zip(self._reserved, shown, strict=True)
         ):
-            self._given = subject, (given := shown)
+            self._subject, self._reserved = subject, shown
+        lanes = self._reserved
         if options.own_layouts:
-            return [[replace(lane, groups=_found(lane.groups))] for lane in given]
-        shared = [distributed, *(it for it in given if it.lane == "prediction" or not it.groups)]
-        return [[gold] if lane.lane == "gold" and lane.groups else shared for lane in given]
+            return [[_without_missed_cdus(lane)] for lane in lanes]
+        shared = [distributed, *(it for it in lanes if it.lane == "prediction" or not it.groups)]
+        return [[gold] if lane.lane == "gold" and lane.groups else shared for lane in lanes]
 
-    def _placings(
-        self, picture: Picture, options: Options, cards: dict[str, Card], width: float, least: float
+    def _place_nodes(
+        self, picture: Picture, options: Options, cards: dict[str, Card], least: float, most: float
     ) -> Generator[None, None, list[PlacedNodes]]:
-        """One for each lane shown, or none if `solve` has no answer yet."""
+        """Each lane's nodes, between these two widths. Empty if `solve` has no answer yet."""
         dialogue, edus, memo = picture.dialogue, shown_edus(picture.dialogue, options), self._memo
-        sources, placings = self._sources(picture, options), list[PlacedNodes]()
-
+        sources, nodes = self._sources(picture, options), list[PlacedNodes]()
         for lanes in sources:
             yield None
             name = sources.index(lanes)
-            ask = partial(NodeRequest, lanes, dialogue, edus, cards, width, self._measure)
-            question = memo.get(("question", name), (lanes, cards, width), ask)
-            if (placement := self._solve(question.request)) is None:
+            ask = partial(NodeRequest, lanes, dialogue, edus, cards, most, self._measure)
+            asked = memo.get(("request", name), (lanes, cards, most), ask)
+            if (placement := self._solve(asked.request)) is None:
                 return []
-            inputs = placement, question.units, question.boxes, question.pairs, cards, least
-            make = partial(PlacedNodes, question, placement, least)
-            placings.append(memo.get(("placed", name), inputs, make))
-        return placings
+            inputs = placement, asked.units, asked.boxes, asked.pairs, cards, least
+            make = partial(PlacedNodes, asked, placement, least)
+            nodes.append(memo.get(("placed", name), inputs, make))
+        return nodes
 
 
-def _found(groups: Sequence[Group]) -> tuple[Group, ...]:
-    return tuple(group for group in groups if group.style is not MISSED)
+def _without_missed_cdus(lane: LaneContent) -> LaneContent:
+    return replace(lane, groups=tuple(group for group in lane.groups if group.style is not MISSED))

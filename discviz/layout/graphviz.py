@@ -14,22 +14,25 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from discviz.base.progress import Progress, silent
-from discviz.layout.shapes import Area, Point
+from discviz.layout.nesting import sibling_ends
+from discviz.layout.shapes import Area, Point, shifted
 
 PADDING = 9
 HEADING = 10
 """Further room at the top of a CDU's box, for its name."""
 GAP = 8
-"""Between the nodes or labels of a row."""
+"""The gap between the nodes or labels of a row."""
 _LEAD = 13
 """The length of a line from a node to its label."""
 _KEPT = 4000
-"""Nodes in the placements that are remembered, besides the newest two."""
+"""How many nodes the cached placements may have in all, besides those of the newest two."""
 _MANY_NODES, _MANY_PASSES = 200, 500
 """Past either, `dot` is told to try less hard."""
 _LONGEST, _MOST_PASSES = 150, 2000
 """Graphviz's time grows steeply with the ranks that an arc passes, and that all do.
 Past these, the longest arcs get no room."""
+
+_Spline = Sequence[Point]
 
 
 class Node(NamedTuple):
@@ -37,9 +40,9 @@ class Node(NamedTuple):
 
     width: float
     height: float
-    """Of a CDU, these are the least."""
+    """For a CDU, the width and the height are minimums."""
     parent: int
-    """The index of the CDU that holds it, which is a greater one; -1 for none."""
+    """The index of the CDU that holds it, which comes later among the nodes; -1 for none."""
 
 
 class DotArc(NamedTuple):
@@ -51,7 +54,7 @@ class DotArc(NamedTuple):
     label: Point
     """Its label's width and height."""
     loose: bool = False
-    """It has no say in which ranks its ends are, and gets no room if they are in the same."""
+    """A loose arc does not affect the ranks of its ends, and gets no room if they share one."""
 
 
 class Request(NamedTuple):
@@ -60,14 +63,14 @@ class Request(NamedTuple):
     nodes: tuple[Node, ...]
     arcs: tuple[DotArc, ...]
     width: float
-    """What it should fit in. It may turn out wider."""
+    """The width to aim for. The graph may turn out wider."""
 
 
 class Placement(NamedTuple):
     """Where a request's nodes and arcs go."""
 
     areas: list[Area]
-    splines: Sequence[Sequence[Point]]
+    splines: Sequence[_Spline]
     """For each arc, Bézier control points; none if it crosses a CDU's border or is too long."""
     labels: Sequence[Point]
     """The centre of each arc's label."""
@@ -78,6 +81,7 @@ _lock = threading.Lock()
 
 
 def recall(request: Request) -> Placement | None:
+    """The cached placement, if any, which now counts as the newest."""
     if placement := _placements.pop(request, None):
         _placements[request] = placement
     return placement
@@ -98,20 +102,6 @@ def place(request: Request) -> Placement:
         placement = recall(request) or solve(request)
         remember(request, placement)
     return placement
-
-
-def _lifted(nodes: tuple[Node, ...], arc: DotArc) -> tuple[int, int] | None:
-    """The two nodes of one parent that hold the arc's ends; None if one end holds the other."""
-
-    def lineage(node: int) -> dict[int, int]:
-        children = {}
-        while node >= 0:
-            children[nodes[node].parent], node = node, nodes[node].parent
-        return children
-
-    sources, targets = lineage(arc.source), lineage(arc.target)
-    parent = next(parent for parent in sources if parent in targets)
-    return None if sources[parent] == targets[parent] else (sources[parent], targets[parent])
 
 
 class _Level(NamedTuple):
@@ -158,7 +148,7 @@ class _Level(NamedTuple):
         return ranks
 
     def passes(self, ranks: dict[int, int]) -> dict[int, int]:
-        """The arcs that `dot` is given, shortest first, each with the ranks passed up to it."""
+        """The arcs that `dot` is given, shortest first, with a running total of ranks passed."""
         lengths = {i: abs(ranks[arc.target] - ranks[arc.source]) for i, arc in self.arcs.items()}
         wanted = (i for i, arc in self.arcs.items() if lengths[i] or not arc.loose)
         order = sorted((i for i in wanted if lengths[i] <= _LONGEST), key=lengths.__getitem__)
@@ -167,7 +157,7 @@ class _Level(NamedTuple):
 
 
 def _levels(request: Request) -> dict[int, _Level]:
-    """By parent, each CDU before the one that holds it."""
+    """The level inside each CDU, inner ones first, and last the outermost level, under -1."""
     nodes = request.nodes
     levels: defaultdict[int, _Level] = defaultdict(lambda: _Level([], {}))
     firsts = list(range(len(nodes)))
@@ -177,8 +167,9 @@ def _levels(request: Request) -> dict[int, _Level]:
             firsts[node.parent] = min(firsts[node.parent], firsts[index])
     for level in levels.values():
         level.order.sort(key=firsts.__getitem__)
+    parents = {index: node.parent for index, node in enumerate(nodes) if node.parent >= 0}
     for index, arc in enumerate(request.arcs):
-        if ends := _lifted(nodes, arc):
+        if ends := sibling_ends(arc.source, arc.target, parents):
             levels[nodes[ends[0]].parent].arcs[index] = arc._replace(source=ends[0], target=ends[1])
     return {parent: levels[parent] for parent in sorted(levels, key=lambda p: (p < 0, p))}
 
@@ -187,7 +178,7 @@ def solve(request: Request, progress: Progress = silent) -> Placement:
     nodes, arcs, room = request
     levels = _levels(request)
     areas = [Area(0, 0, node.width, node.height) for node in nodes]
-    splines: list[list[Point]] = [[] for _ in arcs]
+    splines: list[_Spline] = [()] * len(arcs)
     labels: list[Point] = [(0, 0)] * len(arcs)
     for parent, level in levels.items():
         width, height = _dot(level, room - 2 * PADDING * (parent >= 0), areas, splines, labels)
@@ -200,16 +191,16 @@ def solve(request: Request, progress: Progress = silent) -> Placement:
         for member in level.order:
             areas[member] = areas[member].moved(x, y)
         for index, arc in level.arcs.items():
-            points = splines[index] if arc == arcs[index] else []
-            splines[index] = [(px + x, py + y) for px, py in points]
+            # An arc that was laid out to a CDU around its real end keeps no line.
+            splines[index] = shifted(splines[index], x, y) if arc == arcs[index] else ()
             labels[index] = labels[index][0] + x, labels[index][1] + y
     return Placement(areas, splines, labels)
 
 
 def _dot(
-    level: _Level, room: float, areas: list[Area], splines: list[list[Point]], labels: list[Point]
+    level: _Level, room: float, areas: list[Area], splines: list[_Spline], labels: list[Point]
 ) -> Point:
-    """Lay out sibling nodes, from the origin, into the three lists. Gives their size."""
+    """Lay out a level from the origin, into the three lists. Return its width and height."""
     import pygraphviz
 
     graph = pygraphviz.AGraph(string="\n".join(_source(level, room, areas)))

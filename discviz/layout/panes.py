@@ -13,7 +13,7 @@ from discviz.layout.shapes import Area, Point
 _NARROWEST_LANE = 170
 _NARROWEST_TEXT, _WIDEST_TEXT = 190, 380
 _CLEARANCE = 24
-"""Between a pane's rim and what is brought into sight."""
+"""The gap between a pane's edge and what is brought into sight."""
 
 Numbers = NDArray[np.float64]
 
@@ -46,8 +46,9 @@ def _smoothed(trail: Trail) -> Numbers:
 class Panes:
     """Where each strip stands in its pane.
 
-    Scrolling goes from one EDU to the next, and brings it to the middle of every pane. It counts
-    in pixels of whichever pane has furthest to go. A pane can be pushed off that way for a while.
+    Scrolling follows the *trail* from one EDU to the next, and brings each to the middle of every
+    pane. It counts in pixels of whichever pane has furthest to go. A pane can be *pushed* off the
+    trail, and returns to it as scrolling goes on.
     """
 
     def __init__(self, scene: Scene, size: Point, zoom: float | None) -> None:
@@ -59,12 +60,12 @@ class Panes:
         """The scale at which every graph is whole in its pane."""
         self.scale = zoom or float(min(1, max(SMALLEST_UNASKED, across)))
         self._scales = np.array([1, *[self.scale] * (len(rooms) - 1)])[:, None]
-        ways = np.array([_smoothed(trail) for trail in scene.trails]) * self._scales[:, None]
+        trails = np.array([_smoothed(trail) for trail in scene.trails]) * self._scales[:, None]
         spare = sizes * self._scales - rooms
         # A graph that is narrower than its pane stands in the middle.
         self._least = np.minimum(spare, 0) * (0.5, 0)
         self._most = np.maximum(spare, self._least)
-        stops = (ways - rooms[:, None] / 2).clip(self._least[:, None], self._most[:, None])
+        stops = (trails - rooms[:, None] / 2).clip(self._least[:, None], self._most[:, None])
         self._stops = np.concatenate([stops[:, :1], stops, stops[:, -1:]], axis=1)
         """Each pane's offset at the top, at each EDU, and at the bottom."""
         self._stops[:, 0, 1], self._stops[:, -1, 1] = 0, self._most[:, 1]
@@ -81,7 +82,7 @@ class Panes:
         return round(float(self._offsets[self._most[:, 0].argmax(), 0]))
 
     def scene(self) -> Scene:
-        """In pixels of the window."""
+        """The scene as it is now scrolled, in pixels of the window."""
         columns = (
             column._replace(left=frame.left - x, top=frame.top - y, scale=scale, frame=frame)
             for column, frame, (x, y), (scale,) in zip(
@@ -99,13 +100,13 @@ class Panes:
         return float(self._scrolls[edu + 1])
 
     def scrolls_of(self, pane: int, ys: list[float]) -> list[float]:
-        """For heights in a strip, where they fall if the pane's length is added to the scroll's."""
+        """Where these heights in a strip fall on a scroll bar, whose range includes one page."""
         size, room = self._scene.trails[pane].size[1], self.frames[0].height
-        way = _smoothed(self._scene.trails[pane])[:, 1]
+        trail = _smoothed(self._scene.trails[pane])[:, 1]
         shares = np.linspace(0, room, len(self._scrolls))
-        return list(np.interp(ys, [0, *way, size], self._scrolls + shares))
+        return list(np.interp(ys, [0, *trail, size], self._scrolls + shares))
 
-    def _on_way(self, down: float) -> Numbers:
+    def _on_trail(self, down: float) -> Numbers:
         place = np.interp(down, self._scrolls, range(len(self._scrolls))) if down else 0
         before = min(int(place), len(self._scrolls) - 2)
         first, second = self._stops[:, before], self._stops[:, before + 1]
@@ -115,13 +116,13 @@ class Panes:
         self._offsets = offsets.clip(self._least, self._most)
 
     def scroll(self, down: float) -> None:
-        """A pane that was pushed up or down comes back to the way, as fast as it scrolls."""
+        """A pane that was pushed up or down comes back to the trail, as fast as it scrolls."""
         down = min(max(0, down), self.length)
-        pushed, step = self._offsets - self._on_way(self.down), abs(down - self.down)
+        pushed, step = self._offsets - self._on_trail(self.down), abs(down - self.down)
         step = math.inf if step and down in (0, self.length) else step
         pushed[:, 1] -= pushed[:, 1].clip(-step, step)
         self.down = down
-        self._move(self._on_way(down) + pushed)
+        self._move(self._on_trail(down) + pushed)
 
     def pan(self, x: float) -> None:
         self._move(self._offsets + np.array([x, 0]))
@@ -139,10 +140,10 @@ class Panes:
         return min(left, max(0, right - frame.width)), min(top, max(0, bottom - frame.height))
 
     def take_over(self, old: "Panes") -> None:
-        """Stay at the same place of the dialogue, and as far off the way."""
+        """Stay at the same place of the dialogue as `old`, and pushed as far off the trail."""
         if old.down:
-            ends = (np.linspace(0, 1, len(each._scrolls)) for each in (old, self))
-            share = np.interp(old.down, old._scrolls, next(ends))
-            self.scroll(float(np.interp(share, next(ends), self._scrolls)))
+            share = np.interp(old.down, old._scrolls, np.linspace(0, 1, len(old._scrolls)))
+            shares = np.linspace(0, 1, len(self._scrolls))
+            self.scroll(float(np.interp(share, shares, self._scrolls)))
         if len(old.frames) == len(self.frames):
-            self._move(self._offsets + old._offsets - old._on_way(old.down))
+            self._move(self._offsets + old._offsets - old._on_trail(old.down))

@@ -14,7 +14,7 @@ from discviz.structure.distribution import DependencyGraph, Distribution
 
 View = Literal["transcript", "graph"]
 Kind = Literal["gold", "distributed", "prediction"]
-"""Of a lane: the edited SDRS, its dependency graph, or any other layer or system."""
+"""What a lane shows: the edited SDRS, its dependency graph, or any other layer or system."""
 AWAITED = "…"
 """The message of a lane whose answer is expected in a moment."""
 
@@ -25,9 +25,9 @@ class Ref(NamedTuple):
     kind: Literal["edu", "cdu", "relation", "edge", "predicted", "predicted_cdu"]
     """An `edge` is in the distributed lane; a `predicted` is any mark, a missed link included."""
     id: str = ""
-    """For EDUs, CDUs, relations and predicted CDUs."""
+    """Set for EDUs, CDUs, relations and predicted CDUs."""
     link: Link | None = None
-    """For edges, and for marks (`Mark.link`)."""
+    """Set for edges, and for marks (`Mark.link`)."""
     prediction: int = 0
     """Which of the picture's predictions it belongs to."""
 
@@ -45,16 +45,17 @@ class Prediction:
     """Shown in place of a graph, while there is none or none is possible."""
     added: frozenset[Link] = frozenset()
     removed: frozenset[Link] = frozenset()
-    """What the last change of settings did."""
+    """The links that the last change of settings added, and those that it removed."""
     novelty: str = "Added by the last change of settings"
-    """What it means that a link is among `added`."""
+    """What the tooltip says of a link in `added`."""
     sdrs: Dialogue | None = None
     """The prediction with CDUs, drawn instead of the marks and compared with the gold SDRS."""
     pins: tuple[Pin, ...] = ()
     shared_cdus: frozenset[tuple[int, ...]] | None = None
     """Set for an annotator among others, whose links and CDUs agree or differ but are not wrong.
 
-    It has the EDUs of the CDUs that they all have. A mark has a gold label if they all have it.
+    It holds the EDUs of each CDU that all the annotators have. In such a lane, a mark has a gold
+    label if all the annotators have its link.
     """
 
     def style(self, mark: Mark) -> Style:
@@ -73,31 +74,32 @@ class Picture:
     graph: DependencyGraph
     """The dialogue's annotation, distributed."""
     predictions: tuple[Prediction, ...] = ()
-    """None in blind mode."""
+    """Empty in blind mode."""
     corrected: frozenset[str] = frozenset()
     """Ids of the units and relations that differ from the annotation as it was opened."""
     gold: DependencyGraph = field(default_factory=dict)
     """The reference's graph over the same EDUs."""
     is_reference: bool = True
+    """Whether the edited layer is itself the reference."""
     title: str = "Gold SDRS"
     caption: str = "the annotation"
     message: str = ""
     """Shown in place of a dependency graph that is too large."""
     place: int | None = 0
-    """How many of the predictions stand before the dialogue's own lanes; None hides those."""
+    """How many of the predictions stand before the dialogue's own lanes; None hides its own."""
     speakers: tuple[str, ...] = ()
-    """Those of the dialogue's whole game, so that each keeps one colour in it."""
+    """The speakers of the dialogue's whole game, so that each keeps one colour throughout."""
 
 
 CM = 96 / 2.54
-"""In pixels, the unit of all shapes."""
+"""A centimetre in pixels."""
 _UNITS = {"cm": CM, "mm": CM / 10, "in": 96, "pt": 96 / 72.27, "bp": 96 / 72}
 PaperNodes = Literal["text", "numbers"]
 PaperLabels = Literal["full", "short"]
 
 
 def printed_width(text: str) -> float:
-    """From a length as TeX writes it. A bare number counts centimetres."""
+    """A length as TeX writes it, in pixels. A bare number counts centimetres."""
     found = re.fullmatch(r"(\d*[.,]?\d+)\s*(cm|mm|in|pt|bp)?", text.strip().lower())
     width = float(found[1].replace(",", ".")) * _UNITS[found[2] or "cm"] if found else 0
     if not 3 * CM <= width <= 60 * CM:
@@ -148,7 +150,8 @@ def figure_options(
     titles: bool,
     legend: bool,
 ) -> Options:
-    """As `render` and `draw` take them. Any option of print makes it a figure for print."""
+    """The options that `render` and `draw` share. Any option for print implies the paper style."""
+
     paper = None
     if style == "paper" or width or nodes or mono or titles or legend:
         paper = Paper(printed_width(width or "7.7cm"), nodes, label_names, mono, titles, legend)

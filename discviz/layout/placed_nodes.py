@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Container, Sequence
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,14 +11,14 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.layout.cards import Card
 from discviz.layout.contents import Edge, LaneContent
 from discviz.layout.graphviz import GAP, DotArc, Node, Placement, Request
-from discviz.layout.nesting import nested_groups, visible_groups
+from discviz.layout.nesting import nest
 from discviz.layout.routing import Course, Space, aimed, label_spots, route
 from discviz.layout.scene import PILL_HEIGHT, Trail, pill_size
-from discviz.layout.shapes import Area, Point
+from discviz.layout.shapes import Area, Point, shifted
 from discviz.layout.style import MISSED
 from discviz.layout.text import Measure
 
-MARGIN = 12
+_MARGIN = 12
 _NARROWEST_LABEL = 50
 """Most labels fit this, so that relabelling seldom moves a node."""
 
@@ -25,7 +26,7 @@ Pair = tuple[str, str]
 
 
 def label_of(edge: Edge) -> str:
-    """A wrong label stands below the right one, and so takes no more width than any other."""
+    """The text of an edge. A wrong label goes below the right one, to take no extra width."""
     return edge.text.replace(" as ", "\nas ")
 
 
@@ -37,7 +38,10 @@ def ends_of(edge: Edge, dialogue: Dialogue, units: Container[str]) -> Pair:
 
 
 class NodeRequest:
-    """What Graphviz is asked about some lanes. The first gives the CDUs and what coordinates."""
+    """A request to Graphviz that makes room for the links of all these lanes.
+
+    The first lane gives the CDUs. The first lane that has a link decides whether it coordinates.
+    """
 
     def __init__(
         self,
@@ -48,14 +52,15 @@ class NodeRequest:
         width: float,
         measure: Measure,
     ) -> None:
-        boxes, parents = nested_groups(visible_groups(lanes[0], dialogue, edus), set(cards))
-        self.cards, self.boxes = cards, {group.id: group.edus for group in boxes}
+        _, boxes, parents = nest(lanes[0], dialogue, edus)
+        self.cards, self.boxes = cards, {id_: group.edus for id_, group in boxes.items()}
         self.units = {unit: number for number, unit in enumerate([*cards, *self.boxes])}
-        sizes = [one[:2] for one in cards.values()] + [(56, 30)] * len(boxes)
+        sizes = [(card.width, card.height) for card in cards.values()] + [(56, 30)] * len(boxes)
         nodes = (
             Node(*size, self.units[parents[unit]] if unit in parents else -1)
             for unit, size in zip(self.units, sizes, strict=True)
         )
+        # Lanes share the arc for the first link between two units, that for the second, and so on.
         arcs: dict[tuple[Pair, int], DotArc] = {}
         for lane in lanes:
             turns = Counter[Pair]()
@@ -70,7 +75,7 @@ class NodeRequest:
                     label = max(wide, arc.label[0]), max(high, arc.label[1])
                     arcs[key] = arc._replace(label=label)
         self.pairs = [pair for pair, _ in arcs]
-        self.request = Request(tuple(nodes), tuple(arcs.values()), width - 2 * MARGIN)
+        self.request = Request(tuple(nodes), tuple(arcs.values()), width - 2 * _MARGIN)
 
 
 class Slot(NamedTuple):
@@ -80,46 +85,36 @@ class Slot(NamedTuple):
     bounds: Area
     centre: Point
     width: float
-    """Of the widest label that fits there."""
+    """The centre of the label, and the widest label that fits there."""
 
 
 class PlacedNodes:
-    """Graphviz's answer to a question."""
+    """Graphviz's answer to a request, centred in a lane."""
 
-    def __init__(self, question: NodeRequest, placement: Placement, least_width: float) -> None:
+    def __init__(self, asked: NodeRequest, placement: Placement, least_width: float) -> None:
         areas, splines, labels = placement
-        self.cards, self.boxes, arcs = question.cards, question.boxes, question.request.arcs
-        given = zip(labels, arcs, splines, strict=True)
-        rooms = [Area.around(label, *arc.label) for label, arc, spline in given if spline]
+        self.cards, self.boxes = asked.cards, asked.boxes
+        links = zip(asked.pairs, asked.request.arcs, splines, labels, strict=True)
+        laid = [(pair, arc, spline, label) for pair, arc, spline, label in links if spline]
+        rooms = [Area.around(label, *arc.label) for _, arc, _, label in laid]
         rooms += (Area.of(spline) for spline in splines if spline)
         whole = Area.over([Area(0, 0, 0, 0), *areas, *rooms])
-        width = max(least_width, math.ceil(whole.width) + 2 * MARGIN)
-        x, y = (width - whole.width) // 2 - whole.left, MARGIN + 6 - whole.top
-        self.bounds = Area(0, 0, width, y + whole.bottom + 2 * MARGIN)
-        self.areas = {u: a.moved(x, y) for u, a in zip(question.units, areas, strict=True)}
+        width = max(least_width, math.ceil(whole.width) + 2 * _MARGIN)
+        x, y = (width - whole.width) // 2 - whole.left, _MARGIN + 6 - whole.top
+        self.bounds = Area(0, 0, width, y + whole.bottom + 2 * _MARGIN)
+        self.areas = {unit: area.moved(x, y) for unit, area in zip(asked.units, areas, strict=True)}
         self.slots: dict[Pair, list[Slot]] = {}
-        for pair, arc, spline, label in zip(question.pairs, arcs, splines, labels, strict=True):
-            if spline:
-                points = aimed([(px + x, py + y) for px, py in spline])
-                centre, room = (label[0] + x, label[1] + y), arc.label[0] + GAP - 2
-                bounds = Area.over([Area.of(points), Area.around(centre, room, 26)])
-                self.slots.setdefault(pair, []).append(Slot((points, True), bounds, centre, room))
+        for pair, arc, spline, label in laid:
+            course = Course(aimed(shifted(spline, x, y)))
+            centre, room = (label[0] + x, label[1] + y), arc.label[0] + GAP - 2
+            bounds = Area.over([Area.of(course.points), Area.around(centre, room, 26)])
+            self.slots.setdefault(pair, []).append(Slot(course, bounds, centre, room))
         self.trail = Trail(self.bounds[2:], [self.areas[unit].centre for unit in self.cards])
-        self.heights = [self.areas[unit][1::2] for unit in self.cards]
-        self._routed: dict[tuple[Area, Area], Course] = {}
-        self._spots: dict[Course, Sequence[Point]] = {}
+        self.heights = [(self.areas[unit].top, self.areas[unit].bottom) for unit in self.cards]
         self.nodes = Space(self.bounds.width, (self.areas[unit] for unit in self.cards))
-        self._nodes_and_labels = self.nodes.copy()
+        everything = self.nodes.copy()
         for slot in chain.from_iterable(self.slots.values()):
-            self._nodes_and_labels.take(Area.around(slot.centre, slot.width - GAP, PILL_HEIGHT))
-
-    def route(self, source: Area, target: Area) -> Course:
-        """For a link that has no slot."""
-        if (source, target) not in self._routed:
-            self._routed[source, target] = route(source, target, self._nodes_and_labels, self.nodes)
-        return self._routed[source, target]
-
-    def spots(self, course: Course) -> Sequence[Point]:
-        if course not in self._spots:
-            self._spots[course] = label_spots(course)
-        return self._spots[course]
+            everything.take(Area.around(slot.centre, slot.width - GAP, PILL_HEIGHT))
+        self.route = cache(partial(route, everything=everything, nodes=self.nodes))
+        """The course from one area to another, for a link that has no slot."""
+        self.spots = cache(label_spots)

@@ -21,18 +21,19 @@ class Remark(NamedTuple):
     follows_pause: bool = False
 
 
-def _directed(context: Features, parents: Sequence[str]) -> tuple[str, str, str]:
+def _addressing(context: Features, parents: Sequence[str]) -> tuple[str, str, str]:
     """What an EDU replies to, whom it addresses and where it was forwarded from, or blanks."""
     to, reply, origin = (feature(context, name) for name in (ADDRESSEE, REPLY_TO, FORWARDED))
+    reply = "a reply" if reply else ""
     return (
-        f"reply to EDU {', '.join(parents)}" if parents else reply and "a reply",
+        f"reply to EDU {', '.join(parents)}" if parents else reply,
         f"to {isolated(to)}" if to and to.casefold() != "all" else "",
-        origin and f"forwarded from {isolated(origin)}",
+        f"forwarded from {isolated(origin)}" if origin else "",
     )
 
 
 def remarks(dialogue: Dialogue, shown: range) -> list[Remark]:
-    """One for each EDU that is shown. All but the act are said only where they are new."""
+    """A remark for each EDU that is shown. Only the act is repeated from the EDU before."""
     edus = dialogue.edus[shown.start : shown.stop]
     if not any(edu.context for edu in edus):
         return [Remark()] * len(edus)
@@ -45,17 +46,17 @@ def remarks(dialogue: Dialogue, shown: range) -> list[Remark]:
     has_acts = any(feature(edu.context, ACT) for edu in edus)
     found, last = [], ""
     for row, (edu, stamp, pause) in enumerate(zip(edus, stamps, pauses, strict=True)):
-        goes_on = row and edus[row - 1].speaker == edu.speaker
-        new = tuple(it for it in edu.context if not (goes_on and it in edus[row - 1].context))
+        same_speaker = row > 0 and edus[row - 1].speaker == edu.speaker
+        new = tuple(it for it in edu.context if not (same_speaker and it in edus[row - 1].context))
         turn = feature(new, TURN)
         act = feature(edu.context, ACT)
         waited = f"{times.in_words(pause)} later" if pause and pause.shortest >= _LONG_PAUSE else ""
-        time, number = isolated(_time(stamp, last)), turn and f"turn {turn}"
+        time, number = isolated(_time(stamp, last)), f"turn {turn}" if turn else ""
         parts = (
             waited,
             number if has_acts else time,
             act if act.casefold() != "other" else "",
-            *_directed(new, parents.get(row, ())),
+            *_addressing(new, parents.get(row, ())),
             time if has_acts else number,
         )
         found.append(Remark(" · ".join(filter(None, parts)), bool(waited)))
@@ -64,7 +65,8 @@ def remarks(dialogue: Dialogue, shown: range) -> list[Remark]:
 
 
 def _time(stamp: str, last: str) -> str:
-    """As it was written, but without fractions of a second, and without a date that is not new."""
+    """A time stamp without fractions of a second, and without the date if `last` has the same."""
+
     if stamp == last:
         return ""
     date, clock = times.date_in(stamp)

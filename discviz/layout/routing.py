@@ -1,19 +1,26 @@
-"""Lines and labels for what Graphviz has not seen, among nodes that must stay where they are."""
+"""Lines and labels for links that Graphviz made no room for, among nodes that must not move."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice, pairwise, product
+from typing import NamedTuple
 
-from discviz.layout.shapes import Area, Path, Point, bezier, rounded, spline, towards
+from discviz.layout.shapes import Area, Point, bezier, rounded, spline, towards
 from discviz.layout.style import Pen
 
 _CELL = 96
 _STEP = 9.0
-"""Between the points at which a line is tried."""
-_PEN = Pen("link")
+"""The distance between the points at which a line is tested for obstacles."""
 
-Course = tuple[tuple[Point, ...], bool]
-"""A line's points, and whether they control a curve."""
+
+class Course(NamedTuple):
+    """The way that a line takes: its Bézier control points or, if not `curved`, its corners."""
+
+    points: tuple[Point, ...]
+    curved: bool = True
+
+    def polyline(self) -> list[Point]:
+        return (spline if self.curved else rounded)(self.points, Pen("link")).points()
 
 
 def _cells_of(area: Area) -> Iterator[tuple[int, int]]:
@@ -30,7 +37,7 @@ class Space:
     def __init__(self, width: float, areas: Iterable[Area] = ()) -> None:
         self.width = width
         self._cells: dict[tuple[int, int], tuple[tuple[float, ...], ...]] = {}
-        """Plain tuples, which the garbage collector stops visiting."""
+        """The areas in each cell of a grid, as plain tuples, which the garbage collector skips."""
         self._barrier = 0.0, 0.0, 0.0, 0.0
         for area in areas:
             self.take(area)
@@ -84,59 +91,52 @@ def _along(points: Sequence[Point], step: float = _STEP) -> Iterator[Point]:
         due = max(0, due - length)
 
 
-def path_of(course: Course) -> Path:
-    points, curved = course
-    return spline(points, _PEN) if curved else rounded(points, _PEN)
-
-
 def _courses(upper: Area, lower: Area, width: float) -> Iterator[Course]:
     """Ways from one area to another that is not above it, the plainest first."""
     (ux, uy), (lx, ly) = upper.centre, lower.centre
     side = 1 if lx >= ux else -1
     near, far = (upper.right, lower.left) if side > 0 else (upper.left, lower.right)
-    apart, drop = (far - near) * side, lower.top - upper.bottom
+    apart, drop, middle = (far - near) * side, lower.top - upper.bottom, (near + far) / 2
     # Off the centres, which Graphviz's own lines use.
     x0, x1 = ux + side * upper.width / 4, lx + (side if apart < 0 else -side) * lower.width / 4
     if drop > 12:
         pull = min(drop / 2, 40)
         start, end = (x0, upper.bottom), (x1, lower.top)
-        plain = (start, (x0, start[1] + pull), (x1, end[1] - pull), end), True
         if abs(x1 - x0) < 1.5 * drop:
-            yield plain
+            yield Course((start, (x0, start[1] + pull), (x1, end[1] - pull), end))
         if apart > 0:
-            yield ((near, uy + 8), (x1, uy + 8), (x1, uy + 8), end), True
-            yield (start, (x0, ly - 8), (x0, ly - 8), (far, ly - 8)), True
-            middle = (near + far) / 2
-            yield ((near, uy + 8), (middle, uy + 8), (middle, ly - 8), (far, ly - 8)), True
-        yield (start, towards(start, end, 10), towards(end, start, 10), end), True
+            yield Course(((near, uy + 8), (x1, uy + 8), (x1, uy + 8), end))
+            yield Course((start, (x0, ly - 8), (x0, ly - 8), (far, ly - 8)))
+            yield Course(((near, uy + 8), (middle, uy + 8), (middle, ly - 8), (far, ly - 8)))
+        yield Course((start, towards(start, end, 10), towards(end, start, 10), end))
     elif apart > 0:
-        middle = (near + far) / 2
-        yield ((near, uy + 8), (middle, uy + 8), (middle, ly + 8), (far, ly + 8)), True
+        yield Course(((near, uy + 8), (middle, uy + 8), (middle, ly + 8), (far, ly + 8)))
         for y0, y1, y in (
             (upper.bottom, lower.bottom, max(upper.bottom, lower.bottom) + 26),
             (upper.top, lower.top, min(upper.top, lower.top) - 26),
         ):
-            yield ((x0, y0), (x0, y), (x1, y), (x1, y1)), True
+            yield Course(((x0, y0), (x0, y), (x1, y), (x1, y1)))
     spread = min(30, abs(ly - uy) / 12)
     for bulge in (26 + spread, 60 + spread, 110 + spread):
         for x0, x1, x in (
             (upper.right, lower.right, max(upper.right, lower.right) + bulge),
             (upper.left, lower.left, min(upper.left, lower.left) - bulge),
         ):
-            yield ((x0, uy + 6), (x, uy + 6), (x, ly - 6), (x1, ly - 6)), True
+            yield Course(((x0, uy + 6), (x, uy + 6), (x, ly - 6), (x1, ly - 6)))
     # Through the gaps between ranks, and down the nearest free corridor.
     shift = (ux + ly) % 7
     x0, x1, y0, y1 = ux + 12, lx - 12, upper.bottom + 6 + shift, lower.top - 11 - shift
     margins = 3.5 + shift / 2, width - 3.5 - shift / 2
     for x in sorted([*range(int(shift) + 17, int(width), 17), *margins], key=lambda x: abs(x - lx)):
-        yield ((x0, upper.bottom), (x0, y0), (x, y0), (x, y1), (x1, y1), (x1, lower.top)), False
+        corners = (x0, upper.bottom), (x0, y0), (x, y0), (x, y1), (x1, y1), (x1, lower.top)
+        yield Course(corners, curved=False)
 
 
 def route(source: Area, target: Area, everything: Space, nodes: Space) -> Course:
     """A curve that is clear of everything, or else a line that passes no node, if there is one."""
     if source.meets(target):
         (_, y0), (_, y1), x = source.centre, target.centre, max(source.right, target.right) + 30
-        return ((source.right, y0 + 8), (x, y0 + 16), (x, y1 - 16), (target.right, y1 - 8)), True
+        return Course(((source.right, y0 + 8), (x, y0 + 16), (x, y1 - 16), (target.right, y1 - 8)))
     upward = target.centre[1] < source.centre[1]
     ends = (target, source) if upward else (source, target)
 
@@ -145,35 +145,35 @@ def route(source: Area, target: Area, everything: Space, nodes: Space) -> Course
         if curved:
             # Most curves fail at one of a few points, which are quick to try.
             few = (bezier(points, share) for share in (0.5, 0.3, 0.7, 0.15, 0.85))
-            return space.is_clear(few) and space.is_clear(_along(path_of(course).points()))
+            return space.is_clear(few) and space.is_clear(_along(course.polyline()))
         # A corridor may be as long as the dialogue, so it is tried as one area.
         ends = chain(_along(points[:3]), _along(points[3:]))
         return space.is_free(Area.of(points[2:4])) and space.is_clear(ends)
 
     courses = list(_courses(*ends, nodes.width))
-    curves = (course for course in courses if course[1] and is_clear(everything, course))
+    curves = (course for course in courses if course.curved and is_clear(everything, course))
     others = (course for course in courses if is_clear(nodes, course))
     points, curved = next(chain(curves, others, courses))
-    return points[::-1] if upward else points, curved
+    return Course(points[::-1] if upward else points, curved)
 
 
 def between(course: Course, source: Area | None, target: Area | None) -> Course:
     """The part of a line from where it leaves one area to where it enters the other."""
-    points = _along(path_of(course).points(), 2)
+    points = _along(course.polyline(), 2)
     outside = [point for point in points if not any(a and a.holds(point) for a in (source, target))]
     # Counted from the tip, so that the last stretch is long enough to aim an arrowhead by.
-    return (tuple(outside[::-4][::-1]), False) if len(outside) > 8 else course
+    return Course(tuple(outside[::-4][::-1]), curved=False) if len(outside) > 8 else course
 
 
 def label_spots(course: Course) -> tuple[Point, ...]:
     """Where a line's label may stand, best first: in its middle, but not far from its target."""
-    spots = list(islice(_along(path_of(course).points()[::-1]), 30)) or [Area.of(course[0]).centre]
+    spots = list(islice(_along(course.polyline()[::-1]), 30)) or [Area.of(course.points).centre]
     best = min((len(spots) - 0.5) / 2, 3.2)
     return tuple(spots[i] for i in sorted(range(len(spots)), key=lambda i: abs(i - best)))
 
 
-def settle(spots: Sequence[Point], width: float, height: float, space: Space) -> Area:
-    """Take room for a label: on one of the spots, or else as near to the first as there is any."""
+def place_label(spots: Sequence[Point], width: float, height: float, space: Space) -> Area:
+    """Take room for a label: on one of the spots, or else as near to the first as possible."""
 
     def centres() -> Iterator[Point]:
         yield from spots

@@ -14,20 +14,21 @@ from discviz.structure.units import runs
 
 LEVEL = 17.0
 RADIUS = 9.0
+"""Half the height of an EDU's node."""
 NEST = 5.0
-"""From a CDU's box to the one around it."""
+"""The gap between a CDU's box and the box around it."""
 
 
 class Rows(NamedTuple):
     """Where each EDU stands, in every lane."""
 
     edus: range
-    """A further row follows for each empty CDU."""
+    """The positions of the first rows' EDUs. A further row follows for each empty CDU."""
     levels: list[int]
     ys: list[float]
-    """Of the nodes' centres."""
+    """The centre of each row's node."""
     heights: list[tuple[float, float]]
-    """The top and the bottom."""
+    """The top and the bottom of each row."""
 
 
 @dataclass(slots=True)
@@ -62,9 +63,10 @@ class LanePlan:
         self.nests: list[Nest] = []
         self.closing: defaultdict[int, list[str]] = defaultdict(list)
         self.resuming: defaultdict[int, list[str]] = defaultdict(list)
+        """The CDUs whose boxes end in each row, and those that go on there after a gap."""
         self._nest(content.groups, bare.edus, bare.whole)
         self.straight: dict[int, Edge] = {}
-        """The link, if any, that comes straight down from the row above."""
+        """For each row, the link, if any, that comes straight down from the row above."""
         self.arriving: defaultdict[str, list[Edge]] = defaultdict(list)
         """The other links, by the unit beside which their label stands."""
         self.dropped: defaultdict[str, list[Edge]] = defaultdict(list)

@@ -1,14 +1,15 @@
 """Things that have been given a place. Each makes its shapes only when it is to be drawn."""
 
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from discviz.base.words import counted
-from discviz.discourse.dialogue import Dialogue
-from discviz.layout.contents import Edge, Emphasis, LaneContent, shown_edus
-from discviz.layout.picture import Options, Ref
+from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.layout.contents import Edge, Flags, LaneContent, Memo, shown_edus
+from discviz.layout.picture import Options, Picture, Ref
 from discviz.layout.shapes import (
     ARROW,
     Area,
@@ -24,15 +25,16 @@ from discviz.layout.shapes import (
     spline,
     towards,
 )
-from discviz.layout.style import SMALL, TINY, TITLE, Pen
+from discviz.layout.style import SMALL, TITLE, Pen
 from discviz.layout.text import Measure, elide
 
 PILL_HEIGHT = 14.0
 _PILL_LINE = 11.0
 TITLE_HEIGHT = 38
 SMALLEST_UNASKED = 0.72
-"""How far a wide scene shrinks by itself, before it scrolls sideways."""
+"""The scale to which a wide scene shrinks by itself, before it scrolls sideways."""
 _REACH = 4.0
+"""How near the mouse must be to a line to point at it."""
 
 
 def pill_width(text: str, edge: Edge, measure: Measure) -> float:
@@ -40,13 +42,13 @@ def pill_width(text: str, edge: Edge, measure: Measure) -> float:
 
 
 def pill_size(text: str, edge: Edge, measure: Measure) -> Point:
-    """Of a label that may have several lines."""
+    """The width and height of a label that may have several lines."""
     lines = text.split("\n")
     width = max(pill_width(each, edge, measure) for each in lines)
     return width, PILL_HEIGHT + _PILL_LINE * (len(lines) - 1)
 
 
-def flag_shapes(flags: Emphasis, area: Area) -> Iterator[Shape]:
+def flag_shapes(flags: Flags, area: Area) -> Iterator[Shape]:
     """A dot on the right corner for what was corrected, a square on the left for a note."""
     if flags.corrected:
         yield Rect(Area.around((area.right - 2, area.top + 2), 7, 7), 4, "corrected", Pen("paper"))
@@ -60,12 +62,17 @@ class Unit(NamedTuple):
     ref: Ref
     bounds: Area
     handle: Area
-    """The part that stands for it: all of a node, the name of a CDU."""
+    """The part that is clicked, and scrolled into sight: all of a node, or the name of a CDU."""
     outlines: tuple[Rect, ...]
     details: tuple[Shape, ...] = ()
+    """Text and marks, which are drawn over the links' lines."""
 
     def holds(self, point: Point) -> bool:
         return any(outline.area.grown(1).holds(point) for outline in self.outlines)
+
+
+def edu_unit(edu: Edu, outline: Rect, details: Iterable[Shape]) -> Unit:
+    return Unit(Ref("edu", edu.id), outline.area, outline.area, (outline,), tuple(details))
 
 
 class Route(NamedTuple):
@@ -82,7 +89,7 @@ class Route(NamedTuple):
     tag: TextLine | None = None
     """Names an end that is not drawn."""
     leader: Point | None = None
-    """The point of the line that the label belongs to, where there was no room for it there."""
+    """Set if the label had no room on its line: the point from which a thin line leads to it."""
 
     @property
     def ref(self) -> Ref:
@@ -132,10 +139,6 @@ class Route(NamedTuple):
         yield from flag_shapes(flags, area)
 
 
-def end_tag(x: float, y: float, name: str) -> TextLine:
-    return TextLine(x + 3, y, name, TINY, "quiet")
-
-
 Item = Unit | Route
 
 
@@ -149,7 +152,7 @@ class PlacedEdus:
         heights: Sequence[tuple[float, float]],
         make: Callable[[int], Unit],
     ) -> None:
-        """`heights` has the top and bottom of each that is shown; `make` takes a position."""
+        """`heights` has the top and bottom of each EDU that is shown; `make` takes a position."""
         self._position, self._shown, self._heights = dialogue.position, shown, heights
         self._make = cache(make)
 
@@ -172,7 +175,7 @@ class Strip:
     width: float
     edus: PlacedEdus
     boxes: Sequence[Unit] = ()
-    """Outer CDUs before inner ones."""
+    """The CDUs, outer ones first."""
     routes: Sequence[Route] = ()
 
     @cached_property
@@ -236,7 +239,7 @@ class Column(NamedTuple):
     """The pane in which it scrolls, if it has one. Nothing of it is seen outside."""
 
     def placed(self, area: Area) -> Area:
-        """From the strip to the scene."""
+        """An area of the strip, in the scene's coordinates."""
         return Area(*self.to_scene(area[:2]), *self.to_scene(area[2:]))
 
     def to_scene(self, point: Point) -> Point:
@@ -246,13 +249,13 @@ class Column(NamedTuple):
         return (point[0] - self.left) / self.scale, (point[1] - self.top) / self.scale
 
     def part(self, area: Area) -> Area | None:
-        """What the strip shows in an area of the scene, if anything."""
+        """The part of the strip that shows in an area of the scene, if any does."""
         reach = self.frame or area._replace(left=self.left, right=self.left + self.width - 1)
         if not area.meets(reach):
             return None
-        shown = (*map(max, area[:2], reach[:2]), *map(min, area[2:], reach[2:]))
-        shown = shown if self.frame else area
-        return Area(*self.to_strip((shown[0], shown[1])), *self.to_strip((shown[2], shown[3])))
+        if self.frame:
+            area = Area(*map(max, area[:2], reach[:2]), *map(min, area[2:], reach[2:]))
+        return Area(*self.to_strip(area[:2]), *self.to_strip(area[2:]))
 
     def holds(self, point: Point) -> bool:
         return self.frame.holds(point) if self.frame else 0 <= point[0] - self.left < self.width
@@ -260,11 +263,10 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trail:
-    """The way that a dialogue takes through a strip, whatever is predicted."""
+    """A strip's size and the centres of its EDUs, which its pane follows as it scrolls."""
 
     size: Point
     edus: Sequence[Point]
-    """The centre of each."""
 
 
 @dataclass(frozen=True)
@@ -274,11 +276,11 @@ class Scene:
     columns: tuple[Column, ...] = ()
     height: float = 0
     steady_width: float = 0
-    """The width that it would like, whatever is predicted."""
+    """The width that the window scales to fit. No prediction changes it."""
     bands: Sequence[tuple[float, float]] = ()
     """The top and bottom of every other turn."""
     trails: Sequence[Trail] = ()
-    """One for each column, if those are to scroll in panes of their own."""
+    """A trail for each column, if the columns are to scroll in panes of their own."""
 
     @property
     def width(self) -> float:
@@ -309,18 +311,41 @@ class Scene:
         return [(column, item) for column in self.columns if (item := column.strip.item(ref))]
 
 
+class Layout(ABC):
+    """Lays out picture after picture in one view, and does again only what has changed."""
+
+    def __init__(self, measure: Measure) -> None:
+        self._measure = measure
+        self._memo = Memo()
+
+    @abstractmethod
+    def steps(
+        self, picture: Picture, options: Options, width: float | None = None, draft: bool = False
+    ) -> Iterator[Scene | None]:
+        """Yield None at each point where the work can pause, and then the scene.
+
+        The scene is for a window of that width, or else as compact as a figure should be. A `draft`
+        keeps the EDUs where the last whole scene had them.
+        """
+
+    def release(self) -> None:  # noqa: B027
+        """Let the next picture's predictions move the EDUs, in a view where they can."""
+
+    def scene(
+        self, picture: Picture, options: Options, width: float | None = None, draft: bool = False
+    ) -> Scene:
+        return next(filter(None, self.steps(picture, options, width, draft)))
+
+
 def headings(scene: Scene, dialogue: Dialogue, options: Options) -> list[tuple[str, str]]:
     """Each column's title and caption."""
     size = counted(len(dialogue.edus), "EDU")
     size += f", {counted(len(dialogue.cdus), 'CDU')}" if dialogue.cdus else ""
     if 0 < len(edus := shown_edus(dialogue, options)) < len(dialogue.edus):
         size = f"EDUs {edus.start + 1}–{edus.stop} of {len(dialogue.edus):,}"
-    return [
-        (content.title, content.caption)
-        if content
-        else ("Text" if dialogue.monologue else "Dialogue", size)
-        for content in (column.content for column in scene.columns)
-    ]
+    text = "Text" if dialogue.monologue else "Dialogue", size
+    lanes = (column.content for column in scene.columns)
+    return [(lane.title, lane.caption) if lane else text for lane in lanes]
 
 
 def title_shapes(

@@ -12,7 +12,9 @@ Segment = tuple[Point, ...]
 """One point ends a line; three are the controls and the end of a Bézier curve."""
 
 ARROW = 6.0
+"""The length of an arrowhead."""
 _CORNER = 6.0
+"""The radius of a line's rounded corners."""
 
 
 class Area(NamedTuple):
@@ -83,7 +85,7 @@ class Rect(NamedTuple):
 
 
 class TextLine(NamedTuple):
-    """One line, centred on `y`. It runs the way its first letter does."""
+    """A line of text, centred on `y`. Its first letter decides if it runs right to left."""
 
     x: float
     y: float
@@ -139,6 +141,10 @@ def towards(start: Point, end: Point, distance: float) -> Point:
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
+def shifted(points: Sequence[Point], x: float, y: float) -> tuple[Point, ...]:
+    return tuple((px + x, py + y) for px, py in points)
+
+
 def line(start: Point, end: Point, pen: Pen) -> Path:
     return Path(start, ((end,),), pen)
 
@@ -160,14 +166,20 @@ def spline(points: Sequence[Point], pen: Pen) -> Path:
 
 
 def arrowhead(before: Point, tip: Point, pen: Pen) -> Path:
-    x, y = towards(tip, before, ARROW + pen.width / 2)
-    across, down = (y - tip[1]) * 0.42, (tip[0] - x) * 0.42
-    corners = ((x + across, y + down),), ((x - across, y - down),), (tip,)
-    return Path(tip, corners, fill=pen.ink)
+    left, right = barbs(before, tip, ARROW + pen.width / 2, 0.42)
+    return Path(tip, ((left,), (right,), (tip,)), fill=pen.ink)
+
+
+def barbs(before: Point, tip: Point, length: float, spread: float) -> tuple[Point, Point]:
+    """An arrowhead's back corners. Each is `spread` times its length away from the line."""
+    x, y = towards(tip, before, length)
+    across, down = (y - tip[1]) * spread, (tip[0] - x) * spread
+    return (x + across, y + down), (x - across, y - down)
 
 
 def distance_to(points: Sequence[Point], point: Point) -> float:
-    """From a point to a polyline."""
+    """The distance from a point to the polyline through `points`."""
+
     nearest = math.inf
     for start, end in pairwise(points):
         across, down = end[0] - start[0], end[1] - start[1]

@@ -55,7 +55,7 @@ class Font(NamedTuple):
     bold: bool = False
     italic: bool = False
     printed: bool = False
-    """Helvetica or its like, whatever the window's font is."""
+    """Whether it is set in Helvetica or a similar font, whatever the window's font is."""
 
 
 BODY = Font(13)
@@ -66,7 +66,7 @@ TINY = Font(10)
 LABEL = Font(10, bold=True)
 TITLE = Font(13, bold=True)
 PRINT = Font(10, printed=True)
-"""7.5 points."""
+"""The one font of figures for print: 7.5 points."""
 
 
 class Pen(NamedTuple):
@@ -85,53 +85,40 @@ class Style(NamedTuple):
     meaning: str
     pen: Pen
     text: str
+    """The ink of the label."""
     fill: str = "paper"
     sign: str = "{}"
+    """A template for the label."""
     font: Font = LABEL
     radius: float = 7
     struck: bool = False
+    """Whether the label is struck out. No room is made for such a link."""
+
+
+def _tinted(name: str, meaning: str, pen: Pen, sign: str = "{}") -> Style:
+    """A style whose label is in the line's ink, on a tint of that ink."""
+    return Style(name, meaning, pen, pen.ink, f"{pen.ink}_tint", sign)
 
 
 PLAIN = Style("annotated", "A link, from its source to its target", Pen("link", 1.2), "link")
 COPIED = Style(
-    "from a CDU",
-    "Copied from a relation on a CDU",
-    Pen("cdu", 1.2),
-    "cdu",
-    "cdu_tint",
-    radius=1.5,
+    "from a CDU", "Copied from a relation on a CDU", Pen("cdu", 1.2), "cdu", "cdu_tint", radius=1.5
 )
-UNCONFIRMED = Style(
+UNCONFIRMED = _tinted(
     "unconfirmed",
     "Accepted from the model and not yet confirmed",
     Pen("model", 1.3, (2, 2)),
-    "model",
-    "model_tint",
     "{} ?",
 )
 RIGHT = Style("right", "Predicted, and in the annotation", Pen("faint", 1.1), "quiet", font=TINY)
-SPURIOUS = Style(
-    "spurious",
-    "Predicted, but not in the annotation",
-    Pen("spurious", 1.8),
-    "spurious",
-    "spurious_tint",
-    "+ {}",
+SPURIOUS = _tinted("spurious", "Predicted, but not in the annotation", Pen("spurious", 1.8), "+ {}")
+MISSED = _tinted(
+    "missed", "In the annotation, but not predicted", Pen("missed", 1.5, (5, 3)), "− {}"
 )
-MISSED = Style(
-    "missed",
-    "In the annotation, but not predicted",
-    Pen("missed", 1.5, (5, 3)),
-    "missed",
-    "missed_tint",
-    "− {}",
-)
-MISLABELLED = Style(
+MISLABELLED = _tinted(
     "wrong label",
     "The right link with the wrong label: the annotated one as the predicted one",
     Pen("mislabelled", 1.7, (1.7, 1.7)),
-    "mislabelled",
-    "mislabelled_tint",
 )
 DROPPED = Style(
     "just dropped",
@@ -151,15 +138,13 @@ FORBIDDEN = Style(
     radius=1.5,
 )
 AGREES = RIGHT._replace(name="agrees", meaning="All the annotators have this link")
-DIFFERS = Style(
+DIFFERS = _tinted(
     "differs from another annotator",
     "Not all the annotators have this link",
     Pen("mislabelled", 1.8),
-    "mislabelled",
-    "mislabelled_tint",
     "≠ {}",
 )
-GROUP = Style("CDU", "A complex discourse unit", Pen("cdu", 1.1), "cdu", "cdu_tint")
+GROUP = _tinted("CDU", "A complex discourse unit", Pen("cdu", 1.1))
 VERDICT_STYLES = {
     "right": RIGHT,
     "spurious": SPURIOUS,

@@ -13,7 +13,7 @@ Measure = Callable[[str, Font], float]
 """The width of a line of text."""
 
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
-# In ems, a little above those of Helvetica and its kin.
+# In ems. Each is a little wider than in Helvetica and similar fonts.
 _WIDTHS = {
     **dict.fromkeys("ijl'|", 0.25),
     **dict.fromkeys(" ftI.,:;!/\\[]", 0.3),
@@ -29,7 +29,9 @@ def _ems(character: str) -> float:
         return 0
     if unicodedata.east_asian_width(character) in "WF":
         return 1.05
-    return 0.72 if character.isupper() else 0.57 if character <= "ž" else 0.64
+    if character.isupper():
+        return 0.72
+    return 0.57 if character <= "ž" else 0.64
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +62,8 @@ def elide(text: str, width: float, font: Font, measure: Measure) -> str:
 def wrap(text: str, width: float, font: Font, measure: Measure) -> list[str]:
     """Break at spaces, and inside a word that is wider than a line (as all of Chinese is).
 
-    Each line runs the way the whole text does.
+    Each line keeps the writing direction of the whole text.
+
     """
     text = one_line(text)
     if measure(text, font) <= width:

@@ -1,6 +1,7 @@
 """A figure as a LaTeX document that holds one TikZ picture.
 
-One for print has named nodes and styles. Any other is its shapes, each in its place.
+A figure for print has named nodes and styles, so that its author can edit it. Any other figure is
+written shape by shape.
 """
 
 import math
@@ -27,7 +28,7 @@ from discviz.layout.style import PRINT, Font, Pen, colour
 from discviz.layout.text import one_line
 
 _POINTS = 0.75
-"""To a pixel."""
+"""Points to a pixel."""
 _LONGEST = 16_000 / _POINTS
 """TeX has no length past 16,383 points."""
 _SIGNS = {
@@ -66,22 +67,15 @@ _PREAMBLE = r"""% Compile this as it is, or copy its tikzpicture into a paper.
 \usepackage[T1]{fontenc}
 \pagestyle{empty}"""
 _OTHER_FONTS = (
-    *(
-        "Liberation Sans",
-        "DejaVu Sans",
-        "Noto Sans CJK SC",
-        "PingFang SC",
-        "Microsoft YaHei",
-        "FandolHei",
-    ),
-    *("Droid Sans Fallback", "WenQuanYi Micro Hei", "Noto Color Emoji"),
+    "Liberation Sans,DejaVu Sans,Noto Sans CJK SC,PingFang SC,Microsoft YaHei,FandolHei,"
+    "Droid Sans Fallback,WenQuanYi Micro Hei,Noto Color Emoji"
 )
 _FOR_OTHER_SCRIPTS = rf"""% Some text is not Latin. Compile with lualatex, and copy these lines too.
 % Each character is set in the first of these fonts that is installed and has it.
 % The script setting joins Arabic letters, and leaves the others as they are.
 \ifdefined\directlua
   \usepackage{{fontspec}}\usepackage[bidi=basic]{{babel}}\directlua{{dvfonts = {{}}}}
-  \foreach \name in {{{",".join(_OTHER_FONTS)}}}
+  \foreach \name in {{{_OTHER_FONTS}}}
     {{\IfFontExistsTF{{\name}}
       {{\directlua{{table.insert(dvfonts, "\name:mode=harf;script=arab")}}}}{{}}}}
   \directlua{{luaotfload.add_fallback("dv", dvfonts)}}
@@ -108,7 +102,7 @@ def latex_text(text: str, other: str = "?") -> str:
         "".join(run).translate(_ESCAPES) if latin else other.format("".join(run))
         for latin, run in runs
     )
-    # A kern parts a ligature, which under LuaTeX braces do not.
+    # A kern keeps `--` and `,,` from becoming ligatures. Under LuaTeX, braces would not.
     escaped = re.sub(r"([-,])(?=\1)", r"\1\\kern0pt{}", escaped)
     # An apostrophe inside a word stays plain, which is easier to edit.
     return re.sub(r"(?<=\w)\\textquotesingle\{\}(?=\w)", "'", escaped)
@@ -147,7 +141,8 @@ def _stroke(pen: Pen) -> list[str]:
 
 def _command(shape: Shape) -> str:
     if isinstance(shape, TextLine):
-        anchor = "base" if shape.centred else "base east" if shape.flush_right else "base west"
+        side = "base east" if shape.flush_right else "base west"
+        anchor = "base" if shape.centred else side
         options = f"anchor={anchor},text={_ink(shape.ink)},font={_font(shape.font)}"
         return rf"\node[{options}] at {_point((shape.x, shape.baseline))} {{{_text(shape.text)}}};"
     looks = [f"fill={_ink(shape.fill)}"] if shape.fill else []
@@ -163,13 +158,11 @@ def _command(shape: Shape) -> str:
 
 
 def _course(path: Path) -> str:
-    steps = (
-        (" -- {}" if len(segment) == 1 else " .. controls {} and {} .. {}").format(
-            *map(_point, segment)
-        )
-        for segment in path.segments
-    )
-    return _point(path.start) + "".join(steps)
+    course = _point(path.start)
+    for segment in path.segments:
+        template = " -- {}" if len(segment) == 1 else " .. controls {} and {} .. {}"
+        course += template.format(*map(_point, segment))
+    return course
 
 
 def _shapes(page: Figure) -> Iterator[str]:
@@ -251,8 +244,8 @@ def _inks(shape: Shape) -> list[str | None]:
 
 
 def needs_lualatex(page: Figure) -> bool:
-    texts = (it.text for part in page.parts for it in part.shapes if isinstance(it, TextLine))
-    return not all(map(_is_latin, unicodedata.normalize("NFC", " ".join(texts))))
+    text = " ".join(line.text for line in page.texts)
+    return not all(map(_is_latin, unicodedata.normalize("NFC", text)))
 
 
 def tikz(page: Figure) -> str:

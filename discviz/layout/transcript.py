@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from discviz.base.direction import is_rtl
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.layout.arcs import TRACK, LaneLayout
-from discviz.layout.contents import LaneContent, Memo, contents, flags_of, shown_edus, speaker_inks
-from discviz.layout.picture import Kind, Options, Picture, Ref
-from discviz.layout.remarks import Remark, remarks
+from discviz.layout.contents import LaneContent, contents, flags_of, shown_edus, speaker_inks
+from discviz.layout.picture import Kind, Options, Picture
+from discviz.layout.remarks import remarks
 from discviz.layout.rows import LEVEL, NEST, RADIUS, BareRows, LanePlan, Rows
-from discviz.layout.scene import Column, PlacedEdus, Scene, Strip, Unit, flag_shapes
+from discviz.layout.scene import (
+    Column,
+    Layout,
+    PlacedEdus,
+    Scene,
+    Strip,
+    Unit,
+    edu_unit,
+    flag_shapes,
+)
 from discviz.layout.shapes import Area, Rect, Shape, TextLine, line
 from discviz.layout.style import BODY, EVENT, LABEL, NAME, TINY, Font, Pen
 from discviz.layout.text import Measure, elide, one_line, wrap
 
 _LINE = 17.0
 _NARROWEST, _WIDEST = 210.0, 460.0
-"""The text column."""
+"""The limits of the text column's width."""
 _LANE = 136.0
 _BARE_LANE = 72.0
 """A lane's width without its labels and tracks."""
@@ -32,11 +42,29 @@ def _font(edu: Edu) -> Font:
     return EVENT if edu.event else BODY
 
 
+class _Text:
+    """What the text column holds, whatever the annotation and the window are."""
+
+    def __init__(self, dialogue: Dialogue, edus: range, measure: Measure) -> None:
+        self._edus, self._measure = dialogue.edus[edus.start : edus.stop], measure
+        self.remarks = remarks(dialogue, edus)
+        widest = _NARROWEST - 60
+        for edu, remark in zip(self._edus, self.remarks, strict=True):
+            above = measure(edu.speaker, NAME) + measure(remark.text, TINY)
+            widest = max(widest, above, measure(one_line(edu.text), _font(edu)))
+        self.width = min(_WIDEST, widest // 1 + 2 * _INDENT + 1)
+        """The width that it takes where there is room."""
+
+    def wrapped(self, width: float) -> list[list[str]]:
+        room = width - 2 * _INDENT
+        return [wrap(edu.text, room, _font(edu), self._measure) for edu in self._edus]
+
+
 def _text_strip(
     picture: Picture,
     rows: Rows,
+    text: _Text,
     lines: list[list[str]],
-    above: list[Remark],
     width: float,
     measure: Measure,
 ) -> Strip:
@@ -47,8 +75,8 @@ def _text_strip(
         edu, indent, y = dialogue.edus[position], _INDENT, rows.ys[position - first]
         rtl = is_rtl(edu.text)
 
-        def text_at(indent: float, y: float, text: str, font: Font, ink: str) -> TextLine:
-            return TextLine(width - indent if rtl else indent, y, text, font, ink, flush_right=rtl)
+        def text_at(indent: float, y: float, words: str, font: Font, ink: str) -> TextLine:
+            return TextLine(width - indent if rtl else indent, y, words, font, ink, flush_right=rtl)
 
         if edu.speaker and (
             position == first or edu.speaker != dialogue.edus[position - 1].speaker
@@ -56,7 +84,7 @@ def _text_strip(
             name = elide(edu.speaker, width - 2 * _INDENT, NAME, measure)
             yield text_at(indent, y - 16, name, NAME, "quiet" if edu.event else inks[edu.speaker])
             indent += measure(name, NAME) + 7
-        remark, follows_pause = above[position - first]
+        remark, follows_pause = text.remarks[position - first]
         if remark:
             remark = elide(remark, width - indent - 4, TINY, measure)
             yield text_at(indent, y - 16, remark, TINY, "quiet")
@@ -64,16 +92,16 @@ def _text_strip(
             top = rows.heights[position - first][0] + 1
             yield line((_INDENT, top), (width - _INDENT, top), _PAUSE)
         ink = "quiet" if edu.event else "text"
-        for index, text in enumerate(lines[position - first]):
-            yield text_at(_INDENT, y + _LINE * index, text, _font(edu), ink)
+        for index, words in enumerate(lines[position - first]):
+            yield text_at(_INDENT, y + _LINE * index, words, _font(edu), ink)
         flags = flags_of(edu, picture)
         yield from flag_shapes(flags._replace(corrected=False), Area(5, y - 10, 8, y))
         yield from flag_shapes(flags._replace(note=False), Area(5, y - 1, 8, y))
 
     def row(position: int) -> Unit:
         top, bottom = rows.heights[position - first]
-        area, ref = Area(0, top, width, bottom), Ref("edu", dialogue.edus[position].id)
-        return Unit(ref, area, area, (Rect(area),), tuple(details(position)))
+        outline = Rect(Area(0, top, width, bottom))
+        return edu_unit(dialogue.edus[position], outline, details(position))
 
     return Strip(width, PlacedEdus(dialogue, rows.edus, rows.heights, row))
 
@@ -98,26 +126,27 @@ def _bands(dialogue: Dialogue, rows: Rows) -> list[tuple[float, float]]:
     return bands[1::2]
 
 
-class TranscriptLayout:
-    """Lays out picture after picture, doing again only what has changed."""
+class _Sizes(NamedTuple):
+    """The room that is set aside, by the annotation alone, so that no prediction moves an EDU."""
+
+    levels: list[int]
+    closing: list[int]
+    """For each row, its levels and the boxes that end in it."""
+    expected: list[float]
+    """For each lane, the width that it is likely to need."""
+
+
+class TranscriptLayout(Layout):
+    """The layout of the transcript view. It is fitted to a window's width as far as it can be."""
 
     def __init__(self, measure: Measure) -> None:
-        self._measure = measure
-        self._memo = Memo()
-        self._kept: tuple[list[int], list[int], list[float], list[float]] = [], [], [], []
-        """For drafts: the rows' levels and closing boxes, and the lanes' wishes and widths."""
-
-    def scene(self, picture: Picture, options: Options, width: float | None = None) -> Scene:
-        """Fitted to the width as far as it can be; with none, as compact as a figure should be."""
-        return next(filter(None, self.steps(picture, options, width)))
+        super().__init__(measure)
+        self._last_sizes = _Sizes([], [], [])
+        self._last_widths: list[float] = []
 
     def steps(
-        self, picture: Picture, options: Options, width: float | None, draft: bool = False
+        self, picture: Picture, options: Options, width: float | None = None, draft: bool = False
     ) -> Iterator[Scene | None]:
-        """None at each point where the work can pause, then the scene.
-
-        A `draft` keeps the rows and the lanes' widths of the last scene that was none.
-        """
         dialogue, memo, measure = picture.dialogue, self._memo, self._measure
         edus = shown_edus(dialogue, options)
         shown, gold, distributed = contents(picture, options, memo)
@@ -128,55 +157,43 @@ class TranscriptLayout:
 
         whole = {"gold": plan("gold", gold), "distributed": plan("distributed", distributed)}
         plans = [
-            whole[p.lane] if p is gold or p is distributed else plan(index, p)
-            for index, p in enumerate(shown)
+            whole[lane.lane] if lane is gold or lane is distributed else plan(index, lane)
+            for index, lane in enumerate(shown)
         ]
         yield None
-        if draft:
-            levels, closing, wishes, widths = self._kept
-        else:
-            levels, closing, wishes = self._sizes(picture, options, shown, whole, width)
-            widths = [0] * len(shown)
-        levels, closing = _with_boxes(levels, closing, plans)
+        sizes = self._last_sizes if draft else self._sizes(picture, options, shown, whole, width)
+        widths = self._last_widths if draft else [0.0] * len(shown)
+        levels, closing = _with_boxes(sizes.levels, sizes.closing, plans)
 
-        above = memo.get("remarks", (dialogue.edus, edus), lambda: remarks(dialogue, edus))
-        text_width = memo.get(
-            "text", (dialogue.edus, edus), lambda: self._text_width(picture, edus, above)
-        )
+        text = memo.get("text", bare, lambda: _Text(dialogue, edus, measure))
+        text_width, lanes_width = text.width, sum(sizes.expected)
         if width is not None:
             # In steps, so that an edit seldom wraps the text anew.
-            text_width = min(text_width, max(_NARROWEST, (width - sum(wishes)) // 20 * 20))
-        lines = memo.get(
-            "lines",
-            (dialogue.edus, edus, text_width),
-            lambda: [
-                wrap(edu.text, text_width - 2 * _INDENT, _font(edu), measure)
-                for edu in dialogue.edus[edus.start : edus.stop]
-            ],
-        )
+            text_width = min(text_width, max(_NARROWEST, (width - lanes_width) // 20 * 20))
+        lines = memo.get("lines", (text, text_width), lambda: text.wrapped(text_width))
         rows = memo.get(
             "rows", (edus, levels, closing, lines), lambda: _rows(edus, levels, closing, lines)
         )
         corrected = picture.corrected & dialogue.position.keys()
-        text = memo.get(
+        text_strip = memo.get(
             "column",
-            (dialogue.edus, picture.speakers, corrected, rows, text_width),
-            lambda: _text_strip(picture, rows, lines, above, text_width, measure),
+            (text, picture.speakers, corrected, rows, text_width),
+            lambda: _text_strip(picture, rows, text, lines, text_width, measure),
         )
-        steady = text_width + sum(wishes)
+        steady = text_width + lanes_width
         spare = 0 if width is None else min(80, max(0, width - steady - 40) // (len(shown) + 1))
-        columns = [Column(0, text_width + spare, text)]
-        for index, (content, wish) in enumerate(zip(shown, wishes, strict=True)):
+        columns = [Column(0, text_width + spare, text_strip)]
+        for index, (content, expected) in enumerate(zip(shown, sizes.expected, strict=True)):
             yield None
             strip = self._lane(index, plans[index], rows, dialogue)
             left = columns[-1].left + columns[-1].width
-            least = _LANE if width is None or content is shown[-1] else wish + spare
+            least = _LANE if width is None or content is shown[-1] else expected + spare
             columns.append(Column(left, max(strip.width, least, widths[index]), strip, content))
-        steady = max(steady, columns[-1].left + wishes[-1] - spare * len(shown))
-        bands = memo.get("bands", (dialogue.edus, rows), lambda: _bands(dialogue, rows))
+        steady = max(steady, columns[-1].left + sizes.expected[-1] - spare * len(shown))
+        bands = memo.get("bands", (text, rows), lambda: _bands(dialogue, rows))
         height = rows.heights[-1][1] if rows.heights else 0
         if not draft:
-            self._kept = levels, closing, wishes, [column.width for column in columns[1:]]
+            self._last_sizes, self._last_widths = sizes, [column.width for column in columns[1:]]
         yield Scene(tuple(columns), height + 6, steady, bands)
 
     def _sizes(
@@ -186,32 +203,19 @@ class TranscriptLayout:
         shown: list[LaneContent],
         whole: dict[str, LanePlan],
         width: float | None,
-    ) -> tuple[list[int], list[int], list[float]]:
-        """Each row's levels and closing boxes, and the width that each lane would like."""
+    ) -> _Sizes:
         dialogue, memo, edus = picture.dialogue, self._memo, shown_edus(picture.dialogue, options)
         lanes = [content.lane for content in shown]
         predicted = "prediction" in lanes and any(p.sdrs is not None for p in picture.predictions)
         speakers = dialogue.speakers[edus.start : edus.stop] if predicted else ()
-        boxes = options.overlay, speakers
-        levels, closing = memo.get(
-            "room",
-            (whole, lanes, boxes),
-            lambda: _room(whole["gold"], whole["distributed"], lanes, *boxes),
-        )
-        widths = memo.get("wishes", whole, lambda: self._wishes(**whole))
-        wishes = [widths[lane] for lane in lanes]
-        if width is not None and lanes.count("prediction") > 1 and sum(wishes) > width:
+        inputs = whole["gold"], whole["distributed"], lanes, options.overlay, speakers
+        levels, closing = memo.get("room", inputs, lambda: _room(*inputs))
+        by_kind = memo.get("widths", whole, lambda: self._expected_widths(**whole))
+        expected = [by_kind[lane] for lane in lanes]
+        if width is not None and lanes.count("prediction") > 1 and sum(expected) > width:
             # Seeing every lane matters more than room for what a slider may add.
-            wishes = [min(wish, widths["gold"] + _WRONG_LABEL) for wish in wishes]
-        return levels, closing, wishes
-
-    def _text_width(self, picture: Picture, edus: range, remarks: list[Remark]) -> float:
-        dialogue, measure = picture.dialogue, self._measure
-        widest = _NARROWEST - 60
-        for edu, remark in zip(dialogue.edus[edus.start : edus.stop], remarks, strict=True):
-            above = measure(edu.speaker, NAME) + measure(remark.text, TINY)
-            widest = max(widest, above, measure(one_line(edu.text), _font(edu)))
-        return min(_WIDEST, widest // 1 + 2 * _INDENT + 1)
+            expected = [min(each, by_kind["gold"] + _WRONG_LABEL) for each in expected]
+        return _Sizes(levels, closing, expected)
 
     def _lane(self, index: int, plan: LanePlan, rows: Rows, dialogue: Dialogue) -> Strip:
         return self._memo.get(
@@ -220,8 +224,8 @@ class TranscriptLayout:
             lambda: LaneLayout(plan, rows, dialogue, self._measure).strip(),
         )
 
-    def _wishes(self, gold: LanePlan, distributed: LanePlan) -> dict[str, float]:
-        """Each lane's likely width, judged by the annotation alone."""
+    def _expected_widths(self, gold: LanePlan, distributed: LanePlan) -> dict[str, float]:
+        """The likely width of each kind of lane, judged by the annotation alone."""
         labels = {edge.text for edge in gold.content.edges}
         label = max([34, *(self._measure(text, LABEL) for text in labels)])
         depth = max((nest.depth for nest in gold.nests), default=0)
@@ -241,7 +245,7 @@ def _room(
     overlay: bool,
     speakers: tuple[str, ...],
 ) -> tuple[list[int], list[int]]:
-    """Each row's levels and closing boxes: by the annotation alone, so no slider moves one.
+    """Each row's levels, and the boxes that end in it.
 
     `speakers` are given if CDUs are predicted: one is likely to open where a turn goes on.
     """
@@ -265,7 +269,8 @@ def _room(
 def _with_boxes(
     levels: list[int], closing: list[int], plans: list[LanePlan]
 ) -> tuple[list[int], list[int]]:
-    """Labels can share a level but boxes cannot: make sure of those of nested predicted CDUs."""
+    """With room for every predicted CDU, however it nests. Labels can share a level; boxes not."""
+
     levels, closing = levels.copy(), closing.copy()
     for plan in plans:
         for row, boxes in plan.closing.items():

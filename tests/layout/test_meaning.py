@@ -6,7 +6,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import NOTE, Link, Pin
 from discviz.discourse.layers import Layer
 from discviz.layout import style
-from discviz.layout.contents import Memo, contents, speaker_inks
+from discviz.layout.contents import contents, speaker_inks
 from discviz.layout.describe import counterparts, describe
 from discviz.layout.picture import Options, Ref
 from discviz.workbench.pictures import against, unjudged
@@ -17,7 +17,7 @@ WITH_CDU = dialogue("ABBC", "x=1,2 0>x:Elab 1>2:Cont x>3:QAP")
 
 
 def shown(picture, **options):
-    return contents(picture, Options(**options), Memo()).shown
+    return contents(picture, Options(**options)).shown
 
 
 def texts(content):

@@ -11,7 +11,7 @@ from lxml import etree
 
 import discviz
 from discviz.base.errors import DiscvizError
-from discviz.layout.contents import Memo, contents
+from discviz.layout.contents import contents
 from discviz.layout.figures import as_svg, figure
 from discviz.layout.picture import CM, Options, Paper, printed_width
 from discviz.layout.shapes import TextLine
@@ -97,7 +97,7 @@ def test_a_figure_that_does_not_fit_says_why_and_what_to_do():
 @given(pictures(), st.sampled_from(["gold", "prediction"]), st.sampled_from(["text", "numbers"]))
 def test_any_annotation_is_drawn_whole_and_is_clear_unless_it_says_otherwise(picture, lane, nodes):
     page = printed(picture, (lane,), nodes=nodes, labels="short")
-    (content,) = contents(picture, Options(lanes=(lane,)), Memo()).shown
+    (content,) = contents(picture, Options(lanes=(lane,))).shown
     units = {*picture.dialogue.position, *(group.id for group in content.groups)}
     labels = [arrow.label for arrow in page.panel.arrows if arrow.lines]
     assert len(labels) == sum(bool(units & {edge.source, edge.target}) for edge in content.edges)

@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from discviz.layout.routing import Space, path_of, route, settle
+from discviz.layout.routing import Space, place_label, route
 from discviz.layout.shapes import Area
 
 WIDTH = 600
@@ -43,7 +43,7 @@ def test_what_a_copy_takes_stays_free_in_the_original():
 def test_labels_that_all_want_one_spot_are_placed_apart_and_inside_the_lane(rng):
     nodes = [any_area(rng) for _ in range(8)]
     space, spot = Space(WIDTH, nodes), (rng.uniform(0, WIDTH), rng.uniform(0, 600))
-    labels = [settle([spot], rng.uniform(20, 90), 14, space) for _ in range(20)]
+    labels = [place_label([spot], rng.uniform(20, 90), 14, space) for _ in range(20)]
     assert not any(overlap(*two) for two in combinations(labels, 2))
     assert not any(overlap(label, node) for label in labels for node in nodes)
     assert all(it.left >= 0 and it.top >= 0 and it.right <= WIDTH for it in labels)
@@ -54,7 +54,8 @@ def test_a_line_joins_its_ends_and_passes_through_no_other_node(rng):
     nodes = rng.sample(grid, 12)
     space = Space(WIDTH, nodes)
     for source, target in (rng.sample(nodes, 2) for _ in range(10)):
-        points = path_of(route(source, target, space, space)).points()
+        points = route(source, target, space, space).polyline()
+
         assert source.grown(0.1).holds(points[0])
         assert target.grown(0.1).holds(points[-1])
         # A line is tested at steps, so it may clip a corner.

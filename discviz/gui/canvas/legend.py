@@ -1,4 +1,4 @@
-"""The key to the picture's line styles and marks."""
+"""The legend of the picture's line styles and marks."""
 
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
@@ -6,45 +6,44 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from discviz.gui.canvas.painter import draw, measure
 from discviz.gui.canvas.view import Canvas
-from discviz.gui.common.theme import ink, is_dark
+from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import tooltip
-from discviz.layout.key import KEY_HEIGHT, USUAL, KeyEntry, entries, samples
+from discviz.layout.legend import LEGEND_HEIGHT, USUAL, DrawnEntry, entries, samples
 
 
 class Legend(QWidget):
-    """One line. Given a canvas, it explains just what that shows."""
+    """One line that explains just what the canvas shows."""
 
-    def __init__(self, canvas: Canvas | None = None) -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self._canvas = canvas
         self._entries = USUAL
         self.setAccessibleName("Legend")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        if canvas:
-            canvas.scene_changed.connect(self._follow)
-            canvas.theme_changed.connect(self.update)
+        canvas.scene_changed.connect(self._follow)
+        canvas.theme_changed.connect(self.update)
 
     def _follow(self) -> None:
-        if self._canvas and (wanted := entries(self._canvas.scene)) != self._entries:
+        if (wanted := entries(self._canvas.scene)) != self._entries:
             self._entries = wanted
             self.setAccessibleDescription("; ".join(f"{e.name}: {e.meaning}" for e in wanted))
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(400, KEY_HEIGHT + 2)
+        return QSize(400, LEGEND_HEIGHT + 2)
 
-    def _fitted(self) -> tuple[list[KeyEntry], float]:
+    def _fitted(self) -> tuple[list[DrawnEntry], float]:
         """The samples, and the scale at which they fit."""
         laid = samples(self._entries, measure)
         return laid, min(1, self.width() / (laid[-1].area.right + 8)) if laid else 1
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        dark = self._canvas.options.dark if self._canvas else is_dark()
+        dark = self._canvas.options.dark
         laid, scale = self._fitted()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), ink("paper", dark))
             painter.fillRect(0, 0, self.width(), 1, ink("rule", dark))
-            painter.translate(0, (self.height() - KEY_HEIGHT * scale) / 2)
+            painter.translate(0, (self.height() - LEGEND_HEIGHT * scale) / 2)
             painter.scale(scale, scale)
             draw(painter, (shape for sample in laid for shape in sample.shapes), dark)
 

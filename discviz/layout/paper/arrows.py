@@ -13,7 +13,7 @@ from discviz.layout.shapes import Area, Point, towards
 _ANGLES = 20, 40, 65, 90
 _BULGES = 9, 17, 27, 39, 53, 70, 90, 115
 _STOPS = 0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82
-_RIM = 120
+_MARGIN = 120
 """How far above and below the nodes an arrow can reach."""
 _CLASH = 1000
 """The cost of what cannot be read. A bend or a crossing costs about 20."""
@@ -25,7 +25,7 @@ def _turned(start: Point, end: Point, degrees: float, length: float = 1) -> Poin
 
 
 def _courses(arrow: Arrow, source: PaperNode, target: PaperNode) -> Iterator[Arrow]:
-    """The straight one first."""
+    """The arrow in each course that it could take, the straight one first."""
     a, b = source.area.centre, target.area.centre
     if source.area.meets(target.area):
         # A link to itself, or between a CDU and what it holds, is a loop on the right.
@@ -42,10 +42,8 @@ def _courses(arrow: Arrow, source: PaperNode, target: PaperNode) -> Iterator[Arr
         for bulge in _BULGES:
             reach = round(bulge / 0.75 / math.sin(math.radians(angle)))
             if 0.08 < reach / (math.dist(start, end) or 1) < min(1.6, angle / 50):
-                (x0, y0), (x1, y1) = (
-                    _turned(start, end, bend, reach),
-                    _turned(end, start, -bend, reach),
-                )
+                x0, y0 = _turned(start, end, bend, reach)
+                x1, y1 = _turned(end, start, -bend, reach)
                 curve = start, (start[0] + x0, start[1] + y0), (end[0] + x1, end[1] + y1), end
                 yield arrow._replace(curve=curve, bend=bend, distance=reach)
 
@@ -64,20 +62,22 @@ def _within(points: NDArray[np.float64], area: Area) -> NDArray[np.bool_]:
 
 
 def _text_of(node: PaperNode) -> Area:
-    """The part that nothing may hide: of a CDU, its name."""
+    """The part of a node that nothing may hide. For a CDU, that is only its name."""
     left, top = node.area[:2]
     if node.kind == "box":
         return Area(left, top, left + 3 + 6 * len(node.lines[0]), top + LEADING)
     return node.area
 
 
-class _Board:
+class _Raster:
     """What has been drawn on each pixel so far."""
 
     def __init__(self, nodes: Sequence[PaperNode], width: float) -> None:
         self._nodes = {node.name: node for node in nodes}
         whole = Panel(nodes).bounds
-        self._page = Area(min(0, whole.left), -_RIM, max(width, whole.right), whole.bottom + _RIM)
+        self._page = Area(
+            min(0, whole.left), -_MARGIN, max(width, whole.right), whole.bottom + _MARGIN
+        )
         shape = int(self._page.height) + 1, int(self._page.right) + 1
         self._lines, self._labels, self._taken = np.zeros((3, *shape))
         for node in nodes:
@@ -87,16 +87,16 @@ class _Board:
             self._taken[self._cells(_text_of(node).grown(1))] += _CLASH
 
     def _cells(self, area: Area) -> tuple[slice, slice]:
-        left, top, right, bottom = (max(0, edge) for edge in area.moved(0, _RIM))
+        left, top, right, bottom = (max(0, edge) for edge in area.moved(0, _MARGIN))
         return slice(int(top), math.ceil(bottom)), slice(int(left), math.ceil(right))
 
     def _pixels(self, points: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         rows, columns = self._lines.shape
-        x, y = points[..., 0].clip(0, columns - 1), (points[..., 1] + _RIM).clip(0, rows - 1)
+        x, y = points[..., 0].clip(0, columns - 1), (points[..., 1] + _MARGIN).clip(0, rows - 1)
         return y.astype(np.intp), x.astype(np.intp)
 
     def draw(self, arrow: Arrow, times: int = 1) -> None:
-        """Minus once rubs it out."""
+        """Add an arrow to the pixels, or with -1 take it away again."""
         around = np.array(list(product((-2, 0, 2), (-1, 0, 1))))
         thick = _traced([arrow])[0][:, None] + np.concatenate([around, around[:, ::-1]])
         self._lines[self._pixels(thick)] += times
@@ -124,6 +124,7 @@ class _Board:
         return np.asarray((costs[:, 1:] * steps).sum(axis=1) + bends)
 
     def _labelled(self, arrow: Arrow) -> Iterator[tuple[float, Arrow]]:
+        """The arrow with its label at each stop, and what that costs."""
         level = abs(arrow.curve[0][1] - arrow.curve[-1][1]) < 1 and not arrow.bend
         for at in _STOPS if arrow.lines else _STOPS[:1]:
             tried = arrow._replace(at=at, above=level)
@@ -147,32 +148,33 @@ class _Board:
         return least, best
 
 
-def routed(
+def route_arrows(
     nodes: Sequence[PaperNode], arrows: Sequence[Arrow], width: float
 ) -> tuple[Panel, float]:
-    """The graph, and how untidy it is.
+    """The graph with a course for each arrow, and the total cost of those courses.
 
     Short arrows choose first. Then each chooses again, knowing where all the others are.
     """
-    board, centres = _Board(nodes, width), {node.name: node.area.centre for node in nodes}
+    raster, centres = _Raster(nodes, width), {node.name: node.area.centre for node in nodes}
     order = sorted(
         range(len(arrows)), key=lambda n: math.dist(*(centres[e] for e in arrows[n][:2]))
     )
     drawn, costs = dict[int, Arrow](), dict[int, float]()
     for index in order * 2:
         if index in drawn:
-            board.draw(drawn[index], -1)
+            raster.draw(drawn[index], -1)
         # A label keeps away from the end that more arrows share.
         arrow = arrows[index]
         shared = [sum(it[end] == arrow[end] and not it.across for it in arrows) for end in (0, 1)]
         at = 0.5 if arrow.across else 0.5 + 0.16 * np.sign(shared[0] - shared[1])
-        costs[index], drawn[index] = board.best(arrow._replace(at=at))
-        board.draw(drawn[index])
+        costs[index], drawn[index] = raster.best(arrow._replace(at=at))
+        raster.draw(drawn[index])
     return Panel(nodes, [drawn[index] for index in range(len(arrows))]), sum(costs.values())
 
 
 def clashes(panel: Panel) -> int:
-    """Labels that touch a label or a node, and arrows that pass through a node."""
+    """How many labels touch a label or a node, and how many arrows pass through a node."""
+
     labels = [arrow.label for arrow in panel.arrows if arrow.lines]
     count = sum(a.meets(b) for a, b in combinations(labels, 2))
     count += sum(label.meets(_text_of(node)) for label in labels for node in panel.nodes)

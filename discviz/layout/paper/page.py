@@ -12,10 +12,10 @@ from discviz.base.errors import DiscvizError
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
 from discviz.layout import style as styles
-from discviz.layout.contents import Edge, LaneContent, Memo, contents, end_name, shown_edus
-from discviz.layout.nesting import nested_groups, visible_groups
-from discviz.layout.paper.arrows import clashes, routed
-from discviz.layout.paper.rows import placed
+from discviz.layout.contents import Edge, LaneContent, contents, end_name, shown_edus
+from discviz.layout.nesting import nest
+from discviz.layout.paper.arrows import clashes, route_arrows
+from discviz.layout.paper.rows import place_nodes
 from discviz.layout.paper.sheet import (
     BOLD,
     INSET,
@@ -34,13 +34,14 @@ from discviz.layout.style import PRINT
 from discviz.layout.text import Measure, one_line, wrap
 
 MAX_EDUS, MAX_LINKS = 60, 150
-"""In one graph. No page holds half as many."""
+"""The limits for one graph. No page holds half as many."""
 TALLEST = 23 * CM
 """What an A4 page with margins of 2.5 cm holds above a caption."""
-_EASY = 11 * CM
-_COSTS = {"text": 0, "numbers": 20, "full": 0, "short": 60}
-_FOLD, _CENTIMETRE = 45, 5
-"""What counts against a layout, beside its arrows' costs. Height past `_EASY` counts thrice."""
+# The layout with the least cost wins. These add to the costs of its arrows.
+_FORM_COSTS = {"text": 0, "numbers": 20, "full": 0, "short": 60}
+_FOLD_COST, _CENTIMETRE_COST = 45, 5
+_CHEAP_HEIGHT = 11 * CM
+"""Each centimetre past this costs three times as much."""
 _LONGEST_LINE = 14
 """In letters. A label with more is broken at a blank or a hyphen."""
 _GAP = 12
@@ -53,13 +54,14 @@ class TooLarge(DiscvizError):
 
 
 class Sheet(NamedTuple):
-    """A finished figure, and what its author should know."""
+    """A finished figure, and what counts against it."""
 
     panel: Panel
     width: float
     height: float
     faults: list[str]
     """Why it does not fit, if it does not."""
+    cost: float
     lanes: int
 
 
@@ -81,8 +83,8 @@ def _label_lines(text: str) -> list[str]:
     return [one_line(line) for each in lines for line in each]
 
 
-def _said(dialogue: Dialogue, position: int, number: str = "") -> str:
-    """It runs the way the words do, whatever the script of the speaker's name."""
+def _utterance(dialogue: Dialogue, position: int, number: str = "") -> str:
+    """`number speaker: words`, in the writing direction of the words and not of the name."""
     edu = dialogue.edus[position]
     rtl, speaker = is_rtl(edu.text), ""
     if edu.speaker and not dialogue.monologue:
@@ -92,7 +94,7 @@ def _said(dialogue: Dialogue, position: int, number: str = "") -> str:
 
 
 def _stacked(panels: Sequence[Panel], width: float, gap: float = _GAP) -> Panel:
-    """In rows that are centred in the width."""
+    """The panels side by side as far as they fit, in rows that are centred in the width."""
     rows: list[list[Panel]] = []
     for panel in panels:
         if not rows or sum(each.bounds.width + gap for each in [*rows[-1], panel]) - gap > width:
@@ -111,13 +113,14 @@ def _stacked(panels: Sequence[Panel], width: float, gap: float = _GAP) -> Panel:
 
 
 @dataclass(frozen=True)
-class _Setter:
-    """Sets the parts of a figure in one form."""
+class _Typesetter:
+    """Sets the parts of a figure in one form, in which nodes and labels have been chosen."""
 
     dialogue: Dialogue
     edus: range
     form: Paper
     column: bool
+    """Whether every node has a row of its own, as in the transcript."""
     measure: Measure
 
     def _edu(self, name: str, position: int, width: float) -> PaperNode:
@@ -126,7 +129,7 @@ class _Setter:
             side = max(16, self.measure(number, PRINT) + 5)
             return PaperNode(name, "number", Area(0, 0, side, side), [number])
         room = 0.6 * width if self.column else max(50, min(150, 0.33 * width))
-        text = _block(name, _said(self.dialogue, position, number), room, self.measure)
+        text = _block(name, _utterance(self.dialogue, position, number), room, self.measure)
         return text._replace(kind="words", area=text.area.grown(INSET))
 
     def graph(self, content: LaneContent, prefix: str, width: float) -> tuple[Panel, float]:
@@ -134,22 +137,20 @@ class _Setter:
         dialogue, measure, mono = self.dialogue, self.measure, self.form.mono
         nodes = {dialogue.edus[p].id: self._edu(f"{prefix}{p + 1}", p, width) for p in self.edus}
         places: dict[str, float] = {unit: dialogue.position[unit] for unit in nodes}
-        groups = visible_groups(content, dialogue, self.edus)
-        boxes, parents = nested_groups(groups, set(nodes))
-        for number, group in enumerate(groups, 1):
+        groups, boxes, parents = nest(content, dialogue, self.edus)
+        for number, group in enumerate(groups.values(), 1):
             node = _block(f"{prefix}cdu{number}", group.name, math.inf, measure)
-            if group in boxes:
+            if group.id in boxes:
                 node = node._replace(kind="box", area=Area(0, 0, node.area.width + 6, LEADING + 1))
             nodes[group.id] = node._replace(look=look_of(group.style, mono))
-            places[group.id] = (
-                min((e for e in group.edus if e in self.edus), default=math.inf) - 0.5
-            )
+            first = min((edu for edu in group.edus if edu in self.edus), default=math.inf)
+            places[group.id] = first - 0.5
         # A CDU that overlaps another cannot be a box, so dotted lines lead to its members.
         arrows = [
             Arrow(nodes[group.id].name, nodes[member].name, (), MEMBER)
-            for group in groups
+            for group in groups.values()
             for member in group.members
-            if group not in boxes and member in nodes
+            if group.id not in boxes and member in nodes
         ]
         for edge in [edge for edge in content.edges if {edge.source, edge.target} & nodes.keys()]:
             for end in (end for end in (edge.source, edge.target) if end not in nodes):
@@ -158,11 +159,11 @@ class _Setter:
                 places[end] = dialogue.position.get(end, -1 if end == edge.source else math.inf)
             arrows.append(self._arrow(edge, nodes[edge.source].name, nodes[edge.target].name))
         self._require_room(max(len(arrows), len(nodes)))
-        holders = {nodes[unit].name: nodes[box].name for unit, box in parents.items()}
+        holding = {nodes[unit].name: nodes[box].name for unit, box in parents.items()}
         ordered = [nodes[unit] for unit in sorted(nodes, key=places.__getitem__)]
-        laid, folded = placed(ordered, holders, arrows, width, self.column)
-        panel, untidy = routed(laid, arrows, width)
-        return panel, untidy + _FOLD * folded
+        laid, folded = place_nodes(ordered, holding, arrows, width, self.column)
+        panel, untidy = route_arrows(laid, arrows, width)
+        return panel, untidy + _FOLD_COST * folded
 
     def _arrow(self, edge: Edge, source: str, target: str) -> Arrow:
         lines, look = _label_lines(edge.text), look_of(edge.style, self.form.mono)
@@ -189,7 +190,7 @@ class _Setter:
         for position in self.edus:
             name = f"line{position + 1}"
             number = _block(f"{name}number", str(position + 1), math.inf, self.measure, True)
-            text = _block(name, _said(self.dialogue, position), width - indent, self.measure)
+            text = _block(name, _utterance(self.dialogue, position), width - indent, self.measure)
             nodes += number.moved(indent - number.area.width - 3, top), text.moved(indent, top)
             top += text.area.height + 1
         if 2 * sum(is_rtl(self.dialogue.edus[at].text) for at in self.edus) > len(self.edus):
@@ -219,7 +220,7 @@ class _Setter:
             ends = [
                 PaperNode(f"key{number}{x}", "plain", Area(x, 5, x + 1, 6), ()) for x in (0, 22)
             ]
-            line, _ = routed(ends, [Arrow(ends[0].name, ends[1].name, (), look)], width)
+            line, _ = route_arrows(ends, [Arrow(ends[0].name, ends[1].name, (), look)], width)
             samples.append(Panel([*ends, end.moved(26, 0)], line.arrows))
         if samples:
             yield _stacked(samples, width, 8)
@@ -230,27 +231,27 @@ class _Setter:
             yield Panel([_block("key", text, width, self.measure)])
 
 
-def _tried(
+def _candidates(
     picture: Picture, options: Options, form: Paper, measure: Measure
-) -> Iterator[tuple[tuple[float, ...], Sheet]]:
-    """The form with its graphs one, two or more abreast, each after what counts against it."""
+) -> Iterator[Sheet]:
+    """The figure in this form, with its graphs one, two or more abreast."""
     dialogue, width = picture.dialogue, form.width - 2
-    lanes = contents(picture, replace(options, full_labels=form.labels == "full"), Memo()).shown
+    lanes = contents(picture, replace(options, full_labels=form.labels == "full")).shown
     edus = shown_edus(dialogue, options)
-    setter = _Setter(dialogue, edus, form, options.view == "transcript", measure)
+    typesetter = _Typesetter(dialogue, edus, form, options.view == "transcript", measure)
     graphs: dict[int, tuple[Panel, float]] = {}
     for abreast in range(1, max(1 + (form.nodes == "numbers"), len(lanes)) + 1):
         room, panels = (width + _GAP) / abreast - _GAP, []
         for index, lane in enumerate(lanes):
             letter = chr(ord("a") + index % 26) * (1 + index // 26)
             if index not in graphs or graphs[index][0].bounds.width > room:
-                graphs[index] = setter.graph(lane, letter if len(lanes) > 1 else "e", room)
+                graphs[index] = typesetter.graph(lane, letter if len(lanes) > 1 else "e", room)
             title = [f"({letter})" if len(lanes) > 1 else "", lane.title if form.titles else ""]
             text = " ".join(filter(None, [*title, lane.message]))
-            panels.append(setter.titled(graphs[index][0], f"{letter}title", text, room))
-        body = setter.with_listing(panels, width)
+            panels.append(typesetter.titled(graphs[index][0], f"{letter}title", text, room))
+        body = typesetter.with_listing(panels, width)
         if form.legend:
-            body = _stacked([body, *setter.legend(body, picture, width)], 0)
+            body = _stacked([body, *typesetter.legend(body, picture, width)], 0)
         bounds, overlaps = body.bounds.grown(1), sum(clashes(it) for it, _ in graphs.values())
         faults = [f"it has {counted(overlaps, 'overlap')}"] if overlaps else []
         if bounds.width > form.width + 1:
@@ -259,31 +260,31 @@ def _tried(
             faults.append(f"it is {bounds.height / CM:.0f} cm tall, more than a page")
         wide = bounds.width if bounds.width > form.width + 1 else form.width
         body = body.at((wide - bounds.width) / 2 + 1, 1)
-        cost = _CENTIMETRE * (bounds.height + 2 * max(0, bounds.height - _EASY)) / CM
+        cost = _CENTIMETRE_COST * (bounds.height + 2 * max(0, bounds.height - _CHEAP_HEIGHT)) / CM
         cost += sum(untidy for _, untidy in graphs.values())
-        cost += _COSTS[str(form.nodes)] + _COSTS[str(form.labels)]
-        yield (len(faults), cost), Sheet(body, wide, bounds.height, faults, len(lanes))
+        cost += _FORM_COSTS[str(form.nodes)] + _FORM_COSTS[str(form.labels)]
+        yield Sheet(body, wide, bounds.height, faults, cost, len(lanes))
 
 
-def sheet(picture: Picture, options: Options, paper: Paper, measure: Measure) -> Sheet:
+def typeset(picture: Picture, options: Options, paper: Paper, measure: Measure) -> Sheet:
     """What `paper` leaves open is chosen: text and full labels, unless the figure suffers."""
-    several = len(contents(picture, options, Memo()).shown) > 1
-    nodes = [paper.nodes] if paper.nodes else get_args(PaperNodes)[several:]
+    kinds = ["numbers"] if len(contents(picture, options).shown) > 1 else get_args(PaperNodes)
+    nodes = [paper.nodes] if paper.nodes else kinds
     labels = [paper.labels] if paper.labels else get_args(PaperLabels)
     forms = (replace(paper, nodes=n, labels=it) for n, it in product(nodes, labels))
-    tries = (each for form in forms for each in _tried(picture, options, form, measure))
-    return min(tries, key=lambda each: each[0])[1]
+    sheets = (each for form in forms for each in _candidates(picture, options, form, measure))
+    return min(sheets, key=lambda sheet: (len(sheet.faults), sheet.cost))
 
 
-def advice(made: Sheet, paper: Paper, name: str) -> list[str]:
+def advice(sheet: Sheet, paper: Paper, name: str) -> list[str]:
     """That the figure does not fit, why, and what to do; nothing if it fits."""
-    if not made.faults:
+    if not sheet.faults:
         return []
     remedies = ["numbered nodes"] if paper.nodes == "text" else []
     remedies += ["short labels"] if paper.labels == "full" else []
-    remedies += ["fewer lanes"] if made.lanes > 1 else []
+    remedies += ["fewer lanes"] if sheet.lanes > 1 else []
     remedies.append("a range of its EDUs")
     return [
         f"{name} does not fit {paper.width / CM:.3g} cm in type of 7.5 pt: "
-        f"{' and '.join(made.faults)}. Try {', '.join(remedies)} or a greater width."
+        f"{' and '.join(sheet.faults)}. Try {', '.join(remedies)} or a greater width."
     ]

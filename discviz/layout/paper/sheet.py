@@ -5,14 +5,27 @@ from typing import Literal, NamedTuple
 
 from discviz.base.direction import MARKS, directed, is_rtl
 from discviz.layout import style as styles
-from discviz.layout.shapes import Area, Path, Point, Rect, Shape, TextLine, bezier, spline, towards
+from discviz.layout.shapes import (
+    Area,
+    Path,
+    Point,
+    Rect,
+    Shape,
+    TextLine,
+    barbs,
+    bezier,
+    shifted,
+    spline,
+    towards,
+)
 from discviz.layout.style import PRINT, Font, Pen, Style
 from discviz.layout.text import Measure
 
 LEADING = 11
 INSET = 3
-"""Between a node's outline and its text."""
+"""The gap between a node's outline and its text."""
 TIP = 5.0
+"""The length of an arrowhead."""
 BOLD = PRINT._replace(bold=True)
 OUTLINE = Pen("black", 0.6)
 
@@ -30,7 +43,7 @@ MEMBER = Look("member", Pen("black", 0.6, (0.8, 1.6)))
 
 
 def look_of(style: Style, mono: bool) -> Look:
-    """The window's style with thinner lines. What differs there only by its pill is in italics."""
+    """The window's style with thinner lines. Print has no pills, so a copied link is in italics."""
     if style in (styles.PLAIN, styles.RIGHT):
         return PLAIN
     ink = "black" if mono or style is styles.GROUP else style.pen.ink
@@ -103,7 +116,7 @@ class Arrow(NamedTuple):
     above: bool = False
     """Whether the label is over the line, rather than on it."""
     size: Point = 0, 0
-    """Of the label."""
+    """The label's width and height."""
 
     @property
     def label(self) -> Area:
@@ -111,18 +124,17 @@ class Arrow(NamedTuple):
         return Area.around((x, y - self.size[1] / 2 - 1 if self.above else y), *self.size)
 
     def moved(self, x: float, y: float) -> "Arrow":
-        return self._replace(curve=tuple((px + x, py + y) for px, py in self.curve))
+        return self._replace(curve=shifted(self.curve, x, y))
 
     def line_shapes(self) -> Iterator[Shape]:
         pen, (*points, tip) = self.look.pen, self.curve
         if self.look == MEMBER:
             yield spline(self.curve, pen)
             return
-        notch, (x, y) = (towards(tip, points[-1], TIP * share) for share in (0.7, 1))
-        across, down = (y - tip[1]) * 0.38, (tip[0] - x) * 0.38
+        notch = towards(tip, points[-1], TIP * 0.7)
+        left, right = barbs(points[-1], tip, TIP, 0.38)
         yield spline([*points, notch], pen)
-        corners = (x + across, y + down), notch, (x - across, y - down), tip
-        yield Path(tip, tuple((corner,) for corner in corners), fill=pen.ink)
+        yield Path(tip, ((left,), (notch,), (right,), (tip,)), fill=pen.ink)
 
     def label_shapes(self) -> Iterator[Shape]:
         area = self.label

@@ -5,28 +5,28 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from discviz.layout import style as styles
-from discviz.layout.contents import NO_FLAGS, Edge, Emphasis
+from discviz.layout.contents import NO_FLAGS, Edge, Flags
 from discviz.layout.picture import Ref
 from discviz.layout.scene import PILL_HEIGHT, Route, Scene, pill_width
 from discviz.layout.shapes import Area, Shape
 from discviz.layout.style import Style
 from discviz.layout.text import Measure
 
-KEY_HEIGHT = 22
+LEGEND_HEIGHT = 22
 
 
-class Meaning(NamedTuple):
+class LegendEntry(NamedTuple):
     """What one style or mark stands for."""
 
     name: str
     meaning: str
     style: Style = styles.PLAIN
-    flags: Emphasis = NO_FLAGS
+    flags: Flags = NO_FLAGS
 
 
-def _entry(style: Style) -> Meaning:
+def _entry(style: Style) -> LegendEntry:
     name = "gold label as predicted" if style is styles.MISLABELLED else style.name
-    return Meaning(name, style.meaning, style)
+    return LegendEntry(name, style.meaning, style)
 
 
 _VERDICTS = [*map(_entry, styles.VERDICT_STYLES.values())]
@@ -35,23 +35,26 @@ _STYLES = [
     *map(_entry, (styles.AGREES, styles.DIFFERS)),
 ]
 _FLAGS = [
-    Meaning("note", "Has a note", flags=Emphasis(note=True)),
-    Meaning(
-        "corrected", "Differs from the annotation as it was opened", flags=Emphasis(corrected=True)
+    LegendEntry("note", "Has a note", flags=Flags(note=True)),
+    LegendEntry(
+        "corrected", "Differs from the annotation as it was opened", flags=Flags(corrected=True)
     ),
-    Meaning("pinned", "The decoder must make this link", flags=Emphasis(pinned=True)),
-    Meaning(
+    LegendEntry("pinned", "The decoder must make this link", flags=Flags(pinned=True)),
+    LegendEntry(
         "differs",
         "Made or lost by the last change of settings, or not in the other prediction",
-        flags=Emphasis(changed=True),
+        flags=Flags(changed=True),
     ),
 ]
-USUAL = [*_VERDICTS, _STYLES[0]]
+"""In the order of the fields of `Flags`."""
+USUAL = [*_VERDICTS, _entry(styles.COPIED)]
+"""What the window's legend shows before there is a scene."""
 
 
-def entries(scene: Scene) -> list[Meaning]:
+def entries(scene: Scene) -> list[LegendEntry]:
     used = set()
-    for _, _, strip, content, *_ in scene.columns:
+    for column in scene.columns:
+        strip, content = column.strip, column.content
         boxes = {box.ref for box in strip.boxes}
         groups = [group for group in content.groups if group.ref in boxes] if content else []
         used |= {(group.style.name, group.flags) for group in groups}
@@ -62,29 +65,31 @@ def entries(scene: Scene) -> list[Meaning]:
     return found + [e for index, e in enumerate(_FLAGS) if any(flags[index] for _, flags in used)]
 
 
-class KeyEntry(NamedTuple):
-    """A meaning, drawn."""
+class DrawnEntry(NamedTuple):
+    """An entry at its place in the legend."""
 
-    entry: Meaning
+    entry: LegendEntry
     area: Area
     shapes: list[Shape]
 
 
-def samples(wanted: Sequence[Meaning], measure: Measure, width: float = math.inf) -> list[KeyEntry]:
+def samples(
+    wanted: Sequence[LegendEntry], measure: Measure, width: float = math.inf
+) -> list[DrawnEntry]:
     """Each entry as a short link whose label is its name, in lines no longer than the width."""
-    laid, left, y = [], 12.0, KEY_HEIGHT / 2 + 0.5
+    laid, left, y = [], 12.0, LEGEND_HEIGHT / 2 + 0.5
     for entry in wanted:
         text = entry.style.sign.format(entry.name)
         edge = Edge(Ref("edge"), "", "", text, entry.style, flags=entry.flags)
         lead = 0 if any(entry.flags) else 22
         length = lead + pill_width(text, edge, measure)
         if left + length > width:
-            left, y = 12, y + KEY_HEIGHT
+            left, y = 12, y + LEGEND_HEIGHT
         area = Area(left, y - PILL_HEIGHT / 2, left + length, y + PILL_HEIGHT / 2)
         pill = area._replace(left=left + lead)
         route = Route(edge, area, pill, text, ((pill.left + 8, y), (left, y)))
         shapes = [*route.line_shapes()] if lead else []
         shapes += route.halo("glow") if entry.flags.changed else ()
-        laid.append(KeyEntry(entry, area, [*shapes, *route.label_shapes()]))
+        laid.append(DrawnEntry(entry, area, [*shapes, *route.label_shapes()]))
         left += length + 12
     return laid
