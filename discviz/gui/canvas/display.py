@@ -1,6 +1,7 @@
 """A picture on screen, with the selection and hints over it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
@@ -21,8 +22,13 @@ from discviz.layout.shapes import Area, Rect
 from discviz.layout.style import BODY
 
 
+def _arrangement(picture: Picture, options: Options) -> object:
+    """When any of this changes, the EDUs may move far."""
+    return options.view, options.overlay, picture.distribution, len(picture.predictions)
+
+
 class Display(Viewport):
-    """Turns a picture into a scene, and paints it with its marks."""
+    """Turns a picture into a scene, and paints it with its highlights."""
 
     scene_changed = Signal()
     theme_changed = Signal()
@@ -36,9 +42,9 @@ class Display(Viewport):
         self._scenes.ready.connect(self._show)
         self._scenes.gave_up.connect(self._await_scene)
         self._awaited: Ref | None = None
-        """To be revealed when the scene is ready."""
-        self._held: tuple[Ref, int] | None = None
-        """The EDU that is being read and its place, to be kept when all is laid out anew."""
+        """What is to be revealed when the scene is ready."""
+        self._anchor: tuple[Ref, int] | None = None
+        """The EDU that is being read, and the `y` on the surface that a new layout must keep."""
         self.titles, self.overview = Titles(self), Overview(self)
         self.moved.connect(self.titles.follow)
         self.moved.connect(self.overview.update)
@@ -56,7 +62,7 @@ class Display(Viewport):
 
     @property
     def preparing(self) -> bool:
-        return bool(self._scenes.to_prefetch)
+        return bool(self._scenes.to_prepare)
 
     def prepare(self, picture: Picture, options: Options) -> None:
         """Lay out in idle time a picture that may be asked for next."""
@@ -74,20 +80,13 @@ class Display(Viewport):
         self.picture, self.options = picture, options
         same = bool(old and picture and old.dialogue.id == picture.dialogue.id)
         if not same:
-            self._awaited = self._held = None
-        elif (
-            old
-            and picture
-            and (
-                (options.view, options.overlay, picture.distribution, len(picture.predictions))
-                != (before.view, before.overlay, old.distribution, len(old.predictions))
-            )
-        ):
-            self._held = self._held or self._place()
+            self._awaited = self._anchor = None
+        elif old and picture and _arrangement(picture, options) != _arrangement(old, before):
+            self._anchor = self._anchor or self._reading_place()
         if not same or options.view != before.view:
-            self.scene = self._laid = Scene()
+            self.scene = self._unscrolled = Scene()
             self._awaited = next(iter(self.marks.selection), self.marks.cursor) if same else None
-            self._start_afresh()
+            self._reset_scroll()
         if options.dark != before.dark:
             self.surface.update()
             self.titles.update()
@@ -95,25 +94,25 @@ class Display(Viewport):
         self._lay_out()
 
     def set_selection(self, refs: Sequence[Ref]) -> None:
-        self._mark("selection", tuple(refs))
+        self._highlight(replace(self.marks, selection=tuple(refs)))
 
     def set_cursor(self, ref: Ref | None) -> None:
-        self._mark("cursor", ref)
+        self._highlight(replace(self.marks, cursor=ref))
 
     def set_hints(self, hints: Mapping[str, str]) -> None:
-        self._mark("hints", dict(hints))
+        self._highlight(replace(self.marks, hints=dict(hints)))
 
     def light(self, refs: set[Ref]) -> None:
-        self._mark("lit", refs)
+        self._highlight(replace(self.marks, lit=refs))
 
     def show_line(self, ref: Ref) -> None:
         """In the graph view, move the text alone, so that an EDU's words are in sight."""
         if self.panes and (row := self.scene.columns[0].strip.item(ref)):
             self.bring([(0, row.bounds)])
 
-    def _mark(self, name: str, value: object) -> None:
-        if getattr(self.marks, name) != value:
-            setattr(self.marks, name, value)
+    def _highlight(self, marks: Highlights) -> None:
+        if marks != self.marks:
+            self.marks = marks
             self.surface.update()
 
     def reveal_lane(self, title: str) -> bool:
@@ -145,7 +144,7 @@ class Display(Viewport):
             self.scroll_to(column.placed(item.handle).grown(24))
 
     def _reveal_in_panes(self, panes: Panes, dialogue: Dialogue, item: Item) -> None:
-        """Every pane goes to the thing, and to the EDU at which it ends or begins."""
+        """Scroll every pane to the item, and to its EDU: a link's target, or a CDU's first."""
         columns, refs, scroll = self.scene.columns, [item.ref], None
         unit = item.edge.target if isinstance(item, Route) else item.ref.id
         groups = (group for it in columns if it.content for group in it.content.groups)
@@ -158,49 +157,49 @@ class Display(Viewport):
         self.bring([(pane, each.handle) for pane, each in found if each], scroll)
 
     def rect_of(self, ref: Ref, lane: Kind | None = None) -> QRect:
-        """A node, a label or a CDU's name: in that lane, or in the first that has it."""
+        """Where a node, a label or a CDU's name is: in that lane, or in the first that has it."""
         for column, item in self.scene.find(ref):
             if column.content and lane in (None, column.content.lane):
                 return self.to_surface(column.placed(item.handle)).translated(self.surface.pos())
         return QRect()
 
     def _lay_out(self) -> None:
-        request = (
-            SceneRequest(self.picture, self.options, self.surface.width()) if self.picture else None
-        )
+        picture, width = self.picture, self.surface.width()
+        request = SceneRequest(picture, self.options, width) if picture else None
         self._scenes.request(request, self._sight())
         self._await_scene()
 
     def _sight(self) -> range:
-        """From the first EDU that any lane shows to the last."""
-        seen = self.scene_area(self.surface.rect())
-        parts = ((column.strip.edus, column.part(seen)) for column in self.scene.columns)
-        positions = [
-            p for edus, part in parts if part for p in edus.positions(part.top, part.bottom)
-        ]
+        """The positions from the first EDU that any lane shows to the last."""
+        seen, positions = self.scene_area(self.surface.rect()), []
+        for column in self.scene.columns:
+            if part := column.part(seen):
+                positions += column.strip.edus.positions(part.top, part.bottom)
         return range(min(positions, default=0), max(positions, default=-1) + 1)
 
     def _await_scene(self) -> None:
+        """Repaint with a message where there is no scene yet, or will be none."""
         if self._scenes.failure or not self.scene.columns:
             self._replace_scene(Scene())
 
     def _show(self, scene: Scene) -> None:
         fresh, awaited = not self.scene.columns, self._awaited
         self._replace_scene(scene)
-        held, self._held = self._held, None
-        if held and (places := self.scene.find(held[0])):
+        anchor, self._anchor = self._anchor, None
+        if anchor and (places := self.scene.find(anchor[0])):
+            (ref, y), (_, row) = anchor, places[0]
             if self.panes and self.picture:
-                self.panes.scroll(self.panes.scroll_of(self.picture.dialogue.position[held[0].id]))
+                self.panes.scroll(self.panes.scroll_of(self.picture.dialogue.position[ref.id]))
                 self._follow_panes()
             else:
-                self.scroll_by(0, self.to_surface(places[0][1].handle).center().y() - held[1])
+                self.scroll_by(0, self.to_surface(row.handle).center().y() - y)
         elif fresh and self.panes and self.picture and self.picture.dialogue.edus:
             # Where a graph is wider than its pane, its first EDU may be far from the middle.
             self.reveal(Ref("edu", self.picture.dialogue.edus[0].id))
         if awaited:
             self.reveal(awaited)
 
-    def _place(self) -> tuple[Ref, int] | None:
+    def _reading_place(self) -> tuple[Ref, int] | None:
         """The EDU whose text is in the middle of the surface; None if nothing is scrolled."""
         if self.verticalScrollBar().value() and self.scene.columns:
             text = self.scene.columns[0]
@@ -217,12 +216,12 @@ class Display(Viewport):
         self._lay_out()
 
     def _replace_scene(self, scene: Scene) -> None:
-        old, self._laid = self._laid, scene
+        old, self._unscrolled = self._unscrolled, scene
         pairs = zip(scene.columns, old.columns, strict=False)
         changed = [min(new.left, was.left) for new, was in pairs if new != was]
         if len(scene.columns) != len(old.columns) or not scene.columns:
             changed = [0]
-        self._measure_scene()
+        self._fit_scene()
         if changed and not self.panes:
             # The lanes before the first that differs need no painting.
             left = self.to_surface(Area(min(changed), 0, min(changed), 0)).left()
@@ -253,12 +252,14 @@ class Display(Viewport):
 
     def _paint(self, painter: QPainter, area: Area) -> None:
         dark, scene, marks = self.options.dark, self.scene, self.marks
-        draw(painter, (*scene.shading(area), *marks.washes(scene, area), *scene.rules(area)), dark)
+        draw(painter, scene.shading(area), dark)
+        draw(painter, marks.backgrounds(scene, area), dark)
+        draw(painter, scene.rules(area), dark)
         for column in scene.columns:
             content, frame = column.content, column.frame
             # In the graph view, bare nodes would stand where the message is written.
-            said = frame and content and content.message and not content.edges
-            if (local := column.part(area)) and not said:
+            only_message = frame and content and content.message and not content.edges
+            if (local := column.part(area)) and not only_message:
                 painter.save()
                 if frame:
                     painter.setClipRect(qt_rect(frame))
@@ -274,7 +275,7 @@ class Display(Viewport):
         draw(painter, marks.topmost(scene), dark)
 
     def _paint_title(self, painter: QPainter, frame: Area, title: str, caption: str) -> None:
-        """That of a pane below the first row."""
+        """Only panes below the first row need this. `Titles` paints those of the first."""
         left, top, right, _ = frame
         rules = (Rect(Area(left, y, right, y + 1), fill="rule") for y in (0, TITLE_HEIGHT - 1))
         painter.save()
@@ -298,15 +299,14 @@ class Display(Viewport):
             return [(surface.adjusted(12, 4, 0, 0), self._scenes.failure or "Laying out…")]
         messages = []
         for column in self.scene.columns:
-            if column.content and column.content.message:
-                room = self.to_surface(column.placed(Area(40, 4, column.width, 5)))
-                right = surface.right() if column is self.scene.columns[-1] else room.right()
-                if column.frame:
-                    room = self.to_surface(column.frame.grown(-8))
-                    messages.append((room, column.content.message))
-                    continue
-                size = max(100, right - room.left() - 8), surface.height()
-                messages.append(
-                    (QRect(room.left(), max(4, room.top()), *size), column.content.message)
-                )
+            if not (column.content and column.content.message):
+                continue
+            if column.frame:
+                room = self.to_surface(column.frame.grown(-8))
+            else:
+                lane = self.to_surface(column.placed(Area(40, 4, column.width, 5)))
+                right = surface.right() if column is self.scene.columns[-1] else lane.right()
+                width = max(100, right - lane.left() - 8)
+                room = QRect(lane.left(), max(4, lane.top()), width, surface.height())
+            messages.append((room, column.content.message))
         return messages

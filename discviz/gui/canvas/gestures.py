@@ -1,8 +1,8 @@
-"""What a press of the mouse goes on to do: one class a gesture."""
+"""What a drag of the mouse does: pan the scene, or stretch an arrow to a unit."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from discviz.gui.canvas.view import Canvas
 
 _EDGE = 28
-"""A link dragged this near the rim of the surface scrolls it."""
+"""A link dragged this near the edge of the surface scrolls it."""
 
 
 class Gesture:
@@ -52,23 +52,32 @@ class Pan(Gesture):
         super().move(position)
 
 
-class _Aim(Gesture):
-    """Stretches an arrow from a fixed unit to the one under the mouse."""
+class Aim(Gesture):
+    """Stretches an arrow between a fixed unit and the one under the mouse."""
 
     cursor = Qt.CursorShape.CrossCursor
-    backward = False
 
-    def __init__(self, canvas: Canvas, position: QPoint, anchor: Point, fixed: str) -> None:
+    def __init__(
+        self,
+        canvas: Canvas,
+        position: QPoint,
+        anchor: Point,
+        fixed: str,
+        dropped: Callable[[str], None],
+        backward: bool = False,
+    ) -> None:
+        """`dropped` gets the id of the other unit. A `backward` arrow points at the anchor."""
         super().__init__(canvas, position)
         columns, pressed = canvas.scene.columns, canvas.to_scene(position)
         self._column = next((i for i, each in enumerate(columns) if each.holds(pressed)), 0)
-        self._anchor, self.fixed = columns[self._column].to_strip(anchor), fixed
+        self._anchor, self._fixed = columns[self._column].to_strip(anchor), fixed
+        self._dropped, self._backward = dropped, backward
         self.aim: Ref | None = None
 
     def move(self, position: QPoint) -> None:
         super().move(position)
         aim = self.canvas.unit_at(position)
-        self.aim = aim if aim and aim.id != self.fixed else None
+        self.aim = aim if aim and aim.id != self._fixed else None
         self.canvas.light({self.aim} if self.aim else set())
         self.canvas.surface.update()
 
@@ -91,33 +100,12 @@ class _Aim(Gesture):
         pen = Pen("accent", 2, () if self.aim else (5, 3))
         column = self.canvas.scene.columns[self._column]
         start, end = column.to_scene(self._anchor), self.canvas.to_scene(self.position)
-        if self.backward:
+        if self._backward:
             start, end = end, start
         yield line(start, end, pen)
         yield Rect(Area.around(start, 7, 7), 4, "accent")
         yield arrowhead(start, end, pen._replace(width=8))
 
-
-class DrawLink(_Aim):
-    """Dragging from one unit to another."""
-
     def drop(self) -> None:
         if self.aim:
-            self.canvas.link_drawn.emit(self.fixed, self.aim.id)
-
-
-class MoveEnd(_Aim):
-    """Dragging an end of the selected relation to another unit."""
-
-    def __init__(
-        self, canvas: Canvas, position: QPoint, anchor: Point, relation: str, end: str
-    ) -> None:
-        assert canvas.picture
-        moved = canvas.picture.dialogue.relation_by_id[relation]
-        self.backward = end == "source"
-        super().__init__(canvas, position, anchor, moved.target if self.backward else moved.source)
-        self._relation, self._end, self._old = relation, end, getattr(moved, end)
-
-    def drop(self) -> None:
-        if self.aim and self.aim.id != self._old:
-            self.canvas.end_moved.emit(self._relation, self._end, self.aim.id)
+            self._dropped(self.aim.id)

@@ -12,7 +12,7 @@ from discviz.layout.text import elide
 
 _LEFTWARDS, _UPWARDS = (-4, 0), (0, -17)
 _NUMBERS = 30
-"""What the EDUs' numbers take at the left of the graph view's text."""
+"""The width of the EDUs' numbers, at the left of the graph view's text."""
 
 
 def _width(hint: str) -> float:
@@ -24,8 +24,8 @@ def _ring(unit: Unit, pen: Pen, gap: float = 0) -> Iterator[Shape]:
         yield Rect(outline.area.grown(gap), outline.radius + gap, pen=pen)
 
 
-def _emptiest(row: Item) -> float:
-    """The height of the row's shortest line."""
+def _shortest_line(row: Item) -> float:
+    """The `y` of the row's shortest line, where a hint hides least."""
     assert isinstance(row, Unit)
     lengths = {t.y: measure(t.text, t.font) for t in row.details if isinstance(t, TextLine)}
     return min(lengths, key=lengths.__getitem__)
@@ -44,34 +44,34 @@ def _in_bold(routes: list[Route], column: Column, area: Area) -> Iterator[Shape]
             yield from other.label_shapes(bold=other in routes)
 
 
-@dataclass
+def _items(column: Column, refs: Iterable[Ref], area: Area) -> list[Item]:
+    items = (column.strip.item(ref) for ref in refs)
+    return [item for item in items if item and item.bounds.grown(8).meets(area)]
+
+
+@dataclass(frozen=True)
 class Highlights:
     """What is selected, lit and hinted at."""
 
     selection: tuple[Ref, ...] = ()
     cursor: Ref | None = None
     lit: set[Ref] = field(default_factory=set)
+    """What the mouse points at, and its counterparts in the other lanes."""
     hints: Mapping[str, str] = field(default_factory=dict)
+    """The text of each hint, by its unit's id."""
 
-    @staticmethod
-    def _items(column: Column, refs: tuple[Ref, ...] | set[Ref], area: Area) -> list[Item]:
-        items = (column.strip.item(ref) for ref in refs)
-        return [item for item in items if item and item.bounds.grown(8).meets(area)]
-
-    def washes(self, scene: Scene, area: Area) -> Iterator[Shape]:
-        """Behind everything: the rows of text that are in play, across the transcript's lanes."""
+    def backgrounds(self, scene: Scene, area: Area) -> Iterator[Shape]:
+        """A tint behind each row of text that is lit or selected, across the transcript's lanes."""
         for column in scene.columns[:1]:
             right = column.frame.right if column.frame else area.right
             rows = area._replace(left=0).moved(0, -column.top)
-            for refs, fill in (
-                (self.lit, "selected" if column.frame else "hover"),
-                (self.selection, "selected"),
-            ):
-                for row in self._items(column, refs, rows):
+            lit = "selected" if column.frame else "hover"
+            for refs, fill in ((self.lit, lit), (self.selection, "selected")):
+                for row in _items(column, refs, rows):
                     yield Rect(column.placed(row.bounds)._replace(right=right), fill=fill)
 
     def below(self, column: Column, area: Area) -> Iterator[Shape]:
-        for item in self._items(column, self.selection, area):
+        for item in _items(column, self.selection, area):
             if isinstance(item, Route):
                 yield from item.halo("halo")
 
@@ -95,13 +95,13 @@ class Highlights:
                 yield shape
 
     def above(self, column: Column, area: Area) -> Iterator[Shape]:
-        cursor = self._items(column, (self.cursor,) if self.cursor else (), area)
+        cursor = _items(column, (self.cursor,) if self.cursor else (), area)
         if column.content is None:
             for row in cursor:
                 yield Rect(row.bounds._replace(right=3), fill="accent")
             return
-        selected = self._items(column, self.selection, area)
-        items = [*self._items(column, self.lit, area), *selected]
+        selected = _items(column, self.selection, area)
+        items = [*_items(column, self.lit, area), *selected]
         routes = [item for item in items if isinstance(item, Route)]
         if routes:
             yield from _in_bold(routes, column, area)
@@ -119,15 +119,14 @@ class Highlights:
             else:
                 yield Rect(item.handle.grown(3), 10, pen=pen)
 
-    def grips(self, scene: Scene) -> list[tuple[str, Point]]:
+    def grips(self, scene: Scene) -> dict[str, Point]:
         """The two ends of the selected relation, by which it can be dragged."""
         if len(self.selection) == 1 and self.selection[0].kind == "relation":
             for column, route in scene.find(self.selection[0]):
                 assert isinstance(route, Route)
-                return [
-                    *zip(("source", "target"), map(column.to_scene, route.grips()), strict=True)
-                ]
-        return []
+                source, target = map(column.to_scene, route.grips())
+                return {"source": source, "target": target}
+        return {}
 
     def topmost(self, scene: Scene) -> Iterator[Shape]:
         for text, badge in self.badges(scene):
@@ -156,7 +155,12 @@ class Highlights:
                 elif not is_cdu:
                     # Among the nodes there is room for the key alone.
                     words, row = places[0]
-                    add(text, words.width - 4 - width / 2, words.top + _emptiest(row), _LEFTWARDS)
+                    add(
+                        text,
+                        words.width - 4 - width / 2,
+                        words.top + _shortest_line(row),
+                        _LEFTWARDS,
+                    )
                     if column.holds((x, y)):
                         add(text.split()[0], handle.right - 7, handle.top - 6, _UPWARDS)
         return badges

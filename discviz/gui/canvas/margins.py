@@ -66,22 +66,19 @@ class Titles(QWidget):
 
 
 class Overview(QWidget):
-    """The whole dialogue from top to bottom, with a file of ticks for each kind of error."""
+    """The whole dialogue from top to bottom, with a column of ticks for each kind of error."""
 
     def __init__(self, canvas: Display) -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self._ticks: tuple[object, dict[str, list[QRectF]]] = (None, {})
         self.setAccessibleName("Overview of errors")
-        self.setToolTip(
-            tooltip(
-                "Spurious, missed and mislabelled links in the whole dialogue. Click to go there."
-            )
-        )
+        tip = "Spurious, missed and mislabelled links in the whole dialogue. Click to go there."
+        self.setToolTip(tooltip(tip))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def _ratio(self) -> float:
-        """From the scroll bar's pixels to its own."""
+        """The scale from the scroll bar's range to this widget's height."""
         bar = self._canvas.verticalScrollBar()
         return self.height() / (bar.maximum() + bar.pageStep())
 
@@ -92,16 +89,15 @@ class Overview(QWidget):
         if self._ticks[0] != key and canvas.settled:
             ticks: dict[str, list[QRectF]] = {style.text: [] for style in _ERRORS}
             for pane, column in enumerate(canvas.scene.columns):
-                for file, style in enumerate(_ERRORS):
-                    tops = [
-                        r.handle.top for r in column.strip.routes if r.edge.style.text == style.text
-                    ]
+                for index, style in enumerate(_ERRORS):
+                    routes = (r for r in column.strip.routes if r.edge.style.text == style.text)
+                    tops = [route.handle.top for route in routes]
                     if canvas.panes:
                         scrolls = canvas.panes.scrolls_of(pane, tops)
                     else:
                         scrolls = [top * canvas.scale for top in tops]
                     ys = {int(scroll * ratio) for scroll in scrolls}
-                    ticks[style.text] += (QRectF(1 + 4 * file, y, 3, 3) for y in ys)
+                    ticks[style.text] += (QRectF(1 + 4 * index, y, 3, 3) for y in ys)
             self._ticks = key, ticks
         return self._ticks[1]
 

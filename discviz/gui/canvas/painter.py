@@ -40,7 +40,7 @@ def measure(text: str, font: Font) -> float:
 
 
 def gaps(line: TextLine, offsets: Iterable[int]) -> Iterator[float]:
-    """The `x` at which a reader sees the line part before each of these characters."""
+    """The `x` of the gap before each of these characters, as the line is displayed."""
     layout = QTextLayout(line.text, qt_font(line.font))
     layout.beginLayout()
     laid = layout.createLine()

@@ -10,25 +10,25 @@ from discviz.layout import graphviz
 from discviz.layout.graphviz import Placement, Request
 
 _PATIENCE = 0.02
-"""A small graph is back within so many seconds, and is then drawn with no blank frame before it."""
+"""Seconds to wait for a small graph, so that it is drawn with no blank frame before it."""
 _GRACE_MS = 150
 """How long a layout that is no longer wanted may go on. A new process takes about as long."""
 
 
 class Placer(QObject):
-    """GUI thread only. Each `placed` is a cue to ask again."""
+    """Runs one request at a time, for the GUI thread only. On `placed`, ask again."""
 
     placed = Signal()
     _answered = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._fatal: Request | None = None
+        self._crashed: Request | None = None
         """The last request on which the process crashed."""
         self._child: Child | None = None
         self._running: Request | None = None
         self._answer: list[Placement | None] = []
-        """Gets the running request's placement, or None if Graphviz fails on it."""
+        """The thread appends the running request's placement, or None if Graphviz fails on it."""
         self._answered.connect(self._follow, Qt.ConnectionType.QueuedConnection)
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
         self._grace.timeout.connect(self._interrupt)
@@ -37,9 +37,9 @@ class Placer(QObject):
         """None until the answer is there."""
         if request == self._running:
             self._grace.stop()
-        elif not self._running and request != self._fatal and not graphviz.recall(request):
+        elif not self._running and request != self._crashed and not graphviz.recall(request):
             self._send(request)
-        if request == self._fatal:
+        if request == self._crashed:
             raise DiscvizError(
                 "Graphviz could not lay this graph out. The transcript view shows it."
             )
@@ -76,7 +76,7 @@ class Placer(QObject):
         if placement := self._answer[0]:
             graphviz.remember(self._running, placement)
         else:
-            self._fatal = self._running
+            self._crashed = self._running
         self._running = None
         self._grace.stop()
         return True

@@ -12,17 +12,15 @@ from discviz.gui.canvas.placer import Placer
 from discviz.layout.draft import drafted
 from discviz.layout.graph import GraphLayout
 from discviz.layout.picture import AWAITED, Options, Picture
-from discviz.layout.scene import Scene
+from discviz.layout.scene import Layout, Scene
 from discviz.layout.transcript import TranscriptLayout
 
 _SLICE = 0.03
 """Seconds of work after which events have their turn."""
 _SHORT, _LONG = 60, 500
-"""A transcript of so few EDUs needs no draft, and one of so many takes more than one slice."""
+"""In EDUs. A short transcript needs no draft, and a long one takes more than one slice."""
 _REST_MS = 100
-"""From a draft to the whole scene, so that a slider in motion pays for drafts alone."""
-
-Layout = GraphLayout | TranscriptLayout
+"""The pause between a draft and the whole scene, so that a moving slider pays for drafts alone."""
 
 
 class SceneRequest(NamedTuple):
@@ -34,7 +32,7 @@ class SceneRequest(NamedTuple):
 
 
 class Scenes(QObject):
-    """It answers the newest request: at once, unless there is much to do. GUI thread only.
+    """Answers the newest request: at once, unless there is much to do. GUI thread only.
 
     A change to the picture on show is first answered by a *draft*: the links in sight, among
     nodes that stay where they were. Idle time goes to the dialogues that may be asked for next.
@@ -48,14 +46,15 @@ class Scenes(QObject):
         self.pending = False
         """Whether the request has no scene yet, not even a draft."""
         self.failure = ""
-        """Why the pending request gets no scene, if it does not."""
+        """Set if the pending request will get no scene: the reason."""
         self.wanted: SceneRequest | None = None
         """The request, until its whole scene is ready."""
-        self.to_prefetch: dict[str, SceneRequest] = {}
+        self.to_prepare: dict[str, SceneRequest] = {}
         """What is still to be prepared, by the dialogue's id."""
         self._done: SceneRequest | None = None
         """The request whose whole scene was shown last, while a draft can be made from it."""
         self._shown = "", ""
+        """The dialogue's id and the view that were last asked for."""
         self._layouts: dict[tuple[str, str], Layout] = {}
         """By dialogue and view: the one on show and those prepared. Each remembers its work."""
         self._placer = Placer(self)
@@ -71,31 +70,32 @@ class Scenes(QObject):
         self._stop()
         self.failure, self.wanted, self.pending = "", request, bool(request)
         if request is None:
-            self._done, self._layouts, self.to_prefetch = None, {}, {}
+            self._done, self._layouts, self.to_prepare = None, {}, {}
             self.ready.emit(Scene())
             return
         picture, options, width = request
         if _key(request) != self._shown:
-            self._shown, self.to_prefetch = _key(request), {}
+            self._shown, self.to_prepare = _key(request), {}
             self._layouts = {self._shown: self._layout(request)}
             self.release()
         layout, length = self._layout(request), len(picture.dialogue.edus)
         graph, done = isinstance(layout, GraphLayout), self._done
-        if done and done[1:] == request[1:] and (graph or length > _SHORT) and sight:
+        needs_draft = sight and (graph or length > _SHORT)
+        if needs_draft and done and (done.options, done.width) == (options, width):
             with logged(DiscvizError):
                 if draft := drafted(picture, done.picture, sight):
-                    self._show(next(filter(None, layout.steps(draft, options, width, draft=True))))
+                    self._show(layout.scene(draft, options, width, draft=True))
                     self._rest.start()
                     return
         self._done = None
         if not graph and length <= _LONG:
-            self._finish(next(filter(None, layout.steps(*request))))
+            self._finish(layout.scene(*request))
         # A prediction that is about to come would move the nodes as soon as they were drawn.
         elif not (graph and any(lane.message == AWAITED for lane in picture.predictions)):
             self._begin()
 
     def prepare(self, request: SceneRequest) -> None:
-        self.to_prefetch[request.picture.dialogue.id] = request
+        self.to_prepare[request.picture.dialogue.id] = request
         if not self.wanted:
             self._begin()
 
@@ -103,8 +103,7 @@ class Scenes(QObject):
         """Let the next request move the graphs' nodes."""
         self._done = None
         for layout in self._layouts.values():
-            if isinstance(layout, GraphLayout):
-                layout.release()
+            layout.release()
 
     def close(self) -> None:
         self._stop()
@@ -123,10 +122,10 @@ class Scenes(QObject):
         self._placer.abandon()
 
     def _begin(self) -> None:
-        request = self.wanted or next(iter(self.to_prefetch.values()), None)
+        request = self.wanted or next(iter(self.to_prepare.values()), None)
         if request and not self._rest.isActive():
             layout = self._layout(request)
-            if request is not self.wanted and isinstance(layout, GraphLayout):
+            if request is not self.wanted:
                 layout.release()
             self._steps = layout.steps(*request)
             self._resume.stop()
@@ -143,7 +142,7 @@ class Scenes(QObject):
                     self._resume.start()
                     return
         except DiscvizError as error:
-            self.to_prefetch = {}
+            self.to_prepare = {}
             if self.wanted:
                 self.wanted, self._done, self.pending, self.failure = None, None, True, str(error)
                 self.gave_up.emit()
@@ -154,8 +153,8 @@ class Scenes(QObject):
             self._done, self.wanted = self.wanted, None
             self._show(scene)
         else:
-            del self.to_prefetch[next(iter(self.to_prefetch))]
-        if self.to_prefetch:
+            del self.to_prepare[next(iter(self.to_prepare))]
+        if self.to_prepare:
             self._rest.start()
 
     def _show(self, scene: Scene) -> None:

@@ -1,6 +1,7 @@
 """The picture under the mouse. It reports gestures and knows nothing of the workspace."""
 
 import math
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from discviz.base.direction import isolated
 from discviz.gui.canvas.display import Display
-from discviz.gui.canvas.gestures import DrawLink, Gesture, MoveEnd, Pan
+from discviz.gui.canvas.gestures import Aim, Gesture, Pan
 from discviz.gui.canvas.painter import draw
 from discviz.layout.describe import counterparts, describe
 from discviz.layout.picture import Options, Picture, Ref
@@ -80,10 +81,24 @@ class Canvas(Display):
             self._hover = ref
             self.light(counterparts(self.picture, ref) if ref and self.picture else set())
 
-    def _grip_at(self, position: QPoint) -> int | None:
+    def _grip_at(self, position: QPoint) -> str | None:
+        """Which end of the selected relation is under the mouse, if either is."""
         point, grips = self.to_scene(position), self.marks.grips(self.scene)
-        distances = [math.dist(point, grip) * self.transform().m11() for _, grip in grips]
-        return distances.index(min(distances)) if grips and min(distances) <= _GRIP_REACH else None
+        end = min(grips, key=lambda end: math.dist(point, grips[end]), default=None)
+        near = end and math.dist(point, grips[end]) * self.transform().m11() <= _GRIP_REACH
+        return end if near else None
+
+    def _drag_end(self, position: QPoint, id_: str, end: str) -> Aim:
+        assert self.picture
+        relation = self.picture.dialogue.relation_by_id[id_]
+        other = "target" if end == "source" else "source"
+
+        def dropped(unit: str) -> None:
+            if unit != getattr(relation, end):
+                self.end_moved.emit(id_, end, unit)
+
+        anchor, fixed = self.marks.grips(self.scene)[other], getattr(relation, other)
+        return Aim(self, position, anchor, fixed, dropped, backward=end == "source")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position = event.position().toPoint()
@@ -93,22 +108,20 @@ class Canvas(Display):
             self._gesture = Pan(self, position)
         elif event.button() != Qt.MouseButton.LeftButton:
             return
-        elif not self._scenes.pending and (index := self._grip_at(position)) is not None:
-            grips, self._pressed = self.marks.grips(self.scene), self.marks.selection[0]
-            anchor, end = grips[1 - index][1], grips[index][0]
-            self._gesture = MoveEnd(self, position, anchor, self._pressed.id, end)
+        elif not self._scenes.pending and (end := self._grip_at(position)):
+            self._pressed = self.marks.selection[0]
+            self._gesture = self._drag_end(position, self._pressed.id, end)
         elif ref and ref.kind in ("edu", "cdu"):
-            self._gesture = DrawLink(self, position, self.to_scene(position), ref.id)
+            link = partial(self.link_drawn.emit, ref.id)
+            self._gesture = Aim(self, position, self.to_scene(position), ref.id, link)
         else:
             self._gesture = Pan(self, position)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position, gesture = event.position().toPoint(), self._gesture
         if gesture and event.buttons():
-            far = (
-                position - gesture.position
-            ).manhattanLength() >= QApplication.startDragDistance()
-            if far and not gesture.dragging:
+            distance = (position - gesture.position).manhattanLength()
+            if distance >= QApplication.startDragDistance() and not gesture.dragging:
                 gesture.dragging = True
                 self._point_at(None)
                 self.surface.setCursor(gesture.cursor)
@@ -122,7 +135,7 @@ class Canvas(Display):
             self.show_line(self._hover)
         shapes = Qt.CursorShape
         shape = shapes.PointingHandCursor if self._hover else shapes.ArrowCursor
-        self.surface.setCursor(shape if self._grip_at(position) is None else shapes.SizeAllCursor)
+        self.surface.setCursor(shapes.SizeAllCursor if self._grip_at(position) else shape)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         gesture = self._gesture

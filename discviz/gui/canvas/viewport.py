@@ -23,13 +23,16 @@ class Viewport(QAbstractScrollArea):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.scene = self._laid = Scene()
+        self.scene = self._unscrolled = Scene()
+        """They differ in the graph view only, where the columns move in their panes."""
         self.panes: Panes | None = None
-        """In the graph view. The scene is then in the surface's pixels, and its columns move."""
+        """Set in the graph view. The scene is then in the surface's pixels."""
         self.scale = 1.0
         self._zoom: float | None = None
         """The scale that the user chose."""
-        self._fitted = self._following = False
+        self._fitted = False
+        """Whether that scale was chosen by `zoom_fit`."""
+        self._setting_bars = False
         self.surface = self.viewport()
         self.surface.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -73,7 +76,7 @@ class Viewport(QAbstractScrollArea):
         )
 
     def bring(self, places: Sequence[tuple[int, Area]], scroll: float | None = None) -> None:
-        """Bring areas of strips into their panes: by scrolling so far, if any is out of sight."""
+        """Bring each area into its pane. If any is above or below it, first go to `scroll`."""
         assert self.panes
         panes = self.panes
         if scroll is not None and any(panes.way_to(*place)[1] for place in places):
@@ -105,7 +108,7 @@ class Viewport(QAbstractScrollArea):
         pixel, before = self.transform().map(QPointF(*held)), self.scene.columns
         self._zoom = None if scale is None else max(_SMALLEST, min(_LARGEST, scale))
         self._fitted = False
-        self._measure_scene()
+        self._fit_scene()
         if not self.panes:
             drift = self.transform().map(QPointF(*held)) - pixel
             self.scroll_by(drift.x(), drift.y())
@@ -119,7 +122,7 @@ class Viewport(QAbstractScrollArea):
                 self.panes.push(pane, x - held[0], y - held[1])
                 self._follow_panes()
 
-    def _start_afresh(self) -> None:
+    def _reset_scroll(self) -> None:
         """For another dialogue or view. A zoom is kept, but not a fit to what was here."""
         if self._fitted:
             self._zoom, self._fitted = None, False
@@ -127,8 +130,8 @@ class Viewport(QAbstractScrollArea):
         self.horizontalScrollBar().setValue(0)
         self.verticalScrollBar().setValue(0)
 
-    def _measure_scene(self) -> None:
-        size, scene, old = self.surface.size(), self._laid, self.panes
+    def _fit_scene(self) -> None:
+        size, scene, old = self.surface.size(), self._unscrolled, self.panes
         if scene.trails:
             self.panes = Panes(scene, (size.width(), size.height()), self._zoom)
             if old:
@@ -156,11 +159,11 @@ class Viewport(QAbstractScrollArea):
     def _follow_panes(self) -> None:
         assert self.panes
         panes, old = self.panes, self.scene.columns
-        self.scene, self._following = panes.scene(), True
+        self.scene, self._setting_bars = panes.scene(), True
         self._set_ranges(panes.breadth, panes.length)
         self.horizontalScrollBar().setValue(panes.across)
         self.verticalScrollBar().setValue(round(panes.down))
-        self._following = False
+        self._setting_bars = False
         if [column.frame for column in old] != panes.frames:
             self.surface.update()
         for was, column, frame in zip(old, self.scene.columns, panes.frames, strict=False):
@@ -170,7 +173,7 @@ class Viewport(QAbstractScrollArea):
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         if self.panes:
-            if not self._following:
+            if not self._setting_bars:
                 bar = self.horizontalScrollBar()
                 at_end = bar.value() in (0, bar.maximum())
                 self.scroll_by(-dx * self.panes.breadth if at_end else -dx, -dy)
