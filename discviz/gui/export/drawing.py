@@ -24,14 +24,13 @@ from discviz.gui.canvas.painter import draw, measure, qt_font
 from discviz.layout.dot import dot
 from discviz.layout.figures import Figure, as_svg, figure
 from discviz.layout.picture import Options, Picture
-from discviz.layout.shapes import TextLine
 from discviz.layout.style import BODY, TINY
 from discviz.layout.text import estimate
 from discviz.layout.tikz import needs_lualatex, tikz
 
 _DPI = 96
 _LONGEST_SIDE, _MOST_PIXELS = 32_000, 60e6
-"""Of an image: what Qt can paint, and what is fair to ask of memory."""
+"""The limits of an image: what Qt can paint, and what is fair to ask of memory."""
 _LONGEST_PAGE = 14_400
 """In points. PDF readers refuse more."""
 
@@ -88,8 +87,7 @@ def _pdf(page: Figure) -> bytes:
 
 
 def _svg(page: Figure) -> bytes:
-    texts = (it for part in page.parts for it in part.shapes if isinstance(it, TextLine))
-    font = next((text.font for text in texts), BODY)
+    font = next((text.font for text in page.texts), BODY)
     return as_svg(page, "" if font.printed else QFontInfo(qt_font(font)).family()).encode()
 
 
@@ -99,31 +97,29 @@ _WRITERS: dict[str, Callable[[Figure], bytes]] = {
     ".png": _png,
     ".tex": lambda page: tikz(page).encode(),
 }
-CHART_SUFFIXES = tuple(_WRITERS)
-SUFFIXES = (*_WRITERS, ".dot")
 
 
-def _lasting(picture: Picture) -> Picture:
-    """Without the traces of the last move of a slider."""
+def _without_changes(picture: Picture) -> Picture:
+    """The picture without the marks of what the last move of a slider added and removed."""
     predictions = (replace(p, added=frozenset(), removed=frozenset()) for p in picture.predictions)
     return replace(picture, predictions=tuple(predictions))
 
 
-def check_suffix(path: Path, known: Sequence[str] = SUFFIXES) -> None:
+def check_suffix(path: Path, known: Sequence[str] = (*_WRITERS, ".dot")) -> None:
     if path.suffix.lower() not in known:
         raise DiscvizError(f"{path}: a figure's name must end in one of {', '.join(known)}")
 
 
 def _start_qt() -> None:
-    """No display is needed."""
+    """Start Qt for its fonts and painters, with no need of a display."""
     if not QApplication.instance():
         QApplication(["discviz", "-platform", "windows" if os.name == "nt" else "offscreen"])
 
 
 def page_of(picture: Picture, options: Options, suffix: str) -> Figure:
-    """Laid out for the font of that format, with notes on what its author should know."""
+    """The figure, laid out for the font of that format, with notes for its author."""
     _start_qt()
-    page = figure(_lasting(picture), options, estimate if suffix == ".tex" else measure)
+    page = figure(_without_changes(picture), options, estimate if suffix == ".tex" else measure)
     notes = list(page.notes)
     if suffix == ".tex" and needs_lualatex(page):
         notes.append(f"{page.title} has text that is not Latin: compile it with lualatex.")
@@ -138,26 +134,24 @@ def page_bytes(page: Figure, suffix: str) -> bytes:
 
 
 def write_figure(picture: Picture, options: Options, path: Path) -> Sequence[str]:
-    """In the format that the file's extension names. Gives the page's notes."""
+    """Write the format that the file's extension names, and return the figure's notes."""
     check_suffix(path)
     if (suffix := path.suffix.lower()) == ".dot":
         if options.paper:
             raise DiscvizError(f"{path}: DOT holds no layout, so it has no style for print")
-        write_bytes(path, dot(_lasting(picture), options).encode())
+        write_bytes(path, dot(_without_changes(picture), options).encode())
         return ()
-    page = page_of(picture, options, suffix)
-    write_bytes(path, page_bytes(page, suffix))
-    return page.notes
+    return write_chart(page_of(picture, options, suffix), path)
 
 
 def write_chart(page: Figure, path: Path) -> Sequence[str]:
-    check_suffix(path, CHART_SUFFIXES)
+    check_suffix(path, tuple(_WRITERS))
     write_bytes(path, page_bytes(page, path.suffix.lower()))
     return page.notes
 
 
 def put_on_clipboard(png: bytes, svg: bytes) -> None:
-    """As an image, and as SVG for the programs that take it."""
+    """Offer the figure as an image, and as SVG for the programs that take it."""
     data = QMimeData()
     data.setImageData(QImage.fromData(png))
     data.setData("image/svg+xml", svg)

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -15,11 +17,12 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSpinBox,
     QVBoxLayout,
+    QWidget,
 )
 
 from discviz.gui.common.widgets import Dialog, caption, named, plain_label
 from discviz.gui.export import figures
-from discviz.gui.export.preview import FigurePreview
+from discviz.gui.export.drawing import page_of, paint
 from discviz.gui.jobs.job import Job
 from discviz.gui.window import MainWindow
 from discviz.layout.figures import Figure
@@ -28,6 +31,7 @@ from discviz.layout.picture import CM, Kind, Options, Paper, Picture
 _KINDS = {"pdf": "PDF", "svg": "SVG", "png": "PNG", "tex": "TikZ", "dot": "Graphviz DOT"}
 _BEST = "What fits best"
 _MOST_PREVIEWED = 200
+_LARGEST_PREVIEW = 1.4
 _FEW_EDUS = 20
 """A dialogue with more seldom fits a page, so its figure starts as it is in the window."""
 
@@ -37,6 +41,33 @@ def _choice(name: str, items: Mapping[str, object]) -> QComboBox:
     for title, value in items.items():
         box.addItem(title, value)
     return box
+
+
+class _Preview(QWidget):
+    """Fits the figure to its width, and is as tall as that makes it."""
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Preview")
+        self.page: Figure | None = None
+
+    def show_page(self, page: Figure | None) -> None:
+        self.page = page
+        self._fit()
+        self.update()
+
+    def _scale(self, page: Figure) -> float:
+        return min(_LARGEST_PREVIEW, self.width() / page.width)
+
+    def _fit(self) -> None:
+        self.setMinimumHeight(int(self.page.height * self._scale(self.page)) if self.page else 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.page:
+            scale = self._scale(self.page)
+            paint(self.page, self, scale, (self.width() - scale * self.page.width) / 2)
 
 
 class FigureDialog(Dialog):
@@ -68,7 +99,7 @@ class FigureDialog(Dialog):
         self.nodes = _choice("Nodes", {_BEST: None, "Text": "text", "Numbers": "numbers"})
         self.labels = _choice("Labels", {_BEST: None, "Full names": "full", "Short names": "short"})
         self.mono, self.titles, self.legend = map(QCheckBox, ("Monochrome", "Titles", "Legend"))
-        self.preview, self.verdict = FigurePreview(), plain_label()
+        self.preview, self.verdict = _Preview(), plain_label()
         self._drawing = Job()
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
@@ -99,7 +130,7 @@ class FigureDialog(Dialog):
             form.addRow(control.accessibleName(), control)
         area = QScrollArea(widgetResizable=True)
         area.setWidget(self.preview)
-        # Always there, since the preview's height follows its width.
+        # The bar is always there, since the preview's height follows its width.
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         grid = QGridLayout(self)
         grid.addLayout(form, 0, 0)
@@ -121,12 +152,11 @@ class FigureDialog(Dialog):
 
     def _chosen(self) -> Picture:
         ticks = zip(self._picture.predictions, self.predictions, strict=True)
+        lanes = tuple(lane for lane, box in ticks if box.isChecked())
         place = self._picture.place
-        return replace(
-            self._picture,
-            predictions=tuple(lane for lane, box in ticks if box.isChecked()),
-            place=place and sum(box.isChecked() for box in self.predictions[:place]),
-        )
+        if place is not None:
+            place = sum(box.isChecked() for box in self.predictions[:place])
+        return replace(self._picture, predictions=lanes, place=place)
 
     def _options(self) -> Options:
         """Figures are for paper, so they are light whatever the window is."""
@@ -171,7 +201,8 @@ class FigureDialog(Dialog):
             self._show(None, f"There is no preview of over {_MOST_PREVIEWED} EDUs.")
         else:
             self._drawing = Job(self._show, lambda message: self._show(None, message))
-            figures.preview(self._window, self._drawing, self._chosen(), options, suffix)
+            lay_out = partial(page_of, self._chosen(), options, suffix)
+            figures.in_process(self._window, self._drawing, lay_out)
 
     def _show(self, page: Figure | None, message: str = "") -> None:
         self.preview.show_page(page)

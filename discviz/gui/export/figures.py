@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,26 +32,28 @@ if TYPE_CHECKING:
 TABLE_FILES = "CSV (*.csv);;LaTeX (*.tex);;Figure as PDF (*.pdf);;Figure as SVG (*.svg)"
 
 
-def _write(picture: Picture, options: Options, path: Path, progress: Progress) -> str:
-    return " ".join([f"Saved {path}.", *write_figure(picture, options, path)])
+def _run(task: Callable[[], object], progress: Progress) -> object:
+    return task()
 
 
-def _draw(picture: Picture, options: Options, progress: Progress) -> list[bytes]:
-    page = page_of(picture, options, ".svg")
-    return [page_bytes(page, suffix) for suffix in (".png", ".svg")]
+def in_process(window: MainWindow, job: Job, task: Callable[[], object]) -> None:
+    """Run a task that reports no progress in another process. It must be fit to pickle."""
+    window.workspace.jobs.in_process(job, _run, task)
+
+
+def _write(window: MainWindow, write: Callable[[Path], Sequence[str]], path: Path) -> None:
+    def report(notes: Sequence[str]) -> None:
+        window.say(" ".join([f"Saved {path}.", *notes]))
+
+    in_process(window, Job(report, title="Drawing", lasting=True), partial(write, path))
 
 
 def save(window: MainWindow, picture: Picture, options: Options, path: Path) -> None:
-    job = Job(window.say, title="Drawing", lasting=True)
-    window.workspace.jobs.in_process(job, _write, picture, options, path)
-
-
-def _write_chart(page: Figure, path: Path, progress: Progress) -> str:
-    return " ".join([f"Saved {path}.", *write_chart(page, path)])
+    _write(window, partial(write_figure, picture, options), path)
 
 
 def _as_data(table: Table) -> Table:
-    """Without the invisible marks that set right-to-left text apart on screen."""
+    """The table without the invisible marks that set right-to-left text apart on screen."""
 
     def bare(cell: Cell) -> Cell:
         is_text = isinstance(cell.value, str)
@@ -62,7 +65,7 @@ def _as_data(table: Table) -> Table:
 def save_table(
     window: MainWindow, table: Table, basis: Sequence[str], path: Path, chart: Chart | None = None
 ) -> None:
-    """As one of `TABLE_FILES`. A figure shows the chart, if there is one."""
+    """Save it as one of `TABLE_FILES`. A figure shows the chart, if there is one."""
     if path.suffix.lower() in (".pdf", ".svg"):
         _save_chart(window, chart or table, path)
     else:
@@ -72,7 +75,6 @@ def save_table(
 
 def _save_chart(window: MainWindow, shown: Chart | Table, path: Path) -> None:
     """Curves and breakdowns fill one column, and another table is as wide as it needs."""
-    jobs = window.workspace.jobs
 
     def lay_out(progress: Progress) -> Figure:
         if isinstance(shown, Chart):
@@ -80,17 +82,14 @@ def _save_chart(window: MainWindow, shown: Chart | Table, path: Path) -> None:
         return (plot_figure if shown.plot else grid_figure)(shown, Paper(legend=True))
 
     def write(page: Figure) -> None:
-        jobs.in_process(Job(window.say, title="Drawing", lasting=True), _write_chart, page, path)
+        _write(window, partial(write_chart, page), path)
 
-    jobs.on_thread(Job(write, lasting=True), lay_out)
-
-
-def _preview(picture: Picture, options: Options, suffix: str, progress: Progress) -> Figure:
-    return page_of(picture, options, suffix)
+    window.workspace.jobs.on_thread(Job(write, lasting=True), lay_out)
 
 
-def preview(window: MainWindow, job: Job, picture: Picture, options: Options, suffix: str) -> None:
-    window.workspace.jobs.in_process(job, _preview, picture, options, suffix)
+def _png_and_svg(picture: Picture, options: Options) -> list[bytes]:
+    page = page_of(picture, options, ".svg")
+    return [page_bytes(page, suffix) for suffix in (".png", ".svg")]
 
 
 def copy(window: MainWindow, picture: Picture, options: Options) -> None:
@@ -98,4 +97,4 @@ def copy(window: MainWindow, picture: Picture, options: Options) -> None:
         put_on_clipboard(*figures)
         window.say("The figure is on the clipboard.")
 
-    window.workspace.jobs.in_process(Job(finish, title="Drawing"), _draw, picture, options)
+    in_process(window, Job(finish, title="Drawing"), partial(_png_and_svg, picture, options))
