@@ -111,21 +111,22 @@ def draw(
 
 
 def _lane(picture: Picture, given: object, labels: LabelOrder) -> Prediction:
-    """Scores are decoded under `best`."""
+    """The lane of what `draw` got as its result. Scores are decoded under the preset `best`."""
     dialogue, inventory, distribution = picture.dialogue, picture.inventory, picture.distribution
+    title = Prediction.title
     if isinstance(given, (Corpus, Dialogue, *PATH)):
         gold = Corpus((dialogue,), inventory, dialogue.id)
         source: Any = [given] if isinstance(given, Dialogue) else given
         study, lineup, *_ = trial(gold, predictions_of(source, gold), distribution)
         (lane,) = pictures.figure_of(dialogue, lineup, study.layers).predictions
-        return replace(lane, title=Prediction().title, caption="")
+        return replace(lane, title=title, caption="")
     if isinstance(given, Evaluation):
         # A dialogue that came as a dict may have got another id than it has in its list.
         same = [it for it in given.run.cases if _words(it.dialogue) == _words(dialogue)]
         case = min(same, key=lambda it: it.dialogue.id != dialogue.id, default=None)
         if not case or case.predicted is None:
             raise DiscvizError(f"{dialogue.id}: the evaluation has no prediction for it")
-        return pictures.marked(picture, Prediction().title, "", case.predicted)
+        return pictures.marked(picture, title, "", case.predicted)
     if not isinstance(given, Result):
         scores = table_for(dialogue, given, inventory, labels)
         given = predict(dialogue, scores, preset("best", distribution), inventory)
@@ -133,7 +134,7 @@ def _lane(picture: Picture, given: object, labels: LabelOrder) -> Prediction:
         raise DiscvizError(f"{dialogue.id}: the result is that of a longer dialogue")
     if given.status == "impossible":
         return Prediction(message=given.message)
-    return pictures.marked(picture, Prediction().title, "", given.links)
+    return pictures.marked(picture, title, "", given.links)
 
 
 def _words(dialogue: Dialogue) -> list[tuple[str, str]]:

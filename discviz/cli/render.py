@@ -185,7 +185,7 @@ def _write_figures(
     may_lack_prediction: bool,
     skip_large: bool,
 ) -> dict[str, str]:
-    """Each file that was written, with its dialogue's id."""
+    """Return each file that was written, with its dialogue's id."""
     from discviz.gui.export.drawing import write_figure
     from discviz.layout.paper.page import TooLarge
     from discviz.workbench.pictures import figure_of
@@ -240,7 +240,7 @@ def _range(text: str | None) -> range | None:
 
 
 def _chosen(dialogues: Sequence[Dialogue], id_: str | None, path: Path) -> Sequence[Dialogue]:
-    """By its own id or, failing that, the first that has this one in the file."""
+    """The dialogue with this id or, failing that, the first that had it in the source file."""
     if not dialogues:
         raise DiscvizError(f"{path}: holds no dialogue")
     if id_ is None:
@@ -256,7 +256,7 @@ def _chosen(dialogues: Sequence[Dialogue], id_: str | None, path: Path) -> Seque
 
 
 def _files(output: Path, dialogues: Sequence[Dialogue]) -> list[Path]:
-    """A file for each, distinct even where the file system ignores case."""
+    """A file for each dialogue, distinct even where the file system ignores case."""
     seen: Counter[str] = Counter()
     files = []
     for dialogue in dialogues:

@@ -18,13 +18,13 @@ class Outline:
         self.names = Names(dialogue)
         self.order = list(dialogue.position)
         if dialogue.cdus:
-            self.order = sorted([*self.order, *dialogue.cdu_by_id], key=self._place)
+            self.order = sorted([*self.order, *dialogue.cdu_by_id], key=self._sort_key)
         self.index = {id_: index for index, id_ in enumerate(self.order)}
         self.incoming: defaultdict[str, list[str]] = defaultdict(list)
         for relation in dialogue.relations:
             self.incoming[relation.target].append(relation.id)
 
-    def _place(self, id_: str) -> tuple[int, int, int]:
+    def _sort_key(self, id_: str) -> tuple[int, int, int]:
         edus = self.units.edus(id_)
         first = edus[0] if edus else len(self.dialogue.edus)
         return first, -len(edus), -len(self.units.inside(id_))
@@ -78,7 +78,7 @@ class Outline:
         return not set(self.units.edus(first)).isdisjoint(self.units.edus(second))
 
     def needs_work(self, id_: str) -> bool:
-        """It has something unconfirmed, or should have a parent and has none."""
+        """Whether the unit or a link into it is unconfirmed, or it lacks a parent that it needs."""
         dialogue, incoming = self.dialogue, self.incoming[id_]
         if any(dialogue.relation_by_id[each].by_model for each in incoming):
             return True

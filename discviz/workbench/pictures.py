@@ -24,7 +24,7 @@ from discviz.systems.scorers import links_of
 from discviz.workbench.live import Decoded, DecodeRequest, answer
 
 SUGGESTIONS = "Suggestions"
-"""What an annotator sees the system's lane as."""
+"""The title that the system's lane has for an annotator."""
 
 
 def drawable(
@@ -56,7 +56,7 @@ def marked(picture: Picture, title: str, caption: str, links: Iterable[Link]) ->
 
 
 def marked_again(lane: Prediction, old_gold: DependencyGraph, picture: Picture) -> Prediction:
-    """After an edit. Only the links into those EDUs whose gold links changed are matched again."""
+    """The lane after an edit. Only the links into EDUs whose gold links changed are matched."""
     targets = {link.target for link in old_gold.keys() ^ picture.gold.keys()}
     kept = [mark for mark in lane.marks if mark.target not in targets]
     gold = [link for link in picture.gold if link.target in targets]
@@ -92,9 +92,9 @@ def _layer_lane(picture: Picture, layer: Layer, is_reference: bool) -> Predictio
     if own is None or links is None:
         message = "Not annotated here." if own else "It does not have this dialogue."
         return Prediction(layer.name, caption, message=message)
-    lane = marked(
-        replace(picture, gold={}) if is_reference else picture, layer.name, caption, links
-    )
+    # The reference is not judged against itself.
+    judge = replace(picture, gold={}) if is_reference else picture
+    lane = marked(judge, layer.name, caption, links)
     own = own if layer.opened.predicted else confirmed(own)
     if not own.cdus or picture.distribution != "head":
         return lane
@@ -139,15 +139,16 @@ def with_lanes(
     edited: str,
     predict: Callable[[str], Prediction],
 ) -> Picture:
-    """With every lane that is shown. `predict` gives a system's, by its name."""
+    """The picture with every lane that is shown. `predict` makes a system's lane from its name."""
     lanes: list[Prediction] = []
     place = None
+    edited_is_judged = edited == lineup.judged and edited != lineup.reference
     for lane in filter(lambda each: each.shown, lineup.lanes):
         if lane.name == edited:
             place = len(lanes)
         if lane.system:
             lanes.append(predict(lane.name))
-        elif lane.name != edited or lineup.reference != edited == lineup.judged:
+        elif lane.name != edited or edited_is_judged:
             lanes.append(_layer_lane(picture, layers[lane.name], lane.name == lineup.reference))
     if len(lanes) > 1:
         lanes = [
@@ -181,7 +182,7 @@ def figure_of(
 
 
 def contrasted(first: str, second: str, picture: Picture) -> Picture:
-    """With a glow on each link that only one of these two lanes has."""
+    """The picture with a glow on each link that only one of the two lanes of these titles has."""
     links = {
         lane.title: {mark.link for mark in lane.marks if mark.predicted is not None}
         for lane in picture.predictions
