@@ -1,7 +1,8 @@
 """The figures of agreement, F1 and κ, over any number of pairs of people."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from discviz.analysis.matching import Counts, Tally
@@ -9,7 +10,6 @@ from discviz.analysis.tables import Cell, Deferred, Hit
 from discviz.discourse.dialogue import ACT
 from discviz.team.pairs import Choices, Pair
 
-_KAPPAS = ("link", "label", "cdu", "boundary")
 COLUMNS = {
     "dialogues": "Dialogues",
     "link": "Link F1",
@@ -40,16 +40,16 @@ def kappa(choices: Choices) -> float | None:
 
 
 def pooled(
-    pairs: Sequence[Pair], what: str, people: Collection[str], is_feature: bool = False
+    pairs: Sequence[Pair], people: Collection[str], choices_of: Callable[[Pair], Choices | None]
 ) -> Choices:
-    """Each of these people against the others. For all of them, κ on this is Fleiss's."""
+    """The choices of each of `people` against the others. For everyone, their κ is Fleiss's."""
     found: Choices = Counter()
     for pair in pairs:
-        choices = pair.features.get(what, Counter()) if is_feature else pair.choices[what]
+        choices = choices_of(pair) or Counter()
         if pair.a in people:
             found.update(choices)
         if pair.b in people:
-            found.update({key[::-1]: count for key, count in choices.items()})
+            found.update({(two, one): count for (one, two), count in choices.items()})
     return found
 
 
@@ -57,33 +57,30 @@ def _f1(counts: Counts) -> float | None:
     return counts.f1 if counts.gold or counts.predicted else None
 
 
-def kinds_in(pairs: Sequence[Pair]) -> Counter[tuple[str | None, str | None]]:
-    return sum((pair.kinds for pair in pairs), Counter())
-
-
 def figures_of(pairs: Sequence[Pair], people: Sequence[str]) -> dict[str, Any]:
-    kinds, cdus = kinds_in(pairs).items(), [hit for pair in pairs for hit in pair.cdus]
+    """The figures of these pairs together. Each κ is that of `people` against the others."""
+
+    def choices(what: str) -> Choices:
+        return pooled(pairs, people, lambda pair: pair.choices[what])
+
     total = sum((pair.marks.tally for pair in pairs), Tally())
-    link, labelled = total.link, total.labelled
-    differences = sum(count for (one, two), count in kinds if one != two)
-    cdu = Counter(hit.mark.verdict for hit in cdus)
-    choices = {what: pooled(pairs, what, people) for what in _KAPPAS}
-    cuts = choices["boundary"]
-    both = cuts[True, True]
+    links_differing = sum(n for it in pairs for (one, two), n in it.labels.items() if one != two)
+    cdus = Counter(hit.mark.verdict for pair in pairs for hit in pair.cdus)
+    same_cdus, cuts = cdus["right"], choices("boundary")
+    same_cuts = cuts[True, True]
+    cut_counts = Counts(same_cuts, same_cuts + cuts[True, False], same_cuts + cuts[False, True])
     return {
         "dialogues": sum(pair.dialogues for pair in pairs),
         "recut": sum(pair.recut for pair in pairs),
-        "link": _f1(link),
-        "labelled": _f1(labelled),
-        "cdu": _f1(
-            Counts(cdu["right"], cdu["right"] + cdu["spurious"], cdu["right"] + cdu["missed"])
-        ),
-        "boundary": _f1(Counts(both, both + cuts[True, False], both + cuts[False, True])),
-        **{f"{what}_kappa": kappa(choices[what]) for what in _KAPPAS},
-        "act_kappa": kappa(pooled(pairs, ACT, people, is_feature=True)),
-        "shared_links": link.right,
-        "same_label": labelled.right,
-        "differences": differences + len(differing(cdus)),
+        "link": _f1(total.link),
+        "labelled": _f1(total.labelled),
+        "cdu": _f1(Counts(same_cdus, same_cdus + cdus["spurious"], same_cdus + cdus["missed"])),
+        "boundary": _f1(cut_counts),
+        **{f"{what}_kappa": kappa(choices(what)) for what in ("link", "label", "cdu", "boundary")},
+        "act_kappa": kappa(pooled(pairs, people, lambda pair: pair.features.get(ACT))),
+        "shared_links": total.link.right,
+        "same_label": total.labelled.right,
+        "differences": links_differing + cdus.total() - same_cdus,
     }
 
 
@@ -91,28 +88,35 @@ def differing(hits: Iterable[Hit]) -> list[Hit]:
     return [hit for hit in hits if hit.mark.verdict != "right"]
 
 
+def _hits_behind(pairs: Sequence[Pair], key: str) -> list[Hit]:
+    """The links or CDUs that a figure counts or, for an F1 or a κ, those that lower it."""
+    links = [hit for pair in pairs for hit in pair.links]
+    cdus = [hit for pair in pairs for hit in pair.cdus]
+    shared = [hit for hit in links if hit.mark.verdict in ("right", "mislabelled")]
+    unshared = [
+        it for it in links if it.mark.verdict in ("missed", "spurious") and not it.mark.repeat
+    ]
+    return {
+        "link": unshared,
+        "link_kappa": unshared,
+        "labelled": differing(links),
+        "label_kappa": differing(shared),
+        "cdu": differing(cdus),
+        "cdu_kappa": differing(cdus),
+        "shared_links": [hit for hit in shared if not hit.mark.repeat],
+        "same_label": [hit for hit in shared if hit.mark.verdict == "right"],
+        "differences": differing(links + cdus),
+    }.get(key, [])
+
+
+def figure_cell(key: str, value: Any, hits: Sequence[Hit]) -> Cell:
+    return Cell(value, hits, unit="number" if key.endswith("kappa") else "share")
+
+
 def row_of(name: str, pairs: Sequence[Pair], figures: Mapping[str, Any]) -> list[Cell]:
-    """A figure lists the links or CDUs that lower it, and the name all that differ."""
-
-    def listed(key: str) -> list[Hit]:
-        links = [hit for pair in pairs for hit in pair.links]
-        shared = [hit for hit in links if None not in hit.mark[2:4]]
-        cdus = [hit for pair in pairs for hit in pair.cdus]
-        unshared = [hit for hit in links if None in hit.mark[2:4] and not hit.mark.repeat]
-        return {
-            "link": unshared,
-            "link_kappa": unshared,
-            "labelled": differing(links),
-            "label_kappa": differing(shared),
-            "cdu": differing(cdus),
-            "cdu_kappa": differing(cdus),
-            "shared_links": [hit for hit in shared if not hit.mark.repeat],
-            "same_label": [hit for hit in shared if hit.mark.verdict == "right"],
-            "differences": differing(links + cdus),
-        }.get(key, [])
-
-    def cell(key: str, value: Any) -> Cell:
-        hits = Deferred(lambda: listed(key))
-        return Cell(value, hits, unit="number" if key.endswith("kappa") else "share")
-
-    return [cell("differences", name), *(cell(key, figures[key]) for key in COLUMNS)]
+    """A row of `COLUMNS`. Behind its first cell, the name, are all the differences."""
+    values = {"differences": name} | {key: figures[key] for key in COLUMNS}
+    return [
+        figure_cell(key, value, Deferred(partial(_hits_behind, pairs, key)))
+        for key, value in values.items()
+    ]

@@ -31,118 +31,118 @@ CDU = "(CDU)"
 """The label of a mark that stands for a CDU, from its first EDU to its last."""
 Choices = Counter[tuple[Hashable, Hashable]]
 """How many items the first person has put in one category and the second in another."""
-Parents = tuple[tuple[int, str], ...]
-"""The links into a unit, each with how far its source lies ahead of the unit."""
 
 
-class Said(NamedTuple):
-    """What one side says of the units."""
+class Annotation(NamedTuple):
+    """What one person says of the units of a shared text."""
 
-    parents: list[Parents]
+    links: list[Link]
+    parents: list[frozenset[int]]
+    """For each unit, how far back its parents lie. This is its category for the κ of links."""
     cdus: set[tuple[int, ...]]
     values: dict[tuple[str, Hashable], str]
-    """By a feature's name, and the unit or the two ends of the link that has it."""
+    """The value of each feature, by its name and the unit, or the two ends of the link."""
+
+    def cdus_from(self, start: int) -> frozenset[tuple[int, ...]]:
+        """The shapes of the CDUs that start at a unit. This is its category for the κ of CDUs."""
+        return frozenset(tuple(at - start for at in it) for it in self.cdus if it[0] == start)
 
 
-def said_by(side: PersonSide, size: int, distribution: Distribution, inventory: Inventory) -> Said:
-    """A link inside one unit is a difference in boundaries, and is counted there."""
-    said = Said([()] * size, set(), {})
+def annotation_of(
+    side: PersonSide, size: int, distribution: Distribution, inventory: Inventory
+) -> Annotation:
+    """A link inside one unit is left out, since it counts as a difference in boundaries."""
+    found = Annotation([], [frozenset()] * size, set(), {})
     for dialogue, units in zip(side.dialogues, side.units, strict=True):
-        graph = gold_graph(dialogue, distribution, inventory)
-        for (source, target, label), origin in graph.items():
-            if source in units and target in units and units[source] != units[target]:
-                own, link = said.parents[units[target]], (units[source] - units[target], label)
-                said.parents[units[target]] = tuple(sorted({*own, link})) if own else (link,)
+        for link, origin in gold_graph(dialogue, distribution, inventory).items():
+            source, target = units.get(link.source), units.get(link.target)
+            if source is not None and target is not None and source != target:
+                found.links.append(Link(source, target, link.label))
+                found.parents[target] |= {target - source}
                 for name, value in dialogue.relation_by_id[origin.relations[0]].features:
                     if name not in (NOTE, *SIGNATURE) and not is_placeholder(value):
-                        said.values[name, (units[source], units[target])] = value
+                        found.values[name, (source, target)] = value
         for at, unit in units.items():
             # Addressees are left out, since a chat may give them to everyone.
             for name, value in act_of(dialogue.edus[at]):
                 if name in (ACT, SURFACE_ACT) and not is_placeholder(value):
-                    said.values.setdefault((name, unit), value)
-        for edus in cdu_extents(confirmed(dialogue)) if dialogue.cdus else ():
-            if units.keys() >= set(edus) and len(inside := {units[at] for at in edus}) > 1:
-                said.cdus.add(tuple(sorted(inside)))
-    return said
-
-
-def _graphs(side: Sequence[Said]) -> Graphs:
-    links = (
-        [
-            Link(target + at, target, label)
-            for target, own in enumerate(it.parents)
-            for at, label in own
-        ]
-        for it in side
-    )
-    return Graphs.of(links, [len(it.parents) for it in side])
+                    found.values.setdefault((name, unit), value)
+        if dialogue.cdus:
+            for edus in cdu_extents(confirmed(dialogue)):
+                if units.keys() >= set(edus) and len(inside := {units[at] for at in edus}) > 1:
+                    found.cdus.add(tuple(sorted(inside)))
+    return found
 
 
 class Pair:
-    """In the marks, `a` has the place of gold."""
+    """Two people, compared on their shared texts. In the marks, `a` has the place of gold."""
 
     def __init__(
-        self, a: str, b: str, shared: Iterable[SharedText], said: Callable[[PersonSide, int], Said]
+        self,
+        a: str,
+        b: str,
+        shared: Iterable[SharedText],
+        read: Callable[[PersonSide, int], Annotation],
     ) -> None:
-        self.a, self.b, self._shared, self._said = a, b, list(shared), said
-        sizes = [max(len(it.sides[0].dialogues), len(it.sides[1].dialogues)) for it in self._shared]
-        self.dialogues = sum(sizes)
-        self.recut = sum(size for size, it in zip(sizes, self._shared, strict=True) if it.recut)
-        """The dialogues that they have cut into other EDUs or dialogues."""
-        self._ours, self._theirs = (
-            [said(it.sides[side], len(it.text.edus)) for it in self._shared] for side in (0, 1)
-        )
-        self.marks = Matcher(_graphs(self._ours)).marks(_graphs(self._theirs))
+        self.a, self.b, self._shared, self._read = a, b, list(shared), read
+        self.dialogues = sum(it.dialogues for it in self._shared)
+        self.recut = sum(it.dialogues for it in self._shared if it.recut)
+        """How many dialogues the two have cut into different EDUs or dialogues."""
+        sizes = [len(it.text.edus) for it in self._shared]
+        self._ours = list(map(read, (it.sides[0] for it in self._shared), sizes))
+        self._theirs = list(map(read, (it.sides[1] for it in self._shared), sizes))
+        matcher = Matcher(Graphs.of((it.links for it in self._ours), sizes))
+        self.marks = matcher.marks(Graphs.of((it.links for it in self._theirs), sizes))
         names, counts = (*self.marks.names, None), self.marks.confusions
-        self.kinds = Counter({(names[one], names[two]): counts[one, two] for one, two in counts})
-        """How many marks have each two labels."""
-        self.choices: dict[str, Choices] = {"link": Counter(), "label": Counter()}
-        """For the κ of links, labels, CDUs and boundaries."""
-        self._count_links()
-        self._count_cdus()
-        cuts = map(sum, zip(*(part.cuts for part in self._shared), strict=True))
-        self.choices["boundary"] = Counter(
-            dict(zip(product((False, True), (False, True)), cuts, strict=False))
-        )
+        self.labels = Counter({(names[one], names[two]): counts[one, two] for one, two in counts})
+        """How many marks have each two labels. None stands for a person who lacks the link."""
+        self.cdus: list[Hit] = []
+        self.choices: dict[str, Choices] = {
+            "link": self._count_parents(),
+            "label": Counter({key: n for key, n in self.labels.items() if None not in key}),
+            "cdu": self._compare_cdus(),
+            "boundary": self._count_boundaries(),
+        }
 
-    def parts(self, key: Callable[[SharedText], T]) -> dict[T, "Pair"]:
-        """The same two people, on each group of their common texts."""
+    def split_by(self, key: Callable[[SharedText], T]) -> dict[T, "Pair"]:
+        """The same two people, on each group of their shared texts."""
         groups = defaultdict(list)
         for part in self._shared:
             groups[key(part)].append(part)
-        return {name: Pair(self.a, self.b, parts, self._said) for name, parts in groups.items()}
+        return {name: Pair(self.a, self.b, parts, self._read) for name, parts in groups.items()}
 
     @cached_property
     def features(self) -> dict[str, Choices]:
-        """For each feature, on the EDUs or links to which both have given a value."""
+        """The choices for each feature, on the EDUs or links to which both have given a value."""
         found = defaultdict[str, Choices](Counter)
         for ours, theirs in zip(self._ours, self._theirs, strict=True):
             for key in ours.values.keys() & theirs.values.keys():
                 found[key[0]][ours.values[key], theirs.values[key]] += 1
         return dict(found)
 
-    def _count_links(self) -> None:
+    def _count_parents(self) -> Choices:
+        """The first unit of a text is left out, since it hardly ever has a parent."""
         sides = (chain(*(it.parents[1:] for it in own)) for own in (self._ours, self._theirs))
-        for (one, two), count in Counter(zip(*sides, strict=True)).items():
-            self.choices["link"][_sources(one), _sources(two)] += count
-        for labels, count in self.kinds.items():
-            if None not in labels:
-                self.choices["label"][labels] += count
+        return Counter(zip(*sides, strict=True))
 
-    def _count_cdus(self) -> None:
-        """A unit's category is the shapes of the CDUs that start at it."""
-        self.cdus: list[Hit] = []
-        choices = self.choices["cdu"] = Counter()
+    def _count_boundaries(self) -> Choices:
+        totals = map(sum, zip(*(part.boundaries for part in self._shared), strict=True))
+        return Counter(dict(zip(product((False, True), repeat=2), totals, strict=False)))
+
+    def _compare_cdus(self) -> Choices:
+        """Count the choices, and add a hit to `cdus` for each CDU that either person has."""
+        choices: Choices = Counter()
         for part, ours, theirs in zip(self._shared, self._ours, self._theirs, strict=True):
-            starts = {units[0] for units in (*ours.cdus, *theirs.cdus)}
+            cdus = sorted(ours.cdus | theirs.cdus)
+            starts = {units[0] for units in cdus}
             choices[(), ()] += max(0, len(part.text.edus) - 1) - len(starts)
             for start in starts:
-                choices[_shapes(ours, start), _shapes(theirs, start)] += 1
-            for units in sorted(ours.cdus | theirs.cdus) if starts else ():
+                choices[ours.cdus_from(start), theirs.cdus_from(start)] += 1
+            for units in cdus:
                 sides = (CDU if units in ours.cdus else None, CDU if units in theirs.cdus else None)
                 mark = Mark(units[0], units[-1], *sides)
                 self.cdus.append(self._hit(part, mark, counted(len(units), "EDU")))
+        return choices
 
     @cached_property
     def links(self) -> Sequence[Hit]:
@@ -160,11 +160,3 @@ class Pair:
     def _hit(self, part: SharedText, mark: Mark, note: str = "") -> Hit:
         owner = self.a if mark.gold else self.b
         return Hit(self._key(part), mark, note, "sides", owner, (self.a, self.b))
-
-
-def _sources(parents: Parents) -> frozenset[int]:
-    return frozenset([at for at, _ in parents])
-
-
-def _shapes(said: Said, start: int) -> frozenset[tuple[int, ...]]:
-    return frozenset(tuple(at - start for at in it) for it in said.cdus if it[0] == start)

@@ -21,35 +21,35 @@ Work = Mapping[str, Sequence[Dialogue]]
 
 
 def work_by_round(people: Sequence[Layer], project: Contents | None) -> dict[int, Work]:
-    """As it stood at the end of each round, under the present labels."""
+    """Everyone's finished work as it stood at the end of each round, under the present labels."""
     inventory = people[0].opened.inventory
     found = defaultdict[int, dict[str, list[Dialogue]]](lambda: defaultdict(list))
     withdrawn = {it.name: [d for d in it.with_messages if d.withdrawn] for it in people}
-    for layers in chain([people], _past(project)):
+    # From the present backwards, so that a round keeps the last version that was finished in it.
+    for layers in chain([people], _past(project) if project else ()):
         for layer in (each for each in layers if each.name in withdrawn):
-            done = _beside(withdrawn[layer.name], independent_work(layer, people))
+            done = _outside(withdrawn[layer.name], independent_work(layer, people))
             for round_ in {max(each.round, 1) for each in done}:
                 own = found[round_][layer.name]
-                older = _beside(own, (each for each in done if max(each.round, 1) == round_))
+                older = _outside(own, (each for each in done if max(each.round, 1) == round_))
                 own += (under(inventory, each) for each in older)
     rounds, so_far = dict[int, Work](), {layer.name: list[Dialogue]() for layer in people}
     for round_, new in sorted(found.items()):
-        so_far = {name: [*new[name], *_beside(new[name], old)] for name, old in so_far.items()}
+        so_far = {name: [*new[name], *_outside(new[name], old)] for name, old in so_far.items()}
         rounds[round_] = so_far
     return rounds
 
 
-def _beside(taken: Iterable[Dialogue], others: Iterable[Dialogue]) -> list[Dialogue]:
-    """Those of the others that are about other text."""
+def _outside(taken: Iterable[Dialogue], others: Iterable[Dialogue]) -> list[Dialogue]:
+    """Those of `others` that share no line with the dialogues that are `taken`."""
     lines = lines_in(taken).keys()
     return [each for each in others if lines.isdisjoint(each.lines)]
 
 
-def _past(project: Contents | None) -> Iterator[Sequence[Layer]]:
+def _past(project: Contents) -> Iterator[Sequence[Layer]]:
     """The layers after each gathering or hand-out that has not been taken back, latest first."""
-    if project:
-        keys = [key_of("gathered", name) for name in project.state.layers]
-        steps = (entry.latest for entry in History(project.steps).done)
-        ids = {step.id for step in steps if not step.changed.isdisjoint(keys)}
-        numbers = [number for number, step in enumerate(project.steps) if step.id in ids]
-        yield from (list(state.layers.values()) for state in project.going_back(numbers))
+    keys = [key_of("gathered", name) for name in project.state.layers]
+    steps = (entry.latest for entry in History(project.steps).done)
+    ids = {step.id for step in steps if not step.changed.isdisjoint(keys)}
+    numbers = [number for number, step in enumerate(project.steps) if step.id in ids]
+    return (list(state.layers.values()) for state in project.going_back(numbers))

@@ -27,6 +27,7 @@ TEAM_TABLES: dict[str, tuple[str, Any]] = {
     "Agreement by dialogue": ("agreement", "dialogue"),
     "Agreement by round": ("history", "round"),
 }
+"""By title: what a table is computed from, and what one of its rows is."""
 
 
 def _agreement(study: Study, lineup: Lineup, progress: Progress) -> Agreement:
@@ -47,7 +48,7 @@ def team_table(study: Study, lineup: Lineup, title: str, progress: Progress = si
 
 
 def round_table(project: Contents, lineup: Lineup, progress: Progress = silent) -> Shown:
-    """The one table that needs the history, which no study has."""
+    """Agreement by round. It needs the project's history, which a study lacks."""
     people = annotators(project.state.layers.values())
     found = agreement(people, lineup.distribution, progress, lineup.only, project)
     return Shown(found.table("round"), found.basis)
@@ -63,7 +64,7 @@ def behind_team_cell(
 
 
 def for_export(table: Table, state: State) -> Table:
-    """Under pseudonyms, its dialogues have the ids that they have in the exported corpus."""
+    """The table with its dialogues' ids as an export under pseudonyms has them."""
     public = pseudonymiser(state)
     if not public or table.header[0] != "Dialogue":
         return table
