@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -25,9 +25,9 @@ from discviz.team import handouts
 from discviz.team.assignment import Assignment
 from discviz.team.curation.consensus import Consensus, consensus
 from discviz.team.curation.plan import Plan
-from discviz.team.gathering import Gathering
+from discviz.team.gathering import gathered
 from discviz.team.people import annotators, handed_to
-from discviz.team.returned import read_returned
+from discviz.team.returned import Returned, read_returned
 from discviz.team.workload import not_handed_out
 
 COUNTS = ("added", "changed", "removed", "done", "proposals", "conflicts")
@@ -41,6 +41,10 @@ class Gathered(NamedTuple):
     """For each person whose layer changes, the `COUNTS`."""
     gold: Consensus | None
     notes: list[str]
+
+    @property
+    def gold_name(self) -> str:
+        return self.gold.plan.gold if self.gold else ""
 
     def counts(self, person: str) -> dict[str, int]:
         return self.changes.get(person, dict.fromkeys(COUNTS, 0))
@@ -60,18 +64,26 @@ def gather(
     fields: Mapping[str, str] | None = None,
     majority: bool | None = None,
 ) -> Gathered:
-    """Any thread may call. Gold follows, if there is one or if `majority` is given."""
+    """Work out what these files would make of the project in the state `before`.
+
+    Gold is brought up to date if there is one, and is made if `majority` is given. Any thread may
+    call.
+    """
     steps = {step.id for step in list(project.history.steps)}
     if project.is_handout:
         raise DiscvizError(f"{project.path}: is an annotator's project; choose another name")
     files = read_returned(paths, progress, but=project.path, fields=fields, memo=project.memo)
-    return _with_gold(before, Gathering(before, steps).take(files, progress), majority, progress)
+    return _gather(before, files, steps, majority, progress)
 
 
-def _with_gold(
-    before: State, gathering: Gathering, majority: bool | None, progress: Progress
+def _gather(
+    before: State,
+    files: Sequence[Returned],
+    own_steps: Collection[int],
+    majority: bool | None,
+    progress: Progress,
 ) -> Gathered:
-    state, gold = gathering.state, None
+    (state, notes), gold = gathered(before, files, progress, own_steps), None
     changes = {name: _counts(before, state, name) for name in state.layers}
     changes = {name: counts for name, counts in changes.items() if any(counts.values())}
     plan = Plan.of(state)
@@ -83,25 +95,21 @@ def _with_gold(
         gold = consensus(state, plan, before, progress)
         state = gold.state
     title = f"gather the work of {some(list(changes), 6)}" if changes else "gather"
-    return Gathered(Edit(title, state), changes, gold, gathering.notes)
+    return Gathered(Edit(title, state), changes, gold, notes)
 
 
 def _counts(before: State, after: State, name: str) -> dict[str, int]:
     old, new = before.layers.get(name), after.layers[name]
-    counts, earlier = Counter[str](), {each.id: each for each in old.dialogues} if old else {}
+    earlier = {each.id: each for each in old.dialogues} if old else {}
     later = {each.id: each for each in new.dialogues}
-    for id_ in {**earlier, **later} if old is not new else ():
-        if (was := earlier.get(id_)) is (now := later.get(id_)):
-            continue
-        counts["done"] += bool(now and now.done) - bool(was and was.done)
-        counts["changed"] += _other_changes(was, now)
-    one, two = (
-        _claims(d for d in own.values() if d is not other.get(d.id))
-        for own, other in ((earlier, later), (later, earlier))
-    )
-    for key in one.keys() | two.keys():
-        if (was_said := one.get(key, ())) != (said := two.get(key, ())):
-            lost, gained = len({*was_said} - {*said}), len({*said} - {*was_said})
+    gone = [each for each in earlier.values() if each is not later.get(each.id)]
+    come = [each for each in later.values() if each is not earlier.get(each.id)]
+    counts = Counter(done=sum(each.done for each in come) - sum(each.done for each in gone))
+    counts["changed"] = sum(_other_changes(it, later[it.id]) for it in gone if it.id in later)
+    old_claims, new_claims = _claims(gone), _claims(come)
+    for key in old_claims.keys() | new_claims.keys():
+        if (was := old_claims.get(key, ())) != (now := new_claims.get(key, ())):
+            lost, gained = len({*was} - {*now}), len({*now} - {*was})
             counts["changed"] += min(lost, gained)
             counts["added" if gained > lost else "removed"] += abs(gained - lost)
     for conflict in set(after.conflicts).difference(before.conflicts):
@@ -122,10 +130,8 @@ def _claims(dialogues: Iterable[Dialogue]) -> dict[object, tuple[object, ...]]:
     return found
 
 
-def _other_changes(was: Dialogue | None, now: Dialogue | None) -> int:
-    """Of EDUs, of where the dialogue ends, of its note and of its messages."""
-    if not (was and now):
-        return 0
+def _other_changes(was: Dialogue, now: Dialogue) -> int:
+    """One for each changed EDU, and one each for a dialogue's extent, note and messages."""
     edus = len(set(now.edus) - set(was.edus)) if now.edus is not was.edus else 0
     recut = not edus and len(now.edus) != len(was.edus)
     return edus + recut + (was.features != now.features) + (was.messages != now.messages)
@@ -142,7 +148,7 @@ class MergeSummary(NamedTuple):
     """The dialogues that only one person has done."""
     people: list[str]
     gold: str
-    """The name of that layer."""
+    """The name of the gold layer."""
     notes: list[str]
 
 
@@ -157,32 +163,26 @@ def merge(
     """Gather into `output`, which may exist, and bring its gold up to date, in one step."""
     if output.suffix.lower() != SUFFIX:
         raise DiscvizError(f"{output}: the name of a project must end in {SUFFIX}")
-    with ExitStack() as stack:
-        project, memo = None, CodecCache()
-        if gone(output):
-            files = read_returned(paths, progress, fields=fields, memo=memo)
-            found = _with_gold(
-                State(), Gathering(State()).take(files, progress), majority, progress
-            )
-        else:
-            project = (
-                open_unlocked(output)
-                if dry_run
-                else stack.enter_context(closing(open_locked(output)))
-            )
+    if gone(output):
+        memo = CodecCache()
+        files = read_returned(paths, progress, fields=fields, memo=memo)
+        found = _gather(State(), files, (), majority, progress)
+        if not dry_run:
+            project = Project.new(output, found.edit.state, memo=memo, edited=found.gold_name)
+            with closing(project.file):
+                project.write_out(output)
+    elif dry_run:
+        project = open_unlocked(output)
+        found = gather(project, project.state, paths, progress, fields, majority)
+    else:
+        with closing(open_locked(output)) as project:
             found = gather(project, project.state, paths, progress, fields, majority)
-        state, plan = found.edit.state, Plan.of(found.edit.state)
-        assert plan
-        assert found.gold
-        if project and not dry_run:
-            project.commit(found.edit, edited=plan.gold)
+            project.commit(found.edit, edited=found.gold_name)
             project.flush()
-        elif not dry_run:
-            project = Project.new(output, state, memo=memo, edited=plan.gold)
-            stack.callback(project.file.close)
-            project.write_out(output)
-    people = [layer.name for layer in annotators(plan.people(state.layers))]
-    return MergeSummary(*found.gold[1:], people, plan.gold, found.notes), found
+    assert found.gold
+    state, agreed, open_, alone = found.gold
+    people = [layer.name for layer in annotators(found.gold.plan.people(state.layers))]
+    return MergeSummary(agreed, open_, alone, people, found.gold_name, found.notes), found
 
 
 class Everyone(NamedTuple):
@@ -190,9 +190,9 @@ class Everyone(NamedTuple):
 
     layers: list[Layer]
     notes: list[str]
-    """On reading them."""
+    """What the user should know about reading the files."""
     project: Contents | None
-    """The lead's, if it is among them."""
+    """The lead's project, if it is among the files."""
 
 
 def layers_in(
@@ -203,9 +203,9 @@ def layers_in(
     files = read_returned(sources, progress, fields=fields)
     if len(files) == 1 and files[0].project:
         return Everyone(list(files[0].layers), [], files[0].project)
-    gathering = Gathering(State(), for_export=False).take(files, progress)
+    state, notes = gathered(State(), files, progress, for_export=False)
     project = None if files[0].handout else files[0].project
-    return Everyone(list(gathering.state.layers.values()), gathering.notes, project)
+    return Everyone(list(state.layers.values()), notes, project)
 
 
 def hand_out(
@@ -218,15 +218,17 @@ def hand_out(
     progress: Progress = silent,
     fields: Mapping[str, str] | None = None,
 ) -> tuple[handouts.HandedOut, Path]:
-    """From a project, or from the project of a corpus. Also gives where that project lies.
+    """Hand out from the project at `path`, or that of the corpus there. Also gives its path.
 
-    `names` are of the games or dialogues to hand out, and `new` leaves out what anyone has got.
+    `names` are those of the games or dialogues to hand out. `new` leaves out the dialogues that
+    anyone has been given.
     """
     with closing(open_project(path, None, progress, fields)) as project:
         project.require_lead("hand out")
-        wish = assignment.corrects or layer or project.summary.main
-        name = layer_called(wish, project.layers, path)
-        assignment = replace(assignment, corrects=assignment.corrects and name)
+        name = assignment.corrects or layer or project.summary.main
+        name = layer_called(name, project.layers, path)
+        if assignment.corrects:
+            assignment = replace(assignment, corrects=name)
         people = handed_to(project.layers.values())
         people = [each for each in people if each.origin.corrects == assignment.corrects]
         chosen = list(project.layers[name].dialogues)
@@ -235,6 +237,7 @@ def hand_out(
         if new:
             chosen = not_handed_out(chosen, people)
         known = {each.author.casefold() for each in people}
+        # People who have dialogues already may get a hand-out for its messages and corrections.
         if not chosen and not (new and known.issuperset(map(str.casefold, assignment.people))):
             raise DiscvizError(f"{path}: none of its dialogues is left to hand out")
         done = handouts.hand_out(project, assignment, name, chosen, folder, progress)

@@ -13,13 +13,14 @@ from discviz.discourse.layers import Layer
 from discviz.project.old_formats import step_id
 
 
-def news(
+def ungathered_work(
     ours: Layer, handed: Sequence[Dialogue], worked: Sequence[Dialogue], times: Mapping[str, int]
 ) -> tuple[Layer, list[Dialogue], list[Dialogue]]:
-    """Our layer, remembering this work, and the base and their side of the merge that brings it.
+    """What is new in a hand-out, as the base and the file's side of a merge into our layer.
 
-    `times` tells when each of the worked dialogues was last edited. The layer's own `times` has
-    that too, and for each part that was gathered, a number that stands for its file.
+    Also gives our layer with a record of this work. `times` tells when each of the `worked`
+    dialogues was last edited. The layer's own `times` has that too and, for each link, CDU and note
+    that was gathered, a number that stands for the file that brought it.
     """
     seen, base, theirs = dict(ours.origin.times or {}), list[Dialogue](), list[Dialogue]()
     for was, gathered, now in grouped([handed, ours.dialogues, worked], lambda it: it.lines):

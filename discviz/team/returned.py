@@ -23,16 +23,16 @@ from discviz.team.people import handed_to
 
 
 class Returned(NamedTuple):
-    """A project, or any other file or folder."""
+    """The layers of a project, or of any other file or folder."""
 
     path: Path
     layers: Sequence[Layer]
-    """Only those of a project have lines."""
+    """Only a project's layers lie on lines."""
     project: Contents | None = None
 
     @property
     def handout(self) -> Mapping[str, Any]:
-        """Its record as a hand-out; empty for any other file."""
+        """What the file records about being a hand-out; empty for any other file."""
         record: Mapping[str, Any] = self.project.memory.get(HANDOUT, {}) if self.project else {}
         return record
 
@@ -56,7 +56,7 @@ def read_returned(
     fields: Mapping[str, str] | None = None,
     memo: CodecCache | None = None,
 ) -> list[Returned]:
-    """All the files but one, in an order that does not depend on that of `sources`."""
+    """Read the sources, `but` not that one file. The order does not depend on that of `sources`."""
     found, paths, memo = [], dict[Path, Path](), memo or CodecCache()
     for source in sources:
         if isinstance(source, Corpus):
@@ -83,11 +83,11 @@ def read_returned(
 
 
 def _files(path: Path) -> list[Path]:
-    """A folder of returned projects stands for them all."""
+    """The projects in a folder of returned projects; any other path stands for itself."""
     files = [each for each in walk(path) if not is_readme(each)] if path.is_dir() else []
     projects = [each for each in files if each.suffix.lower() == SUFFIX]
-    only = {each.suffix.lower() for each in files}.isdisjoint(formats.readable_suffixes())
-    return projects if projects and (only or any(map(handout_of, projects))) else [path]
+    no_corpus = {each.suffix.lower() for each in files}.isdisjoint(formats.readable_suffixes())
+    return projects if projects and (no_corpus or any(map(handout_of, projects))) else [path]
 
 
 def handout_of(path: Path) -> str | None:

@@ -18,7 +18,7 @@ from discviz.project.project import Project, open_locked
 from discviz.project.sources.updating import Update
 from discviz.project.state import Edit, State
 from discviz.project.summary import HANDOUT
-from discviz.team.gathering import Gathering
+from discviz.team.gathering import gathered
 from discviz.team.layers import with_opened
 from discviz.team.returned import Returned, handout_of, read_returned
 
@@ -31,7 +31,7 @@ def update_project(
     add: bool = False,
     fields: Mapping[str, str] | None = None,
 ) -> Update:
-    """From a new version of the corpus, or for a hand-out from a later one."""
+    """Update a project from a new version of its corpus, or a hand-out from a later one."""
     if not handout_of(path):
         return opening.update_project(path, source, progress, add=add, fields=fields)
     with closing(open_locked(path)) as project:
@@ -43,7 +43,10 @@ def update_project(
 
 
 def from_handout(project: Project, path: Path) -> tuple[Update, list[Edit], dict[str, object]]:
-    """With the edits to commit, and what the project is then to remember. Any thread may call."""
+    """Work out the update of an annotator's project from the later hand-out at `path`.
+
+    Also gives the edits to commit, and what the project is then to remember. Any thread may call.
+    """
     if not handout_of(path):
         raise DiscvizError(f"{path}: is not a hand-out; ask the lead for a new one")
     (new,) = read_returned([path], memo=project.memo)
@@ -75,8 +78,11 @@ def _layer(state: State, identity: str) -> Layer:
 
 
 def _with_work_of(file: Returned, state: State, handed: Layer) -> State:
-    """Without what was withdrawn. The annotator's own corrections ask them nothing."""
-    state = Gathering(state, for_export=False).take([file]).state
+    """Gather the annotator's file into a state, but only on the text that is `handed` now.
+
+    Their corrections of the text are their own, and so become no proposals.
+    """
+    state, _ = gathered(state, [file], for_export=False)
     layer, lines = state.layers[handed.name], lines_in(handed.dialogues).keys()
     kept = [each for each in layer.dialogues if not lines.isdisjoint(each.lines)]
     conflicts = (it for it in state.conflicts if it.kind != "proposal" and it.place[0] in lines)

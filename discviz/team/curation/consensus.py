@@ -33,6 +33,12 @@ class Consensus(NamedTuple):
     alone: int
     """The dialogues that only one person has done, which gold takes from them."""
 
+    @property
+    def plan(self) -> Plan:
+        plan = Plan.of(self.state)
+        assert plan
+        return plan
+
     def __str__(self) -> str:
         alone = f" {counted(self.alone, 'dialogue')} had one annotator." if self.alone else ""
         return (
