@@ -66,7 +66,7 @@ def agree(sources: Sequence[Source] | Source, distribution: Distribution = "head
     `everyone`.
     """
     check(distribution=distribution)
-    layers, _, project = _gathered(sources)
+    layers, _, project = _everyone(sources)
     return as_kind(Agreed, agreement(annotators(layers), distribution, project=project))
 
 
@@ -74,7 +74,7 @@ def agree(sources: Sequence[Source] | Source, distribution: Distribution = "head
 def progress(sources: Sequence[Source] | Source, by: workload.By = "person") -> Records:
     """Who has been given what, and has done what: one record a person or a dialogue."""
     check(by=by)
-    return Records(workload.workload(_gathered(sources).layers, by).records())
+    return Records(workload.workload(_everyone(sources).layers, by).records())
 
 
 def _listed(given: Any) -> list[Any]:
@@ -82,7 +82,7 @@ def _listed(given: Any) -> list[Any]:
     return [given] if is_one else list(given)
 
 
-def _gathered(sources: Sequence[Source] | Source) -> campaign.Everyone:
+def _everyone(sources: Sequence[Source] | Source) -> campaign.Everyone:
     for source in (given := _listed(sources)):
         check(source=source)
     everyone = campaign.layers_in(it if isinstance(it, Corpus) else Path(it) for it in given)

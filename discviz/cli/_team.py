@@ -30,7 +30,7 @@ TableOption = Annotated[
 
 
 def layers_in(paths: Sequence[Path], output: Path | None, fields: shared.FieldsOption) -> Everyone:
-    """Everyone's layer. An `output` that cannot take the table is refused first."""
+    """Read everyone's layer, after refusing an `output` that cannot take the table."""
     from discviz.report.tables import require_table_name
     from discviz.team import campaign
 

@@ -28,7 +28,7 @@ def needing_qt(window: bool = False) -> Iterator[None]:
 def open_window(
     path: Path | None = None, layer: str | None = None, fields: Mapping[str, str] | None = None
 ) -> int:
-    """Returns the exit status once the window is closed."""
+    """Run the window, and give the exit status once it is closed."""
     if path and not path.exists():
         from discviz.project.opening import has_work
 

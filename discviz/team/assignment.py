@@ -19,7 +19,7 @@ class Assignment:
     overlap: int = 1
     """How many people get each dialogue."""
     share: int = 100
-    """The percentage of the dialogues that this holds for. The others go to one person each."""
+    """The percentage of dialogues that so many get. The others go to one person each."""
     blind: bool = False
     corrects: str = ""
     """The layer whose links they get, to correct them. With none, they start from the bare text."""
@@ -36,27 +36,28 @@ class Assignment:
             raise DiscvizError("The share must be a percentage, from 0 to 100.")
 
     def total(self, dialogues: int) -> int:
-        """How many all the people get together."""
+        """How many dialogues all the people get together."""
         return dialogues + ceil(dialogues * self.share / 100) * (self.overlap - 1)
 
     def dealt(
         self,
         dialogues: Sequence[Dialogue],
-        held: Mapping[str, Collection[str]] | None = None,
-        barred: Mapping[str, Collection[str]] | None = None,
+        held: Mapping[str, Collection[str]] = {},
+        barred: Mapping[str, Collection[str]] = {},
     ) -> dict[str, list[Dialogue]]:
         """Each person gets about as many EDUs, and works with each of the others about as often.
 
         By a dialogue's id, `held` has those who keep it, and `barred` those who must not get it.
         """
         load, together = Counter[str](), Counter[tuple[str, str]]()
-        takers = [list((held or {}).get(each.id, ())) for each in dialogues]
+        takers = [list(held.get(each.id, ())) for each in dialogues]
         for dialogue, chosen in zip(dialogues, takers, strict=True):
             load.update(dict.fromkeys(chosen, len(dialogue.edus)))
         # The long ones go first, so that the short ones can even the loads out.
         for place in sorted(range(len(dialogues)), key=lambda at: -len(dialogues[at].edus)):
+            # This spreads the shared dialogues evenly over the corpus.
             shared = ceil((place + 1) * self.share / 100) > ceil(place * self.share / 100)
-            chosen, out = takers[place], (barred or {}).get(dialogues[place].id, ())
+            chosen, out = takers[place], barred.get(dialogues[place].id, ())
             free = [name for name in self.people if name not in chosen and name not in out]
             while free and len(chosen) < (self.overlap if shared else 1):
                 costs = [(load[it], sum(together[it, other] for other in chosen)) for it in free]

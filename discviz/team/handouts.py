@@ -50,18 +50,17 @@ from discviz.team.layers import with_offered
 from discviz.team.people import campaign_of, handed_to, identity_in
 
 _MAY_LEAVE = {TURN, *TIME_NAMES, MESSAGE_ID, REPLY_TO, FORWARDED, *GAME_STATE}
-"""The features that tell of a chat's setting. Any other may be somebody's annotation."""
+"""The features that describe a chat's setting. Any other may be somebody's annotation."""
 
 
 class HandedOut(NamedTuple):
-    """What `hand_out` gives."""
+    """The hand-outs that were written: each person's file and dialogues, by name."""
 
     files: dict[str, Path]
-    """By person."""
     dialogues: dict[str, Sequence[Dialogue]]
     round: int
     edit: Prepared
-    """For the lead's project to commit, so that it remembers who got what."""
+    """The edit for the lead's project to commit, so that it remembers who got what."""
 
 
 def hand_out(
@@ -72,7 +71,7 @@ def hand_out(
     folder: Path,
     progress: Progress = silent,
 ) -> HandedOut:
-    """Write all the hand-outs or none, and never over a file. `chosen` are of that layer."""
+    """Write all the hand-outs or none, and never over a file. `chosen` are dialogues of `layer`."""
     before = state = project.state
     campaign, corrects, round_ = _campaign(project), assignment.corrects, next_round(state)
     source = state.layers[corrects or layer]
@@ -84,8 +83,8 @@ def hand_out(
     files, contents = dict[str, Path](), dict[Path, bytes]()
     dialogues = dict[str, Sequence[Dialogue]]()
     for name in tracked(list(dealt), progress):
-        ours = layer_for(state, campaign, name, corrects, source.opened)
-        ours = given(ours, dealt[name], state)
+        ours = layer_for(state, campaign, name, corrects, like=source.opened)
+        ours = with_assigned(ours, dealt[name], state)
         if not ours.dialogues:
             raise DiscvizError(f"There are too few dialogues for {name} to get one.")
         if not corrects:
@@ -126,21 +125,20 @@ def layer_for(state: State, campaign: str, name: str, corrects: str, like: Corpu
     for layer in state.layers.values():
         if layer.origin.identity == identity:
             return layer
-    wishes = [name, f"{name} (from {corrects})"] if corrects else [name]
+    names = [name, f"{name} (from {corrects})"] if corrects else [name]
     origin = Origin(identity=identity, assigned=True, round=next_round(state), corrects=corrects)
-    return Layer(free_name(state.layers, *wishes), _emptied(like), name, origin)
+    return Layer(free_name(state.layers, *names), _emptied(like), name, origin)
 
 
-def given(layer: Layer, dialogues: Sequence[Dialogue], state: State) -> Layer:
-    """Links to correct are given once, or those that the person has removed would come back."""
-    new = [each for each in dialogues if not (layer.origin.corrects and layer.parts_of(each))]
-    layer = with_offered(layer, new, state.text)
+def with_assigned(layer: Layer, dialogues: Sequence[Dialogue], state: State) -> Layer:
+    """A person's layer with these dialogues added, as their `starting_points` are."""
     if not layer.origin.corrects:
-        return layer
+        return with_offered(layer, dialogues, state.text)
+    # Links to correct are given once, or those that the person has removed would come back.
+    new = [each for each in dialogues if not layer.parts_of(each)]
     shown = dict.fromkeys((each.id for each in new), next_round(state))
-    return replace(
-        layer, origin=layer.origin._replace(shown={**shown, **(layer.origin.shown or {})})
-    )
+    origin = layer.origin._replace(shown={**shown, **(layer.origin.shown or {})})
+    return replace(with_offered(layer, new, state.text), origin=origin)
 
 
 def starting_points(state: State, chosen: Sequence[Dialogue], corrects: str) -> list[Dialogue]:
@@ -155,7 +153,10 @@ def starting_points(state: State, chosen: Sequence[Dialogue], corrects: str) -> 
 def _held_and_barred(
     state: State, campaign: str, assignment: Assignment, dialogues: Sequence[Dialogue]
 ) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """Nobody gets what was withdrawn from them, nor the bare text of what they have corrected."""
+    """By a dialogue's id: the people who have it already, and those who must not get it.
+
+    Nobody gets what was withdrawn from them, nor the bare text of what they have corrected.
+    """
     held, barred = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for name in assignment.people:
         for layer in handed_to(state.layers.values()):
@@ -172,14 +173,17 @@ def _held_and_barred(
 
 
 def _campaign(project: Project) -> str:
-    """A copy of the project starts another campaign, in which a name may mean another person."""
-    for layer in handed_to(project.layers.values()):
-        return campaign_of(layer.origin.identity)
+    """The id of the project's campaign. It depends on the path until someone has a hand-out.
+
+    So a copy made before that starts another campaign, in which a name may mean another person.
+    """
+    if people := handed_to(project.layers.values()):
+        return campaign_of(people[0].origin.identity)
     return hashlib.sha256(ascii((project.state.id, project.path)).encode()).hexdigest()[:16]
 
 
 def _project_for(name: str, ours: Layer, state: State, source: Corpus) -> State:
-    """The person's layer under the present text, labels and guidelines."""
+    """A hand-out's state: the person's layer, under the present text, labels and guidelines."""
     theirs = reworded(
         [each for each in ours.dialogues if not each.withdrawn],
         lambda line: _line_that_may_leave(state.text.now(line)),
@@ -191,7 +195,7 @@ def _project_for(name: str, ours: Layer, state: State, source: Corpus) -> State:
         corpus = replace(corpus, inventory=replace(corpus.inventory, features=features))
     layers = {name: Layer(name, corpus, name, ours.origin)}
     text = Text().with_lines_of(theirs)
-    # An example with real names would give the key away. An embedded picture has no words.
+    # An example with real names would give the pseudonyms away. Embedded pictures are left alone.
     public = pseudonymiser(state) or str
     parts = re.split(r"(data:image/[^\s)]+)", state.guidelines)
     guidelines = "".join(it if it.startswith("data:image/") else public(it) for it in parts)
@@ -199,7 +203,7 @@ def _project_for(name: str, ours: Layer, state: State, source: Corpus) -> State:
 
 
 def _emptied(corpus: Corpus) -> Corpus:
-    """Of the files that were read, only the Glozz models are kept, which hold nobody's work."""
+    """The corpus without dialogues or source files, but for Glozz models, which hold no work."""
     models = {name: data for name, data in corpus.sources.items() if name.endswith(".aam")}
     return Corpus((), corpus.inventory, corpus.name, corpus.format, sources=models)
 
@@ -209,7 +213,7 @@ def _setting(features: Features) -> Features:
 
 
 def _bare(dialogue: Dialogue) -> Dialogue:
-    """Made from a list of what may leave, so that nothing new slips out."""
+    """The dialogue's text alone. It is built from what may leave, so that nothing new slips out."""
     edus = dialogue.edus
     if any(edu.features or edu.extra or edu.context != edu.voice.context for edu in edus):
         edus = tuple(map(bare_edu, edus))
@@ -218,7 +222,7 @@ def _bare(dialogue: Dialogue) -> Dialogue:
 
 
 def _to_correct(dialogue: Dialogue, layer: str) -> Dialogue:
-    """With its links, CDUs and acts, but nobody's notes. Each link says whose it is."""
+    """The dialogue with its links, CDUs and acts, but no notes. Each link says whose it is."""
 
     def signed(features: Features) -> Features:
         kept = {name: value for name, value in features if name not in (NOTE, SETTLED_BY)}
@@ -247,5 +251,5 @@ def _free_path(folder: Path, name: str, taken: Sequence[Path]) -> Path:
 
 
 def is_blind(project: Project) -> bool:
-    """Whether it was handed out to be annotated in blind mode."""
+    """Whether the project was handed out to be annotated in blind mode."""
     return bool(project.recall(HANDOUT, {}).get("blind"))

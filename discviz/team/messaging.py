@@ -17,7 +17,7 @@ from discviz.discourse.messages import FROM_ANNOTATOR, Kind, Message
 from discviz.project.editing import put
 from discviz.project.state import Edit, State
 from discviz.team.curation.consensus import with_gold_renewed
-from discviz.team.handouts import given, layer_for, starting_points
+from discviz.team.handouts import layer_for, starting_points, with_assigned
 from discviz.team.people import campaign_of, handed_to
 
 _TITLES: dict[Kind, str] = {
@@ -31,7 +31,7 @@ _TITLES: dict[Kind, str] = {
 
 
 def title_of(kind: Kind, person: str) -> str:
-    """For the history."""
+    """The title of a message's edit in the history."""
     return _TITLES[kind].format(person)
 
 
@@ -44,7 +44,7 @@ def tell(state: State, layer: str, dialogue: Dialogue, kind: Kind, who: str, not
         raise DiscvizError(f"The {'question' if kind == 'asked' else 'answer'} needs some words.")
     parts = [replace(each, messages=(*each.messages, message)) for each in parts]
     if kind in ("sent back", "skipped"):
-        # Work from before rounds were counted stays that of the first.
+        # Work that was finished before rounds were counted belongs to the first round.
         parts = [replace(it, round=it.round or int(it.done)) for it in parts]
         parts = [replace(it, reviewed=False, came_done=False) for it in parts]
     edit = put(state, layer, title_of(kind, layer), parts)
@@ -55,7 +55,7 @@ def tell(state: State, layer: str, dialogue: Dialogue, kind: Kind, who: str, not
 
 
 def reassign(state: State, layer: str, dialogue: Dialogue, to: str, who: str, note: str) -> Edit:
-    """The other person starts as the first did, and sees nothing of their work."""
+    """Withdraw a dialogue and give it `to` another person, who sees none of the first's work."""
     state = tell(state, layer, dialogue, "withdrawn", who, "").state
     first, name = state.layers[layer], to.strip()
     if not name:
@@ -67,13 +67,16 @@ def reassign(state: State, layer: str, dialogue: Dialogue, to: str, who: str, no
     if recipient.name == layer or any(not each.withdrawn for each in recipient.parts_of(dialogue)):
         raise DiscvizError(f"{recipient.name} has {dialogue.id} already. Withdraw it instead.")
     offered = starting_points(state, [dialogue], corrects)
-    state = state.with_layer(given(recipient, offered, state))
+    state = state.with_layer(with_assigned(recipient, offered, state))
     edit = tell(state, recipient.name, dialogue, "assigned", who, note)
     return edit._replace(title=f"reassign from {layer} to {recipient.name}")
 
 
 def status_of(dialogue: Dialogue) -> Kind | None:
-    """The kind of the message that still holds. To finish a dialogue settles most."""
+    """The kind of the last message, if that still holds.
+
+    Finishing a dialogue ends its being assigned, sent back or skipped.
+    """
     if dialogue.withdrawn:
         return "withdrawn"
     last = dialogue.messages[-1].kind if dialogue.messages else None
@@ -97,9 +100,15 @@ class Waiting(NamedTuple):
     def for_lead(self) -> bool:
         return self.status in FROM_ANNOTATOR
 
+    @property
+    def waits_for(self) -> str:
+        if self.for_lead:
+            return "the lead"
+        return "a hand-out" if self.is_new else self.layer
+
 
 def waiting(layers: Iterable[Layer]) -> list[Waiting]:
-    """What waits for the lead comes first."""
+    """The dialogues whose messages are not dealt with. Those that wait for the lead come first."""
     found = []
     for layer in handed_to(layers):
         for dialogue in layer.with_messages:
@@ -113,10 +122,9 @@ def waiting(layers: Iterable[Layer]) -> list[Waiting]:
 
 
 def waiting_table(layers: Sequence[Layer]) -> Table:
-    rows = []
-    for each in waiting(layers):
-        whom = "the lead" if each.for_lead else "a hand-out" if each.is_new else each.layer
-        texts = each.dialogue.id, each.layer, each.status, whom, each.last.note
-        rows.append(list(map(Cell, texts)))
+    rows = [
+        list(map(Cell, (it.dialogue.id, it.layer, it.status, it.waits_for, it.last.note)))
+        for it in waiting(layers)
+    ]
     header = "Dialogue", "Person", "State", "Waits for", "Note"
     return Table("What is waiting", header, rows, "" if rows else "Nothing is waiting.")

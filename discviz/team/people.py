@@ -11,22 +11,22 @@ _CAMPAIGN = "campaign "
 
 
 def identity_in(campaign: str, name: str, corrects: str = "") -> str:
-    """What a person corrects is kept apart from their own work, in a layer for each start."""
+    """The identity of a person's layer. What they correct is apart from their own work."""
     return f"{_CAMPAIGN}{campaign} {name.casefold()}" + (f"\n{corrects}" if corrects else "")
 
 
 def campaign_of(identity: str) -> str:
-    """Empty for a layer that was not handed out."""
+    """The campaign that a layer belongs to; empty if it was not handed out."""
     return identity.split()[1] if identity.startswith(_CAMPAIGN) else ""
 
 
 def handed_to(layers: Iterable[Layer]) -> list[Layer]:
-    """Those of the people who have been handed dialogues."""
+    """The layers of the people who have been handed dialogues."""
     return [layer for layer in layers if campaign_of(layer.origin.identity)]
 
 
 def underived(layers: Iterable[Layer]) -> list[Layer]:
-    """Without gold, the best of each document, and the replies that a chat itself records."""
+    """The layers but for gold, the best of each document, and the replies that a chat records."""
     layers = [layer for layer in layers if layer.opened.layer != REPLIES]
     names = {layer.opened.layer for layer in layers}
 
@@ -47,7 +47,7 @@ def annotators(layers: Iterable[Layer]) -> list[Layer]:
 
 
 def independent_work(layer: Layer, people: Sequence[Layer]) -> list[Dialogue]:
-    """What its person has finished without having been shown another's links for that text."""
+    """The dialogues that a person finished before being shown another's links for their text."""
     if layer.origin.corrects:
         return []
     done = (each for each in layer.dialogues if each.done and not _has_signed_links(each))
@@ -60,7 +60,7 @@ def _has_signed_links(dialogue: Dialogue) -> bool:
 
 
 def rounds_shown(layer: Layer, dialogue: Dialogue, people: Iterable[Layer]) -> list[int]:
-    """Those in which the layer's person was given another's links for this dialogue."""
+    """The rounds in which the layer's person was given another's links for this dialogue."""
     return [
         (other.origin.shown or {}).get(part.id, other.origin.round)
         for other in people

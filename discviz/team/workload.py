@@ -21,7 +21,7 @@ _COLUMNS = {
 
 
 def not_handed_out(dialogues: Sequence[Dialogue], people: Sequence[Layer]) -> list[Dialogue]:
-    """Those that none of these layers has, unless withdrawn."""
+    """The dialogues that none of these people has, or that were withdrawn from all who had them."""
     return [
         each
         for each in dialogues
@@ -30,6 +30,7 @@ def not_handed_out(dialogues: Sequence[Dialogue], people: Sequence[Layer]) -> li
 
 
 def _stage(layer: Layer, dialogue: Dialogue) -> str | None:
+    """How far a person is with a dialogue of any layer; None if they were never given it."""
     if not (parts := layer.parts_of(dialogue)):
         return None
     for status in map(status_of, parts):
@@ -55,7 +56,7 @@ def _numbers(dialogues: Sequence[Dialogue], stages: Sequence[str | None]) -> lis
 
 
 def workload(layers: Sequence[Layer], by: By = "person") -> Table:
-    """Dialogues are counted as the first layer that has their text cuts it."""
+    """Who has done what. Dialogues are those of the first layer that has their text."""
     if by == "waiting":
         return waiting_table(layers)
     people, rows = annotators(layers), list[Dialogue]()
@@ -64,8 +65,9 @@ def workload(layers: Sequence[Layer], by: By = "person") -> Table:
     stages = [[_stage(layer, dialogue) for layer in people] for dialogue in rows]
     left = sum({*row} <= {None, "withdrawn"} for row in stages)
     note = f"Not handed out: {left:,} of {len(rows):,} dialogues."
-    for layer in people:
-        note += f" {layer.name} corrects {layer.origin.corrects}." if layer.origin.corrects else ""
+    note += "".join(
+        f" {it.name} corrects {it.origin.corrects}." for it in people if it.origin.corrects
+    )
     if by == "dialogue":
         header = ["Dialogue", "EDUs", "Done by", *(layer.name for layer in people)]
         cells = [

@@ -40,7 +40,7 @@ _UNKNOWN = "discviz does not know who made it. Cite its makers."
 def citations(
     lineup: Lineup, layers: Mapping[str, Layer], progress: Progress
 ) -> dict[str, list[Citation]]:
-    """Under headings. It reads the shipped models, which takes a moment."""
+    """The citations under their headings. This reads the shipped models, which takes a moment."""
     package = metadata("discviz")
     own = f"The discviz authors, “discviz: {package['Summary']}”, version {package['Version']}."
     found = {"Program": [("discviz", own)]}
@@ -57,7 +57,7 @@ def _of_download(name: str) -> str:
 
 
 def _of_corpus(corpus: Corpus, progress: Progress) -> list[str]:
-    """It is known by its place, or by text that a shipped model was trained on beyond doubt.
+    """A corpus is recognised by its folder, or by text that a shipped model was trained on.
 
     Its name, labels and genre prove nothing: the samples have those of STAC.
     """
