@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from hashlib import blake2s
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 from discviz.discourse.dialogue import ADDRESSEE, Dialogue, Relation, act_of, line_of
@@ -24,7 +24,7 @@ Answer = frozenset[Any]
 """Its items are offsets, `Extent`s, `Arc`s, `ArcOnArc`s, or the fields of an act."""
 Votes = dict[int, dict[str, Answer]]
 """By the position of a gold EDU, and then by person."""
-_NOTHING: Answer = frozenset()
+NOTHING: Answer = frozenset()
 
 
 class Arc(NamedTuple):
@@ -38,7 +38,7 @@ class Arc(NamedTuple):
 
     @property
     def edu(self) -> int:
-        """The point that it belongs to."""
+        """The position of the EDU at whose point the link is decided."""
         return (self.target or self.source)[0]
 
 
@@ -61,7 +61,7 @@ class Question:
     kind: Kind
     edu: int
     answers: Mapping[str, Answer]
-    """By person. Someone whose EDU only passes through this one has no answer."""
+    """The answers by person. Someone whose EDU only passes through this one has none."""
     key: str
     open: bool
 
@@ -72,7 +72,7 @@ class Question:
 
 
 class Ballot:
-    """`work` has each person's finished dialogue over the text of `gold`, by their name."""
+    """The answers on one gold dialogue. `work` has each person's finished version, by name."""
 
     def __init__(self, gold: Dialogue, work: Mapping[str, Dialogue], majority: bool) -> None:
         self.gold, self.work, self.majority = gold, work, majority
@@ -80,15 +80,14 @@ class Ballot:
 
     @classmethod
     def of(cls, gold: Dialogue, people: Iterable[Layer], majority: bool) -> "Ballot":
-        """Those who have corrected the same links agree by that alone, and so outvote nobody."""
-        work = {layer: own for layer in people if (own := finished(layer, gold))}
+        """People who corrected the same links agree by that alone, so then no majority decides."""
+        by_name = sorted(people, key=lambda layer: layer.name)
+        work = {layer: own for layer in by_name if (own := finished(layer, gold))}
         majority = majority and not any(layer.origin.corrects for layer in work)
-        return cls(
-            gold, {it.name: work[it] for it in sorted(work, key=lambda it: it.name)}, majority
-        )
+        return cls(gold, {layer.name: own for layer, own in work.items()}, majority)
 
     def after(self, gold: Dialogue) -> "Ballot":
-        """For the same text once it is edited. The people's answers are kept where they hold."""
+        """The ballot for an edited gold. What was worked out is kept where it still holds."""
         if gold is self.gold:
             return self
         ballot, old = Ballot(gold, self.work, self.majority), self.gold
@@ -121,7 +120,7 @@ class Ballot:
         return extents(self.gold)
 
     def start_key(self, person: str) -> str:
-        """Among `settled` once gold has been given what this person and the others agree on."""
+        """The key in `settled` which says that gold was started with this person's work."""
         return key_of(person, self.majority)
 
     def key(self, kind: Kind, at: int) -> str:
@@ -137,7 +136,7 @@ class Ballot:
 
     @cached_property
     def stretches(self) -> dict[int, int]:
-        """The first and the next EDU of each stretch between boundaries that nobody doubts."""
+        """The stretches between undoubted boundaries: each one's first EDU, and the next one's."""
         edus, views = self.gold.edus, self.views.values()
         sure = (
             at
@@ -148,8 +147,10 @@ class Ballot:
         return dict(pairwise([0, *sure, len(edus)])) if edus else {}
 
     def _cuts(self) -> Votes:
+        if self.same_cuts:
+            return {}
         votes: Votes = defaultdict(dict)
-        for name, view in () if self.same_cuts else self.views.items():
+        for name, view in self.views.items():
             cuts = sorted(view.cuts)
             for first, end in self.stretches.items():
                 if first in view.covered:
@@ -162,7 +163,7 @@ class Ballot:
         found = {name: _by_edu((e[0], e) for e in view.cdus) for name, view in self.views.items()}
         for at in {at for own in found.values() for at in own} | {e[0] for e in self.cdus}:
             for name, view in self.views.items():
-                own = found[name].get(at, frozenset())
+                own = found[name].get(at, NOTHING)
                 # Someone who has a CDU's words as one EDU counts as agreeing with that CDU.
                 whole = (e for other in found.values() for e in other.get(at, ()))
                 if at in view.covered:
@@ -176,56 +177,54 @@ class Ballot:
             return {name: _flat_arcs(own) for name, own in self.work.items()}
         found = {
             name: [
-                (r, (a, b), (view.end(r.source, self.cdus), view.end(r.target, self.cdus)))
-                for r, a, b in view.relations()
+                (r, heads, (view.end(r.source, self.cdus), view.end(r.target, self.cdus)))
+                for r, heads in view.relations()
             ]
             for name, view in self.views.items()
         }
+        # The units that anybody has at the source, or the target, of a link between two heads.
         used: dict[tuple[tuple[int, int], int], set[Extent]] = defaultdict(set)
-        for _, heads, ends in (each for own in found.values() for each in own if self.cdus):
-            for side, end in enumerate(ends):
-                used[heads, side].add(end)
+        if self.cdus:
+            for _, heads, ends in chain(*found.values()):
+                for side, end in enumerate(ends):
+                    used[heads, side].add(end)
 
-        def lifted(name: str, heads: tuple[int, int], side: int, end: Extent) -> Extent:
+        def lifted(view: View, heads: tuple[int, int], side: int, end: Extent) -> Extent:
             """Someone without a CDU could only link to its head, and so does not disagree."""
-            others = used.get((heads, side), set()) - self.views[name].units
-            return max([end, *sorted(others)], key=len)
+            return max([end, *sorted(used[heads, side] - view.units)], key=len)
 
-        arcs = {
-            name: {
-                Arc(lifted(name, heads, 0, source), lifted(name, heads, 1, target), r.label): r
-                for r, heads, (source, target) in own
-                if source != target
-            }
-            for name, own in found.items()
-        }
+        arcs: dict[str, dict[Arc, Relation]] = {}
         for name, view in self.views.items():
+            own = arcs[name] = {}
+            for r, heads, (source, target) in found[name]:
+                if source != target:
+                    ends = lifted(view, heads, 0, source), lifted(view, heads, 1, target)
+                    own[Arc(*ends, r.label)] = r
             for r, beyond in view.across():
                 ends = view.end(r.source, self.cdus), view.end(r.target, self.cdus)
-                arcs[name][Arc(*ends, r.label, beyond)] = r
+                own[Arc(*ends, r.label, beyond)] = r
         return arcs
 
     def _links(self) -> Votes:
         votes: Votes = defaultdict(dict)
         for name, view in self.views.items():
             for at in view.edus:
-                votes[at][name] = _NOTHING
+                votes[at][name] = NOTHING
             for arc in self.arcs[name]:
-                answers = votes[(arc.target or arc.source)[0]]
-                answers[name] = answers.get(name, _NOTHING) | {arc}
+                answers = votes[arc.edu]
+                answers[name] = answers.get(name, NOTHING) | {arc}
         return votes
 
     @cached_property
     def arcs_on_arcs(self) -> dict[str, dict[ArcOnArc, Relation]]:
-        return {
-            name: _on_arcs(
-                view.own,
-                {relation.id: arc for arc, relation in self.arcs[name].items()},
-                partial(view.end, available=self.cdus),
-            )
-            for name, view in self.views.items()
-            if not self._all_flat
-        }
+        if self._all_flat:
+            return {}
+        found = {}
+        for name, view in self.views.items():
+            arcs = {relation.id: arc for arc, relation in self.arcs[name].items()}
+            own = _on_arcs(view.own, arcs, partial(view.end, available=self.cdus))
+            found[name] = {arc: view.own.relation_by_id[id_] for id_, arc in own.items()}
+        return found
 
     def having(self, arc: Arc | ArcOnArc) -> dict[str, Relation]:
         """The people who have this link, each with their version of it."""
@@ -239,7 +238,7 @@ class Ballot:
         }
         return {
             at: {
-                name: found[name].get(at, frozenset())
+                name: found[name].get(at, NOTHING)
                 for name, view in self.views.items()
                 if at in view.covered
             }
@@ -256,15 +255,16 @@ class Ballot:
         for answers in votes.values():
             # An addressee alone came with the chat, and is no answer beside somebody's act.
             acted = {name for name, act in answers.items() if dict(act).keys() != {ADDRESSEE}}
-            for name in answers.keys() - acted if acted else ():
-                del answers[name]
+            if acted:
+                for name in answers.keys() - acted:
+                    del answers[name]
         return votes
 
     # Gold's answers
 
     @cached_property
     def gold_arcs(self) -> dict[str, Arc]:
-        """By the relation's id. Those on other relations or on empty CDUs are left out."""
+        """Gold's links, by id. Those on other links or on empty CDUs are left out."""
         units, parts, arcs = Units(self.gold), self.gold.part_ids, {}
         for r in confirmed(self.gold).relations:
             beyond = [end for end in (r.source, r.target) if end not in parts][:1]
@@ -274,7 +274,7 @@ class Ballot:
         return arcs
 
     @cached_property
-    def gold_arcs_on_arcs(self) -> dict[ArcOnArc, Relation]:
+    def gold_arcs_on_arcs(self) -> dict[str, ArcOnArc]:
         if _is_flat(self.gold):
             return {}
         return _on_arcs(confirmed(self.gold), self.gold_arcs, Units(self.gold).edus)
@@ -289,9 +289,8 @@ class Ballot:
             return _by_edu((at, field) for at, edu in edus for field in act_of(edu))
         if kind == "cdus":
             return _by_edu((extent[0], extent) for extent in self.cdus)
-        if kind == "links on links":
-            return _by_edu((arc.edu, arc) for arc in self.gold_arcs_on_arcs)
-        return _by_edu((arc.edu, arc) for arc in self.gold_arcs.values())
+        arcs = self.gold_arcs if kind == "links" else self.gold_arcs_on_arcs
+        return _by_edu((arc.edu, arc) for arc in arcs.values())
 
     # Deciding
 
@@ -308,13 +307,13 @@ class Ballot:
 
     @cached_property
     def questions(self) -> Sequence[Question]:
-        """Open and settled ones, by kind and then in reading order."""
+        """The open and the settled questions, by kind and then in reading order."""
         settled, questions = set(self.gold.settled), []
         late = {name for name in self.work if self.start_key(name) not in settled}
         for kind in KINDS:
             held = self.held(kind)
             for at, answers in sorted(self.votes(kind).items()):
-                ours = held.get(at, _NOTHING)
+                ours = held.get(at, NOTHING)
                 if not (others := {name for name, answer in answers.items() if answer != ours}):
                     continue
                 agreed = self.agreed(answers)
@@ -333,14 +332,14 @@ class Ballot:
 
     @property
     def complete(self) -> bool:
-        """Whether somebody has finished each part of it, and no question is open."""
+        """Whether somebody has finished each part of the dialogue, and no question is open."""
         covered = {at for view in self.views.values() for at in view.covered}
         lacking = (at not in covered and not edu.event for at, edu in enumerate(self.gold.edus))
         return bool(self.work) and not any(lacking) and not self.open
 
 
 def _is_flat(dialogue: Dialogue) -> bool:
-    """Whether each relation joins two of its EDUs."""
+    """Whether each relation joins two different EDUs of the dialogue."""
     at = dialogue.position
     return all(
         r.source in at and r.target in at and r.source != r.target for r in dialogue.relations
@@ -359,24 +358,18 @@ def _flat_arcs(dialogue: Dialogue) -> dict[Arc, Relation]:
 
 def _on_arcs(
     dialogue: Dialogue, arcs: Mapping[str, Arc], extent: Callable[[str], Extent]
-) -> dict[ArcOnArc, Relation]:
+) -> dict[str, ArcOnArc]:
+    """The relations that have one of the `arcs` at an end. Both are by id."""
+
     def end(id_: str) -> tuple[Extent, ...]:
         return (arcs[id_].source, arcs[id_].target) if id_ in arcs else (extent(id_),)
 
     found = {
-        ArcOnArc(end(r.source), end(r.target), r.label): r
+        r.id: ArcOnArc(end(r.source), end(r.target), r.label)
         for r in dialogue.relations
         if r.source in arcs or r.target in arcs
     }
-    return {arc: relation for arc, relation in found.items() if all((*arc.source, *arc.target))}
-
-
-def camps(answers: Mapping[str, Answer]) -> dict[Answer, list[str]]:
-    """The people who give each answer."""
-    people = defaultdict(list)
-    for name, answer in answers.items():
-        people[answer].append(name)
-    return people
+    return {id_: arc for id_, arc in found.items() if all((*arc.source, *arc.target))}
 
 
 def _lines(dialogue: Dialogue) -> list[object]:

@@ -19,7 +19,7 @@ from discviz.project.state import State, uniquely_named
 from discviz.team.curation.ballot import KINDS, Ballot, key_of
 from discviz.team.curation.credit import credited
 from discviz.team.curation.plan import Plan
-from discviz.team.curation.settling import caught_up, started
+from discviz.team.curation.settling import settle_vanished, started
 
 
 class Consensus(NamedTuple):
@@ -49,7 +49,7 @@ class Consensus(NamedTuple):
 def consensus(
     state: State, plan: Plan, before: State | None = None, progress: Progress = silent
 ) -> Consensus:
-    """Over all the layers' text. What the curator has worked on in an earlier gold is kept.
+    """Make gold, or bring it up to date, over the text of all layers. The curator's work is kept.
 
     `before` is the state before some work was gathered, which shows whose answers are new.
     """
@@ -59,7 +59,7 @@ def consensus(
     ranked = sorted(
         layers, key=lambda it: (it.origin.assigned, -len(it.opened.by_transcript), it.name)
     )
-    earlier = [each for each in (gold.dialogues if gold else ()) if not _is_blank(each, layers)]
+    earlier = [each for each in gold.dialogues if not _is_blank(each, layers)] if gold else []
     dialogues, open_, alone = [], 0, 0
     for dialogue in tracked(_with_further_text(earlier, ranked, state.text), progress):
         new, ballot = _renewed(dialogue, layers, formerly, plan.majority)
@@ -85,18 +85,19 @@ def consensus(
 
 
 def with_gold_renewed(before: State, state: State, within: Dialogue | None = None) -> State:
-    """After the lead has changed whose work counts in a dialogue, or else the labels."""
+    """Bring gold up to date after a change of labels, or of whose work counts in one dialogue."""
     if not (plan := Plan.of(state)):
         return state
     layers, formerly = plan.people(state.layers), plan.people(before.layers)
     gold, changed = state.layers[plan.gold], []
-    for old in gold.parts_of(within) if within else (d for d in gold.dialogues if not d.reviewed):
+    dialogues = gold.parts_of(within) if within else [d for d in gold.dialogues if not d.reviewed]
+    for old in dialogues:
         earlier = Ballot.of(before.layers[plan.gold][old.id], formerly, plan.majority)
         ballot = Ballot.of(old, layers, plan.majority)
         if _is_untouched(old) or ballot.work.keys() - earlier.work.keys():
             new = _renewed(old, layers, formerly, plan.majority)[0]
         else:
-            new = caught_up(earlier, ballot).gold
+            new = settle_vanished(earlier, ballot).gold
         if new != old:
             changed.append(state.text.with_first_words(new))
     return state.replacing(plan.gold, changed, changed) if changed else state
@@ -105,32 +106,33 @@ def with_gold_renewed(before: State, state: State, within: Dialogue | None = Non
 def _renewed(
     gold: Dialogue, layers: Sequence[Layer], formerly: Sequence[Layer], majority: bool
 ) -> tuple[Dialogue, Ballot]:
+    """Start a gold dialogue again or, if the curator has touched it, reopen what has changed."""
     if _is_untouched(gold):
         ballot = started(Ballot.of(gold.unannotated(), layers, majority))
         return _stamped(_with_steady_ids(ballot.gold, gold)), ballot
-    ballot = credited(_with_news(Ballot.of(gold, layers, majority), formerly))
+    ballot = credited(_with_changes_unsettled(Ballot.of(gold, layers, majority), formerly))
     return ballot.gold, ballot
 
 
 def _is_blank(gold: Dialogue, layers: Sequence[Layer]) -> bool:
-    """Whether it is bare text that another layer has too, as an update adds."""
+    """Whether a gold dialogue is bare text that another layer has too, as an update adds."""
     worked = gold.settled or gold.relations or gold.cdus or gold.features or gold.reviewed
     parts = (part for layer in layers for part in layer.covering(gold.covers))
     return not worked and any(part.edus == gold.edus for part in parts)
 
 
 def _is_untouched(gold: Dialogue) -> bool:
-    """Whether the curator has nothing in it that starting again would lose, but for its cuts."""
+    """Whether starting a gold dialogue again would lose none of the curator's work but its cuts."""
     if not (gold.relations or gold.cdus or gold.reviewed):
         return True
     return gold == _stamped(replace(gold, settled=gold.settled[:-1]))
 
 
-def _with_news(ballot: Ballot, formerly: Sequence[Layer]) -> Ballot:
+def _with_changes_unsettled(ballot: Ballot, formerly: Sequence[Layer]) -> Ballot:
     """The curator has not seen an answer that its annotator has changed or finished anew."""
     old, unseen = Ballot.of(ballot.gold, formerly, ballot.majority), set[str]()
-    for name in ballot.work:
-        for kind in KINDS if ballot.work[name] != old.work.get(name) else ():
+    for name in (name for name, own in ballot.work.items() if own != old.work.get(name)):
+        for kind in KINDS:
             earlier = old.votes(kind)
             for at, answers in ballot.votes(kind).items():
                 if answers.get(name) != earlier.get(at, {}).get(name):
@@ -145,7 +147,7 @@ def _with_news(ballot: Ballot, formerly: Sequence[Layer]) -> Ballot:
 def _with_further_text(
     gold: Sequence[Dialogue], layers: Sequence[Layer], text: Text
 ) -> list[Dialogue]:
-    """With the text that gold lacks: in the shared words, cut as in the first layer that has it."""
+    """Gold's dialogues with the text that they lack, cut as in the first layer that has it."""
     dialogues = {each.id: each for each in gold}
     by_transcript = defaultdict[str, list[str]](list)
     seen = set[int]()
@@ -195,7 +197,7 @@ def _joined(dialogues: Sequence[Dialogue], layers: Sequence[Layer]) -> list[Dial
 
 
 def _with_steady_ids(dialogue: Dialogue, before: Dialogue) -> Dialogue:
-    """New parts are named after their place, so that the same input gives the same gold."""
+    """Name the new parts after their place, so that the same input gives the same gold."""
     names = (f"discviz_{number}" for number in count(int(key_of(dialogue.id), 16) * 1000))
     free = (name for name in names if name not in before.position)
     new = (part.id for part in dialogue.parts if part.id not in before.position)
@@ -203,7 +205,7 @@ def _with_steady_ids(dialogue: Dialogue, before: Dialogue) -> Dialogue:
 
 
 def _stamped(dialogue: Dialogue) -> Dialogue:
-    """With a last key among `settled` that fits only until the curator touches it."""
+    """Add to `settled` a last key that is a hash of the annotation, and so shows later edits."""
     edus = [(edu.id, edu.features, act_of(edu)) for edu in dialogue.edus]
     links = [(r.source, r.target, r.label, r.features) for r in dialogue.relations]
     key = key_of(edus, links, dialogue.cdus, dialogue.features, dialogue.settled)

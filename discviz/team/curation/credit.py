@@ -1,7 +1,7 @@
 """Whose a gold link is: who proposed it, who settled it, and who wrote each of its notes."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from discviz.discourse.dialogue import (
@@ -19,11 +19,11 @@ from discviz.project.signing import with_signature
 from discviz.team.curation.ballot import Arc, ArcOnArc, Ballot, Kind
 
 _LEAD = "the lead"
-"""For a link in the gold of an earlier release, which recorded no names."""
+"""The curator of a link in the gold of an earlier release, which recorded no names."""
 
 
 def pooled_features(parts: Mapping[str, Cdu | Relation]) -> Features:
-    """From each person's version. Notes are signed, and so are values on which they differ."""
+    """The features of everyone's version. Notes are signed, and differing values become notes."""
     values = defaultdict[str, dict[str, str]](dict)
     for person, part in parts.items():
         for name, value in part.features:
@@ -42,9 +42,12 @@ def pooled_features(parts: Mapping[str, Cdu | Relation]) -> Features:
 def credited(
     ballot: Ballot, curator: str = _LEAD, settled: Container[tuple[Kind, int]] = ()
 ) -> Ballot:
-    """With a signature on every link of gold. Those at the `settled` points are the curator's."""
+    """Sign every link of gold. Those at the `settled` points were settled by the curator."""
     signed = dict(ballot.gold.relation_by_id)
-    for kind, arc, link, theirs in _links(ballot):
+    arcs: dict[str, Arc | ArcOnArc] = {**ballot.gold_arcs, **ballot.gold_arcs_on_arcs}
+    for id_, arc in arcs.items():
+        kind: Kind = "links" if isinstance(arc, Arc) else "links on links"
+        link, theirs = signed[id_], ballot.having(arc)
         # Someone who has left a link as they were handed it has not proposed it.
         names = (feature(own.features, PROPOSED_BY) or name for name, own in theirs.items())
         proposers = ", ".join(dict.fromkeys(it for each in names for it in each.split(", ")))
@@ -59,11 +62,3 @@ def credited(
     if (relations := tuple(signed.values())) == ballot.gold.relations:
         return ballot
     return ballot.after(replace(ballot.gold, relations=relations))
-
-
-def _links(ballot: Ballot) -> Iterator[tuple[Kind, Arc | ArcOnArc, Relation, dict[str, Relation]]]:
-    """Each link of gold, with the version of each person who has it."""
-    for id_, arc in ballot.gold_arcs.items():
-        yield "links", arc, ballot.gold.relation_by_id[id_], ballot.having(arc)
-    for arc_on_arc, link in ballot.gold_arcs_on_arcs.items():
-        yield "links on links", arc_on_arc, link, ballot.having(arc_on_arc)

@@ -1,5 +1,6 @@
 """What the curator sees: the annotators' lanes, and each question in words."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
@@ -13,9 +14,9 @@ from discviz.discourse.lines import text_index
 from discviz.layout.picture import Picture, Prediction
 from discviz.project.changes import filled
 from discviz.structure.naming import ranges
-from discviz.team.curation.ballot import Answer, Arc, ArcOnArc, Ballot, Question, camps
+from discviz.team.curation.ballot import NOTHING, Answer, Arc, ArcOnArc, Ballot, Question
 from discviz.team.curation.plan import Plan
-from discviz.team.curation.views import Extent, View
+from discviz.team.curation.views import Extent
 
 
 class Option(NamedTuple):
@@ -29,7 +30,7 @@ class Option(NamedTuple):
 
 
 def open_questions(study: Study, plan: Plan, progress: Progress) -> dict[str, int]:
-    """How many each dialogue of gold has, by its id."""
+    """How many open questions each dialogue of gold has, by its id."""
     people, dialogues = plan.people(study.layers), study.layers[plan.gold].dialogues
     return {
         dialogue.id: len(Ballot.of(dialogue, people, plan.majority).open)
@@ -55,7 +56,10 @@ def title_of(ballot: Ballot, question: Question) -> str:
 
 
 def options_of(ballot: Ballot, question: Question, picture: Picture) -> list[Option]:
-    held = ballot.held(question.kind).get(question.edu, frozenset())
+    held = ballot.held(question.kind).get(question.edu, NOTHING)
+    people_with = defaultdict[Answer, list[str]](list)
+    for name, answer in question.answers.items():
+        people_with[answer].append(name)
     return [
         Option(
             people,
@@ -63,7 +67,7 @@ def options_of(ballot: Ballot, question: Question, picture: Picture) -> list[Opt
             [f"{name}: {note}" for name in people for note in _notes(ballot, question, name)],
             answer == held,
         )
-        for answer, people in camps(question.answers).items()
+        for answer, people in people_with.items()
     ]
 
 
@@ -92,14 +96,13 @@ def _in_words(ballot: Ballot, question: Question, answer: Answer, picture: Pictu
 
 
 def _notes(ballot: Ballot, question: Question, person: str) -> list[str]:
-    view, answer = ballot.views[person], question.answers[person]
+    """The notes and other features on the links or CDUs of a person's answer."""
+    items = sorted(question.answers[person])
     things: list[Cdu | Relation | None] = []
-    if question.kind == "links":
-        things += (ballot.arcs[person][arc] for arc in sorted(answer))
-    elif question.kind == "links on links":
-        things += (ballot.arcs_on_arcs[person][arc] for arc in sorted(answer))
+    if question.kind in ("links", "links on links"):
+        things += (ballot.having(arc)[person] for arc in items)
     elif question.kind == "cdus":
-        things += map(view.cdus.get, sorted(answer))
+        things += map(ballot.views[person].cdus.get, items)
     features = (pair for thing in things if thing for pair in filled(thing.features))
     return [v if k == NOTE else f"{k} {v}" for k, v in features if k not in SIGNATURE]
 
@@ -112,36 +115,24 @@ def notes_at(ballot: Ballot, edu: int | None) -> list[str]:
 
 
 def with_annotators(ballot: Ballot, picture: Picture) -> Picture:
-    """With a lane for each person who has done the dialogue, in place of any other."""
+    """The picture with a lane for each person who has done the dialogue, in place of any other."""
     views = ballot.views
-    links = {name: _links(view) for name, view in views.items()}
+    links = {name: {(at, r.label) for r, at in view.relations()} for name, view in views.items()}
 
-    def lane(number: int, name: str) -> Prediction:
-        def others(rows: Iterable[int]) -> list[str]:
-            return [it for it, view in views.items() if view.covered.issuperset(rows)]
+    def voters(rows: Iterable[int]) -> list[str]:
+        return [name for name, view in views.items() if view.covered.issuperset(rows)]
 
-        marks = tuple(
-            Mark(
-                *ends,
-                label if all((ends, label) in links[it] for it in others(ends)) else None,
-                label,
-            )
-            for ends, label in sorted(links[name])
-        )
-        shared = frozenset(
-            extent
-            for extent in views[name].cdus
-            if all(extent in views[it].units for it in others(extent))
-        )
-        noted = tuple(
-            sorted(at for at, it in views[name].edus.items() if feature(it.features, NOTE))
-        )
-        caption = f"notes on {ranges(noted)}" if noted else "annotator"
-        sdrs = views[name].on(picture.dialogue)
-        return Prediction(f"{number} · {name}", caption, marks, sdrs=sdrs, shared_cdus=shared)
+    def mark(ends: tuple[int, int], label: str) -> Mark:
+        """A link that everyone has is drawn as right, and any other as spurious."""
+        is_shared = all((ends, label) in links[name] for name in voters(ends))
+        return Mark(*ends, label if is_shared else None, label)
 
-    return replace(picture, predictions=tuple(lane(*each) for each in enumerate(views, 1)), place=0)
-
-
-def _links(view: View) -> set[tuple[tuple[int, int], str]]:
-    return {((source, target), relation.label) for relation, source, target in view.relations()}
+    lanes = []
+    for number, (name, view) in enumerate(views.items(), 1):
+        marks = tuple(mark(*link) for link in sorted(links[name]))
+        cdus = frozenset(e for e in view.cdus if all(e in views[it].units for it in voters(e)))
+        noted = sorted(at for at, edu in view.edus.items() if feature(edu.features, NOTE))
+        caption = f"notes on {ranges(tuple(noted))}" if noted else "annotator"
+        sdrs = view.on(picture.dialogue)
+        lanes.append(Prediction(f"{number} · {name}", caption, marks, sdrs=sdrs, shared_cdus=cdus))
+    return replace(picture, predictions=tuple(lanes), place=0)

@@ -10,7 +10,7 @@ from discviz.team.people import underived
 
 
 class Plan(NamedTuple):
-    """Layers are named by who is left out, so that an annotator who is gathered later counts."""
+    """How gold is made. It names the layers to go `without`, so that later annotators count."""
 
     gold: str
     majority: bool = False

@@ -10,83 +10,88 @@ from discviz.discourse.edits.acts import with_act
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.lines import text_index
 from discviz.structure.units import Units
-from discviz.team.curation.ballot import KINDS, Answer, Arc, Ballot, Kind, Question
+from discviz.team.curation.ballot import KINDS, NOTHING, Answer, Ballot, Kind, Question
 from discviz.team.curation.credit import credited, pooled_features
 from discviz.team.curation.views import Extent, extents, starts_of
 
 Answers = Mapping[int, Answer]
-"""By the position of a gold EDU."""
+"""The answer for each point of one kind, by the position of its gold EDU."""
 
 
 def started(ballot: Ballot) -> Ballot:
-    """Gold says what enough people agree on, and nothing else."""
+    """Make gold say what enough people agree on, and nothing else."""
     for kind in KINDS:
         votes = ballot.votes(kind)
-        ballot = _given(ballot, kind, {at: ballot.agreed(votes[at]) for at in votes})
-    return _marked(credited(ballot), map(ballot.start_key, ballot.work))
+        ballot = _with_answers(ballot, kind, {at: ballot.agreed(votes[at]) for at in votes})
+    return _with_settled(credited(ballot), map(ballot.start_key, ballot.work))
 
 
 def settle(ballot: Ballot, question: Question, person: str | None, curator: str) -> Ballot:
     """Take a person's answer or, with none, keep gold's."""
     before = ballot
     if person is not None:
-        ballot = _given(ballot, question.kind, {question.edu: question.answers[person]})
+        ballot = _with_answers(ballot, question.kind, {question.edu: question.answers[person]})
     if ballot is not before:
-        for kind in KINDS[KINDS.index(question.kind) + 1 :]:
-            ballot = _given(ballot, kind, _newly_agreed(before, ballot, kind))
-    return _marked(credited(ballot, curator, [(question.kind, question.edu)]), question.keys)
+        ballot = _with_new_agreement(before, ballot, KINDS[KINDS.index(question.kind) + 1 :])
+    return _with_settled(credited(ballot, curator, [(question.kind, question.edu)]), question.keys)
 
 
 def settle_all(ballot: Ballot, person: str | None, curator: str) -> Ballot:
     """Take all of a person's dialogue or, with none, keep all of gold's."""
-    for kind in KINDS if person is not None else ():
-        view, votes = ballot.views[person or ""], ballot.votes(kind)
-        answers = {at: it[person] for at, it in votes.items() if person in it}
-        if kind != "acts":
-            answers = dict.fromkeys(view.covered & ballot.held(kind).keys(), frozenset()) | answers
-        ballot = _given(ballot, kind, answers)
+    if person is not None:
+        for kind in KINDS:
+            answers = {at: it[person] for at, it in ballot.votes(kind).items() if person in it}
+            if kind != "acts":
+                # What only gold has goes, wherever the person has done the text.
+                held = ballot.views[person].covered & ballot.held(kind).keys()
+                answers = dict.fromkeys(held, NOTHING) | answers
+            ballot = _with_answers(ballot, kind, answers)
     keys = [key for question in ballot.questions for key in question.keys]
     points = {(question.kind, question.edu) for question in ballot.questions}
-    return _marked(credited(ballot, curator, points), keys)
+    return _with_settled(credited(ballot, curator, points), keys)
 
 
-def caught_up(before: Ballot, ballot: Ballot) -> Ballot:
-    """A question that has gone, with a person or a label, leaves its answer in gold."""
-    for kind in KINDS:
-        ballot = _given(ballot, kind, _newly_agreed(before, ballot, kind))
-    ballot = credited(ballot)
-    return _marked(ballot, ()) if len(ballot.open) != len(before.open) else ballot
+def settle_vanished(before: Ballot, ballot: Ballot) -> Ballot:
+    """Give gold the agreed answer wherever a question has gone, with a person or a label."""
+    ballot = credited(_with_new_agreement(before, ballot, KINDS))
+    return _with_settled(ballot, ()) if len(ballot.open) != len(before.open) else ballot
 
 
-def _marked(ballot: Ballot, keys: Iterable[str]) -> Ballot:
-    """A dialogue with no open question is done."""
+def _with_settled(ballot: Ballot, keys: Iterable[str]) -> Ballot:
+    """Add these keys to gold's `settled`, and mark it as done if no question is then open."""
     settled = tuple(dict.fromkeys([*ballot.gold.settled, *keys]))
     ballot = ballot.after(replace(ballot.gold, settled=settled))
     done = ballot.after(replace(ballot.gold, reviewed=ballot.complete))
-    done.questions = ballot.questions
+    done.questions = ballot.questions  # The mark changes none, and they are slow to work out.
     return done
 
 
-def _newly_agreed(before: Ballot, now: Ballot, kind: Kind) -> Answers:
+def _with_new_agreement(before: Ballot, now: Ballot, kinds: Iterable[Kind]) -> Ballot:
     """A new boundary or CDU can show agreement that gold could not state before.
 
     Points where the curator has decided otherwise are left alone.
     """
-    held, edus = before.held(kind), before.gold.edus
-    decided = {edus[q.edu].id for q in before.questions if q.kind == kind and not q.open}
-    decided.update(
-        edus[at].id
-        for at, answers in before.votes(kind).items()
-        if held.get(at, frozenset()) != before.agreed(answers)
-    )
-    votes = now.votes(kind).items()
-    return {at: now.agreed(it) for at, it in votes if now.gold.edus[at].id not in decided}
+    for kind in kinds:
+        held, edus = before.held(kind), before.gold.edus
+        decided = {edus[q.edu].id for q in before.questions if q.kind == kind and not q.open}
+        for at, answers in before.votes(kind).items():
+            if held.get(at, NOTHING) != before.agreed(answers):
+                decided.add(edus[at].id)
+        votes = now.votes(kind).items()
+        agreed = {at: now.agreed(it) for at, it in votes if now.gold.edus[at].id not in decided}
+        now = _with_answers(now, kind, agreed)
+    return now
 
 
-def _given(ballot: Ballot, kind: Kind, answers: Answers) -> Ballot:
+def _with_answers(ballot: Ballot, kind: Kind, answers: Answers) -> Ballot:
     held = ballot.held(kind)
-    changed = {at: new for at, new in answers.items() if new != held.get(at, frozenset())}
-    return ballot.after(_GIVERS[kind](ballot, changed)) if changed else ballot
+    changed = {at: new for at, new in answers.items() if new != held.get(at, NOTHING)}
+    return ballot.after(_EDITS[kind](ballot, changed)) if changed else ballot
+
+
+def _gained(answers: Answers, held: Iterable[object]) -> Answer:
+    """The items of these answers that gold does not hold yet."""
+    return NOTHING.union(*answers.values()).difference(held)
 
 
 def _with_cuts(ballot: Ballot, answers: Answers) -> Dialogue:
@@ -101,6 +106,7 @@ def _with_cuts(ballot: Ballot, answers: Answers) -> Dialogue:
             at = bisect_right(now, cut) - 1
             edu = gold.edus[at]
             gold = segments.split_edu(gold, edu.id, text_index(edu.text, cut - now[at]))
+    # A CDU whose EDUs have become one is that EDU.
     units = Units(gold)
     for id_ in ballot.cdus.values():
         if id_ in gold.cdu_by_id and len(edus := units.edus(id_)) == 1:
@@ -114,18 +120,17 @@ def _with_cdus(ballot: Ballot, answers: Answers) -> Dialogue:
         if extent not in answers.get(extent[0], [extent]) and id_ in gold.cdu_by_id:
             head = Units(gold).head(id_) or extent[0]
             gold = groups.ungroup(gold, id_, gold.edus[head].id)
-    wanted = {extent for answer in answers.values() for extent in answer}
-    for extent in sorted(wanted - ballot.cdus.keys(), key=lambda each: (len(each), each)):
+    for extent in sorted(_gained(answers, ballot.cdus), key=lambda each: (len(each), each)):
         gold = groups.group(gold, _members(gold, extent))
         origins = {name: it.cdus[extent] for name, it in ballot.views.items() if extent in it.cdus}
         gold = links.set_features(gold, gold.cdus[-1].id, pooled_features(origins))
     return gold
 
 
-def _taken(
+def _gold_link(
     theirs: Relation, id_: str, ends: tuple[str, str], label: str, features: Features
 ) -> Relation:
-    """A person's link as gold's. What their file kept beside it stays behind."""
+    """A person's link, made one of gold's. Their file's unmodelled fields are left out."""
     in_gold = replace(theirs, id=id_, source=ends[0], target=ends[1], label=label)
     return replace(in_gold, features=features, by_model=False, extra="")
 
@@ -149,8 +154,7 @@ def _with_links(ballot: Ballot, answers: Answers) -> Dialogue:
     leaving = {id_: a for id_, a in held.items() if a not in answers.get(a.edu, [a])}
     relabelled = {arc._replace(label=""): id_ for id_, arc in leaving.items()}
     new: dict[str, Relation] = {}
-    wanted: set[Arc] = {arc for answer in answers.values() for arc in answer}
-    for arc in sorted(wanted.difference(held.values()), key=lambda arc: (arc.edu, arc)):
+    for arc in sorted(_gained(answers, held.values()), key=lambda arc: (arc.edu, arc)):
         origins = ballot.having(arc)
         # Relabelling keeps a relation's id and the curator's note.
         id_ = relabelled.pop(arc._replace(label=""), None) or new_id()
@@ -158,19 +162,21 @@ def _with_links(ballot: Ballot, answers: Answers) -> Dialogue:
         own = tuple(pair for pair in own if pair[0] not in SIGNATURE)
         features = links.merged_features(own, pooled_features(origins))
         source, target = (_unit(ballot, end) if end else arc.beyond for end in arc[:2])
-        new[id_] = _taken(next(iter(origins.values())), id_, (source, target), arc.label, features)
+        new[id_] = _gold_link(
+            next(iter(origins.values())), id_, (source, target), arc.label, features
+        )
     gold = replace(gold, relations=tuple((gold.relation_by_id | new).values()))
     return links.delete(gold, leaving.keys() - new.keys())
 
 
 def _with_links_on_links(ballot: Ballot, answers: Answers) -> Dialogue:
     held = ballot.gold_arcs_on_arcs
-    leaving = [r.id for arc, r in held.items() if arc not in answers.get(arc.edu, [arc])]
+    leaving = [id_ for id_, arc in held.items() if arc not in answers.get(arc.edu, [arc])]
     relations = list(links.delete(ballot.gold, leaving).relations)
     between = {(arc.source, arc.target): id_ for id_, arc in ballot.gold_arcs.items()}
 
     def end(units: tuple[Extent, ...], label: str) -> str:
-        """Where gold lacks the relation at an end, it gains that too."""
+        """The id of a unit, or of the relation between two, which gold gains if it lacks it."""
         if len(units) == 1:
             return _unit(ballot, units[0])
         if (ends := (units[0], units[1])) not in between:
@@ -179,7 +185,7 @@ def _with_links_on_links(ballot: Ballot, answers: Answers) -> Dialogue:
             relations.append(Relation(between[ends], source, target, label))
         return between[ends]
 
-    for arc in sorted({arc for answer in answers.values() for arc in answer}.difference(held)):
+    for arc in sorted(_gained(answers, held.values())):
         owners = ballot.having(arc)
         name, origin = next(iter(owners.items()))
         theirs = ballot.work[name].relation_by_id
@@ -188,7 +194,7 @@ def _with_links_on_links(ballot: Ballot, answers: Answers) -> Dialogue:
             for units, id_ in ((arc.source, origin.source), (arc.target, origin.target))
         )
         notes = pooled_features(owners)
-        relations.append(_taken(origin, new_id(), (source, target), arc.label, notes))
+        relations.append(_gold_link(origin, new_id(), (source, target), arc.label, notes))
     return replace(ballot.gold, relations=tuple(relations))
 
 
@@ -199,7 +205,7 @@ def _with_acts(ballot: Ballot, answers: Answers) -> Dialogue:
     return replace(ballot.gold, edus=tuple(edus))
 
 
-_GIVERS: dict[Kind, Callable[[Ballot, Answers], Dialogue]] = {
+_EDITS: dict[Kind, Callable[[Ballot, Answers], Dialogue]] = {
     "cuts": _with_cuts,
     "cdus": _with_cdus,
     "links": _with_links,

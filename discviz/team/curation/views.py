@@ -49,15 +49,15 @@ def _one_to_one(size: int) -> dict[int, range]:
 
 
 class View:
-    """`own` is the person's dialogue, which may be cut otherwise than gold or cover part of it."""
+    """A person's `own` dialogue, which may be cut otherwise than gold or cover part of it."""
 
     def __init__(self, own: Dialogue, gold: Dialogue, starts: Sequence[int]) -> None:
         self.own, self._units = own, Units(own)
         self.same_cuts = same_cuts(own.edus, gold.edus)
         self.places: dict[int, range] = {}
-        """For each of their EDUs, the gold EDUs that it lies in."""
+        """For each of the person's EDUs, the gold EDUs that it lies in."""
         self.cuts: set[int] = set()
-        """Where their EDUs start, counted as `starts` is."""
+        """Where the person's EDUs start, counted as `starts_of` counts."""
         if self.same_cuts:
             self.places = _one_to_one(len(own.edus))
             self.cuts = set(starts[:-1])
@@ -80,7 +80,7 @@ class View:
 
     @cached_property
     def edus(self) -> dict[int, Edu]:
-        """Their first EDU that starts in each gold EDU."""
+        """The person's first EDU that starts in each gold EDU."""
         if self.same_cuts:
             return dict(enumerate(self.own.edus))
         return {places[0]: self.own.edus[edu] for edu, places in reversed(self.places.items())}
@@ -92,7 +92,7 @@ class View:
 
     @cached_property
     def units(self) -> set[Extent]:
-        """Their CDUs, and their EDUs that gold has cut in pieces."""
+        """The person's CDUs, and those of their EDUs that gold has cut in pieces."""
         return {*self.cdus, *(tuple(each) for each in self.places.values() if len(each) > 1)}
 
     def head(self, unit: str) -> int | None:
@@ -111,13 +111,13 @@ class View:
             unit = (self._units.head_candidates(unit) or self._units.members(unit))[0]
         return self._extent(unit)[:1]
 
-    def relations(self) -> list[tuple[Relation, int, int]]:
-        """Those between two gold EDUs, with the heads of their ends."""
+    def relations(self) -> list[tuple[Relation, tuple[int, int]]]:
+        """The relations between two gold EDUs, with the heads of their ends."""
         found = ((r, self.head(r.source), self.head(r.target)) for r in self.own.relations)
-        return [(r, a, b) for r, a, b in found if a is not None and b is not None and a != b]
+        return [(r, (a, b)) for r, a, b in found if a is not None and b is not None and a != b]
 
     def across(self) -> list[tuple[Relation, str]]:
-        """Those that join a unit to another dialogue, with the id of the end that lies there."""
+        """The relations into or out of another dialogue, with the id of the end that lies there."""
         parts = self.own.part_ids
         return [
             (relation, there)
@@ -127,7 +127,7 @@ class View:
         ]
 
     def on(self, gold: Dialogue) -> Dialogue:
-        """Their CDUs and relations over the very EDUs of `gold`, to be drawn beside it."""
+        """The person's CDUs and relations over the very EDUs of `gold`, to be drawn beside it."""
         names = {self.own.edus[edu].id: gold.edus[at[0]].id for edu, at in self.places.items()}
         # The layers' ids are independent, so a CDU's could be that of a gold EDU.
         kept = [cdu for cdu in self.own.cdus if len(self._extent(cdu.id)) > 1]
@@ -135,11 +135,10 @@ class View:
 
         def members(cdu: Cdu) -> tuple[str, ...]:
             inner = [names[id_] for id_ in cdu.members if id_ in names]
-            return tuple(dict.fromkeys([*inner, *loose(cdu)]))
-
-        def loose(cdu: Cdu) -> list[str]:
-            ids = (id_ for id_ in cdu.members if id_ in self.own.position or id_ not in names)
-            return [gold.edus[at].id for id_ in ids for at in self._extent(id_)]
+            # An EDU that gold has cut brings all its pieces, and a CDU that is not kept its EDU.
+            loose = (id_ for id_ in cdu.members if id_ in self.own.position or id_ not in names)
+            inner += (gold.edus[at].id for id_ in loose for at in self._extent(id_))
+            return tuple(dict.fromkeys(inner))
 
         relations = (
             replace(
@@ -147,7 +146,7 @@ class View:
                 source=names.get(r.source, gold.edus[source].id),
                 target=names.get(r.target, gold.edus[target].id),
             )
-            for r, source, target in self.relations()
+            for r, (source, target) in self.relations()
         )
         cdus = (replace(cdu, id=names[cdu.id], members=members(cdu)) for cdu in kept)
         return replace(gold, cdus=tuple(cdus), relations=tuple(relations), pins=())
