@@ -127,7 +127,7 @@ class Pair:
 
     def _count_boundaries(self) -> Choices:
         totals = map(sum, zip(*(part.boundaries for part in self._shared), strict=True))
-        return Counter(dict(zip(product((False, True), repeat=2), totals, strict=False)))
+        return Counter(dict(zip(product((False, True), (False, True)), totals, strict=False)))
 
     def _compare_cdus(self) -> Choices:
         """Count the choices, and add a hit to `cdus` for each CDU that either person has."""
