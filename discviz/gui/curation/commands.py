@@ -11,8 +11,6 @@ from discviz.gui.curation.curator import Curator
 from discviz.gui.curation.panel import CurationPanel
 from discviz.gui.window import MainWindow
 
-_DIGITS = range(1, 10)
-
 
 def install(window: MainWindow) -> None:
     space, commands = window.workspace, window.commands
@@ -29,15 +27,17 @@ def install(window: MainWindow) -> None:
         window.canvas.setFocus()
         curator.step(1)
 
+    def digits(
+        name: str, title: str, take: Callable[[str], None], prefix: str = ""
+    ) -> list[Action]:
+        return [
+            act(f"curation.{name}{n}", title, partial(by_number, take, n), keys=[f"{prefix}{n}"])
+            for n in range(1, 10)
+        ]
+
     settling = [
-        *(
-            act(f"curation.{name}{n}", title, partial(by_number, take, n), keys=[f"{first}{n}"])
-            for name, title, take, first in (
-                ("take", "Curating: take this annotator's answer", curator.take, ""),
-                ("take_all", "Curating: take their whole dialogue", curator.take_all, "W, "),
-            )
-            for n in _DIGITS
-        ),
+        *digits("take", "Curating: take this annotator's answer", curator.take),
+        *digits("take_all", "Curating: take their whole dialogue", curator.take_all, "W, "),
         act(
             "curation.keep",
             "&Keep gold's answer",

@@ -16,7 +16,7 @@ from discviz.team.curation.settling import settle, settle_all
 
 
 class Curator(QObject):
-    """It is at work while the plan's gold is edited in the Annotate layout. GUI thread only."""
+    """Keeps the ballot of the dialogue on screen, while gold is edited in the Annotate layout."""
 
     changed = Signal()
     """The ballot, the question or the counts changed."""
@@ -29,15 +29,16 @@ class Curator(QObject):
         self.plan: Plan | None = None
         self._ballot: Ballot | None = None
         self._basis: object = None
+        """The plan, people and dialogue that the ballot was made for."""
         self._key = ""
-        """Of the question that was chosen, among several at one EDU."""
+        """The key of the question that was chosen, among several at one EDU."""
         self._seen: tuple[str, set[str]] = "", set()
         """The dialogue on screen, and the keys that were settled in it."""
         self._counting = Job()
         self._count_soon = QTimer(self, singleShot=True, interval=0)
         self._count_soon.timeout.connect(self._count)
         for signal in (workspace.listed, workspace.view_changed):
-            signal.connect(self.follow_plan)
+            signal.connect(self._follow_plan)
         workspace.listed.connect(self._count_soon.start)
         workspace.edited.connect(self._follow_edit)
         workspace.selected.connect(self.changed)
@@ -59,7 +60,7 @@ class Curator(QObject):
 
     @property
     def question(self) -> Question | None:
-        """One at the selection; with nothing selected, the first that is open."""
+        """The question at the selection or, with nothing selected, the first that is open."""
         if not (ballot := self.ballot):
             return None
         if not self._space.selection:
@@ -76,7 +77,7 @@ class Curator(QObject):
         return self._space.document.project.who
 
     def take(self, person: str | None) -> None:
-        """A person's answer to the question, or with none gold's own."""
+        """Settle the question with a person's answer or, with none, with gold's own."""
         ballot, question = self.ballot, self.question
         if not (ballot and question):
             self._space.said.emit("There is no question here. Q goes to the next.")
@@ -115,7 +116,7 @@ class Curator(QObject):
             self.changed.emit()
 
     def step(self, by: int) -> None:
-        """To the next open question or the one before, in another dialogue if need be."""
+        """Go to the next open question or the one before, in another dialogue if need be."""
         space, ballot, question = self._space, self.ballot, self.question
         if not (ballot and space.document):
             return
@@ -137,7 +138,7 @@ class Curator(QObject):
 
     # Following the workspace
 
-    def follow_plan(self) -> None:
+    def _follow_plan(self) -> None:
         space, document = self._space, self._space.document
         plan = None
         if document and space.layout == "annotate" and not space.blind:

@@ -3,11 +3,11 @@
 from html import escape
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from discviz.base.direction import isolated
 from discviz.base.words import counted, shortened
-from discviz.gui.common.boxes import vbox
+from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.widgets import bold, named, plain_label
 from discviz.gui.curation.curator import Curator
 from discviz.gui.workspace.workspace import Workspace
@@ -15,7 +15,7 @@ from discviz.team.curation.ballot import Ballot, Question
 from discviz.team.curation.display import Option, notes_at, options_of, title_of
 
 _IDLE = "Nothing is being curated here. Choose Team ▸ Curate."
-_QUOTE = 90
+_LONGEST_QUOTE = 90
 
 
 class CurationPanel(QWidget):
@@ -29,18 +29,15 @@ class CurationPanel(QWidget):
         self.answers = named(QTextBrowser(openLinks=False), "Answers")
         self.questions = named(QListWidget(), "Questions in this dialogue")
         self.total = plain_label(quiet=True)
-        row = QHBoxLayout()
         for widget in (self.answers, self.questions, *buttons):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.questions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for button in buttons:
-            row.addWidget(button)
         vbox(
             self,
             self.heading,
             self.quote,
             (self.answers, 3),
-            row,
+            hbox(*buttons),
             (self.questions, 2),
             self.total,
             margins=(6, 6, 6, 4),
@@ -77,7 +74,7 @@ class CurationPanel(QWidget):
         self._options, parts = [], []
         if ballot and question and picture:
             heading = title_of(ballot, question) + ("" if question.open else " (settled)")
-            quote = f"“{shortened(ballot.gold.edus[question.edu].text, _QUOTE)}”"
+            quote = f"“{shortened(ballot.gold.edus[question.edu].text, _LONGEST_QUOTE)}”"
             self._options = options_of(ballot, question, picture)
             numbers = {name: number for number, name in enumerate(ballot.work, 1)}
             for index, (people, text, notes, held) in enumerate(self._options):

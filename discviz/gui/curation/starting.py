@@ -4,18 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialogButtonBox,
-    QListWidget,
-    QListWidgetItem,
-    QRadioButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QListWidgetItem, QRadioButton, QWidget
 
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress
 from discviz.base.words import counted
+from discviz.gui.common.boxes import vbox
 from discviz.gui.common.widgets import Dialog, named, ok_and_cancel, plain_label
 from discviz.gui.window import MainWindow
 from discviz.project.project import Prepared
@@ -44,16 +38,9 @@ class PlanDialog(Dialog):
         buttons = ok_and_cancel(self)
         ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.people.itemChanged.connect(lambda: ok.setEnabled(len(self.plan.without) < len(done)))
-        column = QVBoxLayout(self)
         rule = plain_label(f"The layer {plan.gold} starts from")
-        for widget in (
-            plain_label("Whose work counts"),
-            self.people,
-            rule,
-            everyone,
-            self.majority,
-        ):
-            column.addWidget(widget)
+        heading = plain_label("Whose work counts")
+        column = vbox(self, heading, self.people, rule, everyone, self.majority)
         if again:
             column.addWidget(plain_label(_KEPT, quiet=True))
         column.addWidget(buttons)
@@ -76,11 +63,11 @@ def ask(window: MainWindow, then: Callable[[], object]) -> None:
     if not (done := {name: number for name, number in counts.items() if number}):
         raise DiscvizError(_NOBODY)
     dialog = PlanDialog(window, plan, done, bool(earlier))
-    dialog.accepted.connect(lambda: start(window, dialog.plan, then))
+    dialog.accepted.connect(lambda: _start(window, dialog.plan, then))
     dialog.open()
 
 
-def start(window: MainWindow, plan: Plan, then: Callable[[], object]) -> None:
+def _start(window: MainWindow, plan: Plan, then: Callable[[], object]) -> None:
     document = window.workspace.document
     assert document
 
@@ -97,8 +84,7 @@ def start(window: MainWindow, plan: Plan, then: Callable[[], object]) -> None:
 
 
 def show_gold(window: MainWindow, found: Consensus) -> None:
-    space, plan = window.workspace, Plan.of(found.state)
-    assert plan
+    space, plan = window.workspace, found.plan
     # Scores must count the corrections, or they would miss all that curation has settled.
     space.set_lineup(replace(space.lineup, reference=plan.gold, corrected=True))
     space.set_layout("annotate")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt
@@ -11,7 +12,6 @@ from discviz.gui.common.actions import Action
 from discviz.gui.team import messages
 
 if TYPE_CHECKING:
-    from discviz.gui.team.rounds import TeamCommands
     from discviz.gui.team.tables import TeamPage, TeamPanel
     from discviz.gui.window import MainWindow
 
@@ -19,11 +19,25 @@ if TYPE_CHECKING:
 def install(window: MainWindow) -> None:
     space, commands = window.workspace, window.commands
 
-    @cache
-    def team() -> TeamCommands:
-        from discviz.gui.team.rounds import TeamCommands
+    def hand_out() -> None:
+        from discviz.gui.team.rounds import ask_to_hand_out
 
-        return TeamCommands(window)
+        ask_to_hand_out(window)
+
+    def gather() -> None:
+        from discviz.gui.team.rounds import ask_to_gather
+
+        ask_to_gather(window)
+
+    def update() -> None:
+        from discviz.gui.team.rounds import ask_to_update
+
+        ask_to_update(window)
+
+    def drop(paths: list[Path]) -> None:
+        from discviz.gui.team.rounds import take_dropped
+
+        commands.attempt(partial(take_dropped, window, paths))
 
     def build() -> TeamPanel:
         from discviz.gui.team.tables import TeamPanel
@@ -47,25 +61,25 @@ def install(window: MainWindow) -> None:
     area = Qt.DockWidgetArea.BottomDockWidgetArea
     dock = window.add_dock("team", "Team", build, area, visible=False)
     dock.visibilityChanged.connect(follow_dock)
-    window.returned.connect(lambda paths: commands.attempt(partial(team().take_dropped, paths)))
+    window.returned.connect(drop)
     add = partial(Action, menu="Team", enabled=lambda: space.document and not space.blind)
     commands.add(
         add(
             "team.hand_out",
             "&Hand out…",
-            lambda: team().ask_to_hand_out(),
+            hand_out,
             tip="Write one project for each annotator, with their dialogues and their work so far",
         ),
         add(
             "team.gather",
             "&Gather…",
-            lambda: team().choose_files(),
+            gather,
             tip="Take in the projects that came back, or other files of people's work",
         ),
         add(
             "annotator.update",
             "&Update from a new hand-out…",
-            lambda: team().choose_handout(),
+            update,
             tip="Take in what the lead has sent since, and keep all your work",
             enabled=lambda: space.document,
         ),

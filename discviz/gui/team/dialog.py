@@ -29,10 +29,10 @@ _BUTTONS = QDialogButtonBox.StandardButton
 
 
 class HandOutDialog(Dialog):
-    """`choices` are the sets of dialogues on offer, by title. Its caller accepts it.
+    """Asks who gets which dialogues. It stays open until its caller has written the files.
 
-    `people` have had dialogues before, by the layer that they correct, if any. `layers` have links
-    that could be corrected.
+    `people` has those who had dialogues before, by the layer that they correct, or else under "".
+    `choices` are the sets of dialogues on offer, by title. `layers` have links to correct.
     """
 
     def __init__(
@@ -73,13 +73,16 @@ class HandOutDialog(Dialog):
         form.addRow("That &overlap is for", self.share)
         for widget in (self.blind, self.outcome, self.buttons):
             form.addRow(widget)
-        self.people.textChanged.connect(self._foretell)
         self.start.currentIndexChanged.connect(self._name_people)
-        for box in (self.which, self.start):
-            box.currentIndexChanged.connect(self._foretell)
-        for number in (self.overlap, self.share):
-            number.valueChanged.connect(self._foretell)
-        self._foretell()
+        for signal in (
+            self.people.textChanged,
+            self.which.currentIndexChanged,
+            self.start.currentIndexChanged,
+            self.overlap.valueChanged,
+            self.share.valueChanged,
+        ):
+            signal.connect(self._show_outcome)
+        self._show_outcome()
 
     @property
     def assignment(self) -> Assignment:
@@ -93,12 +96,12 @@ class HandOutDialog(Dialog):
         return self._choices[self.which.currentIndex()]
 
     def _name_people(self) -> None:
-        """Those who have started from this before, unless the user has typed others."""
+        """Fill in those who have had this kind of work before, unless the user typed others."""
         names = self._earlier.get(self.start.currentData())
         if names and not self.people.document().isModified():
             self.people.setPlainText("\n".join(names))
 
-    def _foretell(self) -> None:
+    def _show_outcome(self) -> None:
         self.share.setEnabled(self.overlap.value() > 1)
         try:
             text, possible = self._outcome(self.assignment), True

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import get_args
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from discviz.base.direction import isolated
 from discviz.base.words import counted, shortened, some
@@ -21,7 +21,7 @@ from discviz.gui.workspace.document import Document
 from discviz.team import messaging
 from discviz.team.people import handed_to
 
-_DEEDS: dict[Kind, str] = {
+_CHOICES: dict[Kind, str] = {
     "sent back": "Send it back, to be done again",
     "answered": "Only answer",
     "withdrawn": "Withdraw it",
@@ -30,10 +30,11 @@ _DEEDS: dict[Kind, str] = {
 
 
 class NoteDialog(Form):
-    """`take` gets the note."""
+    """Asks for a note, and calls `take` with it. An error from that is shown to the user."""
 
-    def __init__(self, parent: QWidget, title: str, take: Callable[[str], object]) -> None:
-        super().__init__(parent, title, lambda: take(self.note.text()))
+    def __init__(self, window: MainWindow, title: str, take: Callable[[str], object]) -> None:
+        attempt = partial(window.commands.attempt, lambda: take(self.note.text()))
+        super().__init__(window, title, attempt)
         self.note = named(QLineEdit(), "Note")
         self.form.addRow("&Note", self.note)
         self.form.addRow(self.buttons)
@@ -41,34 +42,35 @@ class NoteDialog(Form):
 
 
 class SendBackDialog(NoteDialog):
-    """`holders` have the dialogue, and the first is chosen. `others` could get it."""
+    """Asks what to tell which of the dialogue's `holders`. It could go to one of the `others`."""
 
     def __init__(
         self,
-        parent: QWidget,
+        window: MainWindow,
         title: str,
         holders: Sequence[str],
         others: Sequence[str],
         take: Callable[[Sequence[str], Kind, str, str], object],
     ) -> None:
         def done(note: str) -> None:
-            take(self.person.currentData(), self.deed.currentData(), self.heir.currentText(), note)
+            people, kind = self.person.currentData(), self.kind.currentData()
+            take(people, kind, self.recipient.currentText(), note)
 
-        super().__init__(parent, title, done)
-        self.person, self.deed = named(QComboBox(), "Person"), named(QComboBox(), "What to do")
+        super().__init__(window, title, done)
+        self.person, self.kind = named(QComboBox(), "Person"), named(QComboBox(), "What to do")
         for name in holders:
             self.person.addItem(name, [name])
         if len(holders) > 1:
             self.person.addItem("Each of them", list(holders))
-        for kind, words in _DEEDS.items():
-            self.deed.addItem(words, kind)
-        self.heir = named(QComboBox(editable=True), "Reassign to")
-        self.heir.addItems(list(others))
-        self.heir.setEnabled(False)
-        self.deed.currentIndexChanged.connect(
-            lambda: self.heir.setEnabled(self.deed.currentData() == "assigned")
+        for kind, words in _CHOICES.items():
+            self.kind.addItem(words, kind)
+        self.recipient = named(QComboBox(editable=True), "Reassign to")
+        self.recipient.addItems(list(others))
+        self.recipient.setEnabled(False)
+        self.kind.currentIndexChanged.connect(
+            lambda: self.recipient.setEnabled(self.kind.currentData() == "assigned")
         )
-        rows = {"&Whose": self.person, "&Do": self.deed, "&To": self.heir}
+        rows = {"&Whose": self.person, "&Do": self.kind, "&To": self.recipient}
         for row, (name, box) in enumerate(rows.items()):
             self.form.insertRow(row, name, box)
         self.form.insertRow(4, plain_label("It reaches them with the next hand-out.", quiet=True))
@@ -77,7 +79,7 @@ class SendBackDialog(NoteDialog):
 
 
 class Messages(QObject):
-    """In a hand-out the user is the annotator, and in any other project the lead."""
+    """Writes and shows messages. In a hand-out the user is the annotator, and else the lead."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -94,7 +96,7 @@ class Messages(QObject):
         return self._space.document
 
     def holders(self) -> list[str]:
-        """Those who were handed the dialogue on screen. Who waits for the lead comes first."""
+        """The people who were handed the dialogue on screen, first those who wait for the lead."""
         dialogue, layers = self._space.dialogue, handed_to(self._space.layers.values())
         parts = {it.name: it.parts_of(dialogue) for it in layers} if dialogue else {}
 
@@ -114,7 +116,7 @@ class Messages(QObject):
             self._window.say("The lead sees that when you return this project.")
 
         title = "Ask the lead" if kind == "asked" else "Skip this dialogue, and say why"
-        dialog = NoteDialog(self._window, title, self._attempting(take))
+        dialog = NoteDialog(self._window, title, take)
         if kind == "asked":
             dialog.require(dialog.note)
         dialog.open()
@@ -123,11 +125,11 @@ class Messages(QObject):
         dialogue, project, holders = self._space.dialogue, self._document.project, self.holders()
         assert dialogue
 
-        def take(people: Sequence[str], kind: Kind, heir: str, note: str) -> None:
+        def take(people: Sequence[str], kind: Kind, recipient: str, note: str) -> None:
             state = project.state
             for name in people:
                 if kind == "assigned":
-                    edit = messaging.reassign(state, name, dialogue, heir, project.who, note)
+                    edit = messaging.reassign(state, name, dialogue, recipient, project.who, note)
                 else:
                     edit = messaging.tell(state, name, dialogue, kind, project.who, note)
                 state = edit.state
@@ -136,18 +138,15 @@ class Messages(QObject):
 
         others = [it.author for it in handed_to(project.layers.values()) if it.name not in holders]
         names = holders, list(dict.fromkeys(others))
-        dialog = SendBackDialog(self._window, dialogue.id, *names, self._attempting(take))
+        dialog = SendBackDialog(self._window, dialogue.id, *names, take)
         if messaging.status_of(project.layers[holders[0]].parts_of(dialogue)[0]) == "asked":
-            dialog.deed.setCurrentText(_DEEDS["answered"])
+            dialog.kind.setCurrentText(_CHOICES["answered"])
         dialog.open()
-
-    def _attempting(self, run: Callable[..., object]) -> Callable[..., None]:
-        return lambda *arguments: self._window.commands.attempt(partial(run, *arguments))
 
     # What is waiting
 
     def _for_user(self) -> list[tuple[str, Dialogue]]:
-        """Each dialogue that waits for them, after the words that count it."""
+        """Each dialogue that waits for the user, with the words that the banner has for it."""
         document = self._document
         waiting = messaging.waiting(document.layers.values())
         if not document.project.is_handout:
@@ -155,9 +154,9 @@ class Messages(QObject):
             return [(f"{it.status} by {it.layer}", it.dialogue) for it in mine]
         # The answer on a finished dialogue only waits to be read.
         unread = (it for it in waiting if not (it.dialogue.done and it.last in self._read))
-        told = [(it.status, it.dialogue) for it in unread if not it.for_lead]
+        from_lead = [(it.status, it.dialogue) for it in unread if not it.for_lead]
         rest = (each for each in document.dialogues if not (each.done or messaging.status_of(each)))
-        return [*told, *(("to do", each) for each in rest)]
+        return [*from_lead, *(("to do", each) for each in rest)]
 
     def next(self) -> None:
         layer, shown = self._document.layer, self._space.dialogue
@@ -166,9 +165,8 @@ class Messages(QObject):
         if not ids:
             self._window.say("Nothing is waiting for you here.")
             return
-        self._space.go(
-            ids[(ids.index(shown.id) + 1) % len(ids) if shown and shown.id in ids else 0]
-        )
+        place = ids.index(shown.id) + 1 if shown and shown.id in ids else 0
+        self._space.go(ids[place % len(ids)])
         self._window.canvas.setFocus()
 
     def _refresh(self) -> None:
@@ -184,10 +182,8 @@ class Messages(QObject):
         last = [each.messages[-1] for each in parts if messaging.status_of(each) in wanted]
         self._read.update(last)
         text = "  ".join(isolated(shortened(str(each), 300)) for each in last)
-        answer = self._window.commands["team.send_back"].trigger
-        self._post(
-            "message", text, {} if is_annotator or self._space.blind else {"Answer…": answer}
-        )
+        buttons = {"Answer…": self._window.commands["team.send_back"].trigger}
+        self._post("message", text, {} if is_annotator or self._space.blind else buttons)
 
     def _post_counts(self) -> None:
         commands, project = self._window.commands, self._document.project
@@ -205,7 +201,7 @@ class Messages(QObject):
         self._post("waiting", " ".join(sentences), buttons)
 
     def _post(self, key: str, text: str, buttons: Mapping[str, Callable[[], object]]) -> None:
-        """One that was dismissed stays away until it has something else to say."""
+        """A banner that was dismissed stays away until it has something else to say."""
         if self._posted.get(key) != text:
             self._posted[key] = text
             self._window.banners.post(key, text, buttons)

@@ -17,7 +17,7 @@ from discviz.team.tables import TEAM_TABLES, behind_team_cell, for_export, round
 
 
 class TeamPage(Page):
-    """Of all the people's layers, whichever lanes are shown."""
+    """A table on all the people's layers, whichever lanes are shown."""
 
     title = "Team"
 
@@ -35,10 +35,6 @@ class TeamPage(Page):
         self.changed.connect(lambda: export.setEnabled(bool(self.table)))
         self.grid.chosen.disconnect(self.list_hits)
         self.grid.chosen.connect(self._choose)
-
-    @property
-    def has_links(self) -> bool:
-        return TEAM_TABLES[self.choice.currentText()][0] == "agreement"
 
     def inputs(self) -> object:
         space = self.space
@@ -63,16 +59,16 @@ class TeamPage(Page):
 
     def _choose(self, title: str, _: Sequence[Hit]) -> None:
         """The table comes without its links, so those of one cell are fetched."""
-        row, column = self.grid.place
-        if self.has_links:
+        (row, column), table = self.grid.place, self.choice.currentText()
+        if TEAM_TABLES[table][0] == "agreement":
             self._stop()
-            cell = self.space.scope(), self.choice.currentText(), row, column
+            cell = self.space.scope(), table, row, column
             self.run(behind_team_cell, *cell, done=lambda found: self._list(title, *found))
         if self.grid.table.header[0] == "Dialogue":
             self.space.go(self.grid.table.rows[row][0].text)
 
     def _list(self, title: str, hits: Sequence[Hit], texts: dict[str, Dialogue]) -> None:
-        """The lanes of the people who differ come into sight."""
+        """List the links, and show the lanes of the people who differ on them."""
         lineup = self.space.lineup
         for name in {name for hit in hits for name in hit.sides}.intersection(lineup.names):
             lineup = lineup.showing(name)
