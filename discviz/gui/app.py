@@ -14,6 +14,7 @@ from discviz.base.paths import RESOURCES, SAMPLE_DATA
 from discviz.desktop import APP_ID
 from discviz.gui.analysis import commands as analysis
 from discviz.gui.common import preferences
+from discviz.gui.common.actions import Action
 from discviz.gui.corpus import list as corpus_list
 from discviz.gui.curation import commands as curation
 from discviz.gui.decoder import commands as decoder
@@ -25,7 +26,8 @@ from discviz.gui.files import conflicts, fetch, history, notices, person, updati
 from discviz.gui.files import opening as files
 from discviz.gui.files.welcome import Welcome
 from discviz.gui.lanes import commands as lanes
-from discviz.gui.shell import appearance, cite, help_menu, view
+from discviz.gui.shell import appearance, view
+from discviz.gui.shell import help as help_menu
 from discviz.gui.shell.crash import report_exceptions
 from discviz.gui.shell.header import HeaderBar
 from discviz.gui.shell.layouts import Layouts
@@ -51,7 +53,6 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
         export,
         history,
         help_menu,
-        cite,
         view,
         appearance,
         parser,
@@ -62,9 +63,10 @@ def build_window(*, synchronous: bool = False) -> MainWindow:
     for part in (editing, learning, analysis, lanes, team, curation, notices, conflicts):
         part.install(window)
     history.add_panel(window)
-    help_menu.add_quit(window)
     commands = window.commands
-    # Before the tool bar, which hides some of the actions that a change of layout shows.
+    # Last of all, so that it ends the File menu.
+    commands.add(Action("file.quit", "&Quit", window.close, "File", ["Ctrl+Q"]))
+    # A change of layout shows actions that the tool bar may hide again, so it must follow first.
     Layouts(window)
     window.addToolBar(HeaderBar(window.workspace, commands))
     starts = ("file.open", "file.folder", "file.fetch", "file.samples", "dialogue.new")

@@ -32,7 +32,7 @@ class MainWindow(QMainWindow):
     dropped = Signal(list)
     """The paths of files that the user has dropped on the window."""
     returned = Signal(list)
-    """The same, where they are projects that the open one has handed out, or it is a hand-out."""
+    """Dropped files for the Team menu: returned hand-outs, or any if the open project is one."""
     panel_wanted = Signal(str)
     """The panel of that name is about to be shown."""
 
@@ -110,7 +110,7 @@ class MainWindow(QMainWindow):
             dock.setWidget(panel)
         else:
             self._unbuilt[name] = panel
-            dock.visibilityChanged.connect(lambda visible: visible and self.panel(name))
+            dock.visibilityChanged.connect(lambda visible: self.panel(name) if visible else None)
         self._titles[dock] = DockTitle(dock, beside=area == Qt.DockWidgetArea.BottomDockWidgetArea)
         self.addDockWidget(area, dock)
         if neighbours:
@@ -146,7 +146,7 @@ class MainWindow(QMainWindow):
         self.docks[name].raise_()
 
     def make_tall_enough(self, name: str) -> None:
-        """For a panel of tables below the picture."""
+        """Give a panel below the picture the height that its tables need."""
         if self.docks[name].height() < TABLES_HEIGHT:
             self.resizeDocks([self.docks[name]], [TABLES_HEIGHT], Qt.Orientation.Vertical)
 

@@ -30,7 +30,7 @@ class Action:
     id: str
     title: str
     run: Callable[[], object]
-    """A `DiscvizError` from it is shown to the user."""
+    """What the action does. A `DiscvizError` from it is shown to the user."""
     menu: str = ""
     """Such as "Edit" or "Edit/CDU". With none, the action is only in the shortcut sheet."""
     keys: Sequence[str | QKeySequence.StandardKey] = ()
@@ -70,7 +70,7 @@ class Actions(QObject):
         return self._menus[path]
 
     def add(self, *records: Action, apart: bool = True) -> None:
-        """Add one group; in each menu a line parts it from the group before."""
+        """Add a group of actions. If `apart`, a line parts it from the one before in each menu."""
         for path in dict.fromkeys(record.menu for record in records if record.menu and apart):
             self.menu(path.split("/")[0] if path not in self._menus else path).addSeparator()
         for record in records:

@@ -28,7 +28,7 @@ def vbox(
 def hbox(
     *items: Item, owner: QWidget | None = None, margins: Margins | None = None, spacing: int = -1
 ) -> QBoxLayout:
-    """The same as a row. Most rows go into a column, and so have no owner."""
+    """A row, as `vbox` makes a column. Most rows go into a column, and so have no owner."""
     box = vbox(owner, *items, margins=margins, spacing=spacing)
     box.setDirection(QBoxLayout.Direction.LeftToRight)
     return box

@@ -34,7 +34,7 @@ def named(widget: W, name: str) -> W:
 
 
 def bold(widget: W) -> W:
-    """Through the font: a style sheet would keep the widget from following the theme."""
+    """Make a widget's font bold. A style sheet would keep it from following the theme."""
     font = QFont()
     font.setBold(True)
     widget.setFont(font)
@@ -42,7 +42,7 @@ def bold(widget: W) -> W:
 
 
 def compact(widget: W) -> W:
-    """A tenth smaller, for panels that must fit a laptop's screen."""
+    """Make a widget's font a tenth smaller, for panels that must fit a laptop's screen."""
     font = widget.font()
     font.setPointSizeF(font.pointSizeF() * 0.9)
     widget.setFont(font)
@@ -65,7 +65,7 @@ def narrow_box(name: str) -> QComboBox:
 
 
 def set_items(box: QComboBox, items: Sequence[str], current: str) -> None:
-    """The same items are left in place, so that a list that is open stays as it is."""
+    """Fill a box. Items that are the same are left in place, so that an open list stays open."""
     if [box.itemText(index) for index in range(box.count())] != list(items):
         box.clear()
         box.addItems(items)
@@ -131,7 +131,7 @@ def wait_for(parent: QWidget, text: str, work: Callable[[], T]) -> T:
 
 
 class Dialog(QDialog):
-    """It is deleted when it closes."""
+    """A dialog that is deleted when it closes."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
@@ -140,7 +140,7 @@ class Dialog(QDialog):
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way, instead of making its window wider."""
+    """One line of text that is cut short, instead of making its window wider."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)

@@ -51,11 +51,8 @@ class Banners(QWidget):
         if not text:
             return
         banner = _Tinted(urgent)
-        row = hbox(
-            (plain_label(text if len(text) < _LONGEST else text[:_LONGEST] + "…"), 1),
-            owner=banner,
-            margins=(10, 3, 4, 3),
-        )
+        label = plain_label(text if len(text) < _LONGEST else text[:_LONGEST] + "…")
+        row = hbox((label, 1), owner=banner, margins=(10, 3, 4, 3))
         for title, run in (buttons or {}).items():
             button = QPushButton(title)
             button.clicked.connect(lambda _=False, run=run: run())

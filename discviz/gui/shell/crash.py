@@ -22,7 +22,7 @@ def _log_file() -> Path:
 
 
 def _start_log() -> None:
-    """Errors go to the terminal too. Those that are passed over go to the file alone."""
+    """Errors go to the log file and the terminal. Those that are passed over go to the file."""
     log, terminal = logging.getLogger("discviz"), logging.StreamHandler()
     terminal.setLevel(logging.ERROR)
     log.handlers = [terminal]

@@ -51,12 +51,12 @@ class HeaderBar(QToolBar):
         title, analysing = "", space.layout == "analyse"
         if dialogue and space.document:
             project = space.document.project
-            layer = project.edited if len(project.layers) > 1 else ""
-            state = "" if analysing else status_of(dialogue) or space.document.state(dialogue.id)
+            layer = f"layer {project.edited}" if len(project.layers) > 1 else ""
+            state = "" if analysing else (status_of(dialogue) or space.document.state(dialogue.id))
             origin = space.document.layer.origin
             task = f"round {origin.round}" if project.is_handout and origin.round else ""
             task = f"correcting {origin.corrects}" if origin.corrects else task
-            parts = (dialogue.id, layer and f"layer {layer}", task, state)
+            parts = dialogue.id, layer, task, state
             title = "  ·  ".join(filter(None, parts))
         self.title.setText(title)
         has_cdus = bool(analysing and space.document and space.document.has_cdus)

@@ -3,8 +3,6 @@
 An annotator's project has the Annotate layout alone, and only the commands that work there.
 """
 
-from functools import partial
-
 from PySide6.QtCore import QObject
 
 from discviz.gui.common import preferences
@@ -18,7 +16,7 @@ _OWN_PANELS: dict[Layout, dict[str, bool]] = {
     "analyse": {"decoder": True, "lanes": True, "analysis": False},
     "annotate": {"checks": False, "curation": False},
 }
-"""With whether each is open at first. The other panels belong to both."""
+"""The panels of one layout alone, and whether each is open at first. The rest belong to both."""
 _FRONT: dict[Layout, str] = {"analyse": "decoder", "annotate": "inspector"}
 _LEADS_MENUS = ("Analysis", "Lanes", "Parser", "Team", "File/Update", "View/&Distribution")
 # Actions, by the start of their ids.
@@ -36,7 +34,7 @@ _NEED_A_MODEL = (
 
 
 class Layouts(QObject):
-    """It follows the workspace's `layout`, and remembers which panels each had open."""
+    """Follows the workspace's `layout`, and remembers which panels each layout had open."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -44,10 +42,10 @@ class Layouts(QObject):
         self._shown = self._space.layout
         self._space.view_changed.connect(self._follow)
         self._space.listed.connect(self._show_menus)
-        window.panel_wanted.connect(self._make_room_for)
+        window.panel_wanted.connect(self._switch_to_layout_of)
         self._show_menus()
 
-    def _make_room_for(self, panel: str) -> None:
+    def _switch_to_layout_of(self, panel: str) -> None:
         for layout, panels in _OWN_PANELS.items():
             if panel in panels:
                 self._space.set_layout(layout)
@@ -89,18 +87,3 @@ def _is_offered(record: Action, handout: Project | None) -> bool:
         return True
     is_leads = action.startswith(_FOR_LEADS) or record.menu.startswith(_LEADS_MENUS)
     return action.startswith(_ALSO_FOR_ANNOTATORS) or not is_leads
-
-
-def actions(window: MainWindow) -> list[Action]:
-    space = window.workspace
-
-    def layout(name: Layout, title: str, key: str, tip: str) -> Action:
-        run = partial(space.set_layout, name)
-        return Action(
-            f"view.{name}", title, run, "View", [key], tip, checked=lambda: space.layout == name
-        )
-
-    return [
-        layout("analyse", "Anal&yse", "Ctrl+Shift+Y", "Predictions against gold, with sliders"),
-        layout("annotate", "&Annotate", "Ctrl+Shift+A", "Your own lane, suggestions and checks"),
-    ]

@@ -53,7 +53,7 @@ class Pointer(QWidget):
 
 
 class Pointers(QObject):
-    """They come with the first prediction in Analyse, and go with the user's first action."""
+    """The bubbles, which come with the first prediction in Analyse and go with the first action."""
 
     def __init__(self, window: MainWindow, slider: QWidget) -> None:
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""Actions for how the dialogue is drawn."""
+"""The View menu: the layout, and how the dialogue is drawn."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,10 +8,10 @@ from typing import Any
 from PySide6.QtGui import QKeySequence
 
 from discviz.gui.common.actions import Action
-from discviz.gui.shell import layouts
 from discviz.gui.window import MainWindow
 from discviz.structure.distribution import Distribution
 from discviz.team.handouts import is_blind
+from discviz.workbench.session import Layout
 
 _DISTRIBUTIONS: dict[Distribution, str] = {
     "head": "A relation on a CDU goes to the CDU's head",
@@ -26,19 +26,6 @@ def install(window: MainWindow) -> None:
     def analysing() -> bool:
         return space.layout == "analyse"
 
-    def option(name: str, title: str, key: str, tip: str, field: str, value: Any = None) -> Action:
-        """Sets the option to `value`; with none, turns it on and off."""
-
-        def checked() -> bool:
-            return bool(getattr(space.options, field) == (value or True))
-
-        def run() -> None:
-            changes: dict[str, Any] = {field: value or not checked()}
-            space.set_options(replace(space.options, **changes))
-
-        enabled = analysing if field == "overlay" else None
-        return Action(f"view.{name}", title, run, "View", [key], tip, enabled, checked)
-
     def switch(
         name: str,
         title: str,
@@ -46,9 +33,27 @@ def install(window: MainWindow) -> None:
         tip: str,
         is_on: Callable[[], bool],
         turn: Callable[[bool], None],
+        enabled: Callable[[], bool] | None = None,
     ) -> Action:
         return Action(
-            f"view.{name}", title, lambda: turn(not is_on()), "View", [key], tip, checked=is_on
+            f"view.{name}", title, lambda: turn(not is_on()), "View", [key], tip, enabled, is_on
+        )
+
+    def option(name: str, title: str, key: str, tip: str, field: str, value: Any = None) -> Action:
+        """Sets a field of the picture's options to `value`; with none, turns it on and off."""
+
+        def is_on() -> bool:
+            return bool(getattr(space.options, field) == (value or True))
+
+        def turn(on: bool) -> None:
+            changes: dict[str, Any] = {field: value or on}
+            space.set_options(replace(space.options, **changes))
+
+        return switch(name, title, key, tip, is_on, turn, analysing if field == "overlay" else None)
+
+    def layout(name: Layout, title: str, key: str, tip: str) -> Action:
+        return switch(
+            name, title, key, tip, lambda: space.layout == name, lambda _: space.set_layout(name)
         )
 
     def distribution(name: Distribution, key: str) -> Action:
@@ -63,7 +68,10 @@ def install(window: MainWindow) -> None:
             checked=lambda: space.distribution == name,
         )
 
-    window.commands.add(*layouts.actions(window))
+    window.commands.add(
+        layout("analyse", "Anal&yse", "Ctrl+Shift+Y", "Predictions against gold, with sliders"),
+        layout("annotate", "&Annotate", "Ctrl+Shift+A", "Your own lane, suggestions and checks"),
+    )
     window.commands.add(
         option("transcript", "&Transcript", "Ctrl+1", "One row an EDU", "view", "transcript"),
         option(
@@ -79,15 +87,13 @@ def install(window: MainWindow) -> None:
             lambda: space.focus,
             space.set_focus,
         ),
-        replace(
-            switch(
-                "blind",
-                "&Blind mode",
-                "Ctrl+Shift+B",
-                "Hide every lane but the edited one",
-                lambda: space.blind,
-                space.set_blind,
-            ),
+        switch(
+            "blind",
+            "&Blind mode",
+            "Ctrl+Shift+B",
+            "Hide every lane but the edited one",
+            lambda: space.blind,
+            space.set_blind,
             enabled=lambda: not (space.document and is_blind(space.document.project)),
         ),
         switch(
