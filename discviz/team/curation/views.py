@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate, groupby, permutations
 
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Relation
@@ -43,11 +43,6 @@ def starts_of(dialogue: Dialogue) -> list[int]:
     return list(accumulate((visible_length(edu.text) for edu in dialogue.edus), initial=0))
 
 
-@cache
-def _one_to_one(size: int) -> dict[int, range]:
-    return {edu: range(edu, edu + 1) for edu in range(size)}
-
-
 class View:
     """A person's `own` dialogue, which may be cut otherwise than gold or cover part of it."""
 
@@ -59,7 +54,7 @@ class View:
         self.cuts: set[int] = set()
         """Where the person's EDUs start, counted as `starts_of` counts."""
         if self.same_cuts:
-            self.places = _one_to_one(len(own.edus))
+            self.places = {edu: range(edu, edu + 1) for edu in range(len(own.edus))}
             self.cuts = set(starts[:-1])
             return
         reach = 0
