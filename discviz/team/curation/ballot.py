@@ -359,17 +359,17 @@ def _flat_arcs(dialogue: Dialogue) -> dict[Arc, Relation]:
 def _on_arcs(
     dialogue: Dialogue, arcs: Mapping[str, Arc], extent: Callable[[str], Extent]
 ) -> dict[str, ArcOnArc]:
-    """The relations that have one of the `arcs` at an end. Both are by id."""
+    """The relations with one of the `arcs` at an end, by id. Of equal ones, the last counts."""
 
     def end(id_: str) -> tuple[Extent, ...]:
         return (arcs[id_].source, arcs[id_].target) if id_ in arcs else (extent(id_),)
 
     found = {
-        r.id: ArcOnArc(end(r.source), end(r.target), r.label)
+        ArcOnArc(end(r.source), end(r.target), r.label): r.id
         for r in dialogue.relations
         if r.source in arcs or r.target in arcs
     }
-    return {id_: arc for id_, arc in found.items() if all((*arc.source, *arc.target))}
+    return {id_: arc for arc, id_ in found.items() if all((*arc.source, *arc.target))}
 
 
 def _lines(dialogue: Dialogue) -> list[object]:
