@@ -81,7 +81,7 @@ class Agreement:
 
     @cached_property
     def by_feature(self) -> list[dict[str, Any]]:
-        """For dialogue acts, surface acts and features of links, where both gave a value."""
+        """Agreement on acts and on features of links, where both of a pair gave a value."""
         names = sorted({name for pair in self._pairs for name in pair.features})
         return list(map(self._of_feature, names))
 

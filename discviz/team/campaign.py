@@ -131,7 +131,7 @@ def _claims(dialogues: Iterable[Dialogue]) -> dict[object, tuple[object, ...]]:
 
 
 def _other_changes(was: Dialogue, now: Dialogue) -> int:
-    """One for each changed EDU, and one each for a dialogue's extent, note and messages."""
+    """Count each changed EDU, and a change of the dialogue's extent, note or messages."""
     edus = len(set(now.edus) - set(was.edus)) if now.edus is not was.edus else 0
     recut = not edus and len(now.edus) != len(was.edus)
     return edus + recut + (was.features != now.features) + (was.messages != now.messages)

@@ -39,7 +39,10 @@ def gathered(
     own_steps: Collection[int] = (),
     for_export: bool = True,
 ) -> tuple[State, list[str]]:
-    """The project with the work in these files, and notes for the lead. It may be an empty one."""
+    """The project with the work in these files, and notes for the lead.
+
+    A state without layers stands for a new project, which takes its text from the files.
+    """
     is_new = not state.layers
     gathering = _Gathering(_new_project(files) if is_new else state, own_steps, for_export)
     for file in tracked(files, progress):
@@ -66,17 +69,17 @@ def _new_project(files: Sequence[Returned]) -> State:
     state = State(corpus.name, corpus.path if len(first.layers) > 1 else None)
     if not first.project:
         return state
-    model, text, inventory = first.project.state, Text(), first.project.state.chosen_inventory
-    state = replace(state, id=model.id)
+    template = first.project.state
+    state = replace(state, id=template.id, chosen_inventory=template.chosen_inventory)
     if first.handout:
         # Without the lead's project, the latest hand-outs have the latest words and labels.
         latest_first = sorted(files, key=lambda it: -it.recency)
         states = [file.project.state for file in latest_first if file.project]
-        model, inventory = states[0], states[0].inventory
+        template, text = states[0], Text()
         for theirs in (each for each in states if each.id == state.id):
             text = text.with_lines_of(next(iter(theirs.layers.values())).opened.dialogues)
-    state = replace(state, text=text, chosen_inventory=inventory)
-    return replace(state, guidelines=model.guidelines, renamings=model.renamings)
+        state = replace(state, text=text, chosen_inventory=template.inventory)
+    return replace(state, guidelines=template.guidelines, renamings=template.renamings)
 
 
 def _in_corpus_order(state: State, handouts: Sequence[Returned]) -> State:
@@ -88,7 +91,7 @@ def _in_corpus_order(state: State, handouts: Sequence[Returned]) -> State:
 
 
 def _identity(layer: Layer, default: str) -> str:
-    """What tells that layers of two files are one person's. Curated gold is always the same one."""
+    """The key by which one person's layers in two files meet. All curated gold has one key."""
     if layer.curated and not layer.opened.path:
         return "gold"
     return layer.origin.identity or default
@@ -235,7 +238,7 @@ class _Gathering:
     def _on_our_lines(
         self, ours: Layer, theirs: Layer, has_our_lines: bool, base: Sequence[Dialogue] = ()
     ) -> Sequence[Dialogue]:
-        """Their dialogues, with our labels and on our lines."""
+        """The dialogues of a file's layer, with our labels and on our lines, which may gain some."""
         dialogues = self._with_our_labels(ours, theirs)
         if not has_our_lines and theirs.opened is not ours.opened:
             # A hand-out of format 2 has the ids of the dialogues and EDUs that it was made from.

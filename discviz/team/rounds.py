@@ -25,8 +25,9 @@ def work_by_round(people: Sequence[Layer], project: Contents | None) -> dict[int
     inventory = people[0].opened.inventory
     found = defaultdict[int, dict[str, list[Dialogue]]](lambda: defaultdict(list))
     withdrawn = {it.name: [d for d in it.with_messages if d.withdrawn] for it in people}
+    past = _past(project) if project else ()
     # From the present backwards, so that a round keeps the last version that was finished in it.
-    for layers in chain([people], _past(project) if project else ()):
+    for layers in chain([people], past):
         for layer in (each for each in layers if each.name in withdrawn):
             done = _outside(withdrawn[layer.name], independent_work(layer, people))
             for round_ in {max(each.round, 1) for each in done}:
@@ -41,7 +42,7 @@ def work_by_round(people: Sequence[Layer], project: Contents | None) -> dict[int
 
 
 def _outside(taken: Iterable[Dialogue], others: Iterable[Dialogue]) -> list[Dialogue]:
-    """Those of `others` that share no line with the dialogues that are `taken`."""
+    """The dialogues among `others` that share no line with those that are `taken`."""
     lines = lines_in(taken).keys()
     return [each for each in others if lines.isdisjoint(each.lines)]
 
