@@ -238,7 +238,7 @@ class _Gathering:
     def _on_our_lines(
         self, ours: Layer, theirs: Layer, has_our_lines: bool, base: Sequence[Dialogue] = ()
     ) -> Sequence[Dialogue]:
-        """The dialogues of a file's layer, with our labels and on our lines, which may gain some."""
+        """A file's dialogues, with our labels and on our lines. Our text gains their new lines."""
         dialogues = self._with_our_labels(ours, theirs)
         if not has_our_lines and theirs.opened is not ours.opened:
             # A hand-out of format 2 has the ids of the dialogues and EDUs that it was made from.

@@ -33,8 +33,10 @@ class NoteDialog(Form):
     """Asks for a note, and calls `take` with it. An error from that is shown to the user."""
 
     def __init__(self, window: MainWindow, title: str, take: Callable[[str], object]) -> None:
-        attempt = partial(window.commands.attempt, lambda: take(self.note.text()))
-        super().__init__(window, title, attempt)
+        def done() -> None:
+            take(self.note.text())
+
+        super().__init__(window, title, lambda: window.commands.attempt(done))
         self.note = named(QLineEdit(), "Note")
         self.form.addRow("&Note", self.note)
         self.form.addRow(self.buttons)
