@@ -33,6 +33,13 @@ def file_name(text: str) -> str:
     return f"_{name}" if is_windows_device else name
 
 
+def file_version(path: Path) -> tuple[Path, int, int]:
+    """A value that changes whenever the file is written: its full path, time and size."""
+    with naming(path):
+        status = path.stat()
+    return path.absolute(), status.st_mtime_ns, status.st_size
+
+
 def read_bytes(path: Path) -> bytes:
     with naming(path):
         if path.stat().st_size > MAX_FILE_BYTES:

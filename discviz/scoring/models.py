@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from discviz.base.errors import DiscvizError
-from discviz.base.files import naming, read_bytes, write_bytes
+from discviz.base.files import file_version, read_bytes, write_bytes
 from discviz.base.limits import MAX_EDUS
 from discviz.base.paths import RESOURCES
 from discviz.base.progress import Progress, silent
@@ -281,11 +281,6 @@ def _validate(model: Model) -> None:
             raise ValueError("the partner scores other pairs")
 
 
-@lru_cache(maxsize=6)
-def _read_model(path: Path, stamp: tuple[int, int]) -> Model:
-    return read_model(read_bytes(path), path)
-
-
 def read_model(content: bytes, path: Path) -> Model:
     """`path` is the file that errors name."""
     records = (
@@ -323,7 +318,9 @@ def model_path(name_or_path: str | Path) -> Path:
 
 def load_model(name_or_path: str | Path = "stac") -> Model:
     """A shipped model by name, or a model file. A file is read again only if it has changed."""
-    path = model_path(name_or_path)
-    with naming(path):
-        status = path.stat()
-    return _read_model(path.absolute(), (status.st_mtime_ns, status.st_size))
+    return _cached_model(*file_version(model_path(name_or_path)))
+
+
+@lru_cache(maxsize=6)
+def _cached_model(path: Path, modified: int, size: int) -> Model:
+    return read_model(read_bytes(path), path)

@@ -8,11 +8,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakValueDictionary
 
 import numpy as np
 
-from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Link, game_of
@@ -22,73 +21,29 @@ from discviz.discourse.scores import ScoreTable
 from discviz.scoring.arrays import logit
 from discviz.scoring.models import LaterPass
 from discviz.structure.distribution import Distribution
-from discviz.systems.scorers import Scorer, model_scorer
+from discviz.systems.scorers import Scorer, ScorerWrapper, model_scorer
 
 _LAST = 0.65
 """The weight of `last` in `general`. No other link then reaches the threshold of `best`."""
 
 
-class _Adapter(Scorer):
-    """It changes the tables of the scorer that it finds for each dialogue."""
-
-    predicts_cdus = True
-
-    def __init__(self) -> None:
-        self._adapted: WeakKeyDictionary[ScoreTable, ScoreTable] = WeakKeyDictionary()
-
-    def _scorer(self, dialogue: Dialogue) -> Scorer:
-        raise NotImplementedError
-
-    def _adapt(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
-        raise NotImplementedError
-
-    def tables(
-        self,
-        dialogues: Sequence[Dialogue],
-        distribution: Distribution = "head",
-        progress: Progress = silent,
-    ) -> list[ScoreTable | None]:
-        scorers = list(map(self._scorer, dialogues))
-        tables: list[ScoreTable | None] = [None] * len(dialogues)
-        for scorer in dict.fromkeys(scorers):
-            rows = [row for row, own in enumerate(scorers) if own is scorer]
-            found = scorer.tables([dialogues[row] for row in rows], distribution, progress)
-            for row, table in zip(rows, found, strict=True):
-                assert table
-                if table not in self._adapted:
-                    self._adapted[table] = self._adapt(table, dialogues[row])
-                tables[row] = self._adapted[table]
-        return tables
-
-    def own_labels(self, dialogue: Dialogue) -> tuple[str, ...]:
-        return self._scorer(dialogue).own_labels(dialogue)
-
-    def features(
-        self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
-    ) -> list[tuple[str, float]]:
-        return self._scorer(dialogue).features(dialogue, distribution, ends, label)
-
-    def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
-        """Of the shipped models, only those of STAC had CDUs to learn from."""
-        return model_scorer("stac").with_cdus(dialogue, links)
-
-
-class GeneralScorer(_Adapter):
-    """For text that no model knows, where none beats `last`: it decodes to the links of `last`.
+class GeneralScorer(ScorerWrapper):
+    """The scorer for text that no model knows. Its scores decode to the links of `last`.
 
     STAC's model gives the labels, and ranks the other parents.
     """
 
     name = GENERAL
+    predicts_cdus = True
 
     @property
     def fingerprint(self) -> str:
         return f"{GENERAL}-{model_scorer('stac').fingerprint}"
 
-    def _scorer(self, dialogue: Dialogue) -> Scorer:
+    def _inner(self, dialogue: Dialogue) -> Scorer:
         return model_scorer("stac")
 
-    def _adapt(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
+    def _adjust(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
         assert table.root is not None
         return replace(
             table,
@@ -103,22 +58,31 @@ class GeneralScorer(_Adapter):
         found = super().features(dialogue, distribution, ends, label)
         if label or not found:
             return found
-        tables = (each.table(dialogue, distribution) for each in (self._scorer(dialogue), self))
+        tables = (each.table(dialogue, distribution) for each in (self._inner(dialogue), self))
         before, after = logit(np.array([t.attachment(ends.source, ends.target) for t in tables]))
         return [(LaterPass("the preference for the EDU before"), float(after - before)), *found]
 
+    def tuned_best_on(self, dialogue: Dialogue) -> bool:
+        return False
 
-class DefaultScorer(_Adapter):
+
+class DefaultScorer(ScorerWrapper):
     """The shipped model that fits each game of the corpus, held to the corpus's labels.
 
     A dialogue from elsewhere, such as a pasted one, gets the model that fits its own text.
     """
 
     name = "default"
+    predicts_cdus = True
 
     def __init__(self, corpus: Corpus | None) -> None:
         super().__init__()
         self._corpus = corpus
+
+    @classmethod
+    def of(cls, corpus: Corpus | None) -> Scorer:
+        """The same scorer for the same corpus, while it is in use, so that work can be cached."""
+        return _in_use.setdefault((cls, id(corpus)), cls(corpus))
 
     @cached_property
     def _by_game(self) -> dict[str, str]:
@@ -146,7 +110,7 @@ class DefaultScorer(_Adapter):
     @property
     def fingerprint(self) -> str:
         models = sorted(self._choices) or [genre_of(())]
-        return "+".join(self._scorer_called(model).fingerprint for model in models)
+        return "+".join(self._scorer_named(model).fingerprint for model in models)
 
     @property
     def notes(self) -> list[str]:
@@ -159,21 +123,22 @@ class DefaultScorer(_Adapter):
         )
         return [f"The corpus has several kinds of text, so the model is {'; '.join(parts)}."]
 
-    def _scorer_called(self, model: str) -> Scorer:
+    def _scorer_named(self, model: str) -> Scorer:
         return named_scorer(model)
 
-    def _scorer(self, dialogue: Dialogue) -> Scorer:
-        return self._scorer_called(self.chosen(dialogue))
+    def _inner(self, dialogue: Dialogue) -> Scorer:
+        return self._scorer_named(self.chosen(dialogue))
 
-    def _adapt(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
-        table = _within(table, self._corpus.inventory) if self._corpus else table
+    def _adjust(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
+        table = _limited_to(table, self._corpus.inventory) if self._corpus else table
         return replace(table, origin=f"{self._reason(dialogue)} {table.origin}")
 
     def _reason(self, dialogue: Dialogue) -> str:
         return reason(self.chosen(dialogue))
 
-    def tuned_best_on(self, dialogue: Dialogue) -> bool:
-        return self._scorer(dialogue).tuned_best_on(dialogue)
+    def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
+        """Of the shipped models, only those of STAC had CDUs to learn from."""
+        return model_scorer("stac").with_cdus(dialogue, links)
 
 
 def reason(chosen: str) -> str:
@@ -183,7 +148,7 @@ def reason(chosen: str) -> str:
     return "No shipped model was trained on text like this."
 
 
-def _within(table: ScoreTable, inventory: Inventory) -> ScoreTable:
+def _limited_to(table: ScoreTable, inventory: Inventory) -> ScoreTable:
     """The labels that the inventory lacks give their probability to those that it has."""
     columns = {name: k for k, name in enumerate(table.labels) if name in inventory}
     if len(columns) == len(table.labels):
@@ -194,12 +159,12 @@ def _within(table: ScoreTable, inventory: Inventory) -> ScoreTable:
 
 
 _general = cache(GeneralScorer)
-_defaults: WeakValueDictionary[int, DefaultScorer] = WeakValueDictionary()
-"""By the id of the corpus, which each keeps alive."""
+_in_use: WeakValueDictionary[tuple[type, int], DefaultScorer] = WeakValueDictionary()
+"""By class and corpus. A scorer keeps its corpus alive, so the corpus's id is not reused."""
 
 
 def named_scorer(model: str, corpus: Corpus | None = None) -> Scorer:
-    """A shipped model or a file. For one corpus it is the same scorer, while that is in use."""
+    """The scorer of a shipped model or of a model file, neither of which has an encoder."""
     if model == "default":
-        return _defaults.setdefault(id(corpus), DefaultScorer(corpus))
+        return DefaultScorer.of(corpus)
     return _general() if model == GENERAL else model_scorer(model)

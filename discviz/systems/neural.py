@@ -9,15 +9,13 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
-from weakref import WeakValueDictionary
 
 import numpy as np
 
 from discviz.base.errors import DiscvizError
-from discviz.base.files import naming, read_bytes
+from discviz.base.files import file_version, read_bytes
 from discviz.base.paths import RESOURCES
 from discviz.base.progress import Progress, silent, tracked
-from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.scores import ScoreTable
 from discviz.scoring.arrays import logit
@@ -30,7 +28,7 @@ from discviz.scoring.models import LaterPass, read_model
 from discviz.structure.distribution import Distribution
 from discviz.systems import cache
 from discviz.systems.default import DefaultScorer, named_scorer, reason
-from discviz.systems.scorers import ModelScorer, Scorer, model_scorer, text_key
+from discviz.systems.scorers import ModelScorer, Scorer, ScorerWrapper, model_scorer, text_key
 
 if TYPE_CHECKING:
     from discviz.scoring.encoder.ensemble import Ensemble
@@ -40,13 +38,19 @@ SHIPPED_PLAIN = "stac"
 _NOT_USED = "The encoder is not used, since it knows only Settlers chat."
 
 
-class NeuralScorer(Scorer):
-    """It scores under `head`. Other distributions get the change that the encoder made there."""
+class NeuralScorer(ScorerWrapper):
+    """A plain model whose scores a fine-tuned encoder adjusts.
+
+    The encoder scores under `head` only. Other distributions get the change that it made there.
+    """
 
     def __init__(self, path: Path) -> None:
+        super().__init__()
         self._path, self.name = path, path.stem
         self._heads: dict[bytes, ScoreTable] = {}
+        """The tables under `head`, by `text_key`."""
         self._others: dict[tuple[ScoreTable, Distribution], ScoreTable] = {}
+        """The tables under other distributions, by the table under `head`."""
 
     @cached_property
     def adapters(self) -> Adapters:
@@ -68,7 +72,7 @@ class NeuralScorer(Scorer):
         return os.environ.get("DISCVIZ_ENCODER") or self.adapters.encoder
 
     def download(self) -> EncoderDownload | None:
-        """What must be fetched before it can score."""
+        """The encoder's files, if they must be downloaded before scoring."""
         return None if folder_of(self.encoder) else EncoderDownload.of(self.encoder)
 
     @cached_property
@@ -88,17 +92,22 @@ class NeuralScorer(Scorer):
         content = read_bytes(self._path) + self.plain.fingerprint.encode()
         return sha256(content).hexdigest()[:16]
 
-    def _known(self, dialogue: Dialogue) -> ScoreTable | None:
-        key = text_key(self.fingerprint, dialogue, "head")
-        if key not in self._heads:
+    def _inner(self, dialogue: Dialogue) -> Scorer:
+        return self.plain
+
+    def _key(self, dialogue: Dialogue) -> bytes:
+        return text_key(self.fingerprint, dialogue, "head")
+
+    def _is_scored(self, dialogue: Dialogue) -> bool:
+        if (key := self._key(dialogue)) not in self._heads:
             self._heads |= cache.recall([key])
-        return self._heads.get(key)
+        return key in self._heads
 
     def stand_in(self, dialogue: Dialogue) -> Scorer | None:
-        return None if self._known(dialogue) else self.plain
+        return None if self._is_scored(dialogue) else self.plain
 
     def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
-        self._heads[text_key(self.fingerprint, dialogue, "head")] = table
+        self._heads[self._key(dialogue)] = table
 
     def tables(
         self,
@@ -106,13 +115,14 @@ class NeuralScorer(Scorer):
         distribution: Distribution = "head",
         progress: Progress = silent,
     ) -> list[ScoreTable]:
-        missing = [dialogue for dialogue in dialogues if not self._known(dialogue)]
+        missing = [dialogue for dialogue in dialogues if not self._is_scored(dialogue)]
         for dialogue in tracked(missing, progress):
-            # Each is kept at once, since it is slow, and another process may have scored it since.
-            if not self._known(dialogue):
-                self.remember(dialogue, table := self._mixed(dialogue))
-                cache.keep({text_key(self.fingerprint, dialogue, "head"): table})
-        heads = [self._heads[text_key(self.fingerprint, each, "head")] for each in dialogues]
+            # Scoring is slow, so each table goes to the disk at once, where other processes look.
+            if not self._is_scored(dialogue):
+                table = self._adjust(self.plain.table(dialogue), dialogue)
+                self.remember(dialogue, table)
+                cache.keep({self._key(dialogue): table})
+        heads = [self._heads[self._key(dialogue)] for dialogue in dialogues]
         if distribution == "head":
             return heads
         return [
@@ -120,8 +130,8 @@ class NeuralScorer(Scorer):
             for dialogue, head in zip(tracked(dialogues, progress), heads, strict=True)
         ]
 
-    def _mixed(self, dialogue: Dialogue) -> ScoreTable:
-        table, model, mixes = self.plain.table(dialogue), self.plain.model, self.adapters.mixes
+    def _adjust(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
+        model, mixes = self.plain.model, self.adapters.mixes
         if not dialogue.edus:
             return table
         if (own := model.games.fold(dialogue)) is None:
@@ -169,15 +179,6 @@ class NeuralScorer(Scorer):
     def predicts_cdus(self) -> bool:  # type: ignore[override]
         return self.plain.predicts_cdus
 
-    def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
-        return self.plain.with_cdus(dialogue, links)
-
-    def tuned_best_on(self, dialogue: Dialogue) -> bool:
-        return self.plain.tuned_best_on(dialogue)
-
-    def own_labels(self, dialogue: Dialogue) -> tuple[str, ...]:
-        return self.plain.own_labels(dialogue)
-
 
 class NeuralDefault(DefaultScorer):
     """`neural`: what `default` would choose, with the encoder only on the text that it knows."""
@@ -194,36 +195,22 @@ class NeuralDefault(DefaultScorer):
             return [*super().notes, _NOT_USED]
         return [f"{note} Only {SHIPPED_PLAIN} has the encoder." for note in super().notes]
 
-    def _scorer_called(self, model: str) -> Scorer:
+    def _scorer_named(self, model: str) -> Scorer:
         return neural_scorer(NEURAL) if model in ("", SHIPPED_PLAIN) else named_scorer(model)
 
     def _reason(self, dialogue: Dialogue) -> str:
         return _NOT_USED if self.chosen(dialogue) else reason(SHIPPED_PLAIN)
 
     def stand_in(self, dialogue: Dialogue) -> Scorer | None:
-        return self._scorer(dialogue).stand_in(dialogue) and named_scorer("default", self._corpus)
-
-    def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
-        self._scorer(dialogue).remember(dialogue, table)
-
-
-_defaults: WeakValueDictionary[int, NeuralDefault] = WeakValueDictionary()
-"""By the id of the corpus, which each keeps alive."""
-
-
-def named_neural_scorer(model: str, corpus: Corpus | None) -> Scorer:
-    if model == NEURAL:
-        return _defaults.setdefault(id(corpus), NeuralDefault(corpus))
-    return neural_scorer(model)
+        is_waiting = self._inner(dialogue).stand_in(dialogue)
+        return DefaultScorer.of(self._corpus) if is_waiting else None
 
 
 def neural_scorer(source: str) -> NeuralScorer:
     """The same scorer, and so the same tables, for as long as its file is the same."""
-    with naming(path := SHIPPED_FILE if source == NEURAL else Path(source)):
-        status = path.stat()
-    return _neural_scorer(path.absolute(), status.st_mtime_ns, status.st_size)
+    return _cached_scorer(*file_version(SHIPPED_FILE if source == NEURAL else Path(source)))
 
 
 @lru_cache(maxsize=3)
-def _neural_scorer(path: Path, modified: int, size: int) -> NeuralScorer:
+def _cached_scorer(path: Path, modified: int, size: int) -> NeuralScorer:
     return NeuralScorer(path)

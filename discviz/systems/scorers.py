@@ -1,14 +1,15 @@
 """Scorers: whatever gives a dialogue its table of scores. Any thread may call them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from hashlib import blake2b, sha256
 from itertools import accumulate, groupby
-from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from discviz.base.errors import DiscvizError
-from discviz.base.files import naming, read_bytes
+from discviz.base.files import file_version, read_bytes
 from discviz.base.progress import Progress, silent
 from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.layers import Layer
@@ -22,7 +23,7 @@ _BATCH = 2000
 
 
 class Scorer:
-    """A subclass gives `tables`. The rest is optional."""
+    """A source of score tables. A subclass defines `tables`, and the rest is optional."""
 
     name = ""
     predicts_cdus = False
@@ -34,7 +35,7 @@ class Scorer:
 
     @property
     def notes(self) -> list[str]:
-        """What qualifies the scores that it has given so far."""
+        """What the user should know about the scores given so far, in sentences."""
         return []
 
     def tables(
@@ -43,7 +44,7 @@ class Scorer:
         distribution: Distribution = "head",
         progress: Progress = silent,
     ) -> Sequence[ScoreTable | None]:
-        """None for a dialogue that it has no scores for."""
+        """A table for each dialogue, or None for a dialogue that has no scores."""
         raise NotImplementedError
 
     def table(
@@ -54,7 +55,7 @@ class Scorer:
         raise DiscvizError(f"{self.name} has no scores for the EDUs of {dialogue.id}.")
 
     def own_labels(self, dialogue: Dialogue) -> tuple[str, ...]:
-        """The labels that it scores, before any is mapped to the user's."""
+        """The scorer's labels, before any is mapped to one of the user's."""
         return self.table(dialogue).labels
 
     def stand_in(self, dialogue: Dialogue) -> "Scorer | None":
@@ -62,12 +63,12 @@ class Scorer:
         return None
 
     def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
-        """Take the `head` table that it gave in another process, and so need no stand-in."""
+        """Keep a `head` table that another process computed, so that no stand-in is needed."""
 
     def features(
         self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
     ) -> list[tuple[str, float]]:
-        """All that raises or lowers the score of a link or of its label, the weightiest first."""
+        """The names and weights of the features behind a link or its label, largest first."""
         return []
 
     def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
@@ -79,16 +80,64 @@ class Scorer:
         return False
 
     def chosen(self, dialogue: Dialogue | None = None) -> str:
-        """The model that it chooses for one dialogue, or for most; empty if it is one itself."""
+        """The model chosen for this dialogue, or for most. Empty if the scorer does not choose."""
         return ""
 
     def choices(self) -> Mapping[str, Sequence[Dialogue]]:
-        """The corpus's dialogues by the model that it chooses for them, if it chooses."""
+        """The corpus's dialogues by their chosen model. Empty if the scorer does not choose."""
         return {}
 
 
+class ScorerWrapper(Scorer):
+    """A scorer that adjusts the tables of an inner scorer, and passes other questions on to it."""
+
+    def __init__(self) -> None:
+        self._adjusted: WeakKeyDictionary[ScoreTable, ScoreTable] = WeakKeyDictionary()
+
+    def _inner(self, dialogue: Dialogue) -> Scorer:
+        raise NotImplementedError
+
+    def _adjust(self, table: ScoreTable, dialogue: Dialogue) -> ScoreTable:
+        raise NotImplementedError
+
+    def tables(
+        self,
+        dialogues: Sequence[Dialogue],
+        distribution: Distribution = "head",
+        progress: Progress = silent,
+    ) -> Sequence[ScoreTable | None]:
+        rows_by_scorer = defaultdict(list)
+        for row, dialogue in enumerate(dialogues):
+            rows_by_scorer[self._inner(dialogue)].append(row)
+        tables: list[ScoreTable | None] = [None] * len(dialogues)
+        for scorer, rows in rows_by_scorer.items():
+            found = scorer.tables([dialogues[row] for row in rows], distribution, progress)
+            for row, table in zip(rows, found, strict=True):
+                if table and table not in self._adjusted:
+                    self._adjusted[table] = self._adjust(table, dialogues[row])
+                tables[row] = table and self._adjusted[table]
+        return tables
+
+    def own_labels(self, dialogue: Dialogue) -> tuple[str, ...]:
+        return self._inner(dialogue).own_labels(dialogue)
+
+    def remember(self, dialogue: Dialogue, table: ScoreTable) -> None:
+        self._inner(dialogue).remember(dialogue, table)
+
+    def features(
+        self, dialogue: Dialogue, distribution: Distribution, ends: Link, label: str | None
+    ) -> list[tuple[str, float]]:
+        return self._inner(dialogue).features(dialogue, distribution, ends, label)
+
+    def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
+        return self._inner(dialogue).with_cdus(dialogue, links)
+
+    def tuned_best_on(self, dialogue: Dialogue) -> bool:
+        return self._inner(dialogue).tuned_best_on(dialogue)
+
+
 def text_key(fingerprint: str, dialogue: Dialogue, distribution: Distribution) -> bytes:
-    """Of all that a model reads, so that editing the annotation leaves the scores alone."""
+    """A cache key made of all that a model reads. Editing the annotation does not change it."""
     edus = [(e.speaker, e.text, e.event, e.tokens and (e.tokens, e.spans)) for e in dialogue.edus]
     game = dialogue.game, dialogue.first_words
     read = ascii((SCORING_VERSION, fingerprint, distribution, game, edus))
@@ -161,18 +210,16 @@ class ModelScorer(Scorer):
 
 def model_scorer(source: str) -> ModelScorer:
     """The same scorer, and so the same tables, for as long as the model's file is the same."""
-    with naming(path := model_path(source)):
-        status = path.stat()
-    return _model_scorer(source, path.absolute(), status.st_mtime_ns, status.st_size)
+    return _cached_scorer(source, file_version(model_path(source)))
 
 
 @lru_cache(maxsize=10)
-def _model_scorer(source: str, path: Path, modified: int, size: int) -> ModelScorer:
+def _cached_scorer(source: str, version: object) -> ModelScorer:
     return ModelScorer(source)
 
 
 class LayerScorer(Scorer):
-    """The scores that came with a layer. One that has none counts as sure of its links."""
+    """The scores that came with a layer. In a layer without scores, every link is certain."""
 
     def __init__(self, layer: Layer) -> None:
         self._layer = layer.as_opened if layer.opened.has_scores else layer
@@ -210,9 +257,9 @@ def certain(dialogue: Dialogue, links: Sequence[Link]) -> ScoreTable:
 
 
 def links_of(layer: Layer, onto: Dialogue, distribution: Distribution) -> tuple[Link, ...] | None:
-    """What a layer says of a dialogue; None if it lacks it, or a person has yet to annotate it.
+    """The layer's links in a dialogue. In a person's layer, only the confirmed links count.
 
-    A person's layer says only what they have confirmed.
+    None if the layer lacks the dialogue, or if the person has yet to annotate it.
     """
     own, corpus = layer.on(onto), layer.opened
     if own is None or not (corpus.predicted or own.annotated):

@@ -27,12 +27,12 @@ from discviz.systems.scorers import LayerScorer, Scorer
 
 @dataclass(frozen=True)
 class TunedOn:
-    """The dialogues whose scores chose some settings, and on which those are in-sample."""
+    """The dialogues that settings were tuned on. Scores on these dialogues are in-sample."""
 
     corpora: tuple[str, ...] = ()
     digests: frozenset[str] = frozenset()
     shipped: bool = False
-    """Also STAC's training games, which chose the threshold of `best`."""
+    """They include STAC's training games, on which the threshold of `best` was tuned."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class System:
     layer: str = ""
     """If set, the scores of this layer are decoded instead of a model's."""
     preset: str = ""
-    """The preset that it started from, if any."""
+    """The preset that the system started from, if any."""
     tuned_on: TunedOn = TunedOn()
     start: Settings | None = None
     """The settings before a control of the window was moved; None while none is."""
@@ -65,7 +65,7 @@ class System:
         )
 
     def scorer(self, layers: Mapping[str, Layer]) -> Scorer:
-        """Its labels are those of the first layer's inventory, where that has names for them."""
+        """The scorer, with the labels of the first layer's inventory where that has them."""
         inventory = next((layer.opened.inventory for layer in layers.values()), None)
         if self.layer:
             return under_labels(LayerScorer(layers[self.layer]), inventory)
@@ -75,14 +75,15 @@ class System:
             return self.function.scorer(corpus)
         if self.code:
             raise DiscvizError(f"{self.code.short} waits for your permission to run.")
-        if is_neural(self.model):
-            from discviz.systems.neural import named_neural_scorer
+        if not is_neural(self.model):
+            return under_labels(named_scorer(self.model, corpus), inventory)
+        from discviz.systems.neural import NeuralDefault, neural_scorer
 
-            return under_labels(named_neural_scorer(self.model, corpus), inventory)
-        return under_labels(named_scorer(self.model, corpus), inventory)
+        scorer = NeuralDefault.of(corpus) if self.model == NEURAL else neural_scorer(self.model)
+        return under_labels(scorer, inventory)
 
     def fetched(self) -> "System":
-        """For commands and the library: after downloading its encoder, if it needs one."""
+        """The system, after downloading any encoder that it needs. The window asks first."""
         if is_neural(self.model) and not self.function:
             from discviz.scoring.encoder.pretrained import fetched
             from discviz.systems.neural import neural_scorer
@@ -91,7 +92,7 @@ class System:
         return self
 
     def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
-        """For suggestions, which no figure counts: the model helps where a layer has no scores."""
+        """The scorer for suggestions. No figure counts those, so a model may fill in gaps."""
         scorer = self.scorer(layers)
         if self.layer and not scorer.tables([dialogue])[0]:
             return replace(self, layer="").scorer(layers)
@@ -114,7 +115,7 @@ class System:
 
     @property
     def file(self) -> Path:
-        """That of the model or the function."""
+        """The file of the model or of the function."""
         return self.code.file if self.code else Path(self.model)
 
     @property
@@ -127,7 +128,7 @@ class System:
         return f"{self.source}, {self.settings.describe()}"
 
     def with_model(self, model: str | Scoring) -> "System":
-        """For a model that the user has chosen: if it is code, the system may then run it."""
+        """The system with a model that the user has chosen. If that is code, it may now run."""
         bare = replace(self, layer="", modified=0, function=None)
         if not isinstance(model, str):
             function = CallableFunction(model)
@@ -144,7 +145,7 @@ class System:
         return replace(self, **{name: getattr(other, name) for name in names})
 
     def under(self, inventory: Inventory) -> "System":
-        """With the inventory's names for the labels in its rules."""
+        """The system with the labels in its rules spelled as the inventory spells them."""
 
         def respelled(settings: Settings) -> Settings:
             rules = [
@@ -163,25 +164,25 @@ class System:
         return replace(best, settings=best.settings.with_rules(self.settings.obeyed_rules))
 
     def adjusted(self, settings: Settings) -> "System":
-        """With settings that were chosen by hand, while the open corpus's scores were in view."""
+        """The system with settings chosen by hand, while the open corpus's scores were in view."""
         start = self.start or self.settings
         return replace(self, settings=settings, start=None if settings == start else start)
 
     @property
     def hand_tuned(self) -> bool:
-        """Choosing the decoder, or how long it may take, is not tuning."""
+        """Whether a setting was changed by hand. The decoder and its time limit do not count."""
         ours = {name: getattr(self.settings, name) for name in ("decoder", "time_limit")}
         return self.start is not None and self.start.with_values(ours) != self.settings
 
     def tuned(self, settings: Settings, corpus: str, dialogues: Iterable[Dialogue]) -> "System":
-        """With settings that these dialogues' scores chose."""
+        """The system with settings that were tuned on these dialogues."""
         before = self.tuned_on
         names = tuple(dict.fromkeys((*before.corpora, corpus)))
         after = TunedOn(names, before.digests.union(digests(dialogues)), before.shipped)
         return replace(self, settings=settings, preset="", tuned_on=after, start=None)
 
     def settled(self, corpus: str, dialogues: Iterable[Dialogue]) -> "System":
-        """Ready to leave the corpus that was open while it was adjusted."""
+        """The system with any changes by hand recorded as tuning on this corpus, the open one."""
         if self.hand_tuned:
             return self.tuned(self.settings, corpus, dialogues)
         return replace(self, start=None)
