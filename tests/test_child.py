@@ -3,6 +3,7 @@ import os
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from discviz.base.child import Child, ChildEnded
 from discviz.base.child_main import ask_parent
 from discviz.base.errors import Cancelled, DiscvizError
+from discviz.base.progress import wait_until, wake_waiters
 
 
 @pytest.fixture
@@ -103,3 +105,21 @@ def test_a_crash_is_noticed_although_a_fork_lives_on(child):
 def test_a_child_of_pythonw_has_a_console_for_the_programs_that_it_starts(monkeypatch):
     monkeypatch.setattr(sys, "executable", str(Path(sys.executable).with_name("pythonw.exe")))
     assert Child().call(has_console)
+
+
+@pytest.mark.parametrize("ending", ["finished", "cancelled"])
+def test_a_wait_ends_when_it_is_woken(monkeypatch, ending):
+    monkeypatch.setattr("discviz.base.progress._LONGEST_SLEEP", None)
+    events, reported = [], threading.Event()
+
+    def progress(done, total):
+        if "cancelled" in events:
+            raise Cancelled
+        reported.set()
+
+    with ThreadPoolExecutor() as pool:
+        wait = pool.submit(wait_until, lambda: "finished" in events, progress)
+        reported.wait()
+        events.append(ending)
+        wake_waiters()
+        assert isinstance(wait.exception(), Cancelled) == (ending == "cancelled")

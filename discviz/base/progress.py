@@ -1,5 +1,6 @@
 """How long work reports on itself and is stopped."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -9,6 +10,10 @@ T = TypeVar("T")
 
 Progress = Callable[[int, int], None]
 """Called with (done, total). It raises `Cancelled` to stop the work."""
+
+_LONGEST_SLEEP = 0.05
+"""In seconds, for a wait whose work is cancelled without a call of `wake_waiters`."""
+_waiters: set[threading.Event] = set()
 
 
 def silent(done: int, total: int) -> None:
@@ -30,3 +35,24 @@ def stopped(progress: Progress, done: int = 0, total: int = 0) -> bool:
     except Cancelled:
         return True
     return False
+
+
+def wait_until(finished: Callable[[], bool], progress: Progress) -> None:
+    """Sleep until other work has finished, or until `progress` raises `Cancelled`.
+
+    The thread that finishes that work, or that cancels this, must then call `wake_waiters`.
+    """
+    woken = threading.Event()
+    _waiters.add(woken)
+    try:
+        while not finished():
+            progress(0, 0)
+            woken.wait(_LONGEST_SLEEP)
+            woken.clear()
+    finally:
+        _waiters.remove(woken)
+
+
+def wake_waiters() -> None:
+    for woken in _waiters.copy():
+        woken.set()

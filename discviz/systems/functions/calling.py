@@ -1,21 +1,27 @@
-"""One call of a user's function: what it is given, and what is made of its answer."""
+"""Loading a user's function, calling it, and putting its failures into words."""
 
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 
 from discviz.base.errors import DiscvizError
-from discviz.base.words import shortened
+from discviz.base.progress import Progress
+from discviz.base.words import shortened, some
 from discviz.discourse.dialogue import NOTE, Dialogue, Features
 from discviz.discourse.scores import ScoreTable
 from discviz.formats.values import table_of
+from discviz.systems.functions.naming import Code, functions_in
 
 Scoring = Callable[[Dialogue], object]
 
 
 def text_of(dialogue: Dialogue) -> Dialogue:
-    """Without all that could give gold away: links, CDUs, pins, notes and a file's other fields."""
+    """The dialogue without what could give gold away: links, CDUs, pins, notes and extra fields."""
     edus = tuple(
         replace(edu, features=_without_note(edu.features), extra="")
         if edu.features or edu.extra
@@ -39,23 +45,48 @@ def call(function: Scoring, dialogue: Dialogue) -> ScoreTable:
             answer = list(answer)
     except (Exception, SystemExit) as error:
         file = getattr(getattr(function, "__code__", None), "co_filename", "")
-        raise DiscvizError(described(error, file)) from error
+        raise DiscvizError(_described(error, file)) from error
     try:
         return table_of(answer, len(dialogue.edus))
     except DiscvizError as error:
         raise DiscvizError(f"returned a wrong answer: {error}") from error
 
 
-def described(error: BaseException, file: str) -> str:
-    """With the last line that was reached in the user's file, or else the last of all."""
+def load_and_call(code: Code, dialogue: Dialogue, progress: Progress) -> ScoreTable:
+    """This runs in the function's own process, which loads the file once."""
+    return call(_load(*code), dialogue)
+
+
+@cache
+def _load(file: Path, name: str) -> Scoring:
+    sys.argv = [str(file)]
+    sys.path.insert(0, str(file.parent))
+    # Python takes a compiled file for fresh if its source changed within the same second.
+    sys.dont_write_bytecode = True
+    module = ModuleType(file.stem)
+    module.__file__ = str(file)
+    sys.modules.setdefault(file.stem, module)
+    try:
+        exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise DiscvizError(f"could not be loaded: it {_described(error, str(file))}") from error
+    try:
+        function: Scoring = attrgetter(name)(module)
+    except AttributeError as error:
+        others = some(functions_in(file), 8) or "no functions"
+        raise DiscvizError(f"was not found: the file has {others}") from error
+    return function
+
+
+def _described(error: BaseException, file: str) -> str:
+    """The error in words, with the last line reached in the user's file, or else in any file."""
     if isinstance(error, SystemExit):
         what = f"called sys.exit({error.code!r})"
     else:
         what = f"raised {type(error).__name__}: {error}".removesuffix(": ")
     what = shortened(" ".join(what.split()), 200)
-    if isinstance(error, SyntaxError):
-        return what
     frames = traceback.extract_tb(error.__traceback__)[1:]
-    for frame in ([each for each in frames if each.filename == file] or frames)[-1:]:
-        what += f" ({Path(frame.filename).name}, line {frame.lineno})"
-    return what
+    if isinstance(error, SyntaxError) or not frames:
+        return what
+    last = ([frame for frame in frames if frame.filename == file] or frames)[-1]
+    return f"{what} ({Path(last.filename).name}, line {last.lineno})"

@@ -1,4 +1,4 @@
-"""A function's scores, each computed once, and the scorer that names them as a corpus does."""
+"""A user's function, and the scorer that keeps its scores under a corpus's labels."""
 
 import threading
 import weakref
@@ -28,23 +28,23 @@ class Function:
         self._scorer: weakref.ref[FunctionScorer] | None = None
 
     def table(self, text: Dialogue, progress: Progress) -> ScoreTable:
-        """With the labels as the function spells them."""
+        """The function's scores, with the labels as the function spells them."""
         raise NotImplementedError
 
     def scorer(self, corpus: Corpus | None) -> "FunctionScorer":
-        """The same one while it is in use, so that work on its tables can be cached."""
+        """The same scorer while it is in use, so that work on its tables can be cached."""
         scorer = self._scorer() if self._scorer else None
         if not scorer or scorer.corpus is not corpus:
             scorer = FunctionScorer(self, corpus)
             self._scorer = weakref.ref(scorer)
         return scorer
 
-    def failed(self, text: Dialogue, what: object) -> str:
+    def failure_on(self, text: Dialogue, what: object) -> str:
         return f"{self.name}, on {text.id}, {what}"
 
 
 class CallableFunction(Function):
-    """A callable given to the library. It runs in the caller's process, as their own code does."""
+    """A callable given to the library. It runs in the caller's process."""
 
     def __init__(self, scoring: Scoring) -> None:
         super().__init__(getattr(scoring, "__name__", type(scoring).__name__))
@@ -54,7 +54,7 @@ class CallableFunction(Function):
         try:
             return call(self._scoring, text)
         except DiscvizError as error:
-            raise DiscvizError(self.failed(text, error)) from error.__cause__
+            raise DiscvizError(self.failure_on(text, error)) from error.__cause__
 
 
 class FunctionScorer(Scorer):
@@ -63,12 +63,13 @@ class FunctionScorer(Scorer):
     def __init__(self, function: Function, corpus: Corpus | None) -> None:
         self.name, self.corpus, self._function = function.name, corpus, function
         self._scored: dict[Dialogue, Dialogue] = {}
-        """Each text, and the same with its scores."""
+        """For each text, a copy that holds its scores."""
         self._notes: list[str] = []
-        self._as_given = (
+        self._links_note = (
             f"{self.name} returns links. No decoder setting changes them, only rules and pins."
         )
         self._refusal = ""
+        """Why the function's labels cannot be used with this corpus, if they cannot."""
         self._lock = threading.Lock()
 
     @property
@@ -92,7 +93,7 @@ class FunctionScorer(Scorer):
             report()
             table = self._function.table(text, report)
             origin = (
-                f"Scores of the function {self.name}" if table.stated is None else self._as_given
+                f"Scores of the function {self.name}" if table.stated is None else self._links_note
             )
             scored.append(replace(text, scores=replace(table, origin=origin)))
         if scored:
@@ -107,8 +108,10 @@ class FunctionScorer(Scorer):
             # Scores do not count when dialogues are compared, so each is its own text's key.
             so_far = self._scored | {each: each for each in new.dialogues}
             predicted = replace(new, dialogues=tuple(so_far.values()))
-            states_links = any(d.scores and d.scores.stated for d in so_far.values())
-            self._notes = label_notes(gold, predicted) + ([self._as_given] if states_links else [])
+            notes = label_notes(gold, predicted)
+            if any(dialogue.scores and dialogue.scores.stated for dialogue in so_far.values()):
+                notes.append(self._links_note)
+            self._notes = notes
             self._refusal = self._reason_to_refuse(predicted)
             self._scored = so_far
 
@@ -129,7 +132,7 @@ class FunctionScorer(Scorer):
 def _corpus_of(
     dialogues: Sequence[Dialogue], scored: Sequence[Dialogue], inventory: Inventory | None = None
 ) -> Corpus:
-    """For dialogues that came without their corpus. By default, with the labels that fit best."""
+    """A corpus for dialogues that came without one, by default with the best-fitting inventory."""
     return Corpus(tuple(dialogues), inventory or inventory_for(spellings((*dialogues, *scored))))
 
 
