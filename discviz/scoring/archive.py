@@ -13,7 +13,7 @@ from discviz.base.words import some
 
 FORMAT = "discviz model"
 VERSION = 3
-"""Of the file's layout. New features need no new version, since a model names those it reads."""
+"""The version of the layout. New features need no new one, since a model names those it reads."""
 MAX_MODEL_BYTES = 2**30
 _MANIFEST = "model.json"
 
@@ -49,7 +49,7 @@ class TooNew(Exception):
 
 
 def unpack(content: bytes, records: Iterable[type], groups: Container[str]) -> object:
-    """Read what `pack` wrote, building none but these dataclasses, if it needs no other groups."""
+    """Read what `pack` wrote. It may hold only these dataclasses, and name only these groups."""
     types = {record.__name__: record for record in records}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
@@ -63,7 +63,7 @@ def unpack(content: bytes, records: Iterable[type], groups: Container[str]) -> o
         named = manifest["model"]["fields"].get("feature_groups", ())
         if unknown := [name for name in named if name not in groups]:
             raise TooNew(f"features that this one lacks ({some(unknown)})")
-        manifest["model"]["fields"].pop("language", None)  # Of 0.1.0, and no longer read.
+        manifest["model"]["fields"].pop("language", None)  # Only release 0.1.0 read this field.
         arrays: dict[str, np.ndarray] = {}
 
         def built(item: Any) -> object:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[Any]
-"""Of any precision: weights are stored in half, features in single and scores in double."""
+"""Any precision: weights are stored in half, features in single and scores in double."""
 Mask = NDArray[np.bool_]
 Array = NDArray[Any]
 Columns = dict[str, Array]
@@ -20,20 +20,28 @@ _STEP = " >= "
 
 
 def steps(name: str, counts: Array, levels: Iterable[float]) -> Columns:
-    """A count as yes-or-no features, so that a linear model can bend. `name` has `{}` for it."""
+    """A yes-or-no feature for each level that a count may reach. `name` has `{}` for the count.
+
+    A linear model can then give each range of the count a weight of its own.
+    """
     return {f"{name}{_STEP}{level}": counts >= level for level in levels}
 
 
 def in_words(names: Sequence[str], values: Floats) -> Iterator[tuple[str, int]]:
-    """Each feature that is present, and its column. The steps of a count all give its range."""
+    """The name and column of each feature that is present. A count's steps all name its range."""
     for template, group in groupby(range(len(names)), lambda k: names[k].partition(_STEP)[0]):
         levels = {column: names[column].partition(_STEP)[2] for column in group}
         if present := [column for column in levels if values[column]]:
-            low, high = levels[present[-1]], levels.get(present[-1] + 1)
-            high = str(int(high) - 1) if high and (low + high).isdigit() else high
-            amount = low if low == high else f"{low} to {high}" if high else f"{low} or more"
+            amount = _range_in_words(levels[present[-1]], levels.get(present[-1] + 1))
             words = template.replace("{}", amount).replace("(s)", "" if amount == "1" else "s")
             yield from ((words, column) for column in present)
+
+
+def _range_in_words(level: str, next_level: str | None) -> str:
+    if not next_level:
+        return f"{level} or more"
+    highest = str(int(next_level) - 1) if (level + next_level).isdigit() else next_level
+    return level if level == highest else f"{level} to {highest}"
 
 
 def matrix(columns: Columns) -> Floats:

@@ -1,8 +1,8 @@
 """Learn CDUs from the games that have them, and from the others' head links too.
 
-Gold head links give CDUs away: replies go to a CDU's head, and else to the last EDU of a turn. So
-a teacher that sees gold links guesses the CDUs of games that lack them, and the model, which sees
-only predicted links, learns from gold and guesses together.
+Gold head links give CDUs away: a reply goes to a CDU's head, or to the last EDU of a turn that is
+no CDU. So a *teacher* model that sees gold links guesses the CDUs of games that lack them. The real
+model, which sees only predicted links, learns from gold and guesses together.
 """
 
 from dataclasses import replace
@@ -37,12 +37,10 @@ def guessed_cdus(
     known = (training & examples.has_cdus)[first]
     labelled = (head.label[:, None] == np.arange(classes)).astype(np.float32)
     graph = graph_table(examples.edus, features.spans, examples.pairs, labelled)
-    logits = [
-        fitting.fit_log_linear(table[known], gold[known].astype(np.int64), 1, strength).logits(
-            table
-        )
-        for table, strength in ((graph, 0.15), (np.hstack([graph, features.text]), 0.04))
-    ]
+    logits = []
+    for table, strength in ((graph, 0.15), (np.hstack([graph, features.text]), 0.04)):
+        teacher = fitting.fit_log_linear(table[known], gold[known].astype(np.int64), 1, strength)
+        logits.append(teacher.logits(table))
     return np.where(known, gold, sigmoid(np.mean(logits, axis=0)[:, 0]) * training[first])
 
 

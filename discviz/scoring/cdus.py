@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
+from discviz.base.collections import components
 from discviz.discourse.dialogue import Cdu, Dialogue, Link
 from discviz.scoring.arrays import Floats, Ints, sigmoid, softmax, sum_by
 from discviz.scoring.edus import Edus
@@ -16,6 +18,7 @@ from discviz.scoring.pairs import Pairs
 from discviz.structure.units import Units
 
 LONGEST = 4
+"""The most EDUs in a proposed CDU."""
 THRESHOLD = 0.275
 """With calibrated scores, F1 is highest when the threshold is half of that F1."""
 
@@ -93,11 +96,11 @@ class SpanFeatures(NamedTuple):
         return np.hstack([self.graph, self.text])
 
     def blocks(self, rows: Ints) -> list[Block]:
-        everywhere = np.zeros_like(rows)
+        no_context = np.zeros_like(rows)
         return [
-            Block("", self.graph, (), rows, everywhere, 1, 3),
-            Block("", self.text, (), rows, everywhere, 1),
-            *(Block("", self.terms, (), end[rows], everywhere, 1, 1.5) for end in self.spans),
+            Block("", self.graph, (), rows, no_context, 1, 3),
+            Block("", self.text, (), rows, no_context, 1),
+            *(Block("", self.terms, (), end[rows], no_context, 1, 1.5) for end in self.spans),
         ]
 
 
@@ -122,10 +125,8 @@ class CduModel:
 
 
 def _connected(members: range, joined: set[tuple[int, int]]) -> bool:
-    reached = {members[0]}
-    for _ in members:
-        reached |= {b for a in reached for b in members if {(a, b), (b, a)} & joined}
-    return len(reached) == len(members)
+    inside = joined.intersection(permutations(members, 2))
+    return len(list(components(members, inside))) == 1
 
 
 def choose_spans(

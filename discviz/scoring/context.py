@@ -17,7 +17,7 @@ class _Graph:
     def __init__(self, size: int, pairs: Pairs, values: Floats) -> None:
         distance = pairs.target - pairs.source
         self._reach = int(abs(distance).max(initial=0)) + 1
-        # The last row and the outer columns stay zero, and answer for all that is outside.
+        # The last row and the outer columns stay zero. Pairs outside the band are looked up there.
         self._band = np.zeros((size + 1, 2 * self._reach + 1))
         self._band[pairs.target, distance + self._reach] = values * (distance != 0)
 
@@ -47,7 +47,7 @@ def best_rival(groups: Ints, values: Floats, size: int) -> Floats:
 
 
 def _paths(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
-    """How likely the shapes of two links are that the pair would be part of."""
+    """For each pair, how likely it is to be part of each of several patterns of links."""
     steps, rows, speaker = np.arange(1, _NEAR + 1), np.arange(len(edus))[:, None], edus.speaker
     parents, children = link(rows - steps, rows), link(rows, rows + steps)
     parent_speaker = speaker[np.maximum(rows - steps, 0)]
@@ -83,7 +83,7 @@ def _paths(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
 
 
 def _neighbours(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
-    """The links one step away, and those of either speaker's EDU before."""
+    """The probabilities of nearby links, and of links to either speaker's previous EDU."""
     last, source_last = edus.previous[j], edus.previous[i]
     pairs = (
         *((i, j - 1), (i, j + 1), (i - 1, j), (i + 1, j), (i, j - 2), (i, j + 2)),
@@ -94,7 +94,7 @@ def _neighbours(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
 
 
 def context(edus: Edus, pairs: Pairs, scores: Scores) -> tuple[Floats, Floats]:
-    """The main features, which trees read too, and the others. One row for each pair."""
+    """Two tables with a row for each pair: features for all learners, and for networks alone."""
     i, j, size, speaker = pairs.source, pairs.target, len(edus), edus.speaker
     raw = sigmoid(scores.attach)
     total, rival = np.bincount(j, raw, size)[j], best_rival(j, raw, size)

@@ -24,8 +24,8 @@ def log_linear(
 ) -> tuple[Floats, Floats]:
     """The weights and bias of least log-loss, with a penalty of 1 / `strength` on their square.
 
-    By conjugate gradients. Centring the columns and scaling each by its curvature takes the place
-    of most of the steps. The table may be sparse.
+    The method is conjugate gradients. Centring the columns and scaling each by its curvature saves
+    most of the steps. The table may be sparse. `counts` says how many examples each row stands for.
     """
     counts, penalty = counts[:, None], np.float32(1 / strength)
     rows = counts.sum()

@@ -1,5 +1,6 @@
 """What a model reads in each EDU: its terms, and yes-or-no cues."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +13,6 @@ from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.tokenizer import spaced, term_hash, words_of
 from discviz.scoring import lexicon
 from discviz.scoring.arrays import Array, Columns, Floats, Ints, Mask, matrix, steps
-from discviz.scoring.players import Players
 
 _WORD_CUES = {
     f"{place} {name}": words
@@ -24,14 +24,14 @@ _WORD_CUES = {
     for name, words in classes.items()
 }
 _TEXT_CUES = (*_WORD_CUES, "opens with a capital", "has a subject", "has a verb", "names a player")
-_COLUMN = {name: column for column, name in enumerate(_TEXT_CUES)}
 
 
 def _columns_by_word(place: str) -> dict[str, list[int]]:
     columns: dict[str, list[int]] = {}
-    for name, words in _WORD_CUES.items():
-        for word in words if name.startswith(place) else ():
-            columns.setdefault(word, []).append(_COLUMN[name])
+    for column, (name, words) in enumerate(_WORD_CUES.items()):
+        if name.startswith(place):
+            for word in words:
+                columns.setdefault(word, []).append(column)
     return columns
 
 
@@ -74,7 +74,7 @@ class Edus:
     characters: Ints
     mood: Ints
     resources: Ints
-    """One bit for each kind."""
+    """One bit for each kind of the game's resources that the EDU names."""
     content: Array
     """A Bloom filter of content words, to count shared words without comparing them."""
     grammar_hashes: Ints
@@ -95,6 +95,36 @@ class Edus:
 
     def cue(self, name: str) -> Floats:
         return self.cues[:, self.cue_names.index(name)]
+
+    def shared_words(self, i: Ints, j: Ints) -> Array:
+        """The number of content words that the EDUs of each pair have in common."""
+        return np.asarray(np.bitwise_count(self.content[i] & self.content[j]).sum(axis=1))
+
+
+@lru_cache(maxsize=1 << 16)
+def _may_name(word: str, name: str) -> bool:
+    """Whether the word is the name, its start, a longer form or its consonants."""
+    if name.startswith(word):
+        return len(word) > 1 or word == name
+    if len(name) > 2 and word.startswith(name[:5]):
+        return True
+    letters = iter(name)
+    return len(word) > 1 and not set(word) & set("aeiou") and all(c in letters for c in word)
+
+
+class Players:
+    """The speakers of one dialogue, numbered from 0, to find the one whom a word names."""
+
+    def __init__(self, speakers: Iterable[str]) -> None:
+        self._by_initial: dict[str, list[tuple[str, int]]] = {}
+        for number, speaker in enumerate(speakers):
+            if name := re.sub(r"\W", "", speaker.lower()):
+                self._by_initial.setdefault(name[0], []).append((name, number))
+
+    def named(self, word: str) -> int | None:
+        if word in lexicon.KNOWN or not (names := self._by_initial.get(word[0])):
+            return None
+        return next((number for name, number in names if _may_name(word, name)), None)
 
 
 def _hashed(terms: Iterable[str]) -> dict[int, str]:
@@ -127,7 +157,7 @@ def _grammar(edu: Edu, words: list[str], syntax: bool) -> tuple[str, str, list[s
     forms = (part for verb in verbs[:1] for part in verb.morphology.split("|"))
     tense = " ".join(part for part in forms if part.startswith(("Tense", "VerbForm")))
     terms = [f"first tag {edu.tokens[0].pos}", f"tense {tense or 'none'}"]
-    for head in [token for token in edu.tokens if token.heads_edu and token.pos != "PUNCT"][:1]:
+    if head := next((t for t in edu.tokens if t.heads_edu and t.pos != "PUNCT"), None):
         terms += [f"head {head.lemma}", f"head tag {head.pos}", f"head function {head.function}"]
     return subject, tense or ("untensed" if verbs else ""), terms
 
@@ -169,7 +199,7 @@ def _moods(has: Columns, length: Ints) -> Ints:
 
 
 class _EduText(NamedTuple):
-    """What one EDU's own text gives."""
+    """The features that come from one EDU's own text."""
 
     cues: list[int]
     terms: dict[int, str]

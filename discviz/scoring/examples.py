@@ -18,7 +18,7 @@ from discviz.structure.distribution import Distribution, confirmed, distribute, 
 from discviz.structure.units import Units
 
 NONE = -1
-
+"""In an array of answers: there is no answer."""
 FEWEST_GAMES = 3
 
 
@@ -36,6 +36,10 @@ class Answers(NamedTuple):
 
     def only(self, rows: Mask) -> "Answers":
         return Answers(self.attached[rows], self.label[rows])
+
+    def masked(self, known: Mask) -> "Answers":
+        """All the rows, with no answers outside `known`."""
+        return Answers(np.where(known, self.attached, NONE), np.where(known, self.label, NONE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +64,7 @@ class Examples:
         return np.flatnonzero(self.edus.position == 0).tolist()
 
     def answers(self, dialogues: Sequence[Dialogue], distribution: Distribution) -> Answers:
-        """From the examples' own dialogues, or from other annotations of them."""
+        """The gold of these dialogues: the examples' own, or other annotations of the same EDUs."""
         pairs = self.pairs
         gold, unconfirmed = [], []
         for start, dialogue in zip(self.starts, dialogues, strict=True):
@@ -93,7 +97,9 @@ class Examples:
 
 
 def _act(name: str) -> int:
-    return ACTS.index(name) if name in ACTS else 0 if name else NONE
+    if not name:
+        return NONE
+    return ACTS.index(name if name in ACTS else "other")
 
 
 def read_examples(
@@ -103,7 +109,7 @@ def read_examples(
     reach: int,
     syntax: bool,
 ) -> Examples:
-    """No dialogue may be empty."""
+    """`games` names each dialogue's game. No dialogue may be empty."""
     edus = read_edus(dialogues, syntax)
     used = {r.label for d in dialogues for r in d.relations if not r.by_model}
     labels = (*filter(used.__contains__, inventory.names), *sorted(used - {*inventory.names}))
@@ -112,7 +118,11 @@ def read_examples(
     game = np.unique(games, return_inverse=True)[1]
     with_cdus = game[[bool(confirmed(dialogue).cdus) for dialogue in dialogues]]
     return Examples(
-        *(dialogues, inventory, labels, edus, read_pairs(edus, reach)),
+        dialogues,
+        inventory,
+        labels,
+        edus,
+        read_pairs(edus, reach),
         game=game[edus.dialogue],
         has_cdus=np.isin(game, with_cdus)[edus.dialogue],
         acts=np.array([_act(feature(e.context, ACT).lower()) for d in dialogues for e in d.edus]),

@@ -1,4 +1,8 @@
-"""Fit each kind of learner, and keep what it learns as plain arrays."""
+"""Fit each kind of learner, and keep what it learns as plain arrays.
+
+`classes` is the number of outputs, where 1 means the log-odds of yes against no. `strength` is
+the inverse of the penalty on the weights, like scikit-learn's `C`.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -24,7 +28,7 @@ _WEIGHT_STEP = 1 / 256
 """Linear weights are rounded to this, which changes no score and shrinks the file fourfold."""
 _CHECKED_ROWS = 1000
 _KNOWN = "1.9.*"
-"""A version of scikit-learn whose trees are copied rightly."""
+"""A version of scikit-learn whose trees `forest_of` is known to copy correctly."""
 
 
 def _sparse(table: Floats | Terms) -> Any:
@@ -37,6 +41,7 @@ def _sparse(table: Floats | Terms) -> Any:
 
 
 def _design(blocks: Sequence[Block]) -> Any:
+    """The sparse design matrix, with a column for each feature in each context."""
     distinct = {id(block.table): block.table for block in blocks}
     tables = {key: _sparse(table) for key, table in distinct.items()}
     parts = []
@@ -49,7 +54,7 @@ def _design(blocks: Sequence[Block]) -> Any:
 
 
 def _by_class(weights: Floats, bias: Floats, seen: Ints, classes: int) -> tuple[Floats, Floats]:
-    """One output for each class, or for two classes that `classes=1` asks about, the log-odds."""
+    """Widen weights that were fitted on the `seen` classes alone to `classes` outputs."""
     if len(seen) == 2 and len(bias) == 1:
         weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
     all_weights = np.zeros((len(weights), max(classes, 2)))
@@ -58,18 +63,14 @@ def _by_class(weights: Floats, bias: Floats, seen: Ints, classes: int) -> tuple[
     return (all_weights, all_bias) if classes > 1 else (np.diff(all_weights), np.diff(all_bias))
 
 
-def _one_hot(answers: Ints) -> Floats:
-    seen = np.unique(answers)
-    return np.asarray(answers[:, None] == (seen[1:] if len(seen) == 2 else seen), np.float32)
-
-
 def _logistic(
     table: Any, answers: Ints, classes: int, strength: float, counts: Array | None = None
 ) -> tuple[Floats, Floats]:
     if len(seen := np.unique(answers)) < 2:
         return _by_class(np.zeros((table.shape[1], len(seen))), np.zeros(len(seen)), seen, classes)
-    stands_for = np.ones(len(answers)) if counts is None else counts
-    found = descent.log_linear(table, _one_hot(answers), stands_for.astype(np.float32), strength)
+    one_hot = np.asarray(answers[:, None] == (seen[1:] if len(seen) == 2 else seen), np.float32)
+    counts = np.ones(len(answers)) if counts is None else counts
+    found = descent.log_linear(table, one_hot, counts.astype(np.float32), strength)
     return _by_class(*found, seen, classes)
 
 
@@ -111,7 +112,7 @@ def _independent_columns(design: Any) -> Ints:
 
 
 def fit_bayes(blocks: Sequence[Block], answers: Ints, classes: int) -> Linear:
-    """Naive Bayes is log-linear too. It would count repeated evidence twice, so gets none."""
+    """Naive Bayes as a linear model. Redundant features are left out, or it would count twice."""
     plain = [not isinstance(block.table, Terms) and block.contexts <= 3 for block in blocks]
     chosen = np.repeat(plain, [block.width for block in blocks])
     design = _design([block for block, kept in zip(blocks, plain, strict=True) if kept])

@@ -13,7 +13,8 @@ from discviz.scoring.games import SHORT_TEXT, dialogue_letters, letters_of
 
 _PASSAGE_EDUS, _PASSAGE_WEIGHT = 3, 130
 _EDU_WEIGHT = 10
-"""An EDU weighs this and its text's bytes, so that short lines and dense scripts count in full."""
+"""A passage has at least that many EDUs and that weight. An EDU weighs this plus its text's bytes,
+so that short lines and dense scripts count in full."""
 
 
 def _passages(dialogue: Dialogue) -> Iterator[str]:
@@ -37,7 +38,8 @@ def joined_games(dialogues: Sequence[Dialogue]) -> dict[str, str]:
 
     def find(game: str) -> str:
         while leader[game] != game:
-            leader[game] = game = leader[leader[game]]
+            leader[game] = leader[leader[game]]
+            game = leader[game]
         return game
 
     first: dict[str, str] = {}

@@ -2,8 +2,7 @@
 
 A model holds hashes of each training dialogue's letters and digits, and of every 12 in a row. Such
 a shingle votes for a game if it occurs in that game only. A dialogue is read as it stands, and
-again without markup and names. A little evidence is enough: a stranger loses only the small gain of
-the folds' mean, while a training dialogue that gets the mean scores far too high.
+again without markup and names.
 """
 
 import re
@@ -18,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from discviz.base.arrays import distinct
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.scoring.arrays import Array
 
@@ -44,7 +44,7 @@ def dialogue_letters(dialogue: Dialogue) -> str:
 
 
 def _unmarked(edu: Edu) -> str:
-    """In lower case, without markup and without its own speaker's name."""
+    """The EDU's text in lower case, without markup and without its own speaker's name."""
     name, text = edu.speaker.lower(), _MARKUP.sub(" ", edu.text.lower())
     if name not in text:
         return text
@@ -65,7 +65,7 @@ def _affix_lengths(edus: Sequence[Sequence[str]]) -> range:
 
 
 def _variants(dialogue: Dialogue) -> list[str]:
-    """What its letters may have been before markup and affixes were added, longest first.
+    """What the letters may have been before a tool added markup and affixes, longest first.
 
     Shingles run from one EDU into the next, so a short affix spoils most of those of a chat.
     """
@@ -87,8 +87,8 @@ def _shingles(text: str) -> Array:
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4").astype(np.uint64)
     if len(codes) < SHINGLE:
         return np.zeros(0, np.uint32)
-    hashes = np.sort((np.correlate(codes, _POWERS) >> np.uint64(32)).astype(np.uint32))
-    return np.concatenate([hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]])
+    hashes: Array = (np.correlate(codes, _POWERS) >> np.uint64(32)).astype(np.uint32)
+    return distinct(hashes)
 
 
 def _look_up(keys: Array, values: Array, wanted: Array) -> Array:
@@ -103,9 +103,10 @@ class _Vote(NamedTuple):
     """Each shingle of a text that occurs in one game only is a vote for that game."""
 
     game: int
+    """The game with the most votes."""
     won: int
     cast: int
-    """For any game. Stock phrases give new text a few votes for each of many games."""
+    """The votes for all games. Stock phrases give new text a few votes for each of many."""
     possible: int
     """The votes cast, and the shingles that no game has."""
 
@@ -131,6 +132,7 @@ class GameIndex:
     names: Array
     """A hash of each game's name."""
     wholes: Array
+    """A hash of each whole dialogue."""
     whole_games: Array
     shingles: Array
     shingle_games: Array
@@ -150,7 +152,7 @@ class GameIndex:
     def of(
         cls, dialogues: Sequence[Dialogue], games: Sequence[str], fold_of: Mapping[str, int]
     ) -> "GameIndex":
-        """Of equal dialogues the first, which is the one trained on, gives the game."""
+        """A repeated dialogue belongs to the game of its first copy, which was trained on."""
         number = {game: index for index, game in enumerate(fold_of)}
         wholes: dict[int, int] = {}
         found = defaultdict(list)

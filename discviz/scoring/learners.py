@@ -21,11 +21,11 @@ class Forest:
     """
 
     features: Array
-    """Tests by trees."""
+    """The column that each test reads. This and the next two have a column for each tree."""
     thresholds: Floats
     masks: Array
     leaves: Floats
-    """Trees by leaves, left to right."""
+    """A row for each tree, with its leaves' values from left to right."""
     bias: Floats
 
     def __post_init__(self) -> None:

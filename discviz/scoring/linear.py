@@ -10,6 +10,7 @@ from itertools import compress
 
 import numpy as np
 
+from discviz.base.arrays import found_in, starts_of
 from discviz.scoring.arrays import Floats, Ints, in_words
 from discviz.scoring.edus import Edus, term_in_words
 
@@ -18,8 +19,7 @@ class Terms:
     """The known terms of each EDU: a sparse matrix of ones, with a column for each term."""
 
     def __init__(self, edus: Edus, vocabulary: Ints) -> None:
-        columns = np.searchsorted(vocabulary, edus.term_hashes)
-        self._known = np.append(vocabulary, -1)[columns] == edus.term_hashes
+        columns, self._known = found_in(vocabulary, edus.term_hashes)
         self._edus = edus
         self.rows, self.columns = edus.term_rows[self._known], columns[self._known]
         self.shape = (len(edus), len(vocabulary))
@@ -31,7 +31,7 @@ class Terms:
         needed = np.zeros(self.shape[0], bool)
         needed[wanted] = True
         sums, counts = np.zeros((len(needed), weights.shape[1])), np.bincount(self.rows)
-        starts = np.cumsum(counts) - counts
+        starts = starts_of(counts)
         # EDUs with equally many terms make one product of arrays.
         for count in np.unique(counts[needed[: len(counts)]]):
             rows = np.flatnonzero((counts == count) & needed[: len(counts)])
@@ -53,10 +53,12 @@ class Block:
     """Example k has the features of `table[rows[k]]`, with weights of their own in each context."""
 
     title: str
+    """Whose features they are, as in "source". It goes before their `names` in explanations."""
     table: Floats | Terms
     names: Sequence[str]
     rows: Ints
     context: Ints
+    """Each example's context, a number below `contexts`."""
     contexts: int
     scale: float = 1.0
     """Smaller for features that are to be regularised more."""
@@ -77,7 +79,7 @@ class Linear:
     """A log-linear model over a list of blocks."""
 
     weights: Floats
-    """The blocks' features, each in each context, by outputs."""
+    """A row for each block's features in each context, and a column for each output."""
     bias: Floats
 
     @classmethod

@@ -18,9 +18,8 @@ def _neighbour(edus: Edus, rows: Ints, step: int) -> tuple[Ints, Ints]:
     """The EDU before or after each, and who says it: another 0, the same speaker 1, nobody 2."""
     others = np.clip(rows + step, 0, len(edus) - 1)
     absent = (edus.dialogue[others] != edus.dialogue[rows]) | (others == rows)
-    return np.where(absent, rows, others), np.where(
-        absent, 2, edus.speaker[others] == edus.speaker[rows]
-    )
+    who = np.where(absent, 2, edus.speaker[others] == edus.speaker[rows])
+    return np.where(absent, rows, others), who
 
 
 def act_blocks(edus: Edus, terms: Terms) -> list[Block]:
@@ -55,11 +54,11 @@ def _crossed_blocks(edus: Edus, pairs: Pairs, speakers: Ints, scale: float) -> l
 
 
 def label_blocks(edus: Edus, pairs: Pairs, terms: Terms) -> list[Block]:
-    i, j, everywhere = pairs.source, pairs.target, np.zeros_like(pairs.same_speaker)
+    i, j, no_context = pairs.source, pairs.target, np.zeros_like(pairs.same_speaker)
     return [
         *_crossed_blocks(edus, pairs, pairs.same_speaker, 0.45),
-        Block("source", terms, (), i, everywhere, 1, 1.4),
-        Block("target", terms, (), j, everywhere, 1, 1.8),
+        Block("source", terms, (), i, no_context, 1, 1.4),
+        Block("target", terms, (), j, no_context, 1, 1.8),
         Block("target", terms, (), j, pairs.same_speaker, 2, 1.6),
     ]
 
@@ -71,6 +70,9 @@ def attach_blocks(edus: Edus, pairs: Pairs, terms: Terms) -> list[Block]:
     cues = edus.cues, edus.cue_names
     # Whether either speaker has spoken since the source.
     since = np.where(root, 8, pairs.same_speaker * 4 + (last > i) * 2 + (edus.following[i] < j))
+    # The target's speaker last spoke before the source (0), in it (1), after it (2) or never (3).
+    last_place = np.where(root | (last < 0), 3, 1 + np.sign(last - i))
+    last_row = np.where(last < 0, j, last)
     blocks = [
         *_crossed_blocks(edus, pairs, speakers, 0.5),
         Block("source", terms, (), i, speakers, 3, 0.75),
@@ -78,11 +80,7 @@ def attach_blocks(edus: Edus, pairs: Pairs, terms: Terms) -> list[Block]:
         Block("source", *cues, i, since, 9, 0.5),
         Block("target", *cues, j, since, 9, 0.5),
         Block("", pairs.features, pairs.feature_names, np.arange(len(pairs)), since, 9, 0.5),
-        Block(
-            "the last EDU of the target's speaker",
-            *(*cues, np.where(last < 0, j, last)),
-            *(np.where(root | (last < 0), 3, 1 + np.sign(last - i)), 4, 0.4),
-        ),
+        Block("the last EDU of the target's speaker", *cues, last_row, last_place, 4, 0.4),
     ]
     for (title, end), (side, step) in product(
         (("source", i), ("target", j)), (("before", -1), ("after", 1))

@@ -52,7 +52,7 @@ class LaterPass(str):
 
 
 class _Run(NamedTuple):
-    """What the stages made of one batch of dialogues."""
+    """The results of every stage, for one batch of dialogues."""
 
     weights: Weights
     edus: Edus
@@ -73,7 +73,7 @@ class Model:
     reach: int
     """Pairs further apart than this many EDUs are not scored."""
     syntax: bool
-    """It was trained with tokens, and reads them where a dialogue has them."""
+    """Whether it was trained with tokens, and so reads them where a dialogue has them."""
     vocabulary: Ints
     games: GameIndex
     folds: tuple[Weights, ...]
@@ -82,21 +82,21 @@ class Model:
     feature_groups: tuple[str, ...] = FIRST_GROUPS
     """The keys of `FEATURE_GROUPS` that its weights were fitted to, in their order."""
     unspaced: bool = False
-    """It reads Chinese and Japanese character by character, as those of 0.1.0 did not."""
+    """Whether it reads Chinese and Japanese character by character. Models of 0.1.0 do not."""
     thorough: bool = True
-    """Every fold scores every pair of a new dialogue, as in 0.1.0. Else see `MeanPass`."""
+    """Whether every fold scores every pair of a new dialogue, as in 0.1.0. See `MeanPass`."""
     partner: str = ""
     """A shipped model whose logits are mixed into its own, which helps one trained on little."""
     partner_share: float = 0.0
     turns_end_sentences: bool = False
-    """A change of speaker ends a sentence. Up to 0.3.0 only `.`, `?` and `!` did."""
+    """Whether a change of speaker ends a sentence. In models up to 0.3.0, only `.?!` do."""
 
     @cached_property
     def _mean(self) -> Weights:
         return Weights.mean(self.folds, self.thorough)
 
     def trained_on(self, dialogue: Dialogue) -> bool:
-        """Whether the dialogue surely comes from a training game. A fold needs less evidence."""
+        """Whether the dialogue surely comes from a training game."""
         return self.games.contains(dialogue)
 
     def score(self, dialogue: Dialogue, distribution: Distribution = "head") -> ScoreTable:
@@ -139,6 +139,7 @@ class Model:
         )
 
     def _batches(self, dialogues: Sequence[Dialogue]) -> Iterator[tuple[int | None, list[int]]]:
+        """A fold, or None for new text, and the indices of some dialogues that it is to score."""
         waiting: defaultdict[int | None, list[int]] = defaultdict(list)
         sizes: defaultdict[int | None, int] = defaultdict(int)
         for index, dialogue in enumerate(dialogues):
@@ -201,24 +202,23 @@ class Model:
     ) -> list[tuple[str, float]]:
         """What raises or lowers the log-odds of a link, or of its label; largest first."""
         fold = self.games.fold(dialogue)
-        weights, edus, terms, pairs, *stages = self._run([dialogue], fold, distribution)
+        weights, edus, terms, pairs, local, final = self._run([dialogue], fold, distribution)
         rows = np.flatnonzero((pairs.source == source) & (pairs.target == target))
         if not len(rows) or (label is not None and label not in self.labels):
             return []
-        both = [scores.only(rows) for scores in stages]
-        blocks = (attach_blocks if label is None else label_blocks)(edus, pairs.only(rows), terms)
+        pair, stages = pairs.only(rows), (local.only(rows), final.only(rows))
         if label is None:
-            found = weights.attach.contributions(blocks, 0)
-            before, after = (scores.attach[0] for scores in both)
+            found = weights.attach.contributions(attach_blocks(edus, pair, terms), 0)
+            before, after = (scores.attach[0] for scores in stages)
         else:
             output = self.labels.index(label)
-            found = weights.label.contributions(blocks, output)
-            before, after = (np.log(softmax(scores.labels)[0, output]) for scores in both)
+            found = weights.label.contributions(label_blocks(edus, pair, terms), output)
+            before, after = (np.log(softmax(scores.labels)[0, output]) for scores in stages)
         if not self.turns_end_sentences:
             found = {_legacy_sentence_name(name): weight for name, weight in found.items()}
         found[LaterPass("the links around it, in a later pass")] = float(after - before)
         ranked = sorted(found.items(), key=lambda item: -abs(item[1]))
-        return [item for item in ranked if item[1]]
+        return [(name, weight) for name, weight in ranked if weight]
 
     def predict_sdrs(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
         """The dialogue with proposed CDUs, and with these head-graph links lifted onto them."""
@@ -249,7 +249,7 @@ class Model:
 
 
 def _legacy_sentence_name(feature: str) -> str:
-    """What a feature about sentences means to a model that tells them by their stops alone."""
+    """The true name of a feature about sentences, in a model that ends them at `.?!` alone."""
     return (
         feature.replace("same sentence", "no closing . ? or ! between")
         .replace("sentences apart", "closing . ? or ! between")
@@ -281,21 +281,13 @@ def _validate(model: Model) -> None:
             raise ValueError("the partner scores other pairs")
 
 
+_RECORDS = (Model, GameIndex, Weights, Pass, Linear, CduModel, Committee, Forest, Network)
+
+
 def read_model(content: bytes, path: Path) -> Model:
     """`path` is the file that errors name."""
-    records = (
-        Model,
-        GameIndex,
-        Weights,
-        Pass,
-        Linear,
-        CduModel,
-        Committee,
-        Forest,
-        Network,
-    )
     try:
-        model = archive.unpack(content, records, FEATURE_GROUPS)
+        model = archive.unpack(content, _RECORDS, FEATURE_GROUPS)
         if not isinstance(model, Model):
             raise TypeError("not a model")
         _validate(model)
@@ -311,7 +303,7 @@ def read_model(content: bytes, path: Path) -> Model:
 
 
 def model_path(name_or_path: str | Path) -> Path:
-    """With no text to choose by, `default` is STAC's model."""
+    """The file of a model. With no text to choose by, `default` is STAC's model."""
     name = "stac" if name_or_path == "default" else name_or_path
     return _SHIPPED_FOLDER / f"{name}{SUFFIX}" if name in SHIPPED_FILES else Path(name)
 

@@ -10,14 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from discviz.base.arrays import found_in
 from discviz.scoring.arrays import Array, Columns, Floats, Ints, Mask, matrix, steps
-from discviz.scoring.edus import Edus
+from discviz.scoring.edus import MOODS, Edus
 
 BACKWARD_REACH = 4
 """The longest backward link that is scored in a dialogue, where it must stay in one turn."""
 
 SETTINGS = 6
-"""Root; backward; next, or later, by one speaker; next, or later, by another."""
+"""The kinds of pair: a root; backward; then adjacent and distant, for one speaker and for two."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +39,8 @@ class Pairs:
 
     def find(self, source: Ints, target: Ints) -> Ints:
         """The rows of these pairs; -1 for one that is not here."""
-        keys, wanted = (self.target << 32) + self.source, (target << 32) + source
-        rows = np.searchsorted(keys, wanted)
-        return np.where(np.append(keys, -2)[rows] == wanted, rows, -1)
+        rows, present = found_in((self.target << 32) + self.source, (target << 32) + source)
+        return np.where(present, rows, -1)
 
     def only(self, rows: Ints | Mask) -> "Pairs":
         source, target = self.source[rows], self.target[rows]
@@ -80,7 +80,7 @@ class Between:
         ]
 
     def __call__(self, values: Array) -> list[Array]:
-        """By anybody, by the source's speaker, and by the target's speaker."""
+        """Three sums: of all EDUs, of the source's speaker's, and of the target's speaker's."""
         totals = np.concatenate([[0], np.cumsum(values)])
         by_speaker = np.concatenate([[0], np.cumsum(values[self._order])])
         sums = [totals[self._high] - totals[self._low + 1]]
@@ -104,13 +104,14 @@ def _intervening(edus: Edus, i: Ints, j: Ints) -> Columns:
     between = Between(edus, i, j)
     same = edus.speaker[i] == edus.speaker[j]
     columns: Columns = {}
-    asks = (edus.mood >= 1) & (edus.mood <= 3)
+    has_mood = {name: edus.mood == index for index, name in enumerate(MOODS)}
+    asks = has_mood["a call to all"] | has_mood["an open question"] | has_mood["a question"]
     for name, values, levels in (
         ("EDU(s)", np.ones(len(edus), np.int64), (1, 2, 3)),
         ("turn(s)", edus.cue("opens its turn") > 0, (1, 2)),
         ("question(s)", asks, (1, 2)),
-        ("call(s) to all", edus.mood == 1, (1,)),
-        ("answer(s)", (edus.mood == 4) | (edus.mood == 5), (1,)),
+        ("call(s) to all", has_mood["a call to all"], (1,)),
+        ("answer(s)", has_mood["a refusal"] | has_mood["an assent"], (1,)),
         ("bid(s)", edus.resources > 0, (1,)),
     ):
         anybody, by_source, by_target = between(values)
@@ -132,7 +133,7 @@ def _intervening(edus: Edus, i: Ints, j: Ints) -> Columns:
 
 def _affinity(edus: Edus, i: Ints, j: Ints) -> Columns:
     speaker, named = edus.speaker, edus.named
-    shared = np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1)
+    shared = edus.shared_words(i, j)
     most = np.zeros(len(edus), shared.dtype)
     np.maximum.at(most, j, shared * (i < j))
     resources = edus.resources[i], edus.resources[j]
@@ -178,9 +179,8 @@ def _partners(edus: Edus, i: Ints, j: Ints) -> Columns:
         key = person[a] * size + person[b]
         return np.searchsorted(replies, key, "right") - np.searchsorted(replies, key)
 
-    shared = np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1)
     words = np.bitwise_count(edus.content).sum(axis=1)
-    overlap = shared / np.sqrt(words[i] * words[j] + 1.0)
+    overlap = edus.shared_words(i, j) / np.sqrt(words[i] * words[j] + 1.0)
     return {
         **steps(
             "{} exchange(s) between the two speakers", follows(i, j) + follows(j, i), (1, 2, 3, 5)
@@ -199,7 +199,7 @@ FEATURE_GROUPS: dict[str, Callable[[Edus, Ints, Ints], Columns]] = {
 }
 """Users' weights depend on each released group's columns, so new features go in a new group."""
 FIRST_GROUPS = ("distance", "intervening", "affinity")
-"""What a model reads whose file names no groups, as those of discviz 0.1.0 do."""
+"""The groups of a model whose file names none, as the files of 0.1.0 do not."""
 
 
 def read_pairs(edus: Edus, reach: int, groups: Iterable[str] = FEATURE_GROUPS) -> Pairs:
@@ -214,11 +214,4 @@ def read_pairs(edus: Edus, reach: int, groups: Iterable[str] = FEATURE_GROUPS) -
     for name in groups:
         columns |= FEATURE_GROUPS[name](edus, source, target)
     features = matrix(columns) * (distance != 0)[:, None]
-    return Pairs(
-        source,
-        target,
-        setting,
-        same.astype(np.int64),
-        tuple(columns),
-        features,
-    )
+    return Pairs(source, target, setting, same.astype(np.int64), tuple(columns), features)

@@ -30,7 +30,7 @@ _TREE_FEATURES = (
 
 
 def plausible(pairs: Pairs, local: Scores) -> Mask:
-    """Half of all pairs, which hold 99% of the gold links. The rest keep their local scores."""
+    """The pairs that passes score again: about half of all, which hold 99% of the gold links."""
     return np.asarray((local.attach > _PLAUSIBLE) | (pairs.source == pairs.target))
 
 
@@ -54,7 +54,7 @@ def _measures(edus: Edus, pairs: Pairs) -> Floats:
         between(edus.cue("opens its turn"))[2],
         *(np.where(edus.previous[end] < 0, 30, end - edus.previous[end]) for end in (i, j)),
         np.where(edus.following[i] < len(edus), edus.following[i] - i, 30),
-        np.bitwise_count(edus.content[i] & edus.content[j]).sum(axis=1) * (i != j),
+        edus.shared_words(i, j) * (i != j),
     ]
     lengths = [edus.characters[i], edus.characters[j], typed, 10 * edus.characters[j] / (typed + 5)]
     return np.hstack([np.log1p(np.minimum(counts, 60)).T, np.log1p(np.minimum(lengths, 400)).T])
@@ -84,7 +84,7 @@ class Pass:
     kept: float
     """The share of the earlier label logits that is added to the new ones."""
     structural: bool
-    """It reads the earlier scores of the pairs around, too."""
+    """Whether it also reads the earlier scores of the surrounding pairs."""
 
     def labels(self, table: Floats, earlier: Scores) -> Floats:
         return self.label.logits(table) + self.kept * log_softmax(earlier.labels)
@@ -106,16 +106,16 @@ class MeanPass:
 
     folds: Sequence[Pass]
     thorough: bool
-    """Every fold is asked about every pair."""
+    """Whether every fold is asked about every pair after all."""
     refines: bool
-    """The earlier scores are for the same distribution, so an unlikely pair can keep them."""
+    """Whether the earlier scores are for the same distribution. Unlikely pairs then keep them."""
 
     def scores(self, edus: Edus, pairs: Pairs, earlier: Scores) -> Scores:
         table = pass_input(edus, pairs, earlier, self.folds[0].structural).values
         attach, labels = earlier.attach.copy(), earlier.labels.copy()
 
         def lead() -> Floats:
-            """Over the target's best other parent."""
+            """How far each pair is ahead of its target's best other parent, in logits."""
             return attach - logit(best_rival(pairs.target, sigmoid(attach), len(edus)))
 
         link_in_doubt = label_in_doubt = (attach > _UNLIKELY) | (lead() > -2) | (not self.refines)

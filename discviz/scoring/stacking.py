@@ -17,7 +17,7 @@ from discviz.scoring.edus import Edus
 from discviz.scoring.examples import NONE, Answers, Examples
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.learners import Committee, Learner
-from discviz.scoring.linear import Linear, Terms
+from discviz.scoring.linear import Block, Linear, Terms
 from discviz.scoring.maxent import ACTS, Scores, act_blocks, attach_blocks, label_blocks, with_acts
 from discviz.scoring.passes import Pass, PassInput, pass_input, plausible
 from discviz.scoring.weights import Weights
@@ -25,8 +25,9 @@ from discviz.structure.distribution import DISTRIBUTIONS
 
 KINDS = ("default", "maxent", "bayes")
 INNER_FOLDS = 3
-_NEAR, _FAR_SAMPLE = 6, 4
-"""Of unlinked pairs further apart than the first number, one in so many stands for the rest."""
+_NEAR = 6
+_FAR_SAMPLE = 4
+"""Of the unlinked pairs more than `_NEAR` EDUs apart, one in so many stands for the rest."""
 _FEWEST_FOR_A_PASS = 500
 """With fewer links than this, a second pass has only noise to learn."""
 _LINKS_A_SIZE = 2500
@@ -55,7 +56,7 @@ def frequent_terms(examples: Examples, among: Mask) -> Ints:
 
 
 class FoldTrainer:
-    """Fits weights on the EDUs marked `training`. `step` is called often, and may cancel."""
+    """Fits weights on the EDUs marked `training`. `step` reports progress, and may cancel."""
 
     def __init__(
         self,
@@ -73,8 +74,11 @@ class FoldTrainer:
         attested = np.isin(vocabulary, frequent_terms(examples, training))
         self._terms.values *= attested[self._terms.columns]
 
-    def _inner(self, among: Mask, useful: Mask) -> list[tuple[Mask, Mask]]:
-        """Splits of these EDUs by game, each with `useful` EDUs to train on; none if too few."""
+    def _inner_folds(self, among: Mask, useful: Mask) -> list[tuple[Mask, Mask]]:
+        """The EDUs to train on and to hold out in each inner fold.
+
+        There are no folds unless two games have `useful` EDUs, which are those with answers.
+        """
         game = self._examples.game
         games = np.unique(game[among])
         sizes = np.bincount(game[among & useful], minlength=len(game))[games]
@@ -85,6 +89,7 @@ class FoldTrainer:
         return [(among & ~part, part) for part in parts]
 
     def _acts(self) -> tuple[Linear | None, Edus]:
+        """The model of dialogue acts, and the EDUs with held-out predictions of their acts."""
         edus, acts = self._examples.edus, self._examples.acts
         if not (acts > 0).any():
             return None, edus
@@ -97,7 +102,7 @@ class FoldTrainer:
         known = self._training & (acts != NONE)
         model = fit(known)
         logits = model.logits(blocks)
-        for inside, held_out in self._inner(known, known):
+        for inside, held_out in self._inner_folds(known, known):
             logits[held_out] = fit(inside).logits(blocks)[held_out]
         return model, with_acts(edus, softmax(logits))
 
@@ -115,30 +120,30 @@ class FoldTrainer:
         counts = None if self._recipe.resample else every[drawn]
         # The usual penalty would leave the weights of a few dialogues next to nothing.
         strength = 0.06 * float(np.clip((1000 / max(len(links), 1)) ** 0.5, 1, 5))
-        models = []
-        for blocks, answers, classes, weights in (
-            (attach_blocks(edus, pairs.only(sample), self._terms), attached[sample], 1, counts),
-            (label_blocks(edus, pairs.only(links), self._terms), label[links], self._classes, None),
-        ):
+
+        def fit(blocks: list[Block], answers: Ints, classes: int, counts: Ints | None) -> Linear:
             self._step()
-            models.append(
-                fitting.fit_bayes(blocks, answers, classes)
-                if self._recipe.kind == "bayes"
-                else fitting.fit_maxent(blocks, answers, classes, strength, weights)
-            )
-        return Weights(None, attach=models[0], label=models[1])
+            if self._recipe.kind == "bayes":
+                return fitting.fit_bayes(blocks, answers, classes)
+            return fitting.fit_maxent(blocks, answers, classes, strength, counts)
+
+        for_links = attach_blocks(edus, pairs.only(sample), self._terms)
+        for_labels = label_blocks(edus, pairs.only(links), self._terms)
+        return Weights(
+            acts=None,
+            attach=fit(for_links, attached[sample], 1, counts),
+            label=fit(for_labels, label[links], self._classes, None),
+        )
 
     def _pass(
-        self,
-        table: PassInput,
-        answers: Answers,
-        rows: Mask,
-        trees: int,
-        networks: int,
-        labellers: int,
+        self, table: PassInput, answers: Answers, *, trees: int, networks: int, labellers: int
     ) -> Pass:
-        """Trees and networks count equally for links, as do old and new scores for labels."""
-        known, linked = rows & (answers.attached != NONE), rows & (answers.label != NONE)
+        """A pass with so many trees and networks for links, and so many networks for labels.
+
+        For links, the trees count as much as the networks. For labels, the networks count as much
+        as the earlier scores.
+        """
+        known, linked = answers.attached != NONE, answers.label != NONE
         values, attached = table.values[known], answers.attached[known]
         attach: list[Learner] = []
         label: list[Learner] = []
@@ -175,12 +180,12 @@ class FoldTrainer:
         acts, edus = self._acts()
         weights = replace(self._local(edus, training), acts=acts)
         links = training[pairs.target] & (self._head.label != NONE)
-        inner = self._inner(training, np.isin(np.arange(len(edus)), pairs.target[links]))
-        second = (
+        inner = self._inner_folds(training, np.isin(np.arange(len(edus)), pairs.target[links]))
+        learns_pass = (
             self._recipe.kind == "default" and links.sum() >= _FEWEST_FOR_A_PASS and bool(inner)
         )
-        cdus = examples.gold_cdu_spans(training).sum() >= FEWEST_CDUS
-        if not (second or cdus):
+        learns_cdus = examples.gold_cdu_spans(training).sum() >= FEWEST_CDUS
+        if not (learns_pass or learns_cdus):
             return weights
 
         scores = Scores(np.zeros(len(pairs)), np.zeros((len(pairs), self._classes)))
@@ -191,33 +196,35 @@ class FoldTrainer:
         rows = training[pairs.target] & plausible(pairs, scores)
         chosen = pairs.only(rows)
 
-        if second:
+        if learns_pass:
             earlier, answers = scores.only(rows), self._head.only(rows)
             table = pass_input(edus, chosen, earlier)
             size = int(np.clip(links.sum() // _LINKS_A_SIZE, 1, 3))
             weights.passes["head"] = self._pass(
-                table, answers, np.ones(len(chosen), bool), 40 * size, size, min(size, 2)
+                table, answers, trees=40 * size, networks=size, labellers=min(size, 2)
             )
+        if not learns_cdus:
+            return weights
+        if learns_pass:
             # A lighter pass gives the held-out scores that the last stages learn from.
-            for inside, held_out in inner if cdus else ():
-                light = self._pass(table, answers, inside[chosen.target], 0, 2, 1)
-                own = held_out[chosen.target]
+            for inside, held_out in inner:
+                known, own = answers.masked(inside[chosen.target]), held_out[chosen.target]
+                light = self._pass(table, known, trees=0, networks=2, labellers=1)
                 part = light.apply(table.values[own], earlier.only(own))
                 scores = scores.changed(np.flatnonzero(rows)[own], part)
-        if not cdus:
-            return weights
 
         self._step()
         features = SpanFeatures.of(edus, pairs, self._terms, scores)
         guesses = guessed_cdus(examples, features, self._head, training, self._classes)
         dialogues = with_guessed_cdus(examples, features.spans, guesses)
-        table = pass_input(edus, chosen, scores.only(rows), structural=second)
+        table = pass_input(edus, chosen, scores.only(rows), structural=learns_pass)
         for distribution in DISTRIBUTIONS[1:]:
             answers = examples.answers(dialogues, distribution).only(rows)
             weights.passes[distribution] = (
-                self._pass(table, answers, np.ones(len(chosen), bool), 80, 1, 0)
-                if second
+                self._pass(table, answers, trees=80, networks=1, labellers=0)
+                if learns_pass
                 else self._linear_pass(table, answers)
             )
         self._step()
-        return replace(weights, cdus=fit_cdus(examples, features, guesses, training, 3 * second))
+        networks = 3 if learns_pass else 0
+        return replace(weights, cdus=fit_cdus(examples, features, guesses, training, networks))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, repeat
 
 import numpy as np
 
@@ -16,11 +15,10 @@ from discviz.scoring.games import GameIndex, dialogue_letters
 from discviz.scoring.models import Model
 from discviz.scoring.pairs import FEATURE_GROUPS
 from discviz.scoring.stacking import FoldTrainer, Recipe, frequent_terms
-from discviz.scoring.weights import Weights
 
 FEWEST_LINKS = 50
 _STEPS = 34
-"""How often the longest fold reports."""
+"""The most reports of progress that one fold makes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +38,11 @@ class Selection:
         return [self.group[game_of(dialogue)] for dialogue in self.dialogues]
 
     @property
+    def linked_groups(self) -> int:
+        """The number of groups that have relations to learn from."""
+        return len({self.group[game_of(d)] for d in self.dialogues if d.relations})
+
+    @property
     def links(self) -> int:
         return sum(not r.by_model for dialogue in self.dialogues for r in dialogue.relations)
 
@@ -56,26 +59,20 @@ def _distinct(dialogues: Sequence[Dialogue]) -> Selection:
 
 def select(dialogues: Sequence[Dialogue], fewest: int = FEWEST_LINKS) -> Selection:
     """Drop what is unannotated or repeated, and refuse what is too little to learn from."""
-
-    def linked_games(selection: Selection) -> int:
-        return len(
-            {g for g, d in zip(selection.groups, selection.dialogues, strict=True) if d.relations}
-        )
-
     selection = _distinct(dialogues)
-    if linked_games(selection) < FEWEST_GAMES:
+    if selection.linked_groups < FEWEST_GAMES:
         selection = replace(_distinct([replace(d, game=d.id) for d in dialogues]), by_game=False)
-    if selection.links < fewest or linked_games(selection) < FEWEST_GAMES:
+    if selection.links < fewest or selection.linked_groups < FEWEST_GAMES:
         raise TooLittleData(
             f"too little data to train on: {selection.links} relations in "
-            f"{linked_games(selection)} dialogues, and at least {fewest} in {FEWEST_GAMES} "
+            f"{selection.linked_groups} dialogues, and at least {fewest} in {FEWEST_GAMES} "
             "are needed (unconfirmed model links and repeated dialogues do not count)"
         )
     return selection
 
 
-def _report(progress: Progress, steps: Iterator[int], total: int) -> None:
-    progress(next(steps), total)
+def _report(progress: Progress, fold: int, folds: int, steps: Iterator[int]) -> None:
+    progress(fold * _STEPS + next(steps, _STEPS), folds * _STEPS)
 
 
 def fit_model(
@@ -91,22 +88,25 @@ def fit_model(
     syntax = all(edu.tokens for dialogue in dialogues for edu in dialogue.edus)
     examples = read_examples(dialogues, groups, inventory, recipe.reach, syntax)
     vocabulary = frequent_terms(examples, np.ones(len(examples.edus), bool))
-    linked = {group for group, d in zip(groups, dialogues, strict=True) if d.relations}
     sizes = [len(dialogue.relations) for dialogue in dialogues]
-    folds = assign_folds(groups, sizes, min(recipe.folds, len(linked)))
+    folds = assign_folds(groups, sizes, min(recipe.folds, selection.linked_groups))
     count = int(folds.max()) + 1
-    weights: list[Weights] = []
+    weights = []
     for fold in range(count):
-        steps = chain(range(fold * _STEPS, (fold + 1) * _STEPS), repeat((fold + 1) * _STEPS))
         training = folds[examples.edus.dialogue] != fold
-        step = partial(_report, progress, steps, count * _STEPS)
+        step = partial(_report, progress, fold, count, iter(range(_STEPS)))
         weights.append(FoldTrainer(examples, vocabulary, training, recipe, step).weights())
     fold_of = dict(zip(groups, folds.tolist(), strict=True))
     known = [d for d in (*dialogues, *selection.left_out) if selection.group[game_of(d)] in fold_of]
-    games = GameIndex.of(known, [selection.group[game_of(d)] for d in known], fold_of)
     return Model(
-        *(name, credit, examples.labels, recipe.reach, syntax),
-        *(vocabulary, games, tuple(weights)),
+        name=name,
+        credit=credit,
+        labels=examples.labels,
+        reach=recipe.reach,
+        syntax=syntax,
+        vocabulary=vocabulary,
+        games=GameIndex.of(known, [selection.group[game_of(d)] for d in known], fold_of),
+        folds=tuple(weights),
         feature_groups=tuple(FEATURE_GROUPS),
         unspaced=True,
         thorough=False,

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
 from discviz.scoring.arrays import softmax
 from discviz.scoring.cdus import CduModel
@@ -22,7 +21,7 @@ class Weights:
     attach: Linear
     label: Linear
     passes: dict[str, Pass | MeanPass] = field(default_factory=dict)
-    """By distribution, where there is one. The pass for `head` comes before any other."""
+    """The pass of each distribution that has one. The pass for `head` runs before any other."""
     cdus: CduModel | None = None
 
     def add_acts(self, edus: Edus, terms: Terms) -> Edus:
@@ -51,9 +50,10 @@ class Weights:
         acts = [fold.acts for fold in folds if fold.acts]
         cdus = [fold.cdus for fold in folds if fold.cdus]
         passes: defaultdict[str, list[Pass]] = defaultdict(list)
-        for name, step in chain.from_iterable(fold.passes.items() for fold in folds):
-            assert isinstance(step, Pass)
-            passes[name].append(step)
+        for fold in folds:
+            for name, step in fold.passes.items():
+                assert isinstance(step, Pass)
+                passes[name].append(step)
         return cls(
             Linear.mean(acts) if acts else None,
             Linear.mean([fold.attach for fold in folds]),

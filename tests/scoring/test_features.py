@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from discviz.discourse.dialogue import Dialogue, Edu, Token
 from discviz.discourse.tokenizer import words_of
-from discviz.scoring.edus import read_edus
+from discviz.scoring.edus import Players, read_edus
 from discviz.scoring.pairs import BACKWARD_REACH, Between, read_pairs
-from discviz.scoring.players import Players
 from tests.notation import dialogue
 
 SPEAKERS = st.lists(st.text("ABC", max_size=9), min_size=1, max_size=3)
