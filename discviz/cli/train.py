@@ -89,5 +89,6 @@ def command(
         distribution: {"link": score.link.ratios, "labelled": score.labelled.ratios}
         for distribution, score in report.scores.items()
     }
-    data = {"model": str(output), "dialogues": report.dialogues, "folds": report.folds}
+    dialogues = len(report.selection.dialogues)
+    data = {"model": str(output), "dialogues": dialogues, "folds": report.folds}
     emit(as_json, {**data, **scores["head"], "held_out": scores}, report.summary)

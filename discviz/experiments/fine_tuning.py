@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,21 +16,22 @@ from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
-from discviz.experiments.training import TrainingReport, selected, summarised, train_model
-from discviz.scoring.encoder import EPOCHS, SUFFIX, training
+from discviz.experiments.training import TrainingReport, selected, train_model
+from discviz.scoring.encoder import EPOCHS, SUFFIX
 from discviz.scoring.encoder.adapters import Adapters, folds_digest
 from discviz.scoring.encoder.backbone import Backbone
-from discviz.scoring.encoder.fitting import FoldFitter
 from discviz.scoring.encoder.mixing import REACH, Mix, logits_of, with_logits
 from discviz.scoring.encoder.pretrained import fetched
+from discviz.scoring.encoder.training import FoldFitter, encode, fine_tune
 from discviz.scoring.examples import read_examples
 from discviz.scoring.models import Model, load_model
+from discviz.scoring.training import Selection
 from discviz.structure.distribution import gold_graph
 
 
 @dataclass(frozen=True)
 class FineTuning:
-    """One run. Its work is kept in a folder beside `out`, from which an equal run goes on."""
+    """One run. Its work is kept in a folder beside `out`, so that an equal run can resume it."""
 
     corpus: Corpus
     out: Path
@@ -38,11 +40,16 @@ class FineTuning:
     stage: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(silent)
     """Gives each stage's progress function, by its title."""
     say: Callable[[str], object] = lambda _: None
+    """Tells the user how the work stands."""
+
+    @cached_property
+    def _selection(self) -> Selection:
+        return selected(self.corpus)
 
     def train(
         self, kind: str = "default", folds: int | None = None, credit: str = ""
     ) -> TrainingReport:
-        """A plain model first, and then an encoder in the same folds. `out` holds both."""
+        """Train a plain model, and then an encoder in the same folds. `out` holds both."""
         backbone, folder = self._start(kind, folds, credit)
         if not (path := folder / f"{self.out.stem}.dvmodel").exists():
             with self.stage("Training the plain model") as progress:
@@ -53,13 +60,14 @@ class FineTuning:
         return self._finish(backbone, folder, plain, len(plain.folds), read_bytes(path))
 
     def beside(self, shipped: Model, folds: int) -> TrainingReport:
-        """For the shipped plain model, which was trained on this corpus."""
+        """Train only an encoder, for the shipped plain model that was trained on this corpus."""
         return self._finish(*self._start(folds, folds_digest(shipped)), shipped, folds, b"")
 
     def _start(self, *options: object) -> tuple[Backbone, Path]:
+        """Load the encoder, and make the folder for the work."""
         if self.out.is_dir() or self.out.suffix.lower() != SUFFIX:
             raise DiscvizError(f"{self.out}: a model with an encoder is a file named *{SUFFIX}")
-        data = [(d.game, d.edus, d.cdus, d.relations) for d in selected(self.corpus).dialogues]
+        data = [(d.game, d.edus, d.cdus, d.relations) for d in self._selection.dialogues]
         backbone = Backbone(fetched(self.encoder))
         # The name changes with all that the work depends on, so that no stale work is used.
         basis = ascii((self.encoder, options, self.corpus.inventory.names, data))
@@ -72,21 +80,22 @@ class FineTuning:
     def _finish(
         self, backbone: Backbone, folder: Path, plain: Model, count: int, content: bytes
     ) -> TrainingReport:
-        selection, inventory = selected(self.corpus), self.corpus.inventory
+        """Fine-tune in `count` folds and save. `content` is the plain model's file, if needed."""
+        selection, inventory = self._selection, self.corpus.inventory
         dialogues = selection.dialogues
         if not all(map(plain.trained_on, dialogues)):
             raise DiscvizError(f"“{plain.name}” was not trained on {self.corpus.name}")
         folds = [(plain.games.fold(d) or 0) * count // len(plain.folds) for d in dialogues]
         whole = read_examples(dialogues, selection.groups, inventory, REACH, False)
         with self.stage("Reading the text") as progress:
-            examples = training.read(backbone, whole, folder, progress)
-        others = [[k for k, its in enumerate(folds) if its != fold] for fold in range(count)]
+            examples = encode(backbone, whole, folder, progress)
+        training = [[k for k, own in enumerate(folds) if own != fold] for fold in range(count)]
         fitters = [
             FoldFitter(backbone, [examples[k] for k in rows], len(plain.labels), seed)
-            for seed, rows in enumerate(others)
+            for seed, rows in enumerate(training)
         ]
         with self.stage("Fine-tuning") as progress:
-            networks = training.fine_tune(fitters, self.epochs, folder, progress, self.say)
+            networks = fine_tune(fitters, self.epochs, folder, progress, self.say)
 
         tables = plain.score_many(dialogues)
         with self.stage("Scoring held-out games") as progress:
@@ -96,7 +105,7 @@ class FineTuning:
                     tracked(examples, progress), tables, folds, strict=True
                 )
             ]
-        mixes = tuple(Mix.fitted([held_out[k] for k in rows]) for rows in others)
+        mixes = tuple(Mix.fitted([held_out[k] for k in rows]) for rows in training)
         encoder = str(Path(self.encoder).resolve()) if Path(self.encoder).is_dir() else self.encoder
         weights, digest = tuple(network.arrays() for network in networks), folds_digest(plain)
         adapters = Adapters(
@@ -120,5 +129,4 @@ class FineTuning:
             "head, by the encoder alone": measure([Mix(0, 1, 0, 0, 1)] * count, best),
         }
         scores, baseline = measure(mixes, best), measure(mixes, Settings("last"))
-        report = TrainingReport(self.out, "", len(dialogues), count, {"head": scores}, baseline)
-        return summarised(report, selection, alone)
+        return TrainingReport(self.out, selection, count, {"head": scores}, baseline, alone)

@@ -13,7 +13,7 @@ from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, Label
-from discviz.experiments.tables import Measured, ResultsTable
+from discviz.experiments.tables import ResultsTable, Rows, cells
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
 from discviz.structure.distribution import gold_graph
@@ -26,7 +26,8 @@ _LEARNERS = {"bayes": "NB", "maxent": "MaxEnt"}
 _DECODERS = {"greedy": "greedy", "mst": "MST", "astar": "A*"}
 _COLUMNS = (*product(_LEARNERS, _DECODERS), ("maxent", "last"))
 
-# The published figures, as Max Depenbrock's seminar slides on the paper give them.
+# The published figures, as Max Depenbrock's seminar slides on the paper give them. A row is named
+# by its number of labels (ANNODIS's 18, or their 4 groups), its scoring and its window in EDUs.
 _LABELLING = {
     ("18", "5"): (34.7, 44.8, 19.1),
     ("18", "none"): (32.9, 43.3, 19.7),
@@ -75,8 +76,7 @@ def grouped(corpus: Corpus) -> Corpus:
 def _trained(corpus: Corpus, kind: str, window: str, resample: bool) -> ModelScorer:
     reach = _WINDOWS[window] or max(len(dialogue.edus) for dialogue in corpus.dialogues)
     recipe = Recipe(kind, FOLDS, reach, resample)
-    model = fit_model(select(corpus.dialogues), corpus.inventory, recipe, kind)
-    return ModelScorer(model)
+    return ModelScorer(fit_model(select(corpus.dialogues), corpus.inventory, recipe, kind))
 
 
 def _labelling(
@@ -119,7 +119,7 @@ def _structures(scores: dict[tuple[str, ...], Tally], resampled: str, texts: int
         ("Labels", "Scoring", "Window"),
         (*map(" ".join, product(_LEARNERS.values(), _DECODERS.values())), "Last"),
         {
-            key: list(map(Measured, (figure(*key, *column) for column in _COLUMNS), published))
+            key: cells([figure(*key, *column) for column in _COLUMNS], published)
             for key, published in _STRUCTURES.items()
         },
         ".1f",
@@ -137,6 +137,7 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
         texts = [text for text in corpora[labels].dialogues if text.annotated]
         inventory = corpora[labels].inventory
         scorer = _trained(corpora[labels], kind, window, resampled == "yes")
+        # Resampling changes no label, and grouping no link, so each table ignores one of the two.
         labelling[labels, window, kind] = _labelling(scorer, inventory, texts)
         attachment[window, resampled, kind] = _attachment(scorer, inventory, texts, window)
         for scoring, decoder in product(("pipeline", "joint"), (*_DECODERS, "last")):
@@ -145,27 +146,30 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
             )
             score = evaluate(scorer, inventory, texts, "head", settings)
             scores[resampled, labels, scoring, window, kind, decoder] = score
-    labelling_rows: dict[tuple[str, ...], Sequence[Measured]] = {
-        key: list(
-            map(Measured, (labelling[*key, "bayes"][0], *labelling[*key, "maxent"]), published)
-        )
-        for key, published in _LABELLING.items()
-    }
-    attachment_rows: dict[tuple[str, ...], Sequence[Measured]] = {
-        (window, resampled): list(
-            map(Measured, (attachment[window, resampled, kind] for kind in _LEARNERS), published)
-        )
-        for (window, published), resampled in product(_ATTACHMENT.items(), _RESAMPLED)
-    }
+
+    labelling_rows: Rows = {}
+    for key, published in _LABELLING.items():
+        (bayes, _), (maxent, majority) = labelling[*key, "bayes"], labelling[*key, "maxent"]
+        labelling_rows[key] = cells([bayes, maxent, majority], published)
+    attachment_rows: Rows = {}
+    for window, resampled in product(_WINDOWS, _RESAMPLED):
+        found = [attachment[window, resampled, kind] for kind in _LEARNERS]
+        attachment_rows[window, resampled] = cells(found, _ATTACHMENT[window])
     learners = tuple(_LEARNERS.values())
     return [
         ResultsTable(
             "Muller et al.: labelling accuracy on gold links",
-            *(("Labels", "Window"), (*learners, "Majority"), labelling_rows, ".1f"),
+            ("Labels", "Window"),
+            (*learners, "Majority"),
+            labelling_rows,
+            ".1f",
         ),
         ResultsTable(
             "Muller et al.: attachment F1 before decoding",
-            *(("Window", "Resampled"), learners, attachment_rows, ".1f"),
+            ("Window", "Resampled"),
+            learners,
+            attachment_rows,
+            ".1f",
         ),
         *(_structures(scores, resampled, len(texts)) for resampled in _RESAMPLED),
     ]

@@ -1,7 +1,6 @@
 """Tables 1 and 2 of Perret, Afantenos, Asher and Morey (NAACL 2016), on the corpus at hand."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from discviz.analysis.matching import Tally
 from discviz.analysis.measuring import evaluate
@@ -10,11 +9,11 @@ from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import TURN, Dialogue, feature, game_of
 from discviz.discourse.labels import Inventory
-from discviz.experiments.tables import Measured, ResultsTable
+from discviz.experiments.tables import Measured, ResultsTable, Rows, cells
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
-from discviz.structure.distribution import DISTRIBUTIONS, Distribution, gold_graph
+from discviz.structure.distribution import DISTRIBUTIONS, gold_graph
 from discviz.systems.scorers import ModelScorer, model_scorer
 
 FOLDS = 10
@@ -67,18 +66,17 @@ def overview(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     training = [dialogue for dialogue, fold in zip(dialogues, folds, strict=True) if fold]
     testing = [dialogue for dialogue, fold in zip(dialogues, folds, strict=True) if not fold]
     parts = [dialogues, training, testing]
-    counts = zip(
-        *(_counts(part, corpus.inventory) for part in tracked(parts, progress)), strict=True
-    )
+    counts = [_counts(part, corpus.inventory) for part in tracked(parts, progress)]
+    rows: Rows = {
+        (name,): cells(found, _OVERVIEW[name])
+        for name, *found in zip(_OVERVIEW, *counts, strict=True)
+    }
     return [
         ResultsTable(
             "Perret et al., Table 1: the data",
             ("Count",),
             ("Total", "Training", "Testing"),
-            {
-                (name,): list(map(Measured, found, published))
-                for (name, published), found in zip(_OVERVIEW.items(), counts, strict=True)
-            },
+            rows,
             ",",
             f"Games: {len(set(games))}. Training and testing are the first of up to {FOLDS} folds "
             "by game. Published figures are in brackets.",
@@ -87,21 +85,15 @@ def overview(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
 
 
 def _cells(score: Tally, published: Sequence[float] = ()) -> list[Measured]:
-    found = *score.link.ratios.values(), *score.labelled.ratios.values()
-    return [Measured(*figures) for figures in zip_longest(found, published)]
-
-
-def _flattened(dialogue: Dialogue, distribution: Distribution, inventory: Inventory) -> Dialogue:
-    links = list(gold_graph(dialogue, distribution, inventory))
-    return dialogue.annotated_with(links)
+    return cells([*score.link.ratios.values(), *score.labelled.ratios.values()], published)
 
 
 def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     """As in the paper, MaxEnt is trained anew, on this corpus alone, for each distribution."""
     inventory, dialogues = corpus.inventory, select(corpus.dialogues).dialogues
-    rows: dict[tuple[str, ...], Sequence[Measured]] = {}
+    rows: Rows = {}
     for name in tracked(DISTRIBUTIONS if corpus.has_cdus else DISTRIBUTIONS[:1], progress):
-        flat = select([_flattened(dialogue, name, inventory) for dialogue in dialogues])
+        flat = select([d.annotated_with(list(gold_graph(d, name, inventory))) for d in dialogues])
         retrained = ModelScorer(fit_model(flat, inventory, Recipe("maxent", FOLDS), "MaxEnt"))
         for decoder, title in _DECODERS.items():
             score = evaluate(retrained, inventory, dialogues, name, preset("paper", name, decoder))

@@ -13,7 +13,7 @@ from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT, Dialogue, feature
 from discviz.discourse.labels import Inventory
-from discviz.experiments.tables import Measured, ResultsTable
+from discviz.experiments.tables import ResultsTable, Rows, cells
 from discviz.scoring.maxent import ACTS
 from discviz.scoring.models import Model
 from discviz.structure.distribution import DISTRIBUTIONS
@@ -22,6 +22,7 @@ from discviz.systems.scorers import Scorer, model_scorer
 
 
 def _turns(dialogue: Dialogue) -> Extents:
+    """The baseline for CDUs: every turn of several EDUs is one."""
     turns = groupby(range(len(dialogue.edus)), dialogue.turns.__getitem__)
     return Counter(members for _, turn in turns if len(members := tuple(turn)) > 1)
 
@@ -33,11 +34,12 @@ def cdu_counts(scorer: Scorer, inventory: Inventory, dialogues: Sequence[Dialogu
     return exact_matches(dialogues, map(extents, predicted))
 
 
-def _rows(counts: Mapping[str, Counts]) -> dict[tuple[str, ...], Sequence[Measured]]:
-    return {(name,): [*map(Measured, found.ratios.values())] for name, found in counts.items()}
+def _ratios(title: str, key: str, counts: Mapping[str, Counts]) -> ResultsTable:
+    rows: Rows = {(name,): cells(found.ratios.values()) for name, found in counts.items()}
+    return ResultsTable(title, (key,), ("Precision", "Recall", "F1"), rows)
 
 
-def _acts(model: Model, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...], Sequence[Measured]]:
+def _act_counts(model: Model, dialogues: Sequence[Dialogue]) -> dict[str, Counts]:
     counts: defaultdict[str, Counts] = defaultdict(Counts)
     for dialogue in dialogues:
         golds = [feature(edu.context, ACT).lower() for edu in dialogue.edus]
@@ -46,21 +48,21 @@ def _acts(model: Model, dialogues: Sequence[Dialogue]) -> dict[tuple[str, ...], 
             if gold in ACTS:
                 counts[gold] += Counts(int(gold == act), 0, 1)
                 counts[act] += Counts(predicted=1)
-    return _rows({act: counts[act] for act in ACTS if act in counts})
+    return {act: counts[act] for act in ACTS if act in counts}
 
 
 def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
     grouped = with_cdus(dialogues)
     scorers = {name: named_scorer(name, corpus) for name in ("default", "maxent")}
-    links: dict[tuple[str, ...], Sequence[Measured]] = {}
+    links: Rows = {}
     distributions = DISTRIBUTIONS if grouped else DISTRIBUTIONS[:1]
     for distribution, name in tracked(list(product(distributions, scorers)), progress):
         scored = dialogues if distribution == "head" else grouped
         score = evaluate(
             scorers[name], corpus.inventory, scored, distribution, preset("best", distribution)
         )
-        links[distribution, name] = [Measured(score.link.f1), Measured(score.labelled.f1)]
+        links[distribution, name] = cells([score.link.f1, score.labelled.f1])
     note = "Best preset, links counting. No dialogue is scored by weights that saw its game."
     tables = [
         ResultsTable(
@@ -70,10 +72,7 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     if grouped:
         counts = {name: cdu_counts(it, corpus.inventory, grouped) for name, it in scorers.items()}
         counts["every turn of several EDUs"] = exact_matches(grouped, map(_turns, grouped))
-        cdus = _rows(counts)
-        tables.append(
-            ResultsTable("CDUs, by exact members", ("Model",), ("Precision", "Recall", "F1"), cdus)
-        )
-    if acts := _acts(model_scorer("stac").model, dialogues):
-        tables.append(ResultsTable("Dialogue acts", ("Act",), ("Precision", "Recall", "F1"), acts))
+        tables.append(_ratios("CDUs, by exact members", "Model", counts))
+    if acts := _act_counts(model_scorer("stac").model, dialogues):
+        tables.append(_ratios("Dialogue acts", "Act", acts))
     return tables

@@ -1,7 +1,8 @@
 """A table of measured figures, each beside the published one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 
@@ -12,6 +13,14 @@ class Measured(NamedTuple):
     published: float | None = None
 
 
+Rows = dict[tuple[str, ...], Sequence[Measured]]
+"""A table's cells, by the words that say what each row is."""
+
+
+def cells(measured: Iterable[float], published: Iterable[float] = ()) -> list[Measured]:
+    return [Measured(*figures) for figures in zip_longest(measured, published)]
+
+
 @dataclass(frozen=True)
 class ResultsTable:
     """What an experiment found, to be printed as Markdown or JSON."""
@@ -20,7 +29,7 @@ class ResultsTable:
     keys: tuple[str, ...]
     """The headings of the columns that say what a row is."""
     columns: tuple[str, ...]
-    rows: dict[tuple[str, ...], Sequence[Measured]]
+    rows: Rows
     number: str = ".3f"
     """How figures are written, as a format specification."""
     note: str = ""
@@ -31,7 +40,7 @@ class ResultsTable:
 
     def markdown(self) -> str:
         head = (*self.keys, *self.columns)
-        body = [(*key, *map(self._text, cells)) for key, cells in self.rows.items()]
+        body = [(*key, *map(self._text, row)) for key, row in self.rows.items()]
         widths = [max(map(len, column)) for column in zip(head, *body, strict=True)]
         lines = [
             f"| {' | '.join(map(str.ljust, row, widths))} |"
@@ -42,7 +51,7 @@ class ResultsTable:
     def as_data(self) -> dict[str, object]:
         rows = [
             dict(zip(self.keys, key, strict=True))
-            | {name: cell._asdict() for name, cell in zip(self.columns, cells, strict=True)}
-            for key, cells in self.rows.items()
+            | {name: cell._asdict() for name, cell in zip(self.columns, row, strict=True)}
+            for key, row in self.rows.items()
         ]
         return {"title": self.title, "note": self.note, "rows": rows}

@@ -1,7 +1,7 @@
 """Train a model on a corpus, and score it on games that its folds left out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -28,18 +28,37 @@ class TrainingReport:
     """What a training run made, and how well that scores."""
 
     path: Path
-    summary: str
-    """What was trained on, and the held-out scores, as lines for the user."""
-    dialogues: int
+    selection: Selection
     folds: int
     scores: dict[Distribution, Tally]
-    """Held out, with the `best` preset and `links` counting."""
+    """The held-out scores, with the `best` preset and `links` counting."""
     baseline: Tally
-    """The `last` decoder on the same dialogues, under `head`."""
+    """The score of the `last` decoder on the same dialogues, under `head`."""
+    others: Mapping[str, Tally] = field(default_factory=dict)
+    """Further scores to compare with, by their titles."""
+
+    @property
+    def summary(self) -> str:
+        """What was trained on, and the held-out scores, as lines for the user."""
+        selection = self.selection
+        unit = "game" if selection.by_game else "dialogue"
+        lines = [
+            f"Trained on {len(selection.dialogues):,} dialogues with {selection.links:,} "
+            f"relations, in {self.folds} folds by {unit}."
+        ]
+        if not selection.by_game:
+            lines.append("There were too few games for folds by game, so the scores may flatter.")
+        if selection.left_out:
+            lines.append(f"Left out as repeated or unannotated: {len(selection.left_out):,}.")
+        lines.append("Held-out F1 against the confirmed annotation (best preset, links counting):")
+        baseline = "head, by the last decoder", self.baseline
+        for name, score in (*self.scores.items(), *self.others.items(), baseline):
+            lines.append(f"  {name}: link {score.link.f1:.3f}, labelled {score.labelled.f1:.3f}")
+        return "\n".join([*lines, f"Saved as {self.path}"])
 
 
 def merged(corpora: Sequence[Corpus]) -> Corpus:
-    """All the corpora as one. A dialogue that several hold is taken from the richest."""
+    """All the corpora as one. A dialogue that several hold is taken from one with CDUs."""
     if len(corpora) == 1:
         return corpora[0]
     ranked = sorted(corpora, key=lambda corpus: not corpus.has_cdus)
@@ -58,32 +77,11 @@ def merged(corpora: Sequence[Corpus]) -> Corpus:
 
 
 def selected(corpus: Corpus) -> Selection:
+    """The dialogues to learn from. If they are too few, the error names the corpus."""
     try:
         return select(corpus.dialogues)
     except DiscvizError as error:
         raise DiscvizError(f"{corpus.path or corpus.name}: {error}") from error
-
-
-def summarised(
-    report: TrainingReport, selection: Selection, others: Mapping[str, Tally]
-) -> TrainingReport:
-    """`others` are further scores to compare with."""
-    unit = "game" if selection.by_game else "dialogue"
-    lines = [
-        f"Trained on {report.dialogues:,} dialogues with {selection.links:,} relations, "
-        f"in {report.folds} folds by {unit}."
-    ]
-    if not selection.by_game:
-        lines.append("There were too few games for folds by game, so the scores may flatter.")
-    if selection.left_out:
-        lines.append(f"Left out as repeated or unannotated: {len(selection.left_out):,}.")
-    lines.append("Held-out F1 against the confirmed annotation (best preset, links counting):")
-    rows = [*report.scores.items(), *others.items(), ("head, by the last decoder", report.baseline)]
-    lines += [
-        f"  {name}: link {score.link.f1:.3f}, labelled {score.labelled.f1:.3f}"
-        for name, score in rows
-    ]
-    return replace(report, summary="\n".join([*lines, f"Saved as {report.path}"]))
 
 
 def train_model(
@@ -95,7 +93,7 @@ def train_model(
     credit: str = "",
     progress: Progress = silent,
 ) -> TrainingReport:
-    """Nothing is written if the work is cancelled."""
+    """Train a model, score it and save it. Nothing is written if the work is cancelled."""
     if kind not in KINDS:
         raise DiscvizError(f"no kind of model is called {kind!r}; there are {', '.join(KINDS)}")
     if is_neural(str(out.absolute())):
@@ -117,13 +115,12 @@ def train_model(
     measure = partial(evaluate, ModelScorer(model), corpus.inventory)
     scores: dict[Distribution, Tally] = {}
     for distribution in DISTRIBUTIONS:
-        dialogues = (
-            selection.dialogues if distribution == "head" else with_cdus(selection.dialogues)
-        )
+        dialogues = selection.dialogues
+        if distribution != "head":
+            dialogues = with_cdus(dialogues)
         if dialogues:
             settings = preset("best", distribution)
             scores[distribution] = measure(dialogues, distribution, settings, finishing)
     baseline = measure(selection.dialogues, "head", Settings("last"), finishing)
     model.save(out)
-    report = TrainingReport(out, "", len(selection.dialogues), len(model.folds), scores, baseline)
-    return summarised(report, selection, {})
+    return TrainingReport(out, selection, len(model.folds), scores, baseline)

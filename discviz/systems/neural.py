@@ -31,7 +31,7 @@ from discviz.systems.default import DefaultScorer, named_scorer, reason
 from discviz.systems.scorers import ModelScorer, Scorer, ScorerWrapper, model_scorer, text_key
 
 if TYPE_CHECKING:
-    from discviz.scoring.encoder.ensemble import Ensemble
+    from discviz.scoring.encoder.network import Ensemble
 
 SHIPPED_FILE = RESOURCES / "models" / f"{NEURAL}{SUFFIX}"
 SHIPPED_PLAIN = "stac"
@@ -83,7 +83,7 @@ class NeuralScorer(ScorerWrapper):
                 "in the Parser menu."
             )
         from discviz.scoring.encoder.backbone import Backbone
-        from discviz.scoring.encoder.ensemble import Ensemble
+        from discviz.scoring.encoder.network import Ensemble
 
         return Ensemble(self.adapters, Backbone(folder), len(self.plain.model.labels))
 

@@ -18,7 +18,7 @@ FORMAT = "discviz adapters 1"
 
 
 def folds_digest(model: Model) -> str:
-    """Equal for plain models that have the same labels, and leave out the same texts together."""
+    """A digest of a plain model's labels, and of the fold that each training dialogue is in."""
     games = model.games
     basis = model.labels, games.wholes.tolist(), games.folds[games.whole_games].tolist()
     return sha256(ascii(basis).encode()).hexdigest()[:16]
@@ -29,9 +29,9 @@ class Adapters:
     """One network and one mix for each fold. A fold leaves out whole folds of the plain model."""
 
     encoder: str
-    """Its name on the hub, or its folder."""
+    """The pretrained encoder's name on the hub, or its folder."""
     signature: Array
-    """What that encoder makes of a fixed text, by which it is told from any other."""
+    """That encoder's vectors for a fixed text, which tell it from any other encoder."""
     credit: str
     networks: tuple[dict[str, Array], ...]
     mixes: tuple[Mix, ...]

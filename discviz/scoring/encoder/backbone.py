@@ -30,13 +30,13 @@ class Window(NamedTuple):
     """Consecutive EDUs, which the encoder reads as one text."""
 
     states: Tensor
-    """What the frozen layers make of each token."""
+    """Each token's vector after the frozen layers."""
     lengths: list[int]
     """Each EDU's number of tokens. One more token opens the window, and one closes it."""
 
 
 def runs(sizes: Iterable[int], most: int) -> Iterator[slice]:
-    """Cut items into runs whose sizes add up to `most` at the most, or that are one item."""
+    """Cut items into runs whose sizes add up to at most `most`. A larger item is a run alone."""
     start = total = end = 0
     for end, size in enumerate(sizes, 1):
         if total and total + size > most:
@@ -97,7 +97,7 @@ class Backbone:
             part for layer in self._upper for part in layer.modules() if isinstance(part, nn.Linear)
         ]
         self.signature: Array = self.vectors(self.read(_PROBE))[:, self.width :].cpu().numpy()
-        """What it makes of a fixed text."""
+        """The vectors of a fixed text, which tell this encoder from any other."""
         if not self.has_signature(_edu_means(uncut, uncut[0].states.float()).numpy()):
             raise ValueError("its layers cannot be run apart")
 
@@ -107,7 +107,7 @@ class Backbone:
         return bool(abs(signature - self.signature).mean() < abs(signature).mean() / 100)
 
     def read(self, dialogue: Dialogue) -> list[Window]:
-        """Speakers become letters, in the order in which they first speak."""
+        """Run the frozen layers. Speakers become letters, in the order in which they speak."""
         number = {speaker: k for k, speaker in enumerate(dict.fromkeys(dialogue.speakers))}
         texts = [f" {ascii_uppercase[number[e.speaker] % 26]}: {e.text}" for e in dialogue.edus]
         edus = self._tokenizer(
@@ -136,7 +136,10 @@ class Backbone:
         return _edu_means(windows, torch.cat(packs))
 
     def _pack(self, adapters: Sequence[nn.Module], windows: Sequence[Window]) -> Tensor:
-        """Windows go through end to end, each seeing itself alone, so that none needs padding."""
+        """Run the upper layers on windows laid end to end, and masked from each other.
+
+        That way no window needs padding.
+        """
         below = torch.cat([window.states for window in windows]).to(self.device, torch.float32)
         own = torch.block_diag(*(below.new_ones(len(w.states), len(w.states)) for w in windows))
         states, mask = below[None], own.log()[None, None]

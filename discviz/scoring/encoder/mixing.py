@@ -20,7 +20,7 @@ _REGULARISATION = 5
 
 
 def pairs_of(dialogue: Dialogue) -> Pairs:
-    """Those that a plain model scores, with the features that the encoder's network reads."""
+    """The pairs that a plain model scores, with the features that the encoder's network reads."""
     # An encoder's file does not say how it reads sentences, so this must never change.
     return read_pairs(read_edus([dialogue], turns_end_sentences=False), REACH, FIRST_GROUPS)
 

@@ -1,25 +1,30 @@
 """What one fold learns: low-rank adapters for the encoder, and a network that scores pairs."""
 
+import threading
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, gelu
 
+from discviz.base.errors import DiscvizError
+from discviz.discourse.dialogue import Dialogue
 from discviz.scoring.arrays import Array
+from discviz.scoring.encoder.adapters import Adapters
 from discviz.scoring.encoder.backbone import Backbone, Window
 from discviz.scoring.maxent import Scores
 from discviz.scoring.pairs import Pairs
 
 _FEATURES = 82
-"""The columns of `pairs_of`."""
+"""The number of features that `mixing.pairs_of` gives a pair."""
 _RANK = 8
 _EDU_WIDTH, _PAIR_WIDTH = 256, 128
 _DROPOUT = 0.25
 
 
 def _adapter(linear: nn.Linear) -> nn.Module:
-    """It starts as no change (Hu et al. 2022)."""
+    """A low-rank addition to a layer, which starts at zero (Hu et al. 2022)."""
     up = nn.Linear(_RANK, linear.out_features, bias=False)
     nn.init.zeros_(up.weight)
     return nn.Sequential(nn.Linear(linear.in_features, _RANK, bias=False), up)
@@ -91,10 +96,37 @@ class PairNetwork(nn.Module):
 
     @torch.no_grad()
     def scores(self, backbone: Backbone, windows: Sequence[Window], pairs: Pairs) -> Scores:
-        """For one dialogue."""
+        """The final logits for the pairs of one dialogue."""
         links, labels = self(backbone.vectors(windows, self.adapters), [pairs])[-1]
         return Scores(links.cpu().double().numpy(), labels.cpu().double().numpy())
 
     def arrays(self) -> dict[str, Array]:
-        """In half precision, for the file."""
+        """The weights in half precision, for the file."""
         return {name: weights.half().cpu().numpy() for name, weights in self.state_dict().items()}
+
+
+class Ensemble:
+    """An encoder with the networks of all its folds, ready to score on any thread."""
+
+    def __init__(self, adapters: Adapters, backbone: Backbone, labels: int) -> None:
+        if not backbone.has_signature(adapters.signature):
+            raise DiscvizError(
+                f"{backbone.folder}: not the encoder that the model was trained on, "
+                f"which is {adapters.encoder}"
+            )
+        self._backbone, self._lock = backbone, threading.Lock()
+        self._networks = [PairNetwork(backbone, labels).eval() for _ in adapters.networks]
+        try:
+            for network, arrays in zip(self._networks, adapters.networks, strict=True):
+                network.load_state_dict({name: torch.tensor(it) for name, it in arrays.items()})
+        except RuntimeError as error:
+            raise DiscvizError("the model is damaged: its weights do not fit together") from error
+
+    def scores(self, dialogue: Dialogue, pairs: Pairs, folds: Sequence[int]) -> Scores:
+        """The mean of these folds' logits."""
+        with self._lock:
+            windows = self._backbone.read(dialogue)
+            found = [self._networks[fold].scores(self._backbone, windows, pairs) for fold in folds]
+        return Scores(
+            np.mean([each.attach for each in found], 0), np.mean([each.labels for each in found], 0)
+        )

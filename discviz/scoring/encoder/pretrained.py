@@ -53,7 +53,7 @@ def folder_of(encoder: str) -> Path | None:
 
 
 def _lacking(names: Set[str]) -> str:
-    """What an encoder with these files is without; empty if it is whole."""
+    """The part of an encoder that is missing from these files; empty if none is."""
     if not any(names >= set(files) for files in _TOKENIZERS):
         return "tokenizer"
     return next((name for name in (WEIGHTS, "config.json") if name not in names), "")
@@ -105,7 +105,7 @@ class EncoderDownload(NamedTuple):
         return f"the encoder {self.encoder} ({sum(self.sizes.values()) / 1e6:,.0f} MB)"
 
     def fetch(self, progress: Progress | None = None) -> Path:
-        """Gives its folder. With no `progress`, the hub's client draws its own bars."""
+        """Download the files, and give their folder. With no `progress`, the client draws bars."""
         from huggingface_hub import hf_hub_download
 
         # The weights come last, so that having them means having everything.
@@ -134,7 +134,7 @@ def _bar(progress: Progress) -> type:
     from tqdm import tqdm
 
     class Bar(tqdm):
-        """It draws nothing."""
+        """A bar that passes its count to `progress`, and draws nothing."""
 
         def __init__(self, *arguments: object, **options: object) -> None:
             options.pop("name", None)
