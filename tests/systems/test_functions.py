@@ -229,3 +229,34 @@ def test_a_rule_or_a_pin_still_changes_stated_links(corpus):
 def test_wrong_links_are_refused(corpus, answer, cause):
     with pytest.raises(discviz.DiscvizError, match=cause):
         discviz.parse(corpus, model=lambda dialogue: answer)
+
+
+OWN_CLASSES = """
+import enum
+import numpy as np
+from discviz.discourse.scores import ScoreTable
+
+class Label(str, enum.Enum):
+    QAP = "QAP"
+
+class Table(ScoreTable):
+    pass
+
+def enums(dialogue):
+    attach = 0.9 * np.eye(len(dialogue.edus), k=1)
+    return {"attach": attach, "labels": {Label.QAP: attach}}
+
+def table(dialogue):
+    return Table.certain(len(dialogue.edus), [])
+"""
+
+
+def test_labels_may_be_an_enum_of_the_functions_own_file(file, corpus):
+    file.write_text(OWN_CLASSES)
+    assert discviz.score(corpus[0], model=f"{file}:enums").labels == (QAP,)
+
+
+def test_an_answer_that_cannot_cross_between_processes_is_a_failure(file, corpus):
+    file.write_text(OWN_CLASSES)
+    with pytest.raises(discviz.DiscvizError, match="a wrong answer: No module named 'mine'"):
+        discviz.score(corpus[0], model=f"{file}:table")

@@ -54,7 +54,9 @@ def call(function: Scoring, dialogue: Dialogue) -> ScoreTable:
 
 def load_and_call(code: Code, dialogue: Dialogue, progress: Progress) -> ScoreTable:
     """This runs in the function's own process, which loads the file once."""
-    return call(_load(*code), dialogue)
+    table = call(_load(*code), dialogue)
+    # A label may be of a class in the user's file, such as an enum, which discviz cannot unpickle.
+    return replace(table, labels=tuple(map(str.__str__, table.labels)))
 
 
 @cache

@@ -174,6 +174,9 @@ class FileFunction(_SharedFunction):
         except (DiscvizError, RuntimeError) as error:
             reason = str(error)
             call.child.end()
+        except Exception as error:  # Unpickling an object of the user's may raise anything.
+            reason = f"returned a wrong answer: {error}"
+            call.child.end()
         finally:
             limit.cancel()
             with self._lock:
