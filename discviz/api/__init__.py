@@ -123,7 +123,8 @@ def score(
     They have `matrix()`, `attachment(i, j)`, `ranked_parents(j)` and `ranked_labels(i, j)`.
     """
     check(distribution=distribution, model=model)
-    dialogue, system = dialogue_of(dialogue), System.shipped().with_model(scorer_of(model))
+    dialogue = dialogue_of(dialogue)
+    system = System.shipped().with_model(scorer_of(model))
     if dialogue.scores and not system.function:
         return dialogue.scores
     return system.fetched().scorer({}).table(dialogue, distribution)
@@ -228,7 +229,8 @@ def to_networkx(
         graph.add_node(position, kind="edu", id=edu.id, speaker=edu.speaker, text=edu.text)
     edges: Any = links.links if isinstance(links, Result) else links
     if cdus:
-        nodes, units = {id_: id_ for id_ in dialogue.cdu_by_id} | dialogue.position, Units(dialogue)
+        nodes = {id_: id_ for id_ in dialogue.cdu_by_id} | dialogue.position
+        units = Units(dialogue)
         for cdu in dialogue.cdus:
             members = [nodes[member] for member in cdu.members if member in nodes]
             graph.add_node(cdu.id, kind="cdu", id=cdu.id, members=members, head=units.head(cdu.id))

@@ -1,1 +1,1 @@
-"""What every package uses: errors, limits, files, paths, progress and wording."""
+"""What every package uses: errors, limits, files, paths, progress, child processes and wording."""

@@ -29,7 +29,7 @@ def ranges(starts: Indices, lengths: Indices) -> Indices:
 
 
 def ranks_among_equals(edus: Indices) -> Indices:
-    """For each entry, how many earlier ones name the same EDU. They are in order of dialogue."""
+    """For each entry, how many earlier ones name the same EDU. Entries are in order of dialogue."""
     # NumPy sorts 16 bits far faster. EDUs with the same low 16 bits lie in different dialogues,
     # and a stable sort keeps them apart.
     order = np.argsort(edus.astype(np.uint16), kind="stable")
@@ -39,20 +39,20 @@ def ranks_among_equals(edus: Indices) -> Indices:
 
 
 def found_in(ordered: Indices, keys: Indices) -> tuple[Indices, Mask]:
-    """Each key's place among the ordered ones, and whether it is there at all."""
+    """Each key's place in a sorted array, and whether it is there at all."""
     places = np.searchsorted(ordered, keys)
     return places, np.append(ordered, -1)[places] == keys
 
 
 def firsts(ordered: Indices) -> Mask:
-    """Which differ from the one before."""
+    """Which entries of a sorted array differ from the one before."""
     firsts = np.ones(len(ordered), bool)
     firsts[1:] = ordered[1:] != ordered[:-1]
     return firsts
 
 
 def ranks(ordered: Indices) -> Indices:
-    """How many equal ones come before each."""
+    """For each entry of a sorted array, how many equal entries come before it."""
     places = np.arange(len(ordered))
     return places - np.maximum.accumulate(places * firsts(ordered))
 
@@ -62,6 +62,6 @@ def among(keys: Indices, ordered: Indices) -> Mask:
 
 
 def distinct(keys: Indices) -> Indices:
-    """In order. It is several times as quick as `np.unique`."""
+    """The sorted keys without repeats. This is several times as quick as `np.unique`."""
     keys = np.sort(keys)
     return keys[firsts(keys)]

@@ -30,7 +30,8 @@ try:
 finally:
     getattr(os, "killpg", os.kill)(int(sys.argv[1]), getattr(signal, "SIGKILL", signal.SIGTERM))
 """
-"""Its input ends when the parent dies, which a child that is busy in compiled code cannot see."""
+"""A program that kills the child when the parent dies, which closes the watchdog's input. The
+child cannot do so itself while it is busy in compiled code."""
 
 
 class ChildEnded(DiscvizError):
@@ -38,7 +39,7 @@ class ChildEnded(DiscvizError):
 
 
 class Child:
-    """It takes one call at a time. It ends when this value goes, or when discviz dies."""
+    """A process that takes one call at a time. It ends with this object, or when discviz dies."""
 
     def __init__(self, *, quiet: bool = False) -> None:
         """What the child prints goes to standard error, unless it is `quiet`."""
@@ -65,7 +66,7 @@ class Child:
             start_new_session=True,
         )
         self.end = weakref.finalize(self, _kill, self._process, watchdog)
-        """Any thread may call this. A call that is under way raises `ChildEnded`."""
+        """Kills the process, from any thread. A call that is under way raises `ChildEnded`."""
         self._writing = threading.Lock()
         self._calls = 0
         self._answered = threading.Event()
@@ -104,7 +105,7 @@ class Child:
         while True:
             match self._receive():
                 case ("progress", done, total):
-                    # The child must be heard out, or its answer would go to the next call.
+                    # Even if cancelled, wait for the answer, or the next call would receive it.
                     stopped(progress, done, total)
                 case ("ask", function, arguments):
                     self._send("reply", 0, attempt(function, arguments, progress))
@@ -135,7 +136,7 @@ class Child:
 
 
 def _kill(process: "subprocess.Popen[bytes]", watchdog: "subprocess.Popen[bytes]") -> None:
-    """With the processes that the child started, where the platform groups them."""
+    """Kill the child and, where the platform groups them, the processes that it started."""
     watchdog.kill()
     with logged(OSError):
         if sys.platform == "win32":

@@ -66,7 +66,7 @@ class _Parent:
         return value
 
     def _listen(self) -> None:
-        """On a thread, so that a cancellation is heard while a call runs."""
+        """This runs on a thread of its own, so that a cancellation is heard during a call."""
         with logged(EOFError, OSError, pickle.UnpicklingError):
             while True:
                 kind, number, content = pickle.load(self._input)
@@ -92,7 +92,7 @@ _parent: _Parent | None = None
 
 
 def ask_parent(function: Callable[..., T], *arguments: object) -> T:
-    """During a call: run `function(*arguments, progress)` on the thread that made that call."""
+    """From a child, run `function(*arguments, progress)` on the parent's thread that called it."""
     assert _parent
     value: T = _parent.ask(function, arguments)
     return value

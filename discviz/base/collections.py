@@ -29,7 +29,10 @@ def components(nodes: Iterable[Node], ties: Iterable[tuple[Node, Node]]) -> Iter
 def grouped(
     sides: Sequence[Sequence[T]], keys: Callable[[T], Iterable[Hashable]]
 ) -> Iterator[list[list[T]]]:
-    """The things that shared keys connect. Each group has a list for each side, in its order."""
+    """Group the items of several lists, the `sides`, where shared keys connect them.
+
+    Each group has a list for each side, in that side's order.
+    """
     things = [(side, thing) for side, own in enumerate(sides) for thing in own]
     first: dict[Hashable, int] = {}
     ties = {
@@ -47,7 +50,11 @@ def grouped(
 
 
 def woven(order: Iterable[Node], other: Iterable[Node]) -> list[Node]:
-    """Both in one list. What only `other` has goes after its neighbour there, or else before it."""
+    """`order`, with the nodes that only `other` has put in.
+
+    Each goes after the shared node that it follows in `other`. Those that follow none go before
+    the first shared node of `other`, or at the end if nothing is shared.
+    """
     followers: dict[Node, list[Node]] = {node: [] for node in order}
     leading: list[Node] = []
     first, waiting = None, leading

@@ -8,7 +8,7 @@ import re
 import unicodedata
 
 MARKS = "\u200e\u200f"
-"""They count as a letter that runs from left to right, and one that runs from right to left."""
+"""Two invisible marks, which count as a left-to-right letter and as a right-to-left one."""
 _OPEN, _CLOSE = "\u2068", "\u2069"
 _ISOLATE = re.compile("[\u2066-\u2068].*?(?:\u2069|$)")
 _LEFTWARDS = {"R", "AL", "RLE", "RLO", "RLI"}
@@ -27,7 +27,7 @@ def directed(line: str, rtl: bool) -> str:
 
 
 def isolated(text: str) -> str:
-    """For a place among other words: each line runs its own way, and moves nothing around it."""
+    """The text, marked so that each line runs its own way and moves no words around it."""
     if text.isascii() or _LEFTWARDS.isdisjoint(map(unicodedata.bidirectional, text)):
         return text
     return "\n".join(f"{_OPEN}{line}{_CLOSE}" for line in text.split("\n"))

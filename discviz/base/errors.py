@@ -10,7 +10,7 @@ class DiscvizError(Exception):
 
 
 class Cancelled(Exception):
-    """The user, or a newer request, stopped the work. What handles bad input must let it pass."""
+    """The user, or a newer request, stopped the work. Handlers of bad input must not catch it."""
 
     def __init__(self, message: str = "cancelled") -> None:
         super().__init__(message)

@@ -5,7 +5,7 @@ MAX_EDUS = 5_000
 MAX_CDUS = 5_000
 MAX_CDU_DEPTH = 100
 MAX_LINKS = 1_000_000
-"""With CDUs distributed in full."""
+"""Counted with CDUs distributed in full."""
 MAX_LABELS = 500
 
 # In one file.
@@ -19,7 +19,7 @@ MAX_VALUES = 30_000_000
 MAX_FILES = 200_000
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_TEXT_BYTES = 2**30
-"""The files that are read, Glozz's aside."""
+"""The total size of the files that are read, apart from Glozz's."""
 MAX_DIALOGUES = 200_000
 MAX_LINES = 2_000_000
 MAX_PARTS = 2_000_000
@@ -27,4 +27,4 @@ MAX_PARTS = 2_000_000
 
 # In one picture.
 MAX_DRAWN_LINKS = 3_000
-"""That CDUs may add to one dialogue's picture. Scores count all of them."""
+"""The links that distributing CDUs may add to a picture. Scores count those past it too."""

@@ -1,4 +1,4 @@
-"""How discviz's own processes are set up. The library only pauses its host's collector."""
+"""Settings for garbage collection and threads. In a user's script, only the pause is used."""
 
 import gc
 import os
@@ -17,7 +17,7 @@ def prepare_process() -> None:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For making many objects that hold no cycles, which each collection would walk in vain."""
+    """Pause collection while making many objects without cycles, which it would walk in vain."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -29,7 +29,7 @@ def collector_paused() -> Iterator[None]:
 
 @contextmanager
 def lasting_objects() -> Iterator[None]:
-    """For reading corpora, which live long: later collections pass them by too."""
+    """Pause collection while reading a corpus, and make later collections skip its objects."""
     with collector_paused():
         yield
         gc.freeze()

@@ -37,7 +37,7 @@ _LIBRARIES = {
 
 
 def missing_libraries(window: bool = True) -> list[str]:
-    """Drawing a figure needs fewer than the window, which talks to the display through XCB."""
+    """The libraries that do not load. Only the window, and not a figure, needs those of XCB."""
     if sys.platform != "linux":
         return []
     missing = []
@@ -72,7 +72,7 @@ def advice(missing: list[str]) -> str:
 
 
 def _allowed(commands: list[list[str]]) -> bool:
-    """With no terminal there is nobody to ask. Root, as in a container, then goes ahead."""
+    """Ask whether to run the commands. With no terminal, only root may, as in a container."""
     if not (sys.stdin and sys.stdin.isatty()):
         return os.geteuid() == 0
     lines = "".join(f"  {shlex.join(words)}\n" for words in commands)

@@ -1,7 +1,7 @@
 """Scratch folders, through which files are written whole, and tidying up after a killed process.
 
 Each folder has a *note* in the user's data folder, which its process keeps locked. A note that can
-be read is therefore one of a process that has died.
+be read therefore belongs to a process that has died.
 """
 
 import json
@@ -17,7 +17,7 @@ from discviz.base.errors import logged
 from discviz.base.paths import data_dir
 
 _PLAN = "plan.json"
-"""In a scratch folder: where its files must go if the process is killed now."""
+"""A file in a scratch folder, which says where the others must go if the process is killed now."""
 
 
 def _notes() -> Path:
@@ -81,7 +81,7 @@ def _plan(scratch: Path, prefix: str, targets: Iterable[Path]) -> None:
 
 
 def put_files(folder: Path, new: Mapping[Path, bytes], old: Sequence[Path] = ()) -> None:
-    """Remove the old files and write the new, all under one folder. A failure puts all back."""
+    """Remove the old files and write the new, all under one folder. A failure undoes it all."""
     with scratch_in(folder) as scratch, ExitStack() as undo:
         for number, content in enumerate(new.values()):
             (scratch / f"new{number}").write_bytes(content)

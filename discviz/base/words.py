@@ -12,12 +12,13 @@ def counted(count: int, noun: str) -> str:
 
 def some(names: Sequence[str], most: int = 3) -> str:
     """`a, b, c and 2 more`."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def first_few(names: Sequence[str]) -> str:
     """`a, b, c, …`, for a message that has given their number."""
-    return ", ".join(names[:3]) + (", …" if names[3:] else "")
+    return ", ".join(names[:3]) + (", …" if len(names) > 3 else "")
 
 
 def first_of(problems: Sequence[object]) -> str:

@@ -76,7 +76,7 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 
 def _refuse_repeats(arguments: list[str]) -> None:
-    """An option keeps its last value. Whoever repeats one of these means both."""
+    """Typer would keep only the last value of a repeated option, where the user means both."""
     given = Counter(argument.partition("=")[0] for argument in arguments)
     for option, advice in _ONCE_ONLY.items():
         if given[option] > 1 and (arguments[0], option) != ("compare", "--predictions"):

@@ -54,7 +54,8 @@ class DecoderOptions(NamedTuple):
 
         if for_file and model:
             raise DiscvizError("--model and --predictions both give the scores; choose one")
-        model, changes = "default" if for_file else model, self.changes or []
+        model = "default" if for_file else model
+        changes = self.changes or []
         rules = [*(f"forbid({pattern})" for pattern in self.forbid or []), *(self.rules or [])]
         system = asked_for(self.preset, self.distribution, self.decoder, model, changes, rules)
         for note in filter(None, (system.settings.unread(changes), *system.settings.notes)):
@@ -116,7 +117,7 @@ _GROUPS: dict[str, Callable[..., object]] = {
     "decoding": DecoderOptions,
     "parser": ParserFile,
 }
-"""Each is called with its options, and gives the value of the command's parameter."""
+"""Each group is called with its options, and gives the value of the command's parameter."""
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-"""All but the tab and the line feed."""
+"""All control characters but the tab and the line feed."""
 
 
 class _Escaping:
@@ -26,7 +26,7 @@ class _Escaping:
 
 @contextmanager
 def escaped_output() -> Iterator[None]:
-    """Covers whatever is printed inside, on standard output and standard error."""
+    """Escape whatever the block prints on standard output and standard error."""
     streams = sys.stdout, sys.stderr
     # Without a console, Windows gives None for both.
     sys.stdout, sys.stderr = (_Escaping(stream) if stream else None for stream in streams)

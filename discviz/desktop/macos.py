@@ -87,7 +87,7 @@ def _bundle() -> Path:
 
 
 def _is_added() -> bool:
-    """An application that the user has made under the same name is left alone."""
+    """Whether the application is discviz's own. Another of the same name must be left alone."""
     info_file = _bundle() / "Contents/Info.plist"
     info = plistlib.loads(info_file.read_bytes()) if info_file.exists() else {}
     return info.get("CFBundleIdentifier") == APP_ID

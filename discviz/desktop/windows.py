@@ -23,7 +23,7 @@ _PROG_ID = "discviz.Project"
 
 
 def add() -> None:
-    # Unlike python.exe, it opens no console window.
+    # Unlike python.exe, pythonw.exe opens no console window.
     python = str(Path(sys.executable).with_name("pythonw.exe"))
     arguments, icon = " ".join(PYTHON_ARGUMENTS), str(ICONS / "discviz.ico")
     _write_shortcut(python, arguments, icon)
@@ -77,7 +77,7 @@ def _delete_tree(path: str) -> None:
 
 
 def _release_suffix() -> None:
-    """What other programs have written under the suffix stays."""
+    """Stop being the suffix's program. What other programs wrote under its key stays."""
     path = rf"{_CLASSES}\{SUFFIX}"
     with winreg.OpenKey(_USER, path, access=winreg.KEY_ALL_ACCESS) as key:
         if winreg.QueryValue(key, None) == _PROG_ID:

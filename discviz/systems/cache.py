@@ -81,6 +81,7 @@ def keep(tables: Mapping[bytes, ScoreTable]) -> None:
 
 
 def _packed(table: ScoreTable) -> bytes:
+    """A line of JSON, and then the arrays' bytes end to end."""
     root = np.zeros(0) if table.root is None else table.root
     header = json.dumps([table.size, len(table.attach), len(root), table.labels, table.origin])
     arrays = table.sources, table.targets, table.attach, root, table.label_scores

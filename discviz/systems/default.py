@@ -67,7 +67,7 @@ class GeneralScorer(ScorerWrapper):
 
 
 class DefaultScorer(ScorerWrapper):
-    """The shipped model that fits each game of the corpus, held to the corpus's labels.
+    """The shipped model that fits each game of the corpus, limited to the corpus's labels.
 
     A dialogue from elsewhere, such as a pasted one, gets the model that fits its own text.
     """
@@ -149,7 +149,7 @@ def reason(chosen: str) -> str:
 
 
 def _limited_to(table: ScoreTable, inventory: Inventory) -> ScoreTable:
-    """The labels that the inventory lacks give their probability to those that it has."""
+    """The table with only the inventory's labels, which share the probability of the others."""
     columns = {name: k for k, name in enumerate(table.labels) if name in inventory}
     if len(columns) == len(table.labels):
         return table

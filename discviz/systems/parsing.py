@@ -35,7 +35,7 @@ class Parsed(NamedTuple):
 def _record(
     system: System, scorer: Scorer, corpus: Corpus, scored: Sequence[Dialogue]
 ) -> dict[str, Any]:
-    """What made the predictions."""
+    """The description of the system that is saved with its predictions."""
     tuned_on = system.settled(corpus.name, ()).tuned_on.corpora
     record: dict[str, Any] = {
         "distribution": system.distribution,
@@ -62,7 +62,7 @@ def parse(
 ) -> Parsed:
     """Predictions in place of the corpus's annotation, with a record of their making.
 
-    `pins` are by dialogue id. Those that the dialogues themselves hold are not read.
+    `pins` are by dialogue id. Any pins that the dialogues themselves hold are ignored.
     """
     pins = pins or {}
     system = system.for_heads() if cdus else system
@@ -100,7 +100,7 @@ def parse(
 
 
 def record_notes(record: Mapping[str, object]) -> Iterator[str]:
-    """What help the predictions with this record had, in sentences."""
+    """Sentences on any help, such as pins, that the predictions with this record were given."""
     if isinstance(pins := record.get("pins"), int):
         yield f"The predictions were made with {counted(pins, 'pin')}: links given by hand."
     if record.get("reads_acts"):

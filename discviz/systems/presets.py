@@ -53,13 +53,14 @@ def preset_names() -> list[str]:
 
 
 def save_preset(name: str, system: System) -> None:
-    """In place of any saved under this name. Layers and learned models belong to a project."""
+    """Save over any preset of this name. A project's layer or learned model is left out of it."""
     if not name.strip() or not name.isprintable():
         raise DiscvizError("a preset needs a name, on one line")
     if name.strip().lower() in SHIPPED_PRESETS:
         raise DiscvizError(f"{name!r} is a shipped preset; choose another name")
-    model = () if system.layer or system.learned else ("model",)
-    keys = ("settings", "distribution", "tuned_on", *model)
+    keys = ["settings", "distribution", "tuned_on"]
+    if not (system.layer or system.learned):
+        keys.append("model")
     data = system.as_data()
     _write({**_saved(), name: {key: data[key] for key in keys}})
 

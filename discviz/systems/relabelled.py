@@ -12,7 +12,7 @@ from discviz.structure.distribution import Distribution
 from discviz.systems.scorers import Scorer, ScorerWrapper
 
 
-def under_labels(scorer: Scorer, inventory: Inventory | None) -> Scorer:
+def with_user_labels(scorer: Scorer, inventory: Inventory | None) -> Scorer:
     """The same scorer each time for equal arguments, since results are cached by scorer."""
     if inventory is None or inventory in map(shipped_inventory, SHIPPED_INVENTORIES):
         return scorer
@@ -51,7 +51,7 @@ class Relabelled(ScorerWrapper):
 
     def stand_in(self, dialogue: Dialogue) -> Scorer | None:
         quick = self._scorer.stand_in(dialogue)
-        return quick and under_labels(quick, self._inventory)
+        return quick and with_user_labels(quick, self._inventory)
 
     def _inner_label(self, dialogue: Dialogue, link: Link, distribution: Distribution) -> str:
         """The likeliest of the inner scorer's labels that map to the link's label."""

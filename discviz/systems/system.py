@@ -21,7 +21,7 @@ from discviz.systems.functions.calling import Scoring
 from discviz.systems.functions.function import CallableFunction, Function
 from discviz.systems.functions.in_file import FileFunction
 from discviz.systems.functions.naming import Code, code_in
-from discviz.systems.relabelled import under_labels
+from discviz.systems.relabelled import with_user_labels
 from discviz.systems.scorers import LayerScorer, Scorer
 
 
@@ -68,7 +68,7 @@ class System:
         """The scorer, with the labels of the first layer's inventory where that has them."""
         inventory = next((layer.opened.inventory for layer in layers.values()), None)
         if self.layer:
-            return under_labels(LayerScorer(layers[self.layer]), inventory)
+            return with_user_labels(LayerScorer(layers[self.layer]), inventory)
         corpora = [layer.opened for layer in layers.values()]
         corpus = min(corpora, key=lambda it: it.predicted, default=None)
         if self.function:
@@ -76,11 +76,11 @@ class System:
         if self.code:
             raise DiscvizError(f"{self.code.short} waits for your permission to run.")
         if not is_neural(self.model):
-            return under_labels(named_scorer(self.model, corpus), inventory)
+            return with_user_labels(named_scorer(self.model, corpus), inventory)
         from discviz.systems.neural import NeuralDefault, neural_scorer
 
         scorer = NeuralDefault.of(corpus) if self.model == NEURAL else neural_scorer(self.model)
-        return under_labels(scorer, inventory)
+        return with_user_labels(scorer, inventory)
 
     def fetched(self) -> "System":
         """The system, after downloading any encoder that it needs. The window asks first."""

@@ -10,7 +10,7 @@ from discviz.base.files import read_bytes
 
 
 class Code(NamedTuple):
-    """Where a function is."""
+    """A Python file, and the name of a function in it."""
 
     file: Path
     function: str
@@ -24,7 +24,7 @@ class Code(NamedTuple):
 
 
 def code_in(model: str) -> Code | None:
-    """None for a model that is not code. The colon after a drive's letter is part of the file."""
+    """The function that a model's name points to, if any. A drive's colon is part of the file."""
     found = re.fullmatch(r"(.+\.py)(?::([^:/\\]*))?", model, re.IGNORECASE | re.DOTALL)
     return Code(Path(found[1]).absolute(), found[2] or "") if found else None
 
