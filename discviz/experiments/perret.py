@@ -92,7 +92,8 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     """As in the paper, MaxEnt is trained anew, on this corpus alone, for each distribution."""
     inventory, dialogues = corpus.inventory, select(corpus.dialogues).dialogues
     rows: Rows = {}
-    for name in tracked(DISTRIBUTIONS if corpus.has_cdus else DISTRIBUTIONS[:1], progress):
+    distributions = DISTRIBUTIONS if corpus.has_cdus else DISTRIBUTIONS[:1]
+    for name in tracked(distributions, progress):
         flat = select([d.annotated_with(list(gold_graph(d, name, inventory))) for d in dialogues])
         retrained = ModelScorer(fit_model(flat, inventory, Recipe("maxent", FOLDS), "MaxEnt"))
         for decoder, title in _DECODERS.items():

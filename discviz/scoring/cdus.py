@@ -70,13 +70,6 @@ def graph_table(edus: Edus, spans: Spans, pairs: Pairs, labelled: Floats) -> Flo
     ).astype(np.float32)
 
 
-def text_table(edus: Edus, spans: Spans, pairs: Pairs) -> Floats:
-    first, last = spans
-    middle = edus.cues[last - 1] * (last - first > 1)[:, None]
-    together = pairs.features[pairs.find(first, last)]
-    return np.hstack([edus.cues[first], edus.cues[last], middle, together], dtype=np.float32)
-
-
 class SpanFeatures(NamedTuple):
     """What the CDU model reads, with one row for each span."""
 
@@ -87,10 +80,13 @@ class SpanFeatures(NamedTuple):
 
     @classmethod
     def of(cls, edus: Edus, pairs: Pairs, terms: Terms, scores: Scores) -> "SpanFeatures":
-        spans = spans_of(edus)
+        first, last = spans = spans_of(edus)
         labelled = sigmoid(scores.attach)[:, None] * softmax(scores.labels)
         graph = graph_table(edus, spans, pairs, labelled)
-        return cls(spans, graph, text_table(edus, spans, pairs), terms)
+        middle = edus.cues[last - 1] * (last - first > 1)[:, None]
+        together = pairs.features[pairs.find(first, last)]
+        text = np.hstack([edus.cues[first], edus.cues[last], middle, together], dtype=np.float32)
+        return cls(spans, graph, text, terms)
 
     def table(self) -> Floats:
         return np.hstack([self.graph, self.text])

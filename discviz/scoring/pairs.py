@@ -199,7 +199,7 @@ FEATURE_GROUPS: dict[str, Callable[[Edus, Ints, Ints], Columns]] = {
 }
 """Users' weights depend on each released group's columns, so new features go in a new group."""
 FIRST_GROUPS = ("distance", "intervening", "affinity")
-"""The groups of a model whose file names none, as the files of 0.1.0 do not."""
+"""The groups of release 0.1.0, whose model files do not name any."""
 
 
 def read_pairs(edus: Edus, reach: int, groups: Iterable[str] = FEATURE_GROUPS) -> Pairs:

@@ -7,7 +7,7 @@ Models transfer badly: on a new genre they lose to attaching each EDU to the one
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -78,6 +78,7 @@ class DefaultScorer(ScorerWrapper):
     def __init__(self, corpus: Corpus | None) -> None:
         super().__init__()
         self._corpus = corpus
+        self._dialogues = corpus.dialogues if corpus else ()
 
     @classmethod
     def of(cls, corpus: Corpus | None) -> Scorer:
@@ -86,12 +87,13 @@ class DefaultScorer(ScorerWrapper):
 
     @cached_property
     def _by_game(self) -> dict[str, str]:
-        return genres_by_game(self._corpus.dialogues if self._corpus else ())
+        """The name of the model that fits each game."""
+        return genres_by_game(self._dialogues)
 
     @cached_property
     def _choices(self) -> dict[str, list[Dialogue]]:
         dialogues = defaultdict(list)
-        for dialogue in self._corpus.dialogues if self._corpus else ():
+        for dialogue in self._dialogues:
             dialogues[self._by_game[game_of(dialogue)]].append(dialogue)
         return dict(sorted(dialogues.items(), key=lambda item: -len(item[1])))
 
@@ -158,7 +160,7 @@ def _limited_to(table: ScoreTable, inventory: Inventory) -> ScoreTable:
     return replace(table, labels=labels, label_scores=scores / scores.sum(axis=1, keepdims=True))
 
 
-_general = cache(GeneralScorer)
+_general = GeneralScorer()
 _in_use: WeakValueDictionary[tuple[type, int], DefaultScorer] = WeakValueDictionary()
 """By class and corpus. A scorer keeps its corpus alive, so the corpus's id is not reused."""
 
@@ -167,4 +169,4 @@ def named_scorer(model: str, corpus: Corpus | None = None) -> Scorer:
     """The scorer of a shipped model or of a model file, neither of which has an encoder."""
     if model == "default":
         return DefaultScorer.of(corpus)
-    return _general() if model == GENERAL else model_scorer(model)
+    return _general if model == GENERAL else model_scorer(model)

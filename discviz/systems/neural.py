@@ -202,8 +202,7 @@ class NeuralDefault(DefaultScorer):
         return _NOT_USED if self.chosen(dialogue) else reason(SHIPPED_PLAIN)
 
     def stand_in(self, dialogue: Dialogue) -> Scorer | None:
-        is_waiting = self._inner(dialogue).stand_in(dialogue)
-        return DefaultScorer.of(self._corpus) if is_waiting else None
+        return DefaultScorer.of(self._corpus) if self._inner(dialogue).stand_in(dialogue) else None
 
 
 def neural_scorer(source: str) -> NeuralScorer:
