@@ -15,6 +15,8 @@ class Message(NamedTuple):
     who: str
     when: float
     note: str = ""
+    round: int = 0
+    """The round that the annotator had reached when it was written; 0 if that is unknown."""
 
     def __str__(self) -> str:
         return f"{self.kind.capitalize()} by {self.who}{f': {self.note}' if self.note else '.'}"

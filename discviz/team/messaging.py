@@ -37,9 +37,11 @@ def title_of(kind: Kind, person: str) -> str:
 
 def tell(state: State, layer: str, dialogue: Dialogue, kind: Kind, who: str, note: str) -> Edit:
     """Add a message to what a handed-out layer has of a dialogue of any layer."""
-    own, message = state.layers[layer], Message(kind, who, time.time(), note.strip())
+    own = state.layers[layer]
     if not campaign_of(own.origin.identity) or not (parts := own.parts_of(dialogue)):
         raise DiscvizError(f"{dialogue.id} was not handed out to {layer}.")
+    round_ = max(own.origin.round, *(each.round for each in parts))
+    message = Message(kind, who, time.time(), note.strip(), round_)
     if kind in ("asked", "answered") and not message.note:
         raise DiscvizError(f"The {'question' if kind == 'asked' else 'answer'} needs some words.")
     parts = [replace(each, messages=(*each.messages, message)) for each in parts]
@@ -79,8 +81,12 @@ def status_of(dialogue: Dialogue) -> Kind | None:
     """
     if dialogue.withdrawn:
         return "withdrawn"
-    last = dialogue.messages[-1].kind if dialogue.messages else None
-    return last if last in ("asked", "answered") or not dialogue.done else None
+    if not dialogue.messages:
+        return None
+    last = dialogue.messages[-1]
+    # New lines clear the mark of a dialogue that was finished since, but leave its round.
+    finished = dialogue.done or 0 < last.round < dialogue.round
+    return last.kind if last.kind in ("asked", "answered") or not finished else None
 
 
 class Waiting(NamedTuple):

@@ -436,3 +436,19 @@ def test_a_question_that_goes_with_withdrawn_work_leaves_the_other_answer_in_gol
         work.link("d", 0, 1, "Comment")
         work.withdraw("d", "bob")
     assert links(lead) == [(0, 1, "Comment"), (1, 2, "Result")]
+
+
+def test_a_redone_dialogue_that_gains_lines_is_not_sent_back_again(lead):
+    for again in (False, True):
+        (hers,) = hand_out(lead, "ann")
+        chain(hers)
+        discviz.merge(hers, lead)
+        if not again:
+            with discviz.edit(lead) as work:
+                work.send_back("d", "ann")
+    assert stages(lead, "ann")[0] == "done"
+    source = json.loads((chat := lead.with_name("chat.json")).read_text())
+    source[0]["edus"].append({"speaker": "B", "text": "it is indeed"})
+    chat.write_text(json.dumps(source))
+    discviz.update(lead, chat)
+    assert (stages(lead, "ann")[0], waiting(lead)) == ("in progress", [])
