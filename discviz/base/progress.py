@@ -1,5 +1,6 @@
 """How long work reports on itself and is stopped."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -11,8 +12,8 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Called with (done, total). It raises `Cancelled` to stop the work."""
 
-_LONGEST_SLEEP = 0.05
-"""In seconds, for a wait whose work is cancelled without a call of `wake_waiters`."""
+_LONGEST_SLEEP = 0.25 if sys.platform == "win32" else None
+"""In seconds. On Windows, Ctrl+C cannot interrupt a wait that has no limit."""
 _waiters: set[threading.Event] = set()
 
 

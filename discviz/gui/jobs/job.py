@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from discviz.analysis.study import Study
 from discviz.base.errors import Cancelled, DiscvizError
-from discviz.base.progress import Progress
+from discviz.base.progress import Progress, wake_waiters
 from discviz.discourse.layers import Layer
 from discviz.gui.jobs.processes import Call, Pool
 
@@ -46,6 +46,7 @@ class Job:
         with self._lock:
             was_running, self.running = self.running, False
         if was_running:
+            wake_waiters()
             self._drop_result()
             for react in tuple(self._on_cancel):
                 react()
