@@ -3,34 +3,30 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
-    QPushButton,
-    QTreeView,
-    QVBoxLayout,
 )
 
 from discviz.base.direction import isolated
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.common.actions import Action
+from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.pattern import PatternEdit
 from discviz.gui.common.widgets import named, narrow_box, plain_label, tooltip
+from discviz.gui.editing.dialogs import side_button
 from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.jobs.job import Job
 from discviz.layout.picture import Ref
 from discviz.project.editing import put
 from discviz.workbench.bulk import Change, Match, changed, matches
 
-Index = QModelIndex | QPersistentModelIndex
-_Role = Qt.ItemDataRole
-_HEADER = ("Dialogue", "Label", "Becomes", "Source", "Target", "Note")
 _CHANGES: dict[Change, tuple[str, str, str]] = {
     "relabel": ("Relabel as", "Relabel", "link"),
     "reverse": ("Reverse", "Reverse", "link"),
@@ -41,63 +37,52 @@ _CHANGES: dict[Change, tuple[str, str, str]] = {
 _RESULTS = {"reverse": "reversed", "delete": "deleted", "remove notes": "without its note"}
 
 
-class _Rows(QAbstractTableModel):
+class _Found(RowModel[Match]):
     """What was found, each with a tick and with what would become of it."""
+
+    columns = ("Dialogue", "Label", "Becomes", "Source", "Target", "Note")
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: Sequence[Match] = ()
         self.unticked: set[tuple[str, str]] = set()
         self.change: Change = "relabel"
         self.label = ""
 
-    def show(self, found: Sequence[Match]) -> None:
-        self.beginResetModel()
-        self.found = found
-        self.endResetModel()
-
     def redraw(self) -> None:
-        if self.found:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self.found) - 1, 2))
+        if self.rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, 2))
+
+    def toggle_all(self) -> None:
+        self.unticked = set() if self.unticked else {(it.dialogue, it.id) for it in self.rows}
+        self.redraw()
+
+    def _is_ticked(self, match: Match) -> bool:
+        return (match.dialogue, match.id) not in self.unticked
 
     def will_change(self, match: Match) -> bool:
         ready = self.label or self.change != "relabel"
-        ticked = (match.dialogue, match.id) not in self.unticked
-        return bool(ready and ticked and match.takes(self.change, self.label))
+        return bool(ready and self._is_ticked(match) and match.takes(self.change, self.label))
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return 0 if parent and parent.isValid() else len(self.found)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(_HEADER)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        return _HEADER[section] if role == _Role.DisplayRole else None
+    def chosen(self) -> list[Match]:
+        return [match for match in self.rows if self.will_change(match)]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: Index, role: int = 0) -> object:
-        match = self.found[index.row()]
-        if role == _Role.CheckStateRole and not index.column():
-            ticked = (match.dialogue, match.id) not in self.unticked
-            return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
-        if role not in (_Role.DisplayRole, _Role.ToolTipRole):
+        match = self.rows[index.row()]
+        if role == Role.CheckStateRole and not index.column():
+            return Qt.CheckState.Checked if self._is_ticked(match) else Qt.CheckState.Unchecked
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         result = _RESULTS.get(self.change, self.label) if self.will_change(match) else ""
-        cells = (
-            match.dialogue,
-            match.label,
-            result,
-            match.source,
-            match.target,
-            isolated(match.note),
-        )
+        note = isolated(match.note)
+        cells = match.dialogue, match.label, result, match.source, match.target, note
         text = cells[index.column()]
-        return tooltip(text) if role == _Role.ToolTipRole else " ".join(text.split())
+        return tooltip(text) if role == Role.ToolTipRole else " ".join(text.split())
 
     def setData(self, index: Index, value: object, role: int = 0) -> bool:
-        match = self.found[index.row()]
+        match = self.rows[index.row()]
         self.unticked ^= {(match.dialogue, match.id)}
         self.redraw()
         return True
@@ -114,48 +99,38 @@ class BulkDialog(QDialog):
         self.pattern = PatternEdit(lambda: space.inventory, dialogues=self._dialogues)
         self.words = named(QLineEdit(clearButtonEnabled=True), "Words in the note")
         self.words.setPlaceholderText("With no pattern, notes on units and dialogues are found too")
-        self.rows = _Rows()
-        self.view = named(QTreeView(), "Found")
-        self.view.setModel(self.rows)
-        self.view.setRootIsDecorated(False)
-        self.view.setUniformRowHeights(True)
+        self.found = _Found()
+        self.view = self.found.new_view("Found")
         self.view.setAllColumnsShowFocus(True)
         self.summary = plain_label(wrap=False)
         self.change, self.label = narrow_box("Change"), narrow_box("New label")
         for change, (title, _, _) in _CHANGES.items():
             self.change.addItem(title, change)
         self.label.setPlaceholderText("Choose a label")
-        self.apply, self.ticks, close = QPushButton(), QPushButton(), QPushButton("Close")
-        for button, run in (self.apply, self._apply), (self.ticks, self._tick), (close, self.close):
-            button.setAutoDefault(False)
-            button.clicked.connect(lambda _=False, run=run: run())
-        self._lay_out(close)
+        self.apply, self.ticks = (
+            side_button("", self._apply),
+            side_button("", self.found.toggle_all),
+        )
+        self._lay_out()
         self.pattern.changed.connect(self._ask_anew)
         self.words.textChanged.connect(self._ask_anew)
         self.change.currentIndexChanged.connect(self._preview)
         self.label.currentIndexChanged.connect(self._preview)
-        self.rows.dataChanged.connect(self._count)
+        self.found.dataChanged.connect(self._count)
         self.view.selectionModel().currentRowChanged.connect(self._visit)
         space.opened.connect(self.close)
         space.listed.connect(self._follow_layer)
         space.rows_replaced.connect(lambda *_: self._search())
 
-    def _lay_out(self, close: QPushButton) -> None:
-        form, row, column = QFormLayout(), QHBoxLayout(), QVBoxLayout(self)
+    def _lay_out(self) -> None:
+        form = QFormLayout()
         form.addRow("&Links that match", self.pattern)
         form.addRow("&Notes with the words", self.words)
-        for widget, stretch in (
-            (self.ticks, 0),
-            (self.summary, 3),
-            (self.change, 2),
-            (self.label, 2),
-        ):
-            row.addWidget(widget, stretch)
-        row.addWidget(self.apply)
-        row.addWidget(close)
-        column.addLayout(form)
-        column.addWidget(self.view)
-        column.addLayout(row)
+        close = side_button("Close", self.close)
+        row = hbox(
+            self.ticks, (self.summary, 3), (self.change, 2), (self.label, 2), self.apply, close
+        )
+        vbox(self, form, self.view, row)
         header = self.view.header()
         header.setStretchLastSection(False)
         header.setDefaultSectionSize(19 * self.fontMetrics().averageCharWidth())
@@ -182,7 +157,7 @@ class BulkDialog(QDialog):
             self._search()
 
     def _ask_anew(self) -> None:
-        self.rows.unticked.clear()
+        self.found.unticked.clear()
         self._search()
 
     def _search(self) -> None:
@@ -202,45 +177,36 @@ class BulkDialog(QDialog):
 
     def _arrive(self, found: Sequence[Match]) -> None:
         self._searched, place = True, self.view.verticalScrollBar().value()
-        self.rows.show(found)
-        self.view.setColumnHidden(_HEADER.index("Note"), not any(one.note for one in found))
+        self.found.show(found)
+        self.view.setColumnHidden(_Found.columns.index("Note"), not any(one.note for one in found))
         self.view.doItemsLayout()
         self.view.verticalScrollBar().setValue(place)
         self._preview()
 
     def _preview(self) -> None:
-        self.rows.change, self.rows.label = self.change.currentData(), self.label.currentText()
-        self.label.setEnabled(self.rows.change == "relabel")
-        self.rows.redraw()
+        self.found.change, self.found.label = self.change.currentData(), self.label.currentText()
+        self.label.setEnabled(self.found.change == "relabel")
+        self.found.redraw()
         self._count()
 
-    def _chosen(self) -> list[Match]:
-        return [*filter(self.rows.will_change, self.rows.found)]
-
     def _count(self) -> None:
-        rows, count = self.rows, len(self._chosen())
-        within = counted(len({match.dialogue for match in rows.found}), "dialogue")
-        self.summary.setText(f"{len(rows.found):,} found in {within}" if self._searched else "…")
-        _, verb, noun = _CHANGES[rows.change]
+        rows, count = self.found.rows, len(self.found.chosen())
+        within = counted(len({match.dialogue for match in rows}), "dialogue")
+        self.summary.setText(f"{len(rows):,} found in {within}" if self._searched else "…")
+        _, verb, noun = _CHANGES[self.found.change]
         self.apply.setText(f"&{verb} {counted(count, noun)}")
         self.apply.setEnabled(self._searched and count > 0)
-        self.ticks.setText("&Tick all" if rows.unticked else "Un&tick all")
-
-    def _tick(self) -> None:
-        rows = self.rows
-        rows.unticked = set() if rows.unticked else {(one.dialogue, one.id) for one in rows.found}
-        rows.redraw()
+        self.ticks.setText("&Tick all" if self.found.unticked else "Un&tick all")
 
     def _visit(self, index: QModelIndex) -> None:
         if index.isValid() and self._searched:
-            match = self.rows.found[index.row()]
+            match = self.found.rows[index.row()]
             refs = [] if match.kind == "dialogue" else [Ref(match.kind, match.id)]
             self._space.go(match.dialogue, *refs)
 
     def _apply(self) -> None:
-        document, chosen, change = self._space.document, self._chosen(), self.rows.change
-        assert document
-        after = changed(document.dialogues, chosen, change, self.rows.label)
+        document, chosen, change = self._editor.document, self.found.chosen(), self.found.change
+        after = changed(document.dialogues, chosen, change, self.found.label)
         # The window goes to the last edited dialogue, so the one on screen is put last.
         after.sort(key=lambda one: one.id == self._editor.dialogue.id)
         _, verb, noun = _CHANGES[change]

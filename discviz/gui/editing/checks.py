@@ -2,10 +2,9 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QTreeView, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QWidget
 
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
@@ -13,39 +12,26 @@ from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import ElidedLabel, named
 from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.document import Document
 from discviz.structure.checks import KINDS, SILENCED, SILENCED_BY_DEFAULT, Finding, check
 from discviz.workbench.corpus_jobs import check_layer
 
-Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
+_Row = tuple[str, Finding]
+"""A finding, after the id of its dialogue."""
 
 
-class _Findings(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.rows: list[tuple[str, Finding]] = []
+class _Findings(RowModel[_Row]):
+    columns = ("Severity", "Dialogue", "Message")
 
-    def show(self, rows: list[tuple[str, Finding]]) -> None:
-        if rows != self.rows:
-            self.beginResetModel()
-            self.rows = rows
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = _TOP) -> int:
-        return 3
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         dialogue, finding = self.rows[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == Role.DisplayRole:
             return (finding.severity, dialogue, finding.message)[index.column()]
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == Role.ToolTipRole:
             return finding.kind
-        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
+        if role == Role.ForegroundRole and index.column() == 0:
             return ink("spurious" if finding.severity == "error" else "quiet")
         return None
 
@@ -78,9 +64,8 @@ class Checks(QWidget):
         self.badge.setToolTip("List the findings of the checks")
         self.badge.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.findings = _Findings(self)
-        self.view = QTreeView(headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
-        self.view.setAccessibleName("Findings")
-        self.view.setModel(self.findings)
+        self.view = self.findings.new_view("Findings")
+        self.view.setHeaderHidden(True)
         self.view.setColumnWidth(0, 9 * self.fontMetrics().averageCharWidth())
         self.view.setColumnWidth(1, 30 * self.fontMetrics().averageCharWidth())
         top = hbox((self.summary, 1), kinds, self.notices, self.everywhere)
@@ -147,9 +132,7 @@ class Checks(QWidget):
                 self._checking = Job(self._arrive)
                 space.jobs.on_study(self._checking, check_layer, document.project.edited)
 
-    def _in_corpus(
-        self, document: Document, opened: dict[str, list[Finding]]
-    ) -> list[tuple[str, Finding]]:
+    def _in_corpus(self, document: Document, opened: dict[str, list[Finding]]) -> list[_Row]:
         """The errors first. Only the edited dialogues are checked again."""
         rows = [
             (each.id, finding)
@@ -158,7 +141,7 @@ class Checks(QWidget):
         ]
         return sorted(rows, key=lambda row: row[1].severity != "error")
 
-    def _list(self, rows: list[tuple[str, Finding]], place: str) -> None:
+    def _list(self, rows: list[_Row], place: str) -> None:
         silenced = self._silenced
         self._counts = Counter(finding.kind for _, finding in rows)
         rows = [row for row in rows if row[1].kind not in silenced]
@@ -166,7 +149,10 @@ class Checks(QWidget):
         rest = f"; {hidden:,} silenced" if hidden else ""
         self.summary.setText(f"{_tally(rows) or 'Nothing to report'} in {place}{rest}")
         wanted = ("error", "notice") if self.notices.isChecked() else ("error",)
-        self.findings.show([row for row in rows if row[1].severity in wanted])
+        rows = [row for row in rows if row[1].severity in wanted]
+        # Showing the same rows again would drop the selection.
+        if rows != self.findings.rows:
+            self.findings.show(rows)
 
     def _arrive(self, findings: dict[str, list[Finding]]) -> None:
         self._opened = findings
@@ -181,7 +167,7 @@ class Checks(QWidget):
             self._space.go(dialogue, *(outline.ref(id_) for id_ in finding.ids if id_ in known))
 
 
-def _tally(rows: list[tuple[str, Finding]]) -> str:
+def _tally(rows: list[_Row]) -> str:
     errors = sum(finding.severity == "error" for _, finding in rows)
     counts = ((errors, "error"), (len(rows) - errors, "notice"))
     return ", ".join(counted(count, noun) for count, noun in counts if count)

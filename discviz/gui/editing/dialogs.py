@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QPlainTextEdit,
+    QPushButton,
     QWidget,
 )
 
@@ -46,6 +47,13 @@ class Form(Dialog):
 
         field.textChanged.connect(follow)
         follow()
+
+
+def side_button(title: str, run: Callable[[], object]) -> QPushButton:
+    """A dialog's button that Enter does not press."""
+    button = QPushButton(title, autoDefault=False)
+    button.clicked.connect(lambda: run())
+    return button
 
 
 class FeatureDialog(Form):

@@ -72,7 +72,6 @@ class InventoryCommands:
             space.jobs.on_thread(job, model_labels)
         dialog.accepted.connect(lambda: self._adopt("edit labels", dialog.inventory()))
         dialog.finished.connect(lambda: job.cancel())
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def load(self) -> None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QGridLayout,
@@ -30,7 +29,8 @@ from discviz.discourse.labels import Inventory, Label, spelling_key
 from discviz.formats.inventory import save_inventory
 from discviz.formats.names import Namer
 from discviz.gui.common.boxes import hbox
-from discviz.gui.common.widgets import named, narrow_box, plain_label
+from discviz.gui.common.widgets import Dialog, named, narrow_box, plain_label
+from discviz.gui.editing.dialogs import side_button
 from discviz.gui.lanes.label_dialog import LabelDialog
 
 _TEXTS = {"name": "&Name", "short": "&On links", "definition": "&Definition", "example": "&Example"}
@@ -44,7 +44,7 @@ _FLAGS = {
 }
 
 
-class InventoryDialog(QDialog):
+class InventoryDialog(Dialog):
     """The labels on the left, and the chosen one's properties on the right.
 
     The acts, and the values of each feature of links, are further lists of labels.
@@ -60,8 +60,7 @@ class InventoryDialog(QDialog):
         destination: Callable[[QWidget], Path | None],
     ) -> None:
         """`uses` counts each list's labels in all layers, and `read` has the files' own labels."""
-        super().__init__(parent)
-        self.setWindowTitle("Edit the labels")
+        super().__init__(parent, "Edit the labels")
         self._originals = {RELATIONS: inventory} | {each.name: each for each in features}
         self._drafts, self._kind = dict(self._originals), RELATIONS
         self._all_uses, self._labels_read, self._destination = uses, read, destination
@@ -82,10 +81,8 @@ class InventoryDialog(QDialog):
         self.aliases, self.message = plain_label(), plain_label()
         self.into = narrow_box("Merge into")
         self.merge = self._button("Mer&ge", self._merge)
-        self.add, self.remove = (
-            self._button("&Add", self._add),
-            self._button("&Remove", self._remove),
-        )
+        self.add = self._button("&Add", self._add)
+        self.remove = self._button("&Remove", self._remove)
         self.map = self._button("&Map the model's labels…", self._map)
         self.map.setEnabled(False)
         self.save = self._button("&Save as a file…", self._save)
@@ -155,10 +152,7 @@ class InventoryDialog(QDialog):
         self.lines["name"].selectAll()
 
     def _button(self, title: str, run: Callable[[], object]) -> QPushButton:
-        button = QPushButton(title)
-        button.setAutoDefault(False)
-        button.clicked.connect(lambda: self._attempt(run))
-        return button
+        return side_button(title, partial(self._attempt, run))
 
     def _lay_out(self) -> None:
         form = self._form = QFormLayout()

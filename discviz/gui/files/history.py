@@ -1,25 +1,23 @@
 """The history: undo, redo, the panel that lists it, and forgetting it."""
 
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QPalette
-from PySide6.QtWidgets import QApplication, QTreeView, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from discviz.base.direction import isolated
 from discviz.base.progress import Progress
 from discviz.gui.common.actions import Action
 from discviz.gui.common.boxes import hbox, vbox
-from discviz.gui.common.widgets import ElidedLabel, agrees, caption, named
+from discviz.gui.common.widgets import ElidedLabel, agrees, caption
+from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.window import MainWindow
 from discviz.gui.workspace.workspace import Workspace
 from discviz.project.forgetting import as_if_just_opened, check_may_forget, forget_past
-from discviz.project.history import History, Step
+from discviz.project.history import Entry, History, Step
 from discviz.project.state import State
 
-_Index = QModelIndex | QPersistentModelIndex
-_COLUMNS = {"when": "When", "who": "Who", "what": "What", "layer": "Layer", "dialogue": "Dialogue"}
 _FORGET = (
     "Forget this project's past? It keeps every layer as it now is. It loses its history, the "
     "words that were deleted or retyped, and its tie to the files that it was opened from. This "
@@ -27,37 +25,21 @@ _FORGET = (
 )
 
 
-class _Entries(QAbstractTableModel):
+class _Entries(RowModel[Entry]):
     """The newest first. Those that were taken back stand above the rest, in grey."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.history = History(())
+    columns = ("When", "Who", "What", "Layer", "Dialogue")
+    _undone = 0
 
-    def show(self, history: History) -> None:
-        self.beginResetModel()
-        self.history = history
-        self.endResetModel()
+    def show_history(self, history: History) -> None:
+        self._undone = len(history.undone)
+        self.show([*history.undone, *reversed(history.done)])
 
-    def step(self, row: int) -> Step:
-        undone = self.history.undone
-        return (undone[row] if row < len(undone) else self.history.done[len(undone) - row - 1]).step
-
-    def rowCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else len(self.history.done) + len(self.history.undone)
-
-    def columnCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
-        return len(_COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return list(_COLUMNS.values())[section] if role == Qt.ItemDataRole.DisplayRole else None
-
-    def data(self, index: _Index, role: int = 0) -> Any:
-        if index.row() >= self.rowCount():
-            return None
-        if role == Qt.ItemDataRole.DisplayRole:
-            return isolated(self.step(index.row()).as_record()[list(_COLUMNS)[index.column()]])
-        if role == Qt.ItemDataRole.ForegroundRole and index.row() < len(self.history.undone):
+    def data(self, index: Index, role: int = 0) -> object:
+        if role == Role.DisplayRole:
+            record = self.rows[index.row()].step.as_record()
+            return isolated(record[self.columns[index.column()].lower()])
+        if role == Role.ForegroundRole and index.row() < self._undone:
             return QApplication.palette().brush(QPalette.ColorRole.PlaceholderText)
         return None
 
@@ -68,8 +50,7 @@ class HistoryPanel(QWidget):
     def __init__(self, space: Workspace, buttons: list[QWidget]) -> None:
         super().__init__()
         self._space, self.entries = space, _Entries()
-        self.view = named(QTreeView(rootIsDecorated=False, uniformRowHeights=True), "History")
-        self.view.setModel(self.entries)
+        self.view = self.entries.new_view("History")
         for column, letters in enumerate((20, 12, 44, 14)):
             self.view.setColumnWidth(column, letters * self.fontMetrics().horizontalAdvance("0"))
         remark = ElidedLabel()
@@ -83,20 +64,23 @@ class HistoryPanel(QWidget):
         self._refresh()
 
     def _refresh(self, *_: object) -> None:
-        document = self._space.document
-        self.entries.show(document.project.history if document else History(()))
+        self.entries.show_history(_history(self._space))
 
     def _visit(self, index: QModelIndex) -> None:
-        step, document = self.entries.step(index.row()), self._space.document
+        step, document = self.entries.rows[index.row()].step, self._space.document
         if document and step.dialogue and step.layer in ("", document.project.edited):
             self._space.go(step.dialogue)
+
+
+def _history(space: Workspace) -> History:
+    return space.document.project.history if space.document else History(())
 
 
 def install(window: MainWindow) -> None:
     space, commands = window.workspace, window.commands
 
     def last(undone: bool) -> Step | None:
-        history = space.document.project.history if space.document else History(())
+        history = _history(space)
         entries = history.undone if undone else history.done
         return entries[-1].step if entries else None
 

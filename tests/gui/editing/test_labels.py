@@ -166,11 +166,11 @@ def finder(desk):
 def test_the_ticked_links_are_relabelled_in_one_step(desk, finder):
     QTest.keyClicks(finder.pattern.line, "distance=1")
     choose(finder.label, "Comment")
-    cell = finder.view.visualRect(finder.rows.index(3, 0))
+    cell = finder.view.visualRect(finder.found.index(3, 0))
     click(finder.view.viewport(), QPoint(cell.left() + 8, cell.center().y()))
-    click(finder.view.viewport(), finder.view.visualRect(finder.rows.index(2, 3)).center())
+    click(finder.view.viewport(), finder.view.visualRect(finder.found.index(2, 3)).center())
     assert (desk.space.dialogue.id, desk.space.selection[0].id) == ("begun", "begun:r0")
-    assert [finder.rows.index(row, 2).data() for row in range(4)] == [*["Comment"] * 3, ""]
+    assert [finder.found.index(row, 2).data() for row in range(4)] == [*["Comment"] * 3, ""]
     click(finder.apply)
     stored = read_corpus(desk.space.document.project.path)
     assert labels(stored.dialogues) == [*["Comment"] * 3, "Explanation"]
@@ -190,10 +190,10 @@ def test_the_ticked_links_are_relabelled_in_one_step(desk, finder):
 )
 def test_notes_are_found_by_their_words(desk, finder, change, left, found):
     QTest.keyClicks(finder.words, "SURE not")
-    assert [match.kind for match in finder.rows.found] == ["edu", "relation"]
+    assert [match.kind for match in finder.found.rows] == ["edu", "relation"]
     choose(finder.change, change)
     click(finder.apply)
-    assert (desk.links, len(finder.rows.found)) == (left, found)
+    assert (desk.links, len(finder.found.rows)) == (left, found)
 
 
 def test_relabelling_leaves_no_twins_and_confirms_no_link_of_the_models(desk, finder):
