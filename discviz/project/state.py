@@ -45,8 +45,12 @@ class State:
     """In their order. They hold for lines that come later, and never leave the project."""
 
     @property
+    def first_layer(self) -> Layer:
+        return next(iter(self.layers.values()))
+
+    @property
     def inventory(self) -> Inventory:
-        return next(iter(self.layers.values())).opened.inventory
+        return self.first_layer.opened.inventory
 
     @property
     def source_layers(self) -> list[Layer]:

@@ -11,25 +11,20 @@ from discviz.discourse.edits.links import set_feature
 from discviz.discourse.labels import Label
 from discviz.formats.glozz.acts import listed_values
 from discviz.gui.common.actions import Action
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands
 from discviz.gui.editing.picker import Offer
-from discviz.structure.units import Units
 
 _NAMES = {ACT: "dialogue act", SURFACE_ACT: "surface act", ADDRESSEE: "addressee"}
 _MOST_PAIRED = 5
 
 
-class Acts:
+class Acts(Commands):
     """Each opens the picker for the selected EDUs, those inside a selected CDU included."""
 
-    def __init__(self, editor: Editor) -> None:
-        self._editor = editor
-
     def _edus(self) -> list[Edu]:
-        dialogue = self._editor.dialogue
-        units = Units(dialogue)
-        places = {place for id_ in self._editor.cursor.units() for place in units.edus(id_)}
-        return [dialogue.edus[place] for place in sorted(places)]
+        units = self._cursor.outline.units
+        places = {place for id_ in self._cursor.units() for place in units.edus(id_)}
+        return [self._editor.dialogue.edus[place] for place in sorted(places)]
 
     def _values(self, field: str, edus: list[Edu]) -> Sequence[Label]:
         if field == ADDRESSEE:
@@ -61,21 +56,17 @@ class Acts:
             )
             for value in self._values(field, edus)
         ]
-        numbers = ", ".join(editor.cursor.outline.names.unit(edu.id) for edu in edus)
+        title = f"{name.capitalize()} of {editor.unit_names(edu.id for edu in edus)}"
 
         def take(value: str) -> None:
             after = set_act(editor.dialogue, {edu.id for edu in edus}, field, value)
-            editor.edit(name, after, f"{name.capitalize()} of {numbers}: {value or 'none'}.")
+            editor.edit(name, after, f"{title}: {value or 'none'}.")
 
-        title, offers = f"{name.capitalize()} of {numbers}", [*offers, Offer("", "", "None")]
-        editor.ask(title, offers, take, editor.cursor.unit, numbered=True)
-
-    def _links(self) -> list[str]:
-        return self._editor.cursor.chosen_relations() or self._editor.cursor.incoming()
+        editor.ask(title, [*offers, Offer("", "", "None")], take)
 
     def choose_for_links(self) -> None:
         """One list has the values of all the features. To choose one again removes it."""
-        editor, ids = self._editor, self._links()
+        editor, ids = self._editor, self._cursor.relations()
         now = editor.dialogue.relation_by_id[ids[0]].features
         choices = {
             f"{each.name}: {value.name}": ((each.name, value.name), value.definition)
@@ -98,10 +89,10 @@ class Acts:
         if not offers:
             raise DiscvizError("Links have no features here. The lead adds them with the labels.")
         title = f"Features of {editor.cursor.outline.names.full(ids[0])}"
-        editor.ask(title, offers, take, editor.cursor.unit, numbered=True)
+        editor.ask(title, offers, take)
 
     def actions(self) -> list[Action]:
-        act = partial(Action, menu="Annotate", on_canvas=True, enabled=self._editor.cursor.units)
+        act = partial(Action, menu="Annotate", on_canvas=True, enabled=self._cursor.units)
         return [
             act("edu.act", "D&ialogue act…", partial(self.choose, ACT), keys=["I"]),
             act("edu.surface", "Surface act…", partial(self.choose, SURFACE_ACT), keys=["Shift+I"]),
@@ -111,6 +102,6 @@ class Acts:
                 "&Features of the link…",
                 self.choose_for_links,
                 keys=["V"],
-                enabled=self._links,
+                enabled=self._cursor.relations,
             ),
         ]

@@ -20,7 +20,7 @@ from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.pattern import PatternEdit
 from discviz.gui.common.widgets import named, narrow_box, plain_label, tooltip
 from discviz.gui.editing.dialogs import side_button
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands, Editor
 from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.jobs.job import Job
 from discviz.layout.picture import Ref
@@ -215,15 +215,11 @@ class BulkDialog(QDialog):
         self._editor.say(f"Done: {title} in {counted(len(after), 'dialogue')}. Undo takes it back.")
 
 
-class BulkCommands:
+class BulkCommands(Commands):
     """The action that opens the dialog, which is built when it is first needed."""
 
-    def __init__(self, editor: Editor) -> None:
-        self._editor = editor
-
     def open(self) -> None:
-        editor = self._editor
-        dialog = editor.window.findChild(BulkDialog) or BulkDialog(editor)
+        dialog = self._window.findChild(BulkDialog) or BulkDialog(self._editor)
         dialog.show()
         dialog.activateWindow()
 
@@ -236,6 +232,6 @@ class BulkCommands:
                 "Edit",
                 ["Ctrl+Shift+F"],
                 "Find links by pattern or notes by words; relabel, reverse or delete them at once",
-                lambda: self._editor.space.document,
+                lambda: self._space.document,
             )
         ]

@@ -11,7 +11,7 @@ from discviz.gui.editing.acts import Acts
 from discviz.gui.editing.bulk import BulkCommands
 from discviz.gui.editing.checks import Checks
 from discviz.gui.editing.corpus import CorpusCommands
-from discviz.gui.editing.decoder import WithDecoder
+from discviz.gui.editing.decoder import DecoderCommands
 from discviz.gui.editing.editor import Editor
 from discviz.gui.editing.grouping import Grouping
 from discviz.gui.editing.guidance import KeyLine, context_menu
@@ -29,7 +29,7 @@ def _movements(editor: Editor) -> list[Action]:
     move = partial(Action, on_canvas=True, enabled=lambda: cursor.dialogue.edus)
 
     def go_to() -> None:
-        editor.pick_unit("Go to", dict.fromkeys(cursor.outline.order).items(), cursor.go)
+        editor.pick_unit("Go to", dict.fromkeys(cursor.outline.order), cursor.go)
 
     return [
         move("cursor.down", "Next unit", partial(cursor.step, 1), keys=["Down"]),
@@ -72,7 +72,7 @@ def install(window: MainWindow) -> None:
         linking,
         Grouping(editor),
         Acts(editor),
-        WithDecoder(editor),
+        DecoderCommands(editor),
         Segmenting(editor),
         Correcting(editor),
         CorpusCommands(editor),

@@ -12,7 +12,7 @@ from discviz.discourse.labels import shipped_inventory
 from discviz.gui.common import preferences
 from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import ChatDialog
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands
 from discviz.gui.workspace.document import read_project
 from discviz.project import editing
 from discviz.project.any_format import write_project
@@ -20,12 +20,7 @@ from discviz.project.file.connection import SUFFIX
 from discviz.project.reverting import revert
 
 
-class CorpusCommands:
-    """The actions on whole dialogues and on the project."""
-
-    def __init__(self, editor: Editor) -> None:
-        self._editor, self._space, self._window = editor, editor.space, editor.window
-
+class CorpusCommands(Commands):
     def new_dialogue(self) -> None:
         document = self._space.document
         name = editing.free_id(document.layer, "chat") if document else "chat"
@@ -50,8 +45,8 @@ class CorpusCommands:
     def review(self) -> None:
         dialogue = self._editor.dialogue
         self._editor.document.edit(editing.review, dialogue, not dialogue.reviewed)
-        open_ = sum(r.by_model for r in dialogue.relations) + sum(c.by_model for c in dialogue.cdus)
-        remark = f" {counted(open_, 'proposal')} of the model still unconfirmed." if open_ else ""
+        left = sum(part.by_model for part in dialogue.annotation)
+        remark = f" {counted(left, 'proposal')} of the model still unconfirmed." if left else ""
         if not self._space.blind:
             remark += " ] goes to the next dialogue, and Shift+D to where the model is least sure."
         self._editor.say(
@@ -104,7 +99,7 @@ class CorpusCommands:
                 self.clear,
                 whole,
                 tip="Remove every relation and CDU, to annotate from the start",
-                enabled=lambda: self._editor.dialogue.relations or self._editor.dialogue.cdus,
+                enabled=lambda: self._editor.dialogue.annotation,
             ),
             Action(
                 "dialogue.revert",

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from discviz.discourse.dialogue import Dialogue, Link
+from discviz.discourse.dialogue import Dialogue, Link, Relation
 from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Prediction, Ref
 from discviz.workbench.outline import Outline
@@ -21,7 +21,7 @@ class Cursor(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._space = workspace
-        self._unit: str | None = None
+        self._unit = ""
         self._row = 0
         self._steering = False
         self._seen = _NOTHING
@@ -42,12 +42,14 @@ class Cursor(QObject):
         return self.outline.dialogue
 
     @property
-    def unit(self) -> str | None:
-        return self._unit if self._unit in self.outline.index else None
+    def unit(self) -> str:
+        """The id of the unit that it rests on; empty if there is none."""
+        return self._unit if self._unit in self.outline.index else ""
 
     @property
-    def edu(self) -> str | None:
-        return self._unit if self._unit in self.dialogue.position else None
+    def edu(self) -> str:
+        """As `unit`, but empty on a CDU too."""
+        return self._unit if self._unit in self.dialogue.position else ""
 
     @property
     def lane(self) -> int | None:
@@ -74,6 +76,10 @@ class Cursor(QObject):
         ids = {ref.id for ref in self._space.selection if ref.kind in _UNITS and ref.id in index}
         return sorted(ids, key=index.__getitem__)
 
+    def edus(self) -> list[str]:
+        """The selected EDUs or, if none is selected, the one at the cursor."""
+        return [id_ for id_ in self.units() if id_ in self.dialogue.position] or [self.edu]
+
     def cdus(self) -> list[str]:
         return [id_ for id_ in self.units() if id_ in self.dialogue.cdu_by_id]
 
@@ -95,6 +101,9 @@ class Cursor(QObject):
     def relations(self) -> list[str]:
         """Those selected or, with none, those that enter the selected units."""
         return self.chosen_relations() or self.incoming()
+
+    def relations_into(self, unit: str) -> list[Relation]:
+        return [self.dialogue.relation_by_id[id_] for id_ in self.outline.incoming[unit]]
 
     def chosen_links(self) -> list[Link]:
         """The selected links of the prediction lane."""
@@ -195,7 +204,7 @@ class Cursor(QObject):
         else:
             self._put(self._unit_of(ref), (ref,), reveal=False)
 
-    def _put(self, unit: str | None, selection: tuple[Ref, ...], reveal: bool = True) -> None:
+    def _put(self, unit: str, selection: tuple[Ref, ...], reveal: bool = True) -> None:
         self._rest_on(unit)
         self._steering = True
         self._space.select(*selection)
@@ -205,18 +214,18 @@ class Cursor(QObject):
             link = selection[0] if selection and selection[0].kind not in _UNITS else None
             self._space.revealed.emit(link or self.outline.ref(unit))
 
-    def _rest_on(self, unit: str | None) -> None:
+    def _rest_on(self, unit: str) -> None:
         self._unit = unit
-        self._row = next(iter(self.outline.units.edus(unit or "")), 0)
+        self._row = next(iter(self.outline.units.edus(unit)), 0)
 
-    def _unit_of(self, ref: Ref) -> str | None:
+    def _unit_of(self, ref: Ref) -> str:
         dialogue = self.dialogue
         if ref.link and 0 <= ref.link.target < len(dialogue.edus):
             return dialogue.edus[ref.link.target].id
         if ref.kind == "relation" and (relation := dialogue.relation_by_id.get(ref.id)):
             ends = (relation.target, relation.source)
-            return next((end for end in ends if end in self.outline.index), None)
-        return ref.id if ref.kind in _UNITS else None
+            return next((end for end in ends if end in self.outline.index), "")
+        return ref.id if ref.kind in _UNITS else ""
 
     def _follow(self) -> None:
         if not self._steering:
@@ -225,7 +234,7 @@ class Cursor(QObject):
             self.changed.emit()
 
     def _leave(self) -> None:
-        self._unit = None
+        self._unit = ""
 
     def _stay(self) -> None:
         """An edit or an undo may have taken the unit away, or left another without its parent."""

@@ -7,7 +7,7 @@ from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.edits import links
 from discviz.gui.common.actions import Action
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands, Editor
 from discviz.gui.jobs.job import Job
 from discviz.structure.distribution import confirmed
 from discviz.workbench.proposals import (
@@ -18,11 +18,11 @@ from discviz.workbench.proposals import (
 )
 
 
-class WithDecoder:
+class DecoderCommands(Commands):
     """The actions that take from a lane, or steer the decoder."""
 
     def __init__(self, editor: Editor) -> None:
-        self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+        super().__init__(editor)
         self._completing = Job()
 
     # Accepting
@@ -96,15 +96,13 @@ class WithDecoder:
 
     # Confirming
 
-    def _unconfirmed(self, ids: list[str] | None = None) -> list[str]:
-        dialogue = self._editor.dialogue
-        marked = [r.id for r in dialogue.relations if r.by_model]
-        marked += [cdu.id for cdu in dialogue.cdus if cdu.by_model]
-        return marked if ids is None else sorted(set(marked).intersection(ids))
+    def _unconfirmed(self) -> list[str]:
+        return [part.id for part in self._editor.dialogue.annotation if part.by_model]
 
     def _confirmable(self) -> list[str]:
         cursor = self._cursor
-        return self._unconfirmed(cursor.chosen_relations() + cursor.incoming() + cursor.cdus())
+        selected = {*cursor.chosen_relations(), *cursor.incoming(), *cursor.cdus()}
+        return [id_ for id_ in self._unconfirmed() if id_ in selected]
 
     def confirm(self) -> None:
         units = self._cursor.units()
@@ -140,12 +138,14 @@ class WithDecoder:
             for r in dialogue.relations_of(self._pinnable())
         ]
         after = links.toggle_pins(dialogue, pins)
-        verb = "Lifted" if pins[-1] not in after.pins else "Forbade" if forbid else "Pinned"
+        title, verb = ("forbid", "Forbade") if forbid else ("pin", "Pinned")
+        if pins[-1] not in after.pins:
+            verb = "Lifted"
         names = self._cursor.outline.names
         named = ", ".join(
             f"{names.unit(pin.source)} → {names.unit(pin.target)}" for pin in pins[:3]
         )
-        self._editor.edit("forbid" if forbid else "pin", after, f"{verb} {named}.")
+        self._editor.edit(title, after, f"{verb} {named}.")
 
     def unpin(self) -> None:
         self._editor.edit("lift pins", replace(self._editor.dialogue, pins=()))

@@ -116,13 +116,15 @@ class FeatureDialog(Form):
         return False
 
 
-def speaker_box(name: str, speakers: list[str], chosen: str, editable: bool = True) -> QComboBox:
+def speaker_box(
+    name: str, speakers: Sequence[str], chosen: str, editable: bool = True
+) -> QComboBox:
     box = named(QComboBox(editable=editable), name)
     if completer := box.completer():
         # Completing `Ann` to `Anna` unasked would give words to the wrong person.
         completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
-    box.addItems(speakers)
+    box.addItems(sorted(set(speakers), key=str.casefold))
     box.setCurrentText(chosen)
     return box
 
@@ -134,7 +136,7 @@ class WordsDialog(Form):
         self,
         parent: QWidget,
         edu: Edu,
-        speakers: list[str],
+        speakers: Sequence[str],
         line_size: int,
         take: Callable[[str, str, bool], object],
     ) -> None:

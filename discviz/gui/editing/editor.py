@@ -1,6 +1,7 @@
 """What the editing commands share: the cursor, the suggestions and the two pickers."""
 
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint
@@ -8,12 +9,14 @@ from PySide6.QtCore import QObject, QPoint
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, Label
 from discviz.formats.glozz.acts import offered_features
+from discviz.gui.common.actions import Action
 from discviz.gui.editing.cursor import Cursor
 from discviz.gui.editing.picker import Offer, Picker, percent
 from discviz.gui.editing.suggestions import Parent, Suggestions
 from discviz.gui.window import MainWindow
 from discviz.gui.workspace.document import Document
 from discviz.project.editing import relied_on
+from discviz.project.state import State
 
 
 class Editor(QObject):
@@ -43,23 +46,29 @@ class Editor(QObject):
         return self.space.document
 
     @property
+    def state(self) -> State:
+        return self.document.project.state
+
+    @property
     def features(self) -> tuple[Inventory, ...]:
         """The acts and the features of links, which are the same whichever layer is edited."""
-        return offered_features(next(iter(self.space.layers.values())).opened)
+        return offered_features(self.state.first_layer.opened)
+
+    def unit_names(self, ids: Iterable[str]) -> str:
+        """Such as `2, 3, A`."""
+        return ", ".join(map(self.cursor.outline.names.unit, ids))
 
     def edit(self, title: str, after: Dialogue, remark: str = "") -> None:
         """One undo step. If it confirms a model's CDU, the user is told so."""
         self.space.edit(title, after)
         if cdus := relied_on(after):
-            named = ", ".join(map(self.cursor.outline.names.unit, cdus))
-            remark += f" That confirms the model's CDU {named}."
+            remark += f" That confirms the model's CDU {self.unit_names(cdus)}."
         if remark:
             self.say(remark.strip())
 
     def hint(self, parent: Parent) -> str:
         """Such as `QAP 82%` or `reply`, with a tick where a person has made that link."""
-        relations, unit = self.dialogue.relation_by_id, self.cursor.unit or ""
-        present = (relations[id_] for id_ in self.cursor.outline.incoming[unit])
+        present = self.cursor.relations_into(self.cursor.unit)
         done = any(r.source == parent.unit and not r.by_model for r in present)
         label = self.space.inventory.short(parent.label) if parent.label else ""
         label = "reply" if parent.recorded else label
@@ -72,18 +81,18 @@ class Editor(QObject):
             for name, probability in self.suggestions.labels(source, target).items()
         ]
         title = f"Label {names.unit(source)} → {names.unit(target)}"
-        self.ask(title, choices, take, target, numbered=True)
+        self.ask(title, choices, take, target)
 
     def pick_unit(
-        self, title: str, units: Iterable[tuple[str, float | None]], take: Callable[[str], object]
+        self, title: str, units: Mapping[str, float | None], take: Callable[[str], object]
     ) -> None:
         outline = self.cursor.outline
         choices = [
             Offer(id_, outline.names.unit(id_), outline.text(id_), probability)
-            for id_, probability in units
+            for id_, probability in units.items()
         ]
         if choices:
-            self.ask(title, choices, take, self.cursor.unit, numbered=False)
+            self.ask(title, choices, take, numbered=False)
         else:
             self.say("There is no unit to choose.")
 
@@ -92,12 +101,12 @@ class Editor(QObject):
         title: str,
         choices: list[Offer],
         take: Callable[[str], object],
-        unit: str | None,
+        unit: str = "",
         *,
-        numbered: bool,
+        numbered: bool = True,
     ) -> None:
         canvas = self.window.canvas
-        node = canvas.rect_of(self.cursor.outline.ref(unit or ""))
+        node = canvas.rect_of(self.cursor.outline.ref(unit or self.cursor.unit))
         # To the right of the node, where it hides none of the text.
         spot = node.topRight() + QPoint(110, -8)
         if not self.window.docks["guidelines"].visibleRegion().isEmpty():
@@ -130,6 +139,17 @@ class Editor(QObject):
         self.window.canvas.light(refs)
         for ref in refs:
             self.window.canvas.reveal(ref)
+
+
+class Commands(ABC):
+    """Related actions, which stand together in the menus."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._cursor = editor, editor.cursor
+        self._space, self._window = editor.space, editor.window
+
+    @abstractmethod
+    def actions(self) -> list[Action]: ...
 
 
 def _explained(label: Label) -> str:

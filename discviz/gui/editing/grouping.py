@@ -5,17 +5,12 @@ from functools import partial
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import groups
 from discviz.gui.common.actions import Action
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands
 from discviz.structure.naming import Names
 from discviz.structure.units import Units
 
 
-class Grouping:
-    """The actions on CDUs."""
-
-    def __init__(self, editor: Editor) -> None:
-        self._editor, self._cursor = editor, editor.cursor
-
+class Grouping(Commands):
     def _outermost(self) -> list[str]:
         """The selected units, less those inside another of them."""
         selected, units = self._cursor.units(), self._cursor.outline.units
@@ -42,7 +37,7 @@ class Grouping:
 
     def ungroup(self) -> None:
         dialogue, ids = self._editor.dialogue, self._to_ungroup()
-        named = ", ".join(map(self._cursor.outline.names.unit, ids))
+        named = self._editor.unit_names(ids)
         for id_ in ids:
             if id_ in dialogue.cdu_by_id:
                 heads = Units(dialogue).head_candidates(id_) or Units(dialogue).members(id_)
@@ -64,8 +59,7 @@ class Grouping:
         def take(cdu: str) -> None:
             self._arrive("add to CDU", groups.add_members(editor.dialogue, cdu, members), cdu)
 
-        title = f"Add {', '.join(map(outline.names.unit, members))} to"
-        editor.pick_unit(title, ((id_, None) for id_ in homes), take)
+        editor.pick_unit(f"Add {editor.unit_names(members)} to", dict.fromkeys(homes), take)
 
     def _held(self) -> list[str]:
         held = {member for cdu in self._editor.dialogue.cdus for member in cdu.members}

@@ -58,7 +58,7 @@ class Guidelines(QTextBrowser):
     def follow(self) -> None:
         """To the label of the selected link, of the link into the unit, or else to its act."""
         cursor, dialogue = self._editor.cursor, self._editor.dialogue
-        if links := cursor.chosen_relations() or cursor.incoming():
+        if links := cursor.relations():
             self._turn_to_label(dialogue.relation_by_id[links[0]].label)
         elif cursor.edu:
             self._turn_to_label(feature(dialogue.edus[dialogue.position[cursor.edu]].context, ACT))
@@ -104,8 +104,7 @@ def install(editor: Editor) -> None:
 
     def load() -> None:
         if path := choose.existing(window, "Load the guidelines", "Markdown (*.md *.txt)"):
-            state = editor.document.project.state
-            editor.document.commit(set_guidelines(state, read_guidelines(path)))
+            editor.document.commit(set_guidelines(editor.state, read_guidelines(path)))
             window.show_dock("guidelines")
 
     area = Qt.DockWidgetArea.RightDockWidgetArea

@@ -14,7 +14,7 @@ from discviz.formats.inventory import load_inventory
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import wait_for
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands, Editor
 from discviz.gui.editing.inventory_dialog import RELATIONS, InventoryDialog
 from discviz.gui.jobs.job import Job
 from discviz.project.changes import filled
@@ -23,11 +23,9 @@ from discviz.systems.system import System
 from discviz.team.curation.consensus import with_gold_renewed
 
 
-class InventoryCommands:
-    """The actions on the project's labels."""
-
+class InventoryCommands(Commands):
     def __init__(self, editor: Editor) -> None:
-        self._editor, self._space, self._window = editor, editor.space, editor.window
+        super().__init__(editor)
         self._inventory = self._space.inventory
         self._systems: dict[Inventory, Mapping[str, System]] = {}
         """As they were under each earlier inventory, since merged labels cannot be told apart."""
@@ -57,7 +55,7 @@ class InventoryCommands:
             space.inventory,
             self._editor.features,
             {**self._uses_of_features(), RELATIONS: self._uses()},
-            labels_read(self._editor.document.project.state),
+            labels_read(self._editor.state),
             destination,
         )
         system, layers, dialogue = space.system, space.layers, space.dialogue
@@ -77,11 +75,8 @@ class InventoryCommands:
     def load(self) -> None:
         filters = "Label inventories (*.json *.aam)"
         if path := choose.existing(self._window, "Load a label inventory", filters):
-            loaded = succeeding(
-                self._space.inventory,
-                load_inventory(path),
-                labels_read(self._editor.document.project.state),
-            )
+            in_files = labels_read(self._editor.state)
+            loaded = succeeding(self._space.inventory, load_inventory(path), in_files)
             self._adopt("load labels", loaded)
 
     def _adopt(self, title: str, inventory: Inventory) -> None:

@@ -6,18 +6,13 @@ from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue, Relation
 from discviz.discourse.edits import links
 from discviz.gui.common.actions import Action
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands
 from discviz.gui.editing.suggestions import NEAREST, ranked_parents
 from discviz.layout.picture import Ref
 from discviz.structure.naming import Names
 
 
-class Linking:
-    """The actions on relations."""
-
-    def __init__(self, editor: Editor) -> None:
-        self._editor, self._cursor = editor, editor.cursor
-
+class Linking(Commands):
     def take_parent(self, rank: int) -> None:
         editor, target = self._editor, self._cursor.unit
         parents = editor.suggestions.parents
@@ -31,17 +26,16 @@ class Linking:
         if label:
             self._attach(source, target, label)
         else:
-            editor.pick_label(source, target, partial(self._attach, source, target))
+            self._label_and_attach(source, target)
 
     def link_from(self) -> None:
-        editor, target = self._editor, self._cursor.unit or ""
+        editor, target = self._editor, self._cursor.unit
+        parents = dict(ranked_parents(self._cursor.outline, target, editor.suggestions.scores))
+        title = f"Link to {editor.unit_names([target])} from"
+        editor.pick_unit(title, parents, partial(self._label_and_attach, target=target))
 
-        def label(source: str) -> None:
-            editor.pick_label(source, target, partial(self._attach, source, target))
-
-        outline = self._cursor.outline
-        parents = ranked_parents(outline, target, editor.suggestions.scores)
-        editor.pick_unit(f"Link to {outline.names.unit(target)} from", parents, label)
+    def _label_and_attach(self, source: str, target: str) -> None:
+        self._editor.pick_label(source, target, partial(self._attach, source, target))
 
     def drawn(self, source: str, target: str) -> None:
         def make(label: str) -> None:
@@ -51,8 +45,7 @@ class Linking:
 
     def _attach(self, source: str, target: str, label: str) -> None:
         """Give the unit a parent in place of those that the model proposed, and move on."""
-        relations = self._editor.dialogue.relation_by_id
-        proposed = [id_ for id_ in self._cursor.outline.incoming[target] if relations[id_].by_model]
+        proposed = [r.id for r in self._cursor.relations_into(target) if r.by_model]
         made = self._link(source, target, label, proposed)
         self._cursor.go(self._cursor.outline.after(target), Ref("relation", made.id))
 
@@ -87,7 +80,7 @@ class Linking:
     def reverse(self) -> None:
         if ids := self._cursor.chosen_relations() or self._one(self._cursor.incoming()):
             self._change("reverse", links.reverse(self._editor.dialogue, ids), ids)
-            self._editor.space.select(*(Ref("relation", id_) for id_ in ids))
+            self._space.select(*(Ref("relation", id_) for id_ in ids))
 
     def choose_end(self, end: str) -> None:
         editor, outline = self._editor, self._cursor.outline
@@ -97,7 +90,7 @@ class Linking:
             scores = editor.suggestions.scores if end == "source" else None
             ranked = dict(ranked_parents(outline, other, scores)) or dict.fromkeys(outline.order)
             title = f"New {end} of {outline.names.full(id_)}"
-            editor.pick_unit(title, ranked.items(), partial(self.move_end, id_, end))
+            editor.pick_unit(title, ranked, partial(self.move_end, id_, end))
 
     def move_end(self, id_: str, end: str, unit: str) -> None:
         self._change(f"move {end}", links.move_end(self._editor.dialogue, id_, end, unit), [id_])
@@ -107,7 +100,7 @@ class Linking:
         """Selected relations come first, then selected CDUs, then the links into the units."""
         cursor = self._cursor
         # Someone who wants a prediction gone must not lose the gold link beside it.
-        if cursor.chosen_links() and not self._editor.space.options.overlay:
+        if cursor.chosen_links() and not self._space.options.overlay:
             return []
         return cursor.chosen_relations() or cursor.cdus() or cursor.incoming()
 
@@ -115,8 +108,7 @@ class Linking:
         editor, cursor, ids = self._editor, self._cursor, self._deletable()
         before, after = editor.dialogue, links.delete(editor.dialogue, ids)
         named = ", ".join(map(cursor.outline.names.full, ids[:3]))
-        more = sum(map(len, (before.relations, before.cdus)))
-        more -= sum(map(len, (after.relations, after.cdus))) + len(ids[:3])
+        more = len(before.annotation) - len(after.annotation) - len(ids[:3])
         editor.edit("delete", after, f"Deleted {named}{f' and {more} more' if more else ''}.")
         if unit := cursor.unit:
             cursor.go(unit)
@@ -136,17 +128,13 @@ class Linking:
     def actions(self) -> list[Action]:
         cursor = self._cursor
         act = partial(Action, menu="Annotate", on_canvas=True, enabled=cursor.relations)
-
-        def on_unit() -> object:
-            return cursor.unit
-
         parents = [
             Action(
                 f"link.parent{rank + 1}",
                 "Link to the parent that carries this digit, and move on",
                 partial(self.take_parent, rank),
                 keys=[str(rank + 1)],
-                enabled=lambda: self._editor.space.questions is None,
+                enabled=lambda: self._space.questions is None,
                 on_canvas=True,
             )
             for rank in range(NEAREST)
@@ -159,7 +147,7 @@ class Linking:
                 self.link_from,
                 keys=["L"],
                 tip="Choose any unit as the parent, and then the label",
-                enabled=on_unit,
+                enabled=lambda: cursor.unit,
             ),
             act(
                 "link.label",

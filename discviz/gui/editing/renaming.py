@@ -110,8 +110,7 @@ class RenameDialog(Form):
             self.mentions.show_mentions(_mentions(parent, state, Renaming(names("…")), within()))
 
         super().__init__(parent, "Rename a speaker", done)
-        speakers = sorted(set(dialogue.speakers), key=str.casefold)
-        self.old = speaker_box("Speaker", speakers, speaker, editable=False)
+        self.old = speaker_box("Speaker", dialogue.speakers, speaker, editable=False)
         self.new = named(QLineEdit(), "New name")
         self.also = named(
             QLineEdit(placeholderText="Nicknames, with commas between"), "Also called"

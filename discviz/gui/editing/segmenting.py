@@ -7,22 +7,20 @@ from discviz.discourse.dialogue import ACT_FIELDS, Dialogue
 from discviz.discourse.edits import links, segments
 from discviz.gui.common.actions import Action
 from discviz.gui.editing.dialogs import FeatureDialog, SplitDialog, cut_places
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands, Editor
 from discviz.gui.editing.scissors import Scissors
 from discviz.project import editing
 
 
-class Segmenting:
-    """The actions on notes and boundaries."""
-
+class Segmenting(Commands):
     def __init__(self, editor: Editor) -> None:
-        self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+        super().__init__(editor)
         self._scissors = Scissors(editor.window.canvas, self._split)
         editor.window.commands["select.none"].triggered.connect(self._put_scissors_away)
 
     def _put_scissors_away(self) -> None:
         self._scissors.turn(False)
-        self._editor.window.commands.refresh()
+        self._window.commands.refresh()
 
     def subject(self) -> str:
         """The id of what a note would be put on; empty for the dialogue."""
@@ -46,7 +44,7 @@ class Segmenting:
         FeatureDialog(editor.window, title, features, choices, take).open()
 
     def split_edu(self) -> None:
-        editor, id_ = self._editor, self._cursor.edu or ""
+        editor, id_ = self._editor, self._cursor.edu
         text = editor.dialogue.edus[editor.dialogue.position[id_]].text
 
         if cut_places(text):
@@ -67,21 +65,21 @@ class Segmenting:
     def merge_edus(self) -> None:
         """The selected EDUs if they are neighbours, or this one and the next."""
         dialogue = self._editor.dialogue
-        selected = [id_ for id_ in self._cursor.units() if id_ in dialogue.position]
-        first, *others = selected or [self._cursor.edu or ""]
+        first, *others = self._cursor.edus()
         if others and dialogue.position[others[-1]] - dialogue.position[first] != len(others):
             self._editor.say("Only neighbouring EDUs can be merged.")
             return
         ids = [first, *others[:-1]]
-        if reasons := list(filter(None, map(partial(segments.why_not_merge_edus, dialogue), ids))):
-            self._editor.say(reasons[0])
-            return
+        for id_ in ids:
+            if reason := segments.why_not_merge_edus(dialogue, id_):
+                self._editor.say(reason)
+                return
         self._editor.document.edit(editing.join_edus, dialogue, first, len(ids))
         self._cursor.go(first)
 
     def split_dialogue(self) -> None:
         document, dialogue = self._editor.document, self._editor.dialogue
-        document.edit(editing.split_dialogue, dialogue, self._cursor.edu or "")
+        document.edit(editing.split_dialogue, dialogue, self._cursor.edu)
         self._space.select()
         row = document.row(dialogue.id) or 0
         early, name = document.dialogues[row].position, document.dialogues[row + 1].id
@@ -96,8 +94,9 @@ class Segmenting:
     def _next(self) -> Dialogue | None:
         document = self._space.document
         row = document.row(self._editor.dialogue.id) if document else None
-        later = document.dialogues[row + 1 : row + 2] if document and row is not None else []
-        return next(iter(later), None)
+        if document and row is not None and row + 1 < len(document.dialogues):
+            return document.dialogues[row + 1]
+        return None
 
     def merge_dialogues(self) -> None:
         first, second = self._editor.dialogue, self._next()
@@ -106,8 +105,8 @@ class Segmenting:
             self._editor.say(reason)
             return
         self._editor.document.edit(editing.join_dialogues, first, second)
-        for edu in self._editor.dialogue.edus[len(first.edus) :][:1]:
-            self._cursor.go(edu.id)
+        if joined_on := self._editor.dialogue.edus[len(first.edus) :]:
+            self._cursor.go(joined_on[0].id)
         self._editor.say(f"{second.id} is now part of {first.id}.")
 
     def actions(self) -> list[Action]:
@@ -149,7 +148,7 @@ class Segmenting:
                 "Start a new dialogue &here",
                 self.split_dialogue,
                 keys=["Shift+X"],
-                enabled=lambda: cursor.dialogue.position.get(cursor.edu or ""),
+                enabled=lambda: cursor.dialogue.position.get(cursor.edu),
             ),
             act(
                 "dialogue.merge",

@@ -125,8 +125,7 @@ class Suggestions(QObject):
 
     def _label(self, source: str, target: str) -> str | None:
         """That of the relation that is there already, or else the likeliest."""
-        outline = self._cursor.outline
-        present = (outline.dialogue.relation_by_id[id_] for id_ in outline.incoming[target])
+        present = self._cursor.relations_into(target)
         label, chance = next(iter(self.labels(source, target).items()))
         return next((r.label for r in present if r.source == source), label if chance else None)
 

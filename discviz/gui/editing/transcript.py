@@ -11,17 +11,15 @@ from discviz.discourse.renaming import Renaming, Spot
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import wait_for
 from discviz.gui.editing.dialogs import WordsDialog
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands, Editor
 from discviz.gui.editing.renaming import PseudonymDialog, RenameDialog
 from discviz.project import correcting, renaming
 from discviz.project.project import Prepared
 
 
-class Correcting:
-    """The actions on words, speakers and lines."""
-
+class Correcting(Commands):
     def __init__(self, editor: Editor) -> None:
-        self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+        super().__init__(editor)
         self._space.recorded.connect(self._report_losses)
 
     def _report_losses(self, losses: Sequence[Conflict]) -> None:
@@ -33,25 +31,20 @@ class Correcting:
             hidden = self._space.blind and layer != document.project.edited
             parts.append("some work in other layers" if hidden else f"{counts} of {layer}")
         text = f"With those words went {', '.join(dict.fromkeys(parts))}." if parts else ""
-        self._editor.window.banners.post("losses", text, {"Undo": document.undo})
-
-    def _speakers(self) -> list[str]:
-        return sorted(set(self._editor.dialogue.speakers), key=str.casefold)
+        self._window.banners.post("losses", text, {"Undo": document.undo})
 
     def edit(self) -> None:
-        editor, id_ = self._editor, self._cursor.edu or ""
+        editor, id_ = self._editor, self._cursor.edu
         dialogue = editor.dialogue
 
         def take(speaker: str, text: str, whole_line: bool) -> None:
             editor.document.edit(correcting.retype, editor.dialogue, id_, text, speaker, whole_line)
 
         edu, line = dialogue.edus[dialogue.position[id_]], correcting.line_at(dialogue, id_)
-        WordsDialog(editor.window, edu, self._speakers(), len(line), take).open()
+        WordsDialog(editor.window, edu, dialogue.speakers, len(line), take).open()
 
     def delete(self) -> None:
-        editor, before = self._editor, self._editor.dialogue
-        chosen = [id_ for id_ in self._cursor.units() if id_ in before.position]
-        ids = chosen or [self._cursor.edu or ""]
+        editor, before, ids = self._editor, self._editor.dialogue, self._cursor.edus()
         editor.document.edit(correcting.delete_words, before, ids)
         if (after := editor.dialogue).id == before.id:
             first = min(map(before.position.__getitem__, ids))
@@ -59,17 +52,15 @@ class Correcting:
         editor.say(f"Deleted {counted(len(ids), 'EDU')} from every layer.")
 
     def join(self) -> None:
-        editor = self._editor
-        editor.document.edit(correcting.join_lines, editor.dialogue, self._cursor.edu or "")
+        self._editor.document.edit(correcting.join_lines, self._editor.dialogue, self._cursor.edu)
 
     def rename(self) -> None:
-        dialogue, state = self._editor.dialogue, self._editor.document.project.state
-        speaker = dialogue.speakers[dialogue.position.get(self._cursor.edu or "", 0)]
-        RenameDialog(self._editor.window, state, dialogue, speaker, self._rename).open()
+        dialogue, state = self._editor.dialogue, self._editor.state
+        speaker = dialogue.speakers[dialogue.position.get(self._cursor.edu, 0)]
+        RenameDialog(self._window, state, dialogue, speaker, self._rename).open()
 
     def give_pseudonyms(self) -> None:
-        state = self._editor.document.project.state
-        PseudonymDialog(self._editor.window, state, self._rename).open()
+        PseudonymDialog(self._window, self._editor.state, self._rename).open()
 
     def _rename(self, names: Renaming, within: Dialogue | None, skipped: set[Spot]) -> None:
         document, project = self._editor.document, self._editor.document.project
@@ -79,7 +70,7 @@ class Correcting:
             return project.prepare(edit, project.state)
 
         with document.holding_still():
-            document.commit(wait_for(self._editor.window, "Renaming…", work))
+            document.commit(wait_for(self._window, "Renaming…", work))
         new = some([f"{old} is now {new}" for old, new in names.names])
         self._editor.say(f"{new}, in {within.id if within else 'all dialogues'} and every layer.")
 

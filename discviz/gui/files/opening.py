@@ -34,6 +34,10 @@ def readable() -> str:
     return f"Corpora and projects ({patterns});;All files (*)"
 
 
+def choose_corpus(parent: QWidget, title: str, *, folder: bool) -> Path | None:
+    return choose.folder(parent, title) if folder else choose.existing(parent, title, readable())
+
+
 def _discard(result: Project | Preview) -> None:
     if isinstance(result, Project):
         result.close()
@@ -99,13 +103,9 @@ class FileMenu(QObject):
             project.close()
 
     def choose(self, *, folder: bool) -> None:
-        parent = self._window
-        path = (
-            choose.folder(parent, "Open a folder")
-            if folder
-            else choose.existing(parent, "Open", readable())
-        )
-        if path:
+        if path := choose_corpus(
+            self._window, "Open a folder" if folder else "Open", folder=folder
+        ):
             self.open(path)
 
     def destination(

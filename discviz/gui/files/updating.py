@@ -15,7 +15,7 @@ from discviz.formats.cutting import UNCUT
 from discviz.formats.options import DIALOGUES_BY
 from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
-from discviz.gui.files.opening import readable
+from discviz.gui.files.opening import choose_corpus, readable
 from discviz.gui.files.preview import Preview, or_preview
 from discviz.gui.files.preview_dialog import PreviewDialog
 from discviz.gui.jobs.job import Job
@@ -163,11 +163,7 @@ class Updating(QObject):
         if add and not folder:
             paths = choose.several(window, title, readable())
         else:
-            path = (
-                choose.folder(window, title)
-                if folder
-                else choose.existing(window, title, readable())
-            )
+            path = choose_corpus(window, title, folder=folder)
             paths = [path] if path else []
         self.take(paths, add=add)
 
