@@ -51,15 +51,17 @@ class Project:
         """What the user should be told on opening."""
         self.waiting: dict[Path, str] = {}
         """The changed files whose update must be asked for, each with a sentence on that."""
-        self._take(contents)
+        self._load(contents)
 
-    def _take(self, contents: Contents) -> None:
+    def _load(self, contents: Contents) -> None:
         self.state, self.history = contents.state, History(contents.steps)
         self._memory, self._codec, self._items = contents.memory, contents.codec, contents.items
         stored = self._memory.get(SUMMARY)
         self._summary = Summary.from_data(stored) if stored else None
-        self._fingerprinted = self._first_layer.opened if stored else None
-        self._mark_stored()
+        self._fingerprinted = self.state.first_layer.opened if stored else None
+        """The corpus whose fingerprint the summary has."""
+        self._unstored = StoredRows()
+        """What the next write is to add to the file."""
         self._summarise()
 
     @classmethod
@@ -116,9 +118,7 @@ class Project:
     @property
     def unsaved(self) -> bool:
         """Whether some work is only in memory."""
-        return (
-            any(step.title for step in self.history.steps[self._stored_steps :]) or self.file.lost
-        )
+        return any(step.title for step in self._unstored.steps) or self.file.lost
 
     @property
     def memory(self) -> Mapping[str, Any]:
@@ -140,10 +140,6 @@ class Project:
 
     def recall(self, key: str, default: Any = None) -> Any:
         return self._memory.get(key, default)
-
-    @property
-    def _first_layer(self) -> Layer:
-        return next(iter(self.layers.values()))
 
     # Changing. A failure to store raises `DiscvizError` and leaves the change for the next write.
 
@@ -168,7 +164,8 @@ class Project:
         assert before is self.state
         changes = {key: value for key, value in changes.items() if value != self._items.get(key)}
         if changes:
-            self._unstored_blobs |= {name for name in blobs if name not in self._codec.blobs}
+            new_blobs = {name: it for name, it in blobs.items() if name not in self._codec.blobs}
+            self._unstored.blobs.update(new_blobs)
             self._codec.blobs |= blobs
             housekeeping = all(kind_of(key) in HEADERS for key in changes)
             title = edit.title or ("" if housekeeping else "update")
@@ -199,10 +196,12 @@ class Project:
         return entry.step
 
     def _add(self, state: State, changes: Changes, **fields: Any) -> None:
-        self.history.add(Step.new(self._items, changes, who=self.who, **fields))
+        step = Step.new(self._items, changes, who=self.who, **fields)
+        self.history.add(step)
         self.state = state
         apply(changes, self._items)
-        self._unstored_items.update(changes)
+        self._unstored.items.update(changes)
+        self._unstored.steps.append(step)
 
     def set_edited(self, name: str) -> None:
         self._summarise(layer_called(name, self.layers, self.state.name))
@@ -215,28 +214,31 @@ class Project:
             self._store()
 
     def _memorise(self, values: Mapping[str, Any]) -> None:
-        self._unstored_memory.update(key for key in values if self._memory.get(key) != values[key])
+        changed = {key: value for key, value in values.items() if self._memory.get(key) != value}
+        self._unstored.memory.update(changed)
         self._memory |= values
 
     def _summarise(self, edited: str = "") -> None:
-        state, first, old = self.state, self._first_layer, self._summary
-        wishes = [edited, old.edited if old else "", first.name]
-        # Without the source's own layers, no other knows the source's words.
-        same_text = first.opened is self._fingerprinted or (
-            state.source and not state.source_layers
-        )
-        self._summary = Summary(
-            state.source,
-            list(state.layers),
-            next(name for name in wishes if name in state.layers),
-            state.curation["gold"] if state.curation else "",
-            old.fingerprint
-            if old and same_text
-            else fingerprint_of(hashes(first.opened.dialogues)),
-            first.opened.format,
-            state.has_work,
-        )
+        """Bring the summary up to date, and make `edited` the edited layer if there is one."""
+        state, first, old = self.state, self.state.first_layer, self._summary
+        choices = [edited, old.edited if old else "", first.name]
+        edited = next(name for name in choices if name in state.layers)
+        # Only the source's layers have the source's words, so without them the old one is kept.
+        lacks_source = state.source and not state.source_layers
+        if old and (first.opened is self._fingerprinted or lacks_source):
+            fingerprint = old.fingerprint
+        else:
+            fingerprint = fingerprint_of(hashes(first.opened.dialogues))
         self._fingerprinted = first.opened
+        self._summary = Summary(
+            source=state.source,
+            layers=list(state.layers),
+            edited=edited,
+            gold=state.curation["gold"] if state.curation else "",
+            fingerprint=fingerprint,
+            format=first.opened.format,
+            has_work=state.has_work,
+        )
         if self._summary != old:
             self._memorise({SUMMARY: self._summary.as_data()})
 
@@ -244,11 +246,11 @@ class Project:
         """Go on from this state with no history, in a file that holds nothing else."""
         earlier = self.contents()
         self.flush()
-        self._take(Contents.new(state, dict(self._memory)))
+        self._load(Contents.new(state, dict(self._memory)))
         self._fingerprinted = None
         self._summarise()
         with ExitStack() as on_failure:
-            on_failure.callback(self._take, earlier)
+            on_failure.callback(self._load, earlier)
             self.write_out(self.path)
             on_failure.pop_all()
 
@@ -294,7 +296,7 @@ class Project:
     def write_out(self, path: Path, run: Runner = call) -> None:
         """Write all of it from memory, over whatever is at the path, and go on there."""
         self.file.rewrite(path, self.all_rows, run)
-        self._mark_stored()
+        self._unstored = StoredRows()
 
     def all_rows(self) -> StoredRows:
         blobs, steps = dict(self._codec.blobs), list(self.history.steps)
@@ -306,23 +308,11 @@ class Project:
         self.file.close()
 
     def _store(self) -> None:
-        rows = StoredRows(
-            {key: self._items.get(key) for key in self._unstored_items},
-            {name: self._codec.blobs[name] for name in self._unstored_blobs},
-            self.history.steps[self._stored_steps :],
-            {key: self._memory[key] for key in self._unstored_memory},
-        )
         try:
-            self.file.write(rows, self.all_rows)
+            self.file.write(self._unstored, self.all_rows)
         except DiscvizError as error:
             raise DiscvizError(f"Not stored: {error}. {ELSEWHERE}") from error
-        self._mark_stored()
-
-    def _mark_stored(self) -> None:
-        self._unstored_blobs: set[int] = set()
-        self._stored_steps = len(self.history.steps)
-        self._unstored_items: set[str] = set()
-        self._unstored_memory: set[str] = set()
+        self._unstored = StoredRows()
 
 
 def login() -> str:
@@ -356,7 +346,7 @@ def open_locked(path: Path) -> Project:
             if reader.format == FORMAT:
                 file.attach()
             else:
-                _convert(project)
+                _upgrade_format(project)
         except DiscvizError as error:
             project.notices.append(f"Edits cannot be stored: {error}. {ELSEWHERE}")
         on_failure.pop_all()
@@ -369,7 +359,7 @@ def open_unlocked(path: Path) -> Project:
         return Project(LockedFile(path), reader.contents())
 
 
-def _convert(project: Project) -> None:
+def _upgrade_format(project: Project) -> None:
     with closing(Reader(project.path)) as old:
         kept = old.keep_copy()
     project.write_out(project.path)

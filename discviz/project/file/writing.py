@@ -3,9 +3,8 @@
 import os
 import secrets
 import sqlite3
-from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -42,17 +41,17 @@ _SCHEMA = f"""
 class StoredRows:
     """What one transaction writes. None deletes an item."""
 
-    items: Mapping[str, str | None]
-    blobs: Mapping[int, bytes]
-    steps: Sequence[Step]
-    memory: Mapping[str, Any]
+    items: dict[str, str | None] = field(default_factory=dict)
+    blobs: dict[int, bytes] = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
+    memory: dict[str, Any] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.items or self.steps or self.memory)
 
     def since(self, earlier: "StoredRows") -> "StoredRows":
         """Of two that each hold a whole project: what turns the earlier into this one."""
-        items = dict.fromkeys(earlier.items) | dict(self.items)
+        items = dict.fromkeys(earlier.items) | self.items
         return StoredRows(
             {key: value for key, value in items.items() if value != earlier.items.get(key)},
             {name: content for name, content in self.blobs.items() if name not in earlier.blobs},
