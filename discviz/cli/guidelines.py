@@ -19,8 +19,8 @@ def command(
     """
     from contextlib import closing
 
+    from discviz.project.editing import read_guidelines, set_guidelines
     from discviz.project.file.reading import Reader
-    from discviz.project.guidelines import read_guidelines, set_guidelines
     from discviz.project.project import open_locked
 
     shared.require_project(project)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
 from discviz.base.errors import DiscvizError
+from discviz.base.files import naming, read_text
 from discviz.discourse.aligner.anchoring import anchored
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import links, segments
@@ -17,6 +19,8 @@ from discviz.formats.names import Namer
 from discviz.project.renaming import with_renamings
 from discviz.project.state import Edit, State, free_name
 from discviz.structure.distribution import confirmed
+
+MAX_GUIDELINES_BYTES = 2**20
 
 
 def relied_on(dialogue: Dialogue) -> list[str]:
@@ -137,3 +141,14 @@ def set_inventory(state: State, title: str, inventory: Inventory) -> Edit:
         opened = replace(layer, opened=state.labelled(layer.opened))
         state = state.with_layer(opened.with_dialogues(present))
     return Edit(title, state)
+
+
+def read_guidelines(path: Path) -> str:
+    with naming(path):
+        if path.stat().st_size > MAX_GUIDELINES_BYTES:
+            raise DiscvizError(f"{path}: is over 1 MB, which is too large for guidelines")
+    return read_text(path).replace("\r\n", "\n")
+
+
+def set_guidelines(state: State, markdown: str) -> Edit:
+    return Edit("set the guidelines", replace(state, guidelines=markdown.strip()))

@@ -31,9 +31,8 @@ from discviz.project.project import ELSEWHERE, Project, open_locked
 from discviz.project.registry import Place, Registered
 from discviz.project.sources import refreshing
 from discviz.project.sources.layers import BEST, as_layer, differ
-from discviz.project.sources.stamps import stamp_of
 from discviz.project.sources.updating import Update, updated
-from discviz.project.sources.version import Version, absolute
+from discviz.project.sources.version import Version, absolute, stamp_of
 from discviz.project.state import Edit, State, free_name, layer_called
 from discviz.project.summary import STAMPS, SUMMARY
 

@@ -12,8 +12,8 @@ import discviz
 from discviz.base.errors import DiscvizError
 from discviz.base.paths import SAMPLE_DATA
 from discviz.cli import main
+from discviz.project.editing import set_guidelines
 from discviz.project.file import locked
-from discviz.project.guidelines import set_guidelines
 from discviz.project.opening import open_project
 from discviz.project.project import open_locked
 

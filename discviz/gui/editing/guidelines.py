@@ -14,7 +14,7 @@ from discviz.gui.common import choose
 from discviz.gui.common.actions import Action
 from discviz.gui.common.theme import ink
 from discviz.gui.editing.editor import Editor
-from discviz.project.guidelines import read_guidelines, set_guidelines
+from discviz.project.editing import read_guidelines, set_guidelines
 
 _MARKDOWN = QTextDocument.MarkdownFeature
 _BETWEEN_WORDS = r"[\s_\-‐–.]"

@@ -22,9 +22,8 @@ from discviz.project.fingerprints import fingerprint_of, hashes, resembles
 from discviz.project.project import Prepared, Project
 from discviz.project.sources.adding import with_files
 from discviz.project.sources.rereading import from_own_files
-from discviz.project.sources.stamps import stamp_of
 from discviz.project.sources.updating import Update, updated
-from discviz.project.sources.version import Version
+from discviz.project.sources.version import Version, stamp_of
 from discviz.project.state import Edit, State
 from discviz.project.summary import HANDOUT, STAMPS
 

@@ -1,5 +1,6 @@
 """The layers that some files hold at one time."""
 
+import hashlib
 import os
 from collections.abc import Container, Mapping, Sequence
 from contextlib import closing
@@ -7,17 +8,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from discviz import formats
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer, Origin
+from discviz.formats.disk import walk
 from discviz.formats.foreign_labels import with_labels_of
 from discviz.formats.predictions import as_lane, load_output
 from discviz.project.exporting import corpus_of
-from discviz.project.file.connection import is_project
+from discviz.project.file.connection import SUFFIX, is_project
 from discviz.project.file.reading import Reader
 from discviz.project.sources.layers import BEST, as_layer, imported
-from discviz.project.sources.stamps import stamp_of
 from discviz.project.state import State, free_name
+
+_PARTNERS = (".aa", ".ac", ".conllu", ".rels")
+"""A text and its annotation are read together."""
 
 
 @dataclass(frozen=True)
@@ -124,3 +129,26 @@ def _layers_of_project(path: Path) -> list[Layer]:
 def absolute(path: Path) -> Path:
     """As the readers name it. Links stay, since a linked file belongs to the link's layer."""
     return Path(os.path.normpath(path.absolute()))
+
+
+def stamp_of(path: Path) -> str:
+    """A digest of the files' names, sizes and times. Empty if there is nothing to read."""
+    with logged(OSError, DiscvizError):
+        if path.is_dir():
+            # A project that is kept in its corpus's folder changes with every edit.
+            files = [file for file in walk(path) if SUFFIX not in file.name.lower()]
+        else:
+            path.stat()
+            files = [path, *map(path.with_suffix, _PARTNERS)]
+        # A newer discviz may read the same files better.
+        facts = [_facts(file) for file in (*files, Path(formats.__file__))]
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()
+    return ""
+
+
+def _facts(file: Path) -> tuple[object, ...]:
+    try:
+        status = file.stat()
+    except OSError:
+        return ()
+    return str(file), status.st_size, status.st_mtime_ns
