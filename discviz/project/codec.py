@@ -13,32 +13,33 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import MISSING, dataclass, field, fields, replace
-from functools import cache, lru_cache
-from operator import attrgetter
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, TypeVar
 
-from discviz.discourse.conflicts import Conflict
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Pin, Relation, Token, act_of
-from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer, Origin
-from discviz.discourse.lines import END, START, Line, Piece, Voice, text_of
+from discviz.discourse.lines import END, START, Line, Piece, text_of
 from discviz.discourse.messages import Message
 from discviz.discourse.renaming import Renaming
 from discviz.discourse.scores import ScoreTable
 from discviz.discourse.text import Text
 from discviz.project.json_values import (
+    conflict_from,
     corpus_data,
     corpus_from,
     dumps,
-    inventory_data,
+    header_data,
+    header_from,
+    line_from,
+    rows_of,
     scores_data,
     scores_from,
     tuples,
 )
 from discviz.project.state import State
 
+Key = TypeVar("Key")
 Changes = dict[str, str | None]
 """New values of items, by key. None deletes one."""
 HEADERS = ("project", "layer")
@@ -69,6 +70,13 @@ def names_in(key: str) -> list[str]:
     return names
 
 
+def changed_keys(old: Mapping[Key, object], new: Mapping[Key, object]) -> list[Key]:
+    """The keys whose values are not the very same object in both mappings."""
+    if old is new:
+        return []
+    return [key for key in {**old, **new} if old.get(key) is not new.get(key)]
+
+
 @dataclass
 class CodecCache:
     """Values beside their stored forms. The files of one team share one, as they share text."""
@@ -91,7 +99,7 @@ class Codec:
 
     def changes(self, old: State | None, new: State) -> Changes:
         """The items of all that is not the very same in both states."""
-        changes: Changes = {key_of("project"): dumps(_header_data(new))}
+        changes: Changes = {key_of("project"): dumps(header_data(new))}
         old = old or State()
         if new.conflicts is not old.conflicts:
             changes[key_of("conflicts")] = dumps(new.conflicts)
@@ -101,9 +109,8 @@ class Codec:
             changes[key_of("renamings")] = dumps(new.renamings) if new.renamings else None
         if new.text is not old.text:
             changes |= self._text_items(old.text, new.text)
-        for name in {**old.layers, **new.layers}:
-            if old.layers.get(name) is not new.layers.get(name):
-                changes |= self._layer_items(name, old.layers.get(name), new.layers.get(name))
+        for name in changed_keys(old.layers, new.layers):
+            changes |= self._layer_items(name, old.layers.get(name), new.layers.get(name))
         return changes
 
     def _stored(self, value: Any, encode: Callable[[Any], tuple[Any, list[int]]]) -> Any:
@@ -137,16 +144,11 @@ class Codec:
         return name
 
     def _text_items(self, old: Text, new: Text) -> Iterator[tuple[str, str | None]]:
-        versions = [*old.corrected.items(), *new.corrected.items()]
-        names = {
-            it.transcript
-            for id_, it in versions
-            if old.corrected.get(id_) is not new.corrected.get(id_)
-        }
+        versions = {**old.corrected, **new.corrected}
+        names = {versions[id_].transcript for id_ in changed_keys(old.corrected, new.corrected)}
         if new.transcripts is not old.transcripts:
             yield key_of("transcripts"), dumps(list(new.transcripts))
-            both = {**old.transcripts, **new.transcripts}
-            names |= {it for it in both if old.transcripts.get(it) is not new.transcripts.get(it)}
+            names.update(changed_keys(old.transcripts, new.transcripts))
         for name in names:
             lines = new.transcripts.get(name, ())
             corrected = [new.corrected[line.id] for line in lines if line.id in new.corrected]
@@ -169,29 +171,23 @@ class Codec:
         edited = [layer.corrected_by_id if layer else {} for layer in (old, new)]
         for kind, (before, after) in {"opened": opened, "edited": edited}.items():
             prefix = key_of(kind, name)
-            for id_ in {**before, **after} if before is not after else ():
-                if (dialogue := after.get(id_)) is not before.get(id_):
-                    yield (
-                        f"{prefix} {dumps(id_)}",
-                        self._dialogue_text(dialogue) if dialogue else None,
-                    )
+            for id_ in changed_keys(before, after):
+                text = self._dialogue_text(after[id_]) if id_ in after else None
+                yield f"{prefix} {dumps(id_)}", text
 
     def _layer_data(self, layer: Layer) -> dict[str, Any]:
         sources = {name: self._stored(it, self._blob) for name, it in layer.opened.sources.items()}
         origin = layer.origin._replace(steps=(), times=None)._asdict()
-        return corpus_data(layer.opened) | {
-            "author": layer.author,
-            "origin": origin,
-            "sources": sources,
-        }
+        own = {"author": layer.author, "origin": origin, "sources": sources}
+        return corpus_data(layer.opened) | own
 
     def _dialogue_text(self, dialogue: Dialogue) -> str:
         """Its EDUs, which most layers have in common, and on a second line all the rest."""
         if id(dialogue) in self.memo.stored:
             return str(self._remembered(dialogue))
         data = {
-            "cdus": _rows(dialogue.cdus, Cdu),
-            "relations": _rows(dialogue.relations, Relation),
+            "cdus": rows_of(dialogue.cdus, Cdu),
+            "relations": rows_of(dialogue.relations, Relation),
             "scores": dialogue.scores and self._stored(dialogue.scores, self._scores_blob),
         }
         data |= {name: getattr(dialogue, name) for name in (*_LIST_FIELDS, *_PLAIN_FIELDS)}
@@ -234,9 +230,9 @@ class Codec:
         keys = defaultdict[str, list[list[str]]](list)
         for key in changed:
             keys[kind_of(key)].append(names_in(key))
-        text = (
-            self._text(items, old.text, keys) if keys["text"] or keys["transcripts"] else old.text
-        )
+        text = old.text
+        if keys["text"] or keys["transcripts"]:
+            text = self._text(items, old.text, keys)
         by_layer = defaultdict[str, dict[str, list[str]]](lambda: defaultdict(list))
         for kind in ("layer", "gathered", "order", "opened", "edited"):
             for name, *ids in keys[kind]:
@@ -250,20 +246,17 @@ class Codec:
         }
         conflicts = old.conflicts
         if keys["conflicts"]:
-            conflicts = tuple(map(_conflict, tuples(json.loads(items.get("conflicts") or "[]"))))
+            conflicts = tuple(
+                map(conflict_from, tuples(json.loads(items.get("conflicts") or "[]")))
+            )
+        renamings = tuples(json.loads(items.get("renamings") or "[]"))
         return State(
-            header["name"],
-            header["source"] and Path(header["source"]),
-            header["id"],
-            text,
-            layers,
-            conflicts,
-            tuple(header["removed"]),
-            header["inventory"] and Inventory.from_data(header["inventory"]),
-            tuple(header["labels_read"]),
-            header["curation"],
-            json.loads(items.get("guidelines") or '""'),
-            tuple(Renaming(*row) for row in tuples(json.loads(items.get("renamings") or "[]"))),
+            **header_from(header),
+            text=text,
+            layers=layers,
+            conflicts=conflicts,
+            guidelines=json.loads(items.get("guidelines") or '""'),
+            renamings=tuple(Renaming(*row) for row in renamings),
         )
 
     def _content(self, name: int) -> bytes:
@@ -276,7 +269,7 @@ class Codec:
         known = self.memo.lines
         if new := [name for name in names if name not in known]:
             rows = json.loads(b"[%b]" % b",".join(map(self._content, new)))
-            for name, line in zip(new, map(_line, rows), strict=True):
+            for name, line in zip(new, map(line_from, rows), strict=True):
                 known[name], self.memo.stored[id(line)] = line, (line, name, ())
         return [known[name] for name in names]
 
@@ -337,12 +330,9 @@ class Codec:
             self.memo.stored[id(found)] = found, edus, _blobs_in(rows)
         data = json.loads(rest)
         cdus = tuple([Cdu(*tuples(row)) for row in data.pop("cdus", ())])
-        relations = tuple(
-            [
-                Relation(*(row if len(row) == 4 else tuples(row)))
-                for row in data.pop("relations", ())
-            ]
-        )
+        # Most relations have only their four texts, which need no converting.
+        rows = data.pop("relations", ())
+        relations = tuple([Relation(*(row if len(row) == 4 else tuples(row))) for row in rows])
         if scores := data.pop("scores", None):
             if scores not in self.memo.scores:
                 self.memo.scores[scores] = scores_from(json.loads(self._content(scores)))
@@ -353,30 +343,17 @@ class Codec:
         data["messages"] = tuple([Message(*each) for each in data.get("messages", ())])
         dialogue = Dialogue(id_, self.memo.edus[edus], cdus, relations, **data)
         if not scores:
-            self.memo.stored[id(dialogue)] = (
-                dialogue,
-                stored,
-                self.memo.stored[id(dialogue.edus)][2],
-            )
+            _, _, blobs = self.memo.stored[id(dialogue.edus)]
+            self.memo.stored[id(dialogue)] = dialogue, stored, blobs
         return dialogue
 
     def _edu(self, id_: str, stored: list[Any], *rest: Any) -> Edu:
         pieces = tuple(map(self._piece, stored))
         speaker, context, event = pieces[0].voice
         spans, features, act, tokens, extra = tuples(rest) + ((), (), (), (), "")[len(rest) :]
-        words = tuple([Token(*token) for token in tokens])
-        return Edu(
-            id_,
-            speaker,
-            text_of(pieces),
-            spans,
-            features,
-            context + act,
-            event,
-            words,
-            extra,
-            pieces,
-        )
+        tokens = tuple([Token(*token) for token in tokens])
+        text, context = text_of(pieces), context + act
+        return Edu(id_, speaker, text, spans, features, context, event, tokens, extra, pieces)
 
     def _piece(self, stored: int | list[Any]) -> Piece:
         if isinstance(stored, int):
@@ -393,44 +370,7 @@ def _blobs_in(edus: Sequence[Any]) -> list[int]:
     return [piece if isinstance(piece, int) else piece[0] for row in edus for piece in row[1]]
 
 
-def _rows(parts: Sequence[Any], kind: type) -> list[tuple[Any, ...]]:
-    """Each one's fields in their order. Those with defaults are left out if none has another."""
-    values, defaults = _row_form(kind)
-    needed = -len(defaults)
-    return [row[:needed] if row[needed:] == defaults else row for row in map(values, parts)]
-
-
-@cache
-def _row_form(kind: type) -> tuple[Callable[[Any], tuple[Any, ...]], tuple[Any, ...]]:
-    defaults = tuple(each.default for each in fields(kind) if each.default is not MISSING)
-    return attrgetter(*(each.name for each in fields(kind))), defaults
-
-
 def _trimmed(row: list[Any], least: int) -> list[Any]:
     while len(row) > least and not row[-1]:
         row.pop()
     return row
-
-
-def _line(row: Sequence[Any]) -> Line:
-    id_, transcript, words, voices, keys, corrections = row
-    own = tuple([(tuple(key), Voice(it[0], tuples(it[1]), it[2])) for key, it in voices])
-    return Line(id_, transcript, words, own, tuple(map(tuple, keys)), corrections)
-
-
-def _conflict(row: Sequence[Any]) -> Conflict:
-    conflict = Conflict(*row)
-    return conflict._replace(lines=tuple((_line(one), _line(two)) for one, two in conflict.lines))
-
-
-def _header_data(state: State) -> dict[str, Any]:
-    return {
-        "name": state.name,
-        "source": state.source and str(state.source.absolute()),
-        "id": state.id,
-        "layers": list(state.layers),
-        "removed": state.removed,
-        "inventory": state.chosen_inventory and inventory_data(state.chosen_inventory),
-        "labels_read": state.labels_read,
-        "curation": state.curation,
-    }

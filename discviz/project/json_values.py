@@ -1,20 +1,27 @@
-"""Corpora, inventories and tables of scores as JSON, in the form that every project format has."""
+"""Single records as JSON values, and back. The codec arranges them into items and blobs.
+
+The old formats stored corpora, inventories and tables of scores in this same form.
+"""
 
 import base64
 import io
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import astuple
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import MISSING, astuple, fields
+from functools import cache, lru_cache
+from operator import attrgetter
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 
+from discviz.discourse.conflicts import Conflict
 from discviz.discourse.corpus import Corpus, Problem
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, with_shipped_shorts
+from discviz.discourse.lines import Line, Voice
 from discviz.discourse.scores import ScoreTable
+from discviz.project.state import State
 
 dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -82,3 +89,55 @@ def corpus_from(
         fields=header.get("fields", {}),
         account=header.get("account", {}),
     )
+
+
+def rows_of(parts: Sequence[Any], kind: type) -> list[tuple[Any, ...]]:
+    """Each one's fields in their order. Those with defaults are left out if none has another."""
+    values, defaults = _row_form(kind)
+    needed = -len(defaults)
+    return [row[:needed] if row[needed:] == defaults else row for row in map(values, parts)]
+
+
+@cache
+def _row_form(kind: type) -> tuple[Callable[[Any], tuple[Any, ...]], tuple[Any, ...]]:
+    defaults = tuple(each.default for each in fields(kind) if each.default is not MISSING)
+    return attrgetter(*(each.name for each in fields(kind))), defaults
+
+
+def line_from(row: Sequence[Any]) -> Line:
+    id_, transcript, words, voices, keys, corrections = row
+    own = tuple([(tuple(key), Voice(it[0], tuples(it[1]), it[2])) for key, it in voices])
+    return Line(id_, transcript, words, own, tuple(map(tuple, keys)), corrections)
+
+
+def conflict_from(row: Sequence[Any]) -> Conflict:
+    conflict = Conflict(*row)
+    return conflict._replace(
+        lines=tuple((line_from(one), line_from(two)) for one, two in conflict.lines)
+    )
+
+
+def header_data(state: State) -> dict[str, Any]:
+    return {
+        "name": state.name,
+        "source": state.source and str(state.source.absolute()),
+        "id": state.id,
+        "layers": list(state.layers),
+        "removed": state.removed,
+        "inventory": state.chosen_inventory and inventory_data(state.chosen_inventory),
+        "labels_read": state.labels_read,
+        "curation": state.curation,
+    }
+
+
+def header_from(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a `State` that its header holds."""
+    return {
+        "name": data["name"],
+        "source": data["source"] and Path(data["source"]),
+        "id": data["id"],
+        "removed": tuple(data["removed"]),
+        "chosen_inventory": data["inventory"] and Inventory.from_data(data["inventory"]),
+        "labels_read": tuple(data["labels_read"]),
+        "curation": data["curation"],
+    }

@@ -16,6 +16,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
 from discviz.gui.jobs.job import Job, Jobs
 from discviz.project.changes import state_of
+from discviz.project.codec import changed_keys
 from discviz.project.exporting import corpus_of
 from discviz.project.history import Entry
 from discviz.project.opening import open_project
@@ -177,8 +178,7 @@ class Document(QObject):
         if old.opened is not new.opened or state.conflicts is not before.conflicts:
             return False
         if old.order == new.order:
-            was, now = old.corrected_by_id, new.corrected_by_id
-            ids = [id_ for id_ in {**was, **now} if was.get(id_) is not now.get(id_)]
+            ids = changed_keys(old.corrected_by_id, new.corrected_by_id)
             if len(ids) != 1:
                 return False
             start, gone, come = self._rows[ids[0]], [old[ids[0]]], [new[ids[0]]]
