@@ -37,11 +37,10 @@ class Change(NamedTuple):
 
 
 def _items(dialogue: Dialogue) -> dict[str, Item]:
-    items: tuple[Item, ...] = (*dialogue.edus, *dialogue.cdus, *dialogue.relations)
-    return {item.id: item for item in items}
+    return {item.id: item for item in dialogue.parts}
 
 
-def _meaning(item: Item) -> Item:
+def _comparable(item: Item) -> Item:
     """The same for a link that was deleted and then made again."""
     if isinstance(item, Relation):
         return replace(item, id="", spelling="", extra="", features=filled(item.features))
@@ -66,15 +65,16 @@ def _lacking(items: Collection[Item], others: Collection[Item]) -> list[Item]:
     by_id = {other.id: other for other in others}
     left = [i for i in items if (other := by_id.get(i.id)) is not i and other != i]
     ends = {item.target for item in left if isinstance(item, Relation)}
-    near = {_meaning(o) for o in others if isinstance(o, Relation) and o.target in ends}
-    return [item for item in left if _meaning(item) not in near]
+    near = {_comparable(o) for o in others if isinstance(o, Relation) and o.target in ends}
+    return [item for item in left if _comparable(item) not in near]
 
 
-def changes(
-    originals: Sequence[Dialogue], dialogue: Dialogue, siblings: Sequence[Dialogue] = ()
-) -> Iterator[Change]:
-    """What was corrected. `siblings` hold the rest of the originals, after a split."""
-    names = Names(dialogue)
+def changes_in(layer: Layer, dialogue: Dialogue) -> Iterator[Change]:
+    """What has been corrected in one of the layer's dialogues since it was opened."""
+    originals, names = layer.originals(dialogue), Names(dialogue)
+    # After a split, other dialogues hold the rest of the originals.
+    parts = {part.id: part for original in originals for part in layer.parts_of(original)}
+    siblings = [part for part in parts.values() if part.id != dialogue.id]
     yield from _dialogue_changes(originals, dialogue, siblings)
     opened = {
         id_: (item, old_names)
@@ -110,11 +110,11 @@ def _dialogue_changes(
 
 
 def _described(item: Item, names: Names) -> str:
-    text = names.full(item.id)
+    text, features = names.full(item.id), item.features
     if isinstance(item, Edu):
         speaker = f"{item.speaker}: " if item.speaker else ""
-        text = f"{names.unit(item.id)} {speaker}{item.text}"
-    notes = _listed((*act_of(item), *item.features) if isinstance(item, Edu) else item.features)
+        text, features = f"{text} {speaker}{item.text}", act_of(item) + features
+    notes = _listed(features)
     return f"{text} ({notes})" if notes else text
 
 
@@ -126,12 +126,6 @@ def state_of(layer: Layer, dialogue: Dialogue) -> Literal["untouched", "in progr
     if dialogue.reviewed:
         return "reviewed"
     return "in progress" if dialogue.id in layer.corrected_by_id else "untouched"
-
-
-def changes_in(layer: Layer, dialogue: Dialogue) -> Iterator[Change]:
-    originals = layer.originals(dialogue)
-    parts = {part.id: part for original in originals for part in layer.parts_of(original)}
-    return changes(originals, dialogue, [part for part in parts.values() if part.id != dialogue.id])
 
 
 def _last_steps(project: Contents, layer: str) -> dict[tuple[str, str], Step]:
@@ -160,8 +154,10 @@ def change_table(project: Contents, name: str) -> list[tuple[str, ...]]:
     # Old and new names side by side would give the key to the pseudonyms away.
     public, removed = pseudonymiser(project.state) or str, set()
     for dialogue in layer.dialogues:
+        if dialogue.id not in layer.corrected_by_id:
+            continue
         state = state_of(layer, dialogue)
-        for change in changes_in(layer, dialogue) if dialogue.id in layer.corrected_by_id else ():
+        for change in changes_in(layer, dialogue):
             # Each part of a split dialogue misses what was removed from any of them.
             if change.change == "removed":
                 if (key := (layer.originals(dialogue)[0].id, change)) in removed:
@@ -170,8 +166,10 @@ def change_table(project: Contents, name: str) -> list[tuple[str, ...]]:
             id_ = "" if change.kind == "dialogue" else change.id
             step = next(filter(None, (steps.get((it, id_)) for it in dialogue.covers)), None)
             made = (step.who, step.as_record()["when"]) if step else ("", "")
-            texts = [public(text) for text in (change.id, change.before, change.after)]
-            if texts[-2] != texts[-1] or change.before == change.after:
-                mark = "yes" if change.by_model else ""
-                rows.append((public(dialogue.id), state, *change[:2], *texts, mark, *made))
+            before, after = public(change.before), public(change.after)
+            if before == after and change.before != change.after:
+                continue  # Only a real name gave way to its pseudonym.
+            what = change.kind, change.change, public(change.id), before, after
+            mark = "yes" if change.by_model else ""
+            rows.append((public(dialogue.id), state, *what, mark, *made))
     return rows

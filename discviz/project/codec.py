@@ -81,11 +81,11 @@ def changed_keys(old: Mapping[Key, object], new: Mapping[Key, object]) -> list[K
 class CodecCache:
     """Values beside their stored forms. The files of one team share one, as they share text."""
 
-    contents: dict[int, bytes] = field(default_factory=dict)
+    blobs: dict[int, bytes] = field(default_factory=dict)
     lines: dict[int, Line] = field(default_factory=dict)
     edus: dict[str, tuple[Edu, ...]] = field(default_factory=dict)
     scores: dict[int, ScoreTable] = field(default_factory=dict)
-    stored: dict[int, tuple[object, Any, Sequence[int]]] = field(default_factory=dict)
+    forms: dict[int, tuple[object, Any, Sequence[int]]] = field(default_factory=dict)
     """By a value's identity: the value, so that no other takes that, its form, and its blobs."""
 
 
@@ -113,34 +113,34 @@ class Codec:
             changes |= self._layer_items(name, old.layers.get(name), new.layers.get(name))
         return changes
 
-    def _stored(self, value: Any, encode: Callable[[Any], tuple[Any, list[int]]]) -> Any:
+    def _encoded(self, value: Any, encode: Callable[[Any], tuple[Any, list[int]]]) -> Any:
         """A value's form, which is worked out once."""
-        if id(value) not in self.memo.stored:
-            self.memo.stored[id(value)] = value, *encode(value)
-        return self._remembered(value)
+        if id(value) not in self.memo.forms:
+            self.memo.forms[id(value)] = value, *encode(value)
+        return self._cached_form(value)
 
-    def _remembered(self, value: object) -> Any:
+    def _cached_form(self, value: object) -> Any:
         """This file gains the blobs that the form names."""
-        _, form, names = self.memo.stored[id(value)]
+        _, form, names = self.memo.forms[id(value)]
         for name in names:
             if name not in self.blobs:
-                self.blobs[name] = self.memo.contents[name]
+                self.blobs[name] = self.memo.blobs[name]
         return form
 
     def _blob(self, content: bytes) -> tuple[int, list[int]]:
-        self.memo.contents[name := _hash(content)] = content
+        self.memo.blobs[name := _hash(content)] = content
         return name, [name]
 
-    def _line(self, line: Line) -> int:
-        """As `_stored`, without its calls, since a chat may have a million lines."""
+    def _line_blob(self, line: Line) -> int:
+        """As `_encoded`, without its calls, since a chat may have a million lines."""
         memo = self.memo
-        if known := memo.stored.get(id(line)):
+        if known := memo.forms.get(id(line)):
             name: int = known[1]
         else:
             name = _hash(content := dumps(line).encode())
-            memo.contents[name], memo.stored[id(line)] = content, (line, name, ())
+            memo.blobs[name], memo.forms[id(line)] = content, (line, name, ())
             memo.lines.setdefault(name, line)
-        self.blobs[name] = memo.contents[name]
+        self.blobs[name] = memo.blobs[name]
         return name
 
     def _text_items(self, old: Text, new: Text) -> Iterator[tuple[str, str | None]]:
@@ -152,7 +152,7 @@ class Codec:
         for name in names:
             lines = new.transcripts.get(name, ())
             corrected = [new.corrected[line.id] for line in lines if line.id in new.corrected]
-            value = dumps([list(map(self._line, each)) for each in (lines, corrected)])
+            value = dumps([list(map(self._line_blob, each)) for each in (lines, corrected)])
             yield key_of("text", name), value if lines else None
 
     def _layer_items(
@@ -176,23 +176,23 @@ class Codec:
                 yield f"{prefix} {dumps(id_)}", text
 
     def _layer_data(self, layer: Layer) -> dict[str, Any]:
-        sources = {name: self._stored(it, self._blob) for name, it in layer.opened.sources.items()}
+        sources = {name: self._encoded(it, self._blob) for name, it in layer.opened.sources.items()}
         origin = layer.origin._replace(steps=(), times=None)._asdict()
         own = {"author": layer.author, "origin": origin, "sources": sources}
         return corpus_data(layer.opened) | own
 
     def _dialogue_text(self, dialogue: Dialogue) -> str:
         """Its EDUs, which most layers have in common, and on a second line all the rest."""
-        if id(dialogue) in self.memo.stored:
-            return str(self._remembered(dialogue))
+        if id(dialogue) in self.memo.forms:
+            return str(self._cached_form(dialogue))
         data = {
             "cdus": rows_of(dialogue.cdus, Cdu),
             "relations": rows_of(dialogue.relations, Relation),
-            "scores": dialogue.scores and self._stored(dialogue.scores, self._scores_blob),
+            "scores": dialogue.scores and self._encoded(dialogue.scores, self._scores_blob),
         }
         data |= {name: getattr(dialogue, name) for name in (*_LIST_FIELDS, *_PLAIN_FIELDS)}
         rest = dumps({name: value for name, value in data.items() if value})
-        return f"{self._stored(dialogue.edus, self._edus_text)}\n{rest}"
+        return f"{self._encoded(dialogue.edus, self._edus_text)}\n{rest}"
 
     def _edus_text(self, edus: tuple[Edu, ...]) -> tuple[str, list[int]]:
         rows = []
@@ -200,7 +200,9 @@ class Codec:
             if text_of(edu.pieces) != edu.text or not edu.pieces:
                 raise ValueError(f"the EDU {edu.id} is not made of the project's lines")
             pieces = [
-                self._line(it.line) if it[1:] == _WHOLE else [self._line(it.line), *it[1:]]
+                self._line_blob(it.line)
+                if it[1:] == _WHOLE
+                else [self._line_blob(it.line), *it[1:]]
                 for it in edu.pieces
             ]
             row = [edu.id, pieces, edu.spans, edu.features, act_of(edu), edu.tokens, edu.extra]
@@ -259,18 +261,18 @@ class Codec:
             renamings=tuple(Renaming(*row) for row in renamings),
         )
 
-    def _content(self, name: int) -> bytes:
+    def _checked_blob(self, name: int) -> bytes:
         if _hash(content := self.blobs[name]) != name:
             raise ValueError("wrong checksum")
-        self.memo.contents[name] = content
+        self.memo.blobs[name] = content
         return content
 
     def _lines(self, names: Sequence[int]) -> list[Line]:
         known = self.memo.lines
         if new := [name for name in names if name not in known]:
-            rows = json.loads(b"[%b]" % b",".join(map(self._content, new)))
+            rows = json.loads(b"[%b]" % b",".join(map(self._checked_blob, new)))
             for name, line in zip(new, map(line_from, rows), strict=True):
-                known[name], self.memo.stored[id(line)] = line, (line, name, ())
+                known[name], self.memo.forms[id(line)] = line, (line, name, ())
         return [known[name] for name in names]
 
     def _text(
@@ -315,7 +317,7 @@ class Codec:
             corpus = old.opened
         else:
             opened = dialogues("opened", old.opened.by_id if old else {})
-            sources = {path: self._content(blob) for path, blob in data["sources"].items()}
+            sources = {path: self._checked_blob(blob) for path, blob in data["sources"].items()}
             corpus = corpus_from(data, [opened[id_] for id_ in ids], sources)
         origin = Origin(**data["origin"] | {"times": times, "steps": tuple(steps)})
         origin = origin._replace(kept=tuple(origin.kept))
@@ -327,7 +329,7 @@ class Codec:
         if edus not in self.memo.edus:
             rows = json.loads(edus)
             found = self.memo.edus[edus] = tuple([self._edu(*row) for row in rows])
-            self.memo.stored[id(found)] = found, edus, _blobs_in(rows)
+            self.memo.forms[id(found)] = found, edus, _blobs_in(rows)
         data = json.loads(rest)
         cdus = tuple([Cdu(*tuples(row)) for row in data.pop("cdus", ())])
         # Most relations have only their four texts, which need no converting.
@@ -335,7 +337,7 @@ class Codec:
         relations = tuple([Relation(*(row if len(row) == 4 else tuples(row))) for row in rows])
         if scores := data.pop("scores", None):
             if scores not in self.memo.scores:
-                self.memo.scores[scores] = scores_from(json.loads(self._content(scores)))
+                self.memo.scores[scores] = scores_from(json.loads(self._checked_blob(scores)))
             data["scores"] = self.memo.scores[scores]
         for name in data.keys() & {"features", *_LIST_FIELDS}:
             data[name] = tuples(data[name])
@@ -343,8 +345,8 @@ class Codec:
         data["messages"] = tuple([Message(*each) for each in data.get("messages", ())])
         dialogue = Dialogue(id_, self.memo.edus[edus], cdus, relations, **data)
         if not scores:
-            _, _, blobs = self.memo.stored[id(dialogue.edus)]
-            self.memo.stored[id(dialogue)] = dialogue, stored, blobs
+            _, _, blobs = self.memo.forms[id(dialogue.edus)]
+            self.memo.forms[id(dialogue)] = dialogue, stored, blobs
         return dialogue
 
     def _edu(self, id_: str, stored: list[Any], *rest: Any) -> Edu:

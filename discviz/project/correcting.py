@@ -25,24 +25,24 @@ def with_lines(
     """
     old = state.text
 
-    def following(line: Line) -> Line:
+    def with_own_wording(line: Line) -> Line:
         return merged_line(old.now(line), shared[line.id], line)[0] if line.id in shared else line
 
     state, losses = replace(state, text=old.with_corrections(shared)), list[Conflict]()
     transcripts = dict.fromkeys(line.transcript for line in shared.values())
     for name, layer in state.layers.items():
         before = layer.covering(transcripts)
-        after, lost = reworded(before, version or following)
+        after, lost = reworded(before, version or with_own_wording)
         if len(before) != len(after) or any(a is not b for a, b in zip(before, after, strict=True)):
             state = state.replacing(name, before, after)
         losses += (each._replace(layer=name) for each in lost)
-    if any(id_ in shared for it in state.conflicts for id_ in (line.id for line, _ in it.lines)):
-        conflicts = (new for it in state.conflicts for new in _on_new_words(state, it, shared))
+    if any(line.id in shared for conflict in state.conflicts for line, _ in conflict.lines):
+        conflicts = (new for it in state.conflicts for new in _updated_proposal(state, it, shared))
         state = replace(state, conflicts=tuple(conflicts))
     return state, losses
 
 
-def _on_new_words(state: State, conflict: Conflict, shared: Versions) -> Iterable[Conflict]:
+def _updated_proposal(state: State, conflict: Conflict, shared: Versions) -> Iterable[Conflict]:
     """A proposal keeps what the later correction has not touched, and goes if nothing is left."""
     if conflict.kind != "proposal" or not any(old.id in shared for old, _ in conflict.lines):
         return [conflict]
@@ -66,9 +66,10 @@ def line_at(dialogue: Dialogue, id_: str) -> Sequence[Edu]:
     """The EDUs of this one's turn. Where turns are not numbered, it is alone."""
     edus, start = dialogue.edus, dialogue.position[id_]
     line, stop = line_of(edus[start]), start + 1
-    while line[1] and start and line_of(edus[start - 1]) == line:
+    _, turn = line
+    while turn and start and line_of(edus[start - 1]) == line:
         start -= 1
-    while line[1] and stop < len(edus) and line_of(edus[stop]) == line:
+    while turn and stop < len(edus) and line_of(edus[stop]) == line:
         stop += 1
     return edus[start:stop]
 
@@ -154,7 +155,7 @@ def answer(state: State, conflicts: Sequence[Conflict], take: bool) -> Edit:
         elif take and conflict.links:
             state = _with_links(state, conflict)
         elif conflict.lines:
-            state = _without_wording(state, conflict)
+            state = _without_own_wording(state, conflict)
     whose = some(list(dict.fromkeys(conflict.layer for conflict in conflicts)))
     title = f"{'take the other' if take else 'keep this'} version in {whose}"
     if all(conflict.kind == "proposal" for conflict in conflicts):
@@ -163,7 +164,7 @@ def answer(state: State, conflicts: Sequence[Conflict], take: bool) -> Edit:
     return Edit(title, state, "", dialogues.pop() if len(dialogues) == 1 else "", losses)
 
 
-def _without_wording(state: State, conflict: Conflict) -> State:
+def _without_own_wording(state: State, conflict: Conflict) -> State:
     """The layer that had its own words takes the shared ones again."""
     changes = {old.id: (old, new) for old, new in conflict.lines}
 

@@ -56,11 +56,11 @@ def free_id(layer: Layer, name: str) -> str:
     return Namer([*layer.opened.by_id, *layer.corrected_by_id])(name)
 
 
-def join_edus(state: State, layer: str, dialogue: Dialogue, id_: str, count: int = 1) -> Edit:
+def join_edus(state: State, layer: str, dialogue: Dialogue, id_: str, following: int = 1) -> Edit:
     """Join an EDU with so many after it."""
     own, after = state.layers[layer], dialogue
     source = decode_text(own.opened.sources.get(f"text/{dialogue.document}.ac", b""))
-    for _ in range(count):
+    for _ in range(following):
         after = segments.merge_edus(after, id_, source)
     names = dict.fromkeys(dialogue.position.keys() - after.position.keys(), id_)
     # Links across dialogues may name the EDUs that have gone.
@@ -126,8 +126,10 @@ def never_reading(state: State, *layers: str) -> State:
 
 def labels_read(state: State) -> set[str]:
     """Those that its files have, under their names there."""
-    corpora = (layer.opened for layer in state.layers.values() if not state.chosen_inventory)
-    used = {r.label for corpus in corpora for d in corpus.dialogues for r in d.relations}
+    if state.chosen_inventory:
+        return set(state.labels_read)
+    opened = (each for layer in state.layers.values() for each in layer.opened.dialogues)
+    used = {relation.label for each in opened for relation in each.relations}
     return used.union(state.labels_read)
 
 

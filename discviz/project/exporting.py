@@ -34,19 +34,20 @@ def corpus_of(state: State, name: str, person: str = "") -> Corpus:
 def _rest_of_documents(state: State, layer: Layer) -> Iterator[Dialogue]:
     """The talk that the layer's Glozz documents have besides its own, as it has been corrected."""
     documents = {it.document for it in layer.dialogues if has_source(layer.opened, it)}
+    if not documents:
+        return
     seen = set[int]()
-    for other in (layer, *state.layers.values()) if documents else ():
-        for opened in other.opened.dialogues:
-            if opened.document in documents and seen.isdisjoint(opened.lines):
-                seen.update(opened.lines)
-                lacking = replace(
-                    opened.unannotated(),
-                    edus=tuple(uncovered(opened.edus, layer.covering(opened.covers))),
-                )
-                if lacking.edus:
-                    # One with no EDU tells the writer that all its words were deleted.
-                    left = reworded([lacking], state.text.corrected_version).dialogues
-                    yield left[0] if left else replace(lacking, edus=())
+    for opened in (
+        it for other in (layer, *state.layers.values()) for it in other.opened.dialogues
+    ):
+        if opened.document not in documents or not seen.isdisjoint(opened.lines):
+            continue
+        seen.update(opened.lines)
+        if edus := tuple(uncovered(opened.edus, layer.covering(opened.covers))):
+            lacking = replace(opened.unannotated(), edus=edus)
+            left = reworded([lacking], state.text.corrected_version).dialogues
+            # A dialogue with no EDU tells the writer that all its words were deleted.
+            yield left[0] if left else replace(lacking, edus=())
 
 
 def read_corpus(path: Path, layer: str | None = None) -> Corpus:

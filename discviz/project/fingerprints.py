@@ -12,7 +12,7 @@ Fingerprint = list[tuple[int, int]]
 """The lowest of a text's hashes. A text that has grown or shrunk has the same ones."""
 
 _SIZE = 128
-_TELLING_CHARACTERS = 40
+_FEWEST_SHARED_CHARACTERS = 40
 
 
 def hashes(dialogues: Iterable[Dialogue]) -> Hashes:
@@ -24,21 +24,21 @@ def fingerprint_of(text: Hashes) -> Fingerprint:
     return [(key, text[key]) for key in nsmallest(_SIZE, text)]
 
 
-def holds(text: Hashes, fingerprint: Fingerprint) -> bool:
+def contains(text: Hashes, fingerprint: Fingerprint) -> bool:
     """Whether the text has most of the one with this fingerprint."""
-    return 2 * _shared(text, fingerprint) > sum(length for _, length in fingerprint)
+    return 2 * _shared_length(text, fingerprint) > sum(length for _, length in fingerprint)
 
 
 def resembles(text: Hashes, fingerprint: Fingerprint) -> bool:
     """Whether either has most of the other."""
-    if holds(text, fingerprint):
+    if contains(text, fingerprint):
         return True
-    shared = _shared(text, fingerprint)
-    if shared < _TELLING_CHARACTERS:
+    shared = _shared_length(text, fingerprint)
+    if shared < _FEWEST_SHARED_CHARACTERS:
         return False
     highest = fingerprint[-1][0]
     return 2 * shared > sum(length for key, length in text.items() if key <= highest)
 
 
-def _shared(text: Hashes, fingerprint: Fingerprint) -> int:
+def _shared_length(text: Hashes, fingerprint: Fingerprint) -> int:
     return sum(length for key, length in fingerprint if key in text)

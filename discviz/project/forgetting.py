@@ -38,4 +38,4 @@ def as_if_just_opened(state: State) -> State:
 def forget_past(project: Project, state: State) -> None:
     """`state` is what `as_if_just_opened` has made of the project's."""
     project.start_afresh(state)
-    registry.forget(project.path)
+    registry.unregister(project.path)

@@ -27,8 +27,8 @@ from discviz.discourse.wording import merged_line
 from discviz.project.fingerprints import fingerprint_of, hashes
 from discviz.project.history import Step
 from discviz.project.json_values import corpus_from, dumps, scores_from, tuples
-from discviz.project.sources.layers import as_layer, has_own_links, mostly_linked
-from discviz.project.state import State
+from discviz.project.sources.layers import BEST, as_layer, differ, has_own_links, mostly_linked
+from discviz.project.state import State, free_name
 from discviz.project.summary import HANDOUT, STAMPS, Summary
 
 Query = Callable[..., list[Any]]
@@ -58,8 +58,9 @@ def converted(
     chosen = memory.pop("inventory", None)
     state = State(chosen_inventory=chosen and Inventory.from_data(chosen))
     if format == 1:
-        layers = [_layer_of_format_1(rows)]
-        state = replace(state, name=layers[0][0].opened.name, source=layers[0][0].opened.path)
+        layer, present = _layer_of_format_1(rows)
+        layers = [(layer, present)]
+        state = replace(state, name=layer.opened.name, source=layer.opened.path)
         last_write = dumps(rows("SELECT * FROM edited") + rows("SELECT fingerprint FROM corpus"))
     else:
         header = json.loads(rows("SELECT header FROM project")[0][0])
@@ -106,15 +107,27 @@ def with_old_layer(state: State, layer: Layer, present: Sequence[Dialogue]) -> S
     )
     corpus = replace(state.labelled(layer.opened), dialogues=tuple(opened))
     # Format 2 named the dialogues that the files lack by their old transcripts.
-    kept = (
-        it
-        for each in opened
-        if set(each.paired_with) & set(layer.origin.kept)
-        for it in each.covers
-    )
-    layer = replace(layer, origin=layer.origin._replace(kept=tuple(sorted(set(kept)))))
+    lacking = [each for each in opened if set(each.paired_with) & set(layer.origin.kept)]
+    kept = {transcript for each in lacking for transcript in each.covers}
+    layer = replace(layer, origin=layer.origin._replace(kept=tuple(sorted(kept))))
     layer = replace(layer, opened=corpus).with_dialogues(list(map(text.with_first_words, now)))
     return replace(state, text=text).with_layer(layer)
+
+
+def with_default_named(state: State, default: Layer) -> State:
+    """Give a layer called `best` the name of the files' default layer, if it is that one.
+
+    Format 1 did not record which layer was the best, so it would come in a second time.
+    """
+    best = state.layers.get(BEST)
+    if not best or best.origin.follows or free_name(state.layers, default.name) != default.name:
+        return state
+    if differ(best.opened.dialogues, default.dialogues, default.opened.inventory):
+        return state
+    opened = replace(best.opened, layer=default.opened.layer)
+    named = replace(best, name=default.name, author=default.author, opened=opened)
+    layers = (named if layer is best else layer for layer in state.layers.values())
+    return replace(state, layers={layer.name: layer for layer in layers})
 
 
 def _anchored(
@@ -130,11 +143,8 @@ def _sharing_transcripts(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> li
     """Format 2 recorded which dialogues had the same text. The parts of a cut one shared that."""
     if not any(each.paired_with for each in old):
         return counterparts(old, new)
-    found = []
-    for was, now in grouped([old, new], lambda dialogue: dialogue.paired_with):
-        if was and now:
-            found.append(Family(was, now))
-    return found
+    groups = grouped([old, new], lambda dialogue: dialogue.paired_with)
+    return [Family(was, now) for was, now in groups if was and now]
 
 
 def _with_old_done(dialogues: Sequence[Dialogue], present: Sequence[Dialogue]) -> list[Dialogue]:
@@ -163,10 +173,11 @@ def _proposals(state: State) -> Iterator[Conflict]:
 
 def _conflicts(state: State, stored: Sequence[Any]) -> Iterator[Conflict]:
     for kind, message, transcript, words, name in stored:
-        layer = state.layers.get(name) or next(iter(state.layers.values()))
+        layer = state.layers.get(name) or state.first_layer
         near = [d for d in layer.dialogues if transcript in d.paired_with] or layer.dialogues[:1]
         edus = [(dialogue, edu) for dialogue in near for edu in dialogue.edus]
-        for dialogue, edu in ([it for it in edus if it[1].text == words] or edus)[:1]:
+        if edus:
+            dialogue, edu = next((it for it in edus if it[1].text == words), edus[0])
             yield Conflict.at(dialogue, edu, kind, message)._replace(layer=layer.name)
 
 
@@ -215,10 +226,10 @@ def _layer_of_format_1(rows: Query) -> tuple[Layer, list[Dialogue]]:
     if "model" not in corpus.record:
         return as_layer(corpus), [each for each, _ in present]
     marked = replace(corpus, dialogues=tuple(each.as_predicted() for each in corpus.dialogues))
-    return as_layer(marked), [_marked(each, origins) for each, origins in present]
+    return as_layer(marked), [_with_model_marks(each, origins) for each, origins in present]
 
 
-def _marked(dialogue: Dialogue, predictions: Sequence[Dialogue]) -> Dialogue:
+def _with_model_marks(dialogue: Dialogue, predictions: Sequence[Dialogue]) -> Dialogue:
     """What a person has neither changed nor reviewed is still the model's."""
     if dialogue.reviewed:
         return dialogue
@@ -252,9 +263,9 @@ def _present(corpus: Corpus, edited: Sequence[Any]) -> Iterator[tuple[Dialogue, 
         if slot not in bodies:
             yield opened[slot], [opened[slot]]
         for entry in json.loads(bodies.get(slot, "[]")):
-            lender = entry["scores_of"]
+            scores_slot = entry["scores_of"]
             dialogue = _dialogue(
-                entry["dialogue"], None if lender is None else opened[lender].scores
+                entry["dialogue"], None if scores_slot is None else opened[scores_slot].scores
             )
             yield dialogue, [opened[origin] for origin in entry["origins"]]
 

@@ -25,12 +25,12 @@ from discviz.project.file.connection import (
     real,
 )
 from discviz.project.file.reading import Reader
-from discviz.project.fingerprints import Hashes, hashes, holds, resembles
-from discviz.project.old_formats import with_old_layer
+from discviz.project.fingerprints import Hashes, contains, hashes, resembles
+from discviz.project.old_formats import with_default_named, with_old_layer
 from discviz.project.project import ELSEWHERE, Project, open_locked
 from discviz.project.registry import Place, Registered
 from discviz.project.sources import refreshing
-from discviz.project.sources.layers import BEST, as_layer, differ
+from discviz.project.sources.layers import BEST, as_layer
 from discviz.project.sources.updating import Update, updated
 from discviz.project.sources.version import Version, absolute, stamp_of
 from discviz.project.state import Edit, State, free_name, layer_called
@@ -54,7 +54,7 @@ def open_project(
     with ExitStack() as on_failure:
         if isinstance(source, Path) and is_project(source):
             project = on_failure.enter_context(closing(open_locked(source)))
-            _find_source(project)
+            _check_source(project)
             refreshing.refresh(project, progress)
             if fields and revised(_fields_of(project), fields) != _fields_of(project):
                 project.notices.append(
@@ -64,7 +64,7 @@ def open_project(
             project = _Search(source, layer, progress, on_failure, fields or {}).project(before_new)
             refreshing.refresh(project, progress, but=project.state.source)
         if layer:
-            _choose(project, layer, progress)
+            _choose_layer(project, layer, progress)
         # The request that took a cancelled one's place may want the same project.
         progress(0, 0)
         on_failure.pop_all()
@@ -86,9 +86,9 @@ def update_project(
         raise DiscvizError(f"{path}: is the project itself; choose its corpus")
     project = open_locked(path)
     with closing(project.file):
-        taker = refreshing.taker_of(project)
+        recipient = refreshing.recipient_of(project)
         update, edit = refreshing.from_paths(
-            project.state, [source], taker, progress, add=add, fields=fields
+            project.state, [source], recipient, progress, add=add, fields=fields
         )
         refreshing.commit_update(project, edit, update.stamps)
         project.flush()
@@ -102,7 +102,7 @@ def has_work(path: Path) -> bool:
     )
 
 
-def _find_source(project: Project) -> None:
+def _check_source(project: Project) -> None:
     if not (source := project.state.source):
         return
     if gone(source):
@@ -124,22 +124,30 @@ def _layers_to_compare(version: Version | None, project: Project | None) -> Sequ
 
 
 def _fields_of(project: Project | None) -> Mapping[str, str]:
-    layers = project.state.source_layers if project else []
-    return layers[0].opened.fields if layers else {}
+    return project.state.source_fields if project else {}
 
 
-def _choose(project: Project, wish: str, progress: Progress) -> None:
+def _is_up_to_date(project: Project, path: Path, fields: Mapping[str, str]) -> bool:
+    """Whether the project last read these very files, with these fields."""
+    state = project.state
+    return (
+        (state.source, state.source_fields) == (path, fields)
+        and all(layer.origin.follows for layer in state.source_layers)
+        and project.recall(STAMPS, {}).get(str(path)) == stamp_of(path)
+    )
+
+
+def _choose_layer(project: Project, wanted: str, progress: Progress) -> None:
     """Edit this layer. If the project lacks it, the source may have it."""
-    key, state = wish.casefold(), project.state
+    key, state = wanted.casefold(), project.state
     if key not in map(str.casefold, state.layers):
         if key == BEST:
-            wish = next(iter(state.layers))
+            wanted = state.first_layer.name
         elif state.source and not gone(state.source):
-            fields = _fields_of(project)
-            version = Version.read(state.source, progress, [wish], fields=fields)
+            version = Version.read(state.source, progress, [wanted], fields=state.source_fields)
             asked = [each for each in version.layers if each.opened.layer.casefold() == key]
             state = replace(version, layers=asked).added_to(state)
-    name = layer_called(wish, state.layers, state.name)
+    name = layer_called(wanted, state.layers, state.name)
     # If it cannot be stored, it waits in memory.
     with logged(DiscvizError):
         project.commit(Edit(f"add the layer {name}", state), edited=name)
@@ -157,7 +165,7 @@ class _Search:
         fields: Mapping[str, str],
     ) -> None:
         self._fields = fields
-        self._wish, self._progress, self._on_failure = layer or "", progress, on_failure
+        self._layer, self._progress, self._on_failure = layer or "", progress, on_failure
         self._notices: list[str] = []
         self._memory: dict[str, object] = {}
         self._version: Version | None = None
@@ -171,7 +179,7 @@ class _Search:
                 source.path or hashlib.sha256(ascii(source.dialogues).encode()).hexdigest()
             )
 
-    def _cut_as(self, project: Project | None) -> Version | None:
+    def _read_as_in(self, project: Project | None) -> Version | None:
         """Work that was found by its text says how the files are to be cut."""
         version = self._version
         if not (version and version.stamp and self._path):
@@ -179,47 +187,47 @@ class _Search:
         fields = revised(_fields_of(project), self._fields)
         if fields == version.layers[0].opened.fields:
             return version
-        return Version.read(self._path, self._progress, [self._wish], fields=fields)
+        return Version.read(self._path, self._progress, [self._layer], fields=fields)
 
-    def _do_without_source(self, project: Project) -> None:
+    def _note_missing_source(self, project: Project) -> None:
         if self._path and gone(self._path):
-            _find_source(project)
+            _check_source(project)
         else:
             self._notices.append(f"{self._path} cannot be read. This is the project's own copy.")
 
     def project(self, before_new: Callable[[Corpus], None] | None) -> Project:
-        project = self._stored()
-        failure = self._try_reading(project)
+        project = self._stored_project()
+        failure = self._read_if_changed(project)
         version = self._version
-        if project and version and _has_left(project, version):
+        if project and version and _belongs_elsewhere(project, version):
             self._put_aside(project)
             project = None
         others = self._other_projects(project)
         layers = _layers_to_compare(version, project)
-        text = None if failure else _text(layers if others else [])
+        text = None if failure else _hashes_of(layers if others else [])
         ours = [entry for entry in others if self._belongs(entry, layers, text)]
         stored, project = project, self._best(project, ours)
         if project is not stored:
-            version = self._cut_as(project)
+            version = self._read_as_in(project)
         if failure and not (project and project.state.has_work):
             raise failure
         if not project:
             assert version
             if before_new:
                 before_new(version.layers[0].opened)
-            project, version = self._started(version), None
-        _take_in_unnamed(project, ours)
+            project, version = self._new_project(version), None
+        _merge_other_layers(project, ours)
         if version and version.path:
-            _follow(project, version)
+            _follow_source(project, version)
         if failure:
-            self._do_without_source(project)
-        project.notices += [*self._notices, *self._elsewhere(project, others, text or {})]
+            self._note_missing_source(project)
+        project.notices += [*self._notices, *self._notes_on_other_work(project, others, text or {})]
         return project
 
     def _lock(self, path: Path) -> Project:
         return self._on_failure.enter_context(closing(open_locked(path)))
 
-    def _stored(self) -> Project | None:
+    def _stored_project(self) -> Project | None:
         place = self._place
         if place.named and gone(place.named):
             self._notices.append(
@@ -238,19 +246,22 @@ class _Search:
                 os.utime(path)  # The registry keeps the projects that were opened last.
         return project
 
-    def _read_if_changed(self, project: Project | None) -> None:
+    def _read_if_changed(self, project: Project | None) -> DiscvizError | None:
+        """Read the files unless the project is up to date with them.
+
+        An error is given back and not raised, since stored work opens even without its source.
+        """
         if self._version or not self._path:
-            return
+            return None
         layers = project.state.source_layers if project else []
-        earlier = _fields_of(project)
-        fields = revised(earlier, self._fields)
-        stamp = project.recall(STAMPS, {}).get(str(self._path)) if project else None
-        follows = all(it.origin.follows and it.opened.path == self._path for it in layers)
-        follows &= bool(project and project.state.source == self._path)
-        if fields == earlier and follows and stamp == stamp_of(self._path):
-            return
-        wanted = [self._wish, *(layer.opened.layer for layer in layers)]
-        self._version = Version.read(self._path, self._progress, wanted, fields=fields)
+        try:
+            fields = revised(_fields_of(project), self._fields)
+            if not (project and _is_up_to_date(project, self._path, fields)):
+                wanted = [self._layer, *(layer.opened.layer for layer in layers)]
+                self._version = Version.read(self._path, self._progress, wanted, fields=fields)
+        except DiscvizError as error:
+            return error
+        return None
 
     def _put_aside(self, project: Project) -> None:
         """Free the place for another text. The work stays registered, to be found by its own."""
@@ -270,23 +281,15 @@ class _Search:
             return text is None or resembles(text, fingerprint)
         # The same text in another format is a copy, not the corpus after a move.
         alike = (
-            text and layers[0].opened.format == entry.summary.format and holds(text, fingerprint)
+            text and layers[0].opened.format == entry.summary.format and contains(text, fingerprint)
         )
         if not (alike and entry.summary.has_work):
             return False
         if entry.stamp and entry.stamp == stamp_of(entry.source):
             return False
         with logged(DiscvizError):
-            return not resembles(_text(Version.read(entry.source, silent).layers), fingerprint)
+            return not resembles(_hashes_of(Version.read(entry.source, silent).layers), fingerprint)
         return gone(entry.source)
-
-    def _try_reading(self, project: Project | None) -> DiscvizError | None:
-        """The error is given back, since stored work opens even without its source."""
-        try:
-            self._read_if_changed(project)
-        except DiscvizError as error:
-            return error
-        return None
 
     def _other_projects(self, project: Project | None) -> list[Registered]:
         if not self._path:
@@ -297,9 +300,9 @@ class _Search:
         """The project at the place, unless it is worth nothing and one of ours is better."""
         if project and (project.state.has_work or project.named):
             return project
-        wish = self._wish.casefold()
+        wanted = self._layer.casefold()
         for entry in sorted(
-            ours, key=lambda e: (not e.summary.has_work, e.summary.edited.casefold() != wish)
+            ours, key=lambda e: (not e.summary.has_work, e.summary.edited.casefold() != wanted)
         ):
             if project and not entry.summary.has_work:
                 break
@@ -309,21 +312,21 @@ class _Search:
             if found:
                 if project:
                     project.close()
-                self._bring(found, entry.source)
+                self._move_here(found, entry.source)
                 return found
         return project
 
-    def _bring(self, project: Project, source: Path) -> None:
+    def _move_here(self, project: Project, source: Path) -> None:
         if self._path and real(source) != real(self._path):
             self._notices.append(f"This corpus has moved from {source}; your work came along.")
         with logged(DiscvizError):
             if project.named:
-                registry.forget(project.path)
+                registry.unregister(project.path)
                 self._place.point_to(project.path)
             else:
                 project.save_as(self._place.unnamed)
 
-    def _started(self, version: Version) -> Project:
+    def _new_project(self, version: Version) -> Project:
         first = version.layers[0].opened
         state = version.added_to(State(first.name, first.path))
         memory = {key: value for key, value in self._memory.items() if key != SUMMARY}
@@ -338,15 +341,15 @@ class _Search:
         registry.prune()
         return project
 
-    def _elsewhere(
+    def _notes_on_other_work(
         self, project: Project, others: Sequence[Registered], text: Hashes
     ) -> Iterator[str]:
         """Work on a part, the whole, a copy or an earlier text would otherwise seem to be lost."""
-        worked = [it for it in others if it.summary.has_work and it.path != project.path]
-        worked = [entry for entry in worked if not gone(entry.path)]
+        others = [entry for entry in others if entry.path != project.path and not gone(entry.path)]
+        worked = [entry for entry in others if entry.summary.has_work]
         # A project that has no name is known by its corpus, if that is still there.
         places = [
-            str(it.source if registry.holds(it.path) and not gone(it.source) else it.path)
+            str(it.source if registry.is_unnamed(it.path) and not gone(it.source) else it.path)
             for it in worked
             if resembles(text, it.summary.fingerprint)
         ]
@@ -357,10 +360,10 @@ class _Search:
             yield "Your edits to the text that was here before are kept apart, and return with it."
 
 
-def _follow(project: Project, version: Version) -> None:
+def _follow_source(project: Project, version: Version) -> None:
     """The files may lie elsewhere by now. An update that leaves no conflict is made unasked."""
     assert version.path
-    state, first = _with_default_named(project.state, version.layers[0]), version.layers[0].opened
+    state, first = with_default_named(project.state, version.layers[0]), version.layers[0].opened
     # A named project that follows no files may hold a parser's output, and not what they held.
     written = project.named and not all(layer.origin.follows for layer in state.source_layers)
     for layer in state.source_layers:
@@ -368,31 +371,20 @@ def _follow(project: Project, version: Version) -> None:
     with logged(DiscvizError):
         project.commit(Edit("", replace(state, name=first.name, source=version.path)))
     with logged(DiscvizError):
-        update = updated(project.state, version, refreshing.taker_of(project), unasked=True)
-        in_use = list(project.layers) if written and update.news else []
-        refreshing.follow(project, version.path, update, in_use)
+        update = updated(project.state, version, refreshing.recipient_of(project), unasked=True)
+        in_use = list(project.layers) if written and update.has_changes else []
+        refreshing.update_or_hold_back(project, version.path, update, in_use)
 
 
-def _with_default_named(state: State, default: Layer) -> State:
-    """Format 1 did not record which layer was the best, so that one would come in a second time."""
-    best = state.layers.get(BEST)
-    if not best or best.origin.follows or free_name(state.layers, default.name) != default.name:
-        return state
-    if differ(best.opened.dialogues, default.dialogues, default.opened.inventory):
-        return state
-    opened = replace(best.opened, layer=default.opened.layer)
-    named = replace(best, name=default.name, author=default.author, opened=opened)
-    layers = (named if layer is best else layer for layer in state.layers.values())
-    return replace(state, layers={layer.name: layer for layer in layers})
-
-
-def _take_in_unnamed(project: Project, entries: Iterable[registry.Registered]) -> None:
+def _merge_other_layers(project: Project, entries: Iterable[Registered]) -> None:
+    """Format 1 had a project for each layer of a corpus. Merge in the unnamed ones with work."""
     for entry in entries:
-        if entry.format == 1 and entry.summary.has_work and _still_unnamed(entry, project):
-            _take_in(project, entry.path)
+        is_old_work = entry.format == 1 and entry.summary.has_work and entry.path != project.path
+        if is_old_work and registry.is_unnamed(entry.path) and not gone(entry.path):
+            _merge_format_1(project, entry.path)
 
 
-def _take_in(project: Project, path: Path) -> None:
+def _merge_format_1(project: Project, path: Path) -> None:
     """Format 1 had a project for each layer. Take in an unnamed one, and keep only a copy of it."""
     with logged(DiscvizError, OSError), closing(Lock(path)):
         with closing(Reader(path)) as old:
@@ -411,7 +403,7 @@ def _take_in(project: Project, path: Path) -> None:
         delete_logs(path)
 
 
-def _has_left(project: Project, version: Version) -> bool:
+def _belongs_elsewhere(project: Project, version: Version) -> bool:
     """Whether the path has another text by now, or the project was updated from another path."""
     if not version.path:
         return False
@@ -419,13 +411,9 @@ def _has_left(project: Project, version: Version) -> bool:
     moved_on = source and not gone(source) and real(source) != real(version.path)
     if not moved_on and refreshing.keeps_earlier_reading(project, version.path, version.layers):
         return False
-    known = resembles(_text(version.layers), project.summary.fingerprint)
+    known = resembles(_hashes_of(version.layers), project.summary.fingerprint)
     return bool(moved_on) or not (known or refreshing.same_text(project.state, version))
 
 
-def _text(layers: Sequence[Layer]) -> Hashes:
+def _hashes_of(layers: Sequence[Layer]) -> Hashes:
     return hashes(dialogue for layer in layers for dialogue in layer.opened.dialogues)
-
-
-def _still_unnamed(entry: Registered, project: Project) -> bool:
-    return registry.holds(entry.path) and entry.path != project.path and not gone(entry.path)

@@ -49,7 +49,7 @@ class Project:
         self.file = file
         self.notices: list[str] = []
         """What the user should be told on opening."""
-        self.waiting: dict[Path, str] = {}
+        self.waiting_updates: dict[Path, str] = {}
         """The changed files whose update must be asked for, each with a sentence on that."""
         self._load(contents)
 
@@ -87,7 +87,7 @@ class Project:
     @property
     def named(self) -> bool:
         """Whether the user chose where it lies."""
-        return not registry.holds(self.path)
+        return not registry.is_unnamed(self.path)
 
     @property
     def layers(self) -> Mapping[str, Layer]:
@@ -178,14 +178,14 @@ class Project:
         """Take back the last entry of the history, and give it."""
         if not self.history.done:
             raise DiscvizError(f"{self.path}: there is nothing to take back")
-        return self._reverse(self.history.done[-1])
+        return self._take_back(self.history.done[-1])
 
     def redo(self) -> Step:
         if not self.history.undone:
             raise DiscvizError(f"{self.path}: nothing has been taken back")
-        return self._reverse(self.history.undone[-1])
+        return self._take_back(self.history.undone[-1])
 
-    def _reverse(self, entry: Entry) -> Step:
+    def _take_back(self, entry: Entry) -> Step:
         with decoding(self.path):
             changes = entry.latest.reversal(self._items)
             state = self._codec.state(ChainMap[str, Any](changes, self._items), changes, self.state)

@@ -92,7 +92,7 @@ def _places() -> list[Place]:
     return []
 
 
-def holds(path: Path) -> bool:
+def is_unnamed(path: Path) -> bool:
     return real(path).parent == _folder()
 
 
@@ -121,11 +121,11 @@ def register(named: Path, source: Path, earlier: Path) -> None:
     other = place.stored()
     if other and other not in (earlier, named) and _has_work(other):
         place = Place.spare()
-    forget(earlier)
+    unregister(earlier)
     place.point_to(named)
 
 
-def forget(named: Path) -> None:
+def unregister(named: Path) -> None:
     for place in _places():
         if place.named == named:
             place.point_to(None)

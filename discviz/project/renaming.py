@@ -65,17 +65,19 @@ def rename(
     renamer, (old, new) = _renamer(state, renaming), renaming.names[0]
     title = "give pseudonyms" if renaming.pseudonyms else f"rename {old} to {new}"
     if within:
-        state = _within(state, renamer, within, skipped)
+        state = _renamed_in(state, renamer, within, skipped)
     else:
-        state = _with_lines(state, state.text.opened, lambda it: renamer.line(it, None, skipped))
+        state = _change_lines(state, state.text.opened, lambda it: renamer.line(it, None, skipped))
         for name, each in state.layers.items():
-            state = _with_dialogues(state, name, each.dialogues, renamer.dialogue)
-            state = _with_sources(state, name, renamer, {})
+            state = _change_dialogues(state, name, each.dialogues, renamer.dialogue)
+            state = _change_sources(state, name, renamer, {})
         state = replace(state, renamings=(*state.renamings, renaming))
     return Edit(title, state, layer, within.id if within else "", signed=True)
 
 
-def _within(state: State, renamer: Renamer, dialogue: Dialogue, skipped: Container[Spot]) -> State:
+def _renamed_in(
+    state: State, renamer: Renamer, dialogue: Dialogue, skipped: Container[Spot]
+) -> State:
     """A line may lie partly in another dialogue."""
     pieces = [piece for edu in dialogue.edus for piece in edu.pieces]
 
@@ -85,9 +87,9 @@ def _within(state: State, renamer: Renamer, dialogue: Dialogue, skipped: Contain
             line = restored(line, renamed, piece.start, piece.end)
         return line
 
-    state = _with_lines(state, dialogue.lines, version)
+    state = _change_lines(state, dialogue.lines, version)
     for name, layer in state.layers.items():
-        state = _with_dialogues(state, name, layer.parts_of(dialogue), renamer.dialogue)
+        state = _change_dialogues(state, name, layer.parts_of(dialogue), renamer.dialogue)
     return state
 
 
@@ -127,14 +129,14 @@ def with_renamings(before: State, state: State) -> State:
     if not state.renamings or state.renamings != before.renamings:
         return state
     for renamer in [_renamer(state, renaming) for renaming in state.renamings]:
-        state = _caught_up(before, state, renamer)
+        state = _with_new_parts_renamed(before, state, renamer)
     earlier = [each for each in state.renamings if each.pseudonyms]
     if earlier and (further := pseudonyms_for(state, earlier[-1].keep)).names:
         state = rename(state, "", further).state
     return state
 
 
-def _caught_up(before: State, state: State, renamer: Renamer) -> State:
+def _with_new_parts_renamed(before: State, state: State, renamer: Renamer) -> State:
     had = {id(each) for layer in before.layers.values() for each in layer.dialogues}
 
     def new_in(name: str) -> list[Dialogue]:
@@ -150,15 +152,15 @@ def _caught_up(before: State, state: State, renamer: Renamer) -> State:
         return renamer.dialogue(new, {value for each in earlier for value in values_in(each)})
 
     ids = {*lines_in(each for name in state.layers for each in new_in(name))}
-    state = _with_lines(state, ids | (state.text.opened.keys() - before.text.opened.keys()), line)
+    state = _change_lines(state, ids | (state.text.opened.keys() - before.text.opened.keys()), line)
     for name in state.layers:
-        state = _with_dialogues(state, name, new_in(name), dialogue)
+        state = _change_dialogues(state, name, new_in(name), dialogue)
         known = before.layers[name].opened.sources if name in before.layers else {}
-        state = _with_sources(state, name, renamer, known)
+        state = _change_sources(state, name, renamer, known)
     return state
 
 
-def _with_lines(state: State, ids: Iterable[int], change: Callable[[Line], Line]) -> State:
+def _change_lines(state: State, ids: Iterable[int], change: Callable[[Line], Line]) -> State:
     """A layer that words a line otherwise is renamed in its own words too."""
     text = state.text
     shared = {id_: change(text.now(text.opened[id_])) for id_ in ids}
@@ -173,14 +175,14 @@ def _with_lines(state: State, ids: Iterable[int], change: Callable[[Line], Line]
     return replace(changed, text=text) if same_text else changed
 
 
-def _with_dialogues(
+def _change_dialogues(
     state: State, layer: str, dialogues: Iterable[Dialogue], change: Callable[[Dialogue], Dialogue]
 ) -> State:
     changed = [new for old in dialogues if (new := change(old)) is not old]
     return state.replacing(layer, changed, changed) if changed else state
 
 
-def _with_sources(state: State, name: str, renamer: Renamer, known: Mapping[str, bytes]) -> State:
+def _change_sources(state: State, name: str, renamer: Renamer, known: Mapping[str, bytes]) -> State:
     """An export copies from the opened files all that a dialogue does not hold."""
     layer = state.layers[name]
 

@@ -21,10 +21,10 @@ def revert(state: State, name: str, dialogue: Dialogue) -> Edit:
     A layer that was gathered gets back its annotation alone, since the text is the lead's.
     A speaker who was renamed in all dialogues keeps the new name.
     """
-    first, layer = state, state.layers[name]
+    before, layer = state, state.layers[name]
     siblings = [each for each in layer.covering(dialogue.covers) if each.id != dialogue.id]
     parts = [_share_of(original, dialogue, siblings) for original in layer.originals(dialogue)]
-    own = _versions(parts, siblings)
+    own = _opened_lines(parts, siblings)
     present = {id_: dialogue.lines.get(id_) or state.text.now(line) for id_, line in own.items()}
     if layer.origin.identity and len(state.layers) > 1:
         own = present
@@ -37,13 +37,15 @@ def revert(state: State, name: str, dialogue: Dialogue) -> Edit:
     there = [each for each in state.layers[name].dialogues if each.id == dialogue.id]
     shown = parts[0].id if parts else ""
     losses = [loss for loss in losses if loss.layer != name]
-    state = with_renamings(first, state.replacing(name, there, parts))
+    state = with_renamings(before, state.replacing(name, there, parts))
     return Edit("revert", state, name, shown, losses, signed=True)
 
 
 def _with_deleted_edus(state: State, name: str, part: Dialogue, deleted: Sequence[Edu]) -> State:
     """The other layers get back the EDUs that were deleted from this part."""
-    for other in state.layers.values() if deleted else ():
+    if not deleted:
+        return state
+    for other in state.layers.values():
         before = other.covering(part.covers) if other.name != name else []
         state = state.replacing(other.name, before, with_new_edus(before, part, deleted))
     return state
@@ -97,7 +99,7 @@ def _share_of(original: Dialogue, dialogue: Dialogue, siblings: Sequence[Dialogu
     return replace(part, cut_before=dialogue.cut_before)
 
 
-def _versions(parts: Sequence[Dialogue], siblings: Sequence[Dialogue]) -> Versions:
+def _opened_lines(parts: Sequence[Dialogue], siblings: Sequence[Dialogue]) -> Versions:
     """The layer's lines, with the words of these parts as they were opened."""
     shared_with = lines_in(siblings)
     versions: Versions = {}

@@ -59,11 +59,18 @@ class State:
         return [layer for layer in own if self.source and layer.opened.path == self.source]
 
     @property
+    def source_fields(self) -> Mapping[str, str]:
+        """The options and the choice of fields with which the source was last read."""
+        layers = self.source_layers
+        return layers[0].opened.fields if layers else {}
+
+    @property
     def has_work(self) -> bool:
         """Whether it holds anything that its source does not."""
         layers = self.layers.values()
-        further = len(layers) - (len(self.source_layers) if self.source else 1)
-        return further > 0 or any(it.has_edits or it.origin.kept or it.origin.own for it in layers)
+        if len(layers) > (len(self.source_layers) if self.source else 1):
+            return True
+        return any(it.has_edits or it.origin.kept or it.origin.own for it in layers)
 
     @property
     def known(self) -> list[Sequence[Dialogue]]:
@@ -102,13 +109,13 @@ class State:
         after = [self.text.with_first_words(dialogue) for dialogue in after]
         if old == {dialogue.id for dialogue in after}:
             return self.with_layer(layer.with_each(after))
-        spots: dict[str | None, list[Dialogue]] = {id_: [] for id_ in (*old, None)}
-        spot = before[0].id if before else None
+        replacements: dict[str | None, list[Dialogue]] = {id_: [] for id_ in (*old, None)}
+        replaced = before[0].id if before else None
         for dialogue in after:
-            spot = dialogue.id if dialogue.id in old else spot
-            spots[spot].append(dialogue)
-        dialogues = [new for each in layer.dialogues for new in spots.get(each.id, [each])]
-        return self.with_layer(layer.with_dialogues([*dialogues, *spots[None]]))
+            replaced = dialogue.id if dialogue.id in old else replaced
+            replacements[replaced].append(dialogue)
+        dialogues = [new for each in layer.dialogues for new in replacements.get(each.id, [each])]
+        return self.with_layer(layer.with_dialogues([*dialogues, *replacements[None]]))
 
     def with_conflicts(self, conflicts: Iterable[Conflict]) -> "State":
         return replace(self, conflicts=tuple(dict.fromkeys([*self.conflicts, *conflicts])))
@@ -128,19 +135,19 @@ class Edit(NamedTuple):
     """Whether its links say whose they are already, so that they are not taken for the user's."""
 
 
-def free_name(taken: Iterable[str], *wishes: str) -> str:
-    """The first wish that is not taken in any case, or else the last with a number."""
+def free_name(taken: Iterable[str], *candidates: str) -> str:
+    """The first wanted that is not taken in any case, or else the last with a number."""
     keys = {name.casefold() for name in taken}
-    names = chain(wishes, (f"{wishes[-1]} {number}" for number in count(2)))
+    names = chain(candidates, (f"{candidates[-1]} {number}" for number in count(2)))
     return next(name for name in names if name.casefold() not in keys)
 
 
-def layer_called(wish: str, names: Collection[str], owner: object) -> str:
+def layer_called(wanted: str, names: Collection[str], owner: object) -> str:
     """The name, which the user may have given in another case."""
     for name in names:
-        if name.casefold() == wish.casefold():
+        if name.casefold() == wanted.casefold():
             return name
-    raise DiscvizError(f"{owner}: no layer {wish!r}; it has {', '.join(names)}")
+    raise DiscvizError(f"{owner}: no layer {wanted!r}; it has {', '.join(names)}")
 
 
 def uniquely_named(dialogues: Sequence[Dialogue], taken: Iterable[str] = ()) -> list[Dialogue]:

@@ -30,7 +30,7 @@ CHOICE = {"encoding": "cp1252", "dialogues_by": "gap=30m"}
 
 def sizes(source, **options):
     with closing(open_project(source, **options)) as project:
-        assert not project.waiting
+        assert not project.waiting_updates
         return [len(each.edus) for each in dialogues(project)]
 
 
@@ -139,7 +139,7 @@ def test_a_project_of_0_3_0_keeps_its_edus_where_its_chat_now_reads_otherwise(
     for _ in range(2):
         with closing(open_project(source if by_source else path)) as project:
             assert (project.path, said(dialogues(project))) == (path, before)
-            assert not by_source or "is read otherwise" in project.waiting[source]
+            assert not by_source or "is read otherwise" in project.waiting_updates[source]
 
 
 def test_a_project_of_0_3_0_takes_the_new_reading_when_asked(tmp_path):

@@ -159,7 +159,7 @@ def test_an_edited_layer_follows_its_own_file_unless_they_conflict(project, tmp_
     chats(tmp_path / "ben.json", ("clay", "ore"), "Narration", "b")
     with closing(open_project(project.path)) as again:
         assert labels(again.layers["ben"]) == {"Contrast", "Parallel"}
-        assert "1 conflict" in again.waiting[tmp_path / "ben.json"]
+        assert "1 conflict" in again.waiting_updates[tmp_path / "ben.json"]
 
 
 def test_files_that_were_only_touched_give_no_notice(project, tmp_path):

@@ -63,12 +63,15 @@ def test_a_change_that_would_lose_work_waits_to_be_asked_for(folder, file):
     before = read_corpus(file).dialogues
     (folder / "monday.txt").write_text(MONDAY.replace("cy: I can give ore\n", ""))
     with closing(open_project(folder)) as project:
-        assert (dialogues(project), "2 conflicts" in project.waiting[folder]) == (before, True)
+        assert (dialogues(project), "2 conflicts" in project.waiting_updates[folder]) == (
+            before,
+            True,
+        )
     outcome = update_project(file, folder)
     with closing(open_project(folder)) as project:
         assert len(said(before) - said(dialogues(project))) == 2
         assert all("I can give ore" in each.message for each in list(project.state.conflicts))
-        assert (list(project.state.conflicts), project.waiting) == (outcome.conflicts, {})
+        assert (list(project.state.conflicts), project.waiting_updates) == (outcome.conflicts, {})
         project.undo()
         assert (dialogues(project), project.state.conflicts) == (before, ())
 

@@ -106,7 +106,7 @@ def install(window: MainWindow) -> None:
             check_may_forget(project)
             document.change(partial(forget_past, project, state))
             if not project.history.done and not project.state.source:
-                project.waiting.clear()
+                project.waiting_updates.clear()
                 window.banners.post("update", "")
                 window.say("The project has forgotten its past.")
 

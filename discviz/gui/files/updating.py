@@ -30,10 +30,10 @@ from discviz.project.summary import STAMPS
 from discviz.workbench.importing import notes_on
 
 
-def _refreshed(
+def _prepared_update(
     project: Project, path: Path, state: State, progress: Progress
 ) -> tuple[Update, Prepared]:
-    update = refreshing.refreshed(state, path, refreshing.taker_of(project), progress)
+    update = refreshing.from_changed_files(state, path, refreshing.recipient_of(project), progress)
     edit = refreshing.edit_of(state, update, f"update from {path.name}")
     return update, project.prepare(edit, state)
 
@@ -45,8 +45,8 @@ class Updating(QObject):
         super().__init__(window)
         self._window, self._space = window, window.workspace
         self._job = Job()
-        self._space.opened.connect(self._offer)
-        window.files.recheck.connect(self.look)
+        self._space.opened.connect(self._show_waiting)
+        window.files.recheck.connect(self.check_files)
         window.installEventFilter(self)
 
     @property
@@ -57,48 +57,53 @@ class Updating(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Files change while the user is in another program."""
         if event.type() == QEvent.Type.WindowActivate:
-            self.look()
+            self.check_files()
         return False
 
-    def look(self) -> None:
+    def check_files(self) -> None:
         document = self._space.document
         if not document or self._job.running:
             return
         project = document.project
-        stamps, waiting = project.recall(STAMPS, {}), list(project.waiting)
+        stamps, waiting = project.recall(STAMPS, {}), list(project.waiting_updates)
 
         def work(state: State, progress: Progress) -> tuple[Path, Update, Prepared] | None:
             for path in refreshing.changed_paths(state, stamps):
                 with logged(DiscvizError):
                     if path not in waiting:
-                        return path, *_refreshed(project, path, state, progress)
+                        return path, *_prepared_update(project, path, state, progress)
             return None
 
-        self._job = document.work_out(work, lambda found: self._notice(*found) if found else None)
+        def done(found: tuple[Path, Update, Prepared] | None) -> None:
+            if found:
+                self._apply_unasked(*found)
 
-    def _notice(self, path: Path, update: Update, edit: Prepared) -> None:
+        self._job = document.work_out(work, done)
+
+    def _apply_unasked(self, path: Path, update: Update, edit: Prepared) -> None:
         """Nothing changes under the user's hands: a layer that they have edited must wait."""
         if QApplication.activeModalWidget():
-            # A dialog is about the text as it is. Closing it activates the window for a new look.
+            # An open dialog relies on the present text. Closing it activates the window, which
+            # checks the files again.
             return
         document = self._document
-        if not refreshing.offer(document.project, path, update, document.worked_on):
-            layers = refreshing.altered(edit.before, update.state)
+        if not refreshing.hold_back(document.project, path, update, document.worked_on):
+            layers = refreshing.altered_layers(edit.before, update.state)
             self._commit(update, edit)
             if layers:
                 self._window.say(f"Read again from its files: {some([it.name for it in layers])}.")
                 gold = document.layers[self._space.lineup.reference].opened
                 added = [layer for layer in layers if layer.opened.path != update.state.source]
                 self._window.banners.post("added", " ".join(notes_on(added, gold)))
-        self._offer()
-        self.look()
+        self._show_waiting()
+        self.check_files()
 
     def _commit(self, update: Update, edit: Prepared) -> None:
         document = self._document
         document.change(partial(refreshing.commit_update, document.project, edit, update.stamps))
 
-    def _offer(self) -> None:
-        waiting = self._document.project.waiting if self._space.document else {}
+    def _show_waiting(self) -> None:
+        waiting = self._document.project.waiting_updates if self._space.document else {}
         path = next(iter(waiting), None)
         buttons = {"Update": partial(self.update, path)}
         self._window.banners.post("update", waiting[path] if path else "", buttons)
@@ -107,7 +112,7 @@ class Updating(QObject):
         """From the files that some layers follow; by default, from the source."""
         source = self._document.project.state.source
         if path and path != source:
-            work = partial(_refreshed, self._document.project, path)
+            work = partial(_prepared_update, self._document.project, path)
             self._job.cancel()
             self._job = self._document.work_out(work, lambda found: self._apply(*found), "Updating")
         elif source:
@@ -117,10 +122,10 @@ class Updating(QObject):
         self, paths: Sequence[Path], *, add: bool, fields: Mapping[str, str] | None = None
     ) -> None:
         project = self._document.project
-        taker = refreshing.taker_of(project)
+        recipient = refreshing.recipient_of(project)
 
         def work(state: State, progress: Progress) -> tuple[Update, Prepared] | Preview:
-            read = partial(refreshing.from_paths, state, paths, taker, add=add, fields=fields)
+            read = partial(refreshing.from_paths, state, paths, recipient, add=add, fields=fields)
             found = or_preview(read, progress)
             if isinstance(found, Preview):
                 return found
@@ -153,7 +158,7 @@ class Updating(QObject):
 
     def _apply(self, update: Update, edit: Prepared) -> None:
         self._commit(update, edit)
-        self._offer()
+        self._show_waiting()
         self._window.banners.post("updated", " ".join([str(update), *update.problems[:3]]))
         if update.conflicts:
             self._window.show_dock("conflicts")

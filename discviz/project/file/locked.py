@@ -12,7 +12,7 @@ from discviz.project.file.writing import StoredRows, Writer, create
 
 Runner = Callable[[Callable[[], None]], None]
 """Runs slow work to its end, on any thread. The project may be used meanwhile."""
-Whole = Callable[[], StoredRows]
+AllRows = Callable[[], StoredRows]
 """Gives all of the project as it now is."""
 
 
@@ -50,11 +50,13 @@ class LockedFile:
     @property
     def lost(self) -> bool:
         """Whether what was stored has since been deleted or replaced."""
-        return not self.holding if self._writer else self._refusal == REPLACED
+        if self._writer:
+            return not self.holding
+        return self._refusal == REPLACED
 
-    def write(self, rows: StoredRows, whole: Whole) -> None:
+    def write(self, rows: StoredRows, all_rows: AllRows) -> None:
         """A file that is gone is written again, and one that took its place is left alone."""
-        self._let_go_if_lost()
+        self._close_if_lost()
         if self._writer:
             if rows:
                 self._writer.write(rows)
@@ -62,7 +64,7 @@ class LockedFile:
         elif rows or self.lost:
             if not gone(self.path):
                 raise DiscvizError(f"{self.path}: {self._refusal}")
-            self.rewrite(self.path, whole)
+            self.rewrite(self.path, all_rows)
 
     def sync(self) -> None:
         """Only after `write`, which has made sure of the file."""
@@ -70,17 +72,17 @@ class LockedFile:
             self._writer.sync()
             self.unsynced = False
 
-    def rewrite(self, path: Path, whole: Whole, run: Runner = call) -> None:
+    def rewrite(self, path: Path, all_rows: AllRows, run: Runner = call) -> None:
         """Go on in a file that is written from memory."""
         path = real(path)
         kept = None
         if path == self.path:
-            self._let_go_if_lost()
+            self._close_if_lost()
             # While its own file is written, the project must not be used.
             kept, run = self._lock, call
         with ExitStack() as on_failure:
             lock = kept or on_failure.enter_context(closing(Lock(path)))
-            first = whole()
+            first = all_rows()
             if kept and self._writer:
                 # Windows replaces no file that is open.
                 self._writer.close()
@@ -88,7 +90,7 @@ class LockedFile:
                 on_failure.callback(self.attach)
             run(partial(create, path, first))
             writer = on_failure.enter_context(closing(Writer(path)))
-            if meanwhile := whole().since(first):
+            if meanwhile := all_rows().since(first):
                 writer.write(meanwhile)
             on_failure.pop_all()
         if not kept:
@@ -96,7 +98,7 @@ class LockedFile:
         self.path, self._lock, self._writer = path, lock, writer
         self._refusal, self.unsynced = READ_ONLY, bool(meanwhile)
 
-    def _let_go_if_lost(self) -> None:
+    def _close_if_lost(self) -> None:
         if self._writer and not self._writer.in_place():
             self.close()
             self._refusal = REPLACED

@@ -69,7 +69,9 @@ class Contents:
             for step in reversed(self.steps[number + 1 : end]):
                 apply(changes := step.reversal(items), items)
                 changed.update(changes)
-            state, end = self.codec.state(items, changed, state) if changed else state, number + 1
+            if changed:
+                state = self.codec.state(items, changed, state)
+            end = number + 1
             yield state
 
     def edits_of(self, layer: str) -> Iterator[tuple[Step, list[Dialogue], list[Dialogue]]]:
@@ -120,7 +122,7 @@ class Reader:
         with decoding(self.path):
             if self.format < FORMAT:
                 return Contents.new(*old_formats.converted(self.format, self._rows, self.memory))
-            codec, items = self._stored(memo)
+            codec, items = self._codec_and_items(memo)
             return Contents(codec.state(items, items), self.memory, self.steps(), codec, items)
 
     def state(self, layer: str) -> State:
@@ -128,7 +130,7 @@ class Reader:
         with decoding(self.path):
             if self.format < FORMAT:
                 return old_formats.converted(self.format, self._rows, self.memory)[0]
-            codec, items = self._stored(None)
+            codec, items = self._codec_and_items(None)
             # A Glozz export needs the other layers, to know of corrections outside this one.
             whole = self.summary.format == "glozz"
             return codec.state(items, items, only=None if whole else layer)
@@ -140,7 +142,7 @@ class Reader:
             rows = self._rows("SELECT header, earlier FROM step ORDER BY number")
             return [Step._make([*json.loads(header), earlier]) for header, earlier in rows]
 
-    def _stored(self, memo: CodecCache | None) -> tuple[Codec, dict[str, str]]:
+    def _codec_and_items(self, memo: CodecCache | None) -> tuple[Codec, dict[str, str]]:
         blobs, items = (dict(self._rows(f"SELECT * FROM {table}")) for table in ("blob", "item"))
         return Codec(blobs, memo), items
 

@@ -101,8 +101,8 @@ class Writer:
             self._file = path.stat()
             self._connection = connect(path, "mode=rw")
             try:
-                self._last: str = self._run("SELECT id FROM last_write")[0][0]
-                self._in_file = self._write_in_file()
+                self._last_write: str = self._run("SELECT id FROM last_write")[0][0]
+                self._write_in_file = self._read_write_id()
                 """The file may be behind the last write, which is then in the log."""
                 self._note_log()
             except Exception:
@@ -118,9 +118,9 @@ class Writer:
         with explained(self._path):
             if not _same_file(self._file, self._path):
                 return False
-            if (found := self._write_in_file()) == self._last:
-                self._in_file = found
-            return found == self._in_file
+            if (found := self._read_write_id()) == self._last_write:
+                self._write_in_file = found
+            return found == self._write_in_file
 
     def write(self, rows: StoredRows) -> None:
         """One transaction. It outlives the process at once, and a power cut after `sync`."""
@@ -134,7 +134,7 @@ class Writer:
                 self._note_log()
             with self._connection:
                 last = _apply(self._connection, rows)
-            self._last = last
+            self._last_write = last
 
     def sync(self) -> None:
         """Wait for the disk, after which the file is whole without its log."""
@@ -142,29 +142,29 @@ class Writer:
             self._run("PRAGMA wal_checkpoint")
             # The first write to an emptied log waits for the disk too; better now than then.
             self._run(f"PRAGMA user_version = {FORMAT}")
-            self._in_file = self._write_in_file()
+            self._write_in_file = self._read_write_id()
 
     def close(self) -> None:
         """Leave one plain file. While a command is reading it, that waits for another time."""
-        strayed = False
+        log_is_stray = False
         with logged(DiscvizError, OSError, sqlite3.Error):
             if not self.in_place():
-                strayed = _same_file(self._log_file, self._log)
+                log_is_stray = _same_file(self._log_file, self._log)
             elif self._log_file:
                 self._run("PRAGMA synchronous = FULL")
                 self._run("PRAGMA journal_mode = DELETE")
-            if strayed:
+            if log_is_stray:
                 # On closing, SQLite would apply our log to the file that has replaced ours.
                 os.truncate(self._log, 0)
         self._connection.close()
-        if strayed:
+        if log_is_stray:
             with logged(OSError):
                 delete_logs(self._path)
 
     def _note_log(self) -> None:
         self._log_file = None if gone(self._log) else self._log.stat()
 
-    def _write_in_file(self) -> str | None:
+    def _read_write_id(self) -> str | None:
         try:
             with decoding(self._path):
                 return str(peek(self._path, "SELECT id FROM last_write"))

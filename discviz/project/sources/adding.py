@@ -16,17 +16,17 @@ from discviz.project.sources.version import Version
 from discviz.project.state import State, uniquely_named
 
 
-def with_files(state: State, versions: Sequence[Version], taker: str) -> Update:
-    """Each layer of the files goes to the layer of its name, and the main one also to `taker`."""
-    had = len(state.text.transcripts)
+def with_files(state: State, versions: Sequence[Version], recipient: str) -> Update:
+    """Add each layer of the files to the layer of its name, and the first also to `recipient`."""
+    known_before = len(state.text.transcripts)
     for version in versions:
         named = (layer for layer in version.layers if layer.opened.layer)
-        taken = {taker or next(iter(state.layers)): version.layers[0].opened}
+        taken = {recipient or state.first_layer.name: version.layers[0].opened}
         taken |= {layer.name: layer.opened for layer in named if layer.name in state.layers}
         for name, corpus in taken.items():
             state = _with_corpus(state, name, corpus)
         state = version.added_to(state, {corpus.layer for corpus in taken.values()})
-    return Update(state, added=len(state.text.transcripts) - had)
+    return Update(state, added=len(state.text.transcripts) - known_before)
 
 
 def _with_corpus(state: State, name: str, corpus: Corpus) -> State:

@@ -27,8 +27,9 @@ def check_may_cut(state: State, old: Corpus, new: Corpus) -> None:
 
 
 def with_earlier_cuts(old: Corpus, new: Corpus) -> Corpus:
-    """Further messages move the best places for a cut by size, but no dialogue that exists.
+    """The new version of a chat that is cut by size, with the old version's dialogues kept.
 
+    Further messages move the best places for such cuts, which must not move anyone's dialogue.
     Both corpora are on the project's lines.
     """
     sizes = [rule.amount for rule in _rules(new) if rule.kind == "size"]
@@ -36,7 +37,11 @@ def with_earlier_cuts(old: Corpus, new: Corpus) -> Corpus:
         return new
     parts = _parts(old, new, min(sizes))
     kept = [id_ for is_old, id_ in parts if is_old]
-    added = [replace(new.by_id[key[1]], edus=tuple(it)) for key, it in parts.items() if not key[0]]
+    added = [
+        replace(new.by_id[id_], edus=tuple(edus))
+        for (is_old, id_), edus in parts.items()
+        if not is_old
+    ]
     named = iter(uniquely_named(added, kept))
     dialogues = (
         replace(old.by_id[id_], edus=tuple(edus)) if is_old else next(named)
@@ -50,11 +55,11 @@ def _parts(old: Corpus, new: Corpus, size: float) -> dict[tuple[bool, str], list
     homes = {id_: (True, dialogue.id) for dialogue in old.dialogues for id_ in dialogue.lines}
     parts = defaultdict[tuple[bool, str], list[Edu]](list)
     for dialogue in new.dialogues:
-        known = [at for at, edu in enumerate(dialogue.edus) if _line(edu) in homes]
+        known = [at for at, edu in enumerate(dialogue.edus) if _line_id(edu) in homes]
         end = known[-1] + 1 if known else 0
-        key = homes[_line(dialogue.edus[known[0]])] if known else (False, dialogue.id)
+        key = homes[_line_id(dialogue.edus[known[0]])] if known else (False, dialogue.id)
         for edu in dialogue.edus[:end]:
-            key = homes.get(_line(edu), key)
+            key = homes.get(_line_id(edu), key)
             parts[key].append(edu)
         # What follows the last known line stays with it as long as there is room.
         if rest := dialogue.edus[end:]:
@@ -63,5 +68,5 @@ def _parts(old: Corpus, new: Corpus, size: float) -> dict[tuple[bool, str], list
     return parts
 
 
-def _line(edu: Edu) -> int:
+def _line_id(edu: Edu) -> int:
     return edu.pieces[0].line.id

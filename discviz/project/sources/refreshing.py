@@ -5,7 +5,6 @@ Any thread may call the functions that take a state and not a project.
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError, logged
@@ -28,7 +27,7 @@ from discviz.project.state import Edit, State
 from discviz.project.summary import HANDOUT, STAMPS
 
 
-def taker_of(project: Project) -> str:
+def recipient_of(project: Project) -> str:
     """The layer that gets new dialogues. An annotator has those that were handed out, no others."""
     return "" if project.is_handout else project.summary.main
 
@@ -49,13 +48,15 @@ def same_text(state: State, version: Version) -> bool:
     return any(resembles(theirs, fingerprint_of(hashes(each))) for each in ours)
 
 
-def refreshed(state: State, path: Path, taker: str, progress: Progress = silent) -> Update:
+def from_changed_files(
+    state: State, path: Path, recipient: str, progress: Progress = silent
+) -> Update:
     """What the changed files at a path make of the layers that follow them."""
     version = Version.read_again(path, state, progress)
     if not same_text(state, version):
         raise DiscvizError(f"{path}: has another text by now, so the project keeps its own copy")
     if path == state.source:
-        return updated(state, version, taker, progress, unasked=True)
+        return updated(state, version, recipient, progress, unasked=True)
     update = Update(state, version.stamps)
     for layer in state.layers.values():
         if layer.opened.path == path and (corpus := version.corpus_for(layer)):
@@ -66,7 +67,7 @@ def refreshed(state: State, path: Path, taker: str, progress: Progress = silent)
     return update
 
 
-def altered(before: State, after: State) -> list[Layer]:
+def altered_layers(before: State, after: State) -> list[Layer]:
     """The layers that an update gives other dialogues, as they then are."""
 
     def content(layer: Layer | None) -> object:
@@ -79,13 +80,15 @@ def altered(before: State, after: State) -> list[Layer]:
 
 def edit_of(before: State, update: Update, title: str) -> Edit:
     """Files that were only touched or moved make no entry in the history."""
-    return Edit(title if altered(before, update.state) or update.conflicts else "", update.state)
+    return Edit(
+        title if altered_layers(before, update.state) or update.conflicts else "", update.state
+    )
 
 
 def commit_update(project: Project, edit: Edit | Prepared, stamps: Mapping[str, str]) -> None:
     """The stamps are no part of the history, so an update that is taken back stays so."""
     for path in map(Path, stamps):
-        project.waiting.pop(path, None)
+        project.waiting_updates.pop(path, None)
     project.commit(edit, {STAMPS: {**project.recall(STAMPS, {}), **stamps}})
 
 
@@ -98,31 +101,34 @@ def keeps_earlier_reading(project: Project, path: Path, new: Sequence[Layer]) ->
     )
 
 
-def offer(project: Project, path: Path, update: Update, in_use: Collection[str] = ()) -> bool:
-    """Whether the update must wait to be asked for, which is then noted in the project.
+def hold_back(project: Project, path: Path, update: Update, in_use: Collection[str] = ()) -> bool:
+    """Note the update as waiting if the user must ask for it, and say whether that is so.
 
-    It must if it leaves a conflict, or would change a layer that is `in_use`.
+    They must if it leaves a conflict, changes a layer that is `in_use`, or reads a chat another way
+    than their work rests on.
     """
-    busy = any(layer.name in in_use for layer in altered(project.state, update.state))
-    news = "has changed"
-    if update.news and keeps_earlier_reading(project, path, update.state.source_layers):
-        busy, news = True, "is read otherwise by this version of discviz"
-    if update.conflicts or busy:
-        result = (
-            update
-            if path == project.state.source
-            else f"{counted(len(update.conflicts), 'conflict')}."
-        )
-        project.waiting[path] = (
-            f"{path.name} {news}; this is still the version that you worked on. To update: {result}"
-        )
-    return bool(update.conflicts or busy)
+    if update.has_changes and keeps_earlier_reading(project, path, update.state.source_layers):
+        reason = "is read otherwise by this version of discviz"
+    elif update.conflicts or any(
+        it.name in in_use for it in altered_layers(project.state, update.state)
+    ):
+        reason = "has changed"
+    else:
+        return False
+    is_source = path == project.state.source
+    result = update if is_source else f"{counted(len(update.conflicts), 'conflict')}."
+    project.waiting_updates[path] = (
+        f"{path.name} {reason}; this is still the version that you worked on. To update: {result}"
+    )
+    return True
 
 
-def follow(project: Project, path: Path, update: Update, in_use: Collection[str] = ()) -> None:
+def update_or_hold_back(
+    project: Project, path: Path, update: Update, in_use: Collection[str] = ()
+) -> None:
     """On opening: make an update unasked if that is safe."""
-    if not offer(project, path, update, in_use):
-        if update.news and project.state.has_work:
+    if not hold_back(project, path, update, in_use):
+        if update.has_changes and project.state.has_work:
             project.notices.append(f"{path} has changed, and your work has followed: {update}")
         with logged(DiscvizError):
             edit = edit_of(project.state, update, f"update from {path.name}")
@@ -132,40 +138,41 @@ def follow(project: Project, path: Path, update: Update, in_use: Collection[str]
 def refresh(project: Project, progress: Progress, but: Path | None = None) -> None:
     """A layer whose files are gone, unreadable or about another text keeps its own copy."""
     for path in changed_paths(project.state, project.recall(STAMPS, {})):
-        with logged(DiscvizError):
-            if path != but:
-                follow(project, path, refreshed(project.state, path, taker_of(project), progress))
+        if path != but:
+            with logged(DiscvizError):
+                update = from_changed_files(project.state, path, recipient_of(project), progress)
+                update_or_hold_back(project, path, update)
 
 
 def from_paths(
     state: State,
     paths: Sequence[Path],
-    taker: str,
+    recipient: str,
     progress: Progress = silent,
     *,
     add: bool = False,
     fields: Mapping[str, str] | None = None,
 ) -> tuple[Update, Edit]:
     """What the user has asked for: an update from one path, or the adding of several."""
-    own = [layer.opened for layer in state.source_layers]
+    wanted = [layer.opened.layer for layer in state.source_layers]
+    earlier, given = state.source_fields, fields or {}
 
     def read(path: Path) -> Version:
         """A further file may be of the source's kind, or of one that needs no choice of fields."""
-        attempt = partial(Version.read, path, progress, [each.layer for each in own])
-        earlier, given = own[0].fields if own else {}, fields or {}
         if roles_in(earlier) and not roles_in(given):
             with logged(FieldsNeeded):
-                return attempt(fields=revised(earlier, given))
-        return attempt(fields={**options_in(earlier), **given})
+                return Version.read(path, progress, wanted, fields=revised(earlier, given))
+        return Version.read(path, progress, wanted, fields={**options_in(earlier), **given})
 
     for path in filter(is_project, paths):
         with closing(Reader(path)) as reader:
             if HANDOUT in reader.memory:
                 raise DiscvizError(f"{path}: is an annotator's project; gather it, or use merge")
     versions = list(map(read, paths))
-    update = (
-        with_files(state, versions, taker) if add else updated(state, versions[0], taker, progress)
-    )
+    if add:
+        verb, update = "add", with_files(state, versions, recipient)
+    else:
+        verb, update = "update from", updated(state, versions[0], recipient, progress)
     update.problems = [str(one) for it in versions for one in it.layers[0].opened.problems]
-    title = f"{'add' if add else 'update from'} {some([path.name for path in paths])}"
+    title = f"{verb} {some([path.name for path in paths])}"
     return update, edit_of(state, update, title)

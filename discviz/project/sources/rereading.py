@@ -18,14 +18,14 @@ from discviz.project.state import State, uniquely_named
 
 
 def next_version(
-    state: State, layer: Layer, corpus: Corpus, *first: Sequence[Dialogue]
+    state: State, layer: Layer, corpus: Corpus, *read_already: Sequence[Dialogue]
 ) -> list[Dialogue]:
     """The dialogues of a layer's changed files, on the lines that it has, or else on others."""
     old = layer.opened
-    known = [old.dialogues, *first, *state.known]
+    known = [old.dialogues, *read_already, *state.known]
     dialogues = anchored(with_done(state.labelled(corpus).dialogues), known, state.text, successors)
 
-    def with_its_mark(new: Dialogue) -> Dialogue:
+    def with_done_mark(new: Dialogue) -> Dialogue:
         """A dialogue that has lost its claim to be done regains it only with further links."""
         was = [each for id_ in new.covers for each in old.by_transcript.get(id_, ())]
         was = [each for each in was if not new.lines.keys().isdisjoint(each.lines)]
@@ -35,7 +35,7 @@ def next_version(
                 new = replace(new, came_done=False)
         return next((each for each in was if identical(each, new)), new)
 
-    return list(map(with_its_mark, dialogues))
+    return list(map(with_done_mark, dialogues))
 
 
 def with_next_version(
@@ -43,7 +43,7 @@ def with_next_version(
     layer: Layer,
     opened: Corpus,
     version: Callable[[Line], Line],
-    theirs: Sequence[Dialogue] | None = None,
+    replaced: Sequence[Dialogue],
 ) -> tuple[Layer, list[Conflict]]:
     """`version` gives the layer's next version of each line, and `state` has the next text.
 
@@ -51,7 +51,7 @@ def with_next_version(
     default that is all of them.
     """
     before = layer.opened.dialogues
-    ours, losses = reworded(layer.dialogues, version, before if theirs is None else theirs)
+    ours, losses = reworded(layer.dialogues, version, replaced)
     new = reworded(opened.dialogues, version).dialogues
     base = _merge_base(layer, opened, version, ours, new)
     dialogues, conflicts = merged(base, ours, new, state.text)
@@ -102,16 +102,13 @@ def from_own_files(state: State, layer: Layer, corpus: Corpus) -> tuple[State, l
     theirs = lines_in(dialogues)
 
     def version(line: Line) -> Line:
-        return (
-            state.text.corrected_version(theirs[line.id])
-            if line.id in theirs
-            else state.text.now(line)
-        )
+        if line.id in theirs:
+            return state.text.corrected_version(theirs[line.id])
+        return state.text.now(line)
 
     kept = [each for each in kept if theirs.keys().isdisjoint(each.lines)]
-    layer, conflicts = with_next_version(
-        state, layer, extended(opened, kept, layer.opened), version
-    )
+    opened = extended(opened, kept, layer.opened)
+    layer, conflicts = with_next_version(state, layer, opened, version, layer.opened.dialogues)
     return state.with_layer(layer), conflicts
 
 

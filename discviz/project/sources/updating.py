@@ -4,7 +4,7 @@ The aligner turns the new version into changes of lines. Every layer follows tho
 was read from the source takes its new annotation too, with the user's edits on top.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from discviz.base.collections import grouped
@@ -45,7 +45,7 @@ class Update:
     """In the files that were read."""
 
     @property
-    def news(self) -> bool:
+    def has_changes(self) -> bool:
         return bool(self.changed or self.added or self.removed)
 
     def __str__(self) -> str:
@@ -61,25 +61,33 @@ class Update:
 def updated(
     state: State,
     version: Version,
-    taker: str,
+    recipient: str,
     progress: Progress = silent,
     *,
     unasked: bool = False,
 ) -> Update:
-    """Raises `DiscvizError` if the version is of another corpus.
+    """What a new version of the source makes of a project. Another corpus is refused.
 
-    `taker` is a layer that gets the new dialogues even if it is not the source's. `unasked` is for
-    a project that keeps up with its own files, as it then does from now on.
+    `recipient` is a layer that gets the new dialogues even if it is not the source's. `unasked` is
+    for a project that keeps up with its own files, as it then does from now on.
     """
-    return _Updating(state, version, taker, unasked).result(progress)
+    return _Updating(state, version, recipient, unasked).result(progress)
 
 
 def _line_ids(dialogues: Sequence[Dialogue]) -> set[int]:
     return set(lines_in(dialogues))
 
 
-def _linked(dialogues: Sequence[Dialogue]) -> bool:
+def _has_links(dialogues: Sequence[Dialogue]) -> bool:
     return any(each.relations for each in dialogues)
+
+
+def _without_repeats(layers: Iterable[Sequence[Dialogue]]) -> Iterator[Dialogue]:
+    """The dialogues of several layers, except those that share a line with an earlier layer."""
+    seen = set[int]()
+    for dialogues in layers:
+        yield from (each for each in dialogues if seen.isdisjoint(each.lines))
+        seen |= _line_ids(dialogues)
 
 
 def _with_own_wording(base: Line, own: Line, new: Line) -> Line:
@@ -90,39 +98,43 @@ def _with_own_wording(base: Line, own: Line, new: Line) -> Line:
 class _Updating:
     """The steps of one update."""
 
-    def __init__(self, state: State, version: Version, taker: str, unasked: bool) -> None:
+    def __init__(self, state: State, version: Version, recipient: str, unasked: bool) -> None:
         self._before = self._state = state
-        self._version, self._taker, self._unasked = version, taker, unasked
-        self._sourced = {layer.name: layer for layer in state.source_layers}
-        self._elsewhere = version.path != state.source
-        self._follows = unasked or any(it.origin.follows for it in self._sourced.values())
+        self._version, self._recipient, self._unasked = version, recipient, unasked
+        self._source_layers = {layer.name: layer for layer in state.source_layers}
+        self._from_other_path = version.path != state.source
+        self._follows = unasked or any(it.origin.follows for it in self._source_layers.values())
         self._update = Update(state)
+        self._kept_before = {id_ for layer in state.layers.values() for id_ in layer.origin.kept}
+        """The transcripts that the source lacked before this update already."""
         self._corpora: dict[str, Corpus] = {}
         """The new version of each of the source's layers."""
         self._pairs: list[tuple[Sequence[Dialogue], Sequence[Dialogue]]] = []
         """The old and the new dialogues of each, on the same lines."""
-        self._opened: Versions = {}
+        self._in_source: Versions = {}
         """The lines that have changed in the source."""
-        self._shared: Versions = {}
+        self._in_text: Versions = {}
         """The same lines, with the user's corrections."""
         self._disputed: set[int] = set()
         """The ids of those on which the user's words have stayed in place of the source's."""
 
     def result(self, progress: Progress) -> Update:
-        for layer in tracked(list(self._sourced.values()), progress):
+        for layer in tracked(list(self._source_layers.values()), progress):
             self._read(layer)
         if not self._pairs:
             self._read_words_only()
         self._new = [each for _, new in self._pairs for each in new]
         self._old_lines, self._new_lines = self._before.text.opened.keys(), _line_ids(self._new)
         gone = self._count()
-        self._kept = _line_ids(self._to_keep(gone))
-        self._update.removed = sum(self._kept.isdisjoint(each.lines) for each in gone)
+        self._kept_lines = _line_ids(self._staying(gone))
+        self._update.removed = sum(self._kept_lines.isdisjoint(each.lines) for each in gone)
         self._change_text()
         changed: set[str] = set()
         for layer in tracked(list(self._before.layers.values()), progress):
             opened = self._carry_over(layer).opened
-            for id_, now in opened.by_transcript.items() if opened is not layer.opened else ():
+            if opened is layer.opened:
+                continue
+            for id_, now in opened.by_transcript.items():
                 was = layer.opened.by_transcript.get(id_, now)
                 if id_ not in changed and differ(was, now, opened.inventory):
                     changed.add(id_)
@@ -144,7 +156,7 @@ class _Updating:
             dialogues = next_version(self._state, layer, corpus, *earlier)
             corpus = with_earlier_cuts(old, replace(corpus, dialogues=tuple(dialogues)))
         self._corpora[layer.name] = corpus
-        self._take_lines(old.dialogues, corpus.dialogues)
+        self._add_pair(old.dialogues, corpus.dialogues)
 
     def _read_words_only(self) -> None:
         """No layer was read from these files, so they are compared with the text as opened."""
@@ -155,47 +167,40 @@ class _Updating:
             old += reworded(own, lambda line: text.opened[line.id]).dialogues
         numbered = [replace(each, id=str(number)) for number, each in enumerate(old)]
         corpus = self._version.layers[0].opened
-        self._take_lines(old, anchored(corpus.dialogues, [numbered], text, successors))
+        self._add_pair(old, anchored(corpus.dialogues, [numbered], text, successors))
 
-    def _take_lines(self, old: Sequence[Dialogue], new: Sequence[Dialogue]) -> None:
+    def _add_pair(self, old: Sequence[Dialogue], new: Sequence[Dialogue]) -> None:
         text = self._state.text.with_lines_of(new, reorder=not self._pairs)
         self._state = replace(self._state, text=text)
         self._pairs.append((old, new))
 
     def _count(self) -> list[Dialogue]:
         """Gives the dialogues that have left the source."""
-        known = [each for each in self._distinct(1) if not self._old_lines.isdisjoint(each.lines)]
-        self._fresh = [each for each in self._distinct(1) if self._old_lines.isdisjoint(each.lines)]
-        kept = {id_ for layer in self._before.layers.values() for id_ in layer.origin.kept}
+        in_source = list(_without_repeats(new for _, new in self._pairs))
+        known = [each for each in in_source if not self._old_lines.isdisjoint(each.lines)]
+        self._added = [each for each in in_source if self._old_lines.isdisjoint(each.lines)]
         gone = [
             each
-            for each in self._distinct(0)
-            if self._new_lines.isdisjoint(each.lines) and kept.isdisjoint(each.covers)
+            for each in _without_repeats(old for old, _ in self._pairs)
+            if self._new_lines.isdisjoint(each.lines) and self._kept_before.isdisjoint(each.covers)
         ]
-        self._update.carried, self._update.added = len(known), len(self._fresh)
+        self._update.carried, self._update.added = len(known), len(self._added)
         # Two corpora may share a few dialogues. Of two versions, one shares a quarter at least.
-        unlike = 3 * len(known) < min(len(self._fresh), len(gone))
+        unlike = 3 * len(known) < min(len(self._added), len(gone))
         # The same files give quite another text when another field is chosen for it.
         fields = self._version.layers[0].opened.fields
-        rechosen = any(layer.opened.fields != fields for layer in self._sourced.values())
-        if unlike and not (self._unasked or (rechosen and not self._elsewhere)):
+        rechosen = any(layer.opened.fields != fields for layer in self._source_layers.values())
+        if unlike and not (self._unasked or (rechosen and not self._from_other_path)):
             raise DiscvizError(
                 f"{self._version.path}: is not a version of this project's text, so nothing was "
                 "changed. To add its dialogues, use File ▸ Add files or `discviz update --add`."
             )
         return gone
 
-    def _distinct(self, side: int) -> Iterator[Dialogue]:
-        """The old (0) or the new (1) dialogues, each from the first layer that has its text."""
-        seen = set[int]()
-        for pair in self._pairs:
-            yield from (each for each in pair[side] if seen.isdisjoint(each.lines))
-            seen |= _line_ids(pair[side])
-
-    def _to_keep(self, gone: Sequence[Dialogue]) -> list[Dialogue]:
+    def _staying(self, gone: Sequence[Dialogue]) -> list[Dialogue]:
         """The dialogues that stay although they have left the source."""
-        kept = {id_ for layer in self._before.layers.values() for id_ in layer.origin.kept}
-        staying = [each for old, _ in self._pairs for each in old if kept.intersection(each.covers)]
+        old = (each for dialogues, _ in self._pairs for each in dialogues)
+        staying = [each for each in old if self._kept_before.intersection(each.covers)]
         for dialogue in gone:
             if worker := next(self._workers_on(dialogue), None):
                 message = f"{dialogue.id} has left the source. It is kept here, with its work."
@@ -203,7 +208,7 @@ class _Updating:
                 self._update.conflicts.append(conflict._replace(layer=worker))
                 staying.append(dialogue)
         # Files at another path with under half of the text are an excerpt, so nothing is removed.
-        if self._elsewhere and len(gone) > self._update.carried:
+        if self._from_other_path and len(gone) > self._update.carried:
             staying += gone
         return [each for each in staying if self._new_lines.isdisjoint(each.lines)]
 
@@ -217,33 +222,35 @@ class _Updating:
                     yield name
 
     def _change_text(self) -> None:
-        text, decided = self._state.text, set(self._kept)
+        text, decided = self._state.text, set(self._kept_lines)
         for old, new in self._pairs:
             # A line that one layer has dropped has not gone while another still has it.
             elsewhere = self._new_lines - _line_ids(new)
             for was, now in grouped([old, new], lambda dialogue: dialogue.covers):
-                for id_, (one, two) in line_changes(was, now).items():
-                    if id_ not in decided and id_ not in elsewhere:
-                        self._opened[id_] = (
-                            two if two.deleted else merged_line(one, two, text.opened[id_])[0]
-                        )
+                for id_, (old_line, new_line) in line_changes(was, now).items():
+                    if id_ in decided or id_ in elsewhere:
+                        continue
+                    if not new_line.deleted:
+                        new_line = merged_line(old_line, new_line, text.opened[id_])[0]
+                    self._in_source[id_] = new_line
             decided |= _line_ids(new)
-        for id_, new_line in self._opened.items():
+        for id_, new_line in self._in_source.items():
             opened, present = text.opened[id_], text.now(new_line)
-            self._shared[id_] = _with_own_wording(opened, present, new_line)
-            if merged_line(opened, present, new_line)[1] and not (
-                present.deleted and new_line.deleted
-            ):
+            self._in_text[id_] = _with_own_wording(opened, present, new_line)
+            _, clash = merged_line(opened, present, new_line)
+            if clash and not (present.deleted and new_line.deleted):
                 self._dispute_words(present, new_line)
-        text = text.with_sources(self._opened).with_corrections(self._shared)
+        text = text.with_sources(self._in_source).with_corrections(self._in_text)
         self._state = replace(self._state, text=text)
 
     def _dispute_words(self, present: Line, new: Line) -> None:
         layers = self._before.layers.values()
-        layer = next((it for it in layers if it.covering([new.transcript])), next(iter(layers)))
+        layer = next(
+            (it for it in layers if it.covering([new.transcript])), self._before.first_layer
+        )
         dialogue = next((it.id for it in layer.covering([new.transcript])), "")
         message = f"A line is {said(present)} here, and {said(new)} in the new version."
-        answer = () if new.deleted or present.deleted else ((self._shared[new.id], new),)
+        answer = () if new.deleted or present.deleted else ((self._in_text[new.id], new),)
         conflict = Conflict(
             "words", message, dialogue, (new.id, ()), present.words, layer.name, answer
         )
@@ -266,16 +273,18 @@ class _Updating:
         def version(line: Line) -> Line:
             if line.id in theirs:
                 return self._state.text.corrected_version(theirs[line.id])
-            if line.id in present and line.id in self._shared:
-                return _with_own_wording(text.now(line), present[line.id], self._shared[line.id])
+            if line.id in present and line.id in self._in_text:
+                return _with_own_wording(text.now(line), present[line.id], self._in_text[line.id])
             return present.get(line.id) or self._state.text.now(line)
 
         result, conflicts = with_next_version(self._state, layer, opened, version, replaced)
         self._update.conflicts += conflicts
-        if layer.name in self._sourced:
-            kept = {id_ for d in own if not self._kept.isdisjoint(d.lines) for id_ in d.covers}
+        if layer.name in self._source_layers:
+            kept = {
+                id_ for d in own if not self._kept_lines.isdisjoint(d.lines) for id_ in d.covers
+            }
             # A project that a command wrote goes on being updated only when that is asked for.
-            has_own = self._follows and _linked([d for d in own if kept.isdisjoint(d.covers)])
+            has_own = self._follows and _has_links([d for d in own if kept.isdisjoint(d.covers)])
             origin = layer.origin._replace(
                 follows=self._follows, kept=tuple(sorted(kept)), own=has_own
             )
@@ -286,10 +295,10 @@ class _Updating:
     def _without_new_annotation(self, layer: Layer, own: Sequence[Dialogue]) -> Corpus:
         """The layer's next opened corpus, where the files bring it no annotation."""
         old = layer.opened
-        path = self._version.path if layer.name in self._sourced else old.path
+        path = self._version.path if layer.name in self._source_layers else old.path
         opened = replace(old, dialogues=tuple(own), path=path)
-        if layer.name == self._taker or layer.name in self._corpora:
-            bare = [replace(each.unannotated(), document="") for each in self._fresh]
+        if layer.name == self._recipient or layer.name in self._corpora:
+            bare = [replace(each.unannotated(), document="") for each in self._added]
             return extended(opened, bare, old)
         return opened
 
@@ -301,16 +310,16 @@ class _Updating:
         Bare text is no reason to drop a layer's annotation, nor is gold to drop a parser's.
         """
         old = layer.opened
-        alike = _linked(corpus.dialogues) and corpus.predicted == old.predicted
-        if _linked(old.dialogues) and not (alike or corpus.has_scores):
+        alike = _has_links(corpus.dialogues) and corpus.predicted == old.predicted
+        if _has_links(old.dialogues) and not (alike or corpus.has_scores):
             return [], []
         # Unless it mirrors these very files, the layer's annotation may be nowhere else.
-        precious = self._elsewhere or layer.origin.own or not self._follows
+        only_copy = self._from_other_path or layer.origin.own or not self._follows
         bare, replaced = set[str](), list[Dialogue]()
         for was, now in grouped([old.dialogues, corpus.dialogues], lambda it: it.lines):
-            if not now and not self._kept.isdisjoint(_line_ids(was)):
+            if not now and not self._kept_lines.isdisjoint(_line_ids(was)):
                 continue
-            if now and precious and _linked(was) and not _linked(now):
+            if now and only_copy and _has_links(was) and not _has_links(now):
                 bare.update(each.id for each in now)
             else:
                 replaced += was
@@ -321,13 +330,15 @@ class _Updating:
         text = self._before.text
 
         def version(line: Line) -> Line:
-            new = None if line.id in self._disputed else self._opened.get(line.id)
+            new = None if line.id in self._disputed else self._in_source.get(line.id)
             return _with_own_wording(text.opened[line.id], line, new) if new else line
 
         result: dict[str, Dialogue] = {}
         found = reworded(dialogues, version).dialogues
         for own, sources in grouped([found, self._new], lambda it: it.covers):
-            for source in sources if own else ():
+            if not own:
+                continue
+            for source in sources:
                 if new := [e for e in source.edus if e.pieces[0].line.id not in self._old_lines]:
                     own = with_new_edus(own, source, new)
             result |= {each.id: self._in_text_order(each) for each in own}
@@ -348,12 +359,16 @@ class _Updating:
     def _finished(self) -> Update:
         state, first = self._state, self._version.layers[0].opened
         if self._follows:
-            had = {"", *state.removed, *(layer.opened.layer for layer in self._sourced.values())}
+            had = {
+                "",
+                *state.removed,
+                *(layer.opened.layer for layer in self._source_layers.values()),
+            }
             # Gold that was exported into the corpus must not come back as another annotator.
             had.update(layer.name for layer in state.layers.values() if layer.curated)
             state = self._version.added_to(state, had)
             self._update.stamps = self._version.stamps
-        if self._sourced and self._elsewhere:
+        if self._source_layers and self._from_other_path:
             state = replace(state, name=first.name, source=first.path)
         self._update.state = state.with_conflicts(self._update.conflicts)
         return self._update

@@ -21,7 +21,7 @@ from discviz.project.file.reading import Reader
 from discviz.project.sources.layers import BEST, as_layer, imported
 from discviz.project.state import State, free_name
 
-_PARTNERS = (".aa", ".ac", ".conllu", ".rels")
+_PARTNER_SUFFIXES = (".aa", ".ac", ".conllu", ".rels")
 """A text and its annotation are read together."""
 
 
@@ -54,9 +54,8 @@ class Version:
         if gold and (output := load_output(path, gold.opened, progress)):
             corpora = [output]
         else:
-            predicted = bool(gold)
             corpora = formats.load_layers(
-                path, progress=progress, predicted=predicted, fields=fields
+                path, progress=progress, predicted=bool(gold), fields=fields
             )
             unread = set(corpora[0].layers) - {corpus.layer for corpus in corpora}
             for name in sorted(unread):
@@ -72,7 +71,7 @@ class Version:
         layers = [layer for layer in state.layers.values() if layer.opened.path == path]
         first, gold = layers[0], None
         if all(layer.origin.gold for layer in layers):
-            gold = state.layers.get(first.origin.gold) or next(iter(state.layers.values()))
+            gold = state.layers.get(first.origin.gold) or state.first_layer
         wanted = [layer.opened.layer for layer in layers]
         return cls.read(path, progress, wanted, gold, first.opened.fields, first.origin.read_as)
 
@@ -85,9 +84,9 @@ class Version:
         name = layer.opened.layer
         default = self.layers[0].opened if name in ("", BEST) else None
         found = next((each.opened for each in self.layers if each.opened.layer == name), default)
-        return found and replace(self._as_meant(found, layer.origin.labels), layer=name)
+        return found and replace(self._as_predictions(found, layer.origin.labels), layer=name)
 
-    def _as_meant(self, corpus: Corpus, labels: Mapping[str, str] | None) -> Corpus:
+    def _as_predictions(self, corpus: Corpus, labels: Mapping[str, str] | None) -> Corpus:
         if not self.gold:
             return corpus
         return with_labels_of(self.gold.opened, corpus, labels or {}).as_predictions()
@@ -100,17 +99,14 @@ class Version:
         if self.gold:
             origin = origin._replace(gold=self.gold.name, labels=labels, read_as=self.read_as)
         for layer in self.layers:
-            if layer.opened.layer not in without:
-                wishes = [layer.name]
-                if self.path and self.path.stem != layer.name:
-                    wishes.append(f"{layer.name} ({self.path.stem})")
-                name, corpus = (
-                    free_name(state.layers, *wishes),
-                    self._as_meant(layer.opened, labels),
-                )
-                state = state.with_new_layer(
-                    imported(Layer(name, corpus, layer.author, origin), state)
-                )
+            if layer.opened.layer in without:
+                continue
+            names = [layer.name]
+            if self.path and self.path.stem != layer.name:
+                names.append(f"{layer.name} ({self.path.stem})")
+            corpus = self._as_predictions(layer.opened, labels)
+            new = Layer(free_name(state.layers, *names), corpus, layer.author, origin)
+            state = state.with_new_layer(imported(new, state))
         return state
 
 
@@ -139,14 +135,14 @@ def stamp_of(path: Path) -> str:
             files = [file for file in walk(path) if SUFFIX not in file.name.lower()]
         else:
             path.stat()
-            files = [path, *map(path.with_suffix, _PARTNERS)]
+            files = [path, *map(path.with_suffix, _PARTNER_SUFFIXES)]
         # A newer discviz may read the same files better.
-        facts = [_facts(file) for file in (*files, Path(formats.__file__))]
+        facts = [_file_facts(file) for file in (*files, Path(formats.__file__))]
         return hashlib.sha256(ascii(facts).encode()).hexdigest()
     return ""
 
 
-def _facts(file: Path) -> tuple[object, ...]:
+def _file_facts(file: Path) -> tuple[object, ...]:
     try:
         status = file.stat()
     except OSError:

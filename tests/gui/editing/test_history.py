@@ -241,7 +241,7 @@ def test_changed_files_wait_while_words_are_being_typed(desk, qtbot, settle, cha
     settle(desk.window)
     desk.press("Home Down E")
     chats.write_text(chats.read_text().replace("thanks", "thanks a lot"))
-    desk.window.findChild(updating.Updating).look()
+    desk.window.findChild(updating.Updating).check_files()
     settle(desk.window)
     assert words(desk)[0][-1] == "thanks"
     desk.press("Esc")
