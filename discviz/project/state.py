@@ -67,6 +67,9 @@ class State:
     @property
     def has_work(self) -> bool:
         """Whether it holds anything that its source does not."""
+        # A hand-out has no source, and its labels and guidelines are copies of the lead's.
+        if self.source and (self.chosen_inventory or self.guidelines):
+            return True
         layers = self.layers.values()
         if len(layers) > (len(self.source_layers) if self.source else 1):
             return True

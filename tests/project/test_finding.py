@@ -1,14 +1,17 @@
 """Work is found by its text, whatever has become of its file's name."""
 
+import os
 from contextlib import closing
 
 import pytest
 
 import discviz
 from discviz.base.errors import Cancelled, DiscvizError, logged
+from discviz.discourse.labels import Inventory, Label
 from discviz.project import any_format, editing
 from discviz.project.exporting import read_corpus
 from discviz.project.opening import has_work, open_project
+from discviz.project.registry import KEPT_UNEDITED
 from tests.project.helpers import chats, dialogues, edit, edited, touched, worked_on
 
 OTHER = ("roads", "knights")
@@ -146,3 +149,23 @@ def test_work_stays_with_its_file_when_every_word_has_been_retyped(tmp_path, own
     path.write_bytes(path.read_bytes() + b" ")
     with closing(open_project(path)) as project:
         assert (edited(project).dialogues, project.notices) == (before, [])
+
+
+@pytest.mark.parametrize(
+    "prepare",
+    [
+        lambda state: editing.set_inventory(state, "labels", Inventory("own", (Label("Comment"),))),
+        lambda state: editing.set_guidelines(state, "# Link each answer to its question"),
+    ],
+    ids=["labels", "guidelines"],
+)
+def test_labels_and_guidelines_outlast_the_opening_of_many_other_corpora(tmp_path, prepare):
+    path = chats(tmp_path / "a.json")
+    with closing(open_project(path)) as project:
+        project.commit(prepare(project.state))
+        prepared = project.state.inventory, project.state.guidelines
+    os.utime(project.path, (0, 0))
+    for number in range(KEPT_UNEDITED):
+        open_project(chats(tmp_path / f"other{number}.json", OTHER)).close()
+    with closing(open_project(path)) as project:
+        assert (project.state.inventory, project.state.guidelines) == prepared
