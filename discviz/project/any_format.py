@@ -50,7 +50,7 @@ def load(
 
 
 def _of_project(path: Path, layer: str | None) -> Corpus:
-    """Its lines know their replies, whether or not it has that layer."""
+    """A layer of a project. The replies are made from its lines if it has no such layer."""
     if layer == REPLIES and REPLIES not in (main := read_corpus(path)).layers:
         replies = replies_layer(main)
         if any(each.relations for each in replies.dialogues):
@@ -66,7 +66,7 @@ def load_predictions(
     progress: Progress = silent,
     part: Corpus | None = None,
 ) -> Corpus:
-    """Read a parser's work in any shape. Where that has no text, the gold's is taken."""
+    """Read a parser's output of any shape. If that has no text, the gold's is taken."""
     if is_project(path):
         return read_corpus(path, layer)
     if output := load_output(path, gold, progress, part):
@@ -91,7 +91,7 @@ def require_whole(corpus: Corpus, path: Path, remedy: str) -> None:
 
 
 def format_for(path: Path, asked: str | None) -> str:
-    """The one that is asked for, or that the name ends in, or else flat JSON."""
+    """The format that is asked for, or that the name ends in, or else flat JSON."""
     return asked or format_of(path) or "json"
 
 
@@ -132,8 +132,8 @@ def save(
 
 
 def write_project(corpus: Corpus, path: Path) -> None:
-    """Start a project whose one layer is this corpus, which its files never renew unasked."""
-    # An update must not take the edits for an older version of the files, and undo them.
+    """Start a project whose one layer is this corpus. It is updated only when that is asked for."""
+    # An edited corpus drops its path, or an update from those files would undo the edits.
     corpus = dataclasses.replace(without_past(corpus), path=None if corpus.edited else corpus.path)
     state = State(corpus.name, corpus.path)
     project = Project.new(path, state.with_new_layer(imported(as_layer(corpus), state)))

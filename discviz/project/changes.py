@@ -41,13 +41,14 @@ def _items(dialogue: Dialogue) -> dict[str, Item]:
 
 
 def _comparable(item: Item) -> Item:
-    """The same for a link that was deleted and then made again."""
+    """The item in a form that is equal for a link that was deleted and then made again."""
     if isinstance(item, Relation):
         return replace(item, id="", spelling="", extra="", features=filled(item.features))
     return item
 
 
 def filled(features: Features) -> Features:
+    """The features that have a value, and not a placeholder."""
     return tuple((name, value) for name, value in features if not is_placeholder(value))
 
 
@@ -60,8 +61,8 @@ def corrected_ids(originals: Sequence[Dialogue], dialogue: Dialogue) -> frozense
 
 
 def _lacking(items: Collection[Item], others: Collection[Item]) -> list[Item]:
-    """Those of the items that have no equal among the others."""
-    # Most are the very same under the same id, which is quick to see.
+    """The items that have no equal among the others."""
+    # Most items are the same object under the same id, which is quick to check.
     by_id = {other.id: other for other in others}
     left = [i for i in items if (other := by_id.get(i.id)) is not i and other != i]
     ends = {item.target for item in left if isinstance(item, Relation)}
@@ -129,10 +130,10 @@ def state_of(layer: Layer, dialogue: Dialogue) -> Literal["untouched", "in progr
 
 
 def _last_steps(project: Contents, layer: str) -> dict[tuple[str, str], Step]:
-    """For each part that the history has changed, the step that last did.
+    """The step that last changed each EDU, CDU and relation, by a transcript and the part's id.
 
-    Ids are unique only in a dialogue, which may be cut or joined, so a part goes by its id and a
-    transcript of its dialogue. The id of the dialogue itself is empty here.
+    Ids are unique only in a dialogue, and dialogues may be cut or joined, so the transcript stands
+    for the dialogue. An empty id stands for the dialogue itself.
     """
     found: dict[tuple[str, str], Step] = {}
     for step, before, after in project.edits_of(layer):
@@ -151,14 +152,14 @@ def change_table(project: Contents, name: str) -> list[tuple[str, ...]]:
     header = "dialogue", "state", "kind", "change", "id", "before", "after", "unconfirmed"
     rows: list[tuple[str, ...]] = [(*header, "who", "when")]
     layer, steps = project.state.layers[name], _last_steps(project, name)
-    # Old and new names side by side would give the key to the pseudonyms away.
+    # Real names beside their pseudonyms would give the key away, so all texts get pseudonyms.
     public, removed = pseudonymiser(project.state) or str, set()
     for dialogue in layer.dialogues:
         if dialogue.id not in layer.corrected_by_id:
             continue
         state = state_of(layer, dialogue)
         for change in changes_in(layer, dialogue):
-            # Each part of a split dialogue misses what was removed from any of them.
+            # Each part of a split dialogue reports the same removal, which is listed once.
             if change.change == "removed":
                 if (key := (layer.originals(dialogue)[0].id, change)) in removed:
                     continue

@@ -43,13 +43,14 @@ Key = TypeVar("Key")
 Changes = dict[str, str | None]
 """New values of items, by key. None deletes one."""
 HEADERS = ("project", "layer")
+"""The kinds of item whose change alone makes no entry in the history."""
 
 _PLAIN_FIELDS = (
     *("source_id", "game", "document", "features", "extra"),
     *("reviewed", "came_done", "cut_before", "round"),
 )
 _WHOLE = START, END, "", ""
-"""All that a piece says besides its line, if it is the whole line."""
+"""The fields, after the line, of a piece that is a whole line."""
 _LIST_FIELDS = ("pins", "settled", "messages")
 
 
@@ -79,14 +80,15 @@ def changed_keys(old: Mapping[Key, object], new: Mapping[Key, object]) -> list[K
 
 @dataclass
 class CodecCache:
-    """Values beside their stored forms. The files of one team share one, as they share text."""
+    """Values with their stored forms. A team's files share one cache, as they share their text."""
 
     blobs: dict[int, bytes] = field(default_factory=dict)
     lines: dict[int, Line] = field(default_factory=dict)
     edus: dict[str, tuple[Edu, ...]] = field(default_factory=dict)
     scores: dict[int, ScoreTable] = field(default_factory=dict)
     forms: dict[int, tuple[object, Any, Sequence[int]]] = field(default_factory=dict)
-    """By a value's identity: the value, so that no other takes that, its form, and its blobs."""
+    """By `id(value)`: the value, its stored form, and the blobs that the form names. Holding the
+    value keeps another from getting its id."""
 
 
 class Codec:
@@ -98,7 +100,7 @@ class Codec:
     # Encoding
 
     def changes(self, old: State | None, new: State) -> Changes:
-        """The items of all that is not the very same in both states."""
+        """The items of each part that is not the same object in both states."""
         changes: Changes = {key_of("project"): dumps(header_data(new))}
         old = old or State()
         if new.conflicts is not old.conflicts:
@@ -114,13 +116,13 @@ class Codec:
         return changes
 
     def _encoded(self, value: Any, encode: Callable[[Any], tuple[Any, list[int]]]) -> Any:
-        """A value's form, which is worked out once."""
+        """A value's stored form. `encode` gives that and its blobs, and runs once for a value."""
         if id(value) not in self.memo.forms:
             self.memo.forms[id(value)] = value, *encode(value)
         return self._cached_form(value)
 
     def _cached_form(self, value: object) -> Any:
-        """This file gains the blobs that the form names."""
+        """The form of a cached value. The blobs that it names are added to this project's."""
         _, form, names = self.memo.forms[id(value)]
         for name in names:
             if name not in self.blobs:
@@ -132,7 +134,7 @@ class Codec:
         return name, [name]
 
     def _line_blob(self, line: Line) -> int:
-        """As `_encoded`, without its calls, since a chat may have a million lines."""
+        """The name of a line's blob. This inlines `_encoded`, since a chat may have a million."""
         memo = self.memo
         if known := memo.forms.get(id(line)):
             name: int = known[1]
@@ -182,7 +184,7 @@ class Codec:
         return corpus_data(layer.opened) | own
 
     def _dialogue_text(self, dialogue: Dialogue) -> str:
-        """Its EDUs, which most layers have in common, and on a second line all the rest."""
+        """Two lines of JSON: the EDUs, which most layers have in common, and all the rest."""
         if id(dialogue) in self.memo.forms:
             return str(self._cached_form(dialogue))
         data = {
@@ -224,7 +226,7 @@ class Codec:
         old: State | None = None,
         only: str | None = None,
     ) -> State:
-        """The state that the items hold. It has all but the `changed` ones in common with `old`.
+        """Decode the items with the `changed` keys, and take the rest of the state from `old`.
 
         `only` is the name of the one layer that is wanted.
         """
@@ -373,6 +375,7 @@ def _blobs_in(edus: Sequence[Any]) -> list[int]:
 
 
 def _trimmed(row: list[Any], least: int) -> list[Any]:
+    """The row without empty values at its end, but with `least` values at least."""
     while len(row) > least and not row[-1]:
         row.pop()
     return row

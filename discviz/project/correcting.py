@@ -18,10 +18,10 @@ from discviz.project.state import Edit, State
 def with_lines(
     state: State, shared: Versions, version: Callable[[Line], Line] | None = None
 ) -> tuple[State, list[Conflict]]:
-    """The text has these versions now. Also gives the work that has gone with some words.
+    """Give the text these versions of lines. Also gives the annotation that is lost with words.
 
-    `version` gives each layer's next version of a line. By default its own wording stays, except
-    of the words that have changed.
+    `version` gives a layer's next version of a line. By default a layer keeps its own wording,
+    except of the words that have changed.
     """
     old = state.text
 
@@ -43,7 +43,7 @@ def with_lines(
 
 
 def _updated_proposal(state: State, conflict: Conflict, shared: Versions) -> Iterable[Conflict]:
-    """A proposal keeps what the later correction has not touched, and goes if nothing is left."""
+    """A proposal without the words that a later correction changed. It goes if none are left."""
     if conflict.kind != "proposal" or not any(old.id in shared for old, _ in conflict.lines):
         return [conflict]
     now, layer = state.text.now, state.layers.get(conflict.layer)
@@ -52,7 +52,7 @@ def _updated_proposal(state: State, conflict: Conflict, shared: Versions) -> Ite
 
 
 def shared_versions(state: State, changes: Iterable[tuple[Line, Line]]) -> Versions:
-    """The shared lines, with the changes that were made to some layer's versions of them."""
+    """The text's lines with the changes that one layer's lines have had, each as old and new."""
     return {old.id: merged_line(old, new, state.text.now(old))[0] for old, new in changes}
 
 
@@ -63,7 +63,7 @@ def _correct(state: State, layer: str, title: str, dialogue: Dialogue, own: Vers
 
 
 def line_at(dialogue: Dialogue, id_: str) -> Sequence[Edu]:
-    """The EDUs of this one's turn. Where turns are not numbered, it is alone."""
+    """The EDUs of this EDU's turn. Where turns are not numbered, that is the EDU alone."""
     edus, start = dialogue.edus, dialogue.position[id_]
     line, stop = line_of(edus[start]), start + 1
     _, turn = line
@@ -90,7 +90,7 @@ def retype(
     own: Versions = {}
     if text != edu.text:
         pieces, own = retyped(edu.pieces, text.strip())
-        # What was typed between two of its lines is in neither, so it is kept here.
+        # Words typed between two of the EDU's lines belong to neither, so the EDU holds them.
         edus = tuple(edu.made_of(pieces) if each is edu else each for each in dialogue.edus)
         typed = on_versions(replace(dialogue, edus=edus), own)
         state = state.replacing(layer, [dialogue], [typed])
@@ -110,7 +110,7 @@ def delete_words(state: State, layer: str, dialogue: Dialogue, ids: Collection[s
 
 
 def join_lines(state: State, layer: str, dialogue: Dialogue, id_: str) -> Edit:
-    """The next line goes on from this one, by the same speaker. The EDUs that meet become one."""
+    """Make the next line continue this one, by the same speaker. The EDUs that meet are joined."""
     last = line_at(dialogue, id_)[-1]
     if last is dialogue.edus[-1]:
         raise DiscvizError("This is the last line.")
@@ -132,7 +132,8 @@ def join_lines(state: State, layer: str, dialogue: Dialogue, id_: str) -> Edit:
 
 
 def _joined_at(dialogue: Dialogue, place: int) -> Dialogue | None:
-    # The source has the second line's number and speaker between the two.
+    """The dialogue with the EDU at `place` joined to the next, or None if they cannot be joined."""
+    # Drop the spans, since the source has the second line's number and speaker between them.
     first, second = (replace(edu, spans=()) for edu in dialogue.edus[place : place + 2])
     apart = replace(
         dialogue, edus=(*dialogue.edus[:place], first, second, *dialogue.edus[place + 2 :])
@@ -165,7 +166,7 @@ def answer(state: State, conflicts: Sequence[Conflict], take: bool) -> Edit:
 
 
 def _without_own_wording(state: State, conflict: Conflict) -> State:
-    """The layer that had its own words takes the shared ones again."""
+    """Give the conflict's layer the shared words again, in place of its own."""
     changes = {old.id: (old, new) for old, new in conflict.lines}
 
     def version(line: Line) -> Line:
@@ -194,6 +195,7 @@ def place_of(state: State, conflict: Conflict) -> tuple[Dialogue, Edu] | None:
 
 
 def _with_links(state: State, conflict: Conflict) -> State:
+    """Take the other side's links into the conflict's target, in place of the layer's own."""
     assert conflict.links
     (target, sources), found = conflict.links, place_of(state, conflict)
     if not found or not found[0].part_ids >= {target, *(source for source, _ in sources)}:

@@ -1,4 +1,4 @@
-"""The edits of a layer's annotation and dialogues, which the window and scripts both make."""
+"""The edits of annotation, dialogues, layers and labels, which the window and scripts both make."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def relied_on(dialogue: Dialogue) -> list[str]:
 
 
 def annotate(state: State, layer: str, title: str, after: Dialogue) -> Edit:
-    """Change one dialogue. It is then unreviewed, and to build on a model's CDU confirms it."""
+    """Change one dialogue, which takes off its review. Building on a model's CDU confirms that."""
     before = state.layers[layer][after.id]
     if cdus := relied_on(after):
         after = links.confirm(after, cdus)
@@ -39,12 +39,12 @@ def annotate(state: State, layer: str, title: str, after: Dialogue) -> Edit:
 
 
 def put(state: State, layer: str, title: str, dialogues: Sequence[Dialogue]) -> Edit:
-    """Each takes the place of the dialogue with its id, just as it is."""
+    """Replace the dialogues that have these ids, without the side effects of `annotate`."""
     return Edit(title, state.replacing(layer, dialogues, dialogues), layer, dialogues[-1].id)
 
 
 def review(state: State, layer: str, dialogue: Dialogue, reviewed: bool) -> Edit:
-    """From now on the person's mark alone says whether it is done."""
+    """Set or clear the mark. From now on that alone says whether the dialogue is done."""
     marked = replace(dialogue, reviewed=reviewed, came_done=False)
     if reviewed:
         marked = replace(marked, round=state.layers[layer].origin.round)
@@ -52,12 +52,12 @@ def review(state: State, layer: str, dialogue: Dialogue, reviewed: bool) -> Edit
 
 
 def free_id(layer: Layer, name: str) -> str:
-    """Opened dialogues keep their ids even when joined to others, since Revert brings them back."""
+    """An unused id. Those of opened dialogues stay taken after a join, for Revert to use."""
     return Namer([*layer.opened.by_id, *layer.corrected_by_id])(name)
 
 
 def join_edus(state: State, layer: str, dialogue: Dialogue, id_: str, following: int = 1) -> Edit:
-    """Join an EDU with so many after it."""
+    """Join an EDU with the `following` EDUs after it."""
     own, after = state.layers[layer], dialogue
     source = decode_text(own.opened.sources.get(f"text/{dialogue.document}.ac", b""))
     for _ in range(following):
@@ -89,7 +89,7 @@ def join_dialogues(state: State, layer: str, first: Dialogue, second: Dialogue) 
 
 
 def add_dialogue(state: State, layer: str, dialogue: Dialogue) -> Edit:
-    """It is new text, whatever other dialogues say."""
+    """Add a dialogue on new lines, even if other dialogues have the same words."""
     name = free_id(state.layers[layer], dialogue.id)
     game = name if dialogue.game == dialogue.id else dialogue.game
     new = anchored([replace(dialogue, id=name, source_id=name, game=game)])
@@ -98,7 +98,7 @@ def add_dialogue(state: State, layer: str, dialogue: Dialogue) -> Edit:
 
 
 def add_empty_layer(state: State, like: str, author: str) -> Edit:
-    """The same EDUs with no annotation. A Glozz export still finds its source documents."""
+    """Add a layer with the EDUs of `like` and no annotation. It keeps the Glozz sources."""
     text, name = state.layers[like].corpus, free_name(state.layers, author)
     dialogues = tuple(each.blank() for each in text.dialogues)
     blank = replace(text, dialogues=dialogues, path=None, problems=(), record={})
@@ -120,12 +120,12 @@ def remove_layer(state: State, name: str) -> Edit:
 
 
 def never_reading(state: State, *layers: str) -> State:
-    """The source's layers of these names stay out of the project."""
+    """Keep the source's layers of these names out of the project in later updates."""
     return replace(state, removed=tuple(dict.fromkeys([*state.removed, *layers])))
 
 
 def labels_read(state: State) -> set[str]:
-    """Those that its files have, under their names there."""
+    """The labels that the project's files use, as the files name them."""
     if state.chosen_inventory:
         return set(state.labels_read)
     opened = (each for layer in state.layers.values() for each in layer.opened.dialogues)
@@ -134,7 +134,7 @@ def labels_read(state: State) -> set[str]:
 
 
 def set_inventory(state: State, title: str, inventory: Inventory) -> Edit:
-    """Its names replace their aliases on all links and pins, and that counts as no correction."""
+    """Put all links and pins under the inventory's names. That counts as no correction."""
     state = replace(
         state, chosen_inventory=inventory, labels_read=tuple(sorted(labels_read(state)))
     )

@@ -32,7 +32,7 @@ def corpus_of(state: State, name: str, person: str = "") -> Corpus:
 
 
 def _rest_of_documents(state: State, layer: Layer) -> Iterator[Dialogue]:
-    """The talk that the layer's Glozz documents have besides its own, as it has been corrected."""
+    """The corrected text that the layer's Glozz documents have outside its own EDUs."""
     documents = {it.document for it in layer.dialogues if has_source(layer.opened, it)}
     if not documents:
         return
@@ -68,7 +68,7 @@ def read_corpus(path: Path, layer: str | None = None) -> Corpus:
 
 
 def without_past(corpus: Corpus) -> Corpus:
-    """For a corpus from a project: nothing in it shows any more how it was opened."""
+    """An exported layer with every trace of how it was first opened removed."""
     if not corpus.edited:
         return corpus
     return replace(

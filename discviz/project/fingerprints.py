@@ -1,4 +1,4 @@
-"""Knowing a text again from a few hashes, so that work is found without reading every project."""
+"""Recognising a text by a few hashes, so that work is found without reading every project."""
 
 from collections.abc import Iterable
 from heapq import nsmallest
@@ -9,7 +9,7 @@ from discviz.discourse.dialogue import Dialogue
 Hashes = dict[int, int]
 """The length of each distinct EDU, by its hash. Long EDUs count for more than greetings."""
 Fingerprint = list[tuple[int, int]]
-"""The lowest of a text's hashes. A text that has grown or shrunk has the same ones."""
+"""The lowest of a text's hashes, with their lengths. A text that grows or shrinks keeps most."""
 
 _SIZE = 128
 _FEWEST_SHARED_CHARACTERS = 40
@@ -25,12 +25,12 @@ def fingerprint_of(text: Hashes) -> Fingerprint:
 
 
 def contains(text: Hashes, fingerprint: Fingerprint) -> bool:
-    """Whether the text has most of the one with this fingerprint."""
+    """Whether the text has most of the fingerprinted one."""
     return 2 * _shared_length(text, fingerprint) > sum(length for _, length in fingerprint)
 
 
 def resembles(text: Hashes, fingerprint: Fingerprint) -> bool:
-    """Whether either has most of the other."""
+    """Whether the text has most of the fingerprinted one, or the other way round."""
     if contains(text, fingerprint):
         return True
     shared = _shared_length(text, fingerprint)

@@ -22,7 +22,7 @@ def check_may_forget(project: Project) -> None:
 
 
 def as_if_just_opened(state: State) -> State:
-    """The present text and layers, which follow no files. Any thread may call."""
+    """The present text and layers, without earlier words or ties to files. Any thread may call."""
     transcripts = state.text.transcripts.items()
     text = Text({name: tuple(map(state.text.now, lines)) for name, lines in transcripts})
     layers = {}

@@ -1,4 +1,4 @@
-"""The steps that led to a project's state, each with what it takes to go back.
+"""The steps that led to a project's state, each with the data that takes it back.
 
 Steps are only ever added. Taking one back is a further step, so every state that the project has
 had can be worked out again. That is how gathering knows what a returned file has changed.
@@ -34,18 +34,18 @@ class Step(NamedTuple):
 
     @classmethod
     def new(cls, items: Mapping[str, str], changes: Changes, **fields: Any) -> "Step":
-        """`items` are those before the changes."""
+        """The step that makes these changes to `items`."""
         earlier = {key: _difference(key, items.get(key), new) for key, new in changes.items()}
         return cls(secrets.randbits(52) + 1, when=time.time(), earlier=dumps(earlier), **fields)
 
     def reversal(self, items: Mapping[str, str]) -> Changes:
-        """What takes it back, given the items as it left them."""
+        """The changes that take this step back, given the items as it left them."""
         earlier = json.loads(self.earlier).items()
         return {key: _applied(difference, items.get(key, "")) for key, difference in earlier}
 
     @property
     def changed(self) -> set[str]:
-        """The keys of the items."""
+        """The keys of the items that it changed."""
         return set(json.loads(self.earlier))
 
     def as_record(self) -> dict[str, Any]:
@@ -89,13 +89,13 @@ class Entry(NamedTuple):
 
 
 class History:
-    """The first step changes nothing. It stands for the state that the project started from."""
+    """The steps, and the entries that they make. The first step is empty, and marks the start."""
 
     def __init__(self, steps: Iterable[Step]) -> None:
         self.steps: list[Step] = []
         self.done: list[Entry] = []
         self.undone: list[Entry] = []
-        """Those that can be done again, the next one last."""
+        """The entries that can be done again, the next one last."""
         for step in steps:
             self.add(step)
 

@@ -29,6 +29,7 @@ _ARRAYS = ("sources", "targets", "attach", "label_scores", "root")
 
 
 def tuples(values: Sequence[Any]) -> tuple[Any, ...]:
+    """The values with every list, at any depth, made a tuple."""
     return tuple([tuples(value) if type(value) is list else value for value in values])
 
 
@@ -72,7 +73,7 @@ def corpus_data(corpus: Corpus) -> dict[str, Any]:
 def corpus_from(
     header: Mapping[str, Any], dialogues: Sequence[Dialogue], sources: Mapping[str, bytes]
 ) -> Corpus:
-    # Writers join these names to the folder of an export.
+    # An export joins these names to its folder, so none may lead out of that.
     if any(name.root or ".." in name.parts for name in map(PureWindowsPath, sources)):
         raise ValueError("a source outside its corpus")
     return Corpus(
@@ -92,7 +93,7 @@ def corpus_from(
 
 
 def rows_of(parts: Sequence[Any], kind: type) -> list[tuple[Any, ...]]:
-    """Each one's fields in their order. Those with defaults are left out if none has another."""
+    """The fields of each dataclass as a row. The optional ones are left out if all are defaults."""
     values, defaults = _row_form(kind)
     needed = -len(defaults)
     return [row[:needed] if row[needed:] == defaults else row for row in map(values, parts)]
@@ -100,6 +101,7 @@ def rows_of(parts: Sequence[Any], kind: type) -> list[tuple[Any, ...]]:
 
 @cache
 def _row_form(kind: type) -> tuple[Callable[[Any], tuple[Any, ...]], tuple[Any, ...]]:
+    """A getter of all the fields of a dataclass, and the defaults of its optional ones."""
     defaults = tuple(each.default for each in fields(kind) if each.default is not MISSING)
     return attrgetter(*(each.name for each in fields(kind))), defaults
 

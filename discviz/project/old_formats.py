@@ -53,7 +53,7 @@ def summary(format: int, rows: Query, memory: Mapping[str, Any]) -> Summary:
 def converted(
     format: int, rows: Query, stored: Mapping[str, Any]
 ) -> tuple[State, dict[str, Any], Step]:
-    """The state, the memory, and a first step whose id is the same each time."""
+    """The state, the memory, and a first step whose id is the same at each conversion."""
     memory = {key: value for key, value in stored.items() if not key.startswith("edited [")}
     chosen = memory.pop("inventory", None)
     state = State(chosen_inventory=chosen and Inventory.from_data(chosen))
@@ -79,12 +79,15 @@ def converted(
 
 
 def step_id(*facts: object) -> int:
-    """Stands for a step that an old format did not record."""
+    """An id for a step that an old format did not record, made from facts about the step."""
     return int.from_bytes(hashlib.blake2b(dumps(facts).encode(), digest_size=6).digest())
 
 
 def with_old_layer(state: State, layer: Layer, present: Sequence[Dialogue]) -> State:
-    """It keeps its words and ids. Its corrections of the lines that it brings are the text's."""
+    """Add an old layer, whose dialogues are now `present`, with its own words and ids.
+
+    Its corrections of lines that are new to the project become corrections of the text.
+    """
     # Hand-outs, and the gold that is made of them, have the ids of the layer that was handed out.
     has_their_ids = layer.origin.assigned or any(each.settled for each in present)
     same_ids = has_their_ids and any(it.origin.assigned for it in (layer, *state.layers.values()))
@@ -106,7 +109,7 @@ def with_old_layer(state: State, layer: Layer, present: Sequence[Dialogue]) -> S
         }
     )
     corpus = replace(state.labelled(layer.opened), dialogues=tuple(opened))
-    # Format 2 named the dialogues that the files lack by their old transcripts.
+    # `kept` lists transcripts under the names that format 2 gave them, so translate those.
     lacking = [each for each in opened if set(each.paired_with) & set(layer.origin.kept)]
     kept = {transcript for each in lacking for transcript in each.covers}
     layer = replace(layer, origin=layer.origin._replace(kept=tuple(sorted(kept))))
@@ -133,14 +136,14 @@ def with_default_named(state: State, default: Layer) -> State:
 def _anchored(
     dialogues: Sequence[Dialogue], known: Sequence[Sequence[Dialogue]], text: Text, same_ids: bool
 ) -> list[Dialogue]:
-    """They keep their old transcripts, by which the next dialogues are paired with them."""
+    """The dialogues on the text's lines. They keep `paired_with`, to pair later layers by."""
     found = anchored(dialogues, known, text, _sharing_transcripts, same_ids=same_ids)
     pairs = zip(dialogues, found, strict=True)
     return [replace(new, paired_with=old.paired_with) for old, new in pairs]
 
 
 def _sharing_transcripts(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
-    """Format 2 recorded which dialogues had the same text. The parts of a cut one shared that."""
+    """Pair dialogues by the transcripts that format 2 recorded, or else by likeness."""
     if not any(each.paired_with for each in old):
         return counterparts(old, new)
     groups = grouped([old, new], lambda dialogue: dialogue.paired_with)
@@ -148,7 +151,10 @@ def _sharing_transcripts(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> li
 
 
 def _with_old_done(dialogues: Sequence[Dialogue], present: Sequence[Dialogue]) -> list[Dialogue]:
-    """Where under half of what was begun had a mark, a dialogue that was mostly linked was done."""
+    """Mark the dialogues that the old formats counted as done without a review.
+
+    If under half of the begun dialogues were reviewed, one that was mostly linked counted as done.
+    """
     begun = [each for each in present if each.reviewed or has_own_links(each)]
     inferred = 2 * sum(each.reviewed for each in begun) < len(begun)
     return [
@@ -158,7 +164,7 @@ def _with_old_done(dialogues: Sequence[Dialogue], present: Sequence[Dialogue]) -
 
 
 def _proposals(state: State) -> Iterator[Conflict]:
-    """An annotator's words are their own where they are neither the source's nor the lead's."""
+    """An annotator's words are a proposal where they are neither the source's nor the lead's."""
     for layer in state.layers.values():
         if layer.origin.assigned and layer.origin.identity and len(state.layers) > 1:
             changes = [
@@ -184,7 +190,7 @@ def _conflicts(state: State, stored: Sequence[Any]) -> Iterator[Conflict]:
 def _layer_of_format_2(
     rows: Query, name: str, stored: Mapping[str, Any], memory: dict[str, Any]
 ) -> tuple[Layer, list[Dialogue]]:
-    """The layer as opened, and its present dialogues. `memory` gains what it tells."""
+    """The layer as opened, and its present dialogues. Its stamp and places go into `memory`."""
 
     def own(columns: str, table: str, order: str = "") -> list[Any]:
         return rows(f"SELECT {columns} FROM {table} WHERE layer = ? {order}", dumps(name))
@@ -230,7 +236,7 @@ def _layer_of_format_1(rows: Query) -> tuple[Layer, list[Dialogue]]:
 
 
 def _with_model_marks(dialogue: Dialogue, predictions: Sequence[Dialogue]) -> Dialogue:
-    """What a person has neither changed nor reviewed is still the model's."""
+    """Mark as the model's each predicted part that a person has neither changed nor reviewed."""
     if dialogue.reviewed:
         return dialogue
     untouched = {part for each in predictions for part in (*each.cdus, *each.relations)}

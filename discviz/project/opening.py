@@ -65,7 +65,7 @@ def open_project(
             refreshing.refresh(project, progress, but=project.state.source)
         if layer:
             _choose_layer(project, layer, progress)
-        # The request that took a cancelled one's place may want the same project.
+        # Stop now if cancelled, since the next request may want this project's lock.
         progress(0, 0)
         on_failure.pop_all()
     return project
@@ -103,6 +103,7 @@ def has_work(path: Path) -> bool:
 
 
 def _check_source(project: Project) -> None:
+    """Tell the user if the source is gone, and register the project anew if it has moved."""
     if not (source := project.state.source):
         return
     if gone(source):
@@ -117,7 +118,7 @@ def _check_source(project: Project) -> None:
 
 
 def _layers_to_compare(version: Version | None, project: Project | None) -> Sequence[Layer]:
-    """Those of the files if they were read, and else those of the stored project."""
+    """The files' layers if the files were read, and else the stored project's."""
     if version:
         return version.layers
     return list(project.layers.values()) if project else []
@@ -138,7 +139,7 @@ def _is_up_to_date(project: Project, path: Path, fields: Mapping[str, str]) -> b
 
 
 def _choose_layer(project: Project, wanted: str, progress: Progress) -> None:
-    """Edit this layer. If the project lacks it, the source may have it."""
+    """Make this the edited layer. If the project lacks it, it is read from the source."""
     key, state = wanted.casefold(), project.state
     if key not in map(str.casefold, state.layers):
         if key == BEST:
@@ -148,13 +149,13 @@ def _choose_layer(project: Project, wanted: str, progress: Progress) -> None:
             asked = [each for each in version.layers if each.opened.layer.casefold() == key]
             state = replace(version, layers=asked).added_to(state)
     name = layer_called(wanted, state.layers, state.name)
-    # If it cannot be stored, it waits in memory.
+    # If the change cannot be stored, it waits in memory.
     with logged(DiscvizError):
         project.commit(Edit(f"add the layer {name}", state), edited=name)
 
 
 class _Search:
-    """One opening of a corpus."""
+    """One opening of a corpus, which finds the corpus's project or starts one."""
 
     def __init__(
         self,
@@ -180,7 +181,7 @@ class _Search:
             )
 
     def _read_as_in(self, project: Project | None) -> Version | None:
-        """Work that was found by its text says how the files are to be cut."""
+        """The files as the project reads them, for a project that was found by its text."""
         version = self._version
         if not (version and version.stamp and self._path):
             return version
@@ -228,6 +229,7 @@ class _Search:
         return self._on_failure.enter_context(closing(open_locked(path)))
 
     def _stored_project(self) -> Project | None:
+        """The project that the corpus's path leads to, locked. A damaged one is set aside."""
         place = self._place
         if place.named and gone(place.named):
             self._notices.append(
@@ -264,7 +266,7 @@ class _Search:
         return None
 
     def _put_aside(self, project: Project) -> None:
-        """Free the place for another text. The work stays registered, to be found by its own."""
+        """Free the place for another text. The work stays registered, to be found by its text."""
         if project.named:
             Place.spare().point_to(project.path)
             self._place.point_to(None)
@@ -275,7 +277,10 @@ class _Search:
         project.close()
 
     def _belongs(self, entry: Registered, layers: Sequence[Layer], text: Hashes | None) -> bool:
-        """Whether it is work on this corpus, or on this text where its source has it no more."""
+        """Whether a project is work on this corpus, perhaps from before the corpus moved.
+
+        `text` is None if the corpus cannot be read.
+        """
         fingerprint = entry.summary.fingerprint
         if self._path and real(entry.source) == real(self._path):
             return text is None or resembles(text, fingerprint)
@@ -297,7 +302,7 @@ class _Search:
         return list(registry.registered(but=project.path if project else None))
 
     def _best(self, project: Project | None, ours: Sequence[Registered]) -> Project | None:
-        """The project at the place, unless it is worth nothing and one of ours is better."""
+        """The stored project if it is named or has work, and else the best one of `ours`."""
         if project and (project.state.has_work or project.named):
             return project
         wanted = self._layer.casefold()
@@ -317,6 +322,7 @@ class _Search:
         return project
 
     def _move_here(self, project: Project, source: Path) -> None:
+        """Make this corpus's path lead to a project that was found elsewhere in the registry."""
         if self._path and real(source) != real(self._path):
             self._notices.append(f"This corpus has moved from {source}; your work came along.")
         with logged(DiscvizError):
@@ -344,7 +350,7 @@ class _Search:
     def _notes_on_other_work(
         self, project: Project, others: Sequence[Registered], text: Hashes
     ) -> Iterator[str]:
-        """Work on a part, the whole, a copy or an earlier text would otherwise seem to be lost."""
+        """Tell of work on a part, a copy or an earlier text of the corpus, lest it seem lost."""
         others = [entry for entry in others if entry.path != project.path and not gone(entry.path)]
         worked = [entry for entry in others if entry.summary.has_work]
         # A project that has no name is known by its corpus, if that is still there.
@@ -361,10 +367,10 @@ class _Search:
 
 
 def _follow_source(project: Project, version: Version) -> None:
-    """The files may lie elsewhere by now. An update that leaves no conflict is made unasked."""
+    """Point the project at the files' present path, and update it if that needs no consent."""
     assert version.path
     state, first = with_default_named(project.state, version.layers[0]), version.layers[0].opened
-    # A named project that follows no files may hold a parser's output, and not what they held.
+    # A command may have written this project, with a parser's output that updating would replace.
     written = project.named and not all(layer.origin.follows for layer in state.source_layers)
     for layer in state.source_layers:
         state = state.with_layer(replace(layer, opened=replace(layer.opened, path=version.path)))
@@ -385,7 +391,7 @@ def _merge_other_layers(project: Project, entries: Iterable[Registered]) -> None
 
 
 def _merge_format_1(project: Project, path: Path) -> None:
-    """Format 1 had a project for each layer. Take in an unnamed one, and keep only a copy of it."""
+    """Add the one layer of an old project to this project, and keep only a copy of the old file."""
     with logged(DiscvizError, OSError), closing(Lock(path)):
         with closing(Reader(path)) as old:
             (layer,) = old.contents().state.layers.values()
@@ -404,7 +410,7 @@ def _merge_format_1(project: Project, path: Path) -> None:
 
 
 def _belongs_elsewhere(project: Project, version: Version) -> bool:
-    """Whether the path has another text by now, or the project was updated from another path."""
+    """Whether the path has another text by now, or the project has moved on to another source."""
     if not version.path:
         return False
     source = project.state.source

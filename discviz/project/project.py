@@ -29,7 +29,7 @@ ELSEWHERE = "Your edits stay in this window; save the project somewhere else to 
 
 
 class Prepared(NamedTuple):
-    """An edit in its stored form, which holds while the project is still in the state `before`."""
+    """An edit with its stored form, which is valid while the project is in the state `before`."""
 
     edit: Edit
     before: State
@@ -38,19 +38,19 @@ class Prepared(NamedTuple):
 
 
 def person_of(layer: Layer, memory: Mapping[str, Any]) -> str:
-    """Who works on a layer: the one that it was made for, or else the user."""
+    """Who works on a layer: the person that it was made for, or else the user."""
     return str((layer.opened.path is None and layer.author) or memory.get(PERSON, ""))
 
 
 class Project:
-    """One thread at a time may change it. Get one from `open_project` or `open_locked`."""
+    """An open project, from `open_project` or `open_locked`. One thread at a time may change it."""
 
     def __init__(self, file: LockedFile, contents: Contents) -> None:
         self.file = file
         self.notices: list[str] = []
         """What the user should be told on opening."""
         self.waiting_updates: dict[Path, str] = {}
-        """The changed files whose update must be asked for, each with a sentence on that."""
+        """The changed files whose update waits for the user's consent, each with a message."""
         self._load(contents)
 
     def _load(self, contents: Contents) -> None:
@@ -86,7 +86,7 @@ class Project:
 
     @property
     def named(self) -> bool:
-        """Whether the user chose where it lies."""
+        """Whether the user has chosen its file's name and place."""
         return not registry.is_unnamed(self.path)
 
     @property
@@ -100,6 +100,7 @@ class Project:
 
     @property
     def edited(self) -> str:
+        """The name of the layer that is being edited."""
         return self.summary.edited
 
     @property
@@ -126,7 +127,7 @@ class Project:
 
     @property
     def memo(self) -> CodecCache:
-        """For reading files that have its text."""
+        """The codec's cache, which speeds up reading other files with the same text."""
         return self._codec.memo
 
     def require_lead(self, to: str) -> None:
@@ -134,7 +135,7 @@ class Project:
             raise DiscvizError(f"{self.path}: is an annotator's project; only the lead can {to}")
 
     def contents(self) -> Contents:
-        """As it now is, for another thread to read."""
+        """A snapshot that another thread may read."""
         steps, items = list(self.history.steps), dict(self._items)
         return Contents(self.state, dict(self._memory), steps, self._codec, items)
 
@@ -144,12 +145,16 @@ class Project:
     # Changing. A failure to store raises `DiscvizError` and leaves the change for the next write.
 
     def prepare(self, edit: Edit, before: State) -> Prepared:
-        """The slow part of committing a large edit. Any thread may call."""
+        """Do the slow part of committing a large edit. Any thread may call."""
         edit, codec = edit._replace(state=self.completed(edit, before)), Codec({}, self.memo)
         return Prepared(edit, before, codec.changes(before, edit.state), codec.blobs)
 
     def completed(self, edit: Edit, before: State) -> State:
-        """The user's links are signed, and what comes from files gets the speakers' new names."""
+        """The edit's state, with the user's new links signed.
+
+        An edit of no one layer may bring text from files, so there the earlier renamings are
+        applied.
+        """
         if not edit.layer:
             return with_renamings(before, edit.state)
         return edit.state if edit.signed else signed(before, edit.state, edit.layer, self.who)
@@ -157,7 +162,10 @@ class Project:
     def commit(
         self, edit: Edit | Prepared, memory: Mapping[str, Any] | None = None, edited: str = ""
     ) -> None:
-        """One step, unless it changes nothing. The same transaction may set the edited layer."""
+        """Store an edit as one step, unless it changes nothing.
+
+        The same transaction stores `memory`, and makes `edited` the edited layer.
+        """
         edit, before, changes, blobs = (
             edit if isinstance(edit, Prepared) else self.prepare(edit, self.state)
         )
@@ -262,12 +270,12 @@ class Project:
         self.file.sync()
 
     def sync(self) -> None:
-        """For idle moments: make the stored edits proof against a power cut and against copying."""
+        """For idle moments: make stored edits survive a power cut, or a copy of the file alone."""
         if self.file.unsynced:
             self.flush()
 
     def protect(self, path: Path) -> None:
-        """Refuse a destination that is a file of a layer, this project, or one with edits."""
+        """Refuse to write to this project, to a layer's source file, or to a project with work."""
         if real(path) == self.path:
             raise DiscvizError(f"{path}: is the open project; choose another name")
         for layer in self.layers.values():
@@ -275,7 +283,7 @@ class Project:
         _refuse_if_edited(path)
 
     def save_as(self, path: Path, run: Runner = call) -> None:
-        """Go on in another file, which reopening the corpus will find."""
+        """Move on to another file, which opening the corpus will find from now on."""
         earlier = self.path
         if real(path) != earlier:
             self.protect(path)
@@ -286,7 +294,7 @@ class Project:
             _refuse_if_edited(path)
         temporary = self.file.holding and not self.named
         self.write_out(path, run)
-        # The work is safe by now, even if the user's own folder is the one that is full.
+        # The work is saved by now, so a failure in the user's data folder is no error.
         with logged(DiscvizError, OSError):
             if self.state.source and self.named:
                 registry.register(self.path, self.state.source, earlier)
@@ -294,7 +302,7 @@ class Project:
                 earlier.unlink(missing_ok=True)
 
     def write_out(self, path: Path, run: Runner = call) -> None:
-        """Write all of it from memory, over whatever is at the path, and go on there."""
+        """Write the whole project over whatever is at the path, and keep it there from now on."""
         self.file.rewrite(path, self.all_rows, run)
         self._unstored = StoredRows()
 
@@ -328,9 +336,9 @@ def _refuse_if_edited(path: Path) -> None:
 
 
 def open_locked(path: Path) -> Project:
-    """Take a project file for one window or command, and bring an old format up to date.
+    """Lock a project file for one window or command, and bring an old format up to date.
 
-    Raises `InUse` if another has it. A file that cannot be written opens all the same.
+    Raises `InUse` if another has the lock. A file that cannot be written opens all the same.
     """
     file = LockedFile(path)
     with ExitStack() as on_failure:
@@ -354,7 +362,7 @@ def open_locked(path: Path) -> Project:
 
 
 def open_unlocked(path: Path) -> Project:
-    """For looking only: the file is neither locked nor converted."""
+    """Open a project for reading only. The file is neither locked nor converted."""
     with closing(Reader(path)) as reader:
         return Project(LockedFile(path), reader.contents())
 

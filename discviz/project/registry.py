@@ -21,20 +21,20 @@ KEPT_UNEDITED = 10
 
 
 class Place(NamedTuple):
-    """A corpus's own project file, and beside it a pointer to one that the user has named."""
+    """Where the registry keeps a corpus's unnamed project, and a pointer to a named one."""
 
     unnamed: Path
 
     @classmethod
     def of(cls, source: Path | str, layer: str = "") -> "Place":
-        """`source` is the corpus's path, or else its checksum. Only 0.1.0 had a place a layer."""
+        """The place for a corpus's path or checksum. In 0.1.0 each `layer` had its own."""
         name = str(real(source)) if isinstance(source, Path) else source
         key = hashlib.sha256(json.dumps([name, layer]).encode()).hexdigest()[:16]
         return cls(_folder() / f"{key}{SUFFIX}")
 
     @classmethod
     def spare(cls) -> "Place":
-        """For work that no path leads to. It is found by its text."""
+        """A new place that no path leads to. Work that is kept there is found by its text."""
         return cls.of(secrets.token_hex())
 
     @property
@@ -56,7 +56,7 @@ class Place(NamedTuple):
                 self._pointer.unlink(missing_ok=True)
 
     def set_aside(self, damaged: Path) -> Path:
-        """Stop going on with a file, and say where it is kept."""
+        """Stop using a damaged project, and give the path at which it is kept."""
         if damaged != self.unnamed:
             self.point_to(None)
             return damaged
@@ -64,7 +64,7 @@ class Place(NamedTuple):
             return damaged.rename(damaged.with_suffix(f".damaged-{time.time_ns()}"))
 
     def stored(self) -> Path | None:
-        """The project to go on with."""
+        """The project to open: the named one, unless that is gone or the unnamed one has work."""
         own, named = not gone(self.unnamed), self.named
         if named and not gone(named) and not (own and _has_work(self.unnamed)):
             return named
@@ -79,7 +79,7 @@ class Registered(NamedTuple):
     summary: Summary
     format: int
     stamp: str
-    """Of its source's files, when it last read them."""
+    """The stamp of its source when it last read that."""
 
 
 def _folder() -> Path:
@@ -97,7 +97,7 @@ def is_unnamed(path: Path) -> bool:
 
 
 def _has_work(path: Path) -> bool:
-    """A file that cannot be read may have some."""
+    """A file that cannot be read counts as having work, so that it is not deleted."""
     with logged(DiscvizError), closing(Reader(path)) as reader:
         return reader.summary.has_work
     return True
@@ -116,7 +116,10 @@ def registered(but: Path | None = None) -> Iterator[Registered]:
 
 
 def register(named: Path, source: Path, earlier: Path) -> None:
-    """Lead from a corpus to a named project, unless it leads to other work than `earlier`."""
+    """Make a source lead to its project, which has moved from `earlier` to `named`.
+
+    If the source leads to other work, the project gets a spare place.
+    """
     place = Place.of(source)
     other = place.stored()
     if other and other not in (earlier, named) and _has_work(other):

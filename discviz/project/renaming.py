@@ -19,7 +19,7 @@ from discviz.formats.glozz.write import has_source
 from discviz.project.correcting import with_lines
 from discviz.project.state import Edit, State, uniquely_named
 
-# The writer compares a turn's Emitter with its EDUs' speaker, to know that the text must change.
+# Emitter is left as it is: the writer compares it with the EDUs' speaker to notice a renaming.
 _XML_VALUE = re.compile(r'(<feature name="(?!Emitter"|Identifier")([^"]*)">|<value>)([^<]+)')
 
 
@@ -34,7 +34,7 @@ class Mention(NamedTuple):
 
 
 def speakers_of(text: Text, events: bool = True) -> list[str]:
-    """In the order in which they first speak."""
+    """The speakers, in the order in which they first speak."""
     voices = (voice for line in text.opened.values() for _, voice in text.now(line).voices)
     return list(
         dict.fromkeys(it.speaker for it in voices if it.speaker and (events or not it.event))
@@ -61,7 +61,7 @@ def rename(
     within: Dialogue | None = None,
     skipped: Container[Spot] = (),
 ) -> Edit:
-    """In one dialogue, or in all and from now on. The `skipped` mentions stay."""
+    """Rename in one dialogue, or in all and in lines that come later. `skipped` mentions stay."""
     renamer, (old, new) = _renamer(state, renaming), renaming.names[0]
     title = "give pseudonyms" if renaming.pseudonyms else f"rename {old} to {new}"
     if within:
@@ -78,7 +78,7 @@ def rename(
 def _renamed_in(
     state: State, renamer: Renamer, dialogue: Dialogue, skipped: Container[Spot]
 ) -> State:
-    """A line may lie partly in another dialogue."""
+    """Rename only in the dialogue's own pieces, since a line may lie partly in another dialogue."""
     pieces = [piece for edu in dialogue.edus for piece in edu.pieces]
 
     def version(line: Line) -> Line:
@@ -96,9 +96,10 @@ def _renamed_in(
 def pseudonyms_for(
     state: State, keep: Collection[str] = (), nicknames: Mapping[str, str] | None = None
 ) -> Renaming:
-    """For the speakers who have none yet. A name that was given after the first ones is one.
+    """Pseudonyms for the speakers who have none yet.
 
-    `nicknames` has the speaker of each, by their real name or their pseudonym.
+    Any name given since the first pseudonyms counts as one. `nicknames` has the speaker of each
+    nickname, by real name or by pseudonym.
     """
     first = next((n for n, it in enumerate(state.renamings) if it.pseudonyms), len(state.renamings))
     given = {new for each in state.renamings[first:] for _, new in each.names}
@@ -125,7 +126,7 @@ def key_to_pseudonyms(state: State) -> dict[str, str]:
 
 
 def with_renamings(before: State, state: State) -> State:
-    """What has come into the project since `before` is renamed as all the rest was."""
+    """Apply the earlier renamings to all that has come into the project since `before`."""
     if not state.renamings or state.renamings != before.renamings:
         return state
     for renamer in [_renamer(state, renaming) for renaming in state.renamings]:
@@ -161,7 +162,7 @@ def _with_new_parts_renamed(before: State, state: State, renamer: Renamer) -> St
 
 
 def _change_lines(state: State, ids: Iterable[int], change: Callable[[Line], Line]) -> State:
-    """A layer that words a line otherwise is renamed in its own words too."""
+    """Change these lines in the text, and also in any layer's own wording of them."""
     text = state.text
     shared = {id_: change(text.now(text.opened[id_])) for id_ in ids}
 
@@ -183,7 +184,7 @@ def _change_dialogues(
 
 
 def _change_sources(state: State, name: str, renamer: Renamer, known: Mapping[str, bytes]) -> State:
-    """An export copies from the opened files all that a dialogue does not hold."""
+    """Rename in a layer's source files, except the `known` ones. Exports copy from those files."""
     layer = state.layers[name]
 
     def value(found: re.Match[str]) -> str:
@@ -203,7 +204,7 @@ def _change_sources(state: State, name: str, renamer: Renamer, known: Mapping[st
 
 
 def pseudonymiser(state: State) -> Callable[[str], str] | None:
-    """What replaces the real names in any text, if the project has pseudonyms."""
+    """A function that replaces the real names in any text. None if there are no pseudonyms."""
     renamers = [Renamer(each, ()) for each in state.renamings]
 
     def public(text: str) -> str:
@@ -215,13 +216,13 @@ def pseudonymiser(state: State) -> Callable[[str], str] | None:
 
 
 def with_public_ids(corpus: Corpus, state: State) -> Corpus:
-    """For an export under pseudonyms. A chat's file, and so its ids, may be named after someone."""
+    """The corpus with pseudonyms in its name and ids, since a chat may be named after someone."""
     if not (public := pseudonymiser(state)):
         return corpus
     name = public(state.name)
 
     def credited(link: Relation) -> Relation:
-        """The lead's own layer has the project's name, and may have proposed a link."""
+        """A signature may name the lead's own layer, which has the project's name."""
         features = ((key, value.replace(state.name, name)) for key, value in link.features)
         return replace(link, features=tuple(features))
 

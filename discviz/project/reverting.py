@@ -15,11 +15,11 @@ from discviz.project.state import Edit, State, uniquely_named
 
 
 def revert(state: State, name: str, dialogue: Dialogue) -> Edit:
-    """Its words come back in every layer, and its annotation in this one.
+    """Restore a dialogue's words in every layer, and its annotation in the layer `name`.
 
-    Joined dialogues part again, and a new one is removed. A part of a cut dialogue stays a part.
-    A layer that was gathered gets back its annotation alone, since the text is the lead's.
-    A speaker who was renamed in all dialogues keeps the new name.
+    Joined dialogues part again, and a new one is removed. A part of a cut dialogue stays a part. A
+    layer that was gathered gets back its annotation alone, since the text is the lead's. A speaker
+    who was renamed in all dialogues keeps the new name.
     """
     before, layer = state, state.layers[name]
     siblings = [each for each in layer.covering(dialogue.covers) if each.id != dialogue.id]
@@ -42,7 +42,7 @@ def revert(state: State, name: str, dialogue: Dialogue) -> Edit:
 
 
 def _with_deleted_edus(state: State, name: str, part: Dialogue, deleted: Sequence[Edu]) -> State:
-    """The other layers get back the EDUs that were deleted from this part."""
+    """Give the other layers back the EDUs that were deleted from this part."""
     if not deleted:
         return state
     for other in state.layers.values():
@@ -54,16 +54,19 @@ def _with_deleted_edus(state: State, name: str, part: Dialogue, deleted: Sequenc
 def _own_edus(
     original: Dialogue, dialogue: Dialogue, siblings: Sequence[Dialogue], theirs: set[int]
 ) -> list[Edu]:
-    """The original's EDUs on this side of its cuts. `theirs` are the places of the siblings'."""
+    """The original's EDUs that belong to this dialogue, now that the original has been cut.
+
+    `theirs` are the places in the original of the EDUs that the siblings have.
+    """
     ours = {found.ours for found in overlaps(original.edus, dialogue.edus)}
     edus: list[Edu] = []
     cuts = {each.cut_before: each is dialogue for each in (*siblings, dialogue)}
-    # A deleted EDU lies on its side of the cut, or at the start with the first that is left.
+    # A deleted EDU goes with the EDU before it, or at the start with the first that is left.
     inside = min([*ours, *theirs]) in ours
     for place, edu in enumerate(original.edus):
         inside = place not in theirs and (cuts.get(edu.id, inside) or place in ours)
         if place in ours and place in theirs:
-            # The cut runs through it, so its pieces stay.
+            # The cut runs through this EDU, so it stays as it was split.
             edus += (dialogue.edus[found.theirs] for found in overlaps([edu], dialogue.edus))
         elif inside:
             edus.append(edu)
@@ -80,7 +83,7 @@ def _share_of(original: Dialogue, dialogue: Dialogue, siblings: Sequence[Dialogu
     elsewhere = {id_ for each in siblings for id_ in each.part_ids}
 
     def is_here(id_: str) -> bool:
-        """As when a dialogue is cut, a part goes with the first EDU that it names."""
+        """As when a dialogue is cut, a CDU or relation goes with the first EDU that it names."""
         return any(edu.id in ids for edu in edus_under(original, id_)[:1])
 
     part = replace(
@@ -107,7 +110,7 @@ def _opened_lines(parts: Sequence[Dialogue], siblings: Sequence[Dialogue]) -> Ve
         opened = piece.line
         if opened.id in shared_with:
             line = versions.get(opened.id) or shared_with[opened.id]
-            # Deleting its words took the blank before them too.
+            # Deleting an EDU's words took the blank before them too.
             start = opened.boundary(len(opened.words[: piece.offsets.start].rstrip()))
             versions[opened.id] = restored(line, opened, min(start, piece.start), piece.end)
         else:

@@ -1,4 +1,4 @@
-"""Keeping true what a link says of who proposed it and who settled it, when the user edits it."""
+"""Signing the links that the user edits: who proposed each, and who settled it."""
 
 from dataclasses import replace
 
@@ -7,14 +7,18 @@ from discviz.project.state import State
 
 
 def with_signature(relation: Relation, proposer: str, settler: str) -> Relation:
-    """An empty name leaves what the link says."""
+    """The relation with these two names. An empty name leaves the present one."""
     names = {PROPOSED_BY: proposer, SETTLED_BY: settler}
     features = dict(relation.features) | {key: name for key, name in names.items() if name}
     return replace(relation, features=tuple(features.items()))
 
 
 def signed(before: State, state: State, layer: str, who: str) -> State:
-    """In gold, what the user makes or changes is theirs. Elsewhere only a signed link changes."""
+    """Sign the links that `who` has made or changed in a layer since `before`.
+
+    In the gold layer that is every such link. In other layers it is only those that have a
+    signature.
+    """
     old, new = before.layers.get(layer), state.layers.get(layer)
     if not (old and new):
         return state

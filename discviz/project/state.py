@@ -22,27 +22,29 @@ from discviz.formats.names import Namer
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """Its layers' EDUs are all pieces of its text."""
+    """The text and the layers over it. Every EDU of every layer is made of pieces of the text."""
 
     name: str = ""
     source: Path | None = None
     id: int = field(default_factory=lambda: secrets.randbits(52))
-    """The same in its hand-outs and copies, which therefore have its line ids."""
+    """Shared with the project's hand-outs and copies, whose lines therefore have the same ids."""
     text: Text = field(default_factory=Text)
     layers: Mapping[str, Layer] = field(default_factory=dict)
     conflicts: tuple[Conflict, ...] = ()
-    """Those that the user has yet to answer."""
+    """The conflicts and proposals that the user has yet to answer."""
     removed: tuple[str, ...] = ()
-    """The source's names for those of its layers that the user does not want."""
+    """The source's layers that the user has removed, by their names in the source."""
     chosen_inventory: Inventory | None = None
     labels_read: tuple[str, ...] = ()
-    """The labels that its files had before an inventory was chosen, and may have again."""
+    """The labels that the files used before an inventory was chosen. Updates may bring them
+    back."""
     curation: Mapping[str, Any] | None = None
-    """The plan by which its gold is made."""
+    """The plan by which the gold layer is made from the annotators' layers."""
     guidelines: str = ""
     """In Markdown."""
     renamings: tuple[Renaming, ...] = ()
-    """In their order. They hold for lines that come later, and never leave the project."""
+    """The renamings of speakers, oldest first. They apply to later lines too, and are never
+    exported."""
 
     @property
     def first_layer(self) -> Layer:
@@ -54,7 +56,7 @@ class State:
 
     @property
     def source_layers(self) -> list[Layer]:
-        """Those that were read from the source."""
+        """The layers that were read from the source."""
         own = (it for it in self.layers.values() if not it.origin.identity)
         return [layer for layer in own if self.source and layer.opened.path == self.source]
 
@@ -66,7 +68,7 @@ class State:
 
     @property
     def has_work(self) -> bool:
-        """Whether it holds anything that its source does not."""
+        """Whether the project holds anything that its source does not."""
         # A hand-out has no source, and its labels and guidelines are copies of the lead's.
         if self.source and (self.chosen_inventory or self.guidelines):
             return True
@@ -77,16 +79,19 @@ class State:
 
     @property
     def known(self) -> list[Sequence[Dialogue]]:
-        """For the aligner. One layer's splits and joins go last, so that they shape no other's."""
+        """The dialogues in which the aligner looks for a new file's text, in the order of search.
+
+        Edited dialogues come last, so that one layer's splits and joins shape no other layer.
+        """
         layers = self.layers.values()
         return [*(it.opened.dialogues for it in layers), *(it.corrections for it in layers)]
 
     def with_layer(self, layer: Layer) -> "State":
-        """In place of the layer of the same name, or else last."""
+        """The layer replaces the one of the same name, or else is added last."""
         return replace(self, layers={**self.layers, layer.name: layer})
 
     def with_new_layer(self, layer: Layer) -> "State":
-        """For one that has just been read. It gets the corrections that the text has had."""
+        """Add a layer that has just been read, and give it the corrections of the text."""
         state = replace(self, text=self.text.with_lines_of(layer.opened.dialogues))
         layer = replace(layer, opened=self.labelled(layer.opened))
         if self.text.corrected:
@@ -95,7 +100,7 @@ class State:
         return state.with_layer(layer)
 
     def labelled(self, corpus: Corpus) -> Corpus:
-        """Under the inventory that the user has chosen, if any."""
+        """The corpus with the labels of the chosen inventory, if the user has chosen one."""
         if not (inventory := self.chosen_inventory):
             return corpus
         dialogues = tuple(under(inventory, dialogue) for dialogue in corpus.dialogues)
@@ -104,9 +109,10 @@ class State:
     def replacing(
         self, name: str, before: Sequence[Dialogue], after: Sequence[Dialogue]
     ) -> "State":
-        """In one layer, each of `after` replaces the one with its id among `before`.
+        """Replace the dialogues `before` by `after` in one layer.
 
-        One with a new id follows the one before it, or takes the place of the first.
+        A dialogue that keeps its id keeps its place. One with a new id follows its predecessor in
+        `after`. If it has none, it takes the place of the first of `before`, or else goes last.
         """
         layer, old = self.layers[name], {dialogue.id for dialogue in before}
         after = [self.text.with_first_words(dialogue) for dialogue in after]
@@ -131,22 +137,22 @@ class Edit(NamedTuple):
     state: State
     layer: str = ""
     dialogue: str = ""
-    """With `layer`, where it can be seen."""
+    """The layer and the dialogue in which the edit can be seen, where there is just one."""
     losses: Sequence[Conflict] = ()
-    """The work that went with some words."""
+    """The annotation that was lost because its words were deleted or retyped."""
     signed: bool = False
-    """Whether its links say whose they are already, so that they are not taken for the user's."""
+    """Whether its links name their authors already, and must not be signed with the user's name."""
 
 
 def free_name(taken: Iterable[str], *candidates: str) -> str:
-    """The first wanted that is not taken in any case, or else the last with a number."""
+    """The first candidate that is not taken, ignoring case, or else the last one with a number."""
     keys = {name.casefold() for name in taken}
     names = chain(candidates, (f"{candidates[-1]} {number}" for number in count(2)))
     return next(name for name in names if name.casefold() not in keys)
 
 
 def layer_called(wanted: str, names: Collection[str], owner: object) -> str:
-    """The name, which the user may have given in another case."""
+    """The layer's name as `names` spells it, ignoring case. The error for none names `owner`."""
     for name in names:
         if name.casefold() == wanted.casefold():
             return name
@@ -154,7 +160,7 @@ def layer_called(wanted: str, names: Collection[str], owner: object) -> str:
 
 
 def uniquely_named(dialogues: Sequence[Dialogue], taken: Iterable[str] = ()) -> list[Dialogue]:
-    """Where two have one id, or an id is taken, the later gets a number."""
+    """The dialogues, with a number added to each id that is taken or repeats an earlier one."""
     seen = set(taken)
     namer, named = Namer([*seen, *(dialogue.id for dialogue in dialogues)]), []
     for dialogue in dialogues:

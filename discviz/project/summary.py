@@ -17,7 +17,7 @@ SUMMARY = "summary"
 
 
 class Summary(NamedTuple):
-    """The fingerprint and the format are those of the first layer."""
+    """Stored in the project's memory. The fingerprint and the format are the first layer's."""
 
     source: Path | None
     layers: list[str]
@@ -30,7 +30,7 @@ class Summary(NamedTuple):
 
     @property
     def main(self) -> str:
-        """The layer that commands read: gold, whichever was looked at since, or the edited one."""
+        """The layer that commands read: gold if there is one, and else the edited one."""
         return self.gold if self.gold in self.layers else self.edited
 
     def as_data(self) -> dict[str, Any]:

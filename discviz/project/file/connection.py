@@ -54,7 +54,7 @@ def explained(path: Path) -> Iterator[None]:
 
 @contextmanager
 def decoding(path: Path) -> Iterator[None]:
-    """Around the reading of stored values, which may be anything in a damaged file."""
+    """Also report a stored value of the wrong shape as a damaged file."""
     try:
         with explained(path):
             yield
@@ -68,7 +68,7 @@ def real(path: Path) -> Path:
 
 
 def gone(path: Path) -> bool:
-    """Also where it may not be looked at, as with a path from someone else's machine."""
+    """Whether nothing is at the path. A path that may not be looked at counts as gone."""
     return not os.path.exists(path)  # noqa: PTH110
 
 
@@ -77,13 +77,13 @@ def beside(path: Path, ending: str) -> Path:
 
 
 def delete_logs(path: Path) -> None:
-    """SQLite would play them into the next file of that name."""
+    """Delete SQLite's logs of a file, which it would apply to the next file of that name."""
     for ending in ("journal", "wal", "shm"):
         beside(path, ending).unlink(missing_ok=True)
 
 
 def uri(path: PurePath) -> str:
-    """SQLite refuses a host in a URI, so the server of a Windows share goes in the path."""
+    """The path for SQLite. That refuses a host, so a Windows share's server goes in the path."""
     text = path.as_uri()
     return text if text.startswith("file:///") else text.replace("file://", "file:////", 1)
 
@@ -94,9 +94,9 @@ def connect(path: Path, options: str) -> sqlite3.Connection:
 
 
 def peek(path: Path, query: str) -> Any:
-    """One value from the file itself, whatever its log holds.
+    """Query one value in the file itself, ignoring its log.
 
-    Closing a file that was opened outside SQLite would drop this process's locks on it.
+    This goes through SQLite, since closing a file opened otherwise would drop this process's locks.
     """
     with closing(connect(path, "mode=ro&immutable=1")) as connection:
         return connection.execute(query).fetchone()[0]
@@ -113,7 +113,7 @@ def is_project(path: Path) -> bool:
 
 
 class Lock:
-    """An open transaction on an empty file: the system ends it however the process ends.
+    """An open transaction on an empty file, which the system ends however the process ends.
 
     The project itself stays unlocked, so that commands can read it while a window edits it.
     """

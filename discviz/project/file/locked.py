@@ -1,4 +1,4 @@
-"""The file that one window keeps its project in, whatever becomes of that file meanwhile."""
+"""The file in which a window keeps its project, which others may delete or replace meanwhile."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -13,22 +13,23 @@ from discviz.project.file.writing import StoredRows, Writer, create
 Runner = Callable[[Callable[[], None]], None]
 """Runs slow work to its end, on any thread. The project may be used meanwhile."""
 AllRows = Callable[[], StoredRows]
-"""Gives all of the project as it now is."""
+"""Gives the rows of the whole project as it now is."""
 
 
 class LockedFile:
-    """It holds nothing until `lock` and `attach`, or `rewrite`."""
+    """The lock and the writer of a path. It gets them by `lock` and `attach`, or by `rewrite`."""
 
     def __init__(self, path: Path) -> None:
         self.path = real(path)
         self._lock: Lock | None = None
         self._writer: Writer | None = None
         self._refusal = READ_ONLY
+        """Why an existing file is not written while there is no writer."""
         self.unsynced = False
         """Whether some write has yet to reach the disk."""
 
     def lock(self) -> bool:
-        """False in a read-only folder. Raises `InUse` if another window has the file."""
+        """Take the lock, or give False in a read-only folder. Raises `InUse` if it is taken."""
         try:
             self._lock = Lock(self.path)
         except InUse:
@@ -42,7 +43,7 @@ class LockedFile:
 
     @property
     def holding(self) -> bool:
-        """Whether the file at the path is this window's."""
+        """Whether the file at the path is still the one that this window writes."""
         with logged(DiscvizError):
             return self._writer is not None and self._writer.in_place()
         return False
@@ -55,7 +56,7 @@ class LockedFile:
         return self._refusal == REPLACED
 
     def write(self, rows: StoredRows, all_rows: AllRows) -> None:
-        """A file that is gone is written again, and one that took its place is left alone."""
+        """Add the rows. A deleted file is written anew, and one that replaced it is left alone."""
         self._close_if_lost()
         if self._writer:
             if rows:
@@ -67,23 +68,23 @@ class LockedFile:
             self.rewrite(self.path, all_rows)
 
     def sync(self) -> None:
-        """Only after `write`, which has made sure of the file."""
+        """Wait for the disk. Call `write` first, which checks that the file is still ours."""
         if self._writer and self.unsynced:
             self._writer.sync()
             self.unsynced = False
 
     def rewrite(self, path: Path, all_rows: AllRows, run: Runner = call) -> None:
-        """Go on in a file that is written from memory."""
+        """Write the whole project to a path, which is this file's path from then on."""
         path = real(path)
-        kept = None
+        own_lock = None
         if path == self.path:
             self._close_if_lost()
-            # While its own file is written, the project must not be used.
-            kept, run = self._lock, call
+            # Edits cannot be stored while this very file is replaced, so none may run.
+            own_lock, run = self._lock, call
         with ExitStack() as on_failure:
-            lock = kept or on_failure.enter_context(closing(Lock(path)))
+            lock = own_lock or on_failure.enter_context(closing(Lock(path)))
             first = all_rows()
-            if kept and self._writer:
+            if own_lock and self._writer:
                 # Windows replaces no file that is open.
                 self._writer.close()
                 self._writer = None
@@ -93,7 +94,7 @@ class LockedFile:
             if meanwhile := all_rows().since(first):
                 writer.write(meanwhile)
             on_failure.pop_all()
-        if not kept:
+        if not own_lock:
             self.close()
         self.path, self._lock, self._writer = path, lock, writer
         self._refusal, self.unsynced = READ_ONLY, bool(meanwhile)

@@ -52,7 +52,7 @@ class Contents:
         start: Step | None = None,
         memo: CodecCache | None = None,
     ) -> "Contents":
-        """Of a project that has no history yet."""
+        """The contents of a project that has no history yet."""
         codec, items = Codec({}, memo), dict[str, str]()
         apply(codec.changes(None, state), items)
         return cls(state, memory, [start or Step.new({}, {})], codec, items)
@@ -92,7 +92,7 @@ class Contents:
 
 
 class Reader:
-    """The file as it was at one moment. A window may have it open meanwhile."""
+    """A project file as it was at one moment. A window may have it open meanwhile."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -126,7 +126,7 @@ class Reader:
             return Contents(codec.state(items, items), self.memory, self.steps(), codec, items)
 
     def state(self, layer: str) -> State:
-        """With this layer, and perhaps without the others."""
+        """The state with this layer. The other layers may be left out, for speed."""
         with decoding(self.path):
             if self.format < FORMAT:
                 return old_formats.converted(self.format, self._rows, self.memory)[0]
@@ -178,7 +178,7 @@ class Reader:
             raise Damaged(f"{self.path}: {FOREIGN}")
 
     def _copy(self, path: Path) -> Path:
-        """A file that was copied while open can be read only in a folder that can be written."""
+        """A temporary copy of the file. SQLite reads a log only in a folder that can be written."""
         copy = Path(self._held.enter_context(TemporaryDirectory()), path.name)
         shutil.copyfile(path, copy)
         for ending in ("wal", "journal"):
@@ -188,7 +188,7 @@ class Reader:
 
 
 def refuse_if_edited(path: Path) -> None:
-    """Before an existing file is replaced: it must not be a project that holds someone's work."""
+    """Refuse to replace an existing file if it is a project that holds someone's work."""
     if is_project(path) and path.stat().st_size:
         with closing(Reader(path)) as reader:
             if reader.summary.has_work:

@@ -50,7 +50,7 @@ class StoredRows:
         return bool(self.items or self.steps or self.memory)
 
     def since(self, earlier: "StoredRows") -> "StoredRows":
-        """Of two that each hold a whole project: what turns the earlier into this one."""
+        """The rows that turn `earlier` into this. Each must hold a whole project."""
         items = dict.fromkeys(earlier.items) | self.items
         return StoredRows(
             {key: value for key, value in items.items() if value != earlier.items.get(key)},
@@ -79,7 +79,7 @@ def create(path: Path, whole: StoredRows) -> None:
 
 
 def _apply(connection: sqlite3.Connection, rows: StoredRows) -> str:
-    """Gives the id of this write."""
+    """Write the rows under a new random id, and give that id."""
     run, items = connection.executemany, rows.items.items()
     run("DELETE FROM item WHERE key = ?", ([key] for key, value in items if value is None))
     run("REPLACE INTO item VALUES (?, ?)", (item for item in items if item[1] is not None))
@@ -103,7 +103,7 @@ class Writer:
             try:
                 self._last_write: str = self._run("SELECT id FROM last_write")[0][0]
                 self._write_in_file = self._read_write_id()
-                """The file may be behind the last write, which is then in the log."""
+                """The id of the last write in the file itself. Later ones are in the log."""
                 self._note_log()
             except Exception:
                 self._connection.close()
@@ -137,15 +137,15 @@ class Writer:
             self._last_write = last
 
     def sync(self) -> None:
-        """Wait for the disk, after which the file is whole without its log."""
+        """Wait for the disk, after which the file is complete without its log."""
         with explained(self._path):
             self._run("PRAGMA wal_checkpoint")
-            # The first write to an emptied log waits for the disk too; better now than then.
+            # The first write to an emptied log also waits for the disk, so spare the next edit.
             self._run(f"PRAGMA user_version = {FORMAT}")
             self._write_in_file = self._read_write_id()
 
     def close(self) -> None:
-        """Leave one plain file. While a command is reading it, that waits for another time."""
+        """Leave one file without a log, unless a command is reading it just now."""
         log_is_stray = False
         with logged(DiscvizError, OSError, sqlite3.Error):
             if not self.in_place():

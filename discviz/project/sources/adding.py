@@ -30,9 +30,10 @@ def with_files(state: State, versions: Sequence[Version], recipient: str) -> Upd
 
 
 def _with_corpus(state: State, name: str, corpus: Corpus) -> State:
+    """Add to one layer those of the corpus's dialogues that it lacks."""
     layer = state.layers[name]
     corpus = with_labels_of(layer.opened, corpus, {})
-    # A dialogue that is only like one of the project's is another dialogue.
+    # Only the very same words count as a dialogue that the project has already.
     found = anchored(with_done(corpus.dialogues), state.known, state.text, same_words)
     there = lines_in((*layer.opened.dialogues, *layer.corrections)).keys()
     new = uniquely_named([d for d in found if there.isdisjoint(d.lines)], layer.corrected_by_id)

@@ -16,7 +16,7 @@ def _rules(corpus: Corpus) -> list[CutRule]:
 
 
 def check_may_cut(state: State, old: Corpus, new: Corpus) -> None:
-    """Another cut would reach only the source's own layers."""
+    """Refuse another way to cut a chat if people's layers rest on it. Those would not follow."""
     own = {layer.name for layer in state.source_layers}
     others = [n for n, it in state.layers.items() if n not in own and not it.opened.predicted]
     if others and new.account and _rules(old) != _rules(new):
@@ -51,7 +51,7 @@ def with_earlier_cuts(old: Corpus, new: Corpus) -> Corpus:
 
 
 def _parts(old: Corpus, new: Corpus, size: float) -> dict[tuple[bool, str], list[Edu]]:
-    """The new EDUs by the dialogue that they go to: whether that is an old one, and its id."""
+    """The new version's EDUs, by the dialogue that they go to: whether it is old, and its id."""
     homes = {id_: (True, dialogue.id) for dialogue in old.dialogues for id_ in dialogue.lines}
     parts = defaultdict[tuple[bool, str], list[Edu]](list)
     for dialogue in new.dialogues:

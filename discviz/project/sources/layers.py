@@ -16,6 +16,7 @@ from discviz.structure.units import Units
 BEST = "best"
 """The name of a layer that has the best annotation of each document."""
 _UNSIGNED = (BEST, "gold", "silver", "bronze", "unannotated")
+"""The names of Glozz layers that are no annotator's name."""
 
 
 def as_layer(corpus: Corpus) -> Layer:
@@ -29,7 +30,7 @@ def as_layer(corpus: Corpus) -> Layer:
 
 
 def imported(layer: Layer, state: State) -> Layer:
-    """On the project's lines, where it has their words. This is slow, and any thread may call."""
+    """The layer on the project's lines, where it has their words. Slow; any thread may call."""
     dialogues = anchored(with_done(layer.opened.dialogues), state.known, state.text)
     return replace(layer, opened=replace(layer.opened, dialogues=tuple(dialogues)))
 
@@ -54,7 +55,7 @@ def mostly_linked(dialogue: Dialogue) -> bool:
 
 
 def differ(old: Sequence[Dialogue], new: Sequence[Dialogue], inventory: Inventory) -> bool:
-    """In their words, cuts or annotation. A newer reader may change all the rest."""
+    """Whether dialogues differ in words, cuts or annotation. A newer reader may change the rest."""
 
     def substance(dialogue: Dialogue) -> tuple[object, ...]:
         edus = Units(dialogue).edus

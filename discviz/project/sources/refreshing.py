@@ -28,18 +28,18 @@ from discviz.project.summary import HANDOUT, STAMPS
 
 
 def recipient_of(project: Project) -> str:
-    """The layer that gets new dialogues. An annotator has those that were handed out, no others."""
+    """The layer that gets new dialogues. A hand-out has none, since only the lead gives it work."""
     return "" if project.is_handout else project.summary.main
 
 
 def changed_paths(state: State, stamps: Mapping[str, str]) -> list[Path]:
-    """Those that layers follow, and whose files are there and have changed."""
+    """The paths that layers follow, and whose files are there and have changed."""
     paths = dict.fromkeys(it.opened.path for it in state.layers.values() if it.origin.follows)
     return [it for it in paths if it and stamp_of(it) not in ("", stamps.get(str(it)))]
 
 
 def same_text(state: State, version: Version) -> bool:
-    """As it was opened, or as corrected, since an export may have replaced the files."""
+    """Whether the files have the project's text, as opened or, after an export, as corrected."""
     theirs = hashes(each for layer in version.layers for each in layer.dialogues)
     present = [each for layer in state.layers.values() for each in layer.dialogues]
     opened = (each for layer in state.layers.values() for each in layer.opened.dialogues)
@@ -68,7 +68,7 @@ def from_changed_files(
 
 
 def altered_layers(before: State, after: State) -> list[Layer]:
-    """The layers that an update gives other dialogues, as they then are."""
+    """The layers of `after` whose opened dialogues or scores differ from those in `before`."""
 
     def content(layer: Layer | None) -> object:
         return layer and (layer.opened.dialogues, layer.opened.has_scores and id(layer.opened))
@@ -79,21 +79,21 @@ def altered_layers(before: State, after: State) -> list[Layer]:
 
 
 def edit_of(before: State, update: Update, title: str) -> Edit:
-    """Files that were only touched or moved make no entry in the history."""
+    """The update as an edit. If files were only touched or moved, it makes no history entry."""
     return Edit(
         title if altered_layers(before, update.state) or update.conflicts else "", update.state
     )
 
 
 def commit_update(project: Project, edit: Edit | Prepared, stamps: Mapping[str, str]) -> None:
-    """The stamps are no part of the history, so an update that is taken back stays so."""
+    """Store an update. Stamps are outside the history, so an undone update is not made again."""
     for path in map(Path, stamps):
         project.waiting_updates.pop(path, None)
     project.commit(edit, {STAMPS: {**project.recall(STAMPS, {}), **stamps}})
 
 
 def keeps_earlier_reading(project: Project, path: Path, new: Sequence[Layer]) -> bool:
-    """Whether work may rest on how an earlier version read a chat, and nobody chose another way."""
+    """Whether work may rest on how an earlier discviz read a chat with the same fields."""
     chosen = [layer.opened.fields for layer in new]
     return (project.named or project.state.has_work) and any(
         it.path == path and is_of_earlier_reader(it) and it.fields in chosen
@@ -126,7 +126,7 @@ def hold_back(project: Project, path: Path, update: Update, in_use: Collection[s
 def update_or_hold_back(
     project: Project, path: Path, update: Update, in_use: Collection[str] = ()
 ) -> None:
-    """On opening: make an update unasked if that is safe."""
+    """On opening: make an update unasked if that is safe, and else leave it waiting."""
     if not hold_back(project, path, update, in_use):
         if update.has_changes and project.state.has_work:
             project.notices.append(f"{path} has changed, and your work has followed: {update}")
@@ -136,7 +136,7 @@ def update_or_hold_back(
 
 
 def refresh(project: Project, progress: Progress, but: Path | None = None) -> None:
-    """A layer whose files are gone, unreadable or about another text keeps its own copy."""
+    """Update from all changed files but one path. Unreadable files and other texts are ignored."""
     for path in changed_paths(project.state, project.recall(STAMPS, {})):
         if path != but:
             with logged(DiscvizError):
@@ -153,12 +153,12 @@ def from_paths(
     add: bool = False,
     fields: Mapping[str, str] | None = None,
 ) -> tuple[Update, Edit]:
-    """What the user has asked for: an update from one path, or the adding of several."""
+    """The update that the user has asked for: from one path, or with `add` from several more."""
     wanted = [layer.opened.layer for layer in state.source_layers]
     earlier, given = state.source_fields, fields or {}
 
     def read(path: Path) -> Version:
-        """A further file may be of the source's kind, or of one that needs no choice of fields."""
+        """Read with the source's choice of fields if that fits, and else with its options alone."""
         if roles_in(earlier) and not roles_in(given):
             with logged(FieldsNeeded):
                 return Version.read(path, progress, wanted, fields=revised(earlier, given))

@@ -20,13 +20,17 @@ from discviz.project.state import State, uniquely_named
 def next_version(
     state: State, layer: Layer, corpus: Corpus, *read_already: Sequence[Dialogue]
 ) -> list[Dialogue]:
-    """The dialogues of a layer's changed files, on the lines that it has, or else on others."""
+    """The dialogues of a layer's changed files, placed on the project's lines.
+
+    Lines are sought in the layer itself, then in the new versions of other layers that are
+    `read_already`, and then in the rest of the project.
+    """
     old = layer.opened
     known = [old.dialogues, *read_already, *state.known]
     dialogues = anchored(with_done(state.labelled(corpus).dialogues), known, state.text, successors)
 
     def with_done_mark(new: Dialogue) -> Dialogue:
-        """A dialogue that has lost its claim to be done regains it only with further links."""
+        """A dialogue that has grown, or was not done, counts as done only if it gained links."""
         was = [each for id_ in new.covers for each in old.by_transcript.get(id_, ())]
         was = [each for each in was if not new.lines.keys().isdisjoint(each.lines)]
         if was and len(new.relations) <= sum(len(each.relations) for each in was):
@@ -45,10 +49,10 @@ def with_next_version(
     version: Callable[[Line], Line],
     replaced: Sequence[Dialogue],
 ) -> tuple[Layer, list[Conflict]]:
-    """`version` gives the layer's next version of each line, and `state` has the next text.
+    """Give a layer other opened dialogues, and merge the user's edits into them.
 
-    `theirs` are those of the earlier opened dialogues whose annotation the files may remove. By
-    default that is all of them.
+    `version` gives the layer's next version of each line, and `state` has the next text. `replaced`
+    are the earlier opened dialogues whose annotation the files may remove.
     """
     before = layer.opened.dialogues
     ours, losses = reworded(layer.dialogues, version, replaced)
@@ -94,7 +98,7 @@ def _merge_base(
 
 
 def from_own_files(state: State, layer: Layer, corpus: Corpus) -> tuple[State, list[Conflict]]:
-    """For a layer that was added from files of its own. They change no words in other layers."""
+    """Update a layer that was added from files of its own. Other layers' words stay as they are."""
     dialogues = next_version(state, layer, corpus)
     state = replace(state, text=state.text.with_lines_of(dialogues))
     opened = replace(state.labelled(corpus), dialogues=tuple(dialogues))
@@ -113,7 +117,7 @@ def from_own_files(state: State, layer: Layer, corpus: Corpus) -> tuple[State, l
 
 
 def extended(corpus: Corpus, dialogues: Sequence[Dialogue], origin: Corpus) -> Corpus:
-    """With some dialogues of another corpus, and the files that their export needs."""
+    """The corpus with some dialogues of `origin` added, and the files that their export needs."""
     if not dialogues:
         return corpus
     taken = {each.document for each in corpus.dialogues}

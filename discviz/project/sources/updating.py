@@ -33,16 +33,16 @@ class Update:
 
     state: State = field(repr=False)
     stamps: dict[str, str] = field(default_factory=dict, repr=False)
-    """Of the files that were read."""
+    """The stamps of the files that were read."""
     carried: int = 0
     changed: int = 0
-    """Of those carried: with other words, speakers or annotation."""
+    """How many of the carried ones have other words, speakers or annotation."""
     added: int = 0
     removed: int = 0
-    """They have left the source, and held nobody's work."""
+    """How many have left the source, and held nobody's work."""
     conflicts: list[Conflict] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    """In the files that were read."""
+    """The problems in the files that were read."""
 
     @property
     def has_changes(self) -> bool:
@@ -110,13 +110,13 @@ class _Updating:
         self._corpora: dict[str, Corpus] = {}
         """The new version of each of the source's layers."""
         self._pairs: list[tuple[Sequence[Dialogue], Sequence[Dialogue]]] = []
-        """The old and the new dialogues of each, on the same lines."""
+        """The old and the new dialogues of each of those layers, on the same lines."""
         self._in_source: Versions = {}
-        """The lines that have changed in the source."""
+        """The new versions of the lines that have changed in the source."""
         self._in_text: Versions = {}
         """The same lines, with the user's corrections."""
         self._disputed: set[int] = set()
-        """The ids of those on which the user's words have stayed in place of the source's."""
+        """The ids of the lines in which the user's words have stayed in place of the source's."""
 
     def result(self, progress: Progress) -> Update:
         for layer in tracked(list(self._source_layers.values()), progress):
@@ -142,6 +142,7 @@ class _Updating:
         return self._finished()
 
     def _read(self, layer: Layer) -> None:
+        """Put the new version of one of the source's layers on the project's lines."""
         old, corpus = layer.opened, self._version.corpus_for(layer)
         if not corpus or layer.curated:
             return
@@ -175,7 +176,7 @@ class _Updating:
         self._pairs.append((old, new))
 
     def _count(self) -> list[Dialogue]:
-        """Gives the dialogues that have left the source."""
+        """Count the carried and added dialogues, and give those that have left the source."""
         in_source = list(_without_repeats(new for _, new in self._pairs))
         known = [each for each in in_source if not self._old_lines.isdisjoint(each.lines)]
         self._added = [each for each in in_source if self._old_lines.isdisjoint(each.lines)]
@@ -213,7 +214,7 @@ class _Updating:
         return [each for each in staying if self._new_lines.isdisjoint(each.lines)]
 
     def _workers_on(self, dialogue: Dialogue) -> Iterator[str]:
-        """The layers that have work on it which no files could bring back."""
+        """The layers that have work on the dialogue which no files could bring back."""
         for name, layer in self._before.layers.items():
             is_copy = layer.opened.predicted or (name in self._corpora and self._follows)
             for part in layer.parts_of(dialogue):
@@ -222,6 +223,7 @@ class _Updating:
                     yield name
 
     def _change_text(self) -> None:
+        """Give the text the source's new words, with the user's corrections merged in."""
         text, decided = self._state.text, set(self._kept_lines)
         for old, new in self._pairs:
             # A line that one layer has dropped has not gone while another still has it.
@@ -259,6 +261,7 @@ class _Updating:
             self._disputed.add(new.id)
 
     def _carry_over(self, layer: Layer) -> Layer:
+        """Put one layer on the new text, with its new annotation if the files have some."""
         old, text = layer.opened, self._before.text
         corpus = self._corpora.get(layer.name)
         taken, replaced = self._annotation_to_take(layer, corpus) if corpus else ([], [])
@@ -307,13 +310,13 @@ class _Updating:
     ) -> tuple[list[Dialogue], list[Dialogue]]:
         """The new dialogues whose annotation the layer takes, and the old ones that they replace.
 
-        Bare text is no reason to drop a layer's annotation, nor is gold to drop a parser's.
+        Files without links do not replace a layer's annotation, nor does gold replace a parser's.
         """
         old = layer.opened
         alike = _has_links(corpus.dialogues) and corpus.predicted == old.predicted
         if _has_links(old.dialogues) and not (alike or corpus.has_scores):
             return [], []
-        # Unless it mirrors these very files, the layer's annotation may be nowhere else.
+        # Unless the layer follows these very files, it may hold the only copy of its annotation.
         only_copy = self._from_other_path or layer.origin.own or not self._follows
         bare, replaced = set[str](), list[Dialogue]()
         for was, now in grouped([old.dialogues, corpus.dialogues], lambda it: it.lines):
@@ -345,7 +348,7 @@ class _Updating:
         return [result[each.id] for each in found]
 
     def _in_text_order(self, dialogue: Dialogue) -> Dialogue:
-        """Only where the source has moved lines, since a layer may have an order of its own."""
+        """Sort the EDUs if the source has moved lines. Otherwise a layer keeps its own order."""
         before, now = self._before.text, self._state.text
         for name in dialogue.covers:
             was = [line.id for line in before.transcripts.get(name, ())]

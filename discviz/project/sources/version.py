@@ -27,14 +27,15 @@ _PARTNER_SUFFIXES = (".aa", ".ac", ".conllu", ".rels")
 
 @dataclass(frozen=True)
 class Version:
-    """Its layers have no lines yet. Each `opened.layer` is the files' own name for it."""
+    """The layers as read, without lines yet. Each `opened.layer` is the files' own name for it."""
 
     path: Path | None
     stamp: str
     layers: Sequence[Layer]
     gold: Layer | None = None
-    """The layer beside which they were read, if they are taken for a parser's."""
+    """If the files are a parser's output: the layer beside which they were read."""
     read_as: str | None = None
+    """How the user said that a parser's links are numbered."""
 
     @classmethod
     def read(
@@ -67,7 +68,7 @@ class Version:
 
     @classmethod
     def read_again(cls, path: Path, state: State, progress: Progress) -> "Version":
-        """As the layers at this path were read. For a gold that is gone, the first layer."""
+        """Read a path as its layers were read. If their gold is gone, the first layer stands in."""
         layers = [layer for layer in state.layers.values() if layer.opened.path == path]
         first, gold = layers[0], None
         if all(layer.origin.gold for layer in layers):
@@ -80,13 +81,14 @@ class Version:
         return {str(self.path): self.stamp} if self.stamp else {}
 
     def corpus_for(self, layer: Layer) -> Corpus | None:
-        """What has become of a layer that was read from these files."""
+        """This version of a layer that was read from these files. None if they now lack it."""
         name = layer.opened.layer
         default = self.layers[0].opened if name in ("", BEST) else None
         found = next((each.opened for each in self.layers if each.opened.layer == name), default)
         return found and replace(self._as_predictions(found, layer.origin.labels), layer=name)
 
     def _as_predictions(self, corpus: Corpus, labels: Mapping[str, str] | None) -> Corpus:
+        """A parser's output with gold's label names, marked as a model's. Others are unchanged."""
         if not self.gold:
             return corpus
         return with_labels_of(self.gold.opened, corpus, labels or {}).as_predictions()
@@ -94,7 +96,7 @@ class Version:
     def added_to(
         self, state: State, without: Container[str] = (), labels: Mapping[str, str] | None = None
     ) -> State:
-        """With its layers under free names, except those that the files call as in `without`."""
+        """The state with these layers added under free names, except those named in `without`."""
         origin = Origin(follows=bool(self.stamp))
         if self.gold:
             origin = origin._replace(gold=self.gold.name, labels=labels, read_as=self.read_as)
@@ -123,7 +125,7 @@ def _layers_of_project(path: Path) -> list[Layer]:
 
 
 def absolute(path: Path) -> Path:
-    """As the readers name it. Links stay, since a linked file belongs to the link's layer."""
+    """The path as readers give it. Symbolic links stay, since a link's folder names its layer."""
     return Path(os.path.normpath(path.absolute()))
 
 
