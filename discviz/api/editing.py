@@ -35,7 +35,7 @@ class Work:
 
     @property
     def dialogues(self) -> Sequence[Dialogue]:
-        """As they now are."""
+        """The layer's dialogues as they now are."""
         return self._state.layers[self._layer].dialogues
 
     @property
@@ -70,7 +70,7 @@ class Work:
         return after.cdus[-1].id
 
     def ungroup(self, dialogue: str, cdu: str) -> None:
-        """Its links go to its head."""
+        """Dissolve a CDU. Its links go to its head."""
         before = self._dialogue(dialogue)
         if cdu not in before.cdu_by_id:
             raise DiscvizError(f"{dialogue}: has no CDU {cdu!r}")
@@ -79,7 +79,7 @@ class Work:
         self._annotate("ungroup", groups.ungroup(before, cdu, head_id))
 
     def note(self, dialogue: str, unit: Unit | None, text: str) -> None:
-        """On a unit or relation, or with None on the dialogue. No text removes it."""
+        """Put a note on a unit or relation, or with None on the dialogue. No text removes it."""
         before = self._dialogue(dialogue)
         id_ = "" if unit is None else _id(before, unit)
         self._annotate("note", links.set_feature(before, id_, NOTE, _text(text)))
@@ -88,19 +88,19 @@ class Work:
         self._do(editing.review(self._state, self._layer, self._dialogue(dialogue), bool(reviewed)))
 
     def split_edu(self, dialogue: str, edu: int, at: int) -> None:
-        """Before the character `at` of its text."""
+        """Split an EDU before the character `at` of its text."""
         self._annotate("split EDU", segments.split_edu(*self._edu(dialogue, edu), max(at, 0)))
 
     def join_edus(self, dialogue: str, edu: int) -> None:
-        """With the next."""
+        """Join an EDU with the next."""
         self._do(editing.join_edus(self._state, self._layer, *self._edu(dialogue, edu)))
 
     def split_dialogue(self, dialogue: str, edu: int) -> None:
-        """Before this EDU."""
+        """Start a new dialogue at this EDU."""
         self._do(editing.split_dialogue(self._state, self._layer, *self._edu(dialogue, edu)))
 
     def join_dialogues(self, dialogue: str) -> None:
-        """With the next."""
+        """Join a dialogue with the next."""
         first, ids = self._dialogue(dialogue), [each.id for each in self.dialogues]
         if dialogue == ids[-1]:
             raise DiscvizError(f"{dialogue}: is the last dialogue")
@@ -108,30 +108,30 @@ class Work:
         self._do(editing.join_dialogues(self._state, self._layer, first, second))
 
     def retype(self, dialogue: str, edu: int, text: str) -> None:
-        """In every layer."""
+        """Give an EDU other words, in every layer."""
         self._do(
             correcting.retype(self._state, self._layer, *self._edu(dialogue, edu), _text(text))
         )
 
     def set_speaker(self, dialogue: str, edu: int, speaker: str, whole_line: bool = True) -> None:
-        """Of the EDU's whole line, or of it alone, in every layer."""
+        """Set the speaker of the EDU's whole line, or of the EDU alone, in every layer."""
         before, id_ = self._edu(dialogue, edu)
         words = before.edus[before.position[id_]].text, _text(speaker).strip(), whole_line
         self._do(correcting.retype(self._state, self._layer, before, id_, *words))
 
     def delete(self, dialogue: str, edu: int) -> None:
-        """The EDU's words, from every layer."""
+        """Delete the EDU's words from every layer."""
         before, id_ = self._edu(dialogue, edu)
         self._do(correcting.delete_words(self._state, self._layer, before, [id_]))
 
     def join_lines(self, dialogue: str, edu: int) -> None:
-        """This EDU's line with the next, in every layer."""
+        """Join this EDU's line with the next, in every layer."""
         self._do(correcting.join_lines(self._state, self._layer, *self._edu(dialogue, edu)))
 
     def rename_speaker(
         self, old: str, new: str, dialogue: str | None = None, keep: Sequence[str] = ()
     ) -> None:
-        """In one dialogue, or in all and from now on. `keep` has spellings that are no mentions."""
+        """Rename in one dialogue, or in all and from now on. The spellings in `keep` stay."""
         within = None if dialogue is None else self._dialogue(dialogue)
         everywhere = (each for layer in self._state.layers.values() for each in layer.dialogues)
         if not any(old in each.speakers for each in ([within] if within else everywhere)):
@@ -149,7 +149,10 @@ class Work:
         self._tell(dialogue, self._layer, "skipped", note)
 
     def send_back(self, dialogue: str, person: str, note: str = "") -> None:
-        """In the lead's project. This and the next three go out with the next hand-out."""
+        """In the lead's project: ask a person to work on a dialogue again.
+
+        This, `reply`, `withdraw` and `reassign` go out with the next hand-out.
+        """
         self._tell(dialogue, person, "sent back", note)
 
     def reply(self, dialogue: str, person: str, note: str) -> None:
@@ -166,9 +169,8 @@ class Work:
 
     def _tell(self, dialogue: str, person: str, kind: Kind, note: str) -> None:
         if (kind in FROM_ANNOTATOR) != self._project.is_handout:
-            raise DiscvizError(
-                f"that is for {'an annotator' if kind in FROM_ANNOTATOR else 'the lead'} to do"
-            )
+            who = "an annotator" if kind in FROM_ANNOTATOR else "the lead"
+            raise DiscvizError(f"that is for {who} to do")
         whose = self._state, self._layer_of(person), self._dialogue(dialogue)
         self._do(messaging.tell(*whose, kind, self._project.who, _text(note)))
 
@@ -191,9 +193,8 @@ class Work:
 
     def _dialogue(self, id_: str) -> Dialogue:
         layer = self._state.layers[self._layer]
-        if id_ in layer.corrected_by_id or (
-            id_ in layer.opened.by_id and id_ not in layer.replaced
-        ):
+        is_unedited = id_ in layer.opened.by_id and id_ not in layer.replaced
+        if is_unedited or id_ in layer.corrected_by_id:
             return layer[id_]
         raise DiscvizError(f"the layer {self._layer} has no dialogue {id_!r}")
 
@@ -237,14 +238,13 @@ def _text(text: object) -> str:
 
 @contextmanager
 def edit(path: Path | str, layer: str | None = None) -> Iterator[Work]:
-    """All that is done inside is stored at the end, as one entry. After an error, nothing is.
+    """Edit a project. All is stored at the end as one entry, and after an error nothing is.
 
     `path` is a project, or a corpus for the project that the window opens for it.
     """
     check({"layer": layer}, path=path)
-    with closing(
-        open_locked(Path(path)) if is_project(Path(path)) else open_project(Path(path))
-    ) as project:
+    open_path = open_locked if is_project(Path(path)) else open_project
+    with closing(open_path(Path(path))) as project:
         work = Work(project, layer_called(layer or project.summary.main, project.layers, path))
         try:
             yield work

@@ -31,7 +31,7 @@ class Match(NamedTuple):
     note: str
 
     def takes(self, change: Change, label: str) -> bool:
-        """Whether the change would do anything to it."""
+        """Whether the change would do anything to this match."""
         if change == "remove notes":
             return bool(self.note)
         return self.kind == "relation" and (change != "relabel" or label != self.label)
@@ -44,23 +44,25 @@ def matches(
     inventory: Inventory,
     progress: Progress,
 ) -> list[Match]:
-    """What fits the pattern and has all the words in its note. Only relations fit a pattern."""
+    """The parts that fit the pattern and have all the words in their notes. Only links fit one."""
     wanted = words.casefold().split()
     found: list[Match] = []
     for dialogue in tracked(dialogues, progress):
         notes = {part.id: feature(part.features, NOTE) for part in dialogue.parts}
         notes[""] = feature(dialogue.features, NOTE)
         notes = {id_: n for id_, n in notes.items() if all(w in n.casefold() for w in wanted)}
-        if notes:
-            found += () if pattern else _noted_units(dialogue, notes)
-            chains = find_links([dialogue], pattern or _ANY, inventory)
-            linked = [link for first in chains for link in (first, *first.then)]
-            lines = {(one.source_id, one.target_id, one.label): one.lines for one in linked}
-            found += (
-                Match(dialogue.id, r.id, "relation", r.label, *ends, notes[r.id])
-                for r in dialogue.relations
-                if r.id in notes and (ends := lines.get((r.source, r.target, r.label)))
-            )
+        if not notes:
+            continue
+        if not pattern:
+            found += _noted_units(dialogue, notes)
+        chains = find_links([dialogue], pattern or _ANY, inventory)
+        linked = [link for first in chains for link in (first, *first.then)]
+        lines = {(one.source_id, one.target_id, one.label): one.lines for one in linked}
+        found += (
+            Match(dialogue.id, r.id, "relation", r.label, *ends, notes[r.id])
+            for r in dialogue.relations
+            if r.id in notes and (ends := lines.get((r.source, r.target, r.label)))
+        )
     return found
 
 

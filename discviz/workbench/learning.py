@@ -31,8 +31,9 @@ FEWEST_LINKS = 20
 _GROWTH = 0.1
 """Training starts again when this share of the reviewed dialogues is new or changed."""
 _PARTNER_SHARES = (0.0, 0.3, 0.6)
+"""The weights to try for the shipped model whose scores are mixed with the learned one's."""
 _LUCK = 0.25
-"""Divided by the square root of the number of links, it is the gain in F1 that could be chance."""
+"""Over the square root of the number of links, this is the gain in F1 that could be chance."""
 _KEPT_FILES = 20
 
 
@@ -40,32 +41,33 @@ class LearnedModel(NamedTuple):
     """A learned model that beats the one in use on the reviewed dialogues, each held out."""
 
     model: str
-    """Its file, in Base64."""
+    """The model's file, in Base64."""
     dialogues: int
     score: Tally
     beaten: Tally
 
 
 def lacking(reviewed: Mapping[str, Dialogue], trained_on: Mapping[str, Dialogue]) -> str:
-    """What the next training waits for, in words, or "" if it can start. Both are by id."""
+    """What the next training waits for, in words, or "" if it can start. Dialogues go by id."""
     links = [sum(not r.by_model for r in each.relations) for each in reviewed.values()]
     new = sum(trained_on.get(id_) is not each for id_, each in reviewed.items())
-    too_few = FEWEST_GAMES - sum(map(bool, links))
+    for_folds = FEWEST_GAMES - sum(map(bool, links))
     # Each further dialogue is a new one, and also adds to the whole.
-    too_old = ceil((_GROWTH * len(reviewed) - new) / (1 - _GROWTH))
+    for_growth = ceil((_GROWTH * len(reviewed) - new) / (1 - _GROWTH))
     counts = {
-        "more reviewed dialogue": max(too_few, too_old),
+        "more reviewed dialogue": max(for_folds, for_growth),
         "more confirmed link": FEWEST_LINKS - sum(links),
     }
     return " and ".join(counted(number, what) for what, number in counts.items() if number > 0)
 
 
 def may_replace(system: System, project: Project) -> bool:
-    """Not the user's own parser, nor a model that they chose in place of the learned one."""
+    """Whether a learned model may replace the system: not the user's own parser or chosen model."""
     return not (system.layer or system.code) and (system.learned or not has_learned(project))
 
 
 def learn(study: Study, layer: str, system: System, progress: Progress) -> LearnedModel | None:
+    """Train on the reviewed dialogues. None if they are too few or the system in use is as good."""
     # Only this process needs SciPy and scikit-learn.
     from discviz.scoring.stacking import Recipe
     from discviz.scoring.training import fit_model, select
@@ -99,7 +101,7 @@ def _merit(score: Tally) -> float:
 def least_sure(
     study: Study, system: System, layer: str, ids: frozenset[str], progress: Progress
 ) -> str | None:
-    """The id of that one of these dialogues in which the model expects the most errors a link."""
+    """The id of the dialogue, among these, in which the model expects the most errors per link."""
     dialogues = [d for d in study.layers[layer].dialogues if d.id in ids and len(d.edus) > 1]
     tables = system.scorer(study.layers).tables(dialogues, "head", progress)
     doubts = {d.id: _doubt(table) for d, table in zip(dialogues, tables, strict=True) if table}
@@ -107,7 +109,7 @@ def least_sure(
 
 
 def _doubt(table: ScoreTable) -> float:
-    """Two further links of even odds keep the shortest dialogues from always coming first."""
+    """Expected errors per link. Two added links of even odds keep short dialogues from leading."""
     surest = np.zeros(table.size)
     np.maximum.at(surest, table.targets, table.attach * table.label_scores.max(axis=1))
     return float(((1 - surest[1:]).sum() + 1) / (table.size + 1))
@@ -126,7 +128,7 @@ def has_learned(project: Project) -> bool:
 
 
 def with_learned(system: System, project: Project) -> System:
-    """With the model that was learned from the edited layer, or else with the default one.
+    """The system with the model learned from the edited layer, or else with the default one.
 
     Other processes read a model from a file, so the project's copy is written to the cache.
     """

@@ -102,9 +102,9 @@ def completion(
             return in_inventory(
                 [link for link in result.links if link.target not in attached], scores, inventory
             )
-        if guilty := [name for name in result.clash if name in settings.constraints]:
+        if clashing := [name for name in result.clash if name in settings.constraints]:
             # A single root is what makes the result complete, so it goes last.
-            name = min(guilty, key=lambda name: name == "single_root")
+            name = min(clashing, key=lambda name: name == "single_root")
             settings = settings.without([name])
         elif result.clashing_pins:
             pins = [pin for pin in pins if pin != result.clashing_pins[-1]]

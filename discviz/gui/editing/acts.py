@@ -15,11 +15,11 @@ from discviz.gui.editing.editor import Commands
 from discviz.gui.editing.picker import Offer
 
 _NAMES = {ACT: "dialogue act", SURFACE_ACT: "surface act", ADDRESSEE: "addressee"}
-_MOST_PAIRED = 5
+_MOST_SPEAKERS_TO_PAIR = 5
 
 
 class Acts(Commands):
-    """Each opens the picker for the selected EDUs, those inside a selected CDU included."""
+    """Each action opens the picker for the selected EDUs, those in a selected CDU included."""
 
     def _edus(self) -> list[Edu]:
         units = self._cursor.outline.units
@@ -32,13 +32,14 @@ class Acts(Commands):
         return next((it.labels for it in self._editor.features if it.name == field), ())
 
     def _addressees(self, edus: list[Edu]) -> list[str]:
+        """The game's listed addressees, the other speakers and their pairs, but not the speaker."""
         dialogue = self._editor.dialogue
         model = self._editor.document.original.sources.get(f"models/{dialogue.game}.aam")
         values = listed_values(model, ADDRESSEE) or ["All"]
         own = {edu.speaker for edu in edus} if len({e.speaker for e in edus}) == 1 else set()
         speakers = dict.fromkeys(edu.speaker for edu in dialogue.edus if not edu.event)
         others = [speaker for speaker in speakers if speaker and speaker not in own]
-        pairs = combinations(others, 2) if len(others) <= _MOST_PAIRED else ()
+        pairs = combinations(others, 2) if len(others) <= _MOST_SPEAKERS_TO_PAIR else ()
         listed = {frozenset(value.split(", ")) for value in values}
         more = [", ".join(pair) for pair in pairs if frozenset(pair) not in listed]
         values = [v for v in (*values, *others, *more) if own.isdisjoint(v.split(", "))]
@@ -65,7 +66,7 @@ class Acts(Commands):
         editor.ask(title, [*offers, Offer("", "", "None")], take)
 
     def choose_for_links(self) -> None:
-        """One list has the values of all the features. To choose one again removes it."""
+        """Offer the values of all features in one list. To choose the present value removes it."""
         editor, ids = self._editor, self._cursor.relations()
         now = editor.dialogue.relation_by_id[ids[0]].features
         choices = {

@@ -33,7 +33,7 @@ _CHANGES: dict[Change, tuple[str, str, str]] = {
     "delete": ("Delete", "Delete", "link"),
     "remove notes": ("Remove the notes", "Remove", "note"),
 }
-"""Each with its title, its verb and what it counts."""
+"""For each change: its title, its verb, and the noun that it counts."""
 _RESULTS = {"reverse": "reversed", "delete": "deleted", "remove notes": "without its note"}
 
 
@@ -89,7 +89,7 @@ class _Found(RowModel[Match]):
 
 
 class BulkDialog(QDialog):
-    """It stays open beside the picture, and follows the edits made there."""
+    """The finder. It stays open beside the picture, and follows the edits made there."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor.window)
@@ -112,11 +112,11 @@ class BulkDialog(QDialog):
             side_button("", self.found.toggle_all),
         )
         self._lay_out()
-        self.pattern.changed.connect(self._ask_anew)
-        self.words.textChanged.connect(self._ask_anew)
+        self.pattern.changed.connect(self._start_afresh)
+        self.words.textChanged.connect(self._start_afresh)
         self.change.currentIndexChanged.connect(self._preview)
         self.label.currentIndexChanged.connect(self._preview)
-        self.found.dataChanged.connect(self._count)
+        self.found.dataChanged.connect(self._show_counts)
         self.view.selectionModel().currentRowChanged.connect(self._visit)
         space.opened.connect(self.close)
         space.listed.connect(self._follow_layer)
@@ -156,26 +156,26 @@ class BulkDialog(QDialog):
             self.pattern.check()
             self._search()
 
-    def _ask_anew(self) -> None:
+    def _start_afresh(self) -> None:
         self.found.unticked.clear()
         self._search()
 
     def _search(self) -> None:
-        """Until the answer comes, the rows may be stale, and so nothing can be changed."""
+        """Search in a job. Until that ends the rows may be stale, so nothing can be changed."""
         if not self.isVisible():
             return
         pattern, words = self.pattern.pattern, self.words.text().strip()
         self._searched = False
         self._job.cancel()
         if self.pattern.error or not (pattern or words):
-            self._arrive([])
+            self._show_found([])
             return
-        self._count()
-        self._job = Job(self._arrive)
+        self._show_counts()
+        self._job = Job(self._show_found)
         find = partial(matches, tuple(self._dialogues()), pattern, words, self._space.inventory)
         self._space.jobs.on_thread(self._job, find)
 
-    def _arrive(self, found: Sequence[Match]) -> None:
+    def _show_found(self, found: Sequence[Match]) -> None:
         self._searched, place = True, self.view.verticalScrollBar().value()
         self.found.show(found)
         self.view.setColumnHidden(_Found.columns.index("Note"), not any(one.note for one in found))
@@ -187,9 +187,9 @@ class BulkDialog(QDialog):
         self.found.change, self.found.label = self.change.currentData(), self.label.currentText()
         self.label.setEnabled(self.found.change == "relabel")
         self.found.redraw()
-        self._count()
+        self._show_counts()
 
-    def _count(self) -> None:
+    def _show_counts(self) -> None:
         rows, count = self.found.rows, len(self.found.chosen())
         within = counted(len({match.dialogue for match in rows}), "dialogue")
         self.summary.setText(f"{len(rows):,} found in {within}" if self._searched else "…")

@@ -37,7 +37,7 @@ class _Findings(RowModel[_Row]):
 
 
 class Checks(QWidget):
-    """For the dialogue on screen, or for the whole edited layer."""
+    """The panel of findings in the dialogue on screen, or in the whole edited layer."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -45,7 +45,8 @@ class Checks(QWidget):
         self._opened: dict[str, list[Finding]] | None = None
         """The findings in the corpus as it was opened, once they have been asked for."""
         self._edited: dict[str, tuple[Dialogue, list[Finding]]] = {}
-        self._subject: object = None
+        """Each edited dialogue as it was last checked, with its findings."""
+        self._checked_corpus: object = None
         self._checking = Job()
         self.everywhere = QCheckBox("Whole corpus")
         self.notices = QCheckBox("Notices too")
@@ -71,18 +72,18 @@ class Checks(QWidget):
         top = hbox((self.summary, 1), kinds, self.notices, self.everywhere)
         vbox(self, top, self.view, margins=(6, 2, 6, 2))
 
-        # After the picture has been drawn, and once for a burst of edits.
-        self._soon = QTimer(self, singleShot=True, interval=60)
-        self._soon.timeout.connect(self.refresh)
+        # The delay lets the picture be drawn first, and checks a burst of edits only once.
+        self._refresh_soon = QTimer(self, singleShot=True, interval=60)
+        self._refresh_soon.timeout.connect(self.refresh)
         for signal in (self._space.edited, self._space.view_changed):
-            signal.connect(self._soon.start)
+            signal.connect(self._refresh_soon.start)
         self.everywhere.toggled.connect(self.refresh)
         self.notices.toggled.connect(self.refresh)
         self.view.selectionModel().selectionChanged.connect(self._visit)
         self.view.clicked.connect(self._visit)
         self.view.activated.connect(lambda: editor.window.canvas.setFocus())
 
-    def _of(self, dialogue: Dialogue) -> list[Finding]:
+    def _findings_in(self, dialogue: Dialogue) -> list[Finding]:
         known = self._edited.get(dialogue.id)
         if not known or known[0] is not dialogue:
             known = dialogue, check(dialogue, self._space.inventory)
@@ -111,11 +112,13 @@ class Checks(QWidget):
 
     def refresh(self) -> None:
         space, document = self._space, self._space.document
-        if (opened := document and document.original) is not self._subject:
-            self._subject, self._opened, self._edited = opened, None, {}
+        if (opened := document and document.original) is not self._checked_corpus:
+            self._checked_corpus, self._opened, self._edited = opened, None, {}
             self._checking.cancel()
         dialogue = space.dialogue
-        rows = [(dialogue.id, finding) for finding in self._of(dialogue)] if dialogue else []
+        rows = (
+            [(dialogue.id, finding) for finding in self._findings_in(dialogue)] if dialogue else []
+        )
         silenced = self._silenced
         self.badge.setText(_tally([row for row in rows if row[1].kind not in silenced]))
         self.badge.setVisible(bool(self.badge.text()) and space.layout == "annotate")
@@ -133,11 +136,13 @@ class Checks(QWidget):
                 space.jobs.on_study(self._checking, check_layer, document.project.edited)
 
     def _in_corpus(self, document: Document, opened: dict[str, list[Finding]]) -> list[_Row]:
-        """The errors first. Only the edited dialogues are checked again."""
+        """All findings, with the errors first. Only the edited dialogues are checked again."""
         rows = [
             (each.id, finding)
             for each in document.dialogues
-            for finding in (self._of(each) if each.id in document.touched else opened[each.id])
+            for finding in (
+                self._findings_in(each) if each.id in document.touched else opened[each.id]
+            )
         ]
         return sorted(rows, key=lambda row: row[1].severity != "error")
 

@@ -1,4 +1,4 @@
-"""Commands on whole dialogues and on the project: new, reviewed, revert."""
+"""Commands on whole dialogues: new, reviewed, clear and revert."""
 
 from functools import partial
 
@@ -58,7 +58,7 @@ class CorpusCommands(Commands):
             "clear", self._editor.dialogue.unannotated(), "Cleared; Undo restores it."
         )
 
-    def _touched(self) -> bool:
+    def _is_touched(self) -> bool:
         document = self._space.document
         return bool(document and self._editor.dialogue.id in document.touched)
 
@@ -107,6 +107,6 @@ class CorpusCommands(Commands):
                 self.revert,
                 whole,
                 tip="Bring back the dialogue as it was opened; remove it if it is new",
-                enabled=self._touched,
+                enabled=self._is_touched,
             ),
         ]

@@ -9,7 +9,7 @@ from discviz.workbench.outline import Outline
 from discviz.workbench.pictures import SUGGESTIONS
 
 _UNITS = ("edu", "cdu")
-_NOTHING = Dialogue("", ())
+_NO_DIALOGUE = Dialogue("", ())
 
 
 class Cursor(QObject):
@@ -23,16 +23,18 @@ class Cursor(QObject):
         self._space = workspace
         self._unit = ""
         self._row = 0
-        self._steering = False
-        self._seen = _NOTHING
-        self._outline = Outline(_NOTHING)
+        """The position of the unit's first EDU, to fall back on if an edit removes the unit."""
+        self._selecting = False
+        """Whether the cursor itself is changing the selection just now."""
+        self._last_dialogue = _NO_DIALOGUE
+        self._outline = Outline(_NO_DIALOGUE)
         workspace.moved.connect(self._leave)
-        workspace.edited.connect(self._stay)
-        workspace.selected.connect(self._follow)
+        workspace.edited.connect(self._follow_edit)
+        workspace.selected.connect(self._follow_selection)
 
     @property
     def outline(self) -> Outline:
-        dialogue = self._space.dialogue or _NOTHING
+        dialogue = self._space.dialogue or _NO_DIALOGUE
         if self._outline.dialogue is not dialogue:
             self._outline = Outline(dialogue)
         return self._outline
@@ -53,7 +55,7 @@ class Cursor(QObject):
 
     @property
     def lane(self) -> int | None:
-        """Which lane to accept from: the selection's, the judged one, or the sliders'."""
+        """The index of the lane to accept from: the selection's, the judged or the steered one."""
         space, picture = self._space, self._space.presenter.picture
         lanes = picture.predictions if picture else ()
         names = [lane.title if not lane.message else None for lane in lanes]
@@ -71,7 +73,7 @@ class Cursor(QObject):
     # What is selected
 
     def units(self) -> list[str]:
-        """In reading order."""
+        """The ids of the selected units, in reading order."""
         index = self.outline.index
         ids = {ref.id for ref in self._space.selection if ref.kind in _UNITS and ref.id in index}
         return sorted(ids, key=index.__getitem__)
@@ -84,7 +86,7 @@ class Cursor(QObject):
         return [id_ for id_ in self.units() if id_ in self.dialogue.cdu_by_id]
 
     def chosen_relations(self) -> list[str]:
-        """Those selected. An edge of another lane leads to the relations that it came from."""
+        """The selected relations. A selected edge stands for the relations that it came from."""
         picture, ids = self._space.presenter.picture, []
         for ref in self._space.selection:
             if ref.kind == "relation":
@@ -96,10 +98,11 @@ class Cursor(QObject):
         return [id_ for id_ in dict.fromkeys(ids) if id_ in self.dialogue.relation_by_id]
 
     def incoming(self) -> list[str]:
+        """The ids of the relations that enter the selected units."""
         return [id_ for unit in self.units() for id_ in self.outline.incoming[unit]]
 
     def relations(self) -> list[str]:
-        """Those selected or, with none, those that enter the selected units."""
+        """The selected relations or, if there are none, those that enter the selected units."""
         return self.chosen_relations() or self.incoming()
 
     def relations_into(self, unit: str) -> list[Relation]:
@@ -119,7 +122,7 @@ class Cursor(QObject):
 
     def go(self, unit: str, *others: Ref) -> None:
         """Select a unit, and perhaps more with it, and bring it into view."""
-        self._put(unit, (self.outline.ref(unit), *others))
+        self._select(unit, (self.outline.ref(unit), *others))
 
     def show(self, relation: str) -> None:
         self._space.select(Ref("relation", relation))
@@ -135,26 +138,26 @@ class Cursor(QObject):
     def glide(self, by: int) -> None:
         """Move and leave the selection as it is."""
         unit = self.outline.step(self.unit, by) if self.unit else self.outline.order[0]
-        self._put(unit, self._space.selection)
+        self._select(unit, self._space.selection)
 
     def extend(self, by: int) -> None:
-        """Select the neighbour too or, on the way back, let go of this unit."""
+        """Add the neighbour to the selection or, if that is selected already, drop this unit."""
         here = self.unit or self.outline.order[0]
         there, selected = self.outline.beside(here, by), self.units()
         if there in selected and there != here:
             ids = [id_ for id_ in selected if id_ != here]
         else:
             ids = list(dict.fromkeys([*selected, here, there]))
-        self._put(there, tuple(map(self.outline.ref, ids)))
+        self._select(there, tuple(map(self.outline.ref, ids)))
 
     def toggle(self) -> None:
         if unit := self.unit:
             ids = set(self.units()) ^ {unit}
-            self._put(unit, tuple(map(self.outline.ref, sorted(ids))))
+            self._select(unit, tuple(map(self.outline.ref, sorted(ids))))
 
     def select_all(self) -> None:
         edus = self.dialogue.edus
-        self._put(self.unit or edus[0].id, tuple(Ref("edu", edu.id) for edu in edus))
+        self._select(self.unit or edus[0].id, tuple(Ref("edu", edu.id) for edu in edus))
 
     def across(self, by: int) -> None:
         """Step from the unit through its relations and the links predicted for it."""
@@ -175,7 +178,7 @@ class Cursor(QObject):
             links += (Link(source, position[unit], "") for source in sorted(sources))
             stops += (Ref("predicted", "", link, self.lane or 0) for link in links)
         at = next((stops.index(ref) for ref in self._space.selection if ref in stops), 0)
-        self._put(unit, (stops[(at + by) % len(stops)],))
+        self._select(unit, (stops[(at + by) % len(stops)],))
 
     def next_to_do(self) -> None:
         order = self.outline.order
@@ -197,18 +200,19 @@ class Cursor(QObject):
         elif modifiers & Qt.KeyboardModifier.ShiftModifier and ref.kind == "edu" and self.edu:
             first, last = sorted((position[self.edu], position[ref.id]))
             edus = self.dialogue.edus[first : last + 1]
-            self._put(self.edu, tuple(Ref("edu", edu.id) for edu in edus), reveal=False)
+            self._select(self.edu, tuple(Ref("edu", edu.id) for edu in edus), reveal=False)
         elif modifiers & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier):
             others = [each for each in selection if each != ref]
-            self._space.select(*others, *([] if ref in selection else [ref]))
+            toggled = others if ref in selection else [*others, ref]
+            self._space.select(*toggled)
         else:
-            self._put(self._unit_of(ref), (ref,), reveal=False)
+            self._select(self._unit_of(ref), (ref,), reveal=False)
 
-    def _put(self, unit: str, selection: tuple[Ref, ...], reveal: bool = True) -> None:
+    def _select(self, unit: str, selection: tuple[Ref, ...], reveal: bool = True) -> None:
         self._rest_on(unit)
-        self._steering = True
+        self._selecting = True
         self._space.select(*selection)
-        self._steering = False
+        self._selecting = False
         self.changed.emit()
         if reveal and unit:
             link = selection[0] if selection and selection[0].kind not in _UNITS else None
@@ -227,8 +231,8 @@ class Cursor(QObject):
             return next((end for end in ends if end in self.outline.index), "")
         return ref.id if ref.kind in _UNITS else ""
 
-    def _follow(self) -> None:
-        if not self._steering:
+    def _follow_selection(self) -> None:
+        if not self._selecting:
             if self._space.selection:
                 self._rest_on(self._unit_of(self._space.selection[-1]))
             self.changed.emit()
@@ -236,10 +240,10 @@ class Cursor(QObject):
     def _leave(self) -> None:
         self._unit = ""
 
-    def _stay(self) -> None:
-        """An edit or an undo may have taken the unit away, or left another without its parent."""
-        before, now = self._seen, self.dialogue
-        self._seen = now
+    def _follow_edit(self) -> None:
+        """If an edit removed a link, go to its target. If it removed the unit, take the next."""
+        before, now = self._last_dialogue, self.dialogue
+        self._last_dialogue = now
         gone = [r for r in before.relations if r.id not in now.relation_by_id]
         if self._unit and len(gone) == 1 and gone[0].target in self.outline.index:
             self.go(gone[0].target)

@@ -19,7 +19,7 @@ from discviz.workbench.proposals import (
 
 
 class DecoderCommands(Commands):
-    """The actions that take from a lane, or steer the decoder."""
+    """The actions that take links from a lane, or steer the decoder."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -33,7 +33,7 @@ class DecoderCommands(Commands):
         if not (prediction and self._space.selection):
             return [], []
         made = {mark.link for mark in prediction.marks if mark.predicted is not None}
-        wanted = self._new([link for link in cursor.chosen_links() if link in made], exactly=True)
+        wanted = self._new([link for link in cursor.chosen_links() if link in made], by_label=True)
         wanted += self._new(cursor.predicted_into_units())
         cdus = []
         if sdrs := prediction.sdrs:
@@ -42,11 +42,14 @@ class DecoderCommands(Commands):
             cdus = [c.id for c in sdrs.cdus if c.id in chosen or selected.intersection(c.members)]
         return wanted, cdus
 
-    def _new(self, predicted: list[Link], *, exactly: bool = False) -> list[Link]:
-        """Those on pairs that the annotation does not link; `exactly`, not with that label."""
-        picture, width = self._space.presenter.picture, 3 if exactly else 2
-        present = {link[:width] for link in picture.graph} if picture else set()
-        return [link for link in predicted if link[:width] not in present]
+    def _new(self, predicted: list[Link], *, by_label: bool = False) -> list[Link]:
+        """The links whose ends the annotation does not link or, `by_label`, not with that label."""
+        picture = self._space.presenter.picture
+        present = set(picture.graph if picture else ())
+        if by_label:
+            return [link for link in predicted if link not in present]
+        pairs = {(link.source, link.target) for link in present}
+        return [link for link in predicted if (link.source, link.target) not in pairs]
 
     def accept(self) -> None:
         units = self._cursor.units()
@@ -70,9 +73,9 @@ class DecoderCommands(Commands):
             after = with_head_links(dialogue, wanted)
         else:
             after = links.accept(dialogue, wanted)
-        self._take("accept", after)
+        self._edit_and_report("accept", after)
 
-    def _take(self, title: str, after: Dialogue) -> None:
+    def _edit_and_report(self, title: str, after: Dialogue) -> None:
         before = self._editor.dialogue
         added = _amount(
             len(after.relations) - len(before.relations), len(after.cdus) - len(before.cdus)
@@ -85,7 +88,7 @@ class DecoderCommands(Commands):
 
         def arrive(found: list[Link]) -> None:
             if space.dialogue is dialogue and not space.blind:
-                self._take("complete", with_head_links(dialogue, found))
+                self._edit_and_report("complete", with_head_links(dialogue, found))
             else:
                 self._editor.say("The dialogue changed meanwhile, so nothing was completed.")
 

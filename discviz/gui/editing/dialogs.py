@@ -32,7 +32,7 @@ _BUTTONS = QDialogButtonBox.StandardButton
 
 
 class Form(Dialog):
-    """Rows above OK and Cancel."""
+    """A dialog of rows above OK and Cancel. `done` runs after OK."""
 
     def __init__(self, parent: QWidget, title: str, done: Callable[[], object]) -> None:
         super().__init__(parent, title)
@@ -42,6 +42,8 @@ class Form(Dialog):
         self.accepted.connect(done)
 
     def require(self, field: QLineEdit) -> None:
+        """Allow OK only while the field has some text."""
+
         def follow() -> None:
             self.buttons.button(_BUTTONS.Ok).setEnabled(bool(field.text().strip()))
 
@@ -57,7 +59,7 @@ def side_button(title: str, run: Callable[[], object]) -> QPushButton:
 
 
 class FeatureDialog(Form):
-    """`choices` are offered for some features. `take` gets the changed values, by name."""
+    """Edits a note and features, some with `choices`. `take` gets the changed values by name."""
 
     def __init__(
         self,
@@ -130,7 +132,7 @@ def speaker_box(
 
 
 class WordsDialog(Form):
-    """`take` gets the speaker, the words, and whether the speaker is that of the whole line."""
+    """Edits an EDU. `take` gets the speaker, the words, and whether to change the whole line."""
 
     def __init__(
         self,
@@ -169,7 +171,7 @@ class SplitDialog(Form):
         super().__init__(parent, "Split the EDU", lambda: take(cuts[self.places.currentRow()]))
         cuts = cut_places(text)
         self.places = named(QListWidget(), "Where to split")
-        # The mark keeps the first part on one side, even within words that run the other way.
+        # A direction mark after the bar keeps the two parts on their sides in mixed-direction text.
         bar = "┃" if isolated(text) == text else f"┃{MARKS[is_rtl(text)]}"
         if is_rtl(text):
             self.places.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
@@ -186,7 +188,7 @@ class SplitDialog(Form):
 
 
 def cut_places(text: str) -> list[int]:
-    """Before each word, after punctuation inside one, or else between any two characters."""
+    """Where an EDU can be split: before words and after punctuation, or failing that anywhere."""
     starts = [match.start() for match in re.finditer(r"(?<=\s)\S|(?<=[^\w\s'’])\w", text)]
     places = [at for at in starts if text[:at].strip()]
     return places or [at for at in range(1, len(text.rstrip())) if text[:at].strip()]
@@ -211,9 +213,9 @@ class ChatDialog(Form):
         self.form.addRow("EDUs", self.preview)
         self.form.addRow(self.summary)
         self.form.addRow(self.buttons)
-        self._soon = QTimer(self, singleShot=True, interval=150)
-        self._soon.timeout.connect(self._parse)
-        self.chat.textChanged.connect(self._soon.start)
+        self._parse_soon = QTimer(self, singleShot=True, interval=150)
+        self._parse_soon.timeout.connect(self._parse)
+        self.chat.textChanged.connect(self._parse_soon.start)
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.accept)
         self.chat.setFocus()
         self.resize(680, 560)

@@ -20,7 +20,7 @@ from discviz.project.state import State
 
 
 class Editor(QObject):
-    """GUI thread only."""
+    """One for each window. GUI thread only."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -41,7 +41,7 @@ class Editor(QObject):
 
     @property
     def document(self) -> Document:
-        """For commands that are enabled only while one is open."""
+        """The open document, for commands that are enabled only while there is one."""
         assert self.space.document
         return self.space.document
 
@@ -55,11 +55,11 @@ class Editor(QObject):
         return offered_features(self.state.first_layer.opened)
 
     def unit_names(self, ids: Iterable[str]) -> str:
-        """Such as `2, 3, A`."""
+        """Such as `2, 3, π1[4–5]`."""
         return ", ".join(map(self.cursor.outline.names.unit, ids))
 
     def edit(self, title: str, after: Dialogue, remark: str = "") -> None:
-        """One undo step. If it confirms a model's CDU, the user is told so."""
+        """Change the dialogue as one undo step, and say so if that confirms a model's CDU."""
         self.space.edit(title, after)
         if cdus := relied_on(after):
             remark += f" That confirms the model's CDU {self.unit_names(cdus)}."
@@ -71,7 +71,8 @@ class Editor(QObject):
         present = self.cursor.relations_into(self.cursor.unit)
         done = any(r.source == parent.unit and not r.by_model for r in present)
         label = self.space.inventory.short(parent.label) if parent.label else ""
-        label = "reply" if parent.recorded else label
+        if parent.recorded:
+            label = "reply"
         return " ".join(filter(None, [label, percent(parent.probability), "✓" if done else ""]))
 
     def pick_label(self, source: str, target: str, take: Callable[[str], object]) -> None:
@@ -86,6 +87,7 @@ class Editor(QObject):
     def pick_unit(
         self, title: str, units: Mapping[str, float | None], take: Callable[[str], object]
     ) -> None:
+        """Let the user choose among units, given by id with their probabilities."""
         outline = self.cursor.outline
         choices = [
             Offer(id_, outline.names.unit(id_), outline.text(id_), probability)
@@ -105,6 +107,7 @@ class Editor(QObject):
         *,
         numbered: bool = True,
     ) -> None:
+        """Open the picker beside a unit, by default the cursor's."""
         canvas = self.window.canvas
         node = canvas.rect_of(self.cursor.outline.ref(unit or self.cursor.unit))
         # To the right of the node, where it hides none of the text.

@@ -29,7 +29,7 @@ class Grouping(Commands):
             editor.say("These are a CDU already.")
         else:
             after = groups.group(editor.dialogue, members)
-            self._arrive("group", after, after.cdus[-1].id)
+            self._edit_and_select("group", after, after.cdus[-1].id)
 
     def _to_ungroup(self) -> list[str]:
         holders = (groups.holder_of(self._editor.dialogue, id_) for id_ in self._cursor.units())
@@ -49,27 +49,29 @@ class Grouping(Commands):
     def add(self) -> None:
         editor, outline, members = self._editor, self._cursor.outline, self._outermost()
         inside = {id_ for member in members for id_ in (member, *outline.units.inside(member))}
-        homes = [
+        candidates = [
             cdu.id
             for cdu in editor.dialogue.cdus
             if cdu.id not in inside and not set(members) <= set(cdu.members)
         ]
-        homes.sort(key=lambda id_: abs(outline.index[id_] - outline.index[members[0]]))
+        candidates.sort(key=lambda id_: abs(outline.index[id_] - outline.index[members[0]]))
 
         def take(cdu: str) -> None:
-            self._arrive("add to CDU", groups.add_members(editor.dialogue, cdu, members), cdu)
+            self._edit_and_select(
+                "add to CDU", groups.add_members(editor.dialogue, cdu, members), cdu
+            )
 
-        editor.pick_unit(f"Add {editor.unit_names(members)} to", dict.fromkeys(homes), take)
+        editor.pick_unit(f"Add {editor.unit_names(members)} to", dict.fromkeys(candidates), take)
 
-    def _held(self) -> list[str]:
+    def _members_of_cdus(self) -> list[str]:
         held = {member for cdu in self._editor.dialogue.cdus for member in cdu.members}
         return [unit for unit in self._cursor.units() if unit in held]
 
     def remove(self) -> None:
-        after = groups.remove_members(self._editor.dialogue, self._held())
+        after = groups.remove_members(self._editor.dialogue, self._members_of_cdus())
         self._editor.edit("remove from CDU", after)
 
-    def _arrive(self, title: str, after: Dialogue, cdu: str) -> None:
+    def _edit_and_select(self, title: str, after: Dialogue, cdu: str) -> None:
         self._editor.edit(title, after, f"Now {Names(after).full(cdu)}.")
         self._cursor.go(cdu)
 
@@ -98,6 +100,6 @@ class Grouping(Commands):
                 "Take out of its CDU",
                 self.remove,
                 keys=["Shift+M"],
-                enabled=self._held,
+                enabled=self._members_of_cdus,
             ),
         ]

@@ -1,4 +1,4 @@
-"""The lead's guidelines beside the picture, at the label in hand."""
+"""The lead's guidelines beside the picture, scrolled to the selected label."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ _BETWEEN_WORDS = r"[\s_\-‐–.]"
 
 
 class Guidelines(QTextBrowser):
-    """It follows no link out of them, and loads no file and nothing from the network."""
+    """The panel. It follows no outside link, and loads nothing from files or the network."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(openLinks=False)
@@ -31,11 +31,11 @@ class Guidelines(QTextBrowser):
         self._space.listed.connect(self._fill)
         self._space.edited.connect(self.follow)
         self._space.selected.connect(self.follow)
-        editor.picker.pointed.connect(self._turn_to_label)
-        self.anchorClicked.connect(lambda url: self._turn_to([url.fragment()]))
+        editor.picker.pointed.connect(self._scroll_to_label)
+        self.anchorClicked.connect(lambda url: self._scroll_to([url.fragment()]))
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Given no picture, Qt would go on to look for a file of that name."""
+        """Give a blank picture, since Qt would otherwise look for a file of that name."""
         if QUrl(name).scheme() == "data":
             return None
         blank = QImage(1, 1, QImage.Format.Format_ARGB32)
@@ -52,26 +52,29 @@ class Guidelines(QTextBrowser):
             self.document().setMarkdown(markdown, features)
             self.moveCursor(QTextCursor.MoveOperation.Start)
             if markdown and document and document.project.is_handout:
-                # After the layout has put its own panel in front.
+                # Deferred, since opening a project first brings the layout's own panel to the
+                # front.
                 QTimer.singleShot(0, self, partial(window.show_dock, "guidelines"))
 
     def follow(self) -> None:
-        """To the label of the selected link, of the link into the unit, or else to its act."""
+        """Scroll to the label of the selected link or the unit's link, or else to the EDU's act."""
         cursor, dialogue = self._editor.cursor, self._editor.dialogue
         if links := cursor.relations():
-            self._turn_to_label(dialogue.relation_by_id[links[0]].label)
+            self._scroll_to_label(dialogue.relation_by_id[links[0]].label)
         elif cursor.edu:
-            self._turn_to_label(feature(dialogue.edus[dialogue.position[cursor.edu]].context, ACT))
+            self._scroll_to_label(
+                feature(dialogue.edus[dialogue.position[cursor.edu]].context, ACT)
+            )
 
-    def _turn_to_label(self, name: str) -> None:
+    def _scroll_to_label(self, name: str) -> None:
         if name and not self.visibleRegion().isEmpty():
             inventory = self._space.inventory
             known = next((it for it in (inventory, *inventory.features) if name in it), inventory)
             # A feature's value is offered as `Confidence: high`.
-            self._turn_to([name, *known[name].aliases, known[name].short, name.partition(":")[0]])
+            self._scroll_to([name, *known[name].aliases, known[name].short, name.partition(":")[0]])
 
-    def _turn_to(self, names: Sequence[str]) -> None:
-        """The shortest heading that has a name, or else a paragraph that starts with one."""
+    def _scroll_to(self, names: Sequence[str]) -> None:
+        """Mark the shortest heading with one of the names, or else a paragraph that starts so."""
         words = (filter(None, re.split(_BETWEEN_WORDS, name)) for name in names)
         spellings = filter(None, (f"{_BETWEEN_WORDS}*".join(map(re.escape, it)) for it in words))
         patterns = [re.compile(rf"(?<!\w){it}(?!\w)", re.IGNORECASE) for it in spellings]

@@ -54,20 +54,20 @@ class Inspector(QTextBrowser):
         self.setAccessibleName("Inspector")
         self._editor, self._space, self._cursor = editor, editor.space, editor.cursor
         self._mentioned: list[str] = []
-        self._earlier = False
+        self._shows_previous = False
         self._html = ""
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._fill)
+        self._fill_soon = QTimer(self, singleShot=True, interval=0)
+        self._fill_soon.timeout.connect(self._fill)
         editor.suggestions.changed.connect(self.refresh)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.refresh)
-        self.anchorClicked.connect(self._follow)
+        self.anchorClicked.connect(self._open_link)
 
     def refresh(self) -> None:
-        self._soon.start()
+        self._fill_soon.start()
 
-    def _follow(self, url: QUrl) -> None:
+    def _open_link(self, url: QUrl) -> None:
         if url.scheme() == "earlier":
-            self._earlier = not self._earlier
+            self._shows_previous = not self._shows_previous
             self._fill()
             return
         self._editor.window.canvas.setFocus()
@@ -100,7 +100,7 @@ class Inspector(QTextBrowser):
         return _link(f"show:{len(self._mentioned) - 1}", name)
 
     def _actions(self, **titles: str) -> str:
-        """Links to those of the actions that apply; `link_label` stands for `link.label`."""
+        """Links to the actions that are enabled. The keyword `link_label` names `link.label`."""
         commands = self._editor.window.commands
         ids = {name.replace("_", ".", 1): title for name, title in titles.items()}
         usable = (id_ for id_ in ids if commands[id_].isEnabled())
@@ -198,13 +198,14 @@ class Inspector(QTextBrowser):
         # What was corrected would give away the annotation that blind mode is to keep out.
         if state != "untouched" and not self._space.blind:
             yield _section("Corrections", self._corrections(document))
-        # Last, since a log of dice and trades can fill the panel.
+        # The context comes late, since a log of dice and trades can fill the panel.
         yield _section("Context", self._context())
         if row:
-            yield _section("The dialogue before", self._before(document, row))
+            yield _section("The dialogue before", self._previous_dialogue(document, row))
 
     def _messages(self, document: Document) -> Iterator[str]:
-        for layer in [document.layer] if self._space.blind else document.layers.values():
+        layers = [document.layer] if self._space.blind else document.layers.values()
+        for layer in layers:
             parts = layer.parts_of(self._editor.dialogue) if layer.origin.assigned else ()
             messages = dict.fromkeys(each for part in parts for each in part.messages)
             yield _section(f"Messages, {layer.name}", (_text(str(each)) for each in messages))
@@ -224,10 +225,12 @@ class Inspector(QTextBrowser):
             yield from _pairs(tuple(pair for pair in edu.context if pair not in act_of(edu)))
         yield from _pairs(tuple(pair for pair in dialogue.features if pair[0] != NOTE))
 
-    def _before(self, document: Document, row: int) -> Iterator[str]:
+    def _previous_dialogue(self, document: Document, row: int) -> Iterator[str]:
         earlier = document.dialogues[row - 1]
-        yield _link("earlier:", "Hide its last turns" if self._earlier else "Show its last turns")
-        if self._earlier:
+        yield _link(
+            "earlier:", "Hide its last turns" if self._shows_previous else "Show its last turns"
+        )
+        if self._shows_previous:
             if earlier.game != self._editor.dialogue.game:
                 yield _quiet("It is from another game.")
             for edu, turn in list(zip(earlier.edus, earlier.turns, strict=True))[-12:]:

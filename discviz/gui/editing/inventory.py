@@ -28,11 +28,12 @@ class InventoryCommands(Commands):
         super().__init__(editor)
         self._inventory = self._space.inventory
         self._systems: dict[Inventory, Mapping[str, System]] = {}
-        """As they were under each earlier inventory, since merged labels cannot be told apart."""
-        self._space.opened.connect(self._start)
-        self._space.recorded.connect(self._follow)
+        """The lanes' systems under each earlier inventory. An undo restores their rules from here,
+        since merged labels cannot be told apart again."""
+        self._space.opened.connect(self._reset)
+        self._space.recorded.connect(self._rename_in_rules)
 
-    def _start(self) -> None:
+    def _reset(self) -> None:
         self._inventory, self._systems = self._space.inventory, {}
 
     def _uses(self) -> Counter[str]:
@@ -42,8 +43,9 @@ class InventoryCommands(Commands):
     def _uses_of_features(self) -> dict[str, Counter[str]]:
         uses = defaultdict[str, Counter[str]](Counter)
         for each in (d for layer in self._space.layers.values() for d in layer.dialogues):
-            for features in (*map(act_of, each.edus), *(it.features for it in each.relations)):
-                for name, value in filled(features) if features else ():
+            of_parts = (*map(act_of, each.edus), *(it.features for it in each.relations))
+            for features in filter(None, of_parts):
+                for name, value in filled(features):
                     uses[name][value] += 1
         return uses
 
@@ -80,7 +82,7 @@ class InventoryCommands(Commands):
             self._adopt("load labels", loaded)
 
     def _adopt(self, title: str, inventory: Inventory) -> None:
-        """One undo step."""
+        """Give the project this inventory, as one undo step."""
         space = self._space
         if inventory == space.inventory:
             return
@@ -97,25 +99,19 @@ class InventoryCommands(Commands):
         warning = f" It lacks {counted(unknown, 'label')} in use; see Checks." if unknown else ""
         self._editor.say(f"{inventory.name}: {counted(len(inventory.labels), 'label')}.{warning}")
 
-    def _follow(self, _: object) -> None:
-        """Rules name labels, and so change with them. The sliders stay where they are."""
+    def _rename_in_rules(self, _: object) -> None:
+        """Make the rules' labels follow a changed inventory. Other settings stay as they are."""
         old, new, lineup = self._inventory, self._space.inventory, self._space.lineup
         if old is new or old == new:
             return
         self._inventory, self._systems[old] = new, lineup.systems
         # After an undo, a label's former name is its name again.
-        names = {it.name: alias for it in old.labels for alias in it.aliases if alias in new.names}
-        both = mapped(new, {name: names[name] for name in names if name not in new})
+        former = {it.name: alias for it in old.labels for alias in it.aliases if alias in new.names}
+        with_old_names = mapped(new, {name: former[name] for name in former if name not in new})
         for name, system in lineup.systems.items():
-            earlier = self._systems.get(new, {}).get(name)
-            if earlier and earlier.under(old).settings.rules != earlier.settings.rules:
-                made = {rule.name for rule in earlier.under(old).settings.rules}
-                added = [rule for rule in system.settings.rules if rule.name not in made]
-                settings = replace(system.settings, rules=earlier.settings.rules).with_rules(added)
-                system = (
-                    earlier if system == earlier.under(old) else replace(system, settings=settings)
-                )
-            lineup = lineup.with_lane(replace(lineup[name], system=system.under(both)))
+            if earlier := self._systems.get(new, {}).get(name):
+                system = _with_earlier_rules(system, earlier, old)
+            lineup = lineup.with_lane(replace(lineup[name], system=system.under(with_old_names)))
         self._space.set_lineup(lineup)
 
     def actions(self) -> list[Action]:
@@ -134,3 +130,16 @@ class InventoryCommands(Commands):
                 tip="From a JSON file, or a Glozz annotation model (.aam)",
             ),
         ]
+
+
+def _with_earlier_rules(system: System, earlier: System, undone: Inventory) -> System:
+    """Give back the rules that an undone inventory had changed, and keep those added since."""
+    changed = earlier.under(undone)
+    if changed.settings.rules == earlier.settings.rules:
+        return system
+    if system == changed:
+        return earlier
+    names = {rule.name for rule in changed.settings.rules}
+    added = [rule for rule in system.settings.rules if rule.name not in names]
+    settings = replace(system.settings, rules=earlier.settings.rules).with_rules(added)
+    return replace(system, settings=settings)

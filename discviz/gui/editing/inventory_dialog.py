@@ -66,7 +66,7 @@ class InventoryDialog(Dialog):
         self._all_uses, self._labels_read, self._destination = uses, read, destination
         self.kinds = named(QComboBox(), "List")
         for name in self._drafts:
-            self._offer(name)
+            self._add_list(name)
         self.new_feature = self._button("New &feature of links…", self._ask_feature)
         self._model_labels: Sequence[str] = ()
         self._chosen = ""
@@ -92,7 +92,7 @@ class InventoryDialog(Dialog):
         self.buttons.rejected.connect(self.reject)
         self._lay_out()
         self.list.currentItemChanged.connect(self._choose)
-        self.kinds.currentIndexChanged.connect(self._turn)
+        self.kinds.currentIndexChanged.connect(self._show_list)
         self.lines["name"].textEdited.connect(self._drop_short_name)
         for line in self.lines.values():
             line.editingFinished.connect(self._attempt)
@@ -103,7 +103,7 @@ class InventoryDialog(Dialog):
 
     @property
     def _draft(self) -> Inventory:
-        """The list that is shown."""
+        """The list of labels that is shown, with the changes made so far."""
         return self._drafts[self._kind]
 
     @_draft.setter
@@ -111,7 +111,7 @@ class InventoryDialog(Dialog):
         self._drafts[self._kind] = draft
 
     @property
-    def _before(self) -> Inventory:
+    def _original(self) -> Inventory:
         return self._originals.get(self._kind, Inventory(self._kind, ()))
 
     @property
@@ -119,13 +119,13 @@ class InventoryDialog(Dialog):
         return self._all_uses.get(self._kind, {})
 
     @property
-    def _read(self) -> Collection[str]:
+    def _in_files(self) -> Collection[str]:
         return self._labels_read if self._kind == RELATIONS else ()
 
-    def _offer(self, kind: str) -> None:
+    def _add_list(self, kind: str) -> None:
         self.kinds.addItem(_TITLES.get(kind, f"Links: {kind}"), kind)
 
-    def _turn(self) -> None:
+    def _show_list(self) -> None:
         self._kind = self.kinds.currentData()
         for widget in (self.lines["short"], *self.flags.values()):
             self._form.setRowVisible(widget, self._kind == RELATIONS)
@@ -146,7 +146,7 @@ class InventoryDialog(Dialog):
         if name not in self._drafts:
             values = self._all_uses.get(name) or ["New_value"]
             self._drafts[name] = Inventory(name, tuple(map(Label, values)))
-            self._offer(name)
+            self._add_list(name)
         self.kinds.setCurrentIndex(self.kinds.findData(name))
         self.lines["name"].setFocus()
         self.lines["name"].selectAll()
@@ -174,7 +174,7 @@ class InventoryDialog(Dialog):
         self.resize(860, 480)
 
     def inventory(self) -> Inventory:
-        """Features that were only offered stay out of it until one of them is changed."""
+        """The edited inventory. The offered features join it only once one of them is changed."""
         edited, *features = self._drafts.values()
         if self._drafts == self._originals:
             return edited
@@ -182,16 +182,16 @@ class InventoryDialog(Dialog):
             edited = replace(edited, features=tuple(features))
         return replace(edited, name=f"{edited.name.removesuffix(', edited')}, edited")
 
-    def _forget_passing_names(self) -> None:
-        """Those that a label had only while this dialog was open, such as a new label's first."""
-        known = {*self._uses, *self._read, *self._model_labels}
-        passing = [
+    def _drop_temporary_aliases(self) -> None:
+        """Drop the names that a label had only in this dialog, such as a new label's first."""
+        known = {*self._uses, *self._in_files, *self._model_labels}
+        temporary = [
             alias
             for label in self._draft.labels
             for alias in label.aliases
-            if alias not in known and alias not in self._before
+            if alias not in known and alias not in self._original
         ]
-        self._draft = labels.mapped(self._draft, dict.fromkeys(passing, ""))
+        self._draft = labels.mapped(self._draft, dict.fromkeys(temporary, ""))
 
     def offer_mapping(self, model_labels: Sequence[str]) -> None:
         self._model_labels = model_labels
@@ -200,13 +200,13 @@ class InventoryDialog(Dialog):
     def _attempt(self, then: Callable[[], object] | None = None) -> None:
         """Take what has been typed, and go on only if that is valid."""
         try:
-            self._take_form()
+            self._read_form()
             if then:
                 then()
         except DiscvizError as error:
             self.message.setText(str(error))
 
-    def _take_form(self) -> None:
+    def _read_form(self) -> None:
         label = self._label()
         texts = {field: line.text().strip() for field, line in self.lines.items()}
         flags = {field: flag.isChecked() for field, flag in self.flags.items()}
@@ -218,8 +218,8 @@ class InventoryDialog(Dialog):
         return self._draft[self._chosen]
 
     def _drop_short_name(self) -> None:
-        """The old abbreviation would hide the new name on every link."""
-        if self.lines["short"].text() == self._before[self._chosen].short:
+        """Clear the old abbreviation of a renamed label, which would hide its new name on links."""
+        if self.lines["short"].text() == self._original[self._chosen].short:
             self.lines["short"].clear()
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
@@ -228,8 +228,8 @@ class InventoryDialog(Dialog):
             self._show_form()
 
     def _show(self, chosen: str) -> None:
-        """The list's items are reused, since this may run during a click on one."""
-        self._forget_passing_names()
+        """Show the draft. The list's items are reused, since this may run during a click on one."""
+        self._drop_temporary_aliases()
         draft, self._counts = self._draft, Counter[str]()
         for spelling, count in self._uses.items():
             self._counts[draft[spelling].name] += count
@@ -258,12 +258,12 @@ class InventoryDialog(Dialog):
         self.into.clear()
         self.into.addItems([name for name in draft.names if name != label.name])
         self.merge.setEnabled(self.into.count() > 0)
-        used = self._counts[label.name] or label.name in (draft[s].name for s in self._read)
+        used = self._counts[label.name] or label.name in (draft[s].name for s in self._in_files)
         self.remove.setEnabled(not used and (len(draft.labels) > 1 or self._kind not in _TITLES))
         self.message.clear()
 
     def _add(self) -> None:
-        """A label that links use, and the inventory lacks, is added under its own name."""
+        """Add a new label, or the chosen one if links use it and the inventory lacks it."""
         taken = (name for label in self._draft.labels for name in (label.name, *label.aliases))
         name = self._chosen
         if name in self._draft:
@@ -274,7 +274,7 @@ class InventoryDialog(Dialog):
         self.lines["name"].selectAll()
 
     def _remove(self) -> None:
-        """A feature goes with its last value."""
+        """Remove the chosen label. A feature goes with its last value."""
         if len(self._draft.labels) == 1:
             del self._drafts[self._kind]
             self.kinds.removeItem(self.kinds.currentIndex())
@@ -290,11 +290,11 @@ class InventoryDialog(Dialog):
         self.message.setText(f"{name} is merged into {into}, with {counted(count, noun)}.")
 
     def _map(self) -> None:
-        """A name that is a label's own, or that the files use, has its meaning already."""
+        """Ask what the model's labels stand for, except those with a meaning here already."""
         draft = self._draft
         own = {
             *map(spelling_key, draft.names),
-            *(spelling_key(s) for s in self._read if s in draft),
+            *(spelling_key(s) for s in self._in_files if s in draft),
         }
         free = [name for name in self._model_labels if spelling_key(name) not in own]
         if not free:

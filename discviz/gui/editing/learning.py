@@ -19,12 +19,12 @@ from discviz.workbench import learning
 
 
 class Learner(QObject):
-    """GUI thread only."""
+    """Trains models on the reviewed dialogues, and puts a better one to use. GUI thread only."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._space = window, window.workspace
-        self._training, self._seeking = Job(), Job()
+        self._training, self._searching = Job(), Job()
         self._trained_on: dict[str, Dialogue] = {}
         self._layer, self._blind = "", False
         self._no_better = False
@@ -40,7 +40,7 @@ class Learner(QObject):
         return bool(document and learning.has_learned(document.project))
 
     @property
-    def _wanted(self) -> bool:
+    def _may_learn(self) -> bool:
         space, document = self._space, self._space.document
         return bool(
             document and space.predicting and learning.may_replace(space.system, document.project)
@@ -51,15 +51,13 @@ class Learner(QObject):
         space = self._space
         if not space.predicting:
             return f"No model learns {'in blind mode' if space.blind else 'while you curate'}."
-        if not self._wanted:
+        if not self._may_learn:
             return "No model learns beside your own parser, or your own choice of model."
         if self._training.running:
             return "A model is learning from your reviewed dialogues."
         if lacking := self._lacking():
-            so_far = (
-                "The last model learned did not beat the one in use. " if self._no_better else ""
-            )
-            return f"{so_far}Learning waits for {lacking}."
+            failed = "The last model learned did not beat the one in use. "
+            return f"{failed if self._no_better else ''}Learning waits for {lacking}."
         return "Learning starts when you next mark a dialogue as reviewed."
 
     def _reviewed(self) -> dict[str, Dialogue]:
@@ -74,7 +72,7 @@ class Learner(QObject):
         self._layer, self._trained_on = document.project.edited if document else "", {}
 
     def _on_layer(self) -> None:
-        """What was learned from one person's layer makes no suggestions for another's."""
+        """Start afresh on another layer, since one person's model must not advise another."""
         space = self._space
         if space.document and self._layer != space.document.project.edited:
             self._on_project()
@@ -92,7 +90,7 @@ class Learner(QObject):
         was_blind, self._blind = self._blind, self._space.blind
         if self._blind:
             self._training.cancel()
-            self._seeking.cancel()
+            self._searching.cancel()
             self._window.banners.post("learned", "")
         elif was_blind:
             self._trained_on = {}
@@ -100,21 +98,21 @@ class Learner(QObject):
 
     def _train(self) -> None:
         space = self._space
-        if self._training.running or not (space.document and self._wanted):
+        if self._training.running or not (space.document and self._may_learn):
             return
         if not self._lacking():
             self._trained_on = self._reviewed()
             # Nobody asked for it, so a failure must not interrupt the annotation.
             self._training = Job(
-                partial(self._arrive, space.system), logging.getLogger("discviz").warning
+                partial(self._take_model, space.system), logging.getLogger("discviz").warning
             )
             space.jobs.on_study(self._training, learning.learn, self._layer, space.system)
 
-    def _arrive(self, previous: System, learned: learning.LearnedModel | None) -> None:
+    def _take_model(self, previous: System, learned: learning.LearnedModel | None) -> None:
         space, self._no_better = self._space, learned is None
         if learned is None:
             space.said.emit(self.waiting_for())
-        if learned and space.document and space.system.with_scorer_of(previous) == space.system:
+        elif space.document and space.system.with_scorer_of(previous) == space.system:
             # A failure to store is reported at the next edit.
             with logged(DiscvizError):
                 learning.keep(space.document.project, learned)
@@ -130,13 +128,14 @@ class Learner(QObject):
                 space.said.emit(words)
             else:
                 buttons: dict[str, Callable[[], object]] = {
-                    "Go where it is least sure": self.seek,
-                    f"Keep {previous.source}": partial(self._go_back, previous),
+                    "Go where it is least sure": self.go_to_least_sure,
+                    f"Keep {previous.source}": partial(self._keep_previous, previous),
                 }
                 self._window.banners.post("learned", words, buttons)
         self._train()
 
     def use(self) -> None:
+        """Switch to the edited layer's learned model, or to the default one if it has none."""
         space = self._space
         if space.document:
             system = learning.with_learned(space.system, space.document.project)
@@ -156,23 +155,25 @@ class Learner(QObject):
     def explain_review(self) -> None:
         """Add what learning waits for to the status bar's message about the review."""
         dialogue, said = self._space.dialogue, self._window.statusBar().currentMessage()
-        if dialogue and dialogue.reviewed and self._wanted and not self.available:
+        if dialogue and dialogue.reviewed and self._may_learn and not self.available:
             self._window.say(f"{said} {self.waiting_for()}")
 
-    def _go_back(self, system: System) -> None:
+    def _keep_previous(self, system: System) -> None:
         self._space.set_system(self._space.system.with_scorer_of(system))
         self._window.banners.post("learned", "")
         self._space.said.emit("Learning has stopped. Parser ▸ The learned model resumes it.")
 
-    def seek(self) -> None:
+    def go_to_least_sure(self) -> None:
         space = self._space
         if not (space.document and space.dialogue):
             return
         ids = frozenset(each.id for each in space.document.dialogues if not each.reviewed)
-        ids = ids & (ids if space.shown is None else space.shown) - {space.dialogue.id}
-        self._seeking.cancel()
-        self._seeking = Job(self._go, title="Finding where the model is least sure")
-        space.jobs.on_study(self._seeking, learning.least_sure, space.system, self._layer, ids)
+        ids -= {space.dialogue.id}
+        if space.shown is not None:
+            ids &= space.shown
+        self._searching.cancel()
+        self._searching = Job(self._go, title="Finding where the model is least sure")
+        space.jobs.on_study(self._searching, learning.least_sure, space.system, self._layer, ids)
 
     def _go(self, dialogue_id: str | None) -> None:
         if dialogue_id is None:
@@ -198,7 +199,7 @@ def install(window: MainWindow) -> None:
         Action(
             "go.unsure",
             "Where the model is &least sure",
-            learner.seek,
+            learner.go_to_least_sure,
             "Go",
             ["Shift+D", "}"],
             "The unreviewed dialogue that has the most to teach it",

@@ -49,12 +49,12 @@ class Linking(Commands):
         made = self._link(source, target, label, proposed)
         self._cursor.go(self._cursor.outline.after(target), Ref("relation", made.id))
 
-    def _link(self, source: str, target: str, label: str, instead: list[str]) -> Relation:
+    def _link(self, source: str, target: str, label: str, replaced: list[str]) -> Relation:
         editor = self._editor
         dialogue = links.link(editor.dialogue, source, target, label)
         made = links.find(dialogue, source, target, label)
         assert made
-        dropped = [id_ for id_ in instead if id_ != made.id]
+        dropped = [id_ for id_ in replaced if id_ != made.id]
         verb = "Confirmed" if made.by_model else "Linked"
         ending = f", in place of {counted(len(dropped), 'unconfirmed link')}" if dropped else ""
         after = links.delete(links.confirm(dialogue, [made.id]), dropped)
@@ -62,9 +62,9 @@ class Linking(Commands):
         return made
 
     def label(self) -> None:
-        """With no relation to label, it starts one."""
+        """Relabel the selected link, take a predicted one, or else start a link to the unit."""
         editor, cursor = self._editor, self._cursor
-        ids = cursor.chosen_relations() or self._one(cursor.incoming())
+        ids = cursor.chosen_relations() or self._unless_several(cursor.incoming())
         if ids:
             first = editor.dialogue.relation_by_id[ids[0]]
 
@@ -78,13 +78,13 @@ class Linking(Commands):
             self.link_from()
 
     def reverse(self) -> None:
-        if ids := self._cursor.chosen_relations() or self._one(self._cursor.incoming()):
+        if ids := self._cursor.chosen_relations() or self._unless_several(self._cursor.incoming()):
             self._change("reverse", links.reverse(self._editor.dialogue, ids), ids)
             self._space.select(*(Ref("relation", id_) for id_ in ids))
 
     def choose_end(self, end: str) -> None:
         editor, outline = self._editor, self._cursor.outline
-        for id_ in self._one(self._cursor.relations()):
+        for id_ in self._unless_several(self._cursor.relations()):
             relation = editor.dialogue.relation_by_id[id_]
             other = relation.target if end == "source" else relation.source
             scores = editor.suggestions.scores if end == "source" else None
@@ -113,7 +113,8 @@ class Linking(Commands):
         if unit := cursor.unit:
             cursor.go(unit)
 
-    def _one(self, ids: list[str]) -> list[str]:
+    def _unless_several(self, ids: list[str]) -> list[str]:
+        """The ids, or none and a remark if there are several."""
         if len(ids) > 1:
             self._editor.say(f"That could be {len(ids)} relations: choose one with → or a click.")
             return []

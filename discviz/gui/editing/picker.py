@@ -21,7 +21,7 @@ from discviz.gui.common.boxes import vbox
 from discviz.gui.common.widgets import ElidedLabel, named, plain_label
 
 _ROWS = 9
-_LISTED = 200
+_MOST_LISTED = 200
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -30,22 +30,26 @@ class Offer(NamedTuple):
 
     value: str
     name: str
-    """The short name, which one types."""
+    """The short name, which the user types."""
     text: str
     probability: float | None = None
     detail: str = ""
 
 
 def matching(choices: Sequence[Offer], typed: str) -> list[Offer]:
-    """An exact name first, then beginnings, then the rest; each group keeps its order."""
-    wanted = spelling_key(typed)
-
-    def fit(choice: Offer) -> int:
+    """The offers with the typed name, then those that start so, then those that contain it."""
+    if not (wanted := spelling_key(typed)):
+        return list(choices)
+    exact, starting, containing = [], [], []
+    for choice in choices:
         name, text = spelling_key(choice.name), spelling_key(without_isolates(choice.text))
-        starts = name.startswith(wanted) or text.startswith(wanted)
-        return [name == wanted, starts, wanted in name or wanted in text, True].index(True)
-
-    return sorted((c for c in choices if fit(c) < 3), key=fit) if wanted else list(choices)
+        if name == wanted:
+            exact.append(choice)
+        elif name.startswith(wanted) or text.startswith(wanted):
+            starting.append(choice)
+        elif wanted in name or wanted in text:
+            containing.append(choice)
+    return exact + starting + containing
 
 
 def percent(probability: float | None) -> str:
@@ -86,7 +90,7 @@ class Picker(QFrame):
         vbox(self, self.title, self.typed, self.rows, self.detail, margins=(6, 6, 6, 6), spacing=4)
         self.typed.installEventFilter(self)
         self.typed.textChanged.connect(self._filter)
-        self.rows.currentItemChanged.connect(self._point)
+        self.rows.currentItemChanged.connect(self._show_current)
         self.rows.itemEntered.connect(lambda item, _: self.rows.setCurrentItem(item))
         self.rows.itemClicked.connect(
             lambda item: self._choose(self.rows.indexOfTopLevelItem(item))
@@ -101,7 +105,7 @@ class Picker(QFrame):
         *,
         numbered: bool,
     ) -> None:
-        """With `numbered`, a digit takes that row. Without, digits are typed like letters."""
+        """Pop up near a point. With `numbered` a digit takes its row, and else it is typed."""
         self._choices, self._take, self._numbered = choices, take, numbered
         self.title.setText(title)
         self.setAccessibleName(title)
@@ -121,10 +125,10 @@ class Picker(QFrame):
         )
         self.show()
         self.typed.setFocus()
-        self._point()
+        self._show_current()
 
     def _filter(self) -> None:
-        self.shown = matching(self._choices, self.typed.text())[:_LISTED]
+        self.shown = matching(self._choices, self.typed.text())[:_MOST_LISTED]
         self.rows.clear()
         for number, choice in enumerate(self.shown, 1):
             key = str(number) if number <= _ROWS else ""
@@ -133,9 +137,9 @@ class Picker(QFrame):
             item.setTextAlignment(3, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self.rows.addTopLevelItem(item)
         self.rows.setCurrentIndex(self.rows.model().index(0, 0))
-        self._point()
+        self._show_current()
 
-    def _point(self) -> None:
+    def _show_current(self) -> None:
         row = self.rows.currentIndex().row()
         choice = self.shown[row] if 0 <= row < len(self.shown) else None
         self.detail.setText(choice.detail if choice else "Nothing matches.")

@@ -43,7 +43,7 @@ class MentionList(QTreeWidget):
         self._groups: list[tuple[QTreeWidgetItem, list[Mention]]] = []
 
     def show_mentions(self, found: Iterable[Mention]) -> None:
-        """What was unticked before stays so."""
+        """List these mentions. Those that were unticked before stay so."""
         by_spelling = defaultdict(list)
         for mention in found:
             by_spelling[mention.found].append(mention)
@@ -64,9 +64,11 @@ class MentionList(QTreeWidget):
             QTreeWidgetItem(self, ["No mention in the text"]).setDisabled(True)
 
     def kept(self) -> tuple[str, ...]:
+        """The spellings that are unticked as a whole."""
         return tuple(own[0].found for group, own in self._groups if _is_unticked(group))
 
     def skipped(self) -> set[Spot]:
+        """The single mentions that are unticked."""
         return {
             mention.spot
             for group, own in self._groups
@@ -90,7 +92,7 @@ def _mentions(
 
 
 class RenameDialog(Form):
-    """For one speaker of the dialogue."""
+    """Renames one speaker of the dialogue."""
 
     def __init__(
         self, parent: QWidget, state: State, dialogue: Dialogue, speaker: str, take: Take

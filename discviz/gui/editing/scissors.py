@@ -16,6 +16,7 @@ from discviz.layout.scene import Column, Unit
 from discviz.layout.shapes import Shape, TextLine
 
 _KEPT = re.compile(rf"[^\s{MARKS}]")
+"""The characters that line wrapping leaves alone: all but blanks and direction marks."""
 
 
 class _Cut(NamedTuple):
@@ -25,7 +26,7 @@ class _Cut(NamedTuple):
 
 
 class Scissors(QObject):
-    """While it is on, or Alt is held, it takes the mouse wherever that is over an EDU's words."""
+    """Takes the mouse over an EDU's words, while it is switched on or Alt is held."""
 
     def __init__(self, canvas: Canvas, split: Callable[[str, int], object]) -> None:
         super().__init__(canvas)
@@ -46,8 +47,8 @@ class Scissors(QObject):
             return False
         wanted = self.on or event.modifiers() & Qt.KeyboardModifier.AltModifier
         hovering = event.type() == QEvent.Type.MouseMove and not event.buttons()
-        pressed = event.type() == QEvent.Type.MouseButtonPress
-        pressed = pressed and event.button() == Qt.MouseButton.LeftButton
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        pressed = is_left and event.type() == QEvent.Type.MouseButtonPress
         cut = self._cut_at(event.position().toPoint()) if wanted and (hovering or pressed) else None
         self._mark.setVisible(bool(cut and hovering))
         if cut and hovering:
@@ -93,8 +94,8 @@ class Scissors(QObject):
         return min(cuts, key=lambda cut: cut[0])[1] if cuts else None
 
     def _as_seen(self, column: Column, unit: Unit) -> Iterable[Shape]:
-        """A hint may have moved a line of the text aside."""
+        """The unit's shapes as they are painted, since a hint may have moved a line aside."""
         canvas = self._canvas
-        return (
-            unit.details if column.content else canvas.marks.uncovered(canvas.scene, unit.details)
-        )
+        if column.content:
+            return unit.details
+        return canvas.marks.uncovered(canvas.scene, unit.details)

@@ -63,7 +63,7 @@ class Segmenting(Commands):
         editor.window.commands.attempt(split)
 
     def merge_edus(self) -> None:
-        """The selected EDUs if they are neighbours, or this one and the next."""
+        """Join the selected EDUs if they are neighbours, or else this one and the next."""
         dialogue = self._editor.dialogue
         first, *others = self._cursor.edus()
         if others and dialogue.position[others[-1]] - dialogue.position[first] != len(others):
@@ -91,7 +91,7 @@ class Segmenting(Commands):
         warning = f" Across the cut: {counted(crossing, 'link')}; see Checks." if crossing else ""
         self._editor.say(f"The rest is now {name}.{warning}")
 
-    def _next(self) -> Dialogue | None:
+    def _next_dialogue(self) -> Dialogue | None:
         document = self._space.document
         row = document.row(self._editor.dialogue.id) if document else None
         if document and row is not None and row + 1 < len(document.dialogues):
@@ -99,7 +99,7 @@ class Segmenting(Commands):
         return None
 
     def merge_dialogues(self) -> None:
-        first, second = self._editor.dialogue, self._next()
+        first, second = self._editor.dialogue, self._next_dialogue()
         assert second
         if reason := segments.why_not_merge_dialogues(first, second):
             self._editor.say(reason)
@@ -155,6 +155,6 @@ class Segmenting(Commands):
                 "Join with the next &dialogue",
                 self.merge_dialogues,
                 keys=["Shift+J"],
-                enabled=self._next,
+                enabled=self._next_dialogue,
             ),
         ]

@@ -16,7 +16,9 @@ from discviz.gui.workspace.workspace import Workspace
 from discviz.workbench.outline import Outline
 
 LIKELIEST = 5
+"""How many parents are offered with scores."""
 NEAREST = 9
+"""How many are offered without, which is one for each digit."""
 
 
 class Parent(NamedTuple):
@@ -25,7 +27,7 @@ class Parent(NamedTuple):
     unit: str
     probability: float | None = None
     label: str | None = None
-    """Both are None without scores, as in blind mode."""
+    """The probability and the label are None without scores, as in blind mode."""
     recorded: bool = False
     """The chat's own export says that the unit replies to it."""
 
@@ -77,7 +79,7 @@ def ranked_labels(
 
 
 class Suggestions(QObject):
-    """GUI thread only. An SDRS is suggested from the head distribution, whichever is on screen."""
+    """The parents on offer, always from the head distribution's scores. GUI thread only."""
 
     changed = Signal()
 
@@ -85,6 +87,8 @@ class Suggestions(QObject):
         super().__init__(workspace)
         self._space, self._cursor = workspace, cursor
         self._subject: object = None
+        """The scorer and the EDUs that `scores` are for. When these change, the scores are
+        dropped."""
         self._asked, self._scoring = False, Job()
         self.scores: ScoreTable | None = None
         """None in blind mode, and until they arrive."""
@@ -116,7 +120,7 @@ class Suggestions(QObject):
         self.changed.emit()
 
     def _likeliest(self, outline: Outline, unit: str) -> Iterator[Parent]:
-        """Without scores, the nearest."""
+        """The parents that have scores, or without any scores the nearest earlier units."""
         for id_, chance in ranked_parents(outline, unit, self.scores):
             if chance is not None:
                 yield Parent(id_, chance, self._label(id_, unit))
@@ -124,12 +128,13 @@ class Suggestions(QObject):
                 yield Parent(id_)
 
     def _label(self, source: str, target: str) -> str | None:
-        """That of the relation that is there already, or else the likeliest."""
+        """The label of the relation that is there already, or else the likeliest."""
         present = self._cursor.relations_into(target)
         label, chance = next(iter(self.labels(source, target).items()))
         return next((r.label for r in present if r.source == source), label if chance else None)
 
     def _fetch(self) -> None:
+        """Take the scores from the picture's decoding if they fit, or else start a job for them."""
         space, dialogue, system = self._space, self._space.dialogue, self._space.system
         scorer = system.model, system.layer, system.modified, system.function
         decoded = space.presenter.live.decoded
@@ -141,11 +146,10 @@ class Suggestions(QObject):
             self._scoring.cancel()
         if not (dialogue and subject) or self.scores:
             return
-        asked = decoded and decoded.request
         fits = (
-            asked
-            and asked.dialogue.edus == dialogue.edus
-            and system.with_scorer_of(asked.system) == system
+            decoded
+            and decoded.request.dialogue.edus == dialogue.edus
+            and system.with_scorer_of(decoded.request.system) == system
         )
         if decoded and fits and decoded.request.system.distribution == "head":
             self.scores = decoded.scores

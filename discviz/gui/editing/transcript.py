@@ -23,7 +23,7 @@ class Correcting(Commands):
         self._space.recorded.connect(self._report_losses)
 
     def _report_losses(self, losses: Sequence[Conflict]) -> None:
-        """Until the next edit or undo. A blind annotator is not told what the others had."""
+        """Post what was lost with some words. A blind annotator is not told what others had."""
         document, parts = self._editor.document, []
         for layer in dict.fromkeys(each.layer for each in losses):
             kinds = Counter(each.kind for each in losses if each.layer == layer)

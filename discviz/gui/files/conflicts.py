@@ -18,7 +18,7 @@ from discviz.project.correcting import answer, place_of
 
 
 class Conflicts(QWidget):
-    """Each stays, in the project file too, until the user answers it."""
+    """The panel. A conflict stays, in the project file too, until the user answers it."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
@@ -46,12 +46,11 @@ class Conflicts(QWidget):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        document, blind = self._space.document, self._space.blind
-        found = document.project.state.conflicts if document else ()
-        # In blind mode, another layer's conflicts would reveal its annotation.
-        shown = [
-            it for it in found if document and (it.layer == document.project.edited or not blind)
-        ]
+        document = self._space.document
+        shown = list(document.project.state.conflicts) if document else []
+        if document and self._space.blind:
+            # Another layer's conflicts would reveal its annotation.
+            shown = [it for it in shown if it.layer == document.project.edited]
         if shown != self.shown:
             self.list.clear()
             self.shown = shown
@@ -95,7 +94,8 @@ class Conflicts(QWidget):
         # A proposal is about the text, so it is shown in the edited layer if that has the line.
         project, conflict = document.project, chosen[0]
         home = self._came_from if self._came_from in project.layers else project.edited
-        for layer in [home, conflict.layer] if conflict.kind == "proposal" else [conflict.layer]:
+        layers = [home, conflict.layer] if conflict.kind == "proposal" else [conflict.layer]
+        for layer in layers:
             if found := place_of(project.state, conflict._replace(layer=layer)):
                 self._came_from = home if layer != home else ""
                 document.edit_layer(layer)

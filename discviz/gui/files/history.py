@@ -26,7 +26,7 @@ _FORGET = (
 
 
 class _Entries(RowModel[Entry]):
-    """The newest first. Those that were taken back stand above the rest, in grey."""
+    """The history's entries, newest first. Those that were taken back stand on top, in grey."""
 
     columns = ("When", "Who", "What", "Layer", "Dialogue")
     _undone = 0
@@ -45,7 +45,7 @@ class _Entries(RowModel[Entry]):
 
 
 class HistoryPanel(QWidget):
-    """A click on an entry leads to its dialogue."""
+    """Lists the history. A click on an entry leads to its dialogue."""
 
     def __init__(self, space: Workspace, buttons: list[QWidget]) -> None:
         super().__init__()

@@ -17,14 +17,14 @@ class Notices(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
-        self._described: object = None
+        self._shown_problems: object = None
         self._workspace.opened.connect(self._on_corpus)
         self._workspace.listed.connect(self._on_layer)
         self._workspace.stored.connect(self._on_storing)
 
     def _on_corpus(self) -> None:
         window, document = self._window, self._workspace.document
-        self._described = None
+        self._shown_problems = None
         if not document:
             return
         window.banners.post("project", " ".join(document.project.notices))
@@ -38,10 +38,10 @@ class Notices(QObject):
 
     def _on_layer(self) -> None:
         window, document = self._window, self._workspace.document
-        if not document or self._described is document.original.problems:
+        if not document or self._shown_problems is document.original.problems:
             return
         corpus = document.original
-        self._described = corpus.problems
+        self._shown_problems = corpus.problems
         window.banners.post("problems", "")
         if corpus.problems:
             left_out = " Some dialogues are left out." if corpus.partly_read else ""

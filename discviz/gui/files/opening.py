@@ -63,9 +63,9 @@ class FileMenu(QObject):
         fields: Mapping[str, str] | None = None,
         previewed: bool = False,
     ) -> None:
-        """The open corpus stays until the new one is ready.
+        """Open a corpus or project in a job. The open one stays until the new one is ready.
 
-        A raw chat that has no project is shown first, unless its fields or its cut are given.
+        A raw chat that has no project is previewed first, unless its fields or its cut are given.
         """
         document = self._workspace.document
         known = (document.project.state.source, document.project.path) if document else ()

@@ -30,8 +30,8 @@ def install(window: MainWindow) -> None:
         document.change(partial(document.project.remember, PERSON, name))
         layer = document.layer
         # Annotation that was opened from files is other people's, whoever corrects it.
-        others = layer.opened.path and any(d.relations for d in layer.opened.dialogues)
-        if layer.author != name and layer.author in ("", former) and not others:
+        is_others_work = layer.opened.path and any(d.relations for d in layer.opened.dialogues)
+        if layer.author != name and layer.author in ("", former) and not is_others_work:
             document.commit(
                 Edit("", document.project.state.with_layer(replace(layer, author=name)))
             )

@@ -39,7 +39,7 @@ def _prepared_update(
 
 
 class Updating(QObject):
-    """The user may go on editing while an update is worked out; it then starts again."""
+    """Runs updates as jobs. If the user edits meanwhile, the job starts again."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -55,7 +55,7 @@ class Updating(QObject):
         return self._space.document
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Files change while the user is in another program."""
+        """Check the files on activation, since they change while the user is in another program."""
         if event.type() == QEvent.Type.WindowActivate:
             self.check_files()
         return False
@@ -81,7 +81,7 @@ class Updating(QObject):
         self._job = document.work_out(work, done)
 
     def _apply_unasked(self, path: Path, update: Update, edit: Prepared) -> None:
-        """Nothing changes under the user's hands: a layer that they have edited must wait."""
+        """Apply an update that the user has not asked for, unless it touches what they edited."""
         if QApplication.activeModalWidget():
             # An open dialog relies on the present text. Closing it activates the window, which
             # checks the files again.
@@ -109,7 +109,7 @@ class Updating(QObject):
         self._window.banners.post("update", waiting[path] if path else "", buttons)
 
     def update(self, path: Path | None = None) -> None:
-        """From the files that some layers follow; by default, from the source."""
+        """Update from the files that some layers follow; by default, from the source."""
         source = self._document.project.state.source
         if path and path != source:
             work = partial(_prepared_update, self._document.project, path)
@@ -151,7 +151,7 @@ class Updating(QObject):
             self._preview([source], add=False)
 
     def _preview(self, paths: Sequence[Path], *, add: bool, first: Preview | None = None) -> None:
-        """It starts from how the project is cut, and proposes nothing else."""
+        """Show how a chat would be read, starting from the project's own fields and cut."""
         chosen = {DIALOGUES_BY: UNCUT, **self._document.original.fields}
         again = partial(self.take, paths, add=add)
         PreviewDialog(self._window, paths[0], chosen, lambda it: again(fields=it)).start(first)

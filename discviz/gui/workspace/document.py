@@ -33,7 +33,7 @@ def read_project(
     fields: Mapping[str, str] | None = None,
     before_new: Callable[[Corpus], None] | None = None,
 ) -> Project:
-    """Any thread may call."""
+    """Open a project, and build the indexes that the window would wait for. Any thread may call."""
     with lasting_objects():
         project = open_project(source, layer, progress, fields, before_new)
         for each in project.layers.values():
@@ -43,14 +43,14 @@ def read_project(
 
 
 class Document(QObject):
-    """It stores each edit, and tells the window what that has changed. GUI thread only."""
+    """Stores each edit, and tells the window what that has changed. GUI thread only."""
 
     replaced = Signal(int, int, int)
     """The first row, how many dialogues left, and how many took their place."""
     reloaded = Signal(str)
     """The layers, their inventory or the choice of the edited one changed; with its former name."""
     recorded = Signal(object)
-    """The history has changed. With the work that has just gone with some words, if any."""
+    """The history has changed. Gives the annotation that was just lost with some words, if any."""
     stored = Signal(str)
     """After each attempt to store: empty, or why it failed."""
 
@@ -59,7 +59,7 @@ class Document(QObject):
         self.project, self._jobs = project, jobs
         self.worked_on: set[str] = set()
         """The layers that have been edited since it was opened."""
-        self._held: list[Callable[[], None]] | None = None
+        self._deferred: list[Callable[[], None]] | None = None
         self._list_dialogues()
 
     @property
@@ -68,7 +68,7 @@ class Document(QObject):
 
     @property
     def layer(self) -> Layer:
-        """The edited one."""
+        """The edited layer."""
         return self.layers[self.project.edited]
 
     @property
@@ -78,7 +78,7 @@ class Document(QObject):
 
     @property
     def has_cdus(self) -> bool:
-        """In any layer, since the distribution applies to them all."""
+        """Whether any layer has CDUs, since the distribution applies to them all."""
         return self._with_cdus > 0 or self._others_have_cdus
 
     def corrected(self) -> Corpus:
@@ -109,15 +109,15 @@ class Document(QObject):
         title: str = "",
         **options: Any,
     ) -> Job:
-        """For a slow edit. If the user makes another meanwhile, the job starts again from that."""
+        """Work out a slow edit in a job, which starts again if the user edits meanwhile."""
 
         def start() -> Job:
             state = self.project.state
             return self._jobs.on_thread(job, lambda progress: (state, work(state, progress)))
 
         def arrive(found: tuple[State, T]) -> None:
-            if self._held is not None:
-                self._held.append(partial(arrive, found))
+            if self._deferred is not None:
+                self._deferred.append(partial(arrive, found))
             elif found[0] is self.project.state:
                 done(found[1])
             else:
@@ -128,14 +128,14 @@ class Document(QObject):
 
     @contextmanager
     def holding_still(self) -> Iterator[None]:
-        """Slow edits that become ready meanwhile wait until the end."""
-        held: list[Callable[[], None]] = []
-        self._held = held
+        """Keep the state as it is: edits from `work_out` that become ready wait until the end."""
+        deferred: list[Callable[[], None]] = []
+        self._deferred = deferred
         try:
             yield
         finally:
-            self._held = None
-            for arrive in held:
+            self._deferred = None
+            for arrive in deferred:
                 arrive()
 
     def undo(self) -> None:
@@ -157,10 +157,10 @@ class Document(QObject):
         """Make any change to the project, and tell the window."""
         project = self.project
         before, edited, last = project.state, project.edited, project.history.steps[-1]
-        failure = self._attempt(change)
+        failure = self._failure_of(change)
         if edit and edit.layer:
             self.worked_on |= {n for n, it in self.layers.items() if it is not before.layers.get(n)}
-        if not (edit and edit.layer == edited == project.edited and self._follow(before)):
+        if not (edit and edit.layer == edited == project.edited and self._announce_rows(before)):
             self._list_dialogues()
             self.reloaded.emit(edited)
             if edit and (row := self.row(edit.dialogue)) is not None:
@@ -169,8 +169,8 @@ class Document(QObject):
             self.recorded.emit(edit.losses if edit else ())
         self.stored.emit(failure)
 
-    def _follow(self, before: State) -> bool:
-        """After a change to one run of dialogues, tell of those alone. False after any other."""
+    def _announce_rows(self, before: State) -> bool:
+        """If only one run of dialogues has changed, announce those rows alone. Else give False."""
         state, new = self.project.state, self.layer
         old = before.layers[new.name]
         if state is before:
@@ -181,27 +181,27 @@ class Document(QObject):
             ids = changed_keys(old.corrected_by_id, new.corrected_by_id)
             if len(ids) != 1:
                 return False
-            start, gone, come = self._rows[ids[0]], [old[ids[0]]], [new[ids[0]]]
+            start, removed, added = self._rows[ids[0]], [old[ids[0]]], [new[ids[0]]]
         else:
-            start, gone, come = _differing_run(self.dialogues, new.dialogues)
-        self.dialogues[start : start + len(gone)] = come
-        self._with_cdus += _count_cdus(come) - _count_cdus(gone)
-        for dialogue in gone:
+            start, removed, added = _differing_run(self.dialogues, new.dialogues)
+        self.dialogues[start : start + len(removed)] = added
+        self._with_cdus += _count_cdus(added) - _count_cdus(removed)
+        for dialogue in removed:
             self.touched.pop(dialogue.id, None)
-        self.touched |= self._touched_among(come)
+        self.touched |= self._touched_among(added)
         if old.order != new.order:
             self._number_rows()
-        self.replaced.emit(start, len(gone), len(come))
+        self.replaced.emit(start, len(removed), len(added))
         return True
 
     def flush(self) -> bool:
         """Store what an earlier failure left in memory, and say whether all is stored."""
-        self.stored.emit(failure := self._attempt(self.project.flush))
+        self.stored.emit(failure := self._failure_of(self.project.flush))
         return not failure
 
     @staticmethod
-    def _attempt(store: Callable[[], object]) -> str:
-        """A change that cannot be stored still stands in memory."""
+    def _failure_of(store: Callable[[], object]) -> str:
+        """The error's message, if any. A change that cannot be stored still stands in memory."""
         try:
             store()
         except DiscvizError as error:
