@@ -134,7 +134,8 @@ class Work:
         """Rename in one dialogue, or in all and from now on. The spellings in `keep` stay."""
         within = None if dialogue is None else self._dialogue(dialogue)
         everywhere = (each for layer in self._state.layers.values() for each in layer.dialogues)
-        if not any(old in each.speakers for each in ([within] if within else everywhere)):
+        searched = [within] if within else everywhere
+        if not any(old in each.speakers for each in searched):
             raise DiscvizError(f"no speaker is called {old!r}")
         if not _text(new).strip():
             raise DiscvizError("A speaker needs a name.")

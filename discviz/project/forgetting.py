@@ -36,6 +36,6 @@ def as_if_just_opened(state: State) -> State:
 
 
 def forget_past(project: Project, state: State) -> None:
-    """`state` is what `as_if_just_opened` has made of the project's."""
+    """Replace all that the project holds by `state`, which is from `as_if_just_opened`."""
     project.start_afresh(state)
     registry.unregister(project.path)

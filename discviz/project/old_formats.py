@@ -209,7 +209,7 @@ def _layer_of_format_2(
         memory[STAMPS][str(corpus.path)] = reading["stamp"]
     origin = Origin(
         follows=bool(reading["stamp"]),
-        gold=reading.get("gold") or name if reading.get("predicted") else "",
+        gold=(reading.get("gold") or name) if reading.get("predicted") else "",
         labels=reading.get("labels"),
         kept=reading.get("kept", ()),
         own=reading.get("own", False),

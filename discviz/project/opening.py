@@ -205,7 +205,9 @@ class _Search:
             project = None
         others = self._other_projects(project)
         layers = _layers_to_compare(version, project)
-        text = None if failure else _hashes_of(layers if others else [])
+        # Hashing a large corpus is slow, and of no use without other projects to compare.
+        own_hashes = _hashes_of(layers) if others and not failure else {}
+        text = None if failure else own_hashes
         ours = [entry for entry in others if self._belongs(entry, layers, text)]
         stored, project = project, self._best(project, ours)
         if project is not stored:
@@ -222,7 +224,7 @@ class _Search:
             _follow_source(project, version)
         if failure:
             self._note_missing_source(project)
-        project.notices += [*self._notices, *self._notes_on_other_work(project, others, text or {})]
+        project.notices += [*self._notices, *self._notes_on_other_work(project, others, own_hashes)]
         return project
 
     def _lock(self, path: Path) -> Project:

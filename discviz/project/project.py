@@ -39,7 +39,9 @@ class Prepared(NamedTuple):
 
 def person_of(layer: Layer, memory: Mapping[str, Any]) -> str:
     """Who works on a layer: the person that it was made for, or else the user."""
-    return str((layer.opened.path is None and layer.author) or memory.get(PERSON, ""))
+    if layer.opened.path is None and layer.author:
+        return layer.author
+    return str(memory.get(PERSON, ""))
 
 
 class Project:
@@ -114,7 +116,8 @@ class Project:
     @property
     def who(self) -> str:
         """The name under which the user's steps are recorded."""
-        return str((self.is_handout and self.person) or self.recall(PERSON) or login())
+        annotator = self.person if self.is_handout else ""
+        return str(annotator or self.recall(PERSON) or login())
 
     @property
     def unsaved(self) -> bool:

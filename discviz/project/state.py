@@ -36,15 +36,13 @@ class State:
     """The source's layers that the user has removed, by their names in the source."""
     chosen_inventory: Inventory | None = None
     labels_read: tuple[str, ...] = ()
-    """The labels that the files used before an inventory was chosen. Updates may bring them
-    back."""
+    """The labels that the files used before an inventory was chosen, and may use again."""
     curation: Mapping[str, Any] | None = None
     """The plan by which the gold layer is made from the annotators' layers."""
     guidelines: str = ""
-    """In Markdown."""
+    """The lead's guidelines, in Markdown, which go out with each hand-out."""
     renamings: tuple[Renaming, ...] = ()
-    """The renamings of speakers, oldest first. They apply to later lines too, and are never
-    exported."""
+    """The renamings of speakers, oldest first. They apply to later lines too, and stay private."""
 
     @property
     def first_layer(self) -> Layer:

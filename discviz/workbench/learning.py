@@ -52,7 +52,7 @@ def lacking(reviewed: Mapping[str, Dialogue], trained_on: Mapping[str, Dialogue]
     links = [sum(not r.by_model for r in each.relations) for each in reviewed.values()]
     new = sum(trained_on.get(id_) is not each for id_, each in reviewed.items())
     for_folds = FEWEST_GAMES - sum(map(bool, links))
-    # Each further dialogue is a new one, and also adds to the whole.
+    # Each further dialogue counts as new, but also raises the number that must be new.
     for_growth = ceil((_GROWTH * len(reviewed) - new) / (1 - _GROWTH))
     counts = {
         "more reviewed dialogue": max(for_folds, for_growth),

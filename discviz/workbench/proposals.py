@@ -55,7 +55,7 @@ def with_predicted_cdus(
     names = {}
     for id_ in sorted({*cdus, *ends}, key=units.edus):
         rows = units.edus(id_)
-        # Inside or across a person's CDU it could change a head, and with that the gold graph.
+        # A new CDU inside or across a person's could change a head, and so the gold graph.
         if taken.isdisjoint(rows):
             dialogue = groups.group(dialogue, [dialogue.edus[r].id for r in rows], by_model=True)
             present[rows] = dialogue.cdus[-1].id
@@ -91,7 +91,7 @@ def completion(
     pairs = {pin[:2] for pin in fixed}
     pins = fixed + [pin for pin in dialogue.pins if pin[:2] not in pairs]
     settings = system.for_heads().settings
-    # Only a decoder with no shape of its own can keep every link of the annotation.
+    # Only a decoder that obeys every kind of effect can keep all links of the annotation.
     if Effect not in DECODERS[settings.decoder].obeys:
         settings = preset("best")
     scores, cancelled = scorer.table(dialogue, "head", progress), partial(stopped, progress)

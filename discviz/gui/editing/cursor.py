@@ -13,7 +13,7 @@ _NO_DIALOGUE = Dialogue("", ())
 
 
 class Cursor(QObject):
-    """It rests on a unit and follows the selection, whoever makes that. GUI thread only."""
+    """Rests on a unit, and follows the selection whoever makes that. GUI thread only."""
 
     changed = Signal()
     """The unit, the selection or the dialogue changed."""
@@ -93,7 +93,9 @@ class Cursor(QObject):
                 ids.append(ref.id)
             elif ref.link and picture:
                 edges = [link for link in picture.graph if link[:2] == ref.link[:2]]
-                for link in [ref.link] if ref.link in edges else edges:
+                if ref.link in edges:
+                    edges = [ref.link]
+                for link in edges:
                     ids += picture.graph[link].relations
         return [id_ for id_ in dict.fromkeys(ids) if id_ in self.dialogue.relation_by_id]
 

@@ -137,7 +137,7 @@ class DecoderCommands(Commands):
     def pin(self, forbid: bool) -> None:
         dialogue = self._editor.dialogue
         pins = [
-            Pin(r.source, r.target, None if forbid else r.label or None, forbid)
+            Pin(r.source, r.target, r.label if r.label and not forbid else None, forbid)
             for r in dialogue.relations_of(self._pinnable())
         ]
         after = links.toggle_pins(dialogue, pins)

@@ -47,7 +47,7 @@ def _section(title: str, lines: Iterable[str]) -> str:
 
 
 class Inspector(QTextBrowser):
-    """Its links are `action:ID`, `show:N` for the Nth id that it mentions, and `earlier:`."""
+    """The panel. Its links are `action:ID`, `show:N` for the Nth id mentioned, and `earlier:`."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(openLinks=False)

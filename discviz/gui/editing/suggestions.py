@@ -87,11 +87,10 @@ class Suggestions(QObject):
         super().__init__(workspace)
         self._space, self._cursor = workspace, cursor
         self._subject: object = None
-        """The scorer and the EDUs that `scores` are for. When these change, the scores are
-        dropped."""
+        """The scorer and the EDUs that `scores` are for."""
         self._asked, self._scoring = False, Job()
         self.scores: ScoreTable | None = None
-        """None in blind mode, and until they arrive."""
+        """None in blind mode, and until the scores arrive."""
         self.parents: list[Parent] = []
         for signal in (cursor.changed, workspace.presenter.predicted, workspace.view_changed):
             signal.connect(self._refresh)

@@ -12,8 +12,6 @@ from discviz.gui.window import MainWindow
 
 
 class Notices(QObject):
-    """Posts and withdraws the banners."""
-
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace

@@ -48,7 +48,7 @@ class Document(QObject):
     replaced = Signal(int, int, int)
     """The first row, how many dialogues left, and how many took their place."""
     reloaded = Signal(str)
-    """The layers, their inventory or the choice of the edited one changed; with its former name."""
+    """The layers, their labels or which one is edited changed. Gives the one edited before."""
     recorded = Signal(object)
     """The history has changed. Gives the annotation that was just lost with some words, if any."""
     stored = Signal(str)

@@ -160,7 +160,7 @@ class _Updating:
         self._add_pair(old.dialogues, corpus.dialogues)
 
     def _read_words_only(self) -> None:
-        """No layer was read from these files, so they are compared with the text as opened."""
+        """Compare the files with the text as opened, when no layer was read from them."""
         text, seen, old = self._before.text, set[int](), list[Dialogue]()
         for layer in self._before.layers.values():
             own = [each for each in layer.opened.dialogues if seen.isdisjoint(each.lines)]

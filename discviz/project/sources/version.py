@@ -47,7 +47,7 @@ class Version:
         fields: Mapping[str, str] | None = None,
         read_as: str | None = None,
     ) -> "Version":
-        """`wanted` may name layers that are read only on request, such as `unannotated`."""
+        """Read all layers. `wanted` may name some that are only read on request: `unannotated`."""
         # Taken first, so that a change during the reading is noticed later.
         stamp = stamp_of(path := absolute(path))
         if is_project(path):
