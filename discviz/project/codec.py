@@ -151,7 +151,8 @@ class Codec:
         if new.transcripts is not old.transcripts:
             yield key_of("transcripts"), dumps(list(new.transcripts))
             names.update(changed_keys(old.transcripts, new.transcripts))
-        for name in names:
+        # Sorted, so that the layout of the file does not depend on how this process hashes.
+        for name in sorted(names):
             lines = new.transcripts.get(name, ())
             corrected = [new.corrected[line.id] for line in lines if line.id in new.corrected]
             value = dumps([list(map(self._line_blob, each)) for each in (lines, corrected)])
