@@ -22,7 +22,7 @@ def check_may_forget(project: Project) -> None:
 
 
 def as_if_just_opened(state: State) -> State:
-    """The present text and layers, which follow no files. Any thread may call."""
+    """The present text and layers, without earlier words or ties to files. Any thread may call."""
     transcripts = state.text.transcripts.items()
     text = Text({name: tuple(map(state.text.now, lines)) for name, lines in transcripts})
     layers = {}
@@ -36,6 +36,6 @@ def as_if_just_opened(state: State) -> State:
 
 
 def forget_past(project: Project, state: State) -> None:
-    """`state` is what `as_if_just_opened` has made of the project's."""
+    """Replace all that the project holds by `state`, which is from `as_if_just_opened`."""
     project.start_afresh(state)
-    registry.forget(project.path)
+    registry.unregister(project.path)

@@ -27,8 +27,8 @@ from discviz.discourse.wording import merged_line
 from discviz.project.fingerprints import fingerprint_of, hashes
 from discviz.project.history import Step
 from discviz.project.json_values import corpus_from, dumps, scores_from, tuples
-from discviz.project.sources.layers import as_layer, has_own_links, mostly_linked
-from discviz.project.state import State
+from discviz.project.sources.layers import BEST, as_layer, differ, has_own_links, mostly_linked
+from discviz.project.state import State, free_name
 from discviz.project.summary import HANDOUT, STAMPS, Summary
 
 Query = Callable[..., list[Any]]
@@ -53,13 +53,14 @@ def summary(format: int, rows: Query, memory: Mapping[str, Any]) -> Summary:
 def converted(
     format: int, rows: Query, stored: Mapping[str, Any]
 ) -> tuple[State, dict[str, Any], Step]:
-    """The state, the memory, and a first step whose id is the same each time."""
+    """The state, the memory, and a first step whose id is the same at each conversion."""
     memory = {key: value for key, value in stored.items() if not key.startswith("edited [")}
     chosen = memory.pop("inventory", None)
     state = State(chosen_inventory=chosen and Inventory.from_data(chosen))
     if format == 1:
-        layers = [_layer_of_format_1(rows)]
-        state = replace(state, name=layers[0][0].opened.name, source=layers[0][0].opened.path)
+        layer, present = _layer_of_format_1(rows)
+        layers = [(layer, present)]
+        state = replace(state, name=layer.opened.name, source=layer.opened.path)
         last_write = dumps(rows("SELECT * FROM edited") + rows("SELECT fingerprint FROM corpus"))
     else:
         header = json.loads(rows("SELECT header FROM project")[0][0])
@@ -78,12 +79,15 @@ def converted(
 
 
 def step_id(*facts: object) -> int:
-    """Stands for a step that an old format did not record."""
+    """An id for a step that an old format did not record, made from facts about the step."""
     return int.from_bytes(hashlib.blake2b(dumps(facts).encode(), digest_size=6).digest())
 
 
 def with_old_layer(state: State, layer: Layer, present: Sequence[Dialogue]) -> State:
-    """It keeps its words and ids. Its corrections of the lines that it brings are the text's."""
+    """Add an old layer, whose dialogues are now `present`, with its own words and ids.
+
+    Its corrections of lines that are new to the project become corrections of the text.
+    """
     # Hand-outs, and the gold that is made of them, have the ids of the layer that was handed out.
     has_their_ids = layer.origin.assigned or any(each.settled for each in present)
     same_ids = has_their_ids and any(it.origin.assigned for it in (layer, *state.layers.values()))
@@ -105,40 +109,52 @@ def with_old_layer(state: State, layer: Layer, present: Sequence[Dialogue]) -> S
         }
     )
     corpus = replace(state.labelled(layer.opened), dialogues=tuple(opened))
-    # Format 2 named the dialogues that the files lack by their old transcripts.
-    kept = (
-        it
-        for each in opened
-        if set(each.paired_with) & set(layer.origin.kept)
-        for it in each.covers
-    )
-    layer = replace(layer, origin=layer.origin._replace(kept=tuple(sorted(set(kept)))))
+    # `kept` lists transcripts under the names that format 2 gave them, so translate those.
+    lacking = [each for each in opened if set(each.paired_with) & set(layer.origin.kept)]
+    kept = {transcript for each in lacking for transcript in each.covers}
+    layer = replace(layer, origin=layer.origin._replace(kept=tuple(sorted(kept))))
     layer = replace(layer, opened=corpus).with_dialogues(list(map(text.with_first_words, now)))
     return replace(state, text=text).with_layer(layer)
+
+
+def with_default_named(state: State, default: Layer) -> State:
+    """Give a layer called `best` the name of the files' default layer, if it is that one.
+
+    Format 1 did not record which layer was the best, so it would come in a second time.
+    """
+    best = state.layers.get(BEST)
+    if not best or best.origin.follows or free_name(state.layers, default.name) != default.name:
+        return state
+    if differ(best.opened.dialogues, default.dialogues, default.opened.inventory):
+        return state
+    opened = replace(best.opened, layer=default.opened.layer)
+    named = replace(best, name=default.name, author=default.author, opened=opened)
+    layers = (named if layer is best else layer for layer in state.layers.values())
+    return replace(state, layers={layer.name: layer for layer in layers})
 
 
 def _anchored(
     dialogues: Sequence[Dialogue], known: Sequence[Sequence[Dialogue]], text: Text, same_ids: bool
 ) -> list[Dialogue]:
-    """They keep their old transcripts, by which the next dialogues are paired with them."""
+    """The dialogues on the text's lines. They keep `paired_with`, to pair later layers by."""
     found = anchored(dialogues, known, text, _sharing_transcripts, same_ids=same_ids)
     pairs = zip(dialogues, found, strict=True)
     return [replace(new, paired_with=old.paired_with) for old, new in pairs]
 
 
 def _sharing_transcripts(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
-    """Format 2 recorded which dialogues had the same text. The parts of a cut one shared that."""
+    """Pair dialogues by the transcripts that format 2 recorded, or else by likeness."""
     if not any(each.paired_with for each in old):
         return counterparts(old, new)
-    found = []
-    for was, now in grouped([old, new], lambda dialogue: dialogue.paired_with):
-        if was and now:
-            found.append(Family(was, now))
-    return found
+    groups = grouped([old, new], lambda dialogue: dialogue.paired_with)
+    return [Family(was, now) for was, now in groups if was and now]
 
 
 def _with_old_done(dialogues: Sequence[Dialogue], present: Sequence[Dialogue]) -> list[Dialogue]:
-    """Where under half of what was begun had a mark, a dialogue that was mostly linked was done."""
+    """Mark the dialogues that the old formats counted as done without a review.
+
+    If under half of the begun dialogues were reviewed, one that was mostly linked counted as done.
+    """
     begun = [each for each in present if each.reviewed or has_own_links(each)]
     inferred = 2 * sum(each.reviewed for each in begun) < len(begun)
     return [
@@ -148,7 +164,7 @@ def _with_old_done(dialogues: Sequence[Dialogue], present: Sequence[Dialogue]) -
 
 
 def _proposals(state: State) -> Iterator[Conflict]:
-    """An annotator's words are their own where they are neither the source's nor the lead's."""
+    """An annotator's words are a proposal where they are neither the source's nor the lead's."""
     for layer in state.layers.values():
         if layer.origin.assigned and layer.origin.identity and len(state.layers) > 1:
             changes = [
@@ -163,17 +179,18 @@ def _proposals(state: State) -> Iterator[Conflict]:
 
 def _conflicts(state: State, stored: Sequence[Any]) -> Iterator[Conflict]:
     for kind, message, transcript, words, name in stored:
-        layer = state.layers.get(name) or next(iter(state.layers.values()))
+        layer = state.layers.get(name) or state.first_layer
         near = [d for d in layer.dialogues if transcript in d.paired_with] or layer.dialogues[:1]
         edus = [(dialogue, edu) for dialogue in near for edu in dialogue.edus]
-        for dialogue, edu in ([it for it in edus if it[1].text == words] or edus)[:1]:
+        if edus:
+            dialogue, edu = next((it for it in edus if it[1].text == words), edus[0])
             yield Conflict.at(dialogue, edu, kind, message)._replace(layer=layer.name)
 
 
 def _layer_of_format_2(
     rows: Query, name: str, stored: Mapping[str, Any], memory: dict[str, Any]
 ) -> tuple[Layer, list[Dialogue]]:
-    """The layer as opened, and its present dialogues. `memory` gains what it tells."""
+    """The layer as opened, and its present dialogues. Its stamp and places go into `memory`."""
 
     def own(columns: str, table: str, order: str = "") -> list[Any]:
         return rows(f"SELECT {columns} FROM {table} WHERE layer = ? {order}", dumps(name))
@@ -192,7 +209,7 @@ def _layer_of_format_2(
         memory[STAMPS][str(corpus.path)] = reading["stamp"]
     origin = Origin(
         follows=bool(reading["stamp"]),
-        gold=reading.get("gold") or name if reading.get("predicted") else "",
+        gold=(reading.get("gold") or name) if reading.get("predicted") else "",
         labels=reading.get("labels"),
         kept=reading.get("kept", ()),
         own=reading.get("own", False),
@@ -215,11 +232,11 @@ def _layer_of_format_1(rows: Query) -> tuple[Layer, list[Dialogue]]:
     if "model" not in corpus.record:
         return as_layer(corpus), [each for each, _ in present]
     marked = replace(corpus, dialogues=tuple(each.as_predicted() for each in corpus.dialogues))
-    return as_layer(marked), [_marked(each, origins) for each, origins in present]
+    return as_layer(marked), [_with_model_marks(each, origins) for each, origins in present]
 
 
-def _marked(dialogue: Dialogue, predictions: Sequence[Dialogue]) -> Dialogue:
-    """What a person has neither changed nor reviewed is still the model's."""
+def _with_model_marks(dialogue: Dialogue, predictions: Sequence[Dialogue]) -> Dialogue:
+    """Mark as the model's each predicted part that a person has neither changed nor reviewed."""
     if dialogue.reviewed:
         return dialogue
     untouched = {part for each in predictions for part in (*each.cdus, *each.relations)}
@@ -252,9 +269,9 @@ def _present(corpus: Corpus, edited: Sequence[Any]) -> Iterator[tuple[Dialogue, 
         if slot not in bodies:
             yield opened[slot], [opened[slot]]
         for entry in json.loads(bodies.get(slot, "[]")):
-            lender = entry["scores_of"]
+            scores_slot = entry["scores_of"]
             dialogue = _dialogue(
-                entry["dialogue"], None if lender is None else opened[lender].scores
+                entry["dialogue"], None if scores_slot is None else opened[scores_slot].scores
             )
             yield dialogue, [opened[origin] for origin in entry["origins"]]
 

@@ -29,7 +29,7 @@ ELSEWHERE = "Your edits stay in this window; save the project somewhere else to 
 
 
 class Prepared(NamedTuple):
-    """An edit in its stored form, which holds while the project is still in the state `before`."""
+    """An edit with its stored form, which is valid while the project is in the state `before`."""
 
     edit: Edit
     before: State
@@ -38,28 +38,32 @@ class Prepared(NamedTuple):
 
 
 def person_of(layer: Layer, memory: Mapping[str, Any]) -> str:
-    """Who works on a layer: the one that it was made for, or else the user."""
-    return str((layer.opened.path is None and layer.author) or memory.get(PERSON, ""))
+    """Who works on a layer: the person that it was made for, or else the user."""
+    if layer.opened.path is None and layer.author:
+        return layer.author
+    return str(memory.get(PERSON, ""))
 
 
 class Project:
-    """One thread at a time may change it. Get one from `open_project` or `open_locked`."""
+    """An open project, from `open_project` or `open_locked`. One thread at a time may change it."""
 
     def __init__(self, file: LockedFile, contents: Contents) -> None:
         self.file = file
         self.notices: list[str] = []
         """What the user should be told on opening."""
-        self.waiting: dict[Path, str] = {}
-        """The changed files whose update must be asked for, each with a sentence on that."""
-        self._take(contents)
+        self.waiting_updates: dict[Path, str] = {}
+        """The changed files whose update waits for the user's consent, each with a message."""
+        self._load(contents)
 
-    def _take(self, contents: Contents) -> None:
+    def _load(self, contents: Contents) -> None:
         self.state, self.history = contents.state, History(contents.steps)
         self._memory, self._codec, self._items = contents.memory, contents.codec, contents.items
         stored = self._memory.get(SUMMARY)
         self._summary = Summary.from_data(stored) if stored else None
-        self._fingerprinted = self._first_layer.opened if stored else None
-        self._mark_stored()
+        self._fingerprinted = self.state.first_layer.opened if stored else None
+        """The corpus whose fingerprint the summary has."""
+        self._unstored = StoredRows()
+        """What the next write is to add to the file."""
         self._summarise()
 
     @classmethod
@@ -84,8 +88,8 @@ class Project:
 
     @property
     def named(self) -> bool:
-        """Whether the user chose where it lies."""
-        return not registry.holds(self.path)
+        """Whether the user has chosen its file's name and place."""
+        return not registry.is_unnamed(self.path)
 
     @property
     def layers(self) -> Mapping[str, Layer]:
@@ -98,6 +102,7 @@ class Project:
 
     @property
     def edited(self) -> str:
+        """The name of the layer that is being edited."""
         return self.summary.edited
 
     @property
@@ -111,14 +116,13 @@ class Project:
     @property
     def who(self) -> str:
         """The name under which the user's steps are recorded."""
-        return str((self.is_handout and self.person) or self.recall(PERSON) or login())
+        annotator = self.person if self.is_handout else ""
+        return str(annotator or self.recall(PERSON) or login())
 
     @property
     def unsaved(self) -> bool:
         """Whether some work is only in memory."""
-        return (
-            any(step.title for step in self.history.steps[self._stored_steps :]) or self.file.lost
-        )
+        return any(step.title for step in self._unstored.steps) or self.file.lost
 
     @property
     def memory(self) -> Mapping[str, Any]:
@@ -126,7 +130,7 @@ class Project:
 
     @property
     def memo(self) -> CodecCache:
-        """For reading files that have its text."""
+        """The codec's cache, which speeds up reading other files with the same text."""
         return self._codec.memo
 
     def require_lead(self, to: str) -> None:
@@ -134,26 +138,26 @@ class Project:
             raise DiscvizError(f"{self.path}: is an annotator's project; only the lead can {to}")
 
     def contents(self) -> Contents:
-        """As it now is, for another thread to read."""
+        """A snapshot that another thread may read."""
         steps, items = list(self.history.steps), dict(self._items)
         return Contents(self.state, dict(self._memory), steps, self._codec, items)
 
     def recall(self, key: str, default: Any = None) -> Any:
         return self._memory.get(key, default)
 
-    @property
-    def _first_layer(self) -> Layer:
-        return next(iter(self.layers.values()))
-
     # Changing. A failure to store raises `DiscvizError` and leaves the change for the next write.
 
     def prepare(self, edit: Edit, before: State) -> Prepared:
-        """The slow part of committing a large edit. Any thread may call."""
+        """Do the slow part of committing a large edit. Any thread may call."""
         edit, codec = edit._replace(state=self.completed(edit, before)), Codec({}, self.memo)
         return Prepared(edit, before, codec.changes(before, edit.state), codec.blobs)
 
     def completed(self, edit: Edit, before: State) -> State:
-        """The user's links are signed, and what comes from files gets the speakers' new names."""
+        """The edit's state, with the user's new links signed.
+
+        An edit of no one layer may bring text from files, so there the earlier renamings are
+        applied.
+        """
         if not edit.layer:
             return with_renamings(before, edit.state)
         return edit.state if edit.signed else signed(before, edit.state, edit.layer, self.who)
@@ -161,14 +165,18 @@ class Project:
     def commit(
         self, edit: Edit | Prepared, memory: Mapping[str, Any] | None = None, edited: str = ""
     ) -> None:
-        """One step, unless it changes nothing. The same transaction may set the edited layer."""
+        """Store an edit as one step, unless it changes nothing.
+
+        The same transaction stores `memory`, and makes `edited` the edited layer.
+        """
         edit, before, changes, blobs = (
             edit if isinstance(edit, Prepared) else self.prepare(edit, self.state)
         )
         assert before is self.state
         changes = {key: value for key, value in changes.items() if value != self._items.get(key)}
         if changes:
-            self._unstored_blobs |= {name for name in blobs if name not in self._codec.blobs}
+            new_blobs = {name: it for name, it in blobs.items() if name not in self._codec.blobs}
+            self._unstored.blobs.update(new_blobs)
             self._codec.blobs |= blobs
             housekeeping = all(kind_of(key) in HEADERS for key in changes)
             title = edit.title or ("" if housekeeping else "update")
@@ -181,14 +189,14 @@ class Project:
         """Take back the last entry of the history, and give it."""
         if not self.history.done:
             raise DiscvizError(f"{self.path}: there is nothing to take back")
-        return self._reverse(self.history.done[-1])
+        return self._take_back(self.history.done[-1])
 
     def redo(self) -> Step:
         if not self.history.undone:
             raise DiscvizError(f"{self.path}: nothing has been taken back")
-        return self._reverse(self.history.undone[-1])
+        return self._take_back(self.history.undone[-1])
 
-    def _reverse(self, entry: Entry) -> Step:
+    def _take_back(self, entry: Entry) -> Step:
         with decoding(self.path):
             changes = entry.latest.reversal(self._items)
             state = self._codec.state(ChainMap[str, Any](changes, self._items), changes, self.state)
@@ -199,10 +207,12 @@ class Project:
         return entry.step
 
     def _add(self, state: State, changes: Changes, **fields: Any) -> None:
-        self.history.add(Step.new(self._items, changes, who=self.who, **fields))
+        step = Step.new(self._items, changes, who=self.who, **fields)
+        self.history.add(step)
         self.state = state
         apply(changes, self._items)
-        self._unstored_items.update(changes)
+        self._unstored.items.update(changes)
+        self._unstored.steps.append(step)
 
     def set_edited(self, name: str) -> None:
         self._summarise(layer_called(name, self.layers, self.state.name))
@@ -215,28 +225,31 @@ class Project:
             self._store()
 
     def _memorise(self, values: Mapping[str, Any]) -> None:
-        self._unstored_memory.update(key for key in values if self._memory.get(key) != values[key])
+        changed = {key: value for key, value in values.items() if self._memory.get(key) != value}
+        self._unstored.memory.update(changed)
         self._memory |= values
 
     def _summarise(self, edited: str = "") -> None:
-        state, first, old = self.state, self._first_layer, self._summary
-        wishes = [edited, old.edited if old else "", first.name]
-        # Without the source's own layers, no other knows the source's words.
-        same_text = first.opened is self._fingerprinted or (
-            state.source and not state.source_layers
-        )
-        self._summary = Summary(
-            state.source,
-            list(state.layers),
-            next(name for name in wishes if name in state.layers),
-            state.curation["gold"] if state.curation else "",
-            old.fingerprint
-            if old and same_text
-            else fingerprint_of(hashes(first.opened.dialogues)),
-            first.opened.format,
-            state.has_work,
-        )
+        """Bring the summary up to date, and make `edited` the edited layer if there is one."""
+        state, first, old = self.state, self.state.first_layer, self._summary
+        choices = [edited, old.edited if old else "", first.name]
+        edited = next(name for name in choices if name in state.layers)
+        # Only the source's layers have the source's words, so without them the old one is kept.
+        lacks_source = state.source and not state.source_layers
+        if old and (first.opened is self._fingerprinted or lacks_source):
+            fingerprint = old.fingerprint
+        else:
+            fingerprint = fingerprint_of(hashes(first.opened.dialogues))
         self._fingerprinted = first.opened
+        self._summary = Summary(
+            source=state.source,
+            layers=list(state.layers),
+            edited=edited,
+            gold=state.curation["gold"] if state.curation else "",
+            fingerprint=fingerprint,
+            format=first.opened.format,
+            has_work=state.has_work,
+        )
         if self._summary != old:
             self._memorise({SUMMARY: self._summary.as_data()})
 
@@ -244,11 +257,11 @@ class Project:
         """Go on from this state with no history, in a file that holds nothing else."""
         earlier = self.contents()
         self.flush()
-        self._take(Contents.new(state, dict(self._memory)))
+        self._load(Contents.new(state, dict(self._memory)))
         self._fingerprinted = None
         self._summarise()
         with ExitStack() as on_failure:
-            on_failure.callback(self._take, earlier)
+            on_failure.callback(self._load, earlier)
             self.write_out(self.path)
             on_failure.pop_all()
 
@@ -260,12 +273,12 @@ class Project:
         self.file.sync()
 
     def sync(self) -> None:
-        """For idle moments: make the stored edits proof against a power cut and against copying."""
+        """For idle moments: make stored edits survive a power cut, or a copy of the file alone."""
         if self.file.unsynced:
             self.flush()
 
     def protect(self, path: Path) -> None:
-        """Refuse a destination that is a file of a layer, this project, or one with edits."""
+        """Refuse to write to this project, to a layer's source file, or to a project with work."""
         if real(path) == self.path:
             raise DiscvizError(f"{path}: is the open project; choose another name")
         for layer in self.layers.values():
@@ -273,7 +286,7 @@ class Project:
         _refuse_if_edited(path)
 
     def save_as(self, path: Path, run: Runner = call) -> None:
-        """Go on in another file, which reopening the corpus will find."""
+        """Move on to another file, which opening the corpus will find from now on."""
         earlier = self.path
         if real(path) != earlier:
             self.protect(path)
@@ -284,7 +297,7 @@ class Project:
             _refuse_if_edited(path)
         temporary = self.file.holding and not self.named
         self.write_out(path, run)
-        # The work is safe by now, even if the user's own folder is the one that is full.
+        # The work is saved by now, so a failure in the user's data folder is no error.
         with logged(DiscvizError, OSError):
             if self.state.source and self.named:
                 registry.register(self.path, self.state.source, earlier)
@@ -292,9 +305,9 @@ class Project:
                 earlier.unlink(missing_ok=True)
 
     def write_out(self, path: Path, run: Runner = call) -> None:
-        """Write all of it from memory, over whatever is at the path, and go on there."""
+        """Write the whole project over whatever is at the path, and keep it there from now on."""
         self.file.rewrite(path, self.all_rows, run)
-        self._mark_stored()
+        self._unstored = StoredRows()
 
     def all_rows(self) -> StoredRows:
         blobs, steps = dict(self._codec.blobs), list(self.history.steps)
@@ -306,23 +319,11 @@ class Project:
         self.file.close()
 
     def _store(self) -> None:
-        rows = StoredRows(
-            {key: self._items.get(key) for key in self._unstored_items},
-            {name: self._codec.blobs[name] for name in self._unstored_blobs},
-            self.history.steps[self._stored_steps :],
-            {key: self._memory[key] for key in self._unstored_memory},
-        )
         try:
-            self.file.write(rows, self.all_rows)
+            self.file.write(self._unstored, self.all_rows)
         except DiscvizError as error:
             raise DiscvizError(f"Not stored: {error}. {ELSEWHERE}") from error
-        self._mark_stored()
-
-    def _mark_stored(self) -> None:
-        self._unstored_blobs: set[int] = set()
-        self._stored_steps = len(self.history.steps)
-        self._unstored_items: set[str] = set()
-        self._unstored_memory: set[str] = set()
+        self._unstored = StoredRows()
 
 
 def login() -> str:
@@ -338,9 +339,9 @@ def _refuse_if_edited(path: Path) -> None:
 
 
 def open_locked(path: Path) -> Project:
-    """Take a project file for one window or command, and bring an old format up to date.
+    """Lock a project file for one window or command, and bring an old format up to date.
 
-    Raises `InUse` if another has it. A file that cannot be written opens all the same.
+    Raises `InUse` if another has the lock. A file that cannot be written opens all the same.
     """
     file = LockedFile(path)
     with ExitStack() as on_failure:
@@ -356,7 +357,7 @@ def open_locked(path: Path) -> Project:
             if reader.format == FORMAT:
                 file.attach()
             else:
-                _convert(project)
+                _upgrade_format(project)
         except DiscvizError as error:
             project.notices.append(f"Edits cannot be stored: {error}. {ELSEWHERE}")
         on_failure.pop_all()
@@ -364,12 +365,12 @@ def open_locked(path: Path) -> Project:
 
 
 def open_unlocked(path: Path) -> Project:
-    """For looking only: the file is neither locked nor converted."""
+    """Open a project for reading only. The file is neither locked nor converted."""
     with closing(Reader(path)) as reader:
         return Project(LockedFile(path), reader.contents())
 
 
-def _convert(project: Project) -> None:
+def _upgrade_format(project: Project) -> None:
     with closing(Reader(project.path)) as old:
         kept = old.keep_copy()
     project.write_out(project.path)

@@ -15,16 +15,16 @@ from discviz.project.state import Edit, State, uniquely_named
 
 
 def revert(state: State, name: str, dialogue: Dialogue) -> Edit:
-    """Its words come back in every layer, and its annotation in this one.
+    """Restore a dialogue's words in every layer, and its annotation in the layer `name`.
 
-    Joined dialogues part again, and a new one is removed. A part of a cut dialogue stays a part.
-    A layer that was gathered gets back its annotation alone, since the text is the lead's.
-    A speaker who was renamed in all dialogues keeps the new name.
+    Joined dialogues part again, and a new one is removed. A part of a cut dialogue stays a part. A
+    layer that was gathered gets back its annotation alone, since the text is the lead's. A speaker
+    who was renamed in all dialogues keeps the new name.
     """
-    first, layer = state, state.layers[name]
+    before, layer = state, state.layers[name]
     siblings = [each for each in layer.covering(dialogue.covers) if each.id != dialogue.id]
     parts = [_share_of(original, dialogue, siblings) for original in layer.originals(dialogue)]
-    own = _versions(parts, siblings)
+    own = _opened_lines(parts, siblings)
     present = {id_: dialogue.lines.get(id_) or state.text.now(line) for id_, line in own.items()}
     if layer.origin.identity and len(state.layers) > 1:
         own = present
@@ -37,13 +37,15 @@ def revert(state: State, name: str, dialogue: Dialogue) -> Edit:
     there = [each for each in state.layers[name].dialogues if each.id == dialogue.id]
     shown = parts[0].id if parts else ""
     losses = [loss for loss in losses if loss.layer != name]
-    state = with_renamings(first, state.replacing(name, there, parts))
+    state = with_renamings(before, state.replacing(name, there, parts))
     return Edit("revert", state, name, shown, losses, signed=True)
 
 
 def _with_deleted_edus(state: State, name: str, part: Dialogue, deleted: Sequence[Edu]) -> State:
-    """The other layers get back the EDUs that were deleted from this part."""
-    for other in state.layers.values() if deleted else ():
+    """Give the other layers back the EDUs that were deleted from this part."""
+    if not deleted:
+        return state
+    for other in state.layers.values():
         before = other.covering(part.covers) if other.name != name else []
         state = state.replacing(other.name, before, with_new_edus(before, part, deleted))
     return state
@@ -52,16 +54,19 @@ def _with_deleted_edus(state: State, name: str, part: Dialogue, deleted: Sequenc
 def _own_edus(
     original: Dialogue, dialogue: Dialogue, siblings: Sequence[Dialogue], theirs: set[int]
 ) -> list[Edu]:
-    """The original's EDUs on this side of its cuts. `theirs` are the places of the siblings'."""
+    """The original's EDUs that belong to this dialogue, now that the original has been cut.
+
+    `theirs` are the places in the original of the EDUs that the siblings have.
+    """
     ours = {found.ours for found in overlaps(original.edus, dialogue.edus)}
     edus: list[Edu] = []
     cuts = {each.cut_before: each is dialogue for each in (*siblings, dialogue)}
-    # A deleted EDU lies on its side of the cut, or at the start with the first that is left.
+    # A deleted EDU goes with the EDU before it, or at the start with the first that is left.
     inside = min([*ours, *theirs]) in ours
     for place, edu in enumerate(original.edus):
         inside = place not in theirs and (cuts.get(edu.id, inside) or place in ours)
         if place in ours and place in theirs:
-            # The cut runs through it, so its pieces stay.
+            # The cut runs through this EDU, so it stays as it was split.
             edus += (dialogue.edus[found.theirs] for found in overlaps([edu], dialogue.edus))
         elif inside:
             edus.append(edu)
@@ -78,7 +83,7 @@ def _share_of(original: Dialogue, dialogue: Dialogue, siblings: Sequence[Dialogu
     elsewhere = {id_ for each in siblings for id_ in each.part_ids}
 
     def is_here(id_: str) -> bool:
-        """As when a dialogue is cut, a part goes with the first EDU that it names."""
+        """As when a dialogue is cut, a CDU or relation goes with the first EDU that it names."""
         return any(edu.id in ids for edu in edus_under(original, id_)[:1])
 
     part = replace(
@@ -97,7 +102,7 @@ def _share_of(original: Dialogue, dialogue: Dialogue, siblings: Sequence[Dialogu
     return replace(part, cut_before=dialogue.cut_before)
 
 
-def _versions(parts: Sequence[Dialogue], siblings: Sequence[Dialogue]) -> Versions:
+def _opened_lines(parts: Sequence[Dialogue], siblings: Sequence[Dialogue]) -> Versions:
     """The layer's lines, with the words of these parts as they were opened."""
     shared_with = lines_in(siblings)
     versions: Versions = {}
@@ -105,7 +110,7 @@ def _versions(parts: Sequence[Dialogue], siblings: Sequence[Dialogue]) -> Versio
         opened = piece.line
         if opened.id in shared_with:
             line = versions.get(opened.id) or shared_with[opened.id]
-            # Deleting its words took the blank before them too.
+            # Deleting an EDU's words took the blank before them too.
             start = opened.boundary(len(opened.words[: piece.offsets.start].rstrip()))
             versions[opened.id] = restored(line, opened, min(start, piece.start), piece.end)
         else:

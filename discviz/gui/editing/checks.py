@@ -2,10 +2,9 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QTreeView, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QWidget
 
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
@@ -13,45 +12,32 @@ from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import ElidedLabel, named
 from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.document import Document
 from discviz.structure.checks import KINDS, SILENCED, SILENCED_BY_DEFAULT, Finding, check
 from discviz.workbench.corpus_jobs import check_layer
 
-Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
+_Row = tuple[str, Finding]
+"""A finding, after the id of its dialogue."""
 
 
-class _Findings(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.rows: list[tuple[str, Finding]] = []
+class _Findings(RowModel[_Row]):
+    columns = ("Severity", "Dialogue", "Message")
 
-    def show(self, rows: list[tuple[str, Finding]]) -> None:
-        if rows != self.rows:
-            self.beginResetModel()
-            self.rows = rows
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = _TOP) -> int:
-        return 3
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         dialogue, finding = self.rows[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == Role.DisplayRole:
             return (finding.severity, dialogue, finding.message)[index.column()]
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == Role.ToolTipRole:
             return finding.kind
-        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
+        if role == Role.ForegroundRole and index.column() == 0:
             return ink("spurious" if finding.severity == "error" else "quiet")
         return None
 
 
 class Checks(QWidget):
-    """For the dialogue on screen, or for the whole edited layer."""
+    """The panel of findings in the dialogue on screen, or in the whole edited layer."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -59,7 +45,8 @@ class Checks(QWidget):
         self._opened: dict[str, list[Finding]] | None = None
         """The findings in the corpus as it was opened, once they have been asked for."""
         self._edited: dict[str, tuple[Dialogue, list[Finding]]] = {}
-        self._subject: object = None
+        """Each edited dialogue as it was last checked, with its findings."""
+        self._checked_corpus: object = None
         self._checking = Job()
         self.everywhere = QCheckBox("Whole corpus")
         self.notices = QCheckBox("Notices too")
@@ -78,26 +65,25 @@ class Checks(QWidget):
         self.badge.setToolTip("List the findings of the checks")
         self.badge.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.findings = _Findings(self)
-        self.view = QTreeView(headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
-        self.view.setAccessibleName("Findings")
-        self.view.setModel(self.findings)
+        self.view = self.findings.new_view("Findings")
+        self.view.setHeaderHidden(True)
         self.view.setColumnWidth(0, 9 * self.fontMetrics().averageCharWidth())
         self.view.setColumnWidth(1, 30 * self.fontMetrics().averageCharWidth())
         top = hbox((self.summary, 1), kinds, self.notices, self.everywhere)
         vbox(self, top, self.view, margins=(6, 2, 6, 2))
 
-        # After the picture has been drawn, and once for a burst of edits.
-        self._soon = QTimer(self, singleShot=True, interval=60)
-        self._soon.timeout.connect(self.refresh)
+        # The delay lets the picture be drawn first, and checks a burst of edits only once.
+        self._refresh_soon = QTimer(self, singleShot=True, interval=60)
+        self._refresh_soon.timeout.connect(self.refresh)
         for signal in (self._space.edited, self._space.view_changed):
-            signal.connect(self._soon.start)
+            signal.connect(self._refresh_soon.start)
         self.everywhere.toggled.connect(self.refresh)
         self.notices.toggled.connect(self.refresh)
         self.view.selectionModel().selectionChanged.connect(self._visit)
         self.view.clicked.connect(self._visit)
         self.view.activated.connect(lambda: editor.window.canvas.setFocus())
 
-    def _of(self, dialogue: Dialogue) -> list[Finding]:
+    def _findings_in(self, dialogue: Dialogue) -> list[Finding]:
         known = self._edited.get(dialogue.id)
         if not known or known[0] is not dialogue:
             known = dialogue, check(dialogue, self._space.inventory)
@@ -126,11 +112,13 @@ class Checks(QWidget):
 
     def refresh(self) -> None:
         space, document = self._space, self._space.document
-        if (opened := document and document.original) is not self._subject:
-            self._subject, self._opened, self._edited = opened, None, {}
+        if (opened := document and document.original) is not self._checked_corpus:
+            self._checked_corpus, self._opened, self._edited = opened, None, {}
             self._checking.cancel()
         dialogue = space.dialogue
-        rows = [(dialogue.id, finding) for finding in self._of(dialogue)] if dialogue else []
+        rows = (
+            [(dialogue.id, finding) for finding in self._findings_in(dialogue)] if dialogue else []
+        )
         silenced = self._silenced
         self.badge.setText(_tally([row for row in rows if row[1].kind not in silenced]))
         self.badge.setVisible(bool(self.badge.text()) and space.layout == "annotate")
@@ -147,18 +135,18 @@ class Checks(QWidget):
                 self._checking = Job(self._arrive)
                 space.jobs.on_study(self._checking, check_layer, document.project.edited)
 
-    def _in_corpus(
-        self, document: Document, opened: dict[str, list[Finding]]
-    ) -> list[tuple[str, Finding]]:
-        """The errors first. Only the edited dialogues are checked again."""
+    def _in_corpus(self, document: Document, opened: dict[str, list[Finding]]) -> list[_Row]:
+        """All findings, with the errors first. Only the edited dialogues are checked again."""
         rows = [
             (each.id, finding)
             for each in document.dialogues
-            for finding in (self._of(each) if each.id in document.touched else opened[each.id])
+            for finding in (
+                self._findings_in(each) if each.id in document.touched else opened[each.id]
+            )
         ]
         return sorted(rows, key=lambda row: row[1].severity != "error")
 
-    def _list(self, rows: list[tuple[str, Finding]], place: str) -> None:
+    def _list(self, rows: list[_Row], place: str) -> None:
         silenced = self._silenced
         self._counts = Counter(finding.kind for _, finding in rows)
         rows = [row for row in rows if row[1].kind not in silenced]
@@ -166,7 +154,10 @@ class Checks(QWidget):
         rest = f"; {hidden:,} silenced" if hidden else ""
         self.summary.setText(f"{_tally(rows) or 'Nothing to report'} in {place}{rest}")
         wanted = ("error", "notice") if self.notices.isChecked() else ("error",)
-        self.findings.show([row for row in rows if row[1].severity in wanted])
+        rows = [row for row in rows if row[1].severity in wanted]
+        # Showing the same rows again would drop the selection.
+        if rows != self.findings.rows:
+            self.findings.show(rows)
 
     def _arrive(self, findings: dict[str, list[Finding]]) -> None:
         self._opened = findings
@@ -181,7 +172,7 @@ class Checks(QWidget):
             self._space.go(dialogue, *(outline.ref(id_) for id_ in finding.ids if id_ in known))
 
 
-def _tally(rows: list[tuple[str, Finding]]) -> str:
+def _tally(rows: list[_Row]) -> str:
     errors = sum(finding.severity == "error" for _, finding in rows)
     counts = ((errors, "error"), (len(rows) - errors, "notice"))
     return ", ".join(counted(count, noun) for count, noun in counts if count)

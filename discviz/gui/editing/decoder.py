@@ -7,7 +7,7 @@ from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue, Link, Pin
 from discviz.discourse.edits import links
 from discviz.gui.common.actions import Action
-from discviz.gui.editing.editor import Editor
+from discviz.gui.editing.editor import Commands, Editor
 from discviz.gui.jobs.job import Job
 from discviz.structure.distribution import confirmed
 from discviz.workbench.proposals import (
@@ -18,11 +18,11 @@ from discviz.workbench.proposals import (
 )
 
 
-class WithDecoder:
-    """The actions that take from a lane, or steer the decoder."""
+class DecoderCommands(Commands):
+    """The actions that take links from a lane, or steer the decoder."""
 
     def __init__(self, editor: Editor) -> None:
-        self._editor, self._cursor, self._space = editor, editor.cursor, editor.space
+        super().__init__(editor)
         self._completing = Job()
 
     # Accepting
@@ -33,7 +33,7 @@ class WithDecoder:
         if not (prediction and self._space.selection):
             return [], []
         made = {mark.link for mark in prediction.marks if mark.predicted is not None}
-        wanted = self._new([link for link in cursor.chosen_links() if link in made], exactly=True)
+        wanted = self._new([link for link in cursor.chosen_links() if link in made], by_label=True)
         wanted += self._new(cursor.predicted_into_units())
         cdus = []
         if sdrs := prediction.sdrs:
@@ -42,11 +42,14 @@ class WithDecoder:
             cdus = [c.id for c in sdrs.cdus if c.id in chosen or selected.intersection(c.members)]
         return wanted, cdus
 
-    def _new(self, predicted: list[Link], *, exactly: bool = False) -> list[Link]:
-        """Those on pairs that the annotation does not link; `exactly`, not with that label."""
-        picture, width = self._space.presenter.picture, 3 if exactly else 2
-        present = {link[:width] for link in picture.graph} if picture else set()
-        return [link for link in predicted if link[:width] not in present]
+    def _new(self, predicted: list[Link], *, by_label: bool = False) -> list[Link]:
+        """The links whose ends the annotation does not link or, `by_label`, not with that label."""
+        picture = self._space.presenter.picture
+        present = set(picture.graph if picture else ())
+        if by_label:
+            return [link for link in predicted if link not in present]
+        pairs = {(link.source, link.target) for link in present}
+        return [link for link in predicted if (link.source, link.target) not in pairs]
 
     def accept(self) -> None:
         units = self._cursor.units()
@@ -70,9 +73,9 @@ class WithDecoder:
             after = with_head_links(dialogue, wanted)
         else:
             after = links.accept(dialogue, wanted)
-        self._take("accept", after)
+        self._edit_and_report("accept", after)
 
-    def _take(self, title: str, after: Dialogue) -> None:
+    def _edit_and_report(self, title: str, after: Dialogue) -> None:
         before = self._editor.dialogue
         added = _amount(
             len(after.relations) - len(before.relations), len(after.cdus) - len(before.cdus)
@@ -85,7 +88,7 @@ class WithDecoder:
 
         def arrive(found: list[Link]) -> None:
             if space.dialogue is dialogue and not space.blind:
-                self._take("complete", with_head_links(dialogue, found))
+                self._edit_and_report("complete", with_head_links(dialogue, found))
             else:
                 self._editor.say("The dialogue changed meanwhile, so nothing was completed.")
 
@@ -96,15 +99,13 @@ class WithDecoder:
 
     # Confirming
 
-    def _unconfirmed(self, ids: list[str] | None = None) -> list[str]:
-        dialogue = self._editor.dialogue
-        marked = [r.id for r in dialogue.relations if r.by_model]
-        marked += [cdu.id for cdu in dialogue.cdus if cdu.by_model]
-        return marked if ids is None else sorted(set(marked).intersection(ids))
+    def _unconfirmed(self) -> list[str]:
+        return [part.id for part in self._editor.dialogue.annotation if part.by_model]
 
     def _confirmable(self) -> list[str]:
         cursor = self._cursor
-        return self._unconfirmed(cursor.chosen_relations() + cursor.incoming() + cursor.cdus())
+        selected = {*cursor.chosen_relations(), *cursor.incoming(), *cursor.cdus()}
+        return [id_ for id_ in self._unconfirmed() if id_ in selected]
 
     def confirm(self) -> None:
         units = self._cursor.units()
@@ -136,16 +137,18 @@ class WithDecoder:
     def pin(self, forbid: bool) -> None:
         dialogue = self._editor.dialogue
         pins = [
-            Pin(r.source, r.target, None if forbid else r.label or None, forbid)
+            Pin(r.source, r.target, r.label if r.label and not forbid else None, forbid)
             for r in dialogue.relations_of(self._pinnable())
         ]
         after = links.toggle_pins(dialogue, pins)
-        verb = "Lifted" if pins[-1] not in after.pins else "Forbade" if forbid else "Pinned"
+        title, verb = ("forbid", "Forbade") if forbid else ("pin", "Pinned")
+        if pins[-1] not in after.pins:
+            verb = "Lifted"
         names = self._cursor.outline.names
         named = ", ".join(
             f"{names.unit(pin.source)} → {names.unit(pin.target)}" for pin in pins[:3]
         )
-        self._editor.edit("forbid" if forbid else "pin", after, f"{verb} {named}.")
+        self._editor.edit(title, after, f"{verb} {named}.")
 
     def unpin(self) -> None:
         self._editor.edit("lift pins", replace(self._editor.dialogue, pins=()))

@@ -3,9 +3,8 @@
 import os
 import secrets
 import sqlite3
-from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -42,17 +41,17 @@ _SCHEMA = f"""
 class StoredRows:
     """What one transaction writes. None deletes an item."""
 
-    items: Mapping[str, str | None]
-    blobs: Mapping[int, bytes]
-    steps: Sequence[Step]
-    memory: Mapping[str, Any]
+    items: dict[str, str | None] = field(default_factory=dict)
+    blobs: dict[int, bytes] = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
+    memory: dict[str, Any] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.items or self.steps or self.memory)
 
     def since(self, earlier: "StoredRows") -> "StoredRows":
-        """Of two that each hold a whole project: what turns the earlier into this one."""
-        items = dict.fromkeys(earlier.items) | dict(self.items)
+        """The rows that turn `earlier` into this. Each must hold a whole project."""
+        items = dict.fromkeys(earlier.items) | self.items
         return StoredRows(
             {key: value for key, value in items.items() if value != earlier.items.get(key)},
             {name: content for name, content in self.blobs.items() if name not in earlier.blobs},
@@ -80,7 +79,7 @@ def create(path: Path, whole: StoredRows) -> None:
 
 
 def _apply(connection: sqlite3.Connection, rows: StoredRows) -> str:
-    """Gives the id of this write."""
+    """Write the rows under a new random id, and give that id."""
     run, items = connection.executemany, rows.items.items()
     run("DELETE FROM item WHERE key = ?", ([key] for key, value in items if value is None))
     run("REPLACE INTO item VALUES (?, ?)", (item for item in items if item[1] is not None))
@@ -102,9 +101,9 @@ class Writer:
             self._file = path.stat()
             self._connection = connect(path, "mode=rw")
             try:
-                self._last: str = self._run("SELECT id FROM last_write")[0][0]
-                self._in_file = self._write_in_file()
-                """The file may be behind the last write, which is then in the log."""
+                self._last_write: str = self._run("SELECT id FROM last_write")[0][0]
+                self._write_in_file = self._read_write_id()
+                """The id of the last write in the file itself. Later ones are in the log."""
                 self._note_log()
             except Exception:
                 self._connection.close()
@@ -119,9 +118,9 @@ class Writer:
         with explained(self._path):
             if not _same_file(self._file, self._path):
                 return False
-            if (found := self._write_in_file()) == self._last:
-                self._in_file = found
-            return found == self._in_file
+            if (found := self._read_write_id()) == self._last_write:
+                self._write_in_file = found
+            return found == self._write_in_file
 
     def write(self, rows: StoredRows) -> None:
         """One transaction. It outlives the process at once, and a power cut after `sync`."""
@@ -135,37 +134,37 @@ class Writer:
                 self._note_log()
             with self._connection:
                 last = _apply(self._connection, rows)
-            self._last = last
+            self._last_write = last
 
     def sync(self) -> None:
-        """Wait for the disk, after which the file is whole without its log."""
+        """Wait for the disk, after which the file is complete without its log."""
         with explained(self._path):
             self._run("PRAGMA wal_checkpoint")
-            # The first write to an emptied log waits for the disk too; better now than then.
+            # The first write to an emptied log also waits for the disk, so spare the next edit.
             self._run(f"PRAGMA user_version = {FORMAT}")
-            self._in_file = self._write_in_file()
+            self._write_in_file = self._read_write_id()
 
     def close(self) -> None:
-        """Leave one plain file. While a command is reading it, that waits for another time."""
-        strayed = False
+        """Leave one file without a log, unless a command is reading it just now."""
+        log_is_stray = False
         with logged(DiscvizError, OSError, sqlite3.Error):
             if not self.in_place():
-                strayed = _same_file(self._log_file, self._log)
+                log_is_stray = _same_file(self._log_file, self._log)
             elif self._log_file:
                 self._run("PRAGMA synchronous = FULL")
                 self._run("PRAGMA journal_mode = DELETE")
-            if strayed:
+            if log_is_stray:
                 # On closing, SQLite would apply our log to the file that has replaced ours.
                 os.truncate(self._log, 0)
         self._connection.close()
-        if strayed:
+        if log_is_stray:
             with logged(OSError):
                 delete_logs(self._path)
 
     def _note_log(self) -> None:
         self._log_file = None if gone(self._log) else self._log.stat()
 
-    def _write_in_file(self) -> str | None:
+    def _read_write_id(self) -> str | None:
         try:
             with decoding(self._path):
                 return str(peek(self._path, "SELECT id FROM last_write"))

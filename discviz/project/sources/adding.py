@@ -16,23 +16,24 @@ from discviz.project.sources.version import Version
 from discviz.project.state import State, uniquely_named
 
 
-def with_files(state: State, versions: Sequence[Version], taker: str) -> Update:
-    """Each layer of the files goes to the layer of its name, and the main one also to `taker`."""
-    had = len(state.text.transcripts)
+def with_files(state: State, versions: Sequence[Version], recipient: str) -> Update:
+    """Add each layer of the files to the layer of its name, and the first also to `recipient`."""
+    known_before = len(state.text.transcripts)
     for version in versions:
         named = (layer for layer in version.layers if layer.opened.layer)
-        taken = {taker or next(iter(state.layers)): version.layers[0].opened}
+        taken = {recipient or state.first_layer.name: version.layers[0].opened}
         taken |= {layer.name: layer.opened for layer in named if layer.name in state.layers}
         for name, corpus in taken.items():
             state = _with_corpus(state, name, corpus)
         state = version.added_to(state, {corpus.layer for corpus in taken.values()})
-    return Update(state, added=len(state.text.transcripts) - had)
+    return Update(state, added=len(state.text.transcripts) - known_before)
 
 
 def _with_corpus(state: State, name: str, corpus: Corpus) -> State:
+    """Add to one layer those of the corpus's dialogues that it lacks."""
     layer = state.layers[name]
     corpus = with_labels_of(layer.opened, corpus, {})
-    # A dialogue that is only like one of the project's is another dialogue.
+    # Only the very same words count as a dialogue that the project has already.
     found = anchored(with_done(corpus.dialogues), state.known, state.text, same_words)
     there = lines_in((*layer.opened.dialogues, *layer.corrections)).keys()
     new = uniquely_named([d for d in found if there.isdisjoint(d.lines)], layer.corrected_by_id)

@@ -1,5 +1,6 @@
 """The layers that some files hold at one time."""
 
+import hashlib
 import os
 from collections.abc import Container, Mapping, Sequence
 from contextlib import closing
@@ -7,29 +8,34 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from discviz import formats
+from discviz.base.errors import DiscvizError, logged
 from discviz.base.progress import Progress
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer, Origin
+from discviz.formats.disk import walk
 from discviz.formats.foreign_labels import with_labels_of
 from discviz.formats.predictions import as_lane, load_output
 from discviz.project.exporting import corpus_of
-from discviz.project.file.connection import is_project
+from discviz.project.file.connection import SUFFIX, is_project
 from discviz.project.file.reading import Reader
 from discviz.project.sources.layers import BEST, as_layer, imported
-from discviz.project.sources.stamps import stamp_of
 from discviz.project.state import State, free_name
+
+_PARTNER_SUFFIXES = (".aa", ".ac", ".conllu", ".rels")
+"""A text and its annotation are read together."""
 
 
 @dataclass(frozen=True)
 class Version:
-    """Its layers have no lines yet. Each `opened.layer` is the files' own name for it."""
+    """The layers as read, without lines yet. Each `opened.layer` is the files' own name for it."""
 
     path: Path | None
     stamp: str
     layers: Sequence[Layer]
     gold: Layer | None = None
-    """The layer beside which they were read, if they are taken for a parser's."""
+    """If the files are a parser's output: the layer beside which they were read."""
     read_as: str | None = None
+    """How the user said that a parser's links are numbered."""
 
     @classmethod
     def read(
@@ -41,7 +47,7 @@ class Version:
         fields: Mapping[str, str] | None = None,
         read_as: str | None = None,
     ) -> "Version":
-        """`wanted` may name layers that are read only on request, such as `unannotated`."""
+        """Read all layers. `wanted` may name some that are only read on request: `unannotated`."""
         # Taken first, so that a change during the reading is noticed later.
         stamp = stamp_of(path := absolute(path))
         if is_project(path):
@@ -49,9 +55,8 @@ class Version:
         if gold and (output := load_output(path, gold.opened, progress)):
             corpora = [output]
         else:
-            predicted = bool(gold)
             corpora = formats.load_layers(
-                path, progress=progress, predicted=predicted, fields=fields
+                path, progress=progress, predicted=bool(gold), fields=fields
             )
             unread = set(corpora[0].layers) - {corpus.layer for corpus in corpora}
             for name in sorted(unread):
@@ -63,11 +68,11 @@ class Version:
 
     @classmethod
     def read_again(cls, path: Path, state: State, progress: Progress) -> "Version":
-        """As the layers at this path were read. For a gold that is gone, the first layer."""
+        """Read a path as its layers were read. If their gold is gone, the first layer stands in."""
         layers = [layer for layer in state.layers.values() if layer.opened.path == path]
         first, gold = layers[0], None
         if all(layer.origin.gold for layer in layers):
-            gold = state.layers.get(first.origin.gold) or next(iter(state.layers.values()))
+            gold = state.layers.get(first.origin.gold) or state.first_layer
         wanted = [layer.opened.layer for layer in layers]
         return cls.read(path, progress, wanted, gold, first.opened.fields, first.origin.read_as)
 
@@ -76,13 +81,14 @@ class Version:
         return {str(self.path): self.stamp} if self.stamp else {}
 
     def corpus_for(self, layer: Layer) -> Corpus | None:
-        """What has become of a layer that was read from these files."""
+        """This version of a layer that was read from these files. None if they now lack it."""
         name = layer.opened.layer
         default = self.layers[0].opened if name in ("", BEST) else None
         found = next((each.opened for each in self.layers if each.opened.layer == name), default)
-        return found and replace(self._as_meant(found, layer.origin.labels), layer=name)
+        return found and replace(self._as_predictions(found, layer.origin.labels), layer=name)
 
-    def _as_meant(self, corpus: Corpus, labels: Mapping[str, str] | None) -> Corpus:
+    def _as_predictions(self, corpus: Corpus, labels: Mapping[str, str] | None) -> Corpus:
+        """A parser's output with gold's label names, marked as a model's. Others are unchanged."""
         if not self.gold:
             return corpus
         return with_labels_of(self.gold.opened, corpus, labels or {}).as_predictions()
@@ -90,22 +96,19 @@ class Version:
     def added_to(
         self, state: State, without: Container[str] = (), labels: Mapping[str, str] | None = None
     ) -> State:
-        """With its layers under free names, except those that the files call as in `without`."""
+        """The state with these layers added under free names, except those named in `without`."""
         origin = Origin(follows=bool(self.stamp))
         if self.gold:
             origin = origin._replace(gold=self.gold.name, labels=labels, read_as=self.read_as)
         for layer in self.layers:
-            if layer.opened.layer not in without:
-                wishes = [layer.name]
-                if self.path and self.path.stem != layer.name:
-                    wishes.append(f"{layer.name} ({self.path.stem})")
-                name, corpus = (
-                    free_name(state.layers, *wishes),
-                    self._as_meant(layer.opened, labels),
-                )
-                state = state.with_new_layer(
-                    imported(Layer(name, corpus, layer.author, origin), state)
-                )
+            if layer.opened.layer in without:
+                continue
+            names = [layer.name]
+            if self.path and self.path.stem != layer.name:
+                names.append(f"{layer.name} ({self.path.stem})")
+            corpus = self._as_predictions(layer.opened, labels)
+            new = Layer(free_name(state.layers, *names), corpus, layer.author, origin)
+            state = state.with_new_layer(imported(new, state))
         return state
 
 
@@ -122,5 +125,28 @@ def _layers_of_project(path: Path) -> list[Layer]:
 
 
 def absolute(path: Path) -> Path:
-    """As the readers name it. Links stay, since a linked file belongs to the link's layer."""
+    """The path as readers give it. Symbolic links stay, since a link's folder names its layer."""
     return Path(os.path.normpath(path.absolute()))
+
+
+def stamp_of(path: Path) -> str:
+    """A digest of the files' names, sizes and times. Empty if there is nothing to read."""
+    with logged(OSError, DiscvizError):
+        if path.is_dir():
+            # A project that is kept in its corpus's folder changes with every edit.
+            files = [file for file in walk(path) if SUFFIX not in file.name.lower()]
+        else:
+            path.stat()
+            files = [path, *map(path.with_suffix, _PARTNER_SUFFIXES)]
+        # A newer discviz may read the same files better.
+        facts = [_file_facts(file) for file in (*files, Path(formats.__file__))]
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()
+    return ""
+
+
+def _file_facts(file: Path) -> tuple[object, ...]:
+    try:
+        status = file.stat()
+    except OSError:
+        return ()
+    return str(file), status.st_size, status.st_mtime_ns
