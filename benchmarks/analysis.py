@@ -30,7 +30,7 @@ def main() -> None:
     layer = Layer(corpus.name, corpus)
     study, lineup = Study(layer), Lineup.of(layer, System.shipped())
     run = study.judge(lineup)
-    paper = run.under(preset("paper"))
+    paper = run.decoded_with(preset("paper"))
     longest = max(run.cases, key=lambda case: len(case.dialogue.edus))
     missed = next(mark.link for mark in Cases.of([longest]).marks() if mark.verdict == "missed")
     reversed_corpus = replace(corpus, dialogues=corpus.dialogues[::-1])
@@ -51,7 +51,7 @@ def main() -> None:
         "The report": lambda: report_page(study, lineup),
         "Tuning": lambda: tune(run),
     }
-    decoding = seconds(lambda: paper.under(run.settings), repeat=3)
+    decoding = seconds(lambda: paper.decoded_with(run.settings), repeat=3)
     timed = ((name, seconds(job)) for name, job in jobs.items())
     table(
         f"Analysis of {len(run.cases):,} dialogues, which decode in {duration(decoding)}",

@@ -20,7 +20,7 @@ from discviz.layout.scene import Route, Strip
 from discviz.layout.shapes import Area
 from discviz.layout.style import Pen
 from discviz.systems.system import System
-from discviz.workbench.pictures import figure_of
+from discviz.workbench.pictures import decoded_picture
 
 CANVAS = 822, 649
 """What a window of 1366×768 leaves between its two side docks."""
@@ -39,7 +39,7 @@ def pictures(**settings: float) -> list[Picture]:
     layer = Layer("GOLD", load(corpora() / "stac-glozz"))
     system = System.shipped()
     lineup = Lineup.of(layer, system.adjusted(system.settings.with_values(settings)))
-    return [figure_of(each, lineup, {layer.name: layer}) for each in layer.opened.dialogues]
+    return [decoded_picture(each, lineup, {layer.name: layer}) for each in layer.opened.dialogues]
 
 
 def _points(route: Route) -> np.ndarray:

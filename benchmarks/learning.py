@@ -10,7 +10,7 @@ from dataclasses import replace
 from benchmarks.effort import Annotator, scripted_window
 from benchmarks.timing import corpora, table
 from discviz import formats
-from discviz.analysis.measuring import evaluate
+from discviz.analysis.measuring import score_model
 from discviz.gui.workspace.document import read_project
 
 
@@ -32,7 +32,7 @@ def _row(window, gold, reviewed: int, tested: int):
         annotator.rebuild(dialogue)
     keys = annotator.keys.total() / sum(len(dialogue.relations) for dialogue in rest)
     scorer = space.system.scorer(space.layers)
-    score = evaluate(scorer, gold.inventory, gold.dialogues, "head", space.settings)
+    score = score_model(scorer, gold.inventory, gold.dialogues, "head", space.settings)
     share = f"{scorer.model.partner_share:.0%}" if space.system.learned else ""
     f1 = f"{score.link.f1:.3f} / {score.labelled.f1:.3f}"
     return gold.name, reviewed, space.system.source, share, f"{keys:.2f}", f1, f"{taken:.1f} s"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from benchmarks.timing import corpora, table
 from discviz import formats
-from discviz.analysis.measuring import evaluate
+from discviz.analysis.measuring import score_model
 from discviz.decoding import decode_many
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import Settings
@@ -32,7 +32,7 @@ def _accuracy(loaded):
         default, general = (named_scorer(name, corpus) for name in ("default", "general"))
         dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
         runs = (default, preset("best")), (default, Settings("last")), (general, preset("best"))
-        scores = (evaluate(by, corpus.inventory, dialogues, "head", how) for by, how in runs)
+        scores = (score_model(by, corpus.inventory, dialogues, "head", how) for by, how in runs)
         yield path, default.chosen(), *(f"{s.link.f1:.3f} / {s.labelled.f1:.3f}" for s in scores)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from benchmarks.timing import corpora, table
-from discviz.analysis.measuring import evaluate
+from discviz.analysis.measuring import score_model
 from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
 from discviz.discourse.dialogue import Dialogue, Edu, game_of
@@ -120,7 +120,7 @@ def main() -> None:
     for name, path in (("Molweni", corpora() / "molweni" / "dev.json"), ("Samples", SAMPLE_DATA)):
         corpus = load(path)
         given = corpus.inventory, corpus.dialogues, "head", preset("best")
-        scores = (evaluate(ModelScorer(each), *given) for each in (model, blind))
+        scores = (score_model(ModelScorer(each), *given) for each in (model, blind))
         figures = (f"{score.link.f1:.4f} / {score.labelled.f1:.4f}" for score in scores)
         rows.append((name, *claimed([(model.games, d) for d in corpus.dialogues]), *figures))
     header = ("Corpus", "Dialogues", "Given a fold", "Called trained on", "F1", "F1 by the mean")

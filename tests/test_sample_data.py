@@ -4,7 +4,7 @@ from graphlib import TopologicalSorter
 import pytest
 from lxml import etree
 
-from discviz.analysis.find import SHAPES, parents
+from discviz.analysis.find import SHAPES, parents_by_edu
 from discviz.base.paths import SAMPLE_DATA
 from discviz.discourse.dialogue import ACT, ADDRESSEE, NOTE, RESOURCES, TURN, feature
 from discviz.discourse.labels import shipped_inventory
@@ -88,7 +88,7 @@ def test_a_doubtful_link_carries_a_note(corpus, document):
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS)
 def test_every_graph_has_one_root_and_no_cycle(corpus, distribution):
     for dialogue in corpus.dialogues:
-        above = parents(graph(dialogue, distribution))
+        above = parents_by_edu(graph(dialogue, distribution))
         TopologicalSorter(above).prepare()
         assert set(above) == set(range(1, len(dialogue.edus))), dialogue.id
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from discviz.analysis.counting import Counting
-from discviz.analysis.marks import Marks, Matcher, pairs_of
+from discviz.analysis.marks import Marks, Matcher, pair_keys_of
 from discviz.analysis.matching import Tally
 from discviz.base.arrays import Indices, Mask, distinct, found_in
 from discviz.base.progress import Progress, silent
@@ -177,7 +177,7 @@ class Cases(Sequence[Case]):
     @cached_property
     def gold_pairs(self) -> Indices:
         """The sorted keys of the pairs that gold links, even those that a counting leaves out."""
-        return distinct(pairs_of(self.gold))
+        return distinct(pair_keys_of(self.gold))
 
     @cached_property
     def gold_parents(self) -> Indices:
@@ -201,7 +201,7 @@ class Cases(Sequence[Case]):
         A mark gets the flags of the gold links on its pair, or else of those into its target.
         `bits` has an entry for each link of `gold`. `default` is for a target without a parent.
         """
-        count, pairs = int(self.gold.sizes.sum()), pairs_of(self.gold)
+        count, pairs = int(self.gold.sizes.sum()), pair_keys_of(self.gold)
         of_pair = np.zeros(len(self.gold_pairs) + 1, np.intp)
         np.bitwise_or.at(of_pair, np.searchsorted(self.gold_pairs, pairs), bits)
         of_target = np.where(self.gold_parents, 0, default)

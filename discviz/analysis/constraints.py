@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from discviz.analysis.case import Case
-from discviz.analysis.judgement import Judgement, subprogress, titled
+from discviz.analysis.judgement import Judgement, constraint_title, subprogress
 from discviz.analysis.matching import Mark, Tally
 from discviz.analysis.tables import Cell, Hit, Table, count
 from discviz.base.progress import Progress, silent, tracked
@@ -22,16 +22,16 @@ from discviz.decoding.violations import violations
 from discviz.discourse.dialogue import Link
 from discviz.discourse.scores import ScoreTable
 
-Studied = tuple[str, Value]
+ConstraintValue = tuple[str, Value]
 """A constraint's name, and a value of it."""
 
 
-def constraints_to_study(settings: Settings) -> list[Studied]:
+def constraints_to_study(settings: Settings) -> list[ConstraintValue]:
     """Each constraint at its present value if it is on, and otherwise at its usual ones.
 
     A constraint with several usual values is tried at each, so that they can be compared.
     """
-    studied: list[Studied] = []
+    studied: list[ConstraintValue] = []
     for name in settings.constraints:
         values = constraint_of(name).usual
         if name in in_force(settings):
@@ -41,7 +41,7 @@ def constraints_to_study(settings: Settings) -> list[Studied]:
     return studied
 
 
-class Fit(NamedTuple):
+class GoldFit(NamedTuple):
     """How well gold itself keeps one constraint."""
 
     dialogues: list[Hit]
@@ -65,7 +65,7 @@ class ConstraintCost(NamedTuple):
 
     title: str
     state: Literal["on", "off", "unused"]
-    fit: Fit
+    fit: GoldFit
     scores: tuple[Tally, Tally] | None
     """With the constraint and without it; None if the decoder does not read it."""
 
@@ -74,10 +74,10 @@ def _hits(case: Case, links: Iterable[Link], note: str) -> list[Hit]:
     return [Hit(case.dialogue.id, Mark(*link, None), note, "gold") for link in links]
 
 
-def against_gold(run: Judgement, name: str, value: Value, progress: Progress) -> Fit:
+def against_gold(run: Judgement, name: str, value: Value, progress: Progress) -> GoldFit:
     """Where gold breaks a constraint, and which gold links it costs under perfect scores."""
     alone = unconstrained().with_values({"threshold": 0.01, name: value})
-    fit = Fit([], [], [], Counter(link.label for case in run.cases for link in case.gold), [])
+    fit = GoldFit([], [], [], Counter(link.label for case in run.cases for link in case.gold), [])
     breaking = []
     for case in tracked(run.cases, subprogress(progress, 0, 2)):
         involved = violations(case.dialogue, case.gold, alone, run.inventory).get(name)
@@ -96,15 +96,17 @@ def against_gold(run: Judgement, name: str, value: Value, progress: Progress) ->
     return fit
 
 
-def cost(run: Judgement, constraint: Studied, progress: Progress = silent) -> ConstraintCost:
+def cost(
+    run: Judgement, constraint: ConstraintValue, progress: Progress = silent
+) -> ConstraintCost:
     name, value = constraint
     with_it = run.settings.with_values({name: value})
-    title = titled(with_it, name)
+    title = constraint_title(with_it, name)
     fit = against_gold(run, name, value, subprogress(progress, 0, 3))
     if not applies(name, run.settings):
         return ConstraintCost(title, "unused", fit, None)
-    on = run.under(with_it, subprogress(progress, 1, 3))
-    off = run.under(with_it.without([name]), subprogress(progress, 2, 3))
+    on = run.decoded_with(with_it, subprogress(progress, 1, 3))
+    off = run.decoded_with(with_it.without([name]), subprogress(progress, 2, 3))
     scores = on.marks.tally, off.marks.tally
     return ConstraintCost(title, "on" if on is run else "off", fit, scores)
 

@@ -18,7 +18,9 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.structure.distribution import Distribution, distribute
 from discviz.structure.units import Units
 
-By = Literal["distance", "parents", "label", "cdu-size", "cdu-depth", "act", "source-act"]
+StatisticName = Literal[
+    "distance", "parents", "label", "cdu-size", "cdu-depth", "act", "source-act"
+]
 _NO_ACT = "(none)"
 _DEEPEST = 4
 
@@ -77,7 +79,7 @@ _STATISTICS = {
 }
 
 
-def stats_by(corpora: Mapping[str, Corpus], by: By, distribution: Distribution) -> Table:
+def stats_by(corpora: Mapping[str, Corpus], by: StatisticName, distribution: Distribution) -> Table:
     """A table of the corpora's linked dialogues. The others would only add EDUs without parents."""
     by_corpus = {name: _cases_of(corpus, distribution) for name, corpus in corpora.items()}
     covered = ", ".join(

@@ -12,7 +12,7 @@ from discviz.base.progress import Progress, silent
 from discviz.decoding.settings import Settings, Value, applies, spec_of
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     """The corpus scores at one value of a slider."""
 
     value: Value
@@ -37,12 +37,12 @@ def stops(name: str, most: int = 21) -> list[Value]:
     return [*spread, None] if spec.may_be_none else spread
 
 
-def point(run: Judgement, name: str, value: Value, progress: Progress = silent) -> Point:
-    changed = run.under(run.settings.with_values({name: value}), progress)
-    return Point(value, changed.all_marks.tally, int(changed.cases.absent.sum()))
+def point(run: Judgement, name: str, value: Value, progress: Progress = silent) -> CurvePoint:
+    changed = run.decoded_with(run.settings.with_values({name: value}), progress)
+    return CurvePoint(value, changed.all_marks.tally, int(changed.cases.absent.sum()))
 
 
-def curve_table(title: str, points: Sequence[Point]) -> Table:
+def curve_table(title: str, points: Sequence[CurvePoint]) -> Table:
     header, columns = [title], [[Cell("none" if it.value is None else it.value) for it in points]]
     for measure in MEASURES:
         counts = [getattr(each.counts, measure) for each in points]

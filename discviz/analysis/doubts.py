@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from discviz.analysis.case import Case
-from discviz.analysis.find import parents
+from discviz.analysis.find import parents_by_edu
 from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Mark
 from discviz.analysis.tables import Cell, Hit, Row, Table, count
@@ -24,7 +24,7 @@ class Doubt(NamedTuple):
 
 
 def _doubts(case: Case, inventory: Inventory) -> Iterator[Doubt]:
-    scores, gold = case.table, parents(case.gold)
+    scores, gold = case.table, parents_by_edu(case.gold)
     if scores is None:
         return
     for source, target, label in case.gold:

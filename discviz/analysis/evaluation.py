@@ -201,7 +201,7 @@ def evaluate(
     require_gold(gold)
     require_scores([predicted], system)
     paired_file = trial(gold, predicted, distribution, counting, labels, system)
-    run = replace(paired_file.study.analysable(paired_file.lineup), reference=gold.name)
+    run = replace(paired_file.study.judge_or_refuse(paired_file.lineup), reference=gold.name)
     counts = run.marks.tally
     return Evaluation(
         counts.link,
@@ -262,7 +262,7 @@ def compare_files(
             progress(sum(map(len, runs.values())), len(files))
             paired_file = trial(gold, file, distribution, counting, labels, system)
             study.layers = paired_file.study.layers
-            run = study.analysable(paired_file.lineup)
+            run = study.judge_or_refuse(paired_file.lineup)
             notes = (*run.notes, *paired_file.notes)
             runs[name].append(replace(run, judged=file.name, reference=gold.name, notes=notes))
     return compare(runs, subject)

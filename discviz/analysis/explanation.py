@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from discviz.analysis.judgement import titled
+from discviz.analysis.judgement import constraint_title
 from discviz.decoding import decode
 from discviz.decoding.clash import minimal_subset
 from discviz.decoding.effects import Cap, Require, Root, Weigh
@@ -241,7 +241,9 @@ def _rank(wanted: object, ranked: Sequence[tuple[object, float]]) -> tuple[int, 
 
 def _reason(explanation: Explanation, scores: ScoreTable, settings: Settings) -> str:
     if explanation.cause == "constraint":
-        names = " and ".join(f"“{titled(settings, name)}”" for name in explanation.constraints)
+        names = " and ".join(
+            f"“{constraint_title(settings, name)}”" for name in explanation.constraints
+        )
         them = "it" if len(explanation.constraints) == 1 else "them"
         if explanation.predicted:
             return f"Brought in by {names}: without {them}, this link goes."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from discviz.analysis.case import Cases
-from discviz.analysis.marks import MISLABELLED, NONE, Marks, pair_keys, pairs_of
+from discviz.analysis.marks import MISLABELLED, NONE, Marks, pair_keys, pair_keys_of
 from discviz.analysis.matching import ROOT
 from discviz.base.arrays import Indices, Mask, among, distinct
 from discviz.discourse.dialogue import game_of
@@ -75,7 +75,7 @@ def dialogue(cases: Cases, marks: Marks) -> Groups:
 def kind(cases: Cases, marks: Marks) -> Groups:
     """The kind of each error, judged from the whole graphs. For a right mark it is arbitrary."""
     count, targets = int(marks.sizes.sum()), marks.numbers[1]
-    gold, found = cases.gold_pairs, distinct(pairs_of(cases.predicted))
+    gold, found = cases.gold_pairs, distinct(pair_keys_of(cases.predicted))
     reverse = pair_keys(marks.numbers[::-1], marks.sizes)
 
     def has(pairs: Indices, wanted: Indices) -> Mask:

@@ -19,7 +19,7 @@ from discviz.structure.distribution import DependencyGraph, distribute
 from discviz.structure.right_frontier import closed_links
 
 
-def parents(links: Iterable[Link]) -> defaultdict[int, set[int]]:
+def parents_by_edu(links: Iterable[Link]) -> defaultdict[int, set[int]]:
     """Each EDU's parents."""
     found = defaultdict(set)
     for source, target, _ in links:
@@ -32,7 +32,7 @@ def _nested(dialogue: Dialogue, *_: object) -> bool:
 
 
 def _several_parents(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:
-    return any(len(sources) > 1 for sources in parents(graph).values())
+    return any(len(sources) > 1 for sources in parents_by_edu(graph).values())
 
 
 def _lozenge(_: Dialogue, graph: DependencyGraph, __: Inventory) -> bool:

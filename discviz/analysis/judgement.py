@@ -61,7 +61,7 @@ class Judgement:
         return [f"{sentence} Only links where {self.where}.", *self._slice.caveats()]
 
     @property
-    def basis_of_search(self) -> list[str]:
+    def basis_for_tuning(self) -> list[str]:
         """`basis` as it is worded for tuning that starts from this run's settings."""
         start = "The starting settings were chosen on these games, which favours them."
         return [start if note == IN_SAMPLE else note for note in self.basis]
@@ -101,7 +101,7 @@ class Judgement:
             pattern.check_names(self.cases.dialogues)
         return self if pattern == self.where else replace(self, where=pattern)
 
-    def under(self, settings: Settings, progress: Progress = silent) -> "Judgement":
+    def decoded_with(self, settings: Settings, progress: Progress = silent) -> "Judgement":
         """The same scores, decoded with other settings."""
         if settings == self.settings:
             return self
@@ -109,7 +109,7 @@ class Judgement:
         return replace(self, cases=cases, settings=settings)
 
 
-def titled(settings: Settings, name: str) -> str:
+def constraint_title(settings: Settings, name: str) -> str:
     """A constraint that is on, as the decoder panel calls it: `Single root`, `Window: 5`."""
     return f"{spec_of(name).title}: {settings.shown(name)}".removesuffix(": on")
 

@@ -9,7 +9,7 @@ from discviz.base.files import read_text
 from discviz.base.words import some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.labels import spelling_key
-from discviz.formats.foreign_labels import MOST_UNKNOWN, unknown_to, with_labels_of
+from discviz.formats.foreign_labels import MOST_UNKNOWN, unknown_labels, with_labels_of
 from discviz.formats.parsers.shapes import SHAPES
 from discviz.formats.spelling import spellings
 
@@ -53,7 +53,7 @@ def with_gold_labels(gold: Corpus, predicted: Corpus, names: Mapping[str, str]) 
     Many unknown labels would give a score that means nothing, and so are refused.
     """
     predicted = with_labels_of(gold, predicted, names)
-    unknown = unknown_to(gold, predicted)
+    unknown = unknown_labels(gold, predicted)
     generated = any(shape.generated and shape.name == predicted.format for shape in SHAPES)
     most = _MOST_MADE_UP if generated else MOST_UNKNOWN
     if unknown and unknown.total() > most * spellings(predicted.dialogues).total():

@@ -16,7 +16,7 @@ from discviz.base.progress import Progress, silent
 from discviz.structure.patterns import Pattern
 
 
-class Shown(NamedTuple):
+class TableWithBasis(NamedTuple):
     """A table, and the sentences that must go with its figures."""
 
     table: Table
@@ -46,7 +46,7 @@ def _comparison(
         if not names:
             raise DiscvizError("Tick a lane other than the reference to compare it.")
         runs = {
-            name: study.analysable(replace(lineup, judged=name), step)
+            name: study.judge_or_refuse(replace(lineup, judged=name), step)
             for name, step in in_steps(names, progress)
         }
         subject = next((name for name in systems if lineup.judged in systems[name]), None)
@@ -58,10 +58,10 @@ def _comparison(
 
 def compare_lanes(
     study: Study, lineup: Lineup, asked: TableRequest, progress: Progress = silent
-) -> Shown:
+) -> TableWithBasis:
     """A table without the links behind its cells, which are too many to send to the window."""
     found = _comparison(study, lineup, asked.where, progress)
-    return Shown(without_links(table_of(found, asked.name, asked.measure)), found.basis)
+    return TableWithBasis(without_links(table_of(found, asked.name, asked.measure)), found.basis)
 
 
 def without_links(table: Table) -> Table:
@@ -85,7 +85,7 @@ def lane_weak_spots(
     study: Study, lineup: Lineup, rival: str, progress: Progress = silent
 ) -> WeakSpots:
     """The judged lane's weak spots, by itself or against the lane that `rival` names."""
-    run, other = study.analysable(lineup, subprogress(progress, 0, 3)), None
+    run, other = study.judge_or_refuse(lineup, subprogress(progress, 0, 3)), None
     if rival:
-        other = study.analysable(replace(lineup, judged=rival), subprogress(progress, 1, 3))
+        other = study.judge_or_refuse(replace(lineup, judged=rival), subprogress(progress, 1, 3))
     return weak_spots(run, other, subprogress(progress, 2, 3))

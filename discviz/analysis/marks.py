@@ -179,7 +179,7 @@ class Marks(Caching):
         )
 
 
-def merged(parts: Sequence[Marks]) -> Marks:
+def concatenated(parts: Sequence[Marks]) -> Marks:
     """The rows of several tables of the same dialogues, by dialogue and target."""
     names = sorted({name for part in parts for name in part.names})
     parts = [part.with_names(names) for part in parts]
@@ -269,7 +269,7 @@ def match(
     return matcher.marks(Graphs.of([predicted], [size]), flaws={0: flaws} if flaws else None)
 
 
-def pairs_of(graphs: Graphs) -> Indices:
+def pair_keys_of(graphs: Graphs) -> Indices:
     """The key of each link's pair, as in `Marks.pairs`."""
     numbers = _edu_numbers(graphs.sizes, graphs.dialogues, graphs.sources, graphs.targets)
     return pair_keys(numbers, graphs.sizes)
@@ -331,4 +331,4 @@ def _with_invented(marks: Marks, flaws: Mapping[int, Flaws]) -> Marks:
     rows = [(n, link.target, names.index(link.label), repeat) for n, link, repeat in loops]
     dialogues, ends, labels, repeat = np.array(rows, np.intp).T
     columns = dialogues, ends, ends, np.full(len(ends), NONE), labels, repeat > 0
-    return merged([Marks(marks.sizes, *columns, names, marks.counting), marks])
+    return concatenated([Marks(marks.sizes, *columns, names, marks.counting), marks])

@@ -12,7 +12,7 @@ from discviz.structure.distribution import Distribution, confirmed, gold_graph
 from discviz.systems.scorers import Scorer
 
 
-def evaluate(
+def score_model(
     scorer: Scorer,
     inventory: Inventory,
     dialogues: Sequence[Dialogue],

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from discviz.analysis.marks import MISLABELLED, NONE, RIGHT, merged
+from discviz.analysis.marks import MISLABELLED, NONE, RIGHT, concatenated
 from discviz.analysis.tables import Hit, Listing
 from discviz.base.arrays import Indices, Mask, among
 
@@ -45,7 +45,7 @@ class Outcome:
 
     def __init__(self, seeds: Sequence[Listing], labels: Sequence[str]) -> None:
         """All systems that are to be compared need the same `labels`."""
-        marks = merged([seed.marks for seed in seeds]).with_names(labels)
+        marks = concatenated([seed.marks for seed in seeds]).with_names(labels)
         listing, links = Listing(marks, seeds[0].ids), marks.pairs * len(labels) + marks.gold
 
         def chosen(keys: Indices, flags: Mask, votes: float = 0) -> LinkSet:

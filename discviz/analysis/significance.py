@@ -118,7 +118,7 @@ class Difference(NamedTuple):
         return Cell(self.p, unit="p").text
 
     @property
-    def clear(self) -> bool:
+    def significant(self) -> bool:
         """Whether the difference is significant at `LEVEL`."""
         return self.p is not None and self.p < LEVEL
 

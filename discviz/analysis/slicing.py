@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from discviz.analysis.case import Cases
-from discviz.analysis.marks import NONE, Marks, Matcher, merged
+from discviz.analysis.marks import NONE, Marks, Matcher, concatenated
 from discviz.analysis.matching import ROOT
 from discviz.analysis.tables import Listing
 from discviz.base.arrays import Indices, Mask
@@ -91,7 +91,7 @@ class Slice:
         real = marks[predicted & marks.between_edus]
         invented = marks[predicted & ~marks.between_edus]
         again = Matcher(marks[gold].graphs("gold")).marks(real.graphs("predicted"))
-        kept = merged([invented, again])
+        kept = concatenated([invented, again])
         outside = defaultdict(list)
         for words, labels, inside in (
             ("gold has", marks.gold, gold),

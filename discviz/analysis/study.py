@@ -201,7 +201,7 @@ class Study:
             notes.append(f"{count} {what} {source.name}, {fate}: {some(lacking)}.")
         return Cases.of(case for case in annotated if case.covered or not person), notes
 
-    def analysable(self, lineup: Lineup, progress: Progress = silent) -> Judgement:
+    def judge_or_refuse(self, lineup: Lineup, progress: Progress = silent) -> Judgement:
         """As `judge`, but it raises an error if gold has no link to score against."""
         run = self.judge(lineup, progress)
         if not len(run.cases.gold.sources):

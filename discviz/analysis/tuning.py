@@ -50,6 +50,10 @@ class Tuning:
         before, after = self.start.values, self.settings.values
         return [self.settings.text(name) for name in after if after[name] != before[name]]
 
+    @property
+    def has_clear_gain(self) -> bool:
+        return any(each.significant and each.gain > 0 for each in self.unseen.values())
+
     def __str__(self) -> str:
         found = ", ".join(self.changes) or "nothing better than the present settings"
         lines = [
@@ -63,7 +67,7 @@ class Tuning:
         ]
         seen = ", ".join(f"{measure} F1 {score:.3f}" for measure, score in self.in_sample.items())
         lines.append(f"In-sample: {seen}.")
-        if self.changes and not any(d.clear and d.gain > 0 for d in self.unseen.values()):
+        if self.changes and not self.has_clear_gain:
             lines.append("There is no clear gain on unseen games: the change may only fit noise.")
         elif not self.changes and any(d.gain for d in self.unseen.values()):
             lines.append(
@@ -155,7 +159,7 @@ def tune(
     def counts(settings: Settings) -> DialogueCounts:
         if settings not in tried:
             done = 100 * len(tried) // (len(tried) + expected)
-            tried[settings] = counts_of(run.under(settings, lambda *_: progress(done, 100)))
+            tried[settings] = counts_of(run.decoded_with(settings, lambda *_: progress(done, 100)))
         return tried[settings]
 
     def search(seen: NDArray[np.bool_]) -> Settings:

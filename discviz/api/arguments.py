@@ -10,7 +10,7 @@ from discviz.base.errors import DiscvizError
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory, inventory_for
-from discviz.layout.picture import Kind, PaperLabels, PaperNodes, View
+from discviz.layout.picture import LaneKind, PaperLabels, PaperNodes, View
 from discviz.structure.distribution import Distribution
 from discviz.team import workload
 
@@ -50,8 +50,8 @@ _CHOICES = {
     "distribution": Distribution,
     "test": Test,
     "view": View,
-    "by": workload.By,
-    "lane": Kind,
+    "by": workload.WorkloadRows,
+    "lane": LaneKind,
     "style": Literal["screen", "paper"],
     "nodes": PaperNodes,
     "label_names": PaperLabels,

@@ -20,7 +20,7 @@ from discviz.discourse.labels import Inventory
 from discviz.formats.values import LabelOrder
 from discviz.layout.figures import Figure, as_svg, figure
 from discviz.layout.picture import (
-    Kind,
+    LaneKind,
     PaperLabels,
     PaperNodes,
     Picture,
@@ -68,7 +68,7 @@ def draw(
     view: View | None = None,
     overlay: bool = False,
     inventory: Inventory | None = None,
-    lanes: Sequence[Kind] = get_args(Kind),
+    lanes: Sequence[LaneKind] = get_args(LaneKind),
     label_names: PaperLabels | None = None,
     style: Literal["screen", "paper"] = "screen",
     width: str | None = None,
@@ -118,7 +118,7 @@ def _lane(picture: Picture, given: object, labels: LabelOrder) -> Prediction:
         gold = Corpus((dialogue,), inventory, dialogue.id)
         source: Any = [given] if isinstance(given, Dialogue) else given
         study, lineup, *_ = trial(gold, predictions_of(source, gold), distribution)
-        (lane,) = pictures.figure_of(dialogue, lineup, study.layers).predictions
+        (lane,) = pictures.decoded_picture(dialogue, lineup, study.layers).predictions
         return replace(lane, title=title, caption="")
     if isinstance(given, Evaluation):
         # A dialogue that came as a dict may have got another id than it has in its list.

@@ -10,7 +10,7 @@ from discviz.base.words import some
 from discviz.discourse.conflicts import Conflict
 from discviz.discourse.dialogue import NOTE, Dialogue
 from discviz.discourse.edits import groups, links, segments
-from discviz.discourse.messages import FROM_ANNOTATOR, Kind
+from discviz.discourse.messages import FROM_ANNOTATOR, MessageKind
 from discviz.discourse.renaming import Renaming
 from discviz.project import correcting, editing, renaming, reverting
 from discviz.project.file.connection import is_project
@@ -51,7 +51,7 @@ class Work:
         if ends[0] == ends[1]:
             raise DiscvizError("A link needs two different units.")
         after = links.link(before, *ends, inventory[label].name)
-        made = links.find(after, *ends, inventory[label].name)
+        made = links.find_relation(after, *ends, inventory[label].name)
         self._annotate("link", links.confirm(after, [made.id] if made else []))
 
     def unlink(self, dialogue: str, source: Unit, target: Unit) -> None:
@@ -168,7 +168,7 @@ class Work:
         whose = self._state, self._layer_of(person), self._dialogue(dialogue)
         self._do(messaging.reassign(*whose, _text(to), self._project.who, _text(note)))
 
-    def _tell(self, dialogue: str, person: str, kind: Kind, note: str) -> None:
+    def _tell(self, dialogue: str, person: str, kind: MessageKind, note: str) -> None:
         if (kind in FROM_ANNOTATOR) != self._project.is_handout:
             who = "an annotator" if kind in FROM_ANNOTATOR else "the lead"
             raise DiscvizError(f"that is for {who} to do")
@@ -190,7 +190,7 @@ class Work:
         if take and not conflict.has_answer:
             raise DiscvizError(f"there is nothing to take here: {conflict.message}")
         if present:
-            self._do(correcting.answer(self._state, present, take))
+            self._do(correcting.answer_conflicts(self._state, present, take))
 
     def _dialogue(self, id_: str) -> Dialogue:
         layer = self._state.layers[self._layer]

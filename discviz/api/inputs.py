@@ -23,7 +23,7 @@ from discviz.formats.records.choice import checked_choice
 from discviz.project import any_format
 from discviz.structure.distribution import Distribution
 from discviz.systems.functions.calling import Scoring
-from discviz.systems.parsing import asked_for
+from discviz.systems.parsing import system_from_options
 from discviz.systems.system import System
 
 Entry = Dialogue | Mapping[str, Any]
@@ -141,7 +141,7 @@ def system_of(
     # As text, so that "off" and NumPy's numbers mean what they do under --set.
     texts = [f"{name}={value}" for name, value in changes.items()]
     source = None if model is None else scorer_of(model)
-    system = asked_for(preset, distribution, changes.get("decoder"), source, texts, rules)
+    system = system_from_options(preset, distribution, changes.get("decoder"), source, texts, rules)
     for note in filter(None, (system.settings.unread(texts), *system.settings.notes)):
         warnings.warn(note, stacklevel=3)
     return system

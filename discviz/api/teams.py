@@ -71,7 +71,7 @@ def agree(sources: Sequence[Source] | Source, distribution: Distribution = "head
 
 
 @collector_paused()
-def progress(sources: Sequence[Source] | Source, by: workload.By = "person") -> Records:
+def progress(sources: Sequence[Source] | Source, by: workload.WorkloadRows = "person") -> Records:
     """Who has been given what, and has done what: one record a person or a dialogue."""
     check(by=by)
     return Records(workload.workload(_everyone(sources).layers, by).records())

@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
-Node = TypeVar("Node", bound=Hashable)
+K = TypeVar("K", bound=Hashable)
 
 
-def components(nodes: Iterable[Node], ties: Iterable[tuple[Node, Node]]) -> Iterator[list[Node]]:
+def components(nodes: Iterable[K], ties: Iterable[tuple[K, K]]) -> Iterator[list[K]]:
     """The groups that the ties connect, in the order of the nodes."""
     near = defaultdict(list)
     for one, two in ties:
@@ -49,14 +49,14 @@ def grouped(
         yield group
 
 
-def woven(order: Iterable[Node], other: Iterable[Node]) -> list[Node]:
+def interleaved(order: Iterable[K], other: Iterable[K]) -> list[K]:
     """`order`, with the nodes that only `other` has put in.
 
     Each goes after the shared node that it follows in `other`. Those that follow none go before
     the first shared node of `other`, or at the end if nothing is shared.
     """
-    followers: dict[Node, list[Node]] = {node: [] for node in order}
-    leading: list[Node] = []
+    followers: dict[K, list[K]] = {node: [] for node in order}
+    leading: list[K] = []
     first, waiting = None, leading
     for node in other:
         if node in followers:

@@ -65,7 +65,7 @@ def install_commands(missing: list[str]) -> list[list[str]]:
     return []
 
 
-def advice(missing: list[str]) -> str:
+def installation_advice(missing: list[str]) -> str:
     command = " && ".join(f"sudo {shlex.join(words)}" for words in install_commands(missing))
     how = f"Install them with: {command}" if command else "Install the packages that hold them."
     return f"Qt needs system libraries that are missing ({', '.join(missing)}). {how}"
@@ -96,4 +96,4 @@ def offer_to_install(window: bool = True) -> None:
 if __name__ == "__main__":
     offer_to_install()
     if still_missing := missing_libraries():
-        sys.exit(advice(still_missing))
+        sys.exit(installation_advice(still_missing))

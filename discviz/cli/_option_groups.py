@@ -50,14 +50,16 @@ class DecoderOptions(NamedTuple):
 
     def system(self, model: str | None = None, *, for_file: bool = False) -> "System":
         """`for_file` says that a file has the scores, so that a preset's model is not needed."""
-        from discviz.systems.parsing import asked_for
+        from discviz.systems.parsing import system_from_options
 
         if for_file and model:
             raise DiscvizError("--model and --predictions both give the scores; choose one")
         model = "default" if for_file else model
         changes = self.changes or []
         rules = [*(f"forbid({pattern})" for pattern in self.forbid or []), *(self.rules or [])]
-        system = asked_for(self.preset, self.distribution, self.decoder, model, changes, rules)
+        system = system_from_options(
+            self.preset, self.distribution, self.decoder, model, changes, rules
+        )
         for note in filter(None, (system.settings.unread(changes), *system.settings.notes)):
             shared.warn(note)
         return system

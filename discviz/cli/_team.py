@@ -29,7 +29,9 @@ TableOption = Annotated[
 ]
 
 
-def layers_in(paths: Sequence[Path], output: Path | None, fields: shared.FieldsOption) -> Everyone:
+def read_layers(
+    paths: Sequence[Path], output: Path | None, fields: shared.FieldsOption
+) -> Everyone:
     """Read everyone's layer, after refusing an `output` that cannot take the table."""
     from discviz.report.tables import require_table_name
     from discviz.team import campaign

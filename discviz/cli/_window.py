@@ -21,7 +21,7 @@ def needing_qt(window: bool = False) -> Iterator[None]:
         yield
     except ImportError as error:
         if missing := qt_libraries.missing_libraries(window):
-            raise DiscvizError(qt_libraries.advice(missing)) from error
+            raise DiscvizError(qt_libraries.installation_advice(missing)) from error
         raise
 
 

@@ -37,7 +37,7 @@ def command(
     from discviz.team.agreement import agreement
     from discviz.team.people import annotators
 
-    layers, _, project = team.layers_in(paths, output, fields)
+    layers, _, project = team.read_layers(paths, output, fields)
     with shared.progress_bar("Comparing") as progress, lasting_objects():
         found = agreement(annotators(layers), distribution or "head", progress, project=project)
         table = found.table(by)

@@ -178,12 +178,12 @@ def _writer(path: Path, table: str, width: str, mono: bool) -> Callable[[Table, 
     from discviz.report.plot import plot_figure
 
     with needing_qt():
-        from discviz.gui.export.drawing import write_chart
+        from discviz.gui.export.drawing import write_page
 
     paper = Paper(printed_width(width), mono=mono)
 
     def draw(shown: Table, _: list[str]) -> None:
-        for note in (*write_chart(plot_figure(shown, paper), path), f"wrote {path}"):
+        for note in (*write_page(plot_figure(shown, paper), path), f"wrote {path}"):
             shared.warn(note)
 
     return draw

@@ -39,14 +39,14 @@ def command(
     which leaves out reading, scoring and writing.
     """
     from discviz.formats import FORMATS, format_of
-    from discviz.formats.saving import check_format, refusal
+    from discviz.formats.saving import check_format, why_not_writable
     from discviz.project.any_format import save
     from discviz.systems.default import reason
     from discviz.systems.parsing import parse
 
     system = decoding.system(model, for_file=bool(parser.predictions))
     check_format(to or "json")
-    if unfit := refusal(to or format_of(output) or "json"):
+    if unfit := why_not_writable(to or format_of(output) or "json"):
         raise DiscvizError(f"{output}: {unfit}")
     if cdus and (not FORMATS[to or "json"].has_cdus or system.distribution != "head"):
         raise DiscvizError("--cdus needs the head distribution, and --to glozz or stac-json")

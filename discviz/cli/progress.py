@@ -21,6 +21,6 @@ def command(
     """
     from discviz.team.workload import workload
 
-    layers, _, project = team.layers_in(paths, output, fields)
+    layers, _, project = team.read_layers(paths, output, fields)
     table = workload(layers, by)
     team.show(table, (), output, {"rows": table.records()} if as_json else None, project)

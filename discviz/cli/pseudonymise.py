@@ -30,7 +30,7 @@ def command(
     from contextlib import ExitStack, closing
 
     from discviz.project import renaming
-    from discviz.project.project import open_locked, open_unlocked
+    from discviz.project.project import open_locked, open_read_only
 
     shared.require_project(project)
     nicknames = {
@@ -40,7 +40,7 @@ def command(
         raise DiscvizError("--also takes NICKNAME=SPEAKER")
     with ExitStack() as stack:
         opened = (
-            open_unlocked(project)
+            open_read_only(project)
             if dry_run
             else stack.enter_context(closing(open_locked(project)))
         )

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from discviz.analysis.lineup import Lineup
     from discviz.analysis.study import Study
     from discviz.discourse.dialogue import Dialogue
-    from discviz.layout.picture import Kind, Options
+    from discviz.layout.picture import LaneKind, Options
 
 
 def command(
@@ -165,14 +165,14 @@ def _write_chart(
     options: Options,
     file: Path,
 ) -> None:
-    from discviz.gui.export.drawing import write_chart
+    from discviz.gui.export.drawing import write_page
     from discviz.report.charts import named_chart
 
     assert options.paper
     lineup = replace(lineup, only=frozenset(id_ for one in chosen for id_ in one.covers))
     with shared.progress_bar("Measuring") as progress:
-        page = named_chart(name, study.analysable(lineup, progress), options.paper, progress)
-    for note in write_chart(page, file):
+        page = named_chart(name, study.judge_or_refuse(lineup, progress), options.paper, progress)
+    for note in write_page(page, file):
         shared.warn(note)
 
 
@@ -188,7 +188,7 @@ def _write_figures(
     """Return each file that was written, with its dialogue's id."""
     from discviz.gui.export.drawing import write_figure
     from discviz.layout.paper.page import TooLarge
-    from discviz.workbench.pictures import figure_of
+    from discviz.workbench.pictures import decoded_picture
 
     if not (options.overlay or "prediction" in options.lanes):
         lineup = lineup.with_lane(replace(lineup[lineup.judged], shown=False))
@@ -199,7 +199,7 @@ def _write_figures(
             scorer = lineup.system.scorer(study.layers)
             scorer.tables(list(figures.values()), lineup.distribution, progress)
         for file, dialogue in tracked(list(figures.items()), progress):
-            picture = figure_of(dialogue, lineup, study.layers, cdus)
+            picture = decoded_picture(dialogue, lineup, study.layers, cdus)
             for lane in filter(lambda each: each.message, picture.predictions):
                 if not may_lack_prediction:
                     raise DiscvizError(f"{dialogue.id}: {lane.message}")
@@ -222,8 +222,8 @@ def _reaching(dialogues: Sequence[Dialogue], edus: range) -> list[Dialogue]:
     raise DiscvizError(f"--edus {edus.start + 1}-{edus.stop}: past the end of the dialogue")
 
 
-def _lanes(text: str) -> tuple[Kind, ...]:
-    known: tuple[Kind, ...] = ("gold", "distributed", "prediction")
+def _lanes(text: str) -> tuple[LaneKind, ...]:
+    known: tuple[LaneKind, ...] = ("gold", "distributed", "prediction")
     names = set(re.findall(r"[^,;\s]+", text.lower()))
     if not names or not names.issubset(known):
         raise DiscvizError(f"--lanes {text}: choose among {', '.join(known)}")

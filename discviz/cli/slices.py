@@ -57,7 +57,7 @@ def command(
         distribution = decoding.distribution
         for file in [parser, parser._replace(predictions=against)] if against else [parser]:
             study, lineup, notes = subject_of(corpus, file, distribution, system, whole)
-            run = study.analysable(replace(lineup, counting=counting), progress)
+            run = study.judge_or_refuse(replace(lineup, counting=counting), progress)
             runs.append(replace(run, notes=(*run.notes, *notes)))
             # The second is judged against the same gold links as the first.
             distribution = run.distribution

@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Run a paper's experiments again, and print the figures beside the published ones."""
     from discviz.experiments import muller, perret, shipped
-    from discviz.experiments.training import merged
+    from discviz.experiments.training import pooled_corpora
 
     make = {
         "perret-1": perret.overview,
@@ -37,7 +37,7 @@ def command(
         "muller": muller.results,
         "models": shipped.results,
     }[table]
-    corpus = merged([open_corpus(path, layer, fields=fields) for path in paths])
+    corpus = pooled_corpora([open_corpus(path, layer, fields=fields) for path in paths])
     with progress_bar("Running") as progress:
         tables = make(corpus, progress)
     text = "\n\n".join(found.markdown() for found in tables)

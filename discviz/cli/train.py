@@ -66,12 +66,12 @@ def command(
 
     JSON: `link` and `labelled` under head, and `held_out` by distribution.
     """
-    from discviz.experiments.training import merged, train_model
+    from discviz.experiments.training import pooled_corpora, train_model
 
     if epochs and not encoder:
         raise DiscvizError("--epochs is for an encoder; name one with --encoder")
     keep_input(output, *paths)
-    corpus = merged([open_corpus(path, layer, fields=fields) for path in paths])
+    corpus = pooled_corpora([open_corpus(path, layer, fields=fields) for path in paths])
     if encoder:
         from discviz.scoring.encoder.pretrained import require_extra
 

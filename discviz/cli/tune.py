@@ -48,10 +48,10 @@ def command(
     corpus = part_of(whole, split)
     study, lineup, notes = scores_of(corpus, parser, system, whole)
     with shared.progress_bar("Tuning") as progress:
-        run = study.analysable(replace(lineup, counting=counting), progress)
+        run = study.judge_or_refuse(replace(lineup, counting=counting), progress)
         tuning = tune(run, measure, only or (), progress)
     notes = [note.replace(DECODED_BY, "The search started from") for note in notes]
-    basis = [*run.basis_of_search, *notes]
+    basis = [*run.basis_for_tuning, *notes]
     data = {
         "settings": tuning.settings.as_data(),
         "changes": tuning.changes,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from discviz.base.arrays import Floats, Indices, Mask, owners_of, starts_of
 from discviz.base.errors import DiscvizError
 from discviz.base.words import counted
-from discviz.decoding.effects import Budget, Effects, Matcher
+from discviz.decoding.effects import Budget, Effects, PairTest
 from discviz.decoding.label_caps import best_labels
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
@@ -62,7 +62,7 @@ class ScoreBatch:
         value: T = values[key]
         return value
 
-    def matching(self, matches: Matcher) -> Mask:
+    def matching(self, matches: PairTest) -> Mask:
         """Which rows match."""
 
         def make() -> Mask:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from discviz.decoding.clock import Clock
-from discviz.decoding.pins import describe
+from discviz.decoding.pins import describe_pin
 from discviz.decoding.result import Result
 from discviz.decoding.settings import DECODERS, in_force
 from discviz.decoding.task import Task
@@ -29,7 +29,7 @@ def impossible(task: Task, cancelled: Callable[[], bool] | None) -> Result:
     parts: list[_Part] = minimal_subset([*task.pins, *names], clashes)
     pins = tuple(part for part in parts if isinstance(part, Pin))
     settings_involved = [part for part in parts if isinstance(part, str)]
-    in_words = [describe(pin, task.dialogue) for pin in pins]
+    in_words = [describe_pin(pin, task.dialogue) for pin in pins]
     *others, last = [*map(task.settings.text, settings_involved), *in_words]
     listed = f"{', '.join(others)} and {last} together" if others else last
     reason = "" if settings_involved else f": {decoder.shape}"

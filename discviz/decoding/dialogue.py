@@ -10,7 +10,7 @@ from discviz.decoding.clock import Clock
 from discviz.decoding.pins import usable_pins
 from discviz.decoding.result import Result
 from discviz.decoding.rules import is_rule
-from discviz.decoding.settings import CONSTRAINTS, DECODERS, Settings, unconstrained
+from discviz.decoding.settings import DECODERS, LIFTED_VALUES, Settings, unconstrained
 from discviz.decoding.task import Task
 from discviz.discourse.dialogue import Dialogue, Pin
 from discviz.discourse.labels import Inventory
@@ -69,7 +69,7 @@ def _decode_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
 
 def predict_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
     result, settings = _decode_task(task, cancelled), task.settings
-    constraints = [name for name in result.clash if name in CONSTRAINTS]
+    constraints = [name for name in result.clash if name in LIFTED_VALUES]
     if not (constraints and any(map(is_rule, result.clash))):
         return result
     # Allowing a second root changes the graph least.

@@ -18,7 +18,7 @@ from discviz.discourse.dialogue import Dialogue, Link
 from discviz.discourse.labels import Inventory
 from discviz.structure.right_frontier import closed_links
 
-Matcher = Callable[[Dialogue, Indices, Indices], Mask]
+PairTest = Callable[[Dialogue, Indices, Indices], Mask]
 """Says which pairs of a source and a target are meant."""
 LabelTest = Callable[[str, Inventory], bool]
 """Says which labels are meant. An effect that has none means them all."""
@@ -31,7 +31,7 @@ class Graph(NamedTuple):
     links: Sequence[Link]
     inventory: Inventory
 
-    def matching(self, matches: Matcher | None, labels: LabelTest | None) -> list[Link]:
+    def matching(self, matches: PairTest | None, labels: LabelTest | None) -> list[Link]:
         links = [link for link in self.links if not labels or labels(link.label, self.inventory)]
         if matches is None:
             return links
@@ -51,7 +51,7 @@ class Effect:
 class Forbid(Effect):
     """No link joins a matching pair; or, if labels are given, none with one of those."""
 
-    matches: Matcher
+    matches: PairTest
     labels: LabelTest | None = None
 
     def breach(self, graph: Graph) -> list[Link] | None:
@@ -62,7 +62,7 @@ class Forbid(Effect):
 class Weigh(Effect):
     """The odds of a matching link, against no link or another label, are multiplied by a factor."""
 
-    matches: Matcher
+    matches: PairTest
     factor: float
     labels: LabelTest | None = None
 
@@ -87,7 +87,7 @@ class Cap(Effect):
 
     end: Literal["source", "target"]
     most: int
-    matches: Matcher | None = None
+    matches: PairTest | None = None
     labels: LabelTest | None = None
 
     def breach(self, graph: Graph) -> list[Link] | None:

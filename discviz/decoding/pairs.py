@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from discviz.base.arrays import Floats, Indices, Mask, owners_of, ranges, starts_of
 from discviz.decoding.batch import ScoreBatch
-from discviz.decoding.effects import Effects, LabelTest, Matcher, Require, Weigh
+from discviz.decoding.effects import Effects, LabelTest, PairTest, Require, Weigh
 from discviz.decoding.label_caps import best_labels
 from discviz.decoding.pins import PairPins
 from discviz.decoding.roots import root_groups
@@ -82,7 +82,7 @@ class AllowedPairs:
         """The dialogue of each pair."""
         return self._edu_owners[self.targets]
 
-    def matching(self, matches: Matcher) -> Mask:
+    def matching(self, matches: PairTest) -> Mask:
         """Which pairs match. The batch has the answer for all but the unscored ones."""
         scored = self.rows >= 0
         found = np.zeros(len(scored), dtype=bool)

@@ -44,7 +44,7 @@ def pins_by_pair(
     return tuple(_pair_pins(*pair, group, inventory) for pair, group in by_pair.items())
 
 
-def describe(pin: Pin, dialogue: Dialogue) -> str:
+def describe_pin(pin: Pin, dialogue: Dialogue) -> str:
     """`the forced link 2 → 5 (Comment)`, with EDUs counted from 1 as they are shown."""
     source, target = dialogue.position[pin.source] + 1, dialogue.position[pin.target] + 1
     label = f" ({pin.label})" if pin.label else ""

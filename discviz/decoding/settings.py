@@ -27,7 +27,7 @@ def _records(package: ModuleType, kind: type[_Record]) -> Iterator[_Record]:
 
 DECODERS = {d.name: d for d in sorted(_records(decoders, Decoder), key=lambda d: d.place)}
 CONSTRAINT_BY_NAME = {each.name: each for each in _records(constraints, Constraint)}
-CONSTRAINTS = {name: each.lifted for name, each in CONSTRAINT_BY_NAME.items()}
+LIFTED_VALUES = {name: each.lifted for name, each in CONSTRAINT_BY_NAME.items()}
 """The settings that shape graphs, each with the value at which it asks nothing."""
 
 _DECODER = Spec(
@@ -115,7 +115,7 @@ class Settings(_Values, Caching):  # type: ignore[misc]
     @property
     def constraints(self) -> list[str]:
         """The names of the table's constraints and of the rules, whether on or off."""
-        return [*CONSTRAINTS, *(rule.name for rule in self.rules)]
+        return [*LIFTED_VALUES, *(rule.name for rule in self.rules)]
 
     def with_rules(self, rules: Iterable[Rule]) -> "Settings":
         """These settings with more rules. A new rule replaces one of the same kind and pattern."""
@@ -221,7 +221,7 @@ class Settings(_Values, Caching):  # type: ignore[misc]
 
 def unconstrained() -> Settings:
     """The ILP with every constraint lifted: the best acyclic graph of links likelier than not."""
-    return Settings().without(CONSTRAINTS)
+    return Settings().without(LIFTED_VALUES)
 
 
 def applies(name: str, settings: Settings) -> bool:

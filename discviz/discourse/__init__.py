@@ -7,8 +7,8 @@ A *dialogue* is EDUs in reading order, with CDUs and *relations* over them; all 
 A project stores its words once, in five modules that build on each other:
 
 - `lines`: a *line* is a message or turn, a *voice* is who says it, and an EDU is *pieces* of lines.
-- `wording` makes a new *version* of one line, as when it is retyped.
+- `line_versions` makes a new *version* of one line, as when it is retyped.
 - `text` holds all lines, grouped in *transcripts*, as opened and as corrected.
 - `overlap` finds which EDUs of two layers share words.
-- `rewording` carries new versions of lines into a layer's dialogues.
+- `propagation` carries new versions of lines into a layer's dialogues.
 """

@@ -69,7 +69,7 @@ def proposals(layer: Layer, changes: Iterable[tuple[Line, Line]]) -> Iterator[Co
             groups[old.speakers, new.speakers, line].append((old, old._replace(voices=new.voices)))
     for lines in groups.values():
         old, new = lines[0]
-        message = f"{said(old)} should be {said(new)}."
+        message = f"{quoted_line(old)} should be {quoted_line(new)}."
         if len(lines) > 1:
             message = f"{old.speakers[0]} should be {new.speakers[0]}, in {len(lines):,} lines."
         near = layer.covering([old.transcript])
@@ -79,7 +79,7 @@ def proposals(layer: Layer, changes: Iterable[tuple[Line, Line]]) -> Iterator[Co
         yield Conflict("proposal", message, dialogue, place, old.words, layer.name, tuple(lines))
 
 
-def said(line: Line) -> str:
+def quoted_line(line: Line) -> str:
     words = direction.said("/".join(line.speakers), shortened(line.words, 200))
     return "deleted" if line.deleted else f"“{words}”"
 

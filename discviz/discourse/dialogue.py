@@ -340,7 +340,7 @@ def by_transcript(dialogues: Iterable[Dialogue]) -> dict[str, list[Dialogue]]:
     return index
 
 
-def line_of(edu: Edu) -> tuple[str, str]:
+def speaker_and_turn(edu: Edu) -> tuple[str, str]:
     """An EDU's speaker and turn number, which the EDUs of one turn share."""
     return edu.speaker, feature(edu.context, TURN)
 

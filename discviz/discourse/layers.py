@@ -8,7 +8,7 @@ from typing import NamedTuple
 from discviz.discourse.caching import Caching
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, by_transcript, identical
-from discviz.discourse.overlap import aligned, overlaps, places_in
+from discviz.discourse.overlap import overlaps, places_in, projected
 
 
 class Origin(NamedTuple):
@@ -100,7 +100,7 @@ class Layer(Caching):
         order = None if ids == tuple(self.opened.by_id) else ids
         return replace(self, corrections=self._changed(dialogues), order=order)
 
-    def with_each(self, dialogues: Sequence[Dialogue]) -> "Layer":
+    def with_replaced(self, dialogues: Sequence[Dialogue]) -> "Layer":
         """The layer with dialogues replaced by id. The time does not grow with the corpus."""
         ids = {dialogue.id for dialogue in dialogues}
         others = (each for each in self.corrections if each.id not in ids)
@@ -162,4 +162,4 @@ class Layer(Caching):
 
     def on(self, dialogue: Dialogue) -> Dialogue | None:
         """Its annotation of any layer's dialogue, on that one's EDUs; None if it lacks the text."""
-        return aligned(self.parts_of(dialogue), dialogue)
+        return projected(self.parts_of(dialogue), dialogue)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-Kind = Literal["assigned", "sent back", "answered", "withdrawn", "asked", "skipped"]
-FROM_ANNOTATOR: tuple[Kind, ...] = ("asked", "skipped")
-_GIVING_OR_TAKING: tuple[Kind, ...] = ("assigned", "sent back", "withdrawn")
+MessageKind = Literal["assigned", "sent back", "answered", "withdrawn", "asked", "skipped"]
+FROM_ANNOTATOR: tuple[MessageKind, ...] = ("asked", "skipped")
+_GIVING_OR_TAKING: tuple[MessageKind, ...] = ("assigned", "sent back", "withdrawn")
 
 
 class Message(NamedTuple):
     """`when` does not order messages, since clocks differ. Their place in the dialogue does."""
 
-    kind: Kind
+    kind: MessageKind
     who: str
     when: float
     note: str = ""
@@ -28,7 +28,7 @@ def is_withdrawn(messages: Sequence[Message]) -> bool:
     return bool(kinds) and kinds[-1] == "withdrawn"
 
 
-def lacking(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
+def messages_not_in(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
     """The messages that `others` lacks. Notes are not compared, since a rename may change them."""
     known = {(each.kind, each.when) for each in others}
     return [each for each in messages if (each.kind, each.when) not in known]
@@ -38,5 +38,5 @@ def merged_messages(
     base: Sequence[Message], ours: Sequence[Message], theirs: Sequence[Message]
 ) -> tuple[Message, ...]:
     """Our messages without those that they have taken back, followed by their new ones."""
-    kept = lacking(ours, lacking(base, theirs))
-    return (*kept, *lacking(theirs, [*base, *ours]))
+    kept = messages_not_in(ours, messages_not_in(base, theirs))
+    return (*kept, *messages_not_in(theirs, [*base, *ours]))

@@ -90,7 +90,7 @@ def uncovered(edus: Sequence[Edu], others: Iterable[Dialogue]) -> list[Edu]:
     return [edu for place, edu in enumerate(edus) if place not in covered]
 
 
-def aligned(parts: Sequence[Dialogue], onto: Dialogue) -> Dialogue | None:
+def projected(parts: Sequence[Dialogue], onto: Dialogue) -> Dialogue | None:
     """The annotation of `parts`, over EDUs that stand one for one for those of `onto`.
 
     Where the cuts differ, each end of a relation moves to the EDU that has its words, and a

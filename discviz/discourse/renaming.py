@@ -27,13 +27,13 @@ from discviz.discourse.dialogue import (
     act_of,
     is_placeholder,
 )
+from discviz.discourse.line_versions import Replacement, retyped
 from discviz.discourse.lines import Key, Line, Piece, Voice
-from discviz.discourse.wording import Replacement, retyped
 
-Part = TypeVar("Part", Cdu, Relation)
+_Part = TypeVar("_Part", Cdu, Relation)
 Spot = tuple[int, Key]
 """A line's id, and the key of a mention's first character."""
-Value = tuple[int | None, str]
+FeatureValue = tuple[int | None, str]
 """A feature's value, with the id of its EDU's line if it is an EDU's."""
 
 # Chinese and Japanese have no blanks, so there a name may start and end at any character.
@@ -176,7 +176,7 @@ class Renamer:
         context = tuple((name, self.feature(name, value)) for name, value in voice.context)
         return Voice(self._new.get(voice.speaker, voice.speaker), context, voice.event)
 
-    def dialogue(self, dialogue: Dialogue, known: Container[Value] = ()) -> Dialogue:
+    def dialogue(self, dialogue: Dialogue, known: Container[FeatureValue] = ()) -> Dialogue:
         """Rename in all but the lines and the `known` values. Unchanged, it is the same object."""
 
         def features(pairs: Features, line: int | None = None) -> Features:
@@ -192,7 +192,7 @@ class Renamer:
                 return one
             return replace(one, features=new[0], context=one.voice.context + new[1], extra=new[2])
 
-        def part(one: Part) -> Part:
+        def part(one: _Part) -> _Part:
             # Features other than notes have fixed choices, so only a whole name counts there.
             named = tuple(it for it in one.features if it[0] == NOTE or it[1] in self._new)
             values = dict(features(named))
@@ -218,7 +218,7 @@ class Renamer:
         return dialogue if after == dialogue else after
 
 
-def values_in(dialogue: Dialogue) -> Iterator[Value]:
+def values_in(dialogue: Dialogue) -> Iterator[FeatureValue]:
     """The values that `Renamer.dialogue` may change."""
     for edu in dialogue.edus:
         values = (*(value for _, value in edu.features + act_of(edu)), edu.extra)

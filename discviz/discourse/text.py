@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from discviz.base.collections import woven
+from discviz.base.collections import interleaved
 from discviz.discourse.dialogue import Dialogue, Edu
+from discviz.discourse.line_versions import merged_line
 from discviz.discourse.lines import Key, Line
-from discviz.discourse.wording import merged_line
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +49,9 @@ class Text:
         for id_, line in versions.items():
             if line == self.opened[id_]:
                 del corrected[id_]
-        return self.with_corrected(corrected)
+        return self.with_only_corrections(corrected)
 
-    def with_corrected(self, corrected: Mapping[int, Line]) -> "Text":
+    def with_only_corrections(self, corrected: Mapping[int, Line]) -> "Text":
         """The text with these as all its corrected lines."""
         text = replace(self, corrected=corrected)
         # Keep the cache: rebuilding it for a large corpus would make each correction slow.
@@ -74,11 +74,11 @@ class Text:
                     theirs[line.transcript].setdefault(id_, line)
         if not theirs:
             return self
-        names = woven(theirs, self.transcripts) if reorder else [*self.transcripts, *theirs]
+        names = interleaved(theirs, self.transcripts) if reorder else [*self.transcripts, *theirs]
         transcripts = {name: self.transcripts.get(name, ()) for name in names}
         for name, lines in theirs.items():
             ours = {line.id: line for line in transcripts[name]}
-            order = woven(lines, ours) if reorder else woven(ours, lines)
+            order = interleaved(lines, ours) if reorder else interleaved(ours, lines)
             if order != list(ours):
                 transcripts[name] = tuple(ours.get(id_) or lines[id_] for id_ in order)
         return replace(self, transcripts=transcripts)

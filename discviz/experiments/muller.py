@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import product
 
 from discviz.analysis.matching import Tally
-from discviz.analysis.measuring import evaluate
+from discviz.analysis.measuring import score_model
 from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.settings import Settings
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, Label
-from discviz.experiments.tables import ResultsTable, Rows, cells
+from discviz.experiments.tables import ResultRows, ResultsTable, cells
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
 from discviz.structure.distribution import gold_graph
@@ -51,7 +51,7 @@ _STRUCTURES = {
 }
 
 
-def grouped(corpus: Corpus) -> Corpus:
+def with_label_groups(corpus: Corpus) -> Corpus:
     """The corpus with each label replaced by its group."""
     inventory = corpus.inventory
     groups = {label.group: label.coordinating for label in inventory.labels if label.group}
@@ -98,7 +98,7 @@ def _attachment(
     scorer: ModelScorer, inventory: Inventory, texts: Sequence[Dialogue], window: str
 ) -> float:
     """The classifier's own F1, on the pairs inside the window."""
-    found = evaluate(scorer, inventory, texts, "head", Settings("local")).link
+    found = score_model(scorer, inventory, texts, "head", Settings("local")).link
     inside = {
         (number, source, target)
         for number, text in enumerate(texts)
@@ -129,7 +129,7 @@ def _structures(scores: dict[tuple[str, ...], Tally], resampled: str, texts: int
 
 
 def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
-    corpora = {"18": corpus, "4": grouped(corpus)}
+    corpora = {"18": corpus, "4": with_label_groups(corpus)}
     labelling, attachment = {}, {}
     scores: dict[tuple[str, ...], Tally] = {}
     runs = list(product(_RESAMPLED, corpora, _WINDOWS, _LEARNERS))
@@ -144,14 +144,14 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
             settings = Settings(
                 decoder, scoring=scoring, heuristic="average", window=_WINDOWS[window]
             )
-            score = evaluate(scorer, inventory, texts, "head", settings)
+            score = score_model(scorer, inventory, texts, "head", settings)
             scores[resampled, labels, scoring, window, kind, decoder] = score
 
-    labelling_rows: Rows = {}
+    labelling_rows: ResultRows = {}
     for key, published in _LABELLING.items():
         (bayes, _), (maxent, majority) = labelling[*key, "bayes"], labelling[*key, "maxent"]
         labelling_rows[key] = cells([bayes, maxent, majority], published)
-    attachment_rows: Rows = {}
+    attachment_rows: ResultRows = {}
     for window, resampled in product(_WINDOWS, _RESAMPLED):
         found = [attachment[window, resampled, kind] for kind in _LEARNERS]
         attachment_rows[window, resampled] = cells(found, _ATTACHMENT[window])

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from discviz.analysis.matching import Tally
-from discviz.analysis.measuring import evaluate
+from discviz.analysis.measuring import score_model
 from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import TURN, Dialogue, feature, game_of
 from discviz.discourse.labels import Inventory
-from discviz.experiments.tables import Measured, ResultsTable, Rows, cells
+from discviz.experiments.tables import Measured, ResultRows, ResultsTable, cells
 from discviz.scoring.folds import assign_folds
 from discviz.scoring.stacking import Recipe
 from discviz.scoring.training import fit_model, select
@@ -67,7 +67,7 @@ def overview(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     testing = [dialogue for dialogue, fold in zip(dialogues, folds, strict=True) if not fold]
     parts = [dialogues, training, testing]
     counts = [_counts(part, corpus.inventory) for part in tracked(parts, progress)]
-    rows: Rows = {
+    rows: ResultRows = {
         (name,): cells(found, _OVERVIEW[name])
         for name, *found in zip(_OVERVIEW, *counts, strict=True)
     }
@@ -91,20 +91,22 @@ def _cells(score: Tally, published: Sequence[float] = ()) -> list[Measured]:
 def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     """As in the paper, MaxEnt is trained anew, on this corpus alone, for each distribution."""
     inventory, dialogues = corpus.inventory, select(corpus.dialogues).dialogues
-    rows: Rows = {}
+    rows: ResultRows = {}
     distributions = DISTRIBUTIONS if corpus.has_cdus else DISTRIBUTIONS[:1]
     for name in tracked(distributions, progress):
         flat = select([d.annotated_with(list(gold_graph(d, name, inventory))) for d in dialogues])
         retrained = ModelScorer(fit_model(flat, inventory, Recipe("maxent", FOLDS), "MaxEnt"))
         for decoder, title in _DECODERS.items():
-            score = evaluate(retrained, inventory, dialogues, name, preset("paper", name, decoder))
+            score = score_model(
+                retrained, inventory, dialogues, name, preset("paper", name, decoder)
+            )
             rows[name, title, "retrained MaxEnt"] = _cells(score, _RESULTS[name, decoder])
         for title, scorer in (
             ("retrained MaxEnt", retrained),
             ("shipped maxent", model_scorer("maxent")),
             ("shipped default", model_scorer("stac")),
         ):
-            score = evaluate(scorer, inventory, dialogues, name, preset("best", name))
+            score = score_model(scorer, inventory, dialogues, name, preset("best", name))
             rows[name, "best preset", title] = _cells(score)
     return [
         ResultsTable(

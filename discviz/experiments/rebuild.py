@@ -11,7 +11,7 @@ import numpy as np
 import typer
 
 from discviz.discourse.genres import GENRES, PROFILES, Profiles
-from discviz.experiments.training import merged, train_model
+from discviz.experiments.training import pooled_corpora, train_model
 from discviz.project.any_format import load
 from discviz.scoring.models import load_model, model_path
 from discviz.systems.neural import SHIPPED_FILE, SHIPPED_PLAIN
@@ -49,7 +49,7 @@ BUILDS = {
 @app.command()
 def model(name: str, paths: list[Path]) -> None:
     """Train one shipped model on these corpora."""
-    corpus = merged([load(path) for path in paths])
+    corpus = pooled_corpora([load(path) for path in paths])
     print(train_model(corpus, model_path(name), **BUILDS[name]._asdict()).summary)
 
 
@@ -58,7 +58,7 @@ def neural(paths: list[Path]) -> None:
     """Train the encoder's adapters, on the corpora that `stac` was trained on."""
     from discviz.experiments.fine_tuning import FineTuning
 
-    corpus = merged([load(path) for path in paths])
+    corpus = pooled_corpora([load(path) for path in paths])
     run = FineTuning(corpus, SHIPPED_FILE, "FacebookAI/roberta-base", say=print)
     print(run.beside(load_model(SHIPPED_PLAIN), folds=4).summary)
 

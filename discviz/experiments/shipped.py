@@ -6,14 +6,14 @@ from itertools import groupby, product
 
 from discviz.analysis.cdus import Extents, exact_matches, extents
 from discviz.analysis.matching import Counts
-from discviz.analysis.measuring import evaluate, with_cdus
+from discviz.analysis.measuring import score_model, with_cdus
 from discviz.base.progress import Progress, silent, tracked
 from discviz.decoding import decode
 from discviz.decoding.presets import preset
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT, Dialogue, feature
 from discviz.discourse.labels import Inventory
-from discviz.experiments.tables import ResultsTable, Rows, cells
+from discviz.experiments.tables import ResultRows, ResultsTable, cells
 from discviz.scoring.maxent import ACTS
 from discviz.scoring.models import Model
 from discviz.structure.distribution import DISTRIBUTIONS
@@ -27,7 +27,9 @@ def _turns(dialogue: Dialogue) -> Extents:
     return Counter(members for _, turn in turns if len(members := tuple(turn)) > 1)
 
 
-def cdu_counts(scorer: Scorer, inventory: Inventory, dialogues: Sequence[Dialogue]) -> Counts:
+def predicted_cdu_counts(
+    scorer: Scorer, inventory: Inventory, dialogues: Sequence[Dialogue]
+) -> Counts:
     """A predicted CDU is right if a gold one has exactly its EDUs."""
     graphs = (decode(d, scorer.table(d), preset("best"), inventory).links for d in dialogues)
     predicted = map(scorer.with_cdus, dialogues, graphs)
@@ -35,7 +37,7 @@ def cdu_counts(scorer: Scorer, inventory: Inventory, dialogues: Sequence[Dialogu
 
 
 def _ratios(title: str, key: str, counts: Mapping[str, Counts]) -> ResultsTable:
-    rows: Rows = {(name,): cells(found.ratios.values()) for name, found in counts.items()}
+    rows: ResultRows = {(name,): cells(found.ratios.values()) for name, found in counts.items()}
     return ResultsTable(title, (key,), ("Precision", "Recall", "F1"), rows)
 
 
@@ -55,11 +57,11 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
     dialogues = [dialogue for dialogue in corpus.dialogues if dialogue.annotated]
     grouped = with_cdus(dialogues)
     scorers = {name: named_scorer(name, corpus) for name in ("default", "maxent")}
-    links: Rows = {}
+    links: ResultRows = {}
     distributions = DISTRIBUTIONS if grouped else DISTRIBUTIONS[:1]
     for distribution, name in tracked(list(product(distributions, scorers)), progress):
         scored = dialogues if distribution == "head" else grouped
-        score = evaluate(
+        score = score_model(
             scorers[name], corpus.inventory, scored, distribution, preset("best", distribution)
         )
         links[distribution, name] = cells([score.link.f1, score.labelled.f1])
@@ -70,7 +72,10 @@ def results(corpus: Corpus, progress: Progress = silent) -> list[ResultsTable]:
         )
     ]
     if grouped:
-        counts = {name: cdu_counts(it, corpus.inventory, grouped) for name, it in scorers.items()}
+        counts = {
+            name: predicted_cdu_counts(it, corpus.inventory, grouped)
+            for name, it in scorers.items()
+        }
         counts["every turn of several EDUs"] = exact_matches(grouped, map(_turns, grouped))
         tables.append(_ratios("CDUs, by exact members", "Model", counts))
     if acts := _act_counts(model_scorer("stac").model, dialogues):

@@ -13,7 +13,7 @@ class Measured(NamedTuple):
     published: float | None = None
 
 
-Rows = dict[tuple[str, ...], Sequence[Measured]]
+ResultRows = dict[tuple[str, ...], Sequence[Measured]]
 """A table's cells, by the words that say what each row is."""
 
 
@@ -29,7 +29,7 @@ class ResultsTable:
     keys: tuple[str, ...]
     """The headings of the columns that say what a row is."""
     columns: tuple[str, ...]
-    rows: Rows
+    rows: ResultRows
     number: str = ".3f"
     """How figures are written, as a format specification."""
     note: str = ""

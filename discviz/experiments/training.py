@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from discviz.analysis.matching import Tally
-from discviz.analysis.measuring import evaluate, with_cdus
+from discviz.analysis.measuring import score_model, with_cdus
 from discviz.base.errors import DiscvizError
 from discviz.base.files import naming
 from discviz.base.progress import Progress, silent
@@ -57,7 +57,7 @@ class TrainingReport:
         return "\n".join([*lines, f"Saved as {self.path}"])
 
 
-def merged(corpora: Sequence[Corpus]) -> Corpus:
+def pooled_corpora(corpora: Sequence[Corpus]) -> Corpus:
     """All the corpora as one. A dialogue that several hold is taken from one with CDUs."""
     if len(corpora) == 1:
         return corpora[0]
@@ -112,7 +112,7 @@ def train_model(
     def finishing(done: int, total: int) -> None:
         progress(1, 1)
 
-    measure = partial(evaluate, ModelScorer(model), corpus.inventory)
+    measure = partial(score_model, ModelScorer(model), corpus.inventory)
     scores: dict[Distribution, Tally] = {}
     for distribution in DISTRIBUTIONS:
         dialogues = selection.dialogues

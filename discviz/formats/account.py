@@ -39,7 +39,7 @@ def unaccounted(account: Account) -> int:
     return account.get(RECORDS, 0) - kept - sum(left_out(account).values())
 
 
-def is_of_earlier_reader(corpus: Corpus) -> bool:
+def is_chat_without_account(corpus: Corpus) -> bool:
     """Whether the corpus is a chat that was read by discviz 0.3.0 or earlier, with no account."""
     return corpus.format in CHAT_FORMATS and not corpus.account
 

@@ -138,7 +138,7 @@ def parse_chat(text: str, name: str) -> Dialogue:
     add_chats(Path(), reading, Cutter([]), silent)
     if len(reading.dialogues) == 1:
         return reading.dialogues[0]
-    if reading.dialogues or reading.parsed.choice_needed:
+    if reading.dialogues or reading.shared.choice_needed:
         raise DiscvizError(f"{name}: past the limit for one dialogue; open it as a file")
     cause = reading.problems[0].message if reading.problems else "there is no text"
     raise DiscvizError(f"{name}: {cause}")

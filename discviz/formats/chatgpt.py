@@ -14,7 +14,7 @@ from typing import Any
 from discviz.base.progress import Progress, tracked
 from discviz.base.words import shortened
 from discviz.formats.account import NO_WORDS, RECORDS
-from discviz.formats.fields import as_text, joined_lists
+from discviz.formats.fields import as_string, joined_lists
 from discviz.formats.messages import ATTACHMENT, Chat, ChatMessage
 from discviz.formats.names import Namer
 from discviz.formats.reading import Fault, Reading
@@ -67,10 +67,10 @@ def read(path: Path, conversations: Sequence[Any], reading: Reading, progress: P
             counts["on a branch that was abandoned"] = len(nodes) - len(branch)
             found = [_message(_object(node, "message")) for node in branch]
             counts.update(each for each in found if isinstance(each, str))
-            id_ = as_text(conversation.get("id") or conversation.get("conversation_id"), "id")
+            id_ = as_string(conversation.get("id") or conversation.get("conversation_id"), "id")
             name = namer(id_ or (f"{path.stem}_{number}" if len(conversations) > 1 else path.stem))
             messages = [each for each in found if isinstance(each, ChatMessage)]
-            title = as_text(conversation.get("title"), "title")
+            title = as_string(conversation.get("title"), "title")
             reading.chats.append(Chat(name, messages, title, name, place))
             reading.account.update(counts, **{RECORDS: len(nodes)})
 
@@ -103,15 +103,18 @@ def _message(data: dict[str, Any]) -> ChatMessage | str:
     parts = parts if isinstance(parts, list) else [content.get("text") or content.get("result")]
     # A spoken message has its words in a part of its own. A picture has none.
     texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
-    text = "\n".join(as_text(each, "a part") for each in texts if isinstance(each, str))
+    text = "\n".join(as_string(each, "a part") for each in texts if isinstance(each, str))
     text = _CITED.sub("", _NAMED.sub(lambda found: found[1] or found[2] or "", text)).strip()
     if not text and not any(isinstance(part, dict) for part in parts):
         return NO_WORDS
     text = text or ATTACHMENT
-    role, tool = as_text(author.get("role"), "role"), as_text(data.get("recipient"), "recipient")
-    time = from_epoch(as_text(data.get("create_time"), "create_time"))
+    role, tool = (
+        as_string(author.get("role"), "role"),
+        as_string(data.get("recipient"), "recipient"),
+    )
+    time = from_epoch(as_string(data.get("create_time"), "create_time"))
     if role.lower() not in ("tool", "system") and tool in ("", "all"):
         return ChatMessage(role.strip(), text, time)
-    source = as_text(author.get("name"), "name") or role
+    source = as_string(author.get("name"), "name") or role
     source = source if tool in ("", "all") else f"{source} to {tool}"
     return ChatMessage("", shortened(f"{source}: {text}", _EVENT_LENGTH), time, notice=True)

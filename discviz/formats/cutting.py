@@ -13,7 +13,7 @@ from discviz.base.collections import components
 from discviz.base.errors import DiscvizError
 from discviz.base.limits import MAX_EDUS
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import line_of
+from discviz.discourse.dialogue import speaker_and_turn
 from discviz.formats import times
 from discviz.formats.messages import ChatMessage
 from discviz.formats.replies import parents_of, reply_links, time_of
@@ -213,7 +213,7 @@ def _within_limit(name: str, turns: list[Turn]) -> dict[str, list[Turn]]:
 def proposed_cut(corpus: Corpus) -> str:
     """Rules that would cut a corpus's long chats into dialogues of a size to annotate."""
     lines = (
-        (dialogue, [next(own) for _, own in groupby(dialogue.edus, line_of)])
+        (dialogue, [next(own) for _, own in groupby(dialogue.edus, speaker_and_turn)])
         for dialogue in corpus.dialogues
         if len(dialogue.edus) > _MOST_UNCUT
     )

@@ -17,7 +17,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Edu, Features, Relation, Token
 from discviz.formats.disk import Files
 from discviz.formats.disrpt_writing import EXACT_TEXTS, HEADER, tokens_of, written_pair
-from discviz.formats.fields import as_text
+from discviz.formats.fields import as_string
 from discviz.formats.format import Format
 from discviz.formats.names import stac_game
 from discviz.formats.reading import Fault, Reading, check_count, check_size, is_event, shown
@@ -103,7 +103,7 @@ def _read_conllu(text: str, name: str) -> dict[str, _Text]:
 
 def _exact_texts(written: str, line: int) -> dict[str, str]:
     try:
-        return {key: as_text(text, "a text") for key, text in json.loads(written).items()}
+        return {key: as_string(text, "a text") for key, text in json.loads(written).items()}
     except (AttributeError, Fault, ValueError) as error:
         raise Fault(f"line {line}: {EXACT_TEXTS} is not a JSON object of texts") from error
 

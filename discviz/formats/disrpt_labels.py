@@ -13,7 +13,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Relation, feature
 from discviz.discourse.labels import spelling_key
 from discviz.formats.disrpt import DISRPT, LAST_COLUMN
-from discviz.formats.reading import noted
+from discviz.formats.reading import with_note
 from discviz.formats.spelling import usual_inventory, with_inventory
 
 _SCORED = "scored column"
@@ -31,7 +31,9 @@ def with_predicted_column(gold: Corpus, predicted: Corpus) -> Corpus:
     elif predicted.format != DISRPT.name or not _has_two_labels(gold):
         return predicted
     relabelled = replace(_by_last_column(predicted), record={**predicted.record, _SCORED: "last"})
-    return noted(relabelled, "its labels are read from its last column, as DISRPT's script does")
+    return with_note(
+        relabelled, "its labels are read from its last column, as DISRPT's script does"
+    )
 
 
 def gold_for(gold: Corpus, predicted: Corpus) -> Corpus:

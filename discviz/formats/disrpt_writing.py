@@ -6,7 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from discviz.discourse.corpus import Corpus
-from discviz.discourse.dialogue import Dialogue, Edu, line_of
+from discviz.discourse.dialogue import Dialogue, Edu, speaker_and_turn
 from discviz.formats.flat_json import flattened
 from discviz.formats.spelling import Speller, is_stac_label
 from discviz.structure.distribution import Distribution
@@ -36,7 +36,7 @@ def _sentences(edus: Sequence[Edu]) -> Iterator[range]:
     for stop, edu in enumerate(edus, 1):
         if (
             stop in (len(edus), start + _LONGEST_SENTENCE)
-            or line_of(edus[stop]) != line_of(edu)
+            or speaker_and_turn(edus[stop]) != speaker_and_turn(edu)
             or edu.text.rstrip().endswith(tuple(".!?。！？"))
         ):
             yield range(start, stop)

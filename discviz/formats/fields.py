@@ -38,7 +38,7 @@ _YES = ("true", "t", "yes", "y", "1", "1.0")
 _NO = ("false", "f", "no", "n", "0", "0.0", "")
 
 
-def as_text(value: object, what: str) -> str:
+def as_string(value: object, what: str) -> str:
     """A string, or a number that stands for one: 3.0 and 3 are both "3"."""
     if isinstance(value, str):
         # Half of a surrogate pair, left by cutting an emoji, can be neither stored nor shown.
@@ -87,7 +87,7 @@ def _as_number(value: object, what: str) -> float:
     return value
 
 
-_READERS = {bool: as_flag, str: as_text, int: _as_number, float: _as_number}
+_READERS = {bool: as_flag, str: as_string, int: _as_number, float: _as_number}
 
 
 class Fields:
@@ -120,7 +120,7 @@ class Fields:
             return value
         if present and not isinstance(value, str):
             self.remember(key, value)
-        return as_text(value, f'{self.place}"{key}"')
+        return as_string(value, f'{self.place}"{key}"')
 
     def index(self, key: str, size: int | None = None) -> int:
         value = self._take(key, True)
@@ -162,7 +162,7 @@ class Fields:
         if not (found and isinstance(found, dict) and all(type(v) is str for v in found.values())):
             return self.note()
         del self.rest["features"]
-        return (*((name, as_text(value, name)) for name, value in found.items()), *self.note())
+        return (*((name, as_string(value, name)) for name, value in found.items()), *self.note())
 
     def extra(self) -> str:
         return json.dumps(self.rest) if self.rest else ""
@@ -212,7 +212,7 @@ def json_object(part: Dialogue | Edu | Cdu | Relation, known: Json) -> Json:
         return data
     others = json.loads(part.extra)
     for key, value in others.pop(_RAW, {}).items():
-        if isinstance(data.get(key), str) and as_text(value, key) == data[key]:
+        if isinstance(data.get(key), str) and as_string(value, key) == data[key]:
             data[key] = value
     for key in others.pop(_ABSENT, ()):
         if not data.get(key):

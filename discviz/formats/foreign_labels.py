@@ -37,7 +37,7 @@ def _lacking_in(gold: Corpus, predicted: Corpus) -> Counter[str]:
     return Counter({s: n for s, n in counts.most_common() if s and keys[s] not in known})
 
 
-def unknown_to(gold: Corpus, predicted: Corpus) -> Counter[str]:
+def unknown_labels(gold: Corpus, predicted: Corpus) -> Counter[str]:
     """How often each label is used that the user must map, since no inventory has it.
 
     A label of another shipped corpus needs no mapping: it is understood, and counts as wrong.

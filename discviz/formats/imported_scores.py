@@ -11,7 +11,7 @@ from discviz.base.arrays import Floats
 from discviz.base.errors import logged
 from discviz.base.limits import MAX_LABELS, MAX_VALUES
 from discviz.discourse.scores import ScoreTable
-from discviz.formats.fields import Fields, Json, as_text
+from discviz.formats.fields import Fields, Json, as_string
 from discviz.formats.reading import Fault, check_count, shown
 
 KEYS = ("scores", "root_scores", "score_scale", "label_order")
@@ -30,7 +30,7 @@ def read(entry: Mapping[str, Any], size: int) -> ScoreTable | None:
         if scores.size != size:
             raise Fault(f"the scores are for {scores.size} EDUs, not {size}")
         return scores
-    scale = as_text(entry.get("score_scale"), '"score_scale"').lower() or _SCALES[0]
+    scale = as_string(entry.get("score_scale"), '"score_scale"').lower() or _SCALES[0]
     if scale not in _SCALES:
         raise Fault(f'"score_scale" is {shown(scale)}, not one of {", ".join(_SCALES)}')
     scores = _as_matrices(scores, entry.get("label_order"), size, scale)
@@ -38,7 +38,7 @@ def read(entry: Mapping[str, Any], size: int) -> ScoreTable | None:
         pairs, attach, columns = _sparse(scores, size, scale)
     else:
         pairs, attach, columns = _dense(Fields(scores, '"scores"').rest, size, scale)
-    labels = tuple(as_text(name, "a label") for name in columns)
+    labels = tuple(as_string(name, "a label") for name in columns)
     by_label = np.array(list(columns.values())).reshape(len(columns), len(attach)).T
     root = None
     if entry.get("root_scores") is not None:
@@ -93,7 +93,7 @@ def _matrices(data: Any, order: Any, size: int, scale: str) -> dict[str, Floats]
             f"the last axis of the scores has {count} labels; list their names in "
             '"label_order" (in Python, labels=), with null (None) for no link'
         )
-    names = [as_text(name, "a label") for name in order]
+    names = [as_string(name, "a label") for name in order]
     if len(set(names)) < len(names):
         raise Fault('"label_order" has a label twice')
     values = _numbers(data, (size, size, len(names)), '"scores"', scale)

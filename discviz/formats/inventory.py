@@ -49,7 +49,7 @@ def save_inventory(inventory: Inventory, path: Path) -> None:
 
 def model_under(content: bytes, inventory: Inventory, spell: Callable[[str], str]) -> bytes:
     """A Glozz annotation model that offers these labels, and not the names that they replaced."""
-    root = markup.parse(content, "annotationModel")
+    root = markup.parse_xml(content, "annotationModel")
     types = root.findall("relations/type")
     usual = inventory_for(one.get("name", "") for one in types)
     offered = set()
@@ -79,7 +79,7 @@ def parse_inventory(text: str, name: str = "") -> Inventory:
 
 def _from_model(content: bytes, name: str) -> Inventory:
     """A model gives only names, so labels that are known keep their properties and their order."""
-    types = markup.parse(content, "annotationModel").iterfind("relations/type")
+    types = markup.parse_xml(content, "annotationModel").iterfind("relations/type")
     names = [one.get("name", "") for one in types if one.get("name", "") not in ("", "Anaphora")]
     if not names:
         raise Fault("it has no labels")

@@ -14,7 +14,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ACT_FIELDS, TURN, Dialogue
 from discviz.formats import chatgpt, flat_json, imported_scores, stac_json
 from discviz.formats.disk import Files
-from discviz.formats.fields import Fields, Json, as_text, json_object
+from discviz.formats.fields import Fields, Json, as_string, json_object
 from discviz.formats.format import Format
 from discviz.formats.glozz.write import has_source
 from discviz.formats.names import stable_ids, stac_game
@@ -85,7 +85,7 @@ def _entries(path: Path, text: str, reading: Reading) -> list[Any]:
 def name_of(entry: Any) -> str:
     """The id that a dialogue's object gives; empty if it has none."""
     value = entry.get("id", entry.get(stac_json.ID)) if isinstance(entry, dict) else None
-    return as_text(value, "id") if type(value) in (str, int, float) else ""
+    return as_string(value, "id") if type(value) in (str, int, float) else ""
 
 
 def _words(entry: Any) -> Iterable[str]:
@@ -145,7 +145,7 @@ def _read_dialogue(path: Path, entry: Any, id_: str, file_game: str, reading: Re
         reading.records.append(fields.rest.pop(PREDICTION_RECORD))
         predicted = True
     stated = entry.get("game") if isinstance(entry.get("game"), str) else ""
-    game = as_text(stated, "game") or stac_game(source_id) or file_game or source_id or id_
+    game = as_string(stated, "game") or stac_game(source_id) or file_game or source_id or id_
     dialogue = Dialogue(
         id_,
         tuple(edus),

@@ -107,7 +107,7 @@ def _failure(path: Path, reading: Reading) -> DiscvizError:
     """Why no dialogue was read. If the user could be asked how to read it, the type says so."""
     if not reading.problems:
         return DiscvizError(f"{path}: holds no dialogues in {_KINDS}")
-    error = reading.parsed.choice_needed or DiscvizError()
+    error = reading.shared.choice_needed or DiscvizError()
     error.args = (first_of(sorted(reading.problems, key=lambda one: not one.skipped)),)
     return error
 

@@ -44,6 +44,6 @@ def roles_in(fields: Mapping[str, str]) -> dict[str, str]:
     return {key: value for key, value in fields.items() if key not in _OPTIONS}
 
 
-def revised(earlier: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+def updated_choices(earlier: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
     """The earlier choices, updated by the given ones. Giving any role replaces all the roles."""
     return {**(options_in(earlier) if roles_in(given) else earlier), **given}

@@ -80,17 +80,17 @@ class Reading:
     """A reader of chats counts its records here, and those that it leaves out, by reason."""
     metadata_files: tuple[Path, str] | None = None
     """For a chat program's export: its folder, and a pattern for its files that hold no chat."""
-    parsed: _Shared = field(default_factory=_Shared)
+    shared: _Shared = field(default_factory=_Shared)
 
     def fresh(self) -> "Reading":
         """An empty reading, for another file or layer of the same corpus."""
-        return Reading(predicted=self.predicted, parsed=self.parsed)
+        return Reading(predicted=self.predicted, shared=self.shared)
 
     def once(self, key: object, work: Callable[[], T]) -> T:
         """Do the work, unless it was done under this key for another file or layer."""
-        if key not in self.parsed.cache:
-            self.parsed.cache[key] = work()
-        return cast(T, self.parsed.cache[key])
+        if key not in self.shared.cache:
+            self.shared.cache[key] = work()
+        return cast(T, self.shared.cache[key])
 
     def note(self, path: Path, message: str, skipped: bool = False) -> None:
         self.problems.append(Problem(str(path), " ".join(message.splitlines()), skipped))
@@ -103,15 +103,15 @@ class Reading:
         except CorpusTooLarge:
             raise
         except (Fault, DiscvizError, RecursionError) as error:
-            if isinstance(error, ChoiceNeeded) and not self.parsed.choice_needed:
-                self.parsed.choice_needed = error
+            if isinstance(error, ChoiceNeeded) and not self.shared.choice_needed:
+                self.shared.choice_needed = error
             cause = str(error).removeprefix(f"{path}: ")
             self.note(path, f"{place}: {cause}" if place else cause, skipped=True)
 
     def count(self, path: Path, number: int, what: str, limit: int) -> None:
         """Add to a total over all of the corpus's files, before doing the work that they need."""
-        self.parsed.totals[what] += number
-        if self.parsed.totals[what] > limit:
+        self.shared.totals[what] += number
+        if self.shared.totals[what] > limit:
             raise CorpusTooLarge(f"{path}: the corpus has more than the limit of {limit:,} {what}")
 
     def count_dialogues(self, path: Path, number: int) -> None:
@@ -137,7 +137,7 @@ class Reading:
         self.dialogues.append(dialogue)
 
 
-def noted(corpus: Corpus, message: str) -> Corpus:
+def with_note(corpus: Corpus, message: str) -> Corpus:
     """The corpus with one more remark on how it was read."""
     problem = Problem(str(corpus.path or corpus.name), message)
     return replace(corpus, problems=(*corpus.problems, problem))

@@ -19,7 +19,7 @@ def check_format(format: str, *others: str) -> None:
         raise DiscvizError(f"no format {format!r}; choose from {', '.join(names)}")
 
 
-def refusal(format: str, corpus: Corpus | None = None) -> str:
+def why_not_writable(format: str, corpus: Corpus | None = None) -> str:
     """Why the corpus cannot be written in the format; empty if it can.
 
     Without a corpus, the question is whether predictions can be written in it.
@@ -53,7 +53,7 @@ def save(
     if not corpus.dialogues:
         raise DiscvizError(f"{path}: there is no dialogue to write")
     kind = FORMATS[format]
-    if reason := refusal(format, corpus):
+    if reason := why_not_writable(format, corpus):
         raise DiscvizError(f"{path}: {reason}")
     with naming(path):
         if kind.write_folder:

@@ -7,7 +7,7 @@ from discviz.discourse.dialogue import TURN, Cdu, Dialogue, Edu, Relation, featu
 from discviz.formats.fields import (
     Fields,
     Json,
-    as_text,
+    as_string,
     edu_fields,
     json_object,
     original_value,
@@ -63,7 +63,7 @@ def read(fields: Fields) -> tuple[list[Edu], list[Cdu], list[Relation]]:
         edus.append(read_edu(own, own.text("seg_id"), ((TURN, turn),) if turn else ()))
     for index, entry in enumerate(fields.items("cdus", required=False)):
         own = Fields(entry, f"CDU {index}")
-        members = tuple(as_text(id_, f"CDU {index}: a member") for id_ in own.items("members"))
+        members = tuple(as_string(id_, f"CDU {index}: a member") for id_ in own.items("members"))
         id_, note, by_model = own.text("cdu_id"), own.note(), own.attribute("by_model")
         cdus.append(Cdu(id_, members, note, by_model, own.extra()))
     units: set[str] = set()

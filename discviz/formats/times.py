@@ -153,7 +153,7 @@ def days(times: Sequence[str]) -> list[str]:
     return found
 
 
-def in_words(pause: Pause) -> str:
+def pause_in_words(pause: Pause) -> str:
     """Such as `25 min`, `3 h` or `at least 2 days`. It is rounded down."""
     seconds = pause.shortest
     size, unit = 60, "min"

@@ -85,7 +85,7 @@ def _entry_of(answer: object, order: LabelOrder = None) -> Json:
     return {"label_order": order, **entry} if order else entry
 
 
-def table_of(answer: object, size: int, order: LabelOrder = None) -> ScoreTable:
+def scores_of_answer(answer: object, size: int, order: LabelOrder = None) -> ScoreTable:
     """The scores in an answer about `size` EDUs. Links become scores that are certain."""
     entry = _entry_of(answer, order)
     known = (*imported_scores.KEYS, "relations", "id", "edus")

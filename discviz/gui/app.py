@@ -89,11 +89,14 @@ def start_qt() -> QApplication:
 
     def explain(kind: QtMsgType, context: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
-            from discviz.base.qt_libraries import advice, missing_libraries
+            from discviz.base.qt_libraries import installation_advice, missing_libraries
 
             has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
             missing = missing_libraries() if has_display else []
-            print(f"discviz: {advice(missing) if missing else _NO_DISPLAY}", file=sys.stderr)
+            print(
+                f"discviz: {installation_advice(missing) if missing else _NO_DISPLAY}",
+                file=sys.stderr,
+            )
             os._exit(2)
 
     qInstallMessageHandler(explain)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from discviz.base.words import shortened
 from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
 from discviz.layout import style as styles
-from discviz.layout.picture import Kind, Options, Picture, Ref
+from discviz.layout.picture import LaneKind, Options, Picture, Ref
 from discviz.layout.style import Style
 from discviz.layout.text import one_line
 from discviz.structure.distribution import confirmed
@@ -60,7 +60,7 @@ class Group(NamedTuple):
 class LaneContent:
     """The CDUs and links of one lane, before they are placed."""
 
-    lane: Kind
+    lane: LaneKind
     title: str
     caption: str = ""
     groups: tuple[Group, ...] = ()

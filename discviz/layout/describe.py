@@ -20,7 +20,7 @@ from discviz.structure.units import Units
 _LONGEST_QUOTE = 70
 
 
-def counterparts(picture: Picture, ref: Ref) -> set[Ref]:
+def same_in_other_lanes(picture: Picture, ref: Ref) -> set[Ref]:
     """The thing itself, the same link or CDU in each lane, and the units or links that it joins."""
     dialogue, found = picture.dialogue, {ref}
     relations: set[str] = set()

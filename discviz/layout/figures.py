@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from discviz.base.direction import is_rtl
-from discviz.layout.graph import GraphLayout
+from discviz.layout.graph import GraphBuilder
 from discviz.layout.legend import LEGEND_HEIGHT, entries, samples
 from discviz.layout.paper.page import advice, typeset
 from discviz.layout.paper.sheet import Panel
@@ -14,10 +14,10 @@ from discviz.layout.scene import TITLE_HEIGHT, headings, title_shapes
 from discviz.layout.shapes import Area, Path, Point, Rect, Shape, TextLine
 from discviz.layout.style import SMALL, Pen, colour
 from discviz.layout.text import Measure, estimate, one_line, wrap
-from discviz.layout.transcript import TranscriptLayout
+from discviz.layout.transcript import TranscriptBuilder
 
 
-class Part(NamedTuple):
+class FigurePart(NamedTuple):
     """Shapes, and where their origin is on the page."""
 
     x: float
@@ -33,7 +33,7 @@ class Figure(NamedTuple):
     title: str
     width: float
     height: float
-    parts: list[Part]
+    parts: list[FigurePart]
     dark: bool = False
     panel: Panel | None = None
     """Set in a figure for print: the nodes and arrows that the shapes show."""
@@ -45,12 +45,12 @@ class Figure(NamedTuple):
         return [it for part in self.parts for it in part.shapes if isinstance(it, TextLine)]
 
 
-def on_paper(title: str, width: float, height: float, parts: list[Part]) -> Figure:
-    blank = Part(0, 0, [Rect(Area(0, 0, width, height), fill="paper")])
+def on_paper(title: str, width: float, height: float, parts: list[FigurePart]) -> Figure:
+    blank = FigurePart(0, 0, [Rect(Area(0, 0, width, height), fill="paper")])
     return Figure(one_line(title), width, height, [blank, *parts])
 
 
-def for_print(page: Figure, paper: Paper) -> Figure:
+def with_width_note(page: Figure, paper: Paper) -> Figure:
     """A chart, with a note if it is wider than was asked."""
     if page.width <= paper.width:
         return page
@@ -62,28 +62,30 @@ def figure(picture: Picture, options: Options, measure: Measure = estimate) -> F
     """A figure for print, or else the scene with its titles above and its legend below."""
     if options.paper:
         sheet = typeset(picture, options, options.paper, measure)
-        parts = [Part(0, 0, sheet.panel.shapes(measure))]
+        parts = [FigurePart(0, 0, sheet.panel.shapes(measure))]
         page = on_paper(picture.dialogue.id, sheet.width, sheet.height, parts)
         return page._replace(panel=sheet.panel, notes=(*advice(sheet, options.paper, page.title),))
-    view = GraphLayout(measure) if options.view == "graph" else TranscriptLayout(measure)
+    view = GraphBuilder(measure) if options.view == "graph" else TranscriptBuilder(measure)
     scene = view.scene(picture, options)
     legend = samples(entries(scene), measure, scene.width)
     body = Area(0, 0, scene.width, scene.height)
-    parts = [Part(0, TITLE_HEIGHT, [*scene.shading(body), *scene.rules(body)])]
+    parts = [FigurePart(0, TITLE_HEIGHT, [*scene.shading(body), *scene.rules(body)])]
     for column, words in zip(
         scene.columns, headings(scene, picture.dialogue, options), strict=True
     ):
         left, width, strip, content, *_ = column
-        parts.append(Part(0, 0, [*title_shapes(left, left + width, *words, measure)]))
+        parts.append(FigurePart(0, 0, [*title_shapes(left, left + width, *words, measure)]))
         shapes = [shape for shape in strip.shapes(body) if _shows(shape)]
         if content and content.message:
             lines = enumerate(wrap(content.message, width - 50, SMALL, measure))
             shapes += (TextLine(40, 16 + 14 * n, text, SMALL, "quiet") for n, text in lines)
-        parts.append(Part(left, TITLE_HEIGHT, shapes))
+        parts.append(FigurePart(left, TITLE_HEIGHT, shapes))
     height = TITLE_HEIGHT + scene.height
-    parts.append(Part(0, height, [shape for sample in legend for shape in sample.shapes]))
+    parts.append(FigurePart(0, height, [shape for sample in legend for shape in sample.shapes]))
     rules = [TITLE_HEIGHT, height] if legend else [TITLE_HEIGHT]
-    parts.append(Part(0, 0, [Rect(Area(0, y - 1, scene.width, y), fill="rule") for y in rules]))
+    parts.append(
+        FigurePart(0, 0, [Rect(Area(0, y - 1, scene.width, y), fill="rule") for y in rules])
+    )
     height += legend[-1].area.centre[1] + LEGEND_HEIGHT / 2 if legend else 0
     width = max([scene.width, *(sample.area.right + 4 for sample in legend)])
     return on_paper(picture.dialogue.id, width, height, parts)._replace(dark=options.dark)

@@ -23,17 +23,17 @@ from discviz.layout.graphviz import Placement, Request, place
 from discviz.layout.nesting import visible_groups
 from discviz.layout.panes import frames
 from discviz.layout.picture import Options, Picture
-from discviz.layout.placed_nodes import NodeRequest, Pair, PlacedNodes, Slot, ends_of, label_of
+from discviz.layout.placed_nodes import NodeRequest, PlacedNodes, Slot, UnitPair, ends_of, label_of
 from discviz.layout.routing import Course, between, place_label
 from discviz.layout.scene import (
     PILL_HEIGHT,
     SMALLEST_UNASKED,
     Column,
-    Item,
-    Layout,
     PlacedEdus,
+    PlacedItem,
     Route,
     Scene,
+    SceneBuilder,
     Strip,
     Unit,
     flag_shapes,
@@ -116,7 +116,7 @@ class _Lane:
         for _ in range(min(8, len(self._waiting))):
             self._routes.append(self._without_slot(*self._waiting.pop()))
         if not (self._waiting or self._strip):
-            items: list[Item] = [*self._boxes, *self._routes]
+            items: list[PlacedItem] = [*self._boxes, *self._routes]
             whole = Area.over([self.placed.bounds.grown(-4), *(i.bounds for i in items)]).grown(4)
             self._strip = Strip(whole.right, self._edus, self._boxes, self._routes)
             self.height = whole.bottom
@@ -124,7 +124,7 @@ class _Lane:
 
     def _fill_slots(self) -> list[tuple[Edge, Slot | None]]:
         """Put links in their slots. Return those that have none, or whose label does not fit."""
-        areas, counts, left = self._areas, Counter[Pair](), []
+        areas, counts, left = self._areas, Counter[UnitPair](), []
         # A link that was just dropped comes last, so that it takes no live label's place.
         for edge in self.content.edges:
             pair, slot = ends_of(edge, self._dialogue, areas), None
@@ -218,7 +218,7 @@ class _Lane:
         return Route(edge, Area.of([near, pill[:2], pill[2:]]), pill, text, points)
 
 
-class GraphLayout(Layout):
+class GraphBuilder(SceneBuilder):
     """The layout of the graph view.
 
     Nodes are placed with room for the links that every lane has at first. They then stay where they

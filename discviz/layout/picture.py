@@ -13,7 +13,7 @@ from discviz.layout.style import Style
 from discviz.structure.distribution import DependencyGraph, Distribution
 
 View = Literal["transcript", "graph"]
-Kind = Literal["gold", "distributed", "prediction"]
+LaneKind = Literal["gold", "distributed", "prediction"]
 """What a lane shows: the edited SDRS, its dependency graph, or any other layer or system."""
 AWAITED = "…"
 """The message of a lane whose answer is expected in a moment."""
@@ -125,7 +125,7 @@ class Options:
 
     view: View = "transcript"
     overlay: bool = False
-    lanes: tuple[Kind, ...] = ("gold", "distributed", "prediction")
+    lanes: tuple[LaneKind, ...] = ("gold", "distributed", "prediction")
     edus: range | None = None
     """Draw only these EDU positions."""
     focus: str | None = None

@@ -22,7 +22,7 @@ _MARGIN = 12
 _NARROWEST_LABEL = 50
 """Most labels fit this, so that relabelling seldom moves a node."""
 
-Pair = tuple[str, str]
+UnitPair = tuple[str, str]
 
 
 def label_of(edge: Edge) -> str:
@@ -30,7 +30,7 @@ def label_of(edge: Edge) -> str:
     return edge.text.replace(" as ", "\nas ")
 
 
-def ends_of(edge: Edge, dialogue: Dialogue, units: Container[str]) -> Pair:
+def ends_of(edge: Edge, dialogue: Dialogue, units: Container[str]) -> UnitPair:
     """A link's ends among these units. A CDU that is not one of them gives way to its head."""
     if edge.ref.link and not (edge.source in units and edge.target in units):
         return dialogue.edus[edge.ref.link.source].id, dialogue.edus[edge.ref.link.target].id
@@ -61,9 +61,9 @@ class NodeRequest:
             for unit, size in zip(self.units, sizes, strict=True)
         )
         # Lanes share the arc for the first link between two units, that for the second, and so on.
-        arcs: dict[tuple[Pair, int], DotArc] = {}
+        arcs: dict[tuple[UnitPair, int], DotArc] = {}
         for lane in lanes:
-            turns = Counter[Pair]()
+            turns = Counter[UnitPair]()
             for edge in lane.edges:
                 source, target = pair = ends_of(edge, dialogue, self.units)
                 if source in self.units and target in self.units and not edge.style.struck:
@@ -103,7 +103,7 @@ class PlacedNodes:
         x, y = (width - whole.width) // 2 - whole.left, _MARGIN + 6 - whole.top
         self.bounds = Area(0, 0, width, y + whole.bottom + 2 * _MARGIN)
         self.areas = {unit: area.moved(x, y) for unit, area in zip(asked.units, areas, strict=True)}
-        self.slots: dict[Pair, list[Slot]] = {}
+        self.slots: dict[UnitPair, list[Slot]] = {}
         for pair, arc, spline, label in laid:
             course = Course(aimed(shifted(spline, x, y)))
             centre, room = (label[0] + x, label[1] + y), arc.label[0] + GAP - 2

@@ -50,7 +50,11 @@ def remarks(dialogue: Dialogue, shown: range) -> list[Remark]:
         new = tuple(it for it in edu.context if not (same_speaker and it in edus[row - 1].context))
         turn = feature(new, TURN)
         act = feature(edu.context, ACT)
-        waited = f"{times.in_words(pause)} later" if pause and pause.shortest >= _LONG_PAUSE else ""
+        waited = (
+            f"{times.pause_in_words(pause)} later"
+            if pause and pause.shortest >= _LONG_PAUSE
+            else ""
+        )
         time, number = isolated(_time(stamp, last)), f"turn {turn}" if turn else ""
         parts = (
             waited,

@@ -139,7 +139,7 @@ class Route(NamedTuple):
         yield from flag_shapes(flags, area)
 
 
-Item = Unit | Route
+PlacedItem = Unit | Route
 
 
 class PlacedEdus:
@@ -179,11 +179,11 @@ class Strip:
     routes: Sequence[Route] = ()
 
     @cached_property
-    def _by_ref(self) -> dict[Ref, Item]:
-        items: list[Item] = [*self.boxes, *self.routes]
+    def _by_ref(self) -> dict[Ref, PlacedItem]:
+        items: list[PlacedItem] = [*self.boxes, *self.routes]
         return {item.ref: item for item in items}
 
-    def item(self, ref: Ref) -> Item | None:
+    def item(self, ref: Ref) -> PlacedItem | None:
         return self.edus.get(ref.id) if ref.kind == "edu" else self._by_ref.get(ref)
 
     def within(self, area: Area) -> tuple[list[Unit], list[Route]]:
@@ -212,10 +212,10 @@ class Strip:
         for route in routes:
             yield from route.label_shapes()
 
-    def item_at(self, point: Point, links: bool = True) -> Item | None:
+    def item_at(self, point: Point, links: bool = True) -> PlacedItem | None:
         units, routes = self.within(Area.around(point, 2 * _REACH, 2 * _REACH))
         routes = routes if links else []
-        handles: list[Item] = [*routes, *reversed(units)]
+        handles: list[PlacedItem] = [*routes, *reversed(units)]
         for item in handles:
             if item.handle.grown(1).holds(point):
                 return item
@@ -298,7 +298,7 @@ class Scene:
             else:
                 yield Rect(Area(column.left, area.top, column.left + 1, area.bottom), fill="rule")
 
-    def item_at(self, point: Point, links: bool = True) -> tuple[Column, Item] | None:
+    def item_at(self, point: Point, links: bool = True) -> tuple[Column, PlacedItem] | None:
         for column in self.columns:
             if column.holds(point) and (
                 item := column.strip.item_at(column.to_strip(point), links)
@@ -306,12 +306,12 @@ class Scene:
                 return column, item
         return None
 
-    def find(self, ref: Ref) -> list[tuple[Column, Item]]:
+    def find(self, ref: Ref) -> list[tuple[Column, PlacedItem]]:
         """Each place where the thing is drawn, from left to right."""
         return [(column, item) for column in self.columns if (item := column.strip.item(ref))]
 
 
-class Layout(ABC):
+class SceneBuilder(ABC):
     """Lays out picture after picture in one view, and does again only what has changed."""
 
     def __init__(self, measure: Measure) -> None:

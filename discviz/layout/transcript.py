@@ -8,14 +8,14 @@ from discviz.base.direction import is_rtl
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.layout.arcs import TRACK, LaneLayout
 from discviz.layout.contents import LaneContent, contents, flags_of, shown_edus, speaker_inks
-from discviz.layout.picture import Kind, Options, Picture
+from discviz.layout.picture import LaneKind, Options, Picture
 from discviz.layout.remarks import remarks
 from discviz.layout.rows import LEVEL, NEST, RADIUS, BareRows, LanePlan, Rows
 from discviz.layout.scene import (
     Column,
-    Layout,
     PlacedEdus,
     Scene,
+    SceneBuilder,
     Strip,
     Unit,
     edu_unit,
@@ -136,7 +136,7 @@ class _Sizes(NamedTuple):
     """For each lane, the width that it is likely to need."""
 
 
-class TranscriptLayout(Layout):
+class TranscriptBuilder(SceneBuilder):
     """The layout of the transcript view. It is fitted to a window's width as far as it can be."""
 
     def __init__(self, measure: Measure) -> None:
@@ -241,7 +241,7 @@ class TranscriptLayout(Layout):
 def _room(
     gold: LanePlan,
     distributed: LanePlan,
-    lanes: list[Kind],
+    lanes: list[LaneKind],
     overlay: bool,
     speakers: tuple[str, ...],
 ) -> tuple[list[int], list[int]]:

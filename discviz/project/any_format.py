@@ -17,7 +17,7 @@ from discviz.formats.disk import refuse_overwriting_source
 from discviz.formats.glozz.markup import UNANNOTATED
 from discviz.formats.options import DIALOGUES_BY
 from discviz.formats.predictions import load_output
-from discviz.formats.reading import noted
+from discviz.formats.reading import with_note
 from discviz.formats.replies import REPLIES, replies_layer
 from discviz.project.exporting import read_corpus, without_past
 from discviz.project.file.connection import SUFFIX, is_project
@@ -45,7 +45,7 @@ def load(
     if is_project(path):
         corpus = _of_project(path, layer)
         unused = "a project keeps its dialogues; `discviz update` reads its source another way"
-        return noted(corpus, unused) if DIALOGUES_BY in (fields or {}) else corpus
+        return with_note(corpus, unused) if DIALOGUES_BY in (fields or {}) else corpus
     return formats.load(path, layer=layer, progress=progress, fields=fields)
 
 

@@ -21,7 +21,7 @@ from discviz.project.history import Step
 from discviz.project.renaming import pseudonymiser
 from discviz.structure.naming import Names
 
-Item = Edu | Cdu | Relation
+_Part = Edu | Cdu | Relation
 _KINDS = {Edu: "EDU", Cdu: "CDU", Relation: "relation"}
 
 
@@ -36,11 +36,11 @@ class Change(NamedTuple):
     by_model: bool = False
 
 
-def _items(dialogue: Dialogue) -> dict[str, Item]:
+def _items(dialogue: Dialogue) -> dict[str, _Part]:
     return {item.id: item for item in dialogue.parts}
 
 
-def _comparable(item: Item) -> Item:
+def _comparable(item: _Part) -> _Part:
     """The item in a form that is equal for a link that was deleted and then made again."""
     if isinstance(item, Relation):
         return replace(item, id="", spelling="", extra="", features=filled(item.features))
@@ -60,7 +60,7 @@ def corrected_ids(originals: Sequence[Dialogue], dialogue: Dialogue) -> frozense
     return frozenset(item.id for item in _lacking(_items(dialogue).values(), opened))
 
 
-def _lacking(items: Collection[Item], others: Collection[Item]) -> list[Item]:
+def _lacking(items: Collection[_Part], others: Collection[_Part]) -> list[_Part]:
     """The items that have no equal among the others."""
     # Most items are the same object under the same id, which is quick to check.
     by_id = {other.id: other for other in others}
@@ -110,7 +110,7 @@ def _dialogue_changes(
         yield Change("dialogue", "changed", dialogue.id, before, after)
 
 
-def _described(item: Item, names: Names) -> str:
+def _described(item: _Part, names: Names) -> str:
     text, features = names.full(item.id), item.features
     if isinstance(item, Edu):
         speaker = f"{item.speaker}: " if item.speaker else ""

@@ -27,7 +27,7 @@ from discviz.discourse.text import Text
 from discviz.project.json_values import (
     conflict_from,
     corpus_data,
-    corpus_from,
+    corpus_from_header,
     dumps,
     header_data,
     header_from,
@@ -39,7 +39,7 @@ from discviz.project.json_values import (
 )
 from discviz.project.state import State
 
-Key = TypeVar("Key")
+K = TypeVar("K")
 Changes = dict[str, str | None]
 """New values of items, by key. None deletes one."""
 HEADERS = ("project", "layer")
@@ -71,7 +71,7 @@ def names_in(key: str) -> list[str]:
     return names
 
 
-def changed_keys(old: Mapping[Key, object], new: Mapping[Key, object]) -> list[Key]:
+def changed_keys(old: Mapping[K, object], new: Mapping[K, object]) -> list[K]:
     """The keys whose values are not the very same object in both mappings."""
     if old is new:
         return []
@@ -289,7 +289,7 @@ class Codec:
             transcripts[name] = tuple(self._lines(opened))
             corrected |= {line.id: line for line in self._lines(later)}
         if not keys["transcripts"] and all(transcripts[it] == old.transcripts[it] for it in names):
-            return old.with_corrected(corrected)
+            return old.with_only_corrections(corrected)
         order = json.loads(items.get("transcripts") or "[]")
         return Text({name: transcripts[name] for name in order}, corrected)
 
@@ -321,7 +321,7 @@ class Codec:
         else:
             opened = dialogues("opened", old.opened.by_id if old else {})
             sources = {path: self._checked_blob(blob) for path, blob in data["sources"].items()}
-            corpus = corpus_from(data, [opened[id_] for id_ in ids], sources)
+            corpus = corpus_from_header(data, [opened[id_] for id_ in ids], sources)
         origin = Origin(**data["origin"] | {"times": times, "steps": tuple(steps)})
         origin = origin._replace(kept=tuple(origin.kept))
         order = None if order is None else tuple(order)

@@ -6,12 +6,19 @@ from dataclasses import replace
 from discviz.base.errors import DiscvizError
 from discviz.base.words import counted, some
 from discviz.discourse.conflicts import Conflict, proposals
-from discviz.discourse.dialogue import Dialogue, Edu, line_of
+from discviz.discourse.dialogue import Dialogue, Edu, speaker_and_turn
 from discviz.discourse.edits import links, segments
+from discviz.discourse.line_versions import (
+    Versions,
+    erased,
+    merged_line,
+    on_line_versions,
+    retyped,
+    with_changed_voice,
+)
 from discviz.discourse.lines import Line, Piece
 from discviz.discourse.overlap import overlaps
-from discviz.discourse.rewording import losses_between, on_versions, reworded
-from discviz.discourse.wording import Versions, erased, merged_line, rebound, retyped, revoiced
+from discviz.discourse.propagation import losses_between, on_versions, reworded
 from discviz.project.state import Edit, State
 
 
@@ -65,11 +72,11 @@ def _correct(state: State, layer: str, title: str, dialogue: Dialogue, own: Vers
 def line_at(dialogue: Dialogue, id_: str) -> Sequence[Edu]:
     """The EDUs of this EDU's turn. Where turns are not numbered, that is the EDU alone."""
     edus, start = dialogue.edus, dialogue.position[id_]
-    line, stop = line_of(edus[start]), start + 1
+    line, stop = speaker_and_turn(edus[start]), start + 1
     _, turn = line
-    while turn and start and line_of(edus[start - 1]) == line:
+    while turn and start and speaker_and_turn(edus[start - 1]) == line:
         start -= 1
-    while turn and stop < len(edus) and line_of(edus[stop]) == line:
+    while turn and stop < len(edus) and speaker_and_turn(edus[stop]) == line:
         stop += 1
     return edus[start:stop]
 
@@ -96,7 +103,9 @@ def retype(
         state = state.replacing(layer, [dialogue], [typed])
     if speaker is not None and speaker != edu.speaker:
         spoken = _pieces(line_at(dialogue, id_) if whole_line else [edu])
-        own |= revoiced(rebound(spoken, own), lambda voice: voice._replace(speaker=speaker))
+        own |= with_changed_voice(
+            on_line_versions(spoken, own), lambda voice: voice._replace(speaker=speaker)
+        )
     return _correct(state, layer, "edit words", dialogue, own)
 
 
@@ -115,7 +124,7 @@ def join_lines(state: State, layer: str, dialogue: Dialogue, id_: str) -> Edit:
     if last is dialogue.edus[-1]:
         raise DiscvizError("This is the last line.")
     following = line_at(dialogue, dialogue.edus[dialogue.position[last.id] + 1].id)
-    own = revoiced(_pieces(following), lambda _: last.voice)
+    own = with_changed_voice(_pieces(following), lambda _: last.voice)
     edit = _correct(state, layer, "join lines", dialogue, own)
     state, losses = edit.state, list(edit.losses)
     for name, each in state.layers.items():
@@ -145,7 +154,7 @@ def _joined_at(dialogue: Dialogue, place: int) -> Dialogue | None:
     return replace(joined, edus=tuple(edus))
 
 
-def answer(state: State, conflicts: Sequence[Conflict], take: bool) -> Edit:
+def answer_conflicts(state: State, conflicts: Sequence[Conflict], take: bool) -> Edit:
     """Take the other side's version of each conflict or proposal, or keep what is here."""
     state = replace(state, conflicts=tuple(it for it in state.conflicts if it not in conflicts))
     losses: list[Conflict] = []

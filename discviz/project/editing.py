@@ -11,7 +11,7 @@ from discviz.base.files import naming, read_text
 from discviz.discourse.aligner.anchoring import anchored
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import links, segments
-from discviz.discourse.edits.labels import under
+from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer, Origin
 from discviz.formats.glozz.text import decode_text
@@ -69,7 +69,7 @@ def join_edus(state: State, layer: str, dialogue: Dialogue, id_: str, following:
         for other in own.dialogues
         if other.document == dialogue.document
         and other.position.keys().isdisjoint(names)
-        and links.mentions(other, names)
+        and links.refers_to_any(other, names)
     ]
     return annotate(state.replacing(layer, others, others), layer, "join EDUs", after)
 
@@ -116,10 +116,10 @@ def remove_layer(state: State, name: str) -> Edit:
         conflicts=tuple(each for each in state.conflicts if each.layer != name),
     )
     unwanted = [corpus.layer] if corpus.path == state.source else []
-    return Edit(f"remove the layer {name}", never_reading(state, *unwanted))
+    return Edit(f"remove the layer {name}", with_source_layers_removed(state, *unwanted))
 
 
-def never_reading(state: State, *layers: str) -> State:
+def with_source_layers_removed(state: State, *layers: str) -> State:
     """Keep the source's layers of these names out of the project in later updates."""
     return replace(state, removed=tuple(dict.fromkeys([*state.removed, *layers])))
 
@@ -139,7 +139,7 @@ def set_inventory(state: State, title: str, inventory: Inventory) -> Edit:
         state, chosen_inventory=inventory, labels_read=tuple(sorted(labels_read(state)))
     )
     for layer in state.layers.values():
-        present = [under(inventory, dialogue) for dialogue in layer.dialogues]
+        present = [with_inventory_names(inventory, dialogue) for dialogue in layer.dialogues]
         opened = replace(layer, opened=state.labelled(layer.opened))
         state = state.with_layer(opened.with_dialogues(present))
     return Edit(title, state)

@@ -9,7 +9,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
 from discviz.discourse.overlap import uncovered
-from discviz.discourse.rewording import reworded
+from discviz.discourse.propagation import reworded
 from discviz.formats.glozz.write import has_source, with_present_sources
 from discviz.project.file.reading import Reader
 from discviz.project.project import person_of

@@ -73,7 +73,7 @@ def _applied(difference: list[Any] | None, new: str) -> str | None:
     return f"{new[:start]}{between}{new[len(new) - end :]}"
 
 
-def apply(changes: Changes, items: MutableMapping[str, str]) -> None:
+def apply_changes(changes: Changes, items: MutableMapping[str, str]) -> None:
     for key, value in changes.items():
         if value is None:
             items.pop(key, None)

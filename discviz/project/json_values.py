@@ -70,7 +70,7 @@ def corpus_data(corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def corpus_from(
+def corpus_from_header(
     header: Mapping[str, Any], dialogues: Sequence[Dialogue], sources: Mapping[str, bytes]
 ) -> Corpus:
     # An export joins these names to its folder, so none may lead out of that.

@@ -17,24 +17,24 @@ from discviz.discourse.aligner.versions import Family, counterparts
 from discviz.discourse.conflicts import Conflict, proposals
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, Pin, Relation, Token
-from discviz.discourse.edits.labels import under
+from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer, Origin
-from discviz.discourse.rewording import line_changes
+from discviz.discourse.line_versions import merged_line
+from discviz.discourse.propagation import line_changes
 from discviz.discourse.scores import ScoreTable
 from discviz.discourse.text import Text
-from discviz.discourse.wording import merged_line
 from discviz.project.fingerprints import fingerprint_of, hashes
 from discviz.project.history import Step
-from discviz.project.json_values import corpus_from, dumps, scores_from, tuples
+from discviz.project.json_values import corpus_from_header, dumps, scores_from, tuples
 from discviz.project.sources.layers import BEST, as_layer, differ, has_own_links, mostly_linked
 from discviz.project.state import State, free_name
 from discviz.project.summary import HANDOUT, STAMPS, Summary
 
-Query = Callable[..., list[Any]]
+SqlRunner = Callable[..., list[Any]]
 
 
-def summary(format: int, rows: Query, memory: Mapping[str, Any]) -> Summary:
+def old_summary(format: int, rows: SqlRunner, memory: Mapping[str, Any]) -> Summary:
     has_edits = bool(rows("SELECT 1 FROM edited LIMIT 1"))
     if format == 1:
         layer = _layer_of_format_1(rows)[0]
@@ -51,7 +51,7 @@ def summary(format: int, rows: Query, memory: Mapping[str, Any]) -> Summary:
 
 
 def converted(
-    format: int, rows: Query, stored: Mapping[str, Any]
+    format: int, rows: SqlRunner, stored: Mapping[str, Any]
 ) -> tuple[State, dict[str, Any], Step]:
     """The state, the memory, and a first step whose id is the same at each conversion."""
     memory = {key: value for key, value in stored.items() if not key.startswith("edited [")}
@@ -74,7 +74,9 @@ def converted(
         state = with_old_layer(state, layer, present)
     conflicts = [*_conflicts(state, memory.pop("conflicts", [])), *_proposals(state)]
     state = replace(state.with_conflicts(conflicts), curation=memory.pop("curation", None))
-    memory["summary"] = summary(format, rows, stored)._replace(has_work=state.has_work).as_data()
+    memory["summary"] = (
+        old_summary(format, rows, stored)._replace(has_work=state.has_work).as_data()
+    )
     return state, memory, Step(step_id(last_write))
 
 
@@ -96,7 +98,7 @@ def with_old_layer(state: State, layer: Layer, present: Sequence[Dialogue]) -> S
     opened = _anchored(opened, known, state.text, same_ids)
     had, text = state.text.opened.keys(), state.text.with_lines_of(opened)
     if state.chosen_inventory:
-        present = [under(state.chosen_inventory, each) for each in present]
+        present = [with_inventory_names(state.chosen_inventory, each) for each in present]
     present = _with_old_done(present, present)
     now = _anchored(present, [opened, *state.known], text, True)
     text = text.with_lines_of(now)
@@ -188,7 +190,7 @@ def _conflicts(state: State, stored: Sequence[Any]) -> Iterator[Conflict]:
 
 
 def _layer_of_format_2(
-    rows: Query, name: str, stored: Mapping[str, Any], memory: dict[str, Any]
+    rows: SqlRunner, name: str, stored: Mapping[str, Any], memory: dict[str, Any]
 ) -> tuple[Layer, list[Dialogue]]:
     """The layer as opened, and its present dialogues. Its stamp and places go into `memory`."""
 
@@ -221,7 +223,7 @@ def _layer_of_format_2(
     return Layer(name, corpus, author, origin), present
 
 
-def _layer_of_format_1(rows: Query) -> tuple[Layer, list[Dialogue]]:
+def _layer_of_format_1(rows: SqlRunner) -> tuple[Layer, list[Dialogue]]:
     data, checksum = rows("SELECT header, fingerprint FROM corpus")[0]
     bodies, sources = rows("SELECT body FROM original ORDER BY slot"), rows("SELECT * FROM source")
     corpus = _corpus(json.loads(data), checksum, bodies, sources)
@@ -259,7 +261,7 @@ def _corpus(
             digest.update(sources[name])
     if digest.hexdigest() != checksum:
         raise ValueError("wrong checksum")
-    return corpus_from(header, [_dialogue(json.loads(body)) for (body,) in bodies], sources)
+    return corpus_from_header(header, [_dialogue(json.loads(body)) for (body,) in bodies], sources)
 
 
 def _present(corpus: Corpus, edited: Sequence[Any]) -> Iterator[tuple[Dialogue, list[Dialogue]]]:

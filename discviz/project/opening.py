@@ -13,14 +13,14 @@ from discviz.base.scratch import tidy_up
 from discviz.base.words import some
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.layers import Layer
-from discviz.formats.options import revised
+from discviz.formats.options import updated_choices
 from discviz.project import registry
 from discviz.project.file.connection import (
     Damaged,
     InUse,
     Lock,
     delete_logs,
-    gone,
+    is_missing,
     is_project,
     real,
 )
@@ -56,7 +56,7 @@ def open_project(
             project = on_failure.enter_context(closing(open_locked(source)))
             _check_source(project)
             refreshing.refresh(project, progress)
-            if fields and revised(_fields_of(project), fields) != _fields_of(project):
+            if fields and updated_choices(_fields_of(project), fields) != _fields_of(project):
                 project.notices.append(
                     "A project is read another way by File ▸ Update the project."
                 )
@@ -106,13 +106,13 @@ def _check_source(project: Project) -> None:
     """Tell the user if the source is gone, and register the project anew if it has moved."""
     if not (source := project.state.source):
         return
-    if gone(source):
+    if is_missing(source):
         project.notices.append(
             f"{source} has moved or is gone. The project holds its own copy, so nothing is lost."
         )
     for name in {"", *(layer.opened.layer for layer in project.state.source_layers)}:
         missed = Place.of(source, name).named
-        if missed and gone(missed) and project.named:
+        if missed and is_missing(missed) and project.named:
             with logged(DiscvizError):
                 registry.register(project.path, source, missed)
 
@@ -144,7 +144,7 @@ def _choose_layer(project: Project, wanted: str, progress: Progress) -> None:
     if key not in map(str.casefold, state.layers):
         if key == BEST:
             wanted = state.first_layer.name
-        elif state.source and not gone(state.source):
+        elif state.source and not is_missing(state.source):
             version = Version.read(state.source, progress, [wanted], fields=state.source_fields)
             asked = [each for each in version.layers if each.opened.layer.casefold() == key]
             state = replace(version, layers=asked).added_to(state)
@@ -185,13 +185,13 @@ class _Search:
         version = self._version
         if not (version and version.stamp and self._path):
             return version
-        fields = revised(_fields_of(project), self._fields)
+        fields = updated_choices(_fields_of(project), self._fields)
         if fields == version.layers[0].opened.fields:
             return version
         return Version.read(self._path, self._progress, [self._layer], fields=fields)
 
     def _note_missing_source(self, project: Project) -> None:
-        if self._path and gone(self._path):
+        if self._path and is_missing(self._path):
             _check_source(project)
         else:
             self._notices.append(f"{self._path} cannot be read. This is the project's own copy.")
@@ -233,7 +233,7 @@ class _Search:
     def _stored_project(self) -> Project | None:
         """The project that the corpus's path leads to, locked. A damaged one is set aside."""
         place = self._place
-        if place.named and gone(place.named):
+        if place.named and is_missing(place.named):
             self._notices.append(
                 f"Earlier work on this corpus, saved as {place.named}, is no longer there."
             )
@@ -259,7 +259,7 @@ class _Search:
             return None
         layers = project.state.source_layers if project else []
         try:
-            fields = revised(_fields_of(project), self._fields)
+            fields = updated_choices(_fields_of(project), self._fields)
             if not (project and _is_up_to_date(project, self._path, fields)):
                 wanted = [self._layer, *(layer.opened.layer for layer in layers)]
                 self._version = Version.read(self._path, self._progress, wanted, fields=fields)
@@ -296,7 +296,7 @@ class _Search:
             return False
         with logged(DiscvizError):
             return not resembles(_hashes_of(Version.read(entry.source, silent).layers), fingerprint)
-        return gone(entry.source)
+        return is_missing(entry.source)
 
     def _other_projects(self, project: Project | None) -> list[Registered]:
         if not self._path:
@@ -353,11 +353,15 @@ class _Search:
         self, project: Project, others: Sequence[Registered], text: Hashes
     ) -> Iterator[str]:
         """Tell of work on a part, a copy or an earlier text of the corpus, lest it seem lost."""
-        others = [entry for entry in others if entry.path != project.path and not gone(entry.path)]
+        others = [
+            entry for entry in others if entry.path != project.path and not is_missing(entry.path)
+        ]
         worked = [entry for entry in others if entry.summary.has_work]
         # A project that has no name is known by its corpus, if that is still there.
         places = [
-            str(it.source if registry.is_unnamed(it.path) and not gone(it.source) else it.path)
+            str(
+                it.source if registry.is_unnamed(it.path) and not is_missing(it.source) else it.path
+            )
             for it in worked
             if resembles(text, it.summary.fingerprint)
         ]
@@ -388,7 +392,7 @@ def _merge_other_layers(project: Project, entries: Iterable[Registered]) -> None
     """Format 1 had a project for each layer of a corpus. Merge in the unnamed ones with work."""
     for entry in entries:
         is_old_work = entry.format == 1 and entry.summary.has_work and entry.path != project.path
-        if is_old_work and registry.is_unnamed(entry.path) and not gone(entry.path):
+        if is_old_work and registry.is_unnamed(entry.path) and not is_missing(entry.path):
             _merge_format_1(project, entry.path)
 
 
@@ -416,7 +420,7 @@ def _belongs_elsewhere(project: Project, version: Version) -> bool:
     if not version.path:
         return False
     source = project.state.source
-    moved_on = source and not gone(source) and real(source) != real(version.path)
+    moved_on = source and not is_missing(source) and real(source) != real(version.path)
     if not moved_on and refreshing.keeps_earlier_reading(project, version.path, version.layers):
         return False
     known = resembles(_hashes_of(version.layers), project.summary.fingerprint)

@@ -14,12 +14,12 @@ from discviz.discourse.layers import Layer
 from discviz.formats.disk import refuse_overwriting_source
 from discviz.project import registry
 from discviz.project.codec import HEADERS, Changes, Codec, CodecCache, kind_of
-from discviz.project.file.connection import FORMAT, READ_ONLY, Damaged, decoding, gone, real
+from discviz.project.file.connection import FORMAT, READ_ONLY, Damaged, decoding, is_missing, real
 from discviz.project.file.locked import LockedFile, Runner
 from discviz.project.file.reading import Contents, Reader, refuse_if_edited
 from discviz.project.file.writing import StoredRows
 from discviz.project.fingerprints import fingerprint_of, hashes
-from discviz.project.history import Entry, History, Step, apply
+from discviz.project.history import Entry, History, Step, apply_changes
 from discviz.project.renaming import with_renamings
 from discviz.project.signing import signed
 from discviz.project.state import Edit, State, layer_called
@@ -210,7 +210,7 @@ class Project:
         step = Step.new(self._items, changes, who=self.who, **fields)
         self.history.add(step)
         self.state = state
-        apply(changes, self._items)
+        apply_changes(changes, self._items)
         self._unstored.items.update(changes)
         self._unstored.steps.append(step)
 
@@ -282,7 +282,7 @@ class Project:
         if real(path) == self.path:
             raise DiscvizError(f"{path}: is the open project; choose another name")
         for layer in self.layers.values():
-            refuse_overwriting_source(layer.opened, path, not gone(path))
+            refuse_overwriting_source(layer.opened, path, not is_missing(path))
         _refuse_if_edited(path)
 
     def save_as(self, path: Path, run: Runner = call) -> None:
@@ -333,7 +333,7 @@ def login() -> str:
 
 
 def _refuse_if_edited(path: Path) -> None:
-    if not gone(path):
+    if not is_missing(path):
         with logged(Damaged):
             refuse_if_edited(path)
 
@@ -346,7 +346,7 @@ def open_locked(path: Path) -> Project:
     file = LockedFile(path)
     with ExitStack() as on_failure:
         on_failure.callback(file.close)
-        locked = not gone(path) and file.lock()
+        locked = not is_missing(path) and file.lock()
         with closing(Reader(file.path)) as reader:
             contents = reader.contents()
         with decoding(path):
@@ -364,7 +364,7 @@ def open_locked(path: Path) -> Project:
     return project
 
 
-def open_unlocked(path: Path) -> Project:
+def open_read_only(path: Path) -> Project:
     """Open a project for reading only. The file is neither locked nor converted."""
     with closing(Reader(path)) as reader:
         return Project(LockedFile(path), reader.contents())

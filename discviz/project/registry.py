@@ -12,7 +12,7 @@ from typing import NamedTuple
 from discviz.base.errors import DiscvizError, logged
 from discviz.base.files import naming, read_text, write_text
 from discviz.base.paths import data_dir
-from discviz.project.file.connection import SUFFIX, Lock, delete_logs, gone, real
+from discviz.project.file.connection import SUFFIX, Lock, delete_logs, is_missing, real
 from discviz.project.file.reading import Reader
 from discviz.project.summary import STAMPS, Summary
 
@@ -43,7 +43,7 @@ class Place(NamedTuple):
 
     @property
     def named(self) -> Path | None:
-        if not gone(self._pointer):
+        if not is_missing(self._pointer):
             with logged(DiscvizError, ValueError, TypeError):
                 return Path(json.loads(read_text(self._pointer)))
         return None
@@ -65,8 +65,8 @@ class Place(NamedTuple):
 
     def stored(self) -> Path | None:
         """The project to open: the named one, unless that is gone or the unnamed one has work."""
-        own, named = not gone(self.unnamed), self.named
-        if named and not gone(named) and not (own and _has_work(self.unnamed)):
+        own, named = not is_missing(self.unnamed), self.named
+        if named and not is_missing(named) and not (own and _has_work(self.unnamed)):
             return named
         return self.unnamed if own else None
 
@@ -106,7 +106,7 @@ def _has_work(path: Path) -> bool:
 def registered(but: Path | None = None) -> Iterator[Registered]:
     paths = (path for place in _places() for path in (place.unnamed, place.named))
     for path in dict.fromkeys(paths):
-        if path and path != but and not gone(path):
+        if path and path != but and not is_missing(path):
             with logged(DiscvizError):
                 with closing(Reader(path)) as reader:
                     summary = reader.summary

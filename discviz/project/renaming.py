@@ -11,10 +11,10 @@ from discviz.base.errors import DiscvizError
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import ADDRESSEE, Dialogue, Relation, lines_in
 from discviz.discourse.edits.segments import with_ids
+from discviz.discourse.line_versions import restored
 from discviz.discourse.lines import Line
 from discviz.discourse.renaming import Renamer, Renaming, Spot, values_in
 from discviz.discourse.text import Text
-from discviz.discourse.wording import restored
 from discviz.formats.glozz.write import has_source
 from discviz.project.correcting import with_lines
 from discviz.project.state import Edit, State, uniquely_named

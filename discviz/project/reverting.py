@@ -6,9 +6,9 @@ from dataclasses import replace
 from discviz.discourse.conflicts import edus_under, refers_to
 from discviz.discourse.dialogue import Dialogue, Edu, lines_in
 from discviz.discourse.edits import links
+from discviz.discourse.line_versions import Versions, restored
 from discviz.discourse.overlap import overlaps, uncovered
-from discviz.discourse.rewording import reworded, with_new_edus
-from discviz.discourse.wording import Versions, restored
+from discviz.discourse.propagation import reworded, with_new_edus
 from discviz.project.correcting import shared_versions, with_lines
 from discviz.project.renaming import with_renamings
 from discviz.project.state import Edit, State, uniquely_named

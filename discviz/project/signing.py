@@ -33,7 +33,7 @@ def signed(before: State, state: State, layer: str, who: str) -> State:
                 _signed(r, earlier.get(r.id), dialogue, who, settler) for r in dialogue.relations
             ]
             changed.append(replace(dialogue, relations=tuple(links)))
-    return state.with_layer(new.with_each(changed)) if changed else state
+    return state.with_layer(new.with_replaced(changed)) if changed else state
 
 
 def _signed(

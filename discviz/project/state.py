@@ -11,11 +11,11 @@ from discviz.base.errors import DiscvizError
 from discviz.discourse.conflicts import Conflict
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.edits.labels import under
+from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer
+from discviz.discourse.propagation import reworded
 from discviz.discourse.renaming import Renaming
-from discviz.discourse.rewording import reworded
 from discviz.discourse.text import Text
 from discviz.formats.names import Namer
 
@@ -101,7 +101,9 @@ class State:
         """The corpus with the labels of the chosen inventory, if the user has chosen one."""
         if not (inventory := self.chosen_inventory):
             return corpus
-        dialogues = tuple(under(inventory, dialogue) for dialogue in corpus.dialogues)
+        dialogues = tuple(
+            with_inventory_names(inventory, dialogue) for dialogue in corpus.dialogues
+        )
         return replace(corpus, dialogues=dialogues, inventory=inventory)
 
     def replacing(
@@ -115,7 +117,7 @@ class State:
         layer, old = self.layers[name], {dialogue.id for dialogue in before}
         after = [self.text.with_first_words(dialogue) for dialogue in after]
         if old == {dialogue.id for dialogue in after}:
-            return self.with_layer(layer.with_each(after))
+            return self.with_layer(layer.with_replaced(after))
         replacements: dict[str | None, list[Dialogue]] = {id_: [] for id_ in (*old, None)}
         replaced = before[0].id if before else None
         for dialogue in after:

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from discviz.analysis.curves import Point, point, stops
+from discviz.analysis.curves import CurvePoint, point, stops
 from discviz.analysis.judgement import Judgement, in_steps
 from discviz.analysis.matching import Counts
 from discviz.base.progress import Progress
 from discviz.decoding.settings import Value, spec_of
-from discviz.layout.figures import Figure, Part, for_print, on_paper
+from discviz.layout.figures import Figure, FigurePart, on_paper, with_width_note
 from discviz.layout.picture import CM, Paper
 from discviz.layout.shapes import Area, Path, Rect, Shape, TextLine, line
 from discviz.layout.style import PRINT, SMALL, Font, Pen
@@ -45,7 +45,7 @@ class Chart:
     """Precision, recall and F1 over a setting's range."""
 
     title: str
-    points: Sequence[Point]
+    points: Sequence[CurvePoint]
     """From left to right. They are drawn evenly spaced, whatever their values."""
     measure: str
     current: Value
@@ -60,7 +60,7 @@ class Chart:
             del values[0]
         if name in run.settings.constraints:
             # Decode without the limit first. Most of those graphs obey it, and are then reused.
-            run = run.under(run.settings.without([name]))
+            run = run.decoded_with(run.settings.without([name]))
         points = [point(run, name, value, step) for value, step in in_steps(values, progress)]
         return cls(title, points, "link", current)
 
@@ -77,7 +77,7 @@ class Chart:
             *self._grid(axes, SMALL, "text"),
             *self._curves(axes, SMALL, Pen("text", 2), mono=False),
         ]
-        return on_paper(self.title, width, height, [Part(0, 0, shapes)])
+        return on_paper(self.title, width, height, [FigurePart(0, 0, shapes)])
 
     def printed(self, paper: Paper) -> Figure:
         """The chart for print. It shows every point, and has its title under the axis."""
@@ -89,7 +89,9 @@ class Chart:
             *self._grid(axes, PRINT, "black"),
             *self._curves(axes, PRINT, Pen("black", 1.3), paper.mono),
         ]
-        return for_print(on_paper(self.title, width, height, [Part(0, 0, shapes)]), paper)
+        return with_width_note(
+            on_paper(self.title, width, height, [FigurePart(0, 0, shapes)]), paper
+        )
 
     @cached_property
     def _counts(self) -> list[Counts]:

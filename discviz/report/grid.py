@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
-from discviz.layout.figures import Figure, Part, for_print, on_paper
+from discviz.layout.figures import Figure, FigurePart, on_paper, with_width_note
 from discviz.layout.paper.sheet import BOLD
 from discviz.layout.picture import Paper
 from discviz.layout.shapes import Area, Rect, Shape, TextLine, line
@@ -81,21 +81,26 @@ def grid_figure(table: Table, paper: Paper) -> Figure:
     xs = list(accumulate([first, *widths]))
     bottom, width = top + _ROW * len(rows), xs[-1] + 1
     shapes: list[Shape] = []
-    parts = [Part(0, 0, shapes)]
+    parts = [FigurePart(0, 0, shapes)]
     height = 0.0
     if table.axes:
         down, across = (TextLine(0, 0, name, BOLD, "black", centred=True) for name in table.axes)
         # A small matrix may be shorter or narrower than the name of its axis.
         tall, wide = (estimate(name, BOLD) / 2 + 1 for name in table.axes)
         x, y = max(wide, (first + width) / 2), max(tall, (top + bottom) / 2)
-        parts += Part(_ROW / 2 - 1, y, [down], upright=True), Part(x, _ROW / 2, [across])
+        parts += (
+            FigurePart(_ROW / 2 - 1, y, [down], upright=True),
+            FigurePart(x, _ROW / 2, [across]),
+        )
         width, height = max(width, x + wide), y + tall
     for title, left, right in zip(titles, xs, xs[1:], strict=False):
         text = TextLine(0, 0, title, PRINT, "black", centred=not upright)
-        parts.append(Part((left + right) / 2, top - (3 if upright else _ROW / 2), [text], upright))
+        parts.append(
+            FigurePart((left + right) / 2, top - (3 if upright else _ROW / 2), [text], upright)
+        )
     shapes += _body(names, rows, xs, (margin, top), paper.mono)
     bottom = max(bottom, height)
     for text_line in _wrapped(table.note, width) if paper.legend else ():
         shapes.append(TextLine(0, bottom + 9, text_line, PRINT, "black"))
         bottom += 12
-    return for_print(on_paper(table.title, width, bottom + 4, parts), paper)
+    return with_width_note(on_paper(table.title, width, bottom + 4, parts), paper)

@@ -25,7 +25,7 @@ from discviz.report.chart import Chart
 from discviz.report.plot import plot_figure
 from discviz.report.tables import as_html
 from discviz.structure.patterns import Pattern
-from discviz.workbench.pictures import figure_of
+from discviz.workbench.pictures import decoded_picture
 
 _CHARTED = ("By link length", "By label", "Kinds of error", "By speaker")
 _CHART = Paper(11 * CM)
@@ -60,7 +60,7 @@ def report_page(
 
     A report on the slice `where` leaves out those too, and the weak spots and the doubts.
     """
-    run = study.analysable(lineup, progress).sliced(where)
+    run = study.judge_or_refuse(lineup, progress).sliced(where)
     scope, *caveats = dict.fromkeys((*run.basis, *notes))
     tables = {title: make(run) for title, make in TABLES.items() if title != "By dialogue"}
     sections = {
@@ -184,7 +184,7 @@ def _image(
     """The reference and the judged lane on one dialogue, or on some of its EDUs."""
     dialogue = run.cases.dialogues[run.cases.ids.index(id_)]
     lanes = (replace(it, shown=it.name in (lineup.reference, lineup.judged)) for it in lineup.lanes)
-    picture = figure_of(dialogue, replace(lineup, lanes=tuple(lanes)), study.layers)
+    picture = decoded_picture(dialogue, replace(lineup, lanes=tuple(lanes)), study.layers)
     # As an image, a figure's ids and styles cannot clash with another's.
     data = b64encode(svg(picture, Options(edus=edus)).encode()).decode()
     alt = f"Gold and predicted graphs of {escape(id_)}"

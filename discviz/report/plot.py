@@ -12,7 +12,7 @@ from typing import NamedTuple
 from discviz.analysis.facets import OFF_SCALE
 from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
-from discviz.layout.figures import Figure, Part, for_print, on_paper
+from discviz.layout.figures import Figure, FigurePart, on_paper, with_width_note
 from discviz.layout.picture import CM, Paper
 from discviz.layout.shapes import Area, Path, Point, Rect, Shape, TextLine, line
 from discviz.layout.style import PRINT, Font, Pen
@@ -116,7 +116,7 @@ def _slots(names: Sequence[str], room: float) -> list[float]:
     return [max(need, even) for need in needs]
 
 
-def _lines(data: _Data, width: float, top: float) -> tuple[list[Part], float, float]:
+def _lines(data: _Data, width: float, top: float) -> tuple[list[FigurePart], float, float]:
     """A line chart's parts, width and height. It is widened if the names need more room."""
     left = _LINE + 5 + max(_width(f"{tick:,g}") for tick in data.ticks)
     names = [re.sub(" EDUs?$", "", name) for name in data.names]
@@ -147,11 +147,11 @@ def _lines(data: _Data, width: float, top: float) -> tuple[list[Part], float, fl
             if low != high:
                 shapes.append(line(low, high, Pen(pen.ink, 0.8)))
             shapes.append(_marker(middle, series, data.mono))
-    title = Part(_LINE / 2, (top + floor) / 2, [_text(0, 0, data.measure)], upright=True)
-    return [Part(0, 0, shapes), title], max(width, round(right + 1)), bottom + _LINE / 2 + 2
+    title = FigurePart(_LINE / 2, (top + floor) / 2, [_text(0, 0, data.measure)], upright=True)
+    return [FigurePart(0, 0, shapes), title], max(width, round(right + 1)), bottom + _LINE / 2 + 2
 
 
-def _bars(data: _Data, width: float, top: float) -> tuple[list[Part], float, float]:
+def _bars(data: _Data, width: float, top: float) -> tuple[list[FigurePart], float, float]:
     """A bar chart's parts, width and height. Horizontal bars leave room for long names."""
     names = [elide(name, 0.52 * width, PRINT, _width) for name in data.names]
     left, right = max(map(_width, names)) + 5, width - _width(f"{data.ticks[-1]:,g}") / 2 - 1
@@ -175,7 +175,7 @@ def _bars(data: _Data, width: float, top: float) -> tuple[list[Part], float, flo
                 if low != high:
                     shapes.append(line((low, y), (high, y), _AXIS))
     shapes.append(line((left, top), (left, floor), _AXIS))
-    return [Part(0, 0, shapes)], width, floor + 29
+    return [FigurePart(0, 0, shapes)], width, floor + 29
 
 
 def plot_figure(table: Table, paper: Paper) -> Figure:
@@ -198,4 +198,6 @@ def plot_figure(table: Table, paper: Paper) -> Figure:
     width = max(paper.width, _NARROWEST)
     legend, top = _legend(data, width, lines=bool(plot.steps))
     parts, width, height = (_lines if plot.steps else _bars)(data, width, top)
-    return for_print(on_paper(table.title, width, height, [Part(0, 0, legend), *parts]), paper)
+    return with_width_note(
+        on_paper(table.title, width, height, [FigurePart(0, 0, legend), *parts]), paper
+    )

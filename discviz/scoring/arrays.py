@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
-Floats = NDArray[Any]
+AnyFloats = NDArray[Any]
 """Any precision: weights are stored in half, features in single and scores in double."""
-Mask = NDArray[np.bool_]
 Array = NDArray[Any]
 Columns = dict[str, Array]
 """Features by their readable names."""
@@ -27,7 +26,7 @@ def steps(name: str, counts: Array, levels: Iterable[float]) -> Columns:
     return {f"{name}{_STEP}{level}": counts >= level for level in levels}
 
 
-def in_words(names: Sequence[str], values: Floats) -> Iterator[tuple[str, int]]:
+def in_words(names: Sequence[str], values: AnyFloats) -> Iterator[tuple[str, int]]:
     """The name and column of each feature that is present. A count's steps all name its range."""
     for template, group in groupby(range(len(names)), lambda k: names[k].partition(_STEP)[0]):
         levels = {column: names[column].partition(_STEP)[2] for column in group}
@@ -44,29 +43,29 @@ def _range_in_words(level: str, next_level: str | None) -> str:
     return level if level == highest else f"{level} to {highest}"
 
 
-def matrix(columns: Columns) -> Floats:
+def matrix(columns: Columns) -> AnyFloats:
     return np.ascontiguousarray(np.array(list(columns.values()), np.float32).T)
 
 
-def sigmoid(logits: Floats) -> Floats:
+def sigmoid(logits: AnyFloats) -> AnyFloats:
     return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
 
 
-def logit(probabilities: Floats) -> Floats:
+def logit(probabilities: AnyFloats) -> AnyFloats:
     clipped = np.clip(probabilities, _TINY, 1 - _TINY)
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 
-def softmax(logits: Floats) -> Floats:
+def softmax(logits: AnyFloats) -> AnyFloats:
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
-def log_softmax(logits: Floats) -> Floats:
+def log_softmax(logits: AnyFloats) -> AnyFloats:
     return np.log(softmax(logits) + _TINY)
 
 
-def sum_by(groups: Ints, values: Floats, size: int) -> Floats:
+def sum_by(groups: Ints, values: AnyFloats, size: int) -> AnyFloats:
     """Sum the rows of a matrix by group; `groups` must be sorted."""
     sums = np.zeros((size, *values.shape[1:]), values.dtype)
     starts = np.flatnonzero(np.diff(groups, prepend=-1))

@@ -9,9 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from discviz.base.arrays import Mask
 from discviz.discourse.dialogue import Dialogue
 from discviz.scoring import fitting
-from discviz.scoring.arrays import Floats, Mask, sigmoid
+from discviz.scoring.arrays import AnyFloats, sigmoid
 from discviz.scoring.cdus import (
     CduModel,
     SpanFeatures,
@@ -31,7 +32,7 @@ _LIKELY = 0.45
 
 def guessed_cdus(
     examples: Examples, features: SpanFeatures, head: Answers, training: Mask, classes: int
-) -> Floats:
+) -> AnyFloats:
     """For each training span, 1 or 0 if its game has CDUs, and else the teacher's probability."""
     first, gold = features.spans.first, examples.gold_cdu_spans(training)
     known = (training & examples.has_cdus)[first]
@@ -44,7 +45,7 @@ def guessed_cdus(
     return np.where(known, gold, sigmoid(np.mean(logits, axis=0)[:, 0]) * training[first])
 
 
-def with_guessed_cdus(examples: Examples, spans: Spans, guesses: Floats) -> list[Dialogue]:
+def with_guessed_cdus(examples: Examples, spans: Spans, guesses: AnyFloats) -> list[Dialogue]:
     """The dialogues, with the teacher's CDUs in those whose game has none."""
     dialogues = []
     for start, dialogue in zip(examples.starts, examples.dialogues, strict=True):
@@ -61,7 +62,7 @@ def with_guessed_cdus(examples: Examples, spans: Spans, guesses: Floats) -> list
 
 
 def fit_cdus(
-    examples: Examples, features: SpanFeatures, guesses: Floats, training: Mask, networks: int
+    examples: Examples, features: SpanFeatures, guesses: AnyFloats, training: Mask, networks: int
 ) -> CduModel:
     rows = np.flatnonzero(training[features.spans.first])
     chance = guesses[rows]

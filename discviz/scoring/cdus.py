@@ -9,7 +9,7 @@ import numpy as np
 
 from discviz.base.collections import components
 from discviz.discourse.dialogue import Cdu, Dialogue, Link
-from discviz.scoring.arrays import Floats, Ints, sigmoid, softmax, sum_by
+from discviz.scoring.arrays import AnyFloats, Ints, sigmoid, softmax, sum_by
 from discviz.scoring.edus import Edus
 from discviz.scoring.learners import Committee
 from discviz.scoring.linear import Block, Linear, Terms
@@ -38,7 +38,7 @@ def spans_of(edus: Edus) -> Spans:
     return Spans(first[inside], last[inside])
 
 
-def graph_table(edus: Edus, spans: Spans, pairs: Pairs, labelled: Floats) -> Floats:
+def graph_table(edus: Edus, spans: Spans, pairs: Pairs, labelled: AnyFloats) -> AnyFloats:
     """A span's shape and the links in and around it, given each pair's weight by label."""
     first, last = spans
     size, i, j = len(edus), pairs.source, pairs.target
@@ -74,8 +74,8 @@ class SpanFeatures(NamedTuple):
     """What the CDU model reads, with one row for each span."""
 
     spans: Spans
-    graph: Floats
-    text: Floats
+    graph: AnyFloats
+    text: AnyFloats
     terms: Terms
 
     @classmethod
@@ -88,7 +88,7 @@ class SpanFeatures(NamedTuple):
         text = np.hstack([edus.cues[first], edus.cues[last], middle, together], dtype=np.float32)
         return cls(spans, graph, text, terms)
 
-    def table(self) -> Floats:
+    def table(self) -> AnyFloats:
         return np.hstack([self.graph, self.text])
 
     def blocks(self, rows: Ints) -> list[Block]:
@@ -107,7 +107,7 @@ class CduModel:
     linear: Linear
     networks: Committee
 
-    def probabilities(self, features: SpanFeatures) -> Floats:
+    def probabilities(self, features: SpanFeatures) -> AnyFloats:
         linear = self.linear.logits(features.blocks(np.arange(len(features.graph))))
         share = 1 - sum(self.networks.shares)
         return sigmoid(share * linear + self.networks.logits(features.table()))[:, 0]
@@ -126,7 +126,7 @@ def _connected(members: range, joined: set[tuple[int, int]]) -> bool:
 
 
 def choose_spans(
-    spans: Spans, probabilities: Floats, links: Sequence[Link], threshold: float = THRESHOLD
+    spans: Spans, probabilities: AnyFloats, links: Sequence[Link], threshold: float = THRESHOLD
 ) -> list[range]:
     """The likely spans that the links hold together, likeliest first where they overlap."""
     joined = {(link.source, link.target) for link in links}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from discviz.scoring.arrays import Floats, Ints, logit, sigmoid, softmax, sum_by
+from discviz.scoring.arrays import AnyFloats, Ints, logit, sigmoid, softmax, sum_by
 from discviz.scoring.edus import Edus
 from discviz.scoring.maxent import Scores
 from discviz.scoring.pairs import Between, Pairs
@@ -14,20 +14,20 @@ _NEAR = 10
 class _Graph:
     """Link probabilities in a band: the row is the target, the column how far back the source."""
 
-    def __init__(self, size: int, pairs: Pairs, values: Floats) -> None:
+    def __init__(self, size: int, pairs: Pairs, values: AnyFloats) -> None:
         distance = pairs.target - pairs.source
         self._reach = int(abs(distance).max(initial=0)) + 1
         # The last row and the outer columns stay zero. Pairs outside the band are looked up there.
         self._band = np.zeros((size + 1, 2 * self._reach + 1))
         self._band[pairs.target, distance + self._reach] = values * (distance != 0)
 
-    def __call__(self, source: Ints, target: Ints) -> Floats:
+    def __call__(self, source: Ints, target: Ints) -> AnyFloats:
         distance = np.clip(target - source, -self._reach, self._reach)
         row = np.clip(target, -1, len(self._band) - 1)
         return np.asarray(self._band[row, distance + self._reach])
 
 
-def _running(groups: Ints, values: Floats, order: Ints) -> tuple[Floats, Floats]:
+def _running(groups: Ints, values: AnyFloats, order: Ints) -> tuple[AnyFloats, AnyFloats]:
     """For each row, the sums of its group's earlier and of its later rows in that order."""
     groups, values = groups[order], values[order]
     totals = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
@@ -37,7 +37,7 @@ def _running(groups: Ints, values: Floats, order: Ints) -> tuple[Floats, Floats]
     return before, after
 
 
-def best_rival(groups: Ints, values: Floats, size: int) -> Floats:
+def best_rival(groups: Ints, values: AnyFloats, size: int) -> AnyFloats:
     """For each row, the greatest value of the other rows in its group."""
     best, second = np.zeros(size), np.zeros(size)
     np.maximum.at(best, groups, values)
@@ -46,7 +46,7 @@ def best_rival(groups: Ints, values: Floats, size: int) -> Floats:
     return np.where(wins, second[groups], best[groups])
 
 
-def _paths(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
+def _paths(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[AnyFloats]:
     """For each pair, how likely it is to be part of each of several patterns of links."""
     steps, rows, speaker = np.arange(1, _NEAR + 1), np.arange(len(edus))[:, None], edus.speaker
     parents, children = link(rows - steps, rows), link(rows, rows + steps)
@@ -54,12 +54,12 @@ def _paths(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
     child_speaker = speaker[np.minimum(rows + steps, len(edus) - 1)]
     source, target, last = i[:, None], j[:, None], edus.previous[j]
 
-    def replies_to(edu: Ints, other: Ints) -> Floats:
+    def replies_to(edu: Ints, other: Ints) -> AnyFloats:
         return np.where(
             (parent_speaker[edu] == speaker[other, None]) & (edu >= 0)[:, None], parents[edu], 0
         )
 
-    def answered_by(edu: Ints, other: Ints) -> Floats:
+    def answered_by(edu: Ints, other: Ints) -> AnyFloats:
         return np.where(child_speaker[edu] == speaker[other, None], children[edu], 0)
 
     shared_child = children[j] * link(source, target + steps)
@@ -82,7 +82,7 @@ def _paths(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
     return [shape.sum(axis=1) for shape in shapes] + [(closing * by).max(axis=1) for by in closers]
 
 
-def _neighbours(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
+def _neighbours(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[AnyFloats]:
     """The probabilities of nearby links, and of links to either speaker's previous EDU."""
     last, source_last = edus.previous[j], edus.previous[i]
     pairs = (
@@ -93,7 +93,7 @@ def _neighbours(edus: Edus, link: _Graph, i: Ints, j: Ints) -> list[Floats]:
     return [link(*pair) for pair in pairs]
 
 
-def context(edus: Edus, pairs: Pairs, scores: Scores) -> tuple[Floats, Floats]:
+def context(edus: Edus, pairs: Pairs, scores: Scores) -> tuple[AnyFloats, AnyFloats]:
     """Two tables with a row for each pair: features for all learners, and for networks alone."""
     i, j, size, speaker = pairs.source, pairs.target, len(edus), edus.speaker
     raw = sigmoid(scores.attach)

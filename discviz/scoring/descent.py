@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from discviz.scoring.arrays import Floats, sigmoid, softmax
+from discviz.scoring.arrays import AnyFloats, sigmoid, softmax
 
 _MOST_STEPS = 100
 _TOLERANCE = 5e-4
 """Descent ends when a step lowers the loss by less than this share of all that it has fallen."""
 
 
-def _probabilities(logits: Floats) -> Floats:
+def _probabilities(logits: AnyFloats) -> AnyFloats:
     return sigmoid(logits) if logits.shape[1] == 1 else softmax(logits)
 
 
 def log_linear(
-    table: Any, answers: Floats, counts: Floats, strength: float
-) -> tuple[Floats, Floats]:
+    table: Any, answers: AnyFloats, counts: AnyFloats, strength: float
+) -> tuple[AnyFloats, AnyFloats]:
     """The weights and bias of least log-loss, with a penalty of 1 / `strength` on their square.
 
     The method is conjugate gradients. Centring the columns and scaling each by its curvature saves

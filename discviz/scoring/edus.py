@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from discviz.base.arrays import Mask
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.tokenizer import spaced, term_hash, words_of
 from discviz.scoring import lexicon
-from discviz.scoring.arrays import Array, Columns, Floats, Ints, Mask, matrix, steps
+from discviz.scoring.arrays import AnyFloats, Array, Columns, Ints, matrix, steps
 
 _WORD_CUES = {
     f"{place} {name}": words
@@ -83,7 +84,7 @@ class Edus:
     """Where the EDU starts and ends in its source; two zeros if that is unknown."""
     monologue: Mask
     cue_names: tuple[str, ...]
-    cues: Floats
+    cues: AnyFloats
     terms: list[dict[int, str]]
     """Each row's terms, by their hashes."""
     term_hashes: Ints
@@ -93,7 +94,7 @@ class Edus:
     def __len__(self) -> int:
         return len(self.dialogue)
 
-    def cue(self, name: str) -> Floats:
+    def cue(self, name: str) -> AnyFloats:
         return self.cues[:, self.cue_names.index(name)]
 
     def shared_words(self, i: Ints, j: Ints) -> Array:

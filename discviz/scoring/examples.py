@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from discviz.base.arrays import Mask
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import ACT, Dialogue, feature
 from discviz.discourse.labels import Inventory
-from discviz.scoring.arrays import Ints, Mask
+from discviz.scoring.arrays import Ints
 from discviz.scoring.cdus import spans_of
 from discviz.scoring.edus import Edus, read_edus
 from discviz.scoring.maxent import ACTS

@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 
 from discviz.base.errors import DiscvizError
 from discviz.scoring import descent
-from discviz.scoring.arrays import Array, Floats, Ints
+from discviz.scoring.arrays import AnyFloats, Array, Ints
 from discviz.scoring.learners import Forest, Network
 from discviz.scoring.linear import Block, Linear, Terms
 
@@ -31,7 +31,7 @@ _KNOWN = "1.9.*"
 """A version of scikit-learn whose trees `forest_of` is known to copy correctly."""
 
 
-def _sparse(table: Floats | Terms) -> Any:
+def _sparse(table: AnyFloats | Terms) -> Any:
     if not isinstance(table, Terms):
         return sparse.csr_array(table, dtype=np.float32)
     places = table.rows.astype(np.int32), table.columns.astype(np.int32)
@@ -53,7 +53,9 @@ def _design(blocks: Sequence[Block]) -> Any:
     return sparse.hstack(parts, format="csr")
 
 
-def _by_class(weights: Floats, bias: Floats, seen: Ints, classes: int) -> tuple[Floats, Floats]:
+def _by_class(
+    weights: AnyFloats, bias: AnyFloats, seen: Ints, classes: int
+) -> tuple[AnyFloats, AnyFloats]:
     """Widen weights that were fitted on the `seen` classes alone to `classes` outputs."""
     if len(seen) == 2 and len(bias) == 1:
         weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
@@ -65,7 +67,7 @@ def _by_class(weights: Floats, bias: Floats, seen: Ints, classes: int) -> tuple[
 
 def _logistic(
     table: Any, answers: Ints, classes: int, strength: float, counts: Array | None = None
-) -> tuple[Floats, Floats]:
+) -> tuple[AnyFloats, AnyFloats]:
     if len(seen := np.unique(answers)) < 2:
         return _by_class(np.zeros((table.shape[1], len(seen))), np.zeros(len(seen)), seen, classes)
     one_hot = np.asarray(answers[:, None] == (seen[1:] if len(seen) == 2 else seen), np.float32)
@@ -74,7 +76,7 @@ def _logistic(
     return _by_class(*found, seen, classes)
 
 
-def _rounded(weights: Floats) -> Floats:
+def _rounded(weights: AnyFloats) -> AnyFloats:
     return (np.round(weights / _WEIGHT_STEP) * _WEIGHT_STEP + 0).astype(np.float16)
 
 
@@ -129,26 +131,26 @@ def fit_bayes(blocks: Sequence[Block], answers: Ints, classes: int) -> Linear:
 
 
 def _standardised(
-    table: Floats,
-) -> tuple[Floats, Callable[[Floats, Floats], tuple[Floats, Floats]]]:
+    table: AnyFloats,
+) -> tuple[AnyFloats, Callable[[AnyFloats, AnyFloats], tuple[AnyFloats, AnyFloats]]]:
     """The table on one scale, and a function that moves a first layer back to the table's own."""
     centre, spread = table.mean(axis=0), table.std(axis=0) + 0.15
 
-    def restore(weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
+    def restore(weights: AnyFloats, bias: AnyFloats) -> tuple[AnyFloats, AnyFloats]:
         weights = _rounded(weights / spread[:, None] * (spread > 0.15)[:, None])
         return weights, bias - centre @ weights
 
     return ((table - centre) / spread).astype(np.float32, copy=False), restore
 
 
-def fit_log_linear(table: Floats, answers: Ints, classes: int, strength: float) -> Network:
+def fit_log_linear(table: AnyFloats, answers: Ints, classes: int, strength: float) -> Network:
     table, restore = _standardised(table)
     weights, bias = restore(*_logistic(table, answers, classes, strength))
     return Network((weights,), (bias,))
 
 
 def fit_network(
-    table: Floats, answers: Ints, classes: int, decay: float, epochs: int, seed: int
+    table: AnyFloats, answers: Ints, classes: int, decay: float, epochs: int, seed: int
 ) -> Network:
     """One hidden layer. The weights are the mean over the later epochs, which are noisy singly."""
     if len(seen := np.unique(answers)) < 2:
@@ -171,7 +173,7 @@ def fit_network(
     return Network((inner, outer.astype(np.float16)), (inner_bias, outer_bias))
 
 
-def fit_forest(table: Floats, answers: Ints, trees: int) -> Forest:
+def fit_forest(table: AnyFloats, answers: Ints, trees: int) -> Forest:
     estimator = HistGradientBoostingClassifier(
         max_iter=trees,
         learning_rate=10 / trees,
@@ -186,7 +188,7 @@ def fit_forest(table: Floats, answers: Ints, trees: int) -> Forest:
     return forest_of(estimator.fit(table, answers), table)
 
 
-def forest_of(estimator: Any, table: Floats) -> Forest:
+def forest_of(estimator: Any, table: AnyFloats) -> Forest:
     """The trees, of at most 32 leaves, of a two-class `HistGradientBoostingClassifier`.
 
     scikit-learn keeps them private and may change them, so the copy is tried on rows of `table`.

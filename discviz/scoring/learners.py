@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from discviz.scoring.arrays import Array, Floats
+from discviz.scoring.arrays import AnyFloats, Array
 
 _ROWS = 2048
 _CELLS = 1 << 16
@@ -22,17 +22,17 @@ class Forest:
 
     features: Array
     """The column that each test reads. This and the next two have a column for each tree."""
-    thresholds: Floats
+    thresholds: AnyFloats
     masks: Array
-    leaves: Floats
+    leaves: AnyFloats
     """A row for each tree, with its leaves' values from left to right."""
-    bias: Floats
+    bias: AnyFloats
 
     def __post_init__(self) -> None:
         if (self.masks >> (self.leaves.shape[1] - 1)).any():
             raise ValueError("a test rules out the last leaf")
 
-    def logits(self, table: Floats) -> Floats:
+    def logits(self, table: AnyFloats) -> AnyFloats:
         trees = np.arange(len(self.leaves))[:, None]
         sums = np.empty((len(table), 1))
         step = max(_CELLS // len(trees), 1)
@@ -52,10 +52,10 @@ class Forest:
 class Network:
     """Layers with rectifiers between them. One layer alone is a log-linear model."""
 
-    weights: tuple[Floats, ...]
-    biases: tuple[Floats, ...]
+    weights: tuple[AnyFloats, ...]
+    biases: tuple[AnyFloats, ...]
 
-    def logits(self, table: Floats) -> Floats:
+    def logits(self, table: AnyFloats) -> AnyFloats:
         values = table
         for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             values = (np.maximum(values, 0) if layer else values) @ weights.astype(float) + bias
@@ -72,7 +72,7 @@ class Committee:
     members: tuple[Learner, ...]
     shares: tuple[float, ...]
 
-    def _logits(self, table: Floats) -> Floats:
+    def _logits(self, table: AnyFloats) -> AnyFloats:
         # In double precision, so that a score does not depend on what is scored with it.
         exact = table.astype(float)
         parts = (
@@ -81,7 +81,7 @@ class Committee:
         )
         return sum(parts, np.zeros((len(table), 1)))
 
-    def logits(self, table: Floats) -> Floats:
+    def logits(self, table: AnyFloats) -> AnyFloats:
         chunks = np.split(table, range(_ROWS, len(table), _ROWS))
         return np.concatenate(list(map(self._logits, chunks)))
 

@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 
 from discviz.base.arrays import found_in, starts_of
-from discviz.scoring.arrays import Floats, Ints, in_words
+from discviz.scoring.arrays import AnyFloats, Ints, in_words
 from discviz.scoring.edus import Edus, term_in_words
 
 
@@ -26,7 +26,7 @@ class Terms:
         # Scaled by length, or the many terms of a long EDU would outweigh a short one's.
         self.values = (np.bincount(edus.term_rows)[self.rows] / 5) ** -0.5
 
-    def sums(self, weights: Floats, wanted: Ints) -> Floats:
+    def sums(self, weights: AnyFloats, wanted: Ints) -> AnyFloats:
         """The matrix times `weights`. Rows that are not `wanted` are left zero."""
         needed = np.zeros(self.shape[0], bool)
         needed[wanted] = True
@@ -54,7 +54,7 @@ class Block:
 
     title: str
     """Whose features they are, as in "source". It goes before their `names` in explanations."""
-    table: Floats | Terms
+    table: AnyFloats | Terms
     names: Sequence[str]
     rows: Ints
     context: Ints
@@ -68,7 +68,7 @@ class Block:
         return int(self.table.shape[1]) * self.contexts
 
 
-def plain_block(table: Floats | Terms) -> Block:
+def plain_block(table: AnyFloats | Terms) -> Block:
     """A block with one example for each row and no context."""
     rows = np.arange(table.shape[0])
     return Block("", table, (), rows, np.zeros_like(rows), 1)
@@ -78,22 +78,22 @@ def plain_block(table: Floats | Terms) -> Block:
 class Linear:
     """A log-linear model over a list of blocks."""
 
-    weights: Floats
+    weights: AnyFloats
     """A row for each block's features in each context, and a column for each output."""
-    bias: Floats
+    bias: AnyFloats
 
     @classmethod
     def mean(cls, models: Sequence["Linear"]) -> "Linear":
         weights = np.array([model.weights for model in models], np.float32).mean(axis=0)
         return cls(weights, np.mean([model.bias for model in models], axis=0))
 
-    def _split(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, Floats]]:
+    def _split(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, AnyFloats]]:
         ends = np.cumsum([block.width for block in blocks])
         if ends[-1] != len(self.weights):
             raise ValueError("the weights do not fit the features")
         return zip(blocks, np.split(self.weights, ends[:-1]), strict=True)
 
-    def logits(self, blocks: Sequence[Block]) -> Floats:
+    def logits(self, blocks: Sequence[Block]) -> AnyFloats:
         outputs = len(self.bias)
         total = np.tile(self.bias.astype(float), (len(blocks[0].rows), 1))
         for block, weights in self._split(blocks):

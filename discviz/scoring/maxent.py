@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from discviz.scoring.arrays import Floats, Ints, Mask
+from discviz.base.arrays import Mask
+from discviz.scoring.arrays import AnyFloats, Ints
 from discviz.scoring.edus import MOODS, Edus
 from discviz.scoring.linear import Block, Terms, plain_block
 from discviz.scoring.pairs import SETTINGS, Pairs
@@ -28,7 +29,7 @@ def act_blocks(edus: Edus, terms: Terms) -> list[Block]:
     return [plain_block(terms), plain_block(edus.cues), Block("", edus.cues, (), *before, 3, 0.5)]
 
 
-def with_acts(edus: Edus, acts: Floats) -> Edus:
+def with_acts(edus: Edus, acts: AnyFloats) -> Edus:
     """Add the probability of each dialogue act to the cues."""
     return replace(
         edus,
@@ -95,8 +96,8 @@ def attach_blocks(edus: Edus, pairs: Pairs, terms: Terms) -> list[Block]:
 class Scores:
     """Logits for each row of some `Pairs`."""
 
-    attach: Floats
-    labels: Floats
+    attach: AnyFloats
+    labels: AnyFloats
 
     def only(self, rows: Ints | Mask) -> "Scores":
         return Scores(self.attach[rows], self.labels[rows])

@@ -21,7 +21,7 @@ from discviz.discourse.dialogue import Dialogue, Edu, Link
 from discviz.discourse.genres import GENERAL, GENRES
 from discviz.discourse.scores import ScoreTable
 from discviz.scoring import archive
-from discviz.scoring.arrays import Floats, Ints, logit, sigmoid, softmax
+from discviz.scoring.arrays import AnyFloats, Ints, logit, sigmoid, softmax
 from discviz.scoring.cdus import CduModel, SpanFeatures, attach_cdus, choose_spans
 from discviz.scoring.edus import Edus, read_edus
 from discviz.scoring.games import GameIndex
@@ -121,7 +121,7 @@ class Model:
         return list(map(self._mixed, own, partners))
 
     def _mixed(self, own: ScoreTable, other: ScoreTable) -> ScoreTable:
-        def mix(ours: Floats, theirs: Floats) -> Floats:
+        def mix(ours: AnyFloats, theirs: AnyFloats) -> AnyFloats:
             return np.asarray(ours + self.partner_share * (theirs - ours))
 
         # A label that the partner lacks keeps this model's score.

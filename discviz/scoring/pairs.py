@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from discviz.base.arrays import found_in
-from discviz.scoring.arrays import Array, Columns, Floats, Ints, Mask, matrix, steps
+from discviz.base.arrays import Mask, found_in
+from discviz.scoring.arrays import AnyFloats, Array, Columns, Ints, matrix, steps
 from discviz.scoring.edus import MOODS, Edus
 
 BACKWARD_REACH = 4
@@ -32,7 +32,7 @@ class Pairs:
     same_speaker: Ints
     """1 if one speaker says both EDUs, else 0."""
     feature_names: tuple[str, ...]
-    features: Floats
+    features: AnyFloats
 
     def __len__(self) -> int:
         return len(self.source)

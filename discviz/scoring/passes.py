@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discviz.scoring.arrays import Floats, Mask, log_softmax, logit, sigmoid
+from discviz.base.arrays import Mask
+from discviz.scoring.arrays import AnyFloats, log_softmax, logit, sigmoid
 from discviz.scoring.context import best_rival, context
 from discviz.scoring.edus import Edus
 from discviz.scoring.learners import Committee
@@ -37,12 +38,12 @@ def plausible(pairs: Pairs, local: Scores) -> Mask:
 class PassInput(NamedTuple):
     """What a pass reads, with one row for each pair."""
 
-    values: Floats
+    values: AnyFloats
     tree_columns: int
     """Trees read only this many first columns, since their time goes with the columns."""
 
 
-def _measures(edus: Edus, pairs: Pairs) -> Floats:
+def _measures(edus: Edus, pairs: Pairs) -> AnyFloats:
     """Distances and lengths, which the local models see only in steps."""
     i, j = pairs.source, pairs.target
     between = Between(edus, i, j)
@@ -86,10 +87,10 @@ class Pass:
     structural: bool
     """Whether it also reads the earlier scores of the surrounding pairs."""
 
-    def labels(self, table: Floats, earlier: Scores) -> Floats:
+    def labels(self, table: AnyFloats, earlier: Scores) -> AnyFloats:
         return self.label.logits(table) + self.kept * log_softmax(earlier.labels)
 
-    def apply(self, table: Floats, earlier: Scores) -> Scores:
+    def apply(self, table: AnyFloats, earlier: Scores) -> Scores:
         return Scores(self.attach.logits(table)[:, 0], self.labels(table, earlier))
 
     def scores(self, edus: Edus, pairs: Pairs, earlier: Scores) -> Scores:
@@ -114,7 +115,7 @@ class MeanPass:
         table = pass_input(edus, pairs, earlier, self.folds[0].structural).values
         attach, labels = earlier.attach.copy(), earlier.labels.copy()
 
-        def lead() -> Floats:
+        def lead() -> AnyFloats:
             """How far each pair is ahead of its target's best other parent, in logits."""
             return attach - logit(best_rival(pairs.target, sigmoid(attach), len(edus)))
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from discviz.base.arrays import Mask
 from discviz.scoring import fitting
-from discviz.scoring.arrays import Ints, Mask, softmax
+from discviz.scoring.arrays import Ints, softmax
 from discviz.scoring.cdu_training import FEWEST_CDUS, fit_cdus, guessed_cdus, with_guessed_cdus
 from discviz.scoring.cdus import SpanFeatures
 from discviz.scoring.edus import Edus

@@ -29,7 +29,7 @@ class Names:
         if id_ in dialogue.position:
             return str(dialogue.position[id_] + 1)
         if id_ in dialogue.cdu_by_id:
-            return f"{self._cdus[id_]}[{ranges(self._units.edus(id_))}]"
+            return f"{self._cdus[id_]}[{ranges_in_words(self._units.edus(id_))}]"
         return "(a relation)" if id_ in dialogue.relation_by_id else "(elsewhere)"
 
     def full(self, id_: str) -> str:
@@ -41,6 +41,6 @@ class Names:
         return self.unit(id_)
 
 
-def ranges(positions: tuple[int, ...]) -> str:
+def ranges_in_words(positions: tuple[int, ...]) -> str:
     """Rising EDU positions as the user reads them, such as `3–5, 8`."""
     return ", ".join(f"{a + 1}–{b + 1}" if a < b else str(a + 1) for a, b in runs(positions))

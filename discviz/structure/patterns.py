@@ -167,7 +167,7 @@ class Pattern(Caching):
             for term in self._terms_of("unit")
         )
 
-    def under(self, inventory: Inventory) -> "Pattern":
+    def spelled_as_in(self, inventory: Inventory) -> "Pattern":
         """The pattern with its labels spelled as in the inventory."""
         return Pattern.of(
             replace(term, values=tuple(sorted({inventory[v].name for v in term.values})))

@@ -17,7 +17,7 @@ MAX_PATTERN = 2_000
 MAX_REGEX_SIZE = 10_000
 """The most RE2 instructions in all of a pattern's regular expressions. It bounds their time."""
 
-Kind = Literal[
+TermKind = Literal[
     "label", "relation", "speaker", "turn", "addressed", "direction", "distance", "game",
     "unit", "name", "addressee", "act", "parents", "words", "regex",
 ]  # fmt: skip
@@ -29,7 +29,7 @@ EQUALITY = ("=", "!=")
 class Field(NamedTuple):
     """Something about a link that a term can ask for."""
 
-    kind: Kind
+    kind: TermKind
     takes: str
     """The values that the field takes, in words for a message."""
     choices: tuple[str, ...] = ()
@@ -116,18 +116,18 @@ class Term:
         return self.operator == "!="
 
     def __str__(self) -> str:
-        write = self._expression if self.field.kind == "regex" else quoted
+        write = self._expression if self.field.kind == "regex" else quoted_value
         return self.name + self.operator + ",".join(map(write, self.values))
 
     @staticmethod
     def _expression(value: str) -> str:
-        return value if re.fullmatch(r"""[^ ="'][^ ]*""", value) else quoted(value)
+        return value if re.fullmatch(r"""[^ ="'][^ ]*""", value) else quoted_value(value)
 
     def error(self, problem: str) -> PatternError:
         return PatternError(problem, self.typed, self.start, self.start + len(self.typed))
 
 
-def quoted(value: str) -> str:
+def quoted_value(value: str) -> str:
     """A value as a term holds it: in quotes where it needs them, with its own quotes doubled."""
     if re.fullmatch(r"""[^ ,="'][^ ,=]*""", value):
         return value

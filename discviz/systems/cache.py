@@ -67,7 +67,7 @@ def recall(keys: Sequence[bytes]) -> dict[bytes, ScoreTable]:
     return found
 
 
-def keep(tables: Mapping[bytes, ScoreTable]) -> None:
+def store(tables: Mapping[bytes, ScoreTable]) -> None:
     with logged(sqlite3.Error, OSError), _transaction() as connection:
         rows = ((key, _today(), _packed(table)) for key, table in tables.items())
         connection.executemany("REPLACE INTO scores VALUES (?, ?, ?)", rows)

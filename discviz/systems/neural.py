@@ -121,7 +121,7 @@ class NeuralScorer(ScorerWrapper):
             if not self._is_scored(dialogue):
                 table = self._adjust(self.plain.table(dialogue), dialogue)
                 self.remember(dialogue, table)
-                cache.keep({self._key(dialogue): table})
+                cache.store({self._key(dialogue): table})
         heads = [self._heads[self._key(dialogue)] for dialogue in dialogues]
         if distribution == "head":
             return heads

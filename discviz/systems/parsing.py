@@ -120,7 +120,7 @@ def check_rules(system: System, scorer: Scorer, corpus: Corpus) -> None:
             rule.pattern.check(corpus.inventory, sorted(labels))
 
 
-def asked_for(
+def system_from_options(
     preset: str,
     distribution: Distribution | None,
     decoder: Value,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from discviz.discourse.dialogue import Dialogue, Link
-from discviz.discourse.edits.labels import under
+from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.labels import SHIPPED_INVENTORIES, Inventory, shipped_inventory
 from discviz.discourse.scores import ScoreTable
 from discviz.formats.imported_scores import relabelled
@@ -67,7 +67,7 @@ class Relabelled(ScorerWrapper):
 
     def with_cdus(self, dialogue: Dialogue, links: Sequence[Link]) -> Dialogue:
         inner = [link._replace(label=self._inner_label(dialogue, link, "head")) for link in links]
-        return under(self._inventory, self._scorer.with_cdus(dialogue, inner))
+        return with_inventory_names(self._inventory, self._scorer.with_cdus(dialogue, inner))
 
     def chosen(self, dialogue: Dialogue | None = None) -> str:
         return self._scorer.chosen(dialogue)

@@ -191,7 +191,7 @@ class ModelScorer(Scorer):
             scored = self.model.score_many([wanted[key] for key in batch], distribution, report)
             self._tables |= (new := dict(zip(batch, scored, strict=True)))
             if self.fingerprint:
-                cache.keep(new)
+                cache.store(new)
         return [self._tables[key] for key in keys]
 
     def features(

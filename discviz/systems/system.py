@@ -91,7 +91,7 @@ class System:
             fetched(neural_scorer(self.model).encoder)
         return self
 
-    def adviser(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
+    def suggestion_scorer(self, layers: Mapping[str, Layer], dialogue: Dialogue) -> Scorer:
         """The scorer for suggestions. No figure counts those, so a model may fill in gaps."""
         scorer = self.scorer(layers)
         if self.layer and not scorer.tables([dialogue])[0]:
@@ -144,12 +144,13 @@ class System:
         names = ("model", "layer", "modified", "function")
         return replace(self, **{name: getattr(other, name) for name in names})
 
-    def under(self, inventory: Inventory) -> "System":
+    def spelled_as_in(self, inventory: Inventory) -> "System":
         """The system with the labels in its rules spelled as the inventory spells them."""
 
         def respelled(settings: Settings) -> Settings:
             rules = [
-                replace(rule, pattern=rule.pattern.under(inventory)) for rule in settings.rules
+                replace(rule, pattern=rule.pattern.spelled_as_in(inventory))
+                for rule in settings.rules
             ]
             return replace(settings, rules=()).with_rules(rules)
 

@@ -16,12 +16,12 @@ from discviz.discourse.layers import Layer
 from discviz.project.file.reading import Contents
 from discviz.structure.distribution import Distribution
 from discviz.team.figures import COLUMNS, differing, figure_cell, figures_of, kappa, pooled, row_of
-from discviz.team.pairs import Choices, Pair, annotation_of
+from discviz.team.pairs import Choices, PersonPair, annotation_of
 from discviz.team.people import independent_work
 from discviz.team.rounds import Work, work_by_round
 from discviz.team.shared_text import shared_texts, sides_of
 
-By = Literal["pair", "person", "label", "feature", "dialogue", "round"]
+AgreementRows = Literal["pair", "person", "label", "feature", "dialogue", "round"]
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,11 @@ class Agreement:
     """The agreement of every pair of people. `pairs` and each `by_…` are records for pandas."""
 
     people: list[str]
-    _pairs: list[Pair] = field(repr=False)
+    _pairs: list[PersonPair] = field(repr=False)
     """The pairs who have a dialogue in common."""
     basis: list[str]
     """Notes on what the figures cover."""
-    _pairs_by_round: Callable[[], Mapping[int, list[Pair]]] = field(repr=False)
+    _pairs_by_round: Callable[[], Mapping[int, list[PersonPair]]] = field(repr=False)
 
     @cached_property
     def pairs(self) -> list[dict[str, Any]]:
@@ -43,7 +43,7 @@ class Agreement:
     def everyone(self) -> dict[str, Any]:
         return figures_of(self._pairs, self.people)
 
-    def _pairs_of(self, person: str) -> list[Pair]:
+    def _pairs_of(self, person: str) -> list[PersonPair]:
         return [pair for pair in self._pairs if person in (pair.a, pair.b)]
 
     @cached_property
@@ -92,7 +92,7 @@ class Agreement:
         return {"feature": name, "items": own.total(), "same": same, "kappa": kappa(choices)}
 
     @cached_property
-    def _pairs_by_dialogue(self) -> dict[str, list[Pair]]:
+    def _pairs_by_dialogue(self) -> dict[str, list[PersonPair]]:
         found = defaultdict(list)
         for pair in self._pairs:
             for id_, part in pair.split_by(lambda shared: shared.text.id).items():
@@ -112,12 +112,12 @@ class Agreement:
         rounds = self._pairs_by_round().items()
         return [{"round": number} | self._of_all(pairs) for number, pairs in rounds if pairs]
 
-    def _pooled(self, choices_of: Callable[[Pair], Choices | None]) -> Choices:
+    def _pooled(self, choices_of: Callable[[PersonPair], Choices | None]) -> Choices:
         """The choices of all pairs. Their κ is Cohen's for two people, and Fleiss's for more."""
         people = self.people if len(self.people) > 2 else self.people[:1]
         return pooled(self._pairs, people, choices_of)
 
-    def _of_all(self, pairs: Sequence[Pair]) -> dict[str, Any]:
+    def _of_all(self, pairs: Sequence[PersonPair]) -> dict[str, Any]:
         return figures_of(pairs, self.people if len(pairs) > 1 else [pairs[0].a])
 
     def _label_row(self, figures: Mapping[str, Any]) -> list[Cell]:
@@ -128,7 +128,7 @@ class Agreement:
         hits = Deferred(differences)
         return [figure_cell(key, value, hits) for key, value in figures.items()]
 
-    def table(self, by: By = "pair") -> Table:
+    def table(self, by: AgreementRows = "pair") -> Table:
         if by == "feature":
             rows = [[Cell(value, unit="number") for value in it.values()] for it in self.by_feature]
             note = "Of the EDUs and links to which both of a pair have given a value."
@@ -156,7 +156,7 @@ class Agreement:
         every = {key: text for pair in self._pairs for key, text in pair.texts.items()}
         return {hit.dialogue: every[hit.dialogue] for hit in hits}
 
-    def as_data(self, by: By = "pair") -> dict[str, Any]:
+    def as_data(self, by: AgreementRows = "pair") -> dict[str, Any]:
         """The tables by dialogue and by round take long, and so come only when asked for."""
         return {
             **({"dialogues": self.by_dialogue} if by == "dialogue" else {}),
@@ -192,17 +192,17 @@ def agreement(
     inventory = people[0].opened.inventory
     read = cache(partial(annotation_of, distribution=distribution, inventory=inventory))
 
-    def compared(work: Work) -> list[Pair]:
+    def compared(work: Work) -> list[PersonPair]:
         sides, pairs = {name: sides_of(work[name]) for name in names}, []
         for a, b in tracked(list(combinations(names, 2)), progress):
             shared = shared_texts(sides[a], sides[b])
             if only is not None:
                 shared = (each for each in shared if not only.isdisjoint(each.text.covers))
-            pairs.append(Pair(a, b, shared, read))
+            pairs.append(PersonPair(a, b, shared, read))
         return pairs
 
     @cache
-    def by_round() -> dict[int, list[Pair]]:
+    def by_round() -> dict[int, list[PersonPair]]:
         found = {}
         for number, own in work_by_round(people, project).items():
             parts = (pair.split_by(lambda shared: shared.round) for pair in compared(own))
@@ -227,7 +227,7 @@ def _dependence_note(people: Sequence[Layer], work: Work) -> list[str]:
     return []
 
 
-def _pair_notes(pairs: Sequence[Pair]) -> list[str]:
+def _pair_notes(pairs: Sequence[PersonPair]) -> list[str]:
     notes = []
     if recut := sum(pair.recut for pair in pairs):
         notes.append(f"{counted(recut, 'dialogue')} cut otherwise, and aligned by the text.")

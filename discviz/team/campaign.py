@@ -16,10 +16,10 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, attributes
 from discviz.discourse.layers import Layer
 from discviz.project.codec import CodecCache
-from discviz.project.file.connection import SUFFIX, gone
+from discviz.project.file.connection import SUFFIX, is_missing
 from discviz.project.file.reading import Contents
 from discviz.project.opening import open_project
-from discviz.project.project import Project, open_locked, open_unlocked
+from discviz.project.project import Project, open_locked, open_read_only
 from discviz.project.state import Edit, State, layer_called
 from discviz.team import handouts
 from discviz.team.assignment import Assignment
@@ -163,7 +163,7 @@ def merge(
     """Gather into `output`, which may exist, and bring its gold up to date, in one step."""
     if output.suffix.lower() != SUFFIX:
         raise DiscvizError(f"{output}: the name of a project must end in {SUFFIX}")
-    if gone(output):
+    if is_missing(output):
         memo = CodecCache()
         files = read_returned(paths, progress, fields=fields, memo=memo)
         found = _gather(State(), files, (), majority, progress)
@@ -172,7 +172,7 @@ def merge(
             with closing(project.file):
                 project.write_out(output)
     elif dry_run:
-        project = open_unlocked(output)
+        project = open_read_only(output)
         found = gather(project, project.state, paths, progress, fields, majority)
     else:
         with closing(open_locked(output)) as project:

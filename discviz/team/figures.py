@@ -8,7 +8,7 @@ from typing import Any
 from discviz.analysis.matching import Counts, Tally
 from discviz.analysis.tables import Cell, Deferred, Hit
 from discviz.discourse.dialogue import ACT
-from discviz.team.pairs import Choices, Pair
+from discviz.team.pairs import Choices, PersonPair
 
 COLUMNS = {
     "dialogues": "Dialogues",
@@ -40,7 +40,9 @@ def kappa(choices: Choices) -> float | None:
 
 
 def pooled(
-    pairs: Sequence[Pair], people: Collection[str], choices_of: Callable[[Pair], Choices | None]
+    pairs: Sequence[PersonPair],
+    people: Collection[str],
+    choices_of: Callable[[PersonPair], Choices | None],
 ) -> Choices:
     """The choices of each of `people` against the others. For everyone, their κ is Fleiss's."""
     found: Choices = Counter()
@@ -57,7 +59,7 @@ def _f1(counts: Counts) -> float | None:
     return counts.f1 if counts.gold or counts.predicted else None
 
 
-def figures_of(pairs: Sequence[Pair], people: Sequence[str]) -> dict[str, Any]:
+def figures_of(pairs: Sequence[PersonPair], people: Sequence[str]) -> dict[str, Any]:
     """The figures of these pairs together. Each κ is that of `people` against the others."""
 
     def choices(what: str) -> Choices:
@@ -88,7 +90,7 @@ def differing(hits: Iterable[Hit]) -> list[Hit]:
     return [hit for hit in hits if hit.mark.verdict != "right"]
 
 
-def _hits_behind(pairs: Sequence[Pair], key: str) -> list[Hit]:
+def _hits_behind(pairs: Sequence[PersonPair], key: str) -> list[Hit]:
     """The links or CDUs that a figure counts or, for an F1 or a κ, those that lower it."""
     links = [hit for pair in pairs for hit in pair.links]
     cdus = [hit for pair in pairs for hit in pair.cdus]
@@ -113,7 +115,7 @@ def figure_cell(key: str, value: Any, hits: Sequence[Hit]) -> Cell:
     return Cell(value, hits, unit="number" if key.endswith("kappa") else "share")
 
 
-def row_of(name: str, pairs: Sequence[Pair], figures: Mapping[str, Any]) -> list[Cell]:
+def row_of(name: str, pairs: Sequence[PersonPair], figures: Mapping[str, Any]) -> list[Cell]:
     """A row of `COLUMNS`. Behind its first cell, the name, are all the differences."""
     values = {"differences": name} | {key: figures[key] for key in COLUMNS}
     return [

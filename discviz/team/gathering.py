@@ -12,11 +12,11 @@ from discviz.base.errors import DiscvizError
 from discviz.base.progress import Progress, silent, tracked
 from discviz.discourse.aligner.anchoring import anchored
 from discviz.discourse.dialogue import Dialogue, act_of
-from discviz.discourse.edits.labels import under
+from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.layers import Layer, Origin
+from discviz.discourse.line_versions import merged_line
 from discviz.discourse.lines import Line
 from discviz.discourse.text import Text
-from discviz.discourse.wording import merged_line
 from discviz.formats.foreign_labels import with_labels_of
 from discviz.project.codec import key_of
 from discviz.project.correcting import with_lines
@@ -156,7 +156,7 @@ class _Gathering:
             return corpus.dialogues
         if corpus.inventory.labels != first.inventory.labels:
             corpus = with_labels_of(first, corpus, {})
-        return [under(first.inventory, each) for each in corpus.dialogues]
+        return [with_inventory_names(first.inventory, each) for each in corpus.dialogues]
 
     def _new_layer(self, file: Returned, layer: Layer, identity: str) -> Layer:
         first = next(iter(self.state.layers.values()), layer)

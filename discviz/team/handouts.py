@@ -35,7 +35,7 @@ from discviz.discourse.dialogue import (
 from discviz.discourse.edits.acts import with_act
 from discviz.discourse.layers import Layer, Origin
 from discviz.discourse.lines import Line
-from discviz.discourse.rewording import reworded
+from discviz.discourse.propagation import reworded
 from discviz.discourse.text import Text
 from discviz.formats.glozz.acts import offered_features
 from discviz.formats.replies import FORWARDED, MESSAGE_ID, REPLY_TO, TIME_NAMES

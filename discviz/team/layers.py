@@ -10,13 +10,13 @@ from discviz.base.words import some
 from discviz.discourse.conflicts import Conflict, proposals
 from discviz.discourse.dialogue import Dialogue, identical, lines_in
 from discviz.discourse.layers import Layer
+from discviz.discourse.line_versions import merged_line
 from discviz.discourse.lines import Line
 from discviz.discourse.merging import merged
-from discviz.discourse.messages import lacking
+from discviz.discourse.messages import messages_not_in
 from discviz.discourse.overlap import uncovered
-from discviz.discourse.rewording import line_changes, reworded
+from discviz.discourse.propagation import line_changes, reworded
 from discviz.discourse.text import Text
-from discviz.discourse.wording import merged_line
 from discviz.project.state import State, uniquely_named
 
 Proposed = dict[int, tuple[Line, Line]]
@@ -167,7 +167,9 @@ def _why_not_done(
             reason = "but not the lines that have come since. Hand it out again"
             if own.withdrawn:
                 reason = "which you have withdrawn. The work is kept, and does not count"
-            elif any(it.kind == "sent back" for it in lacking(own.messages, dialogue.messages)):
+            elif any(
+                it.kind == "sent back" for it in messages_not_in(own.messages, dialogue.messages)
+            ):
                 reason = "but without having seen your note. It stays sent back"
             reasons[reason].append(dialogue.id)
     return [f"{name} has finished {some(ids)}, {reason}." for reason, ids in reasons.items()]

@@ -13,14 +13,14 @@ from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
-from discviz.discourse.messages import FROM_ANNOTATOR, Kind, Message
+from discviz.discourse.messages import FROM_ANNOTATOR, Message, MessageKind
 from discviz.project.editing import put
 from discviz.project.state import Edit, State
-from discviz.team.curation.consensus import with_gold_renewed
+from discviz.team.curation.consensus import with_gold_updated
 from discviz.team.handouts import layer_for, starting_points, with_assigned
 from discviz.team.people import campaign_of, handed_to
 
-_TITLES: dict[Kind, str] = {
+_TITLES: dict[MessageKind, str] = {
     "assigned": "assign to {}",
     "sent back": "send back to {}",
     "answered": "answer {}",
@@ -30,12 +30,14 @@ _TITLES: dict[Kind, str] = {
 }
 
 
-def title_of(kind: Kind, person: str) -> str:
+def title_of(kind: MessageKind, person: str) -> str:
     """The title of a message's edit in the history."""
     return _TITLES[kind].format(person)
 
 
-def tell(state: State, layer: str, dialogue: Dialogue, kind: Kind, who: str, note: str) -> Edit:
+def tell(
+    state: State, layer: str, dialogue: Dialogue, kind: MessageKind, who: str, note: str
+) -> Edit:
     """Add a message to what a handed-out layer has of a dialogue of any layer."""
     own = state.layers[layer]
     if not campaign_of(own.origin.identity) or not (parts := own.parts_of(dialogue)):
@@ -51,7 +53,7 @@ def tell(state: State, layer: str, dialogue: Dialogue, kind: Kind, who: str, not
         parts = [replace(it, reviewed=False, came_done=False) for it in parts]
     edit = put(state, layer, title_of(kind, layer), parts)
     if kind in ("withdrawn", "assigned"):
-        edit = edit._replace(state=with_gold_renewed(state, edit.state, dialogue))
+        edit = edit._replace(state=with_gold_updated(state, edit.state, dialogue))
     # The lead stays in their own layer, also when this is taken back.
     return edit if kind in FROM_ANNOTATOR else edit._replace(layer="", dialogue=dialogue.id)
 
@@ -74,7 +76,7 @@ def reassign(state: State, layer: str, dialogue: Dialogue, to: str, who: str, no
     return edit._replace(title=f"reassign from {layer} to {recipient.name}")
 
 
-def status_of(dialogue: Dialogue) -> Kind | None:
+def status_of(dialogue: Dialogue) -> MessageKind | None:
     """The kind of the last message, if that still holds.
 
     Finishing a dialogue ends its being assigned, sent back or skipped.
@@ -94,7 +96,7 @@ class Waiting(NamedTuple):
 
     layer: str
     dialogue: Dialogue
-    status: Kind
+    status: MessageKind
     is_new: bool
     """Whether the lead has said something that no earlier hand-out had."""
 

@@ -33,7 +33,7 @@ Choices = Counter[tuple[Hashable, Hashable]]
 """How many items the first person has put in one category and the second in another."""
 
 
-class Annotation(NamedTuple):
+class PersonAnnotation(NamedTuple):
     """What one person says of the units of a shared text."""
 
     links: list[Link]
@@ -50,9 +50,9 @@ class Annotation(NamedTuple):
 
 def annotation_of(
     side: PersonSide, size: int, distribution: Distribution, inventory: Inventory
-) -> Annotation:
+) -> PersonAnnotation:
     """A link inside one unit is left out, since it counts as a difference in boundaries."""
-    found = Annotation([], [frozenset()] * size, set(), {})
+    found = PersonAnnotation([], [frozenset()] * size, set(), {})
     for dialogue, units in zip(side.dialogues, side.units, strict=True):
         for link, origin in gold_graph(dialogue, distribution, inventory).items():
             source, target = units.get(link.source), units.get(link.target)
@@ -74,7 +74,7 @@ def annotation_of(
     return found
 
 
-class Pair:
+class PersonPair:
     """Two people, compared on their shared texts. In the marks, `a` has the place of gold."""
 
     def __init__(
@@ -82,7 +82,7 @@ class Pair:
         a: str,
         b: str,
         shared: Iterable[SharedText],
-        read: Callable[[PersonSide, int], Annotation],
+        read: Callable[[PersonSide, int], PersonAnnotation],
     ) -> None:
         self.a, self.b, self._shared, self._read = a, b, list(shared), read
         self.dialogues = sum(it.dialogues for it in self._shared)
@@ -104,12 +104,14 @@ class Pair:
             "boundary": self._count_boundaries(),
         }
 
-    def split_by(self, key: Callable[[SharedText], T]) -> dict[T, "Pair"]:
+    def split_by(self, key: Callable[[SharedText], T]) -> dict[T, "PersonPair"]:
         """The same two people, on each group of their shared texts."""
         groups = defaultdict(list)
         for part in self._shared:
             groups[key(part)].append(part)
-        return {name: Pair(self.a, self.b, parts, self._read) for name, parts in groups.items()}
+        return {
+            name: PersonPair(self.a, self.b, parts, self._read) for name, parts in groups.items()
+        }
 
     @cached_property
     def features(self) -> dict[str, Choices]:

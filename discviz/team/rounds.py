@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from discviz.discourse.dialogue import Dialogue, lines_in
-from discviz.discourse.edits.labels import under
+from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.layers import Layer
 from discviz.project.codec import key_of
 from discviz.project.file.reading import Contents
@@ -33,7 +33,7 @@ def work_by_round(people: Sequence[Layer], project: Contents | None) -> dict[int
             for round_ in {max(each.round, 1) for each in done}:
                 own = found[round_][layer.name]
                 older = _outside(own, (each for each in done if max(each.round, 1) == round_))
-                own += (under(inventory, each) for each in older)
+                own += (with_inventory_names(inventory, each) for each in older)
     rounds, so_far = dict[int, Work](), {layer.name: list[Dialogue]() for layer in people}
     for round_, new in sorted(found.items()):
         so_far = {name: [*new[name], *_outside(new[name], old)] for name, old in so_far.items()}

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from discviz.analysis.lane_comparisons import Shown, without_links
+from discviz.analysis.lane_comparisons import TableWithBasis, without_links
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Hit, Table
@@ -38,20 +38,22 @@ def _agreement(study: Study, lineup: Lineup, progress: Progress) -> Agreement:
     return study.latest(key, lambda: agreement(people, lineup.distribution, progress, lineup.only))
 
 
-def team_table(study: Study, lineup: Lineup, title: str, progress: Progress = silent) -> Shown:
+def team_table(
+    study: Study, lineup: Lineup, title: str, progress: Progress = silent
+) -> TableWithBasis:
     """One of `TEAM_TABLES`, without the links behind its cells."""
     kind, by = TEAM_TABLES[title]
     if kind == "work":
-        return Shown(workload(list(study.layers.values()), by), [])
+        return TableWithBasis(workload(list(study.layers.values()), by), [])
     found = _agreement(study, lineup, progress)
-    return Shown(without_links(found.table(by)), found.basis)
+    return TableWithBasis(without_links(found.table(by)), found.basis)
 
 
-def round_table(project: Contents, lineup: Lineup, progress: Progress = silent) -> Shown:
+def round_table(project: Contents, lineup: Lineup, progress: Progress = silent) -> TableWithBasis:
     """Agreement by round. It needs the project's history, which a study lacks."""
     people = annotators(project.state.layers.values())
     found = agreement(people, lineup.distribution, progress, lineup.only, project)
-    return Shown(found.table("round"), found.basis)
+    return TableWithBasis(found.table("round"), found.basis)
 
 
 def behind_team_cell(

@@ -10,7 +10,7 @@ from discviz.discourse.layers import Layer
 from discviz.team.messaging import status_of, waiting_table
 from discviz.team.people import annotators
 
-By = Literal["person", "dialogue", "waiting"]
+WorkloadRows = Literal["person", "dialogue", "waiting"]
 _COLUMNS = {
     "handed out": "Not begun",
     "in progress": "In progress",
@@ -55,7 +55,7 @@ def _numbers(dialogues: Sequence[Dialogue], stages: Sequence[str | None]) -> lis
     return [counts.total(), *(counts[stage] for stage in _COLUMNS), edus.total(), edus["done"]]
 
 
-def workload(layers: Sequence[Layer], by: By = "person") -> Table:
+def workload(layers: Sequence[Layer], by: WorkloadRows = "person") -> Table:
     """Who has done what. Dialogues are those of the first layer that has their text."""
     if by == "waiting":
         return waiting_table(layers)

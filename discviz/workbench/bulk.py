@@ -14,11 +14,11 @@ from discviz.discourse.labels import Inventory
 from discviz.structure.naming import Names
 from discviz.structure.patterns import Pattern
 
-Change = Literal["relabel", "reverse", "delete", "remove notes"]
+BulkChange = Literal["relabel", "reverse", "delete", "remove notes"]
 _ANY = Pattern("", ())
 
 
-class Match(NamedTuple):
+class FoundPart(NamedTuple):
     """A relation, or a unit or a dialogue that has a note."""
 
     dialogue: str
@@ -30,23 +30,23 @@ class Match(NamedTuple):
     target: str
     note: str
 
-    def takes(self, change: Change, label: str) -> bool:
+    def takes(self, change: BulkChange, label: str) -> bool:
         """Whether the change would do anything to this match."""
         if change == "remove notes":
             return bool(self.note)
         return self.kind == "relation" and (change != "relabel" or label != self.label)
 
 
-def matches(
+def find_parts(
     dialogues: Sequence[Dialogue],
     pattern: Pattern | None,
     words: str,
     inventory: Inventory,
     progress: Progress,
-) -> list[Match]:
+) -> list[FoundPart]:
     """The parts that fit the pattern and have all the words in their notes. Only links fit one."""
     wanted = words.casefold().split()
-    found: list[Match] = []
+    found: list[FoundPart] = []
     for dialogue in tracked(dialogues, progress):
         notes = {part.id: feature(part.features, NOTE) for part in dialogue.parts}
         notes[""] = feature(dialogue.features, NOTE)
@@ -59,28 +59,28 @@ def matches(
         linked = [link for first in chains for link in (first, *first.then)]
         lines = {(one.source_id, one.target_id, one.label): one.lines for one in linked}
         found += (
-            Match(dialogue.id, r.id, "relation", r.label, *ends, notes[r.id])
+            FoundPart(dialogue.id, r.id, "relation", r.label, *ends, notes[r.id])
             for r in dialogue.relations
             if r.id in notes and (ends := lines.get((r.source, r.target, r.label)))
         )
     return found
 
 
-def _noted_units(dialogue: Dialogue, notes: dict[str, str]) -> Iterator[Match]:
+def _noted_units(dialogue: Dialogue, notes: dict[str, str]) -> Iterator[FoundPart]:
     names = Names(dialogue)
     for id_, note in notes.items():
         if id_ in dialogue.position:
             edu = dialogue.edus[dialogue.position[id_]]
             line = f"{names.unit(id_)} {said(edu.speaker, edu.text)}"
-            yield Match(dialogue.id, id_, "edu", "", line, "", note)
+            yield FoundPart(dialogue.id, id_, "edu", "", line, "", note)
         elif id_ in dialogue.cdu_by_id:
-            yield Match(dialogue.id, id_, "cdu", "", names.unit(id_), "", note)
+            yield FoundPart(dialogue.id, id_, "cdu", "", names.unit(id_), "", note)
         elif not id_:
-            yield Match(dialogue.id, id_, "dialogue", "", "(the dialogue)", "", note)
+            yield FoundPart(dialogue.id, id_, "dialogue", "", "(the dialogue)", "", note)
 
 
 def changed(
-    dialogues: Iterable[Dialogue], chosen: Iterable[Match], change: Change, label: str
+    dialogues: Iterable[Dialogue], chosen: Iterable[FoundPart], change: BulkChange, label: str
 ) -> list[Dialogue]:
     """The dialogues that the change touches. A model's link stays a model's."""
     ids: defaultdict[str, set[str]] = defaultdict(set)
@@ -89,7 +89,7 @@ def changed(
     return [_changed(one, ids[one.id], change, label) for one in dialogues if one.id in ids]
 
 
-def _changed(dialogue: Dialogue, ids: set[str], change: Change, label: str) -> Dialogue:
+def _changed(dialogue: Dialogue, ids: set[str], change: BulkChange, label: str) -> Dialogue:
     if change == "remove notes":
         for id_ in ids:
             dialogue = links.set_feature(dialogue, id_, NOTE, "")

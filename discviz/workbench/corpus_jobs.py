@@ -9,7 +9,7 @@ import numpy as np
 
 from discviz.analysis.baseline import ScoreChange, change, changed_links
 from discviz.analysis.case import Cases
-from discviz.analysis.constraints import Fit, Studied, against_gold
+from discviz.analysis.constraints import ConstraintValue, GoldFit, against_gold
 from discviz.analysis.counting import convention
 from discviz.analysis.find import Query, matches
 from discviz.analysis.judgement import Judgement
@@ -94,7 +94,7 @@ def compare_corpus(
 ) -> tuple[ScoreChange, dict[str, float]]:
     """The change from the baseline, and the baseline's F1 on each listed dialogue."""
     before = _with_settings(lineup, baseline)
-    runs = study.analysable(before, progress), study.analysable(lineup, progress)
+    runs = study.judge_or_refuse(before, progress), study.judge_or_refuse(lineup, progress)
     return change(*runs, measure), score_corpus(study, before, edited, progress).f1[measure]
 
 
@@ -102,13 +102,15 @@ def list_changes(
     study: Study, lineup: Lineup, baseline: Settings, measure: str, progress: Progress
 ) -> list[Hit]:
     runs = (
-        study.analysable(_with_settings(lineup, baseline), progress),
-        study.analysable(lineup, progress),
+        study.judge_or_refuse(_with_settings(lineup, baseline), progress),
+        study.judge_or_refuse(lineup, progress),
     )
     return changed_links(*runs, measure)
 
 
-def find(study: Study, lineup: Lineup, edited: str, query: Query, progress: Progress) -> set[str]:
+def filter_dialogues(
+    study: Study, lineup: Lineup, edited: str, query: Query, progress: Progress
+) -> set[str]:
     """The ids of the edited layer's dialogues that match, as they are now annotated."""
     layer, inventory = study.layers[edited], study.inventory(lineup)
     marks = defaultdict(list)
@@ -140,29 +142,35 @@ def table(
     where: Pattern | None,
     progress: Progress,
 ) -> tuple[Table, list[str]]:
-    run = study.analysable(lineup, progress).sliced(where)
+    run = study.judge_or_refuse(lineup, progress).sliced(where)
     return make(run), run.basis
 
 
 def basis(study: Study, lineup: Lineup, progress: Progress) -> list[str]:
-    return study.analysable(lineup, progress).basis
+    return study.judge_or_refuse(lineup, progress).basis
 
 
-def check_gold(study: Study, lineup: Lineup, constraint: Studied, progress: Progress) -> Fit:
-    return against_gold(study.analysable(lineup, progress), *constraint, progress)
+def check_gold(
+    study: Study, lineup: Lineup, constraint: ConstraintValue, progress: Progress
+) -> GoldFit:
+    return against_gold(study.judge_or_refuse(lineup, progress), *constraint, progress)
 
 
-def search(study: Study, lineup: Lineup, progress: Progress) -> tuple[Tuning, System, list[str]]:
+def search_settings(
+    study: Study, lineup: Lineup, progress: Progress
+) -> tuple[Tuning, System, list[str]]:
     """Better settings for the judged lane, and the system that has them."""
-    run, lane = study.analysable(lineup, progress), lineup[lineup.judged]
+    run, lane = study.judge_or_refuse(lineup, progress), lineup[lineup.judged]
     tuning = tune(run, progress=progress)
     reference = study.layers[lineup.reference].opened
     start = lane.system or System(run.settings, run.distribution, layer=lane.name)
     system = start.settled(reference.name, reference.dialogues).tuned(
         tuning.settings, reference.name, (case.dialogue for case in run.cases)
     )
-    return tuning, system, run.basis_of_search
+    return tuning, system, run.basis_for_tuning
 
 
-def predict(study: Study, corpus: Corpus, system: System, cdus: bool, progress: Progress) -> Corpus:
+def parse_corpus(
+    study: Study, corpus: Corpus, system: System, cdus: bool, progress: Progress
+) -> Corpus:
     return parse(corpus, system, system.scorer(study.layers), cdus, progress).corpus

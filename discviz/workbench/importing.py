@@ -13,7 +13,7 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.flaws import flaws_of
 from discviz.discourse.labels import spelling_key
 from discviz.discourse.layers import Layer
-from discviz.formats.foreign_labels import labels_of, unknown_to
+from discviz.formats.foreign_labels import labels_of, unknown_labels
 from discviz.formats.parsers.numbering import Numbering, OtherNumbering
 from discviz.formats.records.choice import FieldsNeeded
 from discviz.project.sources.version import Version, absolute
@@ -50,7 +50,7 @@ def replaced_by(path: Path, layers: Mapping[str, Layer], in_use: Collection[str]
     ]
 
 
-def layers_in(
+def imported_layers(
     path: Path,
     kind: FileKind,
     state: State,
@@ -74,7 +74,7 @@ def layers_in(
             return Added("foreign", state, [], [], {})
         raise
     corpora = [layer.opened for layer in version.layers]
-    unknown = unknown_to(gold, corpora[0]) if version.gold else {}
+    unknown = unknown_labels(gold, corpora[0]) if version.gold else {}
     usable = labels_of(gold).values()
     mapped = {s: names[key] for s in unknown if names.get(key := spelling_key(s)) in usable}
     after = version.added_to(state, labels={spelling_key(s): name for s, name in mapped.items()})

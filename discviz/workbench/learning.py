@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from discviz.analysis.matching import Tally
-from discviz.analysis.measuring import evaluate
+from discviz.analysis.measuring import score_model
 from discviz.analysis.study import Study
 from discviz.base.errors import DiscvizError, logged
 from discviz.base.files import write_bytes
@@ -80,7 +80,7 @@ def learn(study: Study, layer: str, system: System, progress: Progress) -> Learn
         return None
 
     def measure(scorer: Scorer) -> Tally:
-        return evaluate(scorer, inventory, selection.dialogues, "head", preset("best"), progress)
+        return score_model(scorer, inventory, selection.dialogues, "head", preset("best"), progress)
 
     partner = load_model(system.model).partner if system.learned else current.chosen()
     partner = next(name for name in (partner, system.model, "stac") if name in SHIPPED_FILES)
@@ -119,7 +119,7 @@ def _key(project: Project) -> str:
     return f"{LEARNED} {project.edited}"
 
 
-def keep(project: Project, learned: LearnedModel) -> None:
+def store_model(project: Project, learned: LearnedModel) -> None:
     project.remember(_key(project), learned.model)
 
 

@@ -50,7 +50,7 @@ class Decoded:
         return self.request.system.settings.without(self.result.lifted)
 
 
-def answer(request: DecodeRequest, progress: Progress = silent) -> Decoded:
+def decode_request(request: DecodeRequest, progress: Progress = silent) -> Decoded:
     dialogue, system, scorer = request.dialogue, request.system, request.scorer
     scores = scorer.table(dialogue, system.distribution, progress)
     cancelled = partial(stopped, progress)
@@ -67,15 +67,17 @@ def answer(request: DecodeRequest, progress: Progress = silent) -> Decoded:
     heads = result
     if system.for_heads() != system:
         # CDUs are built on the graph of the head distribution.
-        heads = answer(replace(request, system=system.for_heads(), cdus=False), progress).result
+        heads = decode_request(
+            replace(request, system=system.for_heads(), cdus=False), progress
+        ).result
     return Decoded(request, scores, result, scorer.with_cdus(dialogue, heads.links))
 
 
 def quick_answer(request: DecodeRequest, progress: Progress) -> Decoded:
     """An answer that waits for no slow scorer."""
     if (stand_in := request.scorer.stand_in(request.dialogue)) is None:
-        return answer(request, progress)
-    decoded = answer(replace(request, scorer=stand_in), progress)
+        return decode_request(request, progress)
+    decoded = decode_request(replace(request, scorer=stand_in), progress)
     origin = f"For now, without the encoder. {decoded.scores.origin}"
     return replace(decoded, scores=replace(decoded.scores, origin=origin), provisional=True)
 

@@ -21,7 +21,7 @@ from discviz.structure.distribution import (
     link_count,
 )
 from discviz.systems.scorers import links_of
-from discviz.workbench.live import Decoded, DecodeRequest, answer
+from discviz.workbench.live import Decoded, DecodeRequest, decode_request
 
 SUGGESTIONS = "Suggestions"
 """The title that the system's lane has for an annotator."""
@@ -160,7 +160,7 @@ def with_lanes(
     return replace(picture, predictions=tuple(lanes), place=place)
 
 
-def figure_of(
+def decoded_picture(
     dialogue: Dialogue, lineup: Lineup, layers: Mapping[str, Layer], cdus: bool = False
 ) -> Picture:
     """A dialogue of the reference, with every system decoded here and now, without pins."""
@@ -171,7 +171,9 @@ def figure_of(
     def predict(name: str) -> Prediction:
         system = lineup.systems[name]
         try:
-            decoded = answer(DecodeRequest(bare, system, system.scorer(layers), inventory, cdus))
+            decoded = decode_request(
+                DecodeRequest(bare, system, system.scorer(layers), inventory, cdus)
+            )
         except DiscvizError as error:
             if not system.layer:
                 raise

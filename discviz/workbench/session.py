@@ -38,7 +38,7 @@ class Session(NamedTuple):
         project.remember(_KEY, self._asdict() | data)
 
 
-def recalled(project: Project, layers: Mapping[str, Layer]) -> Session:
+def restored_session(project: Project, layers: Mapping[str, Layer]) -> Session:
     """The stored session. What cannot be restored is replaced, and the project gets a notice."""
     state = project.recall(_KEY, {})
     lineup = Lineup.of(layers[project.edited], System.shipped())

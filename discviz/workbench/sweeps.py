@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
-from discviz.analysis.curves import Point, point, sliders
+from discviz.analysis.curves import CurvePoint, point, sliders
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.base.progress import Progress, stopped
@@ -63,8 +63,8 @@ def _sweep_part(result_at: Callable[[Value], T], values: Sequence[Value]) -> Swe
 
 def corpus_points(
     study: Study, lineup: Lineup, name: str, values: Sequence[Value], progress: Progress
-) -> SweepPart[Point]:
-    run = study.analysable(lineup, progress)
+) -> SweepPart[CurvePoint]:
+    run = study.judge_or_refuse(lineup, progress)
     return _sweep_part(lambda value: point(run, name, value, progress), values)
 
 

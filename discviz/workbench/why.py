@@ -17,23 +17,23 @@ from discviz.workbench.pictures import marked
 _FEATURES = 5
 Lines = list[tuple[str, str]]
 """Each line is a heading and a text."""
-Weights = list[tuple[str, float]]
+FeatureWeights = list[tuple[str, float]]
 """A model's features, each with its weight."""
 
 
 @dataclass(frozen=True)
-class Answer:
+class LinkReasons:
     """A system's reasons for one link."""
 
     decoded: Decoded
     explanation: Explanation
-    features: dict[Link | str | None, Weights]
+    features: dict[Link | str | None, FeatureWeights]
     """By whose they are: None for the link itself, a rival link that beat it, or a label."""
-    other_differences: Weights
+    other_differences: FeatureWeights
     """For a link that lost: what else sets its log-odds apart from the winner's."""
 
 
-def reasons(decoded: Decoded, link: Link, progress: Progress) -> Answer:
+def explain_link(decoded: Decoded, link: Link, progress: Progress) -> LinkReasons:
     asked = decoded.request
     found = explain(
         asked.dialogue,
@@ -49,29 +49,29 @@ def reasons(decoded: Decoded, link: Link, progress: Progress) -> Answer:
     if found.cause == "label":
         labels = found.rivals[0].label, link.label
         won, lost = (dict(weigh(link, label)) for label in labels)
-        return Answer(
+        return LinkReasons(
             decoded, found, {labels[0]: _ahead(won, lost), labels[1]: _ahead(lost, won)}, []
         )
     own = weigh(link, None)
     rivals = [each for each in found.rivals if each.source != link.source]
     if found.predicted or not (own and rivals):
-        return Answer(decoded, found, {None: own}, [])
+        return LinkReasons(decoded, found, {None: own}, [])
     winner = max(rivals, key=lambda each: decoded.scores.attachment(*each[:2]))
     only_own, only_winners, other_differences = _contrast(dict(own), dict(weigh(winner, None)))
-    return Answer(decoded, found, {None: only_own, winner: only_winners}, other_differences)
+    return LinkReasons(decoded, found, {None: only_own, winner: only_winners}, other_differences)
 
 
-def _differences(one: Mapping[str, float], other: Mapping[str, float]) -> Weights:
+def _differences(one: Mapping[str, float], other: Mapping[str, float]) -> FeatureWeights:
     found = ((name, one.get(name, 0) - other.get(name, 0)) for name in {**one, **other})
     return sorted(found, key=lambda item: -abs(item[1]))
 
 
-def _ahead(one: Mapping[str, float], other: Mapping[str, float]) -> Weights:
+def _ahead(one: Mapping[str, float], other: Mapping[str, float]) -> FeatureWeights:
     """The features that favour one label of a pair over the other, each with its lead."""
     return [(name, lead) for name, lead in _differences(one, other) if lead > 0]
 
 
-def _contrast(own: Mapping[str, float], winners: Mapping[str, float]) -> tuple[Weights, ...]:
+def _contrast(own: Mapping[str, float], winners: Mapping[str, float]) -> tuple[FeatureWeights, ...]:
     """The features that only the one link has, those that only the other has, and the rest."""
     only_own, only_winners, other_differences, shared = [], [], [], 0.0
     for name, difference in _differences(own, winners):
@@ -130,7 +130,7 @@ def _weigh_rules_on(decoded: Decoded, link: Link) -> list[str]:
     ]
 
 
-def _feature_lines(answer: Answer, picture: Picture) -> Iterator[tuple[str, str]]:
+def _feature_lines(answer: LinkReasons, picture: Picture) -> Iterator[tuple[str, str]]:
     def title(whose: Link | str | None) -> str:
         if isinstance(whose, Link):
             return f"Features of {whose.source + 1}→{whose.target + 1} alone"
@@ -145,7 +145,7 @@ def _feature_lines(answer: Answer, picture: Picture) -> Iterator[tuple[str, str]
             yield heading, "; ".join(shown[:_FEATURES])
 
 
-def system_lines(answer: Answer, picture: Picture, counting: Counting) -> Lines:
+def system_lines(answer: LinkReasons, picture: Picture, counting: Counting) -> Lines:
     found, scores, named = answer.explanation, answer.decoded.scores, partial(_named, picture)
 
     def place(score: float, rank: tuple[int, int] | None) -> str:
@@ -160,7 +160,7 @@ def system_lines(answer: Answer, picture: Picture, counting: Counting) -> Lines:
     link, label = place(found.attach, found.rank), place(found.label_score, found.label_rank)
     lines = [("Cause", found.reason + unsure), ("Scores", f"link {link}; label {label}")]
     if rules := _weigh_rules_on(answer.decoded, found.link):
-        lines.append(("Weights", f"The scores are from before {' and '.join(rules)}"))
+        lines.append(("FeatureWeights", f"The scores are from before {' and '.join(rules)}"))
     if found.rivals:
         rivals = ", ".join(f"{named([each])[0]} {strength(each):.0%}" for each in found.rivals)
         lines.append(("Runner-up" if found.predicted else "Lost to", rivals))
@@ -180,7 +180,7 @@ def system_lines(answer: Answer, picture: Picture, counting: Counting) -> Lines:
     return lines
 
 
-def with_what_if(answer: Answer, picture: Picture) -> Picture:
+def with_what_if(answer: LinkReasons, picture: Picture) -> Picture:
     """With one more lane: the graph with the link forced in, or kept out."""
     found, asked = answer.explanation, answer.decoded.request.dialogue
     if not found.what_if or (asked.id, asked.edus) != (picture.dialogue.id, picture.dialogue.edus):

@@ -56,7 +56,9 @@ def judged(cases, counting="links"):
 
 
 def decoded(cases, settings, counting="links"):
-    return Judgement(Cases.of(cases), Settings(decoder="last"), STAC, counting).under(settings)
+    return Judgement(Cases.of(cases), Settings(decoder="last"), STAC, counting).decoded_with(
+        settings
+    )
 
 
 def noisy_cases(seed=0, games=6, each=3, size=7):

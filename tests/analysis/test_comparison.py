@@ -55,7 +55,7 @@ def test_a_gain_in_one_game_of_four_is_not_clear_however_many_its_dialogues():
 
 def test_three_equal_gains_may_be_chance():
     found = single_runs(counts_of([10] * 3), counts_of([15] * 3), np.arange(3))["link"]
-    assert (found.p, found.interval, found.clear) == (0.25, (0, 0.5), False)
+    assert (found.p, found.interval, found.significant) == (0.25, (0, 0.5), False)
 
 
 @pytest.mark.parametrize(("games", "game_effect"), [(1, 0), (2, 0), (4, 0), (4, 0.01), (41, 0.01)])

@@ -4,7 +4,7 @@ import pytest
 
 from discviz.analysis.case import total
 from discviz.analysis.constraints import constraints_to_study, cost, cost_table, recall_table
-from discviz.decoding.settings import CONSTRAINTS, Settings
+from discviz.decoding.settings import LIFTED_VALUES, Settings
 from discviz.decoding.violations import violations
 from tests.analysis.helpers import QAP, case, decoded, noisy_cases, scores
 from tests.notation import STAC, dialogue
@@ -15,7 +15,7 @@ from tests.notation import STAC, dialogue
 )
 def test_best_recall_is_that_of_the_largest_valid_part_of_gold(constraint):
     run = decoded(noisy_cases(games=2, each=2, size=6), Settings())
-    alone = Settings().with_values(CONSTRAINTS | dict([constraint]))
+    alone = Settings().with_values(LIFTED_VALUES | dict([constraint]))
     lost = 0
     for each in run.cases:
         pairs = {link[:2]: link for link in each.gold}.values()
@@ -53,5 +53,5 @@ def test_a_constraint_that_the_decoder_ignores_gets_no_scores():
 
 def test_every_constraint_is_studied_at_its_present_value():
     studied = constraints_to_study(Settings(max_out=3))
-    assert {name for name, _ in studied} == set(CONSTRAINTS)
+    assert {name for name, _ in studied} == set(LIFTED_VALUES)
     assert ("max_out", 3) in studied

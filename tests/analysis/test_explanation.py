@@ -2,7 +2,7 @@ import pytest
 
 from discviz.analysis.explanation import explain
 from discviz.decoding import decode
-from discviz.decoding.settings import CONSTRAINTS, Settings
+from discviz.decoding.settings import LIFTED_VALUES, Settings
 from discviz.discourse.dialogue import Link, Pin
 from tests.analysis.helpers import COMMENT, QAP, noisy_cases, scores
 from tests.notation import STAC, dialogue
@@ -102,7 +102,7 @@ def test_every_named_cause_holds_when_decoded_again():
     for case in noisy_cases(games=4, each=3):
         for link in case.gold:
             found = explain(case.dialogue, case.scores, settings, STAC, link)
-            lifted = settings.with_values({name: CONSTRAINTS[name] for name in found.constraints})
+            lifted = settings.with_values({name: LIFTED_VALUES[name] for name in found.constraints})
             links = decode(case.dialogue, case.scores, lifted, STAC).links
             if found.constraints and not found.predicted:
                 named += 1

@@ -30,7 +30,7 @@ def test_other_settings_give_the_graphs_and_scores_of_decoding_afresh(start):
         start.with_rules([parse_rule(it)]) for it in ("forbid(distance>2)", "weigh(distance=1)=-2")
     ]
     for settings in (*map(start.with_values, CHANGES), *rules):
-        cases = run.under(settings).cases
+        cases = run.decoded_with(settings).cases
         afresh = [
             replace(it, predicted=predict(it.dialogue, it.scores, settings, run.inventory).graph)
             for it in run.cases

@@ -143,5 +143,5 @@ def test_tables_of_a_bare_corpus_point_to_the_corrections():
     annotated = replace(bare, corrections=(ONE,))
     lineup = Lineup.of(annotated, System.shipped())
     with pytest.raises(discviz.DiscvizError, match="Score against corrections"):
-        Study(annotated).analysable(lineup)
-    assert Study(annotated).analysable(replace(lineup, corrected=True)).cases
+        Study(annotated).judge_or_refuse(lineup)
+    assert Study(annotated).judge_or_refuse(replace(lineup, corrected=True)).cases

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from discviz.decoding.ilp import search
-from discviz.decoding.settings import CONSTRAINTS, in_force
+from discviz.decoding.settings import LIFTED_VALUES, in_force
 from tests.decoding.cases import LABELS, pairs, random_table, random_task, run
 from tests.oracle import checker
 from tests.oracle.brute_force import brute_force
@@ -120,11 +120,13 @@ def test_a_clash_cannot_be_met_but_can_without_any_one_part(decoder, seed):
         return
 
     def can_meet(parts):
-        lifted = {name: CONSTRAINTS[name] for name in in_force(task.settings) if name not in parts}
+        lifted = {
+            name: LIFTED_VALUES[name] for name in in_force(task.settings) if name not in parts
+        }
         pins = [pin for pin in task.pins if pin in parts]
         return brute_force(*task[:2], task.settings.with_values(lifted), LABELS, pins) is not None
 
-    parts = {*result.clashing_pins, *(name for name in result.clash if name in CONSTRAINTS)}
+    parts = {*result.clashing_pins, *(name for name in result.clash if name in LIFTED_VALUES)}
     assert len(parts) == len(result.clash)
     assert not can_meet(parts)
     assert all(can_meet(parts - {part}) for part in parts)

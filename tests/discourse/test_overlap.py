@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discviz.discourse.dialogue import Edu
-from discviz.discourse.overlap import aligned, places_in
+from discviz.discourse.overlap import places_in, projected
 from discviz.structure.distribution import distribute
 from tests.analysis.helpers import saying
 from tests.notation import STAC
@@ -46,6 +46,6 @@ def test_smileys_and_text_without_blanks_are_aligned():
 
 def test_cdus_and_links_move_to_the_other_cuts():
     fine, coarse = saying("a b|c|d|e f", "x=1,2,3 0>x 1>2 2>3"), saying("a b|c d|e f")
-    moved = aligned([fine], coarse)
+    moved = projected([fine], coarse)
     assert [link[:2] for link in distribute(moved, "full", STAC)] == [(0, 1), (0, 2), (1, 2)]
-    assert aligned([fine], saying("other words")) is None
+    assert projected([fine], saying("other words")) is None

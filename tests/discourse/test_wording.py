@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from discviz.discourse.line_versions import merged_line, on_line_versions, retyped
 from discviz.discourse.lines import END, START, Line, Piece, Voice, text_of
-from discviz.discourse.wording import merged_line, rebound, retyped
 
 words = st.lists(st.sampled_from(["ok", "no", "wood", "I", "need", "one"]), min_size=1)
 texts = words.map(" ".join)
@@ -27,7 +27,7 @@ def test_retyping_an_edu_gives_its_new_words_and_leaves_its_neighbour_alone(left
     first, second = cut(line_of(f"{left} {right}"), len(left) + 1)
     for text in later:
         (second,), versions = retyped((second,), text)
-        (first,) = rebound([first], versions)
+        (first,) = on_line_versions([first], versions)
         assert (first.words, second.words, first.line.words) == (left, text, f"{left} {text}")
 
 
@@ -37,7 +37,7 @@ def test_another_layers_edus_still_share_out_the_words_with_none_cut_in_two(left
     theirs = cut(line, len(left) + 1)
     for text in later:
         line = corrected(line, text)
-        pieces = rebound(theirs, {1: line})
+        pieces = on_line_versions(theirs, {1: line})
         assert [word for piece in pieces for word in piece.words.split()] == text.split()
 
 

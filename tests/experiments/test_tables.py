@@ -76,6 +76,8 @@ def test_the_shipped_models_keep_their_held_out_scores_on_stac(corpora):
 
 def test_the_default_model_keeps_its_held_out_score_on_cdus(corpora):
     corpus = load(corpora / "stac-glozz")
-    counts = shipped.cdu_counts(model_scorer("default"), corpus.inventory, corpus.dialogues)
+    counts = shipped.predicted_cdu_counts(
+        model_scorer("default"), corpus.inventory, corpus.dialogues
+    )
     assert counts.gold == 361
     assert counts.f1 >= 0.54

@@ -5,7 +5,7 @@ import pytest
 
 from discviz.base.errors import Cancelled
 from discviz.cli import main
-from discviz.experiments.training import merged, train_model
+from discviz.experiments.training import pooled_corpora, train_model
 from discviz.formats import save
 from discviz.scoring.models import load_model
 from tests.scoring.bargains import bargains
@@ -56,6 +56,6 @@ def test_a_game_in_two_corpora_is_taken_from_the_one_with_cdus():
     whole = bargains(games=3)
     rich = replace(whole, dialogues=whole.dialogues[:8])
     flat = replace(whole, dialogues=tuple(replace(d, cdus=()) for d in whole.dialogues))
-    dialogues = merged([flat, rich]).dialogues
+    dialogues = pooled_corpora([flat, rich]).dialogues
     assert dialogues[:8] == rich.dialogues
     assert [d.edus for d in dialogues] == [d.edus for d in whole.dialogues]

@@ -11,7 +11,7 @@ from discviz.base.errors import DiscvizError
 from discviz.cli import main
 from discviz.formats import load
 from discviz.formats.cutting import proposed_cut
-from discviz.formats.times import in_words, pauses
+from discviz.formats.times import pause_in_words, pauses
 from tests.formats.builders import flat, put
 from tests.formats.test_chats import CASES
 
@@ -56,7 +56,7 @@ def telegram(folder, sent):
     ],
 )
 def test_a_pause_is_read_from_stamps_as_they_are_written(stamps, pause):
-    assert in_words(pauses(stamps)[1]) == pause
+    assert pause_in_words(pauses(stamps)[1]) == pause
 
 
 def test_minutes_and_seconds_are_not_taken_for_a_clock():

@@ -81,7 +81,7 @@ def test_the_edus_alone_show_how_a_file_counts(tmp_path, length, edus, between):
 def test_what_is_written_is_read_back_however_odd_its_spans(text, data):
     offset = st.integers(0, len(text))
     places = data.draw(st.lists(st.tuples(offset, offset), max_size=3))
-    root = markup.parse(file_with(places))
+    root = markup.parse_xml(file_with(places))
     Offsets(text).to_units(root)
     Offsets(text).to_code_points(root)
     assert spans(root, "Segment") == places

@@ -45,8 +45,10 @@ def test_a_damaged_layer_is_reported_and_the_others_open(tmp_path):
 
 
 def test_each_file_is_parsed_once(tmp_path, monkeypatch):
-    parsed, parse = Counter(), markup.parse
-    monkeypatch.setattr(markup, "parse", lambda content: parsed.update([content]) or parse(content))
+    parsed, parse = Counter(), markup.parse_xml
+    monkeypatch.setattr(
+        markup, "parse_xml", lambda content: parsed.update([content]) or parse(content)
+    )
     load_layers(game(tmp_path / "g"))
     # SILVER's file, the acts, and the two files of `ann`, which have the same bytes.
     assert sorted(parsed.values()) == [1, 1, 2]

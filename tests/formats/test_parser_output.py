@@ -125,7 +125,7 @@ def test_an_invented_link_is_spurious_in_every_table_and_under_any_settings():
     assert {t.cell("All", "Predicted").value for t in tables.values() if "Gold" in t.header} == {8}
     for title in ("Kinds of error", "By link length"):
         assert tables[title].cell("Invented EDU", "Spurious").value == 1
-    again = evaluation.run.under(unconstrained().with_values({"max_out": 5}))
+    again = evaluation.run.decoded_with(unconstrained().with_values({"max_out": 5}))
     assert sum(hit.mark.invented for hit in again.hits) == 1
 
 

@@ -14,7 +14,7 @@ from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.rules import parse_rule
 from discviz.gui.common import choose as dialogs
 from discviz.gui.corpus.rows import CHANGE, F1
-from discviz.gui.decoder.curve import Curve, signed
+from discviz.gui.decoder.curve import Curve, gain_text
 from discviz.gui.jobs.job import Job
 from discviz.gui.shell.pointers import Pointer, point_out_once
 from discviz.workbench.corpus_jobs import basis
@@ -96,12 +96,14 @@ def test_controls_say_what_another_value_would_gain_by_the_chosen_f1(window, dec
             )
         )
         assert best == max(threshold.curve.f1.values()) > now
-        assert threshold.remark.text() == f"{signed(best - now)} at {threshold.curve.best:.2f}"
-        assert chain.remark.text() == f"{signed(chained - now)} if on"
+        assert threshold.remark.text() == f"{gain_text(best - now)} at {threshold.curve.best:.2f}"
+        assert chain.remark.text() == f"{gain_text(chained - now)} if on"
         control = decoder.controls["window"]
         QTest.mouseMove(control.slider, place_of(control, 1))
         QTest.mouseMove(control.slider, place_of(control, 2))
-        assert control.slider.reading.text() == f"Window 2: F1 {narrow:.3f}, {signed(narrow - now)}"
+        assert (
+            control.slider.reading.text() == f"Window 2: F1 {narrow:.3f}, {gain_text(narrow - now)}"
+        )
         assert panel(window, "corpus").table.title(F1) == title
     best = threshold.curve.best
     choose_from_menu(threshold, "Take the best")
@@ -201,7 +203,7 @@ def test_limiting_the_window_shows_its_cost_and_a_click_a_link_that_it_breaks(
     settle(window)
     gain = evaluated(window=1).link.f1 - evaluated().link.f1
     change = space.totals.change
-    assert view.summary.text() == f"{signed(gain)}, {change.fixed} fixed, {change.broken} broken"
+    assert view.summary.text() == f"{gain_text(gain)}, {change.fixed} fixed, {change.broken} broken"
     assert view.verdict.text() == "Worse than the preset, beyond chance"
     click(view.summary)
     settle(window)

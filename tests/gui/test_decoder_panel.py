@@ -12,7 +12,7 @@ from discviz.analysis.tuning import tune
 from discviz.base.errors import Cancelled
 from discviz.base.paths import SAMPLE_DATA
 from discviz.decoding.presets import preset
-from discviz.decoding.settings import CONSTRAINTS
+from discviz.decoding.settings import LIFTED_VALUES
 from discviz.workbench import corpus_jobs
 from tests.gui.driving import choose, click, click_tool, drag_slider, panel, predicted, press
 
@@ -54,7 +54,7 @@ def test_the_constraints_and_the_score_fit_a_laptop_and_the_rest_is_under_more(q
     window.resize(1366, 720)
     drag_slider(decoder.controls["window"].input, 0.1)
     qtbot.waitUntil(lambda: window.workspace.totals.change is not None)
-    for widget in (*map(decoder.controls.get, CONSTRAINTS), decoder.scores):
+    for widget in (*map(decoder.controls.get, LIFTED_VALUES), decoder.scores):
         assert widget.visibleRegion().boundingRect() == widget.rect()
     further = [decoder.controls[name] for name in ("decoder", "objective", "time_limit")]
     assert not any(control.isVisible() for control in further)

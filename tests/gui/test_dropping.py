@@ -139,12 +139,14 @@ def test_a_file_that_seems_to_count_from_one_asks_once(
 def test_the_numbering_is_asked_again_after_the_reading_was_cancelled(window, answer, monkeypatch):
     def answer_and_cancel(box):
         document = window.workspace.document
-        monkeypatch.setattr(document, "work_out", lambda *_, failed, cancelled: cancelled())
+        monkeypatch.setattr(
+            document, "edit_in_background", lambda *_, failed, cancelled: cancelled()
+        )
         button("As it stands")(box)
 
     answer(answer_and_cancel)
     drop(window, PARSERS / "from-one.jsonl")
-    monkeypatch.delattr(window.workspace.document, "work_out")
+    monkeypatch.delattr(window.workspace.document, "edit_in_background")
     answer(button("That way"))
     drop(window, PARSERS / "from-one.jsonl")
     assert figures(window) == (0.714, 0.571)

@@ -270,7 +270,7 @@ def test_a_slow_edit_that_ends_during_a_hand_out_follows_it(window, hand_out, se
         return done
 
     monkeypatch.setattr(rounds, "hand_out", slowly)
-    job = document.work_out(work, document.commit)
+    job = document.edit_in_background(work, document.commit)
     hand_out("ann")
     settle(window)
     assert entries(window) == ["hand out to ann", "add the layer late"]

@@ -10,14 +10,14 @@ from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import NOTE, Link
 from discviz.formats import load
 from discviz.layout.figures import figure
-from discviz.layout.graph import GraphLayout
+from discviz.layout.graph import GraphBuilder
 from discviz.layout.graphviz import place
 from discviz.layout.panes import Panes
 from discviz.layout.picture import Options, Ref
 from discviz.layout.shapes import Area, Path, Rect, TextLine
 from discviz.layout.style import BODY
 from discviz.layout.text import estimate, one_line, wrap
-from discviz.layout.transcript import TranscriptLayout
+from discviz.layout.transcript import TranscriptBuilder
 from discviz.workbench.pictures import annotated
 from tests.layout.pictures import OPTIONS, dialogues, picture_of, pictures, predictions
 from tests.notation import dialogue
@@ -27,7 +27,7 @@ VIEWS = ["transcript", "graph"]
 
 
 def scene_of(picture, options=Options()):  # noqa: B008
-    view = GraphLayout if options.view == "graph" else TranscriptLayout
+    view = GraphBuilder if options.view == "graph" else TranscriptBuilder
     return view(estimate).scene(picture, options)
 
 
@@ -69,7 +69,7 @@ def test_nothing_overlaps_or_leaves_its_lane(picture, options):
 
 @given(pictures(), st.sampled_from([300, 600, 850]))
 def test_nothing_overlaps_in_graphs_squeezed_into_a_window(picture, width):
-    steps = GraphLayout(estimate).steps(picture, Options("graph"), width)
+    steps = GraphBuilder(estimate).steps(picture, Options("graph"), width)
     assert_readable(replace(next(filter(None, steps)), height=math.inf))
 
 
@@ -116,14 +116,14 @@ def test_no_line_of_the_transcript_passes_under_a_label_on_another_level(picture
 def test_no_prediction_moves_an_edu(data, annotated, options):
     options = replace(options, edus=None)
     first, second = (picture_of(annotated, data.draw(predictions(annotated))) for _ in "ab")
-    view = (GraphLayout if options.view == "graph" else TranscriptLayout)(estimate)
+    view = (GraphBuilder if options.view == "graph" else TranscriptBuilder)(estimate)
     before = nodes_of(view.scene(first, options), first)
     assert nodes_of(view.scene(second, options), second) == before
 
 
 @given(st.lists(pictures(), min_size=2, max_size=3), OPTIONS)
 def test_a_layout_does_not_depend_on_what_was_shown_before(sequence, options):
-    view = (GraphLayout if options.view == "graph" else TranscriptLayout)(estimate)
+    view = (GraphBuilder if options.view == "graph" else TranscriptBuilder)(estimate)
     last = sequence[-1]
     edited = replace(last.dialogue, relations=last.dialogue.relations[1:])
     for picture in [*sequence, picture_of(edited, []), replace(last, corrected=frozenset("0"))]:
@@ -139,7 +139,7 @@ def test_a_layout_does_not_depend_on_what_was_shown_before(sequence, options):
 def test_a_change_to_an_edu_that_leaves_its_size_alone_is_drawn(view, change):
     before = dialogue("AB", "0>1")
     after = replace(before, edus=(replace(before.edus[0], **change), before.edus[1]))
-    layout = (GraphLayout if view == "graph" else TranscriptLayout)(estimate)
+    layout = (GraphBuilder if view == "graph" else TranscriptBuilder)(estimate)
 
     def shapes(scene):
         return [list(column.strip.shapes(EVERYWHERE)) for column in scene.columns]
@@ -217,7 +217,7 @@ def test_subordination_goes_down_and_coordination_across():
 
 def test_graphviz_is_asked_nothing_new_about_a_new_prediction():
     asked = set()
-    graphs = GraphLayout(estimate, lambda request: asked.add(request) or place(request))
+    graphs = GraphBuilder(estimate, lambda request: asked.add(request) or place(request))
     annotated = dialogue("ABCD", "x=1,2 0>x 1>2 x>3")
     for predicted in ("0>1", "0>3:QAP 1>3 2>1"):
         picture = picture_of(annotated, predicted)
@@ -227,7 +227,7 @@ def test_graphviz_is_asked_nothing_new_about_a_new_prediction():
 
 
 def test_room_that_was_made_for_a_prediction_does_not_outlast_the_edus():
-    graphs = GraphLayout(estimate)
+    graphs = GraphBuilder(estimate)
     graphs.scene(picture_of(dialogue("ABC"), "0>2"), Options("graph"))
     merged = picture_of(dialogue("AB"), "0>1")
     upper, lower = nodes_of(graphs.scene(merged, Options("graph")), merged)
@@ -250,7 +250,7 @@ def test_a_prediction_in_its_own_layout_follows_its_own_labels():
 
 def test_a_long_run_of_coordination_wraps_to_fit_its_pane():
     run = dialogue("AB" * 10, " ".join(f"{i}>{i + 1}:Cont" for i in range(19)))
-    steps = GraphLayout(estimate).steps(picture_of(run, ""), Options("graph"), 795)
+    steps = GraphBuilder(estimate).steps(picture_of(run, ""), Options("graph"), 795)
     assert Panes(next(filter(None, steps)), (795, 600), None).breadth == 0
 
 
@@ -258,7 +258,7 @@ def test_text_wraps_so_that_three_lanes_fit_a_small_window():
     annotated = dialogue("ABC", "0>1:QAP 0>2:Ack")
     edus = tuple(replace(edu, text="a long remark " * 9) for edu in annotated.edus)
     picture = picture_of(replace(annotated, edus=edus), "0>1:Q-Elab 1>2")
-    assert TranscriptLayout(estimate).scene(picture, Options(), 850).width <= 850
+    assert TranscriptBuilder(estimate).scene(picture, Options(), 850).width <= 850
 
 
 @given(st.text(), st.integers(30, 300))
@@ -296,5 +296,5 @@ def test_the_densest_real_graph_is_within_the_limits(corpora):
     densest = next(d for d in corpus.dialogues if d.id == "C6-B12-A26")
     asked, options = [], Options("graph", lanes=("distributed",))
     picture = annotated(densest, corpus.inventory, "full")
-    list(GraphLayout(estimate, asked.append).steps(picture, options))
+    list(GraphBuilder(estimate, asked.append).steps(picture, options))
     assert len(asked[0].arcs) == 1103

@@ -7,7 +7,7 @@ from discviz.discourse.dialogue import NOTE, Link, Pin
 from discviz.discourse.layers import Layer
 from discviz.layout import style
 from discviz.layout.contents import contents, speaker_inks
-from discviz.layout.describe import counterparts, describe
+from discviz.layout.describe import describe, same_in_other_lanes
 from discviz.layout.picture import Options, Ref
 from discviz.workbench.pictures import against, unjudged
 from tests.layout.pictures import links_of, picture_of, pictures
@@ -107,7 +107,7 @@ def test_focus_keeps_only_the_links_of_the_unit_and_of_its_cdus():
 def test_a_relation_lights_its_edges_and_their_marks():
     picture = picture_of(WITH_CDU, "0>1:QAP 2>3", "full")
     first, second = Link(0, 1, "Elaboration"), Link(0, 2, "Elaboration")
-    assert counterparts(picture, Ref("relation", "r0")) == {
+    assert same_in_other_lanes(picture, Ref("relation", "r0")) == {
         Ref("relation", "r0"),
         Ref("edu", "0"),
         Ref("cdu", "x"),
@@ -122,7 +122,7 @@ def test_an_edge_says_which_relation_it_came_from():
     picture = picture_of(WITH_CDU, distribution="full")
     edge = Ref("edge", link=Link(0, 2, "Elaboration"))
     assert "full distribution from the relation 1 “words 0” → CDU π1" in describe(picture, edge)[-1]
-    assert Ref("relation", "r0") in counterparts(picture, edge)
+    assert Ref("relation", "r0") in same_in_other_lanes(picture, edge)
 
 
 @given(pictures())
@@ -130,4 +130,4 @@ def test_everything_drawn_can_be_described_and_lit(picture):
     refs = [thing.ref for content in shown(picture) for thing in (*content.groups, *content.edges)]
     for ref in [Ref("edu", "0"), *refs]:
         assert describe(picture, ref)[0]
-        assert ref in counterparts(picture, ref)
+        assert ref in same_in_other_lanes(picture, ref)

@@ -145,7 +145,7 @@ def test_where_both_changed_one_thing_ours_stays_until_the_other_is_taken():
     (got,) = state.layers["mine"].dialogues
     assert (texts(got), said(got)) == (texts(ours), said(ours))
     assert sorted(each.words for each in conflicts) == ["dealt then", "for two sheep", "no sorry"]
-    taken = correcting.answer(state, conflicts, take=True).state
+    taken = correcting.answer_conflicts(state, conflicts, take=True).state
     (got,) = taken.layers["mine"].dialogues
     assert (texts(got), said(got), taken.conflicts) == (texts(new), said(new), ())
 

@@ -15,7 +15,7 @@ from discviz.project.any_format import write_project
 from discviz.project.opening import open_project
 from discviz.project.sources.refreshing import changed_paths, refresh
 from discviz.project.summary import STAMPS
-from discviz.workbench.importing import layers_in
+from discviz.workbench.importing import imported_layers
 from tests.project.helpers import (
     add_file,
     chats,
@@ -116,7 +116,7 @@ def test_a_layer_from_a_file_is_tied_to_the_text_and_kept_with_the_work(project,
 def test_a_layer_about_another_text_is_refused(project, tmp_path):
     path = chats(tmp_path / "x.json", ("roads",), prefix="x")
     with pytest.raises(DiscvizError, match="no text in common"):
-        layers_in(path, "annotation", project.state, edited(project), {}, None, silent)
+        imported_layers(path, "annotation", project.state, edited(project), {}, None, silent)
 
 
 def test_the_layers_of_another_project_come_as_corrected_under_free_names(project, tmp_path):

@@ -71,7 +71,7 @@ def test_the_basis_names_what_was_left_out_or_impossible():
 
 def test_a_selection_with_no_annotation_is_refused():
     with pytest.raises(DiscvizError, match="no confirmed relation"):
-        study().analysable(replace(lineup(), only=frozenset()))
+        study().judge_or_refuse(replace(lineup(), only=frozenset()))
 
 
 def test_csv_keeps_numbers_and_holds_no_formula():

@@ -10,7 +10,7 @@ import pytest
 import discviz
 from discviz.cli import main
 from discviz.discourse.dialogue import NOTE, feature
-from discviz.discourse.edits.labels import put
+from discviz.discourse.edits.labels import put_label
 from discviz.formats.chat import parse_chat
 from discviz.project import editing
 from discviz.project.opening import open_project
@@ -291,7 +291,7 @@ def test_a_chat_that_she_pasted_and_a_label_that_the_lead_renamed_come_through(l
     chain(hers, row=1)
     with closing(open_project(lead)) as project:
         inventory = project.state.inventory
-        renamed = put(inventory, replace(inventory["Result"], name="Outcome"), "Result")
+        renamed = put_label(inventory, replace(inventory["Result"], name="Outcome"), "Result")
         project.commit(editing.set_inventory(project.state, "labels", renamed))
     discviz.merge(hers, lead)
     assert (said(lead), links(lead)) == (f"{CHAT}|A ok|B no", [(0, 1, "Outcome")])

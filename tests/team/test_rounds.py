@@ -50,7 +50,7 @@ def waiting(path):
 
 def merge_labels(lead, name, into):
     with closing(open_project(lead)) as project:
-        inventory = labels.merged(project.state.inventory, name, into)
+        inventory = labels.merge_label(project.state.inventory, name, into)
         project.commit(editing.set_inventory(project.state, "merge", inventory))
 
 

@@ -13,9 +13,9 @@ from discviz.discourse.dialogue import Dialogue, Edu, Link
 from discviz.discourse.layers import Layer
 from discviz.scoring.arrays import logit
 from discviz.systems.system import System
-from discviz.workbench.live import DecodeRequest, answer
-from discviz.workbench.pictures import figure_of
-from discviz.workbench.why import reasons, system_lines
+from discviz.workbench.live import DecodeRequest, decode_request
+from discviz.workbench.pictures import decoded_picture
+from discviz.workbench.why import explain_link, system_lines
 from tests.notation import STAC
 
 LINES = [("ann", "anyone have wood?"), ("bo", "nice weather today"), ("cy", "not me")]
@@ -24,8 +24,10 @@ TALK = Dialogue("talk", tuple(Edu(str(k), *line) for k, line in enumerate(LINES)
 
 def explained(link, model="stac"):
     system, layer = System.shipped().with_model(model), Layer("gold", Corpus((TALK,), STAC))
-    found = reasons(answer(DecodeRequest(TALK, system, system.scorer({}), STAC)), link, silent)
-    picture = figure_of(TALK, Lineup.of(layer, system), {"gold": layer})
+    found = explain_link(
+        decode_request(DecodeRequest(TALK, system, system.scorer({}), STAC)), link, silent
+    )
+    picture = decoded_picture(TALK, Lineup.of(layer, system), {"gold": layer})
     lines = system_lines(found, picture, "links")
     lists = [text for heading, text in lines if heading.startswith("Features")]
     return found, [set(re.sub(r" \([-+][\d.]+\)", "", text).split("; ")) for text in lists]

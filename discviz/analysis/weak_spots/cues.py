@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from discviz.structure.patterns import Pattern, parse_pattern
 from discviz.structure.patterns_columns import EduColumns
-from discviz.structure.patterns_syntax import quoted
+from discviz.structure.patterns_syntax import quoted_value
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*|[:;]-?[()]|[^\s'’]")
 _MOST_WORDS, _MOST_NAMES, _LONGEST = 250, 30, 60
@@ -66,19 +66,19 @@ def _usable(counts: Counter[str], most: int) -> Iterator[str]:
 
 def cues_of(edus: EduColumns, labels: Sequence[str]) -> list[Cue]:
     """The cues for any links among these EDUs. Of two that pick the same links, the first wins."""
-    terms = {f"label={quoted(it)}": it for it in filter(_can_be_typed, labels)}
+    terms = {f"label={quoted_value(it)}": it for it in filter(_can_be_typed, labels)}
     terms |= {f"relation={kind}": kind for kind in ("coordinating", "subordinating")}
     terms |= _STRUCTURE | (_ADDRESSED if edus.named("addressee") else {})
     words = Counter(_WORD.findall(edus.folded_text[0]))
     for end in ("target", "source"):
         for word in _usable(words, _MOST_WORDS):
-            terms[f"{end}.words={quoted(word)}"] = f"the {end} has “{word}”"
+            terms[f"{end}.words={quoted_value(word)}"] = f"the {end} has “{word}”"
             if not word[0].isalnum() and words[word] > _COMMON * len(edus.edus):
-                terms[f"{end}.words!={quoted(word)}"] = f"the {end} has no “{word}”"
+                terms[f"{end}.words!={quoted_value(word)}"] = f"the {end} has no “{word}”"
         for kind, (field, clause) in _NAMES.items():
             names = Counter({name: len(numbers) for name, numbers in edus.named(kind).items()})
             for name in _usable(names, _MOST_NAMES):
-                terms[f"{end}.{field}={quoted(name)}"] = clause.format(end=end, name=name)
+                terms[f"{end}.{field}={quoted_value(name)}"] = clause.format(end=end, name=name)
     return _cues(terms)
 
 
@@ -91,7 +91,7 @@ def pattern_of(cues: Sequence[Cue]) -> Pattern:
     return Pattern.of(term for cue in cues for term in cue.pattern.terms)
 
 
-def described(cues: Sequence[Cue]) -> str:
+def cues_in_words(cues: Sequence[Cue]) -> str:
     """The cues in words, such as `Comment links where the speaker changes`."""
     kinds = [cue.words for cue in cues if cue.pattern.reads_labels]
     clauses = [cue.words for cue in cues if not cue.pattern.reads_labels]

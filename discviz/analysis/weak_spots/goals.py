@@ -8,13 +8,13 @@ import numpy as np
 
 from discviz.analysis import facets
 from discviz.analysis.judgement import Judgement
-from discviz.analysis.marks import NONE, RIGHT, Marks, merged
+from discviz.analysis.marks import NONE, RIGHT, Marks, concatenated
 from discviz.analysis.slicing import marked_links
 from discviz.analysis.weak_spots.cues import Cue, gold_cues
 from discviz.analysis.weak_spots.search import Observed, TermMatches
 from discviz.base.arrays import Indices, Mask, among, distinct
 
-Side = Literal["gold", "predicted"]
+LinkSide = Literal["gold", "predicted"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class SearchGoal:
     """Links among which to find where `run` fails more than expected, or more than `rival`."""
 
     run: Judgement
-    side: Side
+    side: LinkSide
     marks: Marks
     """A mark for each link. Where `run` is wrong, the mark is from `run`."""
     wrong: Mask
@@ -59,14 +59,14 @@ class SearchGoal:
         return TermMatches(rows, len(self.marks))
 
 
-def _links(run: Judgement, side: Side, absent: Mask) -> Marks:
+def _links(run: Judgement, side: LinkSide, absent: Mask) -> Marks:
     """The marks with a link between EDUs on this side, in dialogues that have a prediction."""
     marks = run.all_marks
     return marks[(getattr(marks, side) != NONE) & marks.between_edus & ~absent[marks.dialogues]]
 
 
 def goals_for_one(run: Judgement, cues: list[Cue]) -> list[SearchGoal]:
-    sides: tuple[Side, ...] = ("gold", "predicted")
+    sides: tuple[LinkSide, ...] = ("gold", "predicted")
     links = {side: _links(run, side, run.cases.absent) for side in sides}
     return [SearchGoal(run, side, it, it.verdicts != RIGHT, cues) for side, it in links.items()]
 
@@ -76,11 +76,11 @@ def goals_for_two(run: Judgement, rival: Judgement, cues: list[Cue]) -> list[Sea
     absent = run.cases.absent | rival.cases.absent
     names = sorted({*run.all_marks.names, *rival.all_marks.names})
 
-    def keys(marks: Marks, side: Side) -> Indices:
+    def keys(marks: Marks, side: LinkSide) -> Indices:
         found: Indices = marks.pairs * len(names) + getattr(marks.with_names(names), side)
         return found
 
-    def errors(of: Judgement, side: Side) -> Marks:
+    def errors(of: Judgement, side: LinkSide) -> Marks:
         marks = _links(of, side, absent)
         return marks[marks.verdicts != RIGHT]
 
@@ -88,7 +88,7 @@ def goals_for_two(run: Judgement, rival: Judgement, cues: list[Cue]) -> list[Sea
     missed = among(keys(gold, "gold"), distinct(keys(errors(rival, "gold"), "gold")))
     ours, theirs = errors(run, "predicted"), errors(rival, "predicted")
     own_keys, their_keys = (distinct(keys(it, "predicted")) for it in (ours, theirs))
-    either = merged([ours, theirs[~among(keys(theirs, "predicted"), own_keys)]])
+    either = concatenated([ours, theirs[~among(keys(theirs, "predicted"), own_keys)]])
     wrong, also = (among(keys(either, "predicted"), it) for it in (own_keys, their_keys))
     return [
         SearchGoal(run, "gold", gold, gold.verdicts != RIGHT, cues, rival, missed),

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from discviz.analysis.judgement import Judgement
-from discviz.analysis.marks import NONE, RIGHT, pairs_of
+from discviz.analysis.marks import NONE, RIGHT, pair_keys_of
 from discviz.analysis.weak_spots.search import Observed
 from discviz.base.arrays import Indices, Mask, among, distinct, owners_of, starts_of
 from discviz.discourse.graphs import Graphs
@@ -34,7 +34,7 @@ class NearPairs:
         ends = sources[edus, self._distances], targets[edus]
         graphs = Graphs(self._marks.sizes, dialogues[edus], *ends, np.zeros_like(edus), ("",))
         self._links = LinkColumns(run.cases.edus, graphs, run.inventory)
-        self._pairs = pairs_of(graphs)
+        self._pairs = pair_keys_of(graphs)
 
     @cached_property
     def _strata(self) -> Indices:

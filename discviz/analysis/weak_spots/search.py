@@ -27,7 +27,7 @@ _KEPT = 120
 _COMMON = 0.02
 """A term is common if this share of the links meet it. It may matter only beside another term."""
 
-Terms = tuple[int, ...]
+TermNumbers = tuple[int, ...]
 """A pattern, as the numbers of its terms."""
 
 
@@ -98,7 +98,7 @@ class TermMatches:
         self._counts = np.bincount(rows, minlength=size)
         self._starts = starts_of(self._counts)
 
-    def inside(self, pattern: Terms) -> Mask:
+    def inside(self, pattern: TermNumbers) -> Mask:
         """Which links meet every term of the pattern."""
         met = np.zeros(self._size, np.int8)
         for term in pattern:
@@ -115,13 +115,13 @@ class TermMatches:
         return np.stack([np.bincount(terms, each, len(self._links)) for each in weights])
 
 
-def _candidates(observed: Observed, matches: TermMatches, seen: Mask) -> list[Terms]:
+def _candidates(observed: Observed, matches: TermMatches, seen: Mask) -> list[TermNumbers]:
     """A beam search, in which a pattern must score better than the one that it extends."""
-    found: dict[Terms, float] = {}
-    beam: dict[Terms, float] = {(): -TERM_COST}
+    found: dict[TermNumbers, float] = {}
+    beam: dict[TermNumbers, float] = {(): -TERM_COST}
     for _ in range(_MOST_TERMS):
-        longer: dict[Terms, float] = {}
-        common: dict[Terms, float] = {}
+        longer: dict[TermNumbers, float] = {}
+        common: dict[TermNumbers, float] = {}
         for base, to_beat in beam.items():
             sums = matches.sums(matches.inside(base) & seen, observed.summands)
             scores = _scores(sums)
@@ -136,7 +136,7 @@ def _candidates(observed: Observed, matches: TermMatches, seen: Mask) -> list[Te
     return [pattern for pattern, score in found.items() if score >= LEAST_SCORE]
 
 
-def best_patterns(observed: Observed, matches: TermMatches, seen: Mask) -> list[Terms]:
+def best_patterns(observed: Observed, matches: TermMatches, seen: Mask) -> list[TermNumbers]:
     """The best patterns on the `seen` links. Each is scored without the links of earlier ones."""
     patterns = _candidates(observed, matches, seen)
     if not patterns:
@@ -144,7 +144,7 @@ def best_patterns(observed: Observed, matches: TermMatches, seen: Mask) -> list[
     rows = [np.flatnonzero(matches.inside(pattern) & seen) for pattern in patterns]
     pool, left = TermMatches(rows, len(seen)), seen.copy()
     costs = TERM_COST * (np.array(list(map(len, patterns))) - 1)
-    sums, taken = pool.sums(left, observed.summands), list[Terms]()
+    sums, taken = pool.sums(left, observed.summands), list[TermNumbers]()
     while len(taken) < _MOST_CHOSEN:
         scores = _scores(sums) - costs
         best = int(scores.argmax())
@@ -159,7 +159,9 @@ def best_patterns(observed: Observed, matches: TermMatches, seen: Mask) -> list[
     return taken
 
 
-def _needs_every_term(pattern: Terms, observed: Observed, matches: TermMatches, seen: Mask) -> bool:
+def _needs_every_term(
+    pattern: TermNumbers, observed: Observed, matches: TermMatches, seen: Mask
+) -> bool:
     """Whether the pattern's links differ clearly from those that dropping any term would add."""
     inside = matches.inside(pattern) & seen
     links, _, excess, variance, _ = observed.summands @ inside

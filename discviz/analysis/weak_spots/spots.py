@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from discviz.analysis.marks import SPURIOUS
 from discviz.analysis.tables import Cell, Hit, Listing, Table
-from discviz.analysis.weak_spots.cues import Cue, described, pattern_of
-from discviz.analysis.weak_spots.goals import SearchGoal, Side
+from discviz.analysis.weak_spots.cues import Cue, cues_in_words, pattern_of
+from discviz.analysis.weak_spots.goals import LinkSide, SearchGoal
 from discviz.base.arrays import Indices, Mask
 from discviz.decoding.rules import Rule
 from discviz.structure.patterns import Pattern
@@ -30,7 +30,7 @@ class WeakSpot:
     """The gold or the predicted links that match a pattern, on which `system` fails."""
 
     pattern: Pattern
-    side: Side
+    side: LinkSide
     system: str
     sentence: str
     hits: Sequence[Hit]
@@ -98,7 +98,7 @@ def spot_of(goal: SearchGoal, cues: Sequence[Cue], inside: Mask, p: float) -> We
         )
     side = "Wrong" if goal.rival and goal.side == "predicted" else goal.side.title()
     mistakes, example = _mistakes(goal, hits[:wrong], errors.numbers[1])
-    sentence = f"{side} {described(cues)}: {figures}."
+    sentence = f"{side} {cues_in_words(cues)}: {figures}."
     pattern = pattern_of(cues)
     return WeakSpot(
         pattern, goal.side, run.judged, sentence, hits, wrong, expected, mistakes, example, p

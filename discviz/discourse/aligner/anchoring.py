@@ -10,8 +10,9 @@ from rapidfuzz.distance import Levenshtein
 
 from discviz.discourse.aligner.edus import correspondence
 from discviz.discourse.aligner.pairs import connected
-from discviz.discourse.aligner.versions import Family, copies, counterparts
+from discviz.discourse.aligner.versions import Family, counterparts, exact_copies
 from discviz.discourse.dialogue import TURN, Dialogue, Edu, feature, lines_in
+from discviz.discourse.line_versions import Versions, on_line_versions, retyped, with_changed_voice
 from discviz.discourse.lines import (
     END,
     START,
@@ -26,9 +27,8 @@ from discviz.discourse.lines import (
     visible_length,
 )
 from discviz.discourse.text import Text
-from discviz.discourse.wording import Versions, rebound, retyped, revoiced
 
-Match = Callable[[Sequence[Dialogue], Sequence[Dialogue]], list[Family]]
+SameDialogueTest = Callable[[Sequence[Dialogue], Sequence[Dialogue]], list[Family]]
 
 _MOST_EDUS_IN_A_LINE = 50
 """Layers are compared line by line, so a longer turn is kept as several."""
@@ -40,7 +40,7 @@ def anchored(
     dialogues: Sequence[Dialogue],
     known: Iterable[Sequence[Dialogue]] = (),
     text: Text | None = None,
-    match: Match = counterparts,
+    match: SameDialogueTest = counterparts,
     *,
     same_ids: bool = False,
 ) -> list[Dialogue]:
@@ -50,7 +50,7 @@ def anchored(
     """
     layers, used = list(known), set[int]()
     placed: dict[str, Dialogue] = {}
-    for test in dict.fromkeys([copies, match]):
+    for test in dict.fromkeys([exact_copies, match]):
         for layer in layers:
             if not (waiting := [each for each in dialogues if each.id not in placed]):
                 break
@@ -108,11 +108,11 @@ def on_lines_of(
         found |= {left[place]: pieces for place, pieces in more.items()}
     versions: Versions = {}
     for place, pieces in found.items():
-        current = rebound(pieces, versions) if versions else pieces
+        current = on_line_versions(pieces, versions) if versions else pieces
         found[place] = _reworded_as(new[place], current, versions)
     edus = list(new)
     for place, pieces in found.items():
-        edus[place] = new[place].made_of(rebound(pieces, versions) if versions else pieces)
+        edus[place] = new[place].made_of(on_line_versions(pieces, versions) if versions else pieces)
     # Each run of EDUs without a counterpart goes into its neighbour's transcript.
     for before, after in pairwise([-1, *sorted(found), len(new)]):
         if before + 1 < after:
@@ -129,10 +129,12 @@ def _reworded_as(edu: Edu, pieces: Pieces, versions: Versions) -> Pieces:
         versions |= reworded
     if len(pieces) > 1 or pieces[0].voice != edu.voice:
         # If the file has no turns or times, the line keeps those that it has.
-        first = revoiced(
+        first = with_changed_voice(
             pieces[:1], lambda it: edu.voice._replace(context=edu.voice.context or it.context)
         )
-        rest = revoiced(rebound(pieces[1:], first), lambda it: it._replace(speaker=edu.speaker))
+        rest = with_changed_voice(
+            on_line_versions(pieces[1:], first), lambda it: it._replace(speaker=edu.speaker)
+        )
         versions |= first | rest
     return pieces
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Editops, LCSseq
 
-from discviz.discourse.aligner.pairs import Pair, one_to_one
+from discviz.discourse.aligner.pairs import OldAndNew, one_to_one
 from discviz.discourse.aligner.passages import Passage
 from discviz.discourse.dialogue import Edu
 
@@ -16,7 +16,7 @@ _STOCK_PHRASE = 12
 """A text of up to this many characters may be said by anyone, anywhere."""
 
 
-def correspondence(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> list[Pair]:
+def correspondence(old: Sequence[Edu], new: Sequence[Edu], same_ids: bool) -> list[OldAndNew]:
     """The positions of the EDUs that correspond. An EDU that was cut or joined is in several.
 
     `same_ids` says that an id names the same EDU in both, as in the layers of an old project.
@@ -64,10 +64,10 @@ class _Matcher:
 
     def __init__(self, old: Sequence[Edu], new: Sequence[Edu]) -> None:
         self._old, self._new = old, new
-        self.pairs: list[Pair] = []
+        self.pairs: list[OldAndNew] = []
         self._paired: tuple[set[int], set[int]] = set(), set()
 
-    def add(self, pairs: Iterable[Pair]) -> None:
+    def add(self, pairs: Iterable[OldAndNew]) -> None:
         for pair in pairs:
             self.pairs.append(pair)
             self._paired[0].add(pair[0])

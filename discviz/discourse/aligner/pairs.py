@@ -7,7 +7,7 @@ from typing import TypeVar
 from discviz.base.collections import components
 
 T = TypeVar("T")
-Pair = tuple[int, int]
+OldAndNew = tuple[int, int]
 """A position in the old version, and one in the new."""
 
 
@@ -32,7 +32,7 @@ def one_to_one(ranked: Iterable[tuple[T, T]]) -> Iterator[tuple[T, T]]:
             yield old, new
 
 
-def connected(pairs: Sequence[Pair]) -> Iterator[tuple[list[int], list[int]]]:
+def connected(pairs: Sequence[OldAndNew]) -> Iterator[tuple[list[int], list[int]]]:
     """The old and the new positions of each group that the pairs connect, in the pairs' order."""
     edges = [((0, old), (1, new)) for old, new in pairs]
     for group in map(sorted, components([new for _, new in edges], edges)):

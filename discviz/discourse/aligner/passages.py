@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from discviz.base.words import letters
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.wording import WORD
+from discviz.discourse.line_versions import WORD
 
 _LEAST_DIGEST_LETTERS = 40
 """A shorter dialogue, such as a pair of greetings, may be in any corpus."""

@@ -1,7 +1,8 @@
 """Which known dialogues are which dialogues of a file that comes in.
 
-`copies` is always tried first. Then the caller's test follows: `same_words` for files that are
-added to a corpus, `counterparts` for another layer, or `successors` for a new version of the files.
+`exact_copies` is always tried first. Then the caller's test follows: `same_words` for files that
+are added to a corpus, `counterparts` for another layer, or `successors` for a new version of the
+files.
 """
 
 from collections import Counter, defaultdict
@@ -33,7 +34,7 @@ class Family(NamedTuple):
     new: list[Dialogue]
 
 
-def copies(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
+def exact_copies(old: Sequence[Dialogue], new: Sequence[Dialogue]) -> list[Family]:
     """The dialogues with the same EDUs. Where a text is repeated, the ids must agree too."""
     found = []
     for olds, news in by_key(old, new, lambda each: (tuple(_texts(each)), each.speakers)):

@@ -22,7 +22,7 @@ from discviz.discourse.dialogue import (
 from discviz.discourse.labels import Inventory, Label, spelling_key
 
 
-def under(inventory: Inventory, dialogue: Dialogue) -> Dialogue:
+def with_inventory_names(inventory: Inventory, dialogue: Dialogue) -> Dialogue:
     """The dialogue with the inventory's names on links, pins and acts; itself if it has them."""
     values = {feature.name: feature for feature in inventory.features}
 
@@ -49,7 +49,7 @@ def under(inventory: Inventory, dialogue: Dialogue) -> Dialogue:
     return replace(dialogue, relations=relations, pins=tuple(dict.fromkeys(pins)))
 
 
-def put(inventory: Inventory, label: Label, instead: str = "") -> Inventory:
+def put_label(inventory: Inventory, label: Label, instead: str = "") -> Inventory:
     """Add a label, or let it take the place of another, whose name becomes its alias."""
     if not spelling_key(label.name) or is_placeholder(label.name) or not label.name.isprintable():
         raise DiscvizError(f"“{label.name}” cannot be the name of a label.")
@@ -76,13 +76,13 @@ def without(inventory: Inventory, name: str) -> Inventory:
     return replace(inventory, labels=tuple(one for one in inventory.labels if one.name != name))
 
 
-def merged(inventory: Inventory, name: str, into: str) -> Inventory:
+def merge_label(inventory: Inventory, name: str, into: str) -> Inventory:
     """Make a label an alias of `into`, which keeps its properties. `name` may be unknown."""
     aliases = inventory[name].aliases if name in inventory.names else ()
-    return mapped(without(inventory, name), dict.fromkeys((name, *aliases), into))
+    return with_aliases(without(inventory, name), dict.fromkeys((name, *aliases), into))
 
 
-def mapped(inventory: Inventory, names: Mapping[str, str]) -> Inventory:
+def with_aliases(inventory: Inventory, names: Mapping[str, str]) -> Inventory:
     """Make each key of `names` an alias of the label that it maps to, or of none if that is ""."""
     keys = set(map(spelling_key, names))
 
@@ -94,7 +94,7 @@ def mapped(inventory: Inventory, names: Mapping[str, str]) -> Inventory:
     return replace(inventory, labels=tuple(map(remapped, inventory.labels)))
 
 
-def succeeding(old: Inventory, new: Inventory, read: Iterable[str]) -> Inventory:
+def with_earlier_renames(old: Inventory, new: Inventory, read: Iterable[str]) -> Inventory:
     """`new`, plus the renames and merges that `old` made of the labels `read` from files."""
     new = replace(new, features=new.features or old.features)
     for spelling in sorted(read):
@@ -102,7 +102,7 @@ def succeeding(old: Inventory, new: Inventory, read: Iterable[str]) -> Inventory
         if label.name != spelling and spelling not in new:
             if label.name not in new:
                 new = replace(new, labels=(*new.labels, replace(label, aliases=())))
-            new = mapped(new, {spelling: new[label.name].name})
+            new = with_aliases(new, {spelling: new[label.name].name})
     return new
 
 

@@ -16,17 +16,17 @@ from discviz.discourse.dialogue import (
 )
 from discviz.discourse.edits.ids import new_id
 
-Item = TypeVar("Item", Edu, Cdu, Relation)
+_Part = TypeVar("_Part", Edu, Cdu, Relation)
 
 
-def find(dialogue: Dialogue, source: str, target: str, label: str) -> Relation | None:
+def find_relation(dialogue: Dialogue, source: str, target: str, label: str) -> Relation | None:
     wanted = source, target, label
     return next((r for r in dialogue.relations if (r.source, r.target, r.label) == wanted), None)
 
 
 def link(dialogue: Dialogue, source: str, target: str, label: str) -> Dialogue:
     """Add a person's relation, unless the very same is there."""
-    if find(dialogue, source, target, label):
+    if find_relation(dialogue, source, target, label):
         return dialogue
     return replace(
         dialogue, relations=(*dialogue.relations, Relation(new_id(), source, target, label))
@@ -93,7 +93,7 @@ def without_twins(dialogue: Dialogue, moved: Set[str]) -> Dialogue:
     return delete(dialogue, needless)
 
 
-def mentions(dialogue: Dialogue, ids: Collection[str]) -> bool:
+def refers_to_any(dialogue: Dialogue, ids: Collection[str]) -> bool:
     """Whether a relation or a CDU refers to any of the ids."""
     return any(r.source in ids or r.target in ids for r in dialogue.relations) or any(
         member in ids for cdu in dialogue.cdus for member in cdu.members
@@ -200,6 +200,8 @@ def merged_features(first: Features, second: Features) -> Features:
     return tuple(merged.items())
 
 
-def _with_fields(items: tuple[Item, ...], ids: Collection[str], **changes: Any) -> tuple[Item, ...]:
+def _with_fields(
+    items: tuple[_Part, ...], ids: Collection[str], **changes: Any
+) -> tuple[_Part, ...]:
     wanted = set(ids)
     return tuple(replace(item, **changes) if item.id in wanted else item for item in items)

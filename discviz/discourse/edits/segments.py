@@ -9,9 +9,9 @@ from itertools import accumulate
 
 from discviz.base.errors import DiscvizError
 from discviz.base.limits import MAX_EDUS
-from discviz.discourse.dialogue import ACT, Dialogue, Edu, Features, Span, line_of
+from discviz.discourse.dialogue import ACT, Dialogue, Edu, Features, Span, speaker_and_turn
 from discviz.discourse.edits.ids import new_id
-from discviz.discourse.edits.links import Item, merged_features, redirect, renamed
+from discviz.discourse.edits.links import _Part, merged_features, redirect, renamed
 from discviz.discourse.lines import Piece, fitted_to, sliced
 
 
@@ -76,7 +76,7 @@ def why_not_merge_edus(dialogue: Dialogue, id_: str) -> str:
     index = dialogue.position[id_]
     if index == len(dialogue.edus) - 1:
         return "This is the last EDU."
-    if line_of(dialogue.edus[index]) != line_of(dialogue.edus[index + 1]):
+    if speaker_and_turn(dialogue.edus[index]) != speaker_and_turn(dialogue.edus[index + 1]):
         return "Only EDUs of one turn can be merged."
     return ""
 
@@ -215,7 +215,7 @@ def with_ids(dialogue: Dialogue, names: Mapping[str, str]) -> Dialogue:
     """The dialogue with new ids for the parts in `names`."""
     dialogue = renamed(dialogue, names)
 
-    def named(parts: tuple[Item, ...]) -> tuple[Item, ...]:
+    def named(parts: tuple[_Part, ...]) -> tuple[_Part, ...]:
         if not any(part.id in names for part in parts):
             return parts
         return tuple(replace(part, id=names.get(part.id, part.id)) for part in parts)

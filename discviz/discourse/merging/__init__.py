@@ -11,7 +11,7 @@ EDU's name is its *row*, which is its position in the result. A row's *home* is 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from discviz.base.collections import grouped, woven
+from discviz.base.collections import grouped, interleaved
 from discviz.discourse.conflicts import Conflict
 from discviz.discourse.dialogue import Dialogue, identical
 from discviz.discourse.merging.items import Merge
@@ -53,7 +53,7 @@ def merged(
             merge = Merge(group, text, stands_alone)
             results.append(merge.dialogues)
             conflicts += merge.conflicts
-    order = woven(
+    order = interleaved(
         dict.fromkeys(groups[THEIRS][each.id] for each in theirs),
         dict.fromkeys(groups[OURS][each.id] for each in ours),
     )

@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import combinations
 from typing import Any
 
-from discviz.base.collections import components, woven
+from discviz.base.collections import components, interleaved
 from discviz.discourse.conflicts import Conflict, described, quoted
 from discviz.discourse.dialogue import (
     Cdu,
@@ -23,11 +23,11 @@ from discviz.discourse.dialogue import (
 from discviz.discourse.edits import links
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.segments import merged_context
+from discviz.discourse.line_versions import both_changed, three_way
 from discviz.discourse.merging.side import BASE, OURS, SIDES, THEIRS, Name, Part, Side
-from discviz.discourse.messages import Message, lacking, merged_messages
+from discviz.discourse.messages import Message, merged_messages, messages_not_in
 from discviz.discourse.overlap import overlaps, places_in
 from discviz.discourse.text import Text
-from discviz.discourse.wording import both_changed, three_way
 
 # How far a dialogue is finished. Joined text has the lowest mark of its parts.
 _UNFINISHED, _CAME_DONE, _REVIEWED = range(3)
@@ -130,7 +130,7 @@ class Merge:
         # Where each side has given a unit another new parent, only ours is kept.
         contested = self._new_parents(ours, theirs) & self._new_parents(theirs, ours)
         disputed: dict[Name, int] = {}
-        for name in woven(theirs.parts, ours.parts):
+        for name in interleaved(theirs.parts, ours.parts):
             trio = [side.parts.get(name) for side in self._sides]
             side = ours if trio[OURS] else theirs
             part = side.parts[name]
@@ -302,7 +302,7 @@ class Merge:
     def _mark(self, row: int) -> int:
         """The merged mark. Theirs does not count if they have not seen the row sent back."""
         marks, ours, theirs = self._marks(row), self._ours.home(row), self._theirs.home(row)
-        unseen = lacking(ours.messages, theirs.messages) if ours and theirs else ()
+        unseen = messages_not_in(ours.messages, theirs.messages) if ours and theirs else ()
         return marks[OURS] if any(it.kind == "sent back" for it in unseen) else three_way(*marks)
 
     def _dialogues(self) -> Iterator[Dialogue]:

@@ -45,7 +45,7 @@ def listed_values(model: bytes | None, field: str) -> list[str]:
     acts = f"units/type[.//feature[@name='{ADDRESSEE}' or @name='{SURFACE_ACT}']]"
     path = f"{acts}/@name" if field == ACT else f"{acts}//feature[@name='{field}']//value/text()"
     with logged(Fault):
-        found = markup.parse(model, "annotationModel").xpath(path) if model else []
+        found = markup.parse_xml(model, "annotationModel").xpath(path) if model else []
         assert isinstance(found, list)
         values = dict.fromkeys(str(value).strip() for value in found)
         return [value for value in values if not is_placeholder(value) and value != "Segment"]

@@ -18,7 +18,7 @@ class AnnotationFile:
 
     def __init__(self, content: bytes, text: bytes, person: str = "") -> None:
         self._content, self.text, self.author = content, text, markup.author_name(person)
-        self.root = markup.parse(content)
+        self.root = markup.parse_xml(content)
         self.offsets = Offsets(text.decode())
         self.changed = not self.offsets.to_code_points(self.root)
         self.reindex()

@@ -19,7 +19,7 @@ def overlaps_any(span: Span, others: Iterable[Span]) -> bool:
     return any(start < span[1] and span[0] < end for start, end in others)
 
 
-class Margins:
+class DialogueBounds:
     """Finds the span of a `Dialogue` unit, which reaches beyond the dialogue's EDUs."""
 
     def __init__(self, document: GlozzDocument, dialogues: Sequence[Dialogue]) -> None:

@@ -70,7 +70,7 @@ class Annotation:
         return f"line {self.element.sourceline}, {self.kind} {self.id}"
 
 
-def parse(content: bytes, root_tag: str = "annotations") -> Element:
+def parse_xml(content: bytes, root_tag: str = "annotations") -> Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, collect_ids=False)
     try:
         root = etree.fromstring(content.lstrip(), parser)

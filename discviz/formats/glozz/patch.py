@@ -23,7 +23,7 @@ from discviz.discourse.dialogue import (
 )
 from discviz.formats.glozz import markup
 from discviz.formats.glozz.annotation_file import AnnotationFile
-from discviz.formats.glozz.bounds import Margins, extent, fit_turns, overlaps_any
+from discviz.formats.glozz.bounds import DialogueBounds, extent, fit_turns, overlaps_any
 from discviz.formats.glozz.compose import dialogue_features
 from discviz.formats.glozz.document import ids_by_place, is_act
 from discviz.formats.glozz.markup import (
@@ -63,7 +63,7 @@ class Patch:
         self._unannotated_source = sources.get(f"{UNANNOTATED}/{name}.aa")
         units = sources.get(f"units/{name}.aa")
         if not units and any(act_of(edu) for dialogue in dialogues for edu in dialogue.edus):
-            units = _without_annotation(markup.parse(content))
+            units = _without_annotation(markup.parse_xml(content))
         self._discourse = AnnotationFile(content, self.text, person)
         try:
             self._units = AnnotationFile(units, self.text, person) if units else None
@@ -247,7 +247,7 @@ class Patch:
         if not units and len(dialogues) == 1 and not dialogue_features(dialogues[0], with_ids):
             return []
         extents = {} if self._reworded else {d.source_id: extent(d.edus) for d in before}
-        margins = Margins(self._document, self._reworded or (*before, *dialogues))
+        margins = DialogueBounds(self._document, self._reworded or (*before, *dialogues))
         moved = []
         for dialogue in dialogues:
             known = dialogue.source_id in units

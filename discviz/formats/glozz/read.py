@@ -204,7 +204,7 @@ def _known_layer(root: Path, layer: str, layers: tuple[str, ...], best_name: str
 
 def _read_part(finder: _Finder, whole: Reading, path: Path, name: str) -> tuple[Reading, str]:
     """Read a document by itself, so that the layers which share its file can share the result."""
-    part, order = Reading(parsed=whole.parsed), ""
+    part, order = whole.fresh(), ""
     with part.part(path):
         order = _read_document(finder, part, path, name)
     return part, order
@@ -215,7 +215,7 @@ def _read_document(finder: _Finder, reading: Reading, path: Path, name: str) -> 
     files, location = finder.files, finder.location(path.parent)
     game = stac_game(path.stem) or (location.home.name if location.stage else path.stem)
     content = files.read(path)
-    root = markup.parse(content)
+    root = markup.parse_xml(content)
     hashcode = markup.metadata_value(root)
     text_path, text = _matching_text(files, finder.texts(path), path, hashcode)
     with naming(text_path):
@@ -263,7 +263,7 @@ def _read_units_file(
     if units:
         try:
             content = files.read(units)
-            acts = reading.once(content, lambda: read_acts(markup.parse(content)))
+            acts = reading.once(content, lambda: read_acts(markup.parse_xml(content)))
             reading.sources[f"units/{name}.aa"] = content
             return acts
         except (Fault, DiscvizError) as error:

@@ -18,7 +18,7 @@ from discviz.formats.glozz.overwrite_check import check_nothing_lost
 from discviz.formats.glozz.read import documents_in
 from discviz.formats.glozz.rebasing import are_similar, rebased
 
-Tree = Mapping[Path, bytes]
+FileTree = Mapping[Path, bytes]
 """Files by the path that they are to have."""
 
 
@@ -115,7 +115,7 @@ def _save_pair(corpus: Corpus, path: Path, replace: bool) -> None:
         text.write_bytes(document.text)
 
 
-def _save_zip(corpus: Corpus, path: Path, tree: Tree, replace: bool) -> None:
+def _save_zip(corpus: Corpus, path: Path, tree: FileTree, replace: bool) -> None:
     if path.exists() and not replace:
         with files_at(path) as files:
             old = {path / file.relative_to(files.root): files.read(file) for file in files.paths}
@@ -157,7 +157,7 @@ def _is_in_other_layers(annotation: Path) -> bool:
     return any((one / annotation.name).exists() for one in folders if one.name != layer)
 
 
-def _own_files(annotation: Path, tree: Tree) -> list[Path]:
+def _own_files(annotation: Path, tree: FileTree) -> list[Path]:
     """The files of a document that belong to this layer alone, and are replaced with its `.aa`."""
     game, layer = annotation.parents[2], annotation.parent.name
     own = [annotation, game / "units" / layer / annotation.name]

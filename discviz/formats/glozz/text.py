@@ -105,7 +105,7 @@ class Offsets:
 
 
 def parse_in_code_points(content: bytes, text: bytes) -> Element:
-    root = markup.parse(content)
+    root = markup.parse_xml(content)
     Offsets(text.decode()).to_code_points(root)
     return root
 

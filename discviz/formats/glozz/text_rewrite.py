@@ -10,7 +10,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from discviz.discourse.dialogue import TURN, Dialogue, Edu, Features, Span, feature, line_of
+from discviz.discourse.dialogue import (
+    TURN,
+    Dialogue,
+    Edu,
+    Features,
+    Span,
+    feature,
+    speaker_and_turn,
+)
 from discviz.formats.glozz.annotation_file import AnnotationFile
 from discviz.formats.glozz.bounds import extent
 from discviz.formats.glozz.compose import turn_head, turn_unit
@@ -196,7 +204,11 @@ class TextRewrite:
                 return False
             turn = self._document.turn_at(edu.spans[0][0])
             speaker, context = self._document.speaker_and_context(turn)
-            if speaker and edu.speaker and line_of(edu) != (speaker, feature(context, TURN)):
+            if (
+                speaker
+                and edu.speaker
+                and speaker_and_turn(edu) != (speaker, feature(context, TURN))
+            ):
                 return False
         if [edu.spans for edu in stretch.old] == [edu.spans for edu in stretch.now]:
             return True
@@ -250,11 +262,11 @@ class TextRewrite:
             reach = max(reach, edu.spans[0][1])
         has_speaker = self._document.speaker_and_context(stretch.turn)[0]
         lines: _NewTurns = []
-        for _, group in groupby(stretch.now, lambda edu: has_speaker and line_of(edu)):
+        for _, group in groupby(stretch.now, lambda edu: has_speaker and speaker_and_turn(edu)):
             line = list(group)
             start = self._add(" " if lines else "")[1]
             if head:
-                same = not lines and line_of(line[0]) == line_of(first)
+                same = not lines and speaker_and_turn(line[0]) == speaker_and_turn(first)
                 self._add(head[0] if same else turn_head(line[0], _turn_number(line[0]) or head[1]))
             for before, edu in zip([None, *line], line, strict=False):
                 lead = leads.get(edu.id) or " "

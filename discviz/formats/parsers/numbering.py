@@ -19,7 +19,7 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.flaws import end_id, flaws_of, unread_features
 from discviz.formats.flat_json import ROOT
 from discviz.formats.parsers.shapes import TRIPLES
-from discviz.formats.reading import noted
+from discviz.formats.reading import with_note
 from discviz.structure.distribution import gold_graph
 
 _CHANCE = 0.2
@@ -166,7 +166,7 @@ def _link_f1(
 
 def _read_as(predicted: Corpus, numbering: Numbering) -> Corpus:
     dialogues = tuple(_with_ends(dialogue, numbering) for dialogue in predicted.dialogues)
-    return noted(replace(predicted, dialogues=dialogues), f"read with {numbering.description}")
+    return with_note(replace(predicted, dialogues=dialogues), f"read with {numbering.description}")
 
 
 def _with_ends(dialogue: Dialogue, numbering: Numbering) -> Dialogue:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from discviz.base.errors import logged
 from discviz.discourse.dialogue import Link
-from discviz.formats.fields import as_text
+from discviz.formats.fields import as_string
 from discviz.formats.json_files import name_of
 from discviz.formats.parsers.output import CALL, Output, read_calls
 
@@ -125,7 +125,7 @@ def _rows(text: str) -> Iterator[tuple[str, str]]:
         with logged(ValueError, RecursionError):
             entry = json.loads(line)
         if isinstance(entry, dict) and isinstance(entry.get("gen_output"), str):
-            yield name_of(entry), as_text(entry["gen_output"], "gen_output")
+            yield name_of(entry), as_string(entry["gen_output"], "gen_output")
         else:
             id_, said = _BROKEN_ID.search(line), _BROKEN_TEXT.search(line)
             yield id_[1] if id_ else "", said[1] if said else line

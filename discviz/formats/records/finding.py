@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from discviz.discourse.labels import spelling_key
-from discviz.formats.fields import as_text
+from discviz.formats.fields import as_string
 from discviz.formats.tables import RawTable, headed_table, numbered_table
 
 OUTER = "../"
@@ -133,20 +133,22 @@ def _flatten(value: Any, name: str, cells: dict[str, str]) -> Iterator[tuple[str
     if isinstance(value, list) and value and all(map(_is_part, value)):
         # Telegram mixes strings with objects, which are stretches of one line.
         between = "" if len(set(map(type, value))) > 1 else "\n"
-        cells[name] = as_text(between.join(map(_part_text, value)), name).strip()
+        cells[name] = as_string(between.join(map(_part_text, value)), name).strip()
     if members := _members(value):
         yield name, members
     elif isinstance(value, dict):
         for key, inner in value.items():
             path = f"{name}.{key}" if name else key
-            path = path if path.isascii() else as_text(path, path)
+            path = path if path.isascii() else as_string(path, path)
             # Most values are of the plainest kinds, which need none of the checks.
             if type(inner) is int or (type(inner) is str and inner.isascii()):
                 cells[path] = str(inner).strip()
             else:
                 yield from _flatten(inner, path, cells)
     elif not isinstance(value, list):
-        cells[name] = as_text(str(value) if isinstance(value, bool) else value, name).strip(_BLANKS)
+        cells[name] = as_string(str(value) if isinstance(value, bool) else value, name).strip(
+            _BLANKS
+        )
 
 
 def _is_part(item: Any) -> bool:

@@ -9,7 +9,12 @@ from PySide6.QtWidgets import QToolButton
 
 from discviz.analysis.breakdowns import BREAKDOWNS
 from discviz.analysis.comparison_tables import TABLES
-from discviz.analysis.lane_comparisons import Shown, TableRequest, compare_lanes, links_behind
+from discviz.analysis.lane_comparisons import (
+    TableRequest,
+    TableWithBasis,
+    compare_lanes,
+    links_behind,
+)
 from discviz.analysis.tables import Hit
 from discviz.gui.analysis.pattern_page import PatternPage
 from discviz.gui.analysis.seeds import SeedsDialog
@@ -103,7 +108,7 @@ class ComparePage(PatternPage):
         super().fail("")
         self.show_table(None, [message])
 
-    def _show_comparison(self, comparison: Shown) -> None:
+    def _show_comparison(self, comparison: TableWithBasis) -> None:
         # The controls leave no room for the table's note, so it joins the basis under the tabs.
         table, (scope, *notes) = comparison
         self.show_table(replace(table, note=""), [f"{scope} {table.note}".strip(), *notes])

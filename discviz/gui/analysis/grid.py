@@ -5,7 +5,6 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -22,11 +21,10 @@ from PySide6.QtWidgets import (
 from discviz.analysis.tables import Cell, Table
 from discviz.base.direction import isolated
 from discviz.base.words import shortened
+from discviz.gui.common.rows import Index, Role
 from discviz.gui.common.widgets import tooltip
 from discviz.report.colours import shade
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 TOP = QModelIndex()
 _EMPTY = Table("", ("",), ())
 _NAME_LETTERS = 30

@@ -11,8 +11,9 @@ from discviz.analysis.tables import Hit
 from discviz.base.direction import isolated
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
-from discviz.gui.analysis.grid import TOP, Index, Role, use_low_rows
+from discviz.gui.analysis.grid import TOP, use_low_rows
 from discviz.gui.common.boxes import NO_MARGINS, hbox, vbox
+from discviz.gui.common.rows import Index, Role
 from discviz.gui.common.widgets import ElidedLabel, named, tooltip
 from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Picture, Ref
@@ -22,7 +23,7 @@ from discviz.team.pairs import CDU
 _HINT = "Click a number"
 
 
-def describe(hit: Hit, inventory: Inventory) -> str:
+def describe_hit(hit: Hit, inventory: Inventory) -> str:
     mark = hit.mark
     gold, predicted = (inventory.short(side) if side else "" for side in mark[2:4])
     if hit.kind == "gold":
@@ -82,7 +83,7 @@ class _HitModel(QAbstractTableModel):
         ]
         if hit.mark.invented and hit.kind == "judged":
             texts[0] = "(invented EDU)"
-        words = describe(hit, self._workspace.inventory)
+        words = describe_hit(hit, self._workspace.inventory)
         if role == Role.ToolTipRole:
             return tooltip("\n".join([f"{hit.dialogue}: {words}", *texts]))
         source = texts[0] if len(texts[0]) < 16 else texts[0][:14] + "…"
@@ -134,7 +135,7 @@ class LinkList(QWidget):
         # A description that is the same on every row goes in the title, to leave room for the text.
         alike = len(hits) > 1 and len({(hit.mark[2:4], hit.note) for hit in hits}) == 1
         if alike:
-            title = f"{describe(hits[0], self._workspace.inventory)} · {title}"
+            title = f"{describe_hit(hits[0], self._workspace.inventory)} · {title}"
         self._model.beginResetModel()
         self._model.hits, self._model.dialogues, self._title = hits, dialogues, title
         self._model.endResetModel()

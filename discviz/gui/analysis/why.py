@@ -13,11 +13,11 @@ from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Ref
 from discviz.workbench.why import (
-    Answer,
     Lines,
+    LinkReasons,
+    explain_link,
     layer_lines,
     meant_link,
-    reasons,
     system_lines,
     with_what_if,
 )
@@ -47,7 +47,7 @@ class WhyPane(QWidget):
         super().__init__()
         self._workspace, self._explaining = workspace, Job()
         self._asked: object = None
-        self.answer: Answer | None = None
+        self.answer: LinkReasons | None = None
         self.heading = ElidedLabel()
         self.what_if = QToolButton()
         self.what_if.setText("What if")
@@ -91,12 +91,12 @@ class WhyPane(QWidget):
         else:
             self.text.setPlainText("Decoding again…")
             self._explaining = Job(self._show_answer, self.text.setPlainText)
-            space.jobs.on_thread(self._explaining, partial(reasons, decoded, link))
+            space.jobs.on_thread(self._explaining, partial(explain_link, decoded, link))
 
     def _show_lines(self, lines: Lines) -> None:
         self.text.setHtml("<br>".join(f"<b>{escape(a)}:</b> {escape(b)}" for a, b in lines))
 
-    def _show_answer(self, answer: Answer) -> None:
+    def _show_answer(self, answer: LinkReasons) -> None:
         if picture := self._workspace.presenter.picture:
             self.answer, what_if = answer, answer.explanation.what_if
             self._show_lines(system_lines(answer, picture, self._workspace.lineup.counting))

@@ -16,8 +16,8 @@ from discviz.gui.canvas.viewport import Viewport
 from discviz.gui.common.theme import ink
 from discviz.layout.contents import shown_edus
 from discviz.layout.panes import Panes
-from discviz.layout.picture import Kind, Options, Picture, Ref
-from discviz.layout.scene import TITLE_HEIGHT, Item, Route, Scene, title_shapes
+from discviz.layout.picture import LaneKind, Options, Picture, Ref
+from discviz.layout.scene import TITLE_HEIGHT, PlacedItem, Route, Scene, title_shapes
 from discviz.layout.shapes import Area, Rect
 from discviz.layout.style import BODY
 
@@ -143,7 +143,7 @@ class Display(Viewport):
             self.scroll_to(column.placed(item.bounds).grown(24))
             self.scroll_to(column.placed(item.handle).grown(24))
 
-    def _reveal_in_panes(self, panes: Panes, dialogue: Dialogue, item: Item) -> None:
+    def _reveal_in_panes(self, panes: Panes, dialogue: Dialogue, item: PlacedItem) -> None:
         """Scroll every pane to the item, and to its EDU: a link's target, or a CDU's first."""
         columns, refs, scroll = self.scene.columns, [item.ref], None
         unit = item.edge.target if isinstance(item, Route) else item.ref.id
@@ -156,7 +156,7 @@ class Display(Viewport):
         found = ((pane, it.strip.item(ref)) for ref in refs for pane, it in enumerate(columns))
         self.bring([(pane, each.handle) for pane, each in found if each], scroll)
 
-    def rect_of(self, ref: Ref, lane: Kind | None = None) -> QRect:
+    def rect_of(self, ref: Ref, lane: LaneKind | None = None) -> QRect:
         """Where a node, a label or a CDU's name is: in that lane, or in the first that has it."""
         for column, item in self.scene.find(ref):
             if column.content and lane in (None, column.content.lane):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from discviz.gui.canvas.painter import measure
 from discviz.layout.picture import Ref
-from discviz.layout.scene import Column, Item, Route, Scene, Unit
+from discviz.layout.scene import Column, PlacedItem, Route, Scene, Unit
 from discviz.layout.shapes import Area, Point, Rect, Shape, TextLine
 from discviz.layout.style import LABEL, Pen
 from discviz.layout.text import elide
@@ -24,7 +24,7 @@ def _ring(unit: Unit, pen: Pen, gap: float = 0) -> Iterator[Shape]:
         yield Rect(outline.area.grown(gap), outline.radius + gap, pen=pen)
 
 
-def _shortest_line(row: Item) -> float:
+def _shortest_line(row: PlacedItem) -> float:
     """The `y` of the row's shortest line, where a hint hides least."""
     assert isinstance(row, Unit)
     lengths = {t.y: measure(t.text, t.font) for t in row.details if isinstance(t, TextLine)}
@@ -44,7 +44,7 @@ def _in_bold(routes: list[Route], column: Column, area: Area) -> Iterator[Shape]
             yield from other.label_shapes(bold=other in routes)
 
 
-def _items(column: Column, refs: Iterable[Ref], area: Area) -> list[Item]:
+def _items(column: Column, refs: Iterable[Ref], area: Area) -> list[PlacedItem]:
     items = (column.strip.item(ref) for ref in refs)
     return [item for item in items if item and item.bounds.grown(8).meets(area)]
 

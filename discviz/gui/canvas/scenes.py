@@ -10,10 +10,10 @@ from discviz.base.errors import DiscvizError, logged
 from discviz.gui.canvas.painter import measure
 from discviz.gui.canvas.placer import Placer
 from discviz.layout.draft import drafted
-from discviz.layout.graph import GraphLayout
+from discviz.layout.graph import GraphBuilder
 from discviz.layout.picture import AWAITED, Options, Picture
-from discviz.layout.scene import Layout, Scene
-from discviz.layout.transcript import TranscriptLayout
+from discviz.layout.scene import Scene, SceneBuilder
+from discviz.layout.transcript import TranscriptBuilder
 
 _SLICE = 0.03
 """Seconds of work after which events have their turn."""
@@ -55,7 +55,7 @@ class Scenes(QObject):
         """The request whose whole scene was shown last, while a draft can be made from it."""
         self._shown = "", ""
         """The dialogue's id and the view that were last asked for."""
-        self._layouts: dict[tuple[str, str], Layout] = {}
+        self._layouts: dict[tuple[str, str], SceneBuilder] = {}
         """By dialogue and view: the one on show and those prepared. Each remembers its work."""
         self._placer = Placer(self)
         self._placer.placed.connect(self._begin)
@@ -79,7 +79,7 @@ class Scenes(QObject):
             self._layouts = {self._shown: self._layout(request)}
             self.release()
         layout, length = self._layout(request), len(picture.dialogue.edus)
-        graph, done = isinstance(layout, GraphLayout), self._done
+        graph, done = isinstance(layout, GraphBuilder), self._done
         needs_draft = sight and (graph or length > _SHORT)
         if needs_draft and done and (done.options, done.width) == (options, width):
             with logged(DiscvizError):
@@ -109,10 +109,12 @@ class Scenes(QObject):
         self._stop()
         self._placer.close()
 
-    def _layout(self, request: SceneRequest) -> Layout:
+    def _layout(self, request: SceneRequest) -> SceneBuilder:
         if _key(request) not in self._layouts:
             graph = request.options.view == "graph"
-            layout = GraphLayout(measure, self._placer.ask) if graph else TranscriptLayout(measure)
+            layout = (
+                GraphBuilder(measure, self._placer.ask) if graph else TranscriptBuilder(measure)
+            )
             self._layouts[_key(request)] = layout
         return self._layouts[_key(request)]
 

@@ -12,7 +12,7 @@ from discviz.base.direction import isolated
 from discviz.gui.canvas.display import Display
 from discviz.gui.canvas.gestures import Aim, Gesture, Pan
 from discviz.gui.canvas.painter import draw
-from discviz.layout.describe import counterparts, describe
+from discviz.layout.describe import describe, same_in_other_lanes
 from discviz.layout.picture import Options, Picture, Ref
 from discviz.layout.scene import Scene
 from discviz.layout.shapes import Area
@@ -79,7 +79,7 @@ class Canvas(Display):
     def _point_at(self, ref: Ref | None) -> None:
         if ref != self._hover:
             self._hover = ref
-            self.light(counterparts(self.picture, ref) if ref and self.picture else set())
+            self.light(same_in_other_lanes(self.picture, ref) if ref and self.picture else set())
 
     def _grip_at(self, position: QPoint) -> str | None:
         """Which end of the selected relation is under the mouse, if either is."""

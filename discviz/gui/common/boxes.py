@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
-Item = QWidget | QLayout | tuple[QWidget | QLayout, int]
+_BoxItem = QWidget | QLayout | tuple[QWidget | QLayout, int]
 Margins = tuple[int, int, int, int]
 """Left, top, right and bottom."""
 NO_MARGINS = 0, 0, 0, 0
 
 
 def vbox(
-    owner: QWidget | None, *items: Item, margins: Margins | None = None, spacing: int = -1
+    owner: QWidget | None, *items: _BoxItem, margins: Margins | None = None, spacing: int = -1
 ) -> QBoxLayout:
     """A column that lays out `owner`, if there is one. The defaults are the style's."""
     box = QBoxLayout(QBoxLayout.Direction.TopToBottom, owner)
@@ -26,7 +26,10 @@ def vbox(
 
 
 def hbox(
-    *items: Item, owner: QWidget | None = None, margins: Margins | None = None, spacing: int = -1
+    *items: _BoxItem,
+    owner: QWidget | None = None,
+    margins: Margins | None = None,
+    spacing: int = -1,
 ) -> QBoxLayout:
     """A row, as `vbox` makes a column. Most rows go into a column, and so have no owner."""
     box = vbox(owner, *items, margins=margins, spacing=spacing)

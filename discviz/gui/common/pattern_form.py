@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QPushButton, QVBoxLayo
 
 from discviz.gui.common.boxes import NO_MARGINS, hbox
 from discviz.gui.common.widgets import close_button, named, narrow_box, plain_label
-from discviz.structure.patterns_syntax import FIELDS, THEN, Term, quoted
+from discviz.structure.patterns_syntax import FIELDS, THEN, Term, quoted_value
 
 _ENDS = {"source": "Source", "target": "Target", "either": "Either end", "": ""}
 _KINDS = {
@@ -68,7 +68,7 @@ class TermRow(QWidget):
         if term.field.kind == "regex":
             self.value.setCurrentText(term.values[0])
         elif term.values:
-            listed = (quoted(it) if "," in it or '"' in it else it for it in term.values)
+            listed = (quoted_value(it) if "," in it or '"' in it else it for it in term.values)
             self.value.setCurrentText(", ".join(listed))
         self.field.currentIndexChanged.connect(self._offer_choices)
         self.operator.currentIndexChanged.connect(lambda: self.edited.emit())

@@ -15,7 +15,7 @@ from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.widgets import named, narrow_box
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
-from discviz.workbench.corpus_jobs import find
+from discviz.workbench.corpus_jobs import filter_dialogues
 
 _NO_LIST = "From a file…"
 
@@ -165,7 +165,7 @@ class CorpusFilter(QWidget):
 
         self._searching, arguments = Job(show), (space.lineup, document.project.edited, query)
         if query.verdict:
-            space.jobs.on_study(self._searching, find, *arguments)
+            space.jobs.on_study(self._searching, filter_dialogues, *arguments)
         else:
             study = Study(*space.jobs.layers)
-            space.jobs.on_thread(self._searching, partial(find, study, *arguments))
+            space.jobs.on_thread(self._searching, partial(filter_dialogues, study, *arguments))

@@ -5,17 +5,15 @@ The model filters and sorts them itself, since a Qt proxy would call into Python
 
 from collections import defaultdict
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QFont
 
 from discviz.base.direction import isolated
 from discviz.discourse.dialogue import Dialogue, game_of
+from discviz.gui.common.rows import Index, Role
 from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import tooltip
 from discviz.gui.workspace.workspace import Workspace
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 
 COLUMNS = {
     "Dialogue": "Its place in its game, and its first words. A third click on a heading restores "

@@ -10,7 +10,7 @@ from discviz.layout.picture import Picture, Ref
 from discviz.project.editing import put
 from discviz.structure.units import Units
 from discviz.team.curation.ballot import Ballot, Question
-from discviz.team.curation.display import open_questions, rows_of, with_annotators
+from discviz.team.curation.display import edus_in_question, open_questions, with_annotators
 from discviz.team.curation.plan import Plan
 from discviz.team.curation.settling import settle, settle_all
 
@@ -66,7 +66,7 @@ class Curator(QObject):
         if not self._space.selection:
             return next(iter(ballot.open), None)
         row = self.row
-        here = [each for each in ballot.questions if row in rows_of(ballot, each)]
+        here = [each for each in ballot.questions if row in edus_in_question(ballot, each)]
         return min(here, key=lambda it: (it.key != self._key, not it.open), default=None)
 
     # Settling
@@ -111,7 +111,7 @@ class Curator(QObject):
     def show(self, question: Question) -> None:
         if ballot := self.ballot:
             self._key, edus = question.key, ballot.gold.edus
-            refs = (Ref("edu", edus[row].id) for row in rows_of(ballot, question))
+            refs = (Ref("edu", edus[row].id) for row in edus_in_question(ballot, question))
             self._space.go(ballot.gold.id, *refs)
             self.changed.emit()
 

@@ -12,7 +12,7 @@ from discviz.gui.common.widgets import bold, named, plain_label
 from discviz.gui.curation.curator import Curator
 from discviz.gui.workspace.workspace import Workspace
 from discviz.team.curation.ballot import Ballot, Question
-from discviz.team.curation.display import Option, notes_at, options_of, title_of
+from discviz.team.curation.display import Option, notes_at, options_of, question_title
 
 _IDLE = "Nothing is being curated here. Choose Team ▸ Curate."
 _LONGEST_QUOTE = 90
@@ -61,7 +61,10 @@ class CurationPanel(QWidget):
         total = ""
         if ballot:
             self.questions.addItems(
-                [f"{'○' if it.open else '✓'}  {title_of(ballot, it)}" for it in ballot.questions]
+                [
+                    f"{'○' if it.open else '✓'}  {question_title(ballot, it)}"
+                    for it in ballot.questions
+                ]
             )
             self.questions.setCurrentRow(ballot.questions.index(question) if question else -1)
             everywhere = sum((self._space.questions or {}).values())
@@ -73,7 +76,7 @@ class CurationPanel(QWidget):
         picture, heading, quote = self._space.presenter.picture, _IDLE, ""
         self._options, parts = [], []
         if ballot and question and picture:
-            heading = title_of(ballot, question) + ("" if question.open else " (settled)")
+            heading = question_title(ballot, question) + ("" if question.open else " (settled)")
             quote = f"“{shortened(ballot.gold.edus[question.edu].text, _LONGEST_QUOTE)}”"
             self._options = options_of(ballot, question, picture)
             numbers = {name: number for number, name in enumerate(ballot.work, 1)}

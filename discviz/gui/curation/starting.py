@@ -80,7 +80,7 @@ def _start(window: MainWindow, plan: Plan, then: Callable[[], object]) -> None:
         show_gold(window, made[1])
         then()
 
-    document.work_out(work, done, "Comparing the annotators")
+    document.edit_in_background(work, done, "Comparing the annotators")
 
 
 def show_gold(window: MainWindow, found: Consensus) -> None:

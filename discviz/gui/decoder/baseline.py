@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 from discviz.analysis.baseline import ScoreChange
 from discviz.gui.common.boxes import NO_MARGINS, vbox
 from discviz.gui.common.widgets import InkLabel, tooltip
-from discviz.gui.decoder.curve import gain_ink, signed
+from discviz.gui.decoder.curve import gain_ink, gain_text
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.workspace import Workspace
 from discviz.workbench.corpus_jobs import list_changes
@@ -44,9 +44,9 @@ class ChangeView(QWidget):
             return
         difference = change.difference
         self.summary.setText(
-            f"{signed(difference.gain)}, {change.fixed:,} fixed, {change.broken:,} broken"
+            f"{gain_text(difference.gain)}, {change.fixed:,} fixed, {change.broken:,} broken"
         )
-        colour = gain_ink(difference.gain) if difference.clear else "quiet"
+        colour = gain_ink(difference.gain) if difference.significant else "quiet"
         self.verdict.show_text(_verdict(change, origin), colour, faded=totals.busy)
         figures = (
             f"{space.measure.capitalize()} F1 was {difference.first:.3f} under {origin}, and is "
@@ -60,6 +60,6 @@ def _verdict(change: ScoreChange, origin: str) -> str:
     difference = change.difference
     if not (change.fixed or change.broken):
         return f"The same errors as {origin}"
-    if not difference.clear:
+    if not difference.significant:
         return f"Against {origin}: could be chance"
     return f"{'Better' if difference.gain > 0 else 'Worse'} than {origin}, beyond chance"

@@ -7,7 +7,7 @@ from discviz.analysis.significance import MEASURES
 from discviz.decoding.records import Constraint, Spec, Value
 from discviz.gui.common.boxes import NO_MARGINS, hbox
 from discviz.gui.common.widgets import InkLabel, named, plain_label, tooltip
-from discviz.gui.decoder.curve import BEST_INK, CHANGE_INK, Curve, CurveSlider, gain_ink, signed
+from discviz.gui.decoder.curve import BEST_INK, CHANGE_INK, Curve, CurveSlider, gain_ink, gain_text
 from discviz.gui.workspace.workspace import Workspace
 
 CHANGE_SIGN = "▲"
@@ -128,7 +128,7 @@ class Control(QWidget):
         if self.state:
             self.remark.show_text(self.state, "quiet" if self.state in _HARMLESS else "spurious")
         elif other and gain is not None:
-            text = f"{signed(gain)} {other[0]}"
+            text = f"{gain_text(gain)} {other[0]}"
             self.remark.show_text(text, gain_ink(gain), faded=not curve.complete)
         else:
             self.remark.show_text("")
@@ -164,7 +164,7 @@ class Choice(Control):
         super().show_curve(curve)
         for index, choice in enumerate(self.spec.choices):
             gain = None if choice == curve.present else curve.gain(choice)
-            self.input.setItemText(index, choice if gain is None else f"{choice} {signed(gain)}")
+            self.input.setItemText(index, choice if gain is None else f"{choice} {gain_text(gain)}")
         self.input.view().setMinimumWidth(self.input.view().sizeHintForColumn(0) + 8)
 
 

@@ -26,7 +26,7 @@ _SLIGHT_LINKS = 3
 """A loss of F1 is slight up to `_SLIGHT`, or up to what this many links are worth."""
 
 
-def signed(gain: float) -> str:
+def gain_text(gain: float) -> str:
     """`+0.004` or `−0.012`, and `±0.000` for what rounds to nothing."""
     return f"{gain:+.3f}".replace("-", "−") if round(gain, 3) else "±0.000"
 
@@ -143,7 +143,7 @@ class CurveSlider(QSlider):
         value = self._stops[self._pointed]
         text = f"{shortened(self._spec.title, _LONGEST_TITLE)} {self.text_of(value)}"
         if (gain := self.curve.gain(value)) is not None:
-            text += f": F1 {self.curve.f1[value]:.3f}, {signed(gain)}"
+            text += f": F1 {self.curve.f1[value]:.3f}, {gain_text(gain)}"
         if impossible := self.curve.impossible.get(value):
             text += f", {impossible:,} impossible"
         self.reading.setText(text)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QScrollArea, QToolButt
 
 from discviz.decoding.presets import SHIPPED_PRESETS
 from discviz.decoding.result import Result
-from discviz.decoding.settings import CONSTRAINTS, SPECS, Value, applies
+from discviz.decoding.settings import LIFTED_VALUES, SPECS, Value, applies
 from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.widgets import ElidedLabel, bold, named, plain_label, tooltip
 from discviz.gui.decoder.controls import Control, CurveKey, control_for
@@ -120,7 +120,7 @@ class DecoderPanel(QWidget):
         stack.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
         for name, control in self.controls.items():
             self._connect(control)
-            (stack if name in ("threshold", *CONSTRAINTS) else further_stack).addWidget(control)
+            (stack if name in ("threshold", *LIFTED_VALUES) else further_stack).addWidget(control)
         further_stack.addWidget(self.search)
         stack.addWidget(self.rules)
         stack.addWidget(further)

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from discviz.analysis.curves import Point
+from discviz.analysis.curves import CurvePoint
 from discviz.analysis.lineup import Lineup
 from discviz.decoding.settings import Settings, Value, spec_of
 from discviz.gui.decoder.curve import Curve
@@ -70,7 +70,7 @@ class Sweeps(QObject):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self._space = workspace
-        self.corpus: dict[str, Sweep[Point]] = {}
+        self.corpus: dict[str, Sweep[CurvePoint]] = {}
         self.dialogue: dict[str, Sweep[int | None]] = {}
         """Digests of the graph of the dialogue on screen."""
         self._preferred = ""
@@ -101,10 +101,10 @@ class Sweeps(QObject):
     def curve(self, name: str) -> Curve:
         """What the control of this setting should draw."""
         space = self._space
-        corpus = self.corpus.get(name) or Sweep[Point](name)
+        corpus = self.corpus.get(name) or Sweep[CurvePoint](name)
         dialogue = self.dialogue.get(name) or Sweep[int | None](name)
 
-        def f1(points: dict[Value, Point]) -> dict[Value, float]:
+        def f1(points: dict[Value, CurvePoint]) -> dict[Value, float]:
             known = (value for value in corpus.values if value in points)
             return {value: getattr(points[value].counts, space.measure).f1 for value in known}
 

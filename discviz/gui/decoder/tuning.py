@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-from discviz.analysis.constraints import Fit, Studied, constraints_to_study
+from discviz.analysis.constraints import ConstraintValue, GoldFit, constraints_to_study
 from discviz.analysis.curves import curve_table, sliders, stops
-from discviz.analysis.judgement import titled
+from discviz.analysis.judgement import constraint_title
 from discviz.analysis.lineup import Lane
 from discviz.analysis.tuning import Tuning
 from discviz.base.words import counted, shortened
@@ -34,7 +34,7 @@ class Search(QObject):
     def start(self) -> None:
         self._job.cancel()
         self._job = Job(partial(self._offer, self._space.lineup.judged), title="Searching")
-        self._space.jobs.on_study(self._job, corpus_jobs.search, self._space.scope())
+        self._space.jobs.on_study(self._job, corpus_jobs.search_settings, self._space.scope())
 
     def _offer(self, lane: str, found: tuple[Tuning, System, list[str]]) -> None:
         tuning, system, basis = found
@@ -44,7 +44,7 @@ class Search(QObject):
             use = box.addButton("Use these settings", QMessageBox.ButtonRole.AcceptRole)
             use.clicked.connect(lambda: self.use(lane, system))
         close = box.addButton(QMessageBox.StandardButton.Close)
-        if not any(change.clear and change.gain > 0 for change in tuning.unseen.values()):
+        if not tuning.has_clear_gain:
             box.setDefaultButton(close)
         box.open()
 
@@ -69,7 +69,7 @@ def show_menu(window: MainWindow, sweeps: Sweeps, control: Control, position: QP
     take = menu.addAction("Take the best value", lambda: control.chosen.emit(best))
     take.setEnabled(best != control.curve.present)
     for constraint in (each for each in constraints_to_study(settings) if each[0] == name):
-        title = shortened(titled(settings.with_values(dict([constraint])), name), 60)
+        title = shortened(constraint_title(settings.with_values(dict([constraint])), name), 60)
         check = partial(_check_gold, window, sweeps, constraint, title)
         menu.addAction(caption(f"Does gold keep “{title}”?"), check)
     if name in sliders(settings):
@@ -78,10 +78,12 @@ def show_menu(window: MainWindow, sweeps: Sweeps, control: Control, position: QP
     menu.popup(control.mapToGlobal(position))
 
 
-def _check_gold(window: MainWindow, sweeps: Sweeps, constraint: Studied, title: str) -> None:
+def _check_gold(
+    window: MainWindow, sweeps: Sweeps, constraint: ConstraintValue, title: str
+) -> None:
     space = window.workspace
 
-    def show(fit: Fit) -> None:
+    def show(fit: GoldFit) -> None:
         text = (
             f"Gold breaks “{title}” in {counted(len(fit.dialogues), 'dialogue')}. "
             f"With perfect scores, recall under it is {'at least ' if fit.unsolved else ''}"

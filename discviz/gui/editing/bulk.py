@@ -18,16 +18,16 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.gui.common.actions import Action
 from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.pattern import PatternEdit
+from discviz.gui.common.rows import Index, Role, RowModel
 from discviz.gui.common.widgets import named, narrow_box, plain_label, tooltip
 from discviz.gui.editing.dialogs import side_button
 from discviz.gui.editing.editor import Commands, Editor
-from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.jobs.job import Job
 from discviz.layout.picture import Ref
 from discviz.project.editing import put
-from discviz.workbench.bulk import Change, Match, changed, matches
+from discviz.workbench.bulk import BulkChange, FoundPart, changed, find_parts
 
-_CHANGES: dict[Change, tuple[str, str, str]] = {
+_CHANGES: dict[BulkChange, tuple[str, str, str]] = {
     "relabel": ("Relabel as", "Relabel", "link"),
     "reverse": ("Reverse", "Reverse", "link"),
     "delete": ("Delete", "Delete", "link"),
@@ -37,7 +37,7 @@ _CHANGES: dict[Change, tuple[str, str, str]] = {
 _RESULTS = {"reverse": "reversed", "delete": "deleted", "remove notes": "without its note"}
 
 
-class _Found(RowModel[Match]):
+class _Found(RowModel[FoundPart]):
     """What was found, each with a tick and with what would become of it."""
 
     columns = ("Dialogue", "Label", "Becomes", "Source", "Target", "Note")
@@ -45,7 +45,7 @@ class _Found(RowModel[Match]):
     def __init__(self) -> None:
         super().__init__()
         self.unticked: set[tuple[str, str]] = set()
-        self.change: Change = "relabel"
+        self.change: BulkChange = "relabel"
         self.label = ""
 
     def redraw(self) -> None:
@@ -56,14 +56,14 @@ class _Found(RowModel[Match]):
         self.unticked = set() if self.unticked else {(it.dialogue, it.id) for it in self.rows}
         self.redraw()
 
-    def _is_ticked(self, match: Match) -> bool:
+    def _is_ticked(self, match: FoundPart) -> bool:
         return (match.dialogue, match.id) not in self.unticked
 
-    def will_change(self, match: Match) -> bool:
+    def will_change(self, match: FoundPart) -> bool:
         ready = self.label or self.change != "relabel"
         return bool(ready and self._is_ticked(match) and match.takes(self.change, self.label))
 
-    def chosen(self) -> list[Match]:
+    def chosen(self) -> list[FoundPart]:
         return [match for match in self.rows if self.will_change(match)]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -172,10 +172,10 @@ class BulkDialog(QDialog):
             return
         self._show_counts()
         self._job = Job(self._show_found)
-        find = partial(matches, tuple(self._dialogues()), pattern, words, self._space.inventory)
+        find = partial(find_parts, tuple(self._dialogues()), pattern, words, self._space.inventory)
         self._space.jobs.on_thread(self._job, find)
 
-    def _show_found(self, found: Sequence[Match]) -> None:
+    def _show_found(self, found: Sequence[FoundPart]) -> None:
         self._searched, place = True, self.view.verticalScrollBar().value()
         self.found.show(found)
         self.view.setColumnHidden(_Found.columns.index("Note"), not any(one.note for one in found))

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QWidge
 from discviz.base.words import counted
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.common.boxes import hbox, vbox
+from discviz.gui.common.rows import Index, Role, RowModel
 from discviz.gui.common.theme import ink
 from discviz.gui.common.widgets import ElidedLabel, named
 from discviz.gui.editing.editor import Editor
-from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.jobs.job import Job
 from discviz.gui.workspace.document import Document
 from discviz.structure.checks import KINDS, SILENCED, SILENCED_BY_DEFAULT, Finding, check

@@ -92,7 +92,7 @@ class DecoderCommands(Commands):
             else:
                 self._editor.say("The dialogue changed meanwhile, so nothing was completed.")
 
-        scorer = space.system.adviser(space.layers, dialogue)
+        scorer = space.system.suggestion_scorer(space.layers, dialogue)
         work = partial(completion, dialogue, space.system, scorer, space.inventory)
         job = Job(arrive, title="Completing")
         self._completing = space.jobs.on_thread(job, work, self._completing)

@@ -8,7 +8,7 @@ from functools import partial
 from discviz.base.progress import Progress
 from discviz.base.words import counted
 from discviz.discourse.dialogue import act_of
-from discviz.discourse.edits.labels import mapped, succeeding
+from discviz.discourse.edits.labels import with_aliases, with_earlier_renames
 from discviz.discourse.labels import Inventory
 from discviz.formats.inventory import load_inventory
 from discviz.gui.common import choose
@@ -20,7 +20,7 @@ from discviz.gui.jobs.job import Job
 from discviz.project.changes import filled
 from discviz.project.editing import labels_read, set_inventory
 from discviz.systems.system import System
-from discviz.team.curation.consensus import with_gold_renewed
+from discviz.team.curation.consensus import with_gold_updated
 
 
 class InventoryCommands(Commands):
@@ -64,7 +64,7 @@ class InventoryCommands(Commands):
 
         def model_labels(progress: Progress) -> tuple[str, ...]:
             assert dialogue
-            return system.adviser(layers, dialogue).own_labels(dialogue)
+            return system.suggestion_scorer(layers, dialogue).own_labels(dialogue)
 
         # With no model that can run, there is nothing to map.
         job = Job(dialog.offer_mapping, lambda message: dialog.map.setStatusTip(message))
@@ -78,7 +78,7 @@ class InventoryCommands(Commands):
         filters = "Label inventories (*.json *.aam)"
         if path := choose.existing(self._window, "Load a label inventory", filters):
             in_files = labels_read(self._editor.state)
-            loaded = succeeding(self._space.inventory, load_inventory(path), in_files)
+            loaded = with_earlier_renames(self._space.inventory, load_inventory(path), in_files)
             self._adopt("load labels", loaded)
 
     def _adopt(self, title: str, inventory: Inventory) -> None:
@@ -91,8 +91,8 @@ class InventoryCommands(Commands):
         before = document.project.state
         edit = set_inventory(before, title, inventory)
         if before.curation:
-            with document.holding_still():
-                renew = partial(with_gold_renewed, before, edit.state)
+            with document.deferring_slow_edits():
+                renew = partial(with_gold_updated, before, edit.state)
                 edit = edit._replace(state=wait_for(self._window, "Updating gold…", renew))
         document.commit(edit)
         unknown = sum(label not in inventory for label in self._uses())
@@ -107,11 +107,15 @@ class InventoryCommands(Commands):
         self._inventory, self._systems[old] = new, lineup.systems
         # After an undo, a label's former name is its name again.
         former = {it.name: alias for it in old.labels for alias in it.aliases if alias in new.names}
-        with_old_names = mapped(new, {name: former[name] for name in former if name not in new})
+        with_old_names = with_aliases(
+            new, {name: former[name] for name in former if name not in new}
+        )
         for name, system in lineup.systems.items():
             if earlier := self._systems.get(new, {}).get(name):
                 system = _with_earlier_rules(system, earlier, old)
-            lineup = lineup.with_lane(replace(lineup[name], system=system.under(with_old_names)))
+            lineup = lineup.with_lane(
+                replace(lineup[name], system=system.spelled_as_in(with_old_names))
+            )
         self._space.set_lineup(lineup)
 
     def actions(self) -> list[Action]:
@@ -134,7 +138,7 @@ class InventoryCommands(Commands):
 
 def _with_earlier_rules(system: System, earlier: System, undone: Inventory) -> System:
     """Give back the rules that an undone inventory had changed, and keep those added since."""
-    changed = earlier.under(undone)
+    changed = earlier.spelled_as_in(undone)
     if changed.settings.rules == earlier.settings.rules:
         return system
     if system == changed:

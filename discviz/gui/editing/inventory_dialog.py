@@ -191,7 +191,7 @@ class InventoryDialog(Dialog):
             for alias in label.aliases
             if alias not in known and alias not in self._original
         ]
-        self._draft = labels.mapped(self._draft, dict.fromkeys(temporary, ""))
+        self._draft = labels.with_aliases(self._draft, dict.fromkeys(temporary, ""))
 
     def offer_mapping(self, model_labels: Sequence[str]) -> None:
         self._model_labels = model_labels
@@ -211,7 +211,7 @@ class InventoryDialog(Dialog):
         texts = {field: line.text().strip() for field, line in self.lines.items()}
         flags = {field: flag.isChecked() for field, flag in self.flags.items()}
         if (edited := replace(label, **texts, **flags)) != label:  # type: ignore[arg-type]
-            self._draft = labels.put(self._draft, edited, label.name)
+            self._draft = labels.put_label(self._draft, edited, label.name)
             self._show(edited.name)
 
     def _label(self) -> Label:
@@ -268,7 +268,7 @@ class InventoryDialog(Dialog):
         name = self._chosen
         if name in self._draft:
             name = Namer([*taken, *self._rows], spelling_key)("New_label")
-        self._draft = labels.put(self._draft, Label(name))
+        self._draft = labels.put_label(self._draft, Label(name))
         self._show(name)
         self.lines["name"].setFocus()
         self.lines["name"].selectAll()
@@ -284,7 +284,7 @@ class InventoryDialog(Dialog):
 
     def _merge(self) -> None:
         name, into, count = self._chosen, self.into.currentText(), self._counts[self._chosen]
-        self._draft = labels.merged(self._draft, name, into)
+        self._draft = labels.merge_label(self._draft, name, into)
         self._show(into)
         noun = "EDU" if self._kind in (ACT, SURFACE_ACT) else "link"
         self.message.setText(f"{name} is merged into {into}, with {counted(count, noun)}.")
@@ -307,7 +307,9 @@ class InventoryDialog(Dialog):
 
         def take() -> None:
             names = dialog.names()
-            self._draft = labels.mapped(draft, {name: names[spelling_key(name)] for name in free})
+            self._draft = labels.with_aliases(
+                draft, {name: names[spelling_key(name)] for name in free}
+            )
             self._show(self._draft[self._chosen].name)
 
         dialog.accepted.connect(take)

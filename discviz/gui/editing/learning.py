@@ -18,7 +18,7 @@ from discviz.systems.system import System
 from discviz.workbench import learning
 
 
-class Learner(QObject):
+class BackgroundTrainer(QObject):
     """Trains models on the reviewed dialogues, and puts a better one to use. GUI thread only."""
 
     def __init__(self, window: MainWindow) -> None:
@@ -115,7 +115,7 @@ class Learner(QObject):
         elif space.document and space.system.with_scorer_of(previous) == space.system:
             # A failure to store is reported at the next edit.
             with logged(DiscvizError):
-                learning.keep(space.document.project, learned)
+                learning.store_model(space.document.project, learned)
             self.use()
             new, old = (
                 f"{s.link.f1:.2f} / {s.labelled.f1:.2f}" for s in (learned.score, learned.beaten)
@@ -184,7 +184,7 @@ class Learner(QObject):
 
 
 def install(window: MainWindow) -> None:
-    space, learner = window.workspace, Learner(window)
+    space, learner = window.workspace, BackgroundTrainer(window)
     window.commands["dialogue.reviewed"].triggered.connect(learner.explain_review)
     window.commands.add(
         Action(

@@ -52,7 +52,7 @@ class Linking(Commands):
     def _link(self, source: str, target: str, label: str, replaced: list[str]) -> Relation:
         editor = self._editor
         dialogue = links.link(editor.dialogue, source, target, label)
-        made = links.find(dialogue, source, target, label)
+        made = links.find_relation(dialogue, source, target, label)
         assert made
         dropped = [id_ for id_ in replaced if id_ != made.id]
         verb = "Confirmed" if made.by_model else "Linked"

@@ -157,7 +157,9 @@ class Suggestions(QObject):
             self._asked, self._scoring, layers = True, Job(self._arrive, self._fail), space.layers
             space.jobs.on_thread(
                 self._scoring,
-                lambda progress: system.adviser(layers, dialogue).table(dialogue, "head", progress),
+                lambda progress: system.suggestion_scorer(layers, dialogue).table(
+                    dialogue, "head", progress
+                ),
             )
 
     def _arrive(self, scores: ScoreTable) -> None:

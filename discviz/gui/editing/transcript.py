@@ -69,7 +69,7 @@ class Correcting(Commands):
             edit = renaming.rename(project.state, project.edited, names, within, skipped)
             return project.prepare(edit, project.state)
 
-        with document.holding_still():
+        with document.deferring_slow_edits():
             document.commit(wait_for(self._window, "Renaming…", work))
         new = some([f"{old} is now {new}" for old, new in names.names])
         self._editor.say(f"{new}, in {within.id if within else 'all dialogues'} and every layer.")

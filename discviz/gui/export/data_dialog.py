@@ -21,7 +21,7 @@ from discviz.base.files import file_name, write_text
 from discviz.base.words import counted
 from discviz.discourse.corpus import Corpus
 from discviz.formats.glozz.save import add_layer
-from discviz.formats.saving import refusal
+from discviz.formats.saving import why_not_writable
 from discviz.formats.tables import csv_text
 from discviz.gui.common import choose, preferences
 from discviz.gui.common.boxes import hbox
@@ -31,7 +31,7 @@ from discviz.gui.window import MainWindow
 from discviz.gui.workspace.document import Document
 from discviz.project import any_format
 from discviz.project.changes import change_table
-from discviz.project.editing import never_reading
+from discviz.project.editing import with_source_layers_removed
 from discviz.project.renaming import with_public_ids
 from discviz.project.state import Edit
 from discviz.workbench import corpus_jobs
@@ -165,7 +165,7 @@ class ExportDialog(Dialog):
         count = f"{counted(len(corpus.dialogues), 'dialogue')}."
         if what == "changes":
             self._show_notice(["One row for each change from the annotation as it was opened."])
-        elif reason := refusal(self._format, corpus if what == "corrected" else None):
+        elif reason := why_not_writable(self._format, corpus if what == "corrected" else None):
             self.notice.setText(f"It cannot be written: {reason}.")
             self.export.setEnabled(False)
         elif what == "corrected":
@@ -233,7 +233,9 @@ class ExportDialog(Dialog):
         )
         if self._adds_layer:
             if self._document.layer.curated:
-                self._document.commit(Edit("", never_reading(self._document.project.state, layer)))
+                self._document.commit(
+                    Edit("", with_source_layers_removed(self._document.project.state, layer))
+                )
             corpus = replace(corpus, path=path)
             save = partial(add_layer, layer=layer, replace=replacing)
 
@@ -256,5 +258,5 @@ class ExportDialog(Dialog):
             # The process needs no sources, so `write` puts them back.
             arguments = replace(corpus, sources={}, left_out=()), space.system, what == "sdrs"
             job = Job(write, title="Predicting", lasting=True)
-            space.jobs.on_study(job, corpus_jobs.predict, *arguments)
+            space.jobs.on_study(job, corpus_jobs.parse_corpus, *arguments)
         self.accept()

@@ -141,10 +141,10 @@ def write_figure(picture: Picture, options: Options, path: Path) -> Sequence[str
             raise DiscvizError(f"{path}: DOT holds no layout, so it has no style for print")
         write_bytes(path, dot(_without_changes(picture), options).encode())
         return ()
-    return write_chart(page_of(picture, options, suffix), path)
+    return write_page(page_of(picture, options, suffix), path)
 
 
-def write_chart(page: Figure, path: Path) -> Sequence[str]:
+def write_page(page: Figure, path: Path) -> Sequence[str]:
     check_suffix(path, tuple(_WRITERS))
     write_bytes(path, page_bytes(page, path.suffix.lower()))
     return page.notes

@@ -26,7 +26,7 @@ from discviz.gui.export.drawing import page_of, paint
 from discviz.gui.jobs.job import Job
 from discviz.gui.window import MainWindow
 from discviz.layout.figures import Figure
-from discviz.layout.picture import CM, Kind, Options, Paper, Picture
+from discviz.layout.picture import CM, LaneKind, Options, Paper, Picture
 
 _KINDS = {"pdf": "PDF", "svg": "SVG", "png": "PNG", "tex": "TikZ", "dot": "Graphviz DOT"}
 _BEST = "What fits best"
@@ -77,7 +77,7 @@ class FigureDialog(Dialog):
         super().__init__(window, "Export a figure")
         self._window, self._picture = window, picture
         size = len(picture.dialogue.edus)
-        self.lanes: dict[Kind, QCheckBox] = {}
+        self.lanes: dict[LaneKind, QCheckBox] = {}
         if picture.place is not None:
             self.lanes["gold"] = QCheckBox(caption(picture.title))
             if picture.dialogue.cdus and "distributed" in window.options().lanes:

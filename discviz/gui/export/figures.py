@@ -15,8 +15,8 @@ from discviz.gui.export.drawing import (
     page_bytes,
     page_of,
     put_on_clipboard,
-    write_chart,
     write_figure,
+    write_page,
 )
 from discviz.gui.jobs.job import Job
 from discviz.layout.figures import Figure
@@ -82,7 +82,7 @@ def _save_chart(window: MainWindow, shown: Chart | Table, path: Path) -> None:
         return (plot_figure if shown.plot else grid_figure)(shown, Paper(legend=True))
 
     def write(page: Figure) -> None:
-        _write(window, partial(write_chart, page), path)
+        _write(window, partial(write_page, page), path)
 
     window.workspace.jobs.on_thread(Job(write, lasting=True), lay_out)
 

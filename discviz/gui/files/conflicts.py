@@ -14,7 +14,7 @@ from discviz.gui.common.boxes import hbox, vbox
 from discviz.gui.common.widgets import ElidedLabel, named
 from discviz.gui.window import MainWindow
 from discviz.layout.picture import Ref
-from discviz.project.correcting import answer, place_of
+from discviz.project.correcting import answer_conflicts, place_of
 
 
 class Conflicts(QWidget):
@@ -105,7 +105,7 @@ class Conflicts(QWidget):
     def _answer(self, take: bool) -> None:
         if (chosen := self._chosen) and (document := self._space.document):
             row = self.shown.index(chosen[0])
-            document.commit(answer(document.project.state, chosen, take))
+            document.commit(answer_conflicts(document.project.state, chosen, take))
             self.list.setCurrentRow(min(row, len(self.shown) - 1))
             if not self.shown and self._came_from in document.project.layers:
                 document.edit_layer(self._came_from)

@@ -10,8 +10,8 @@ from discviz.base.direction import isolated
 from discviz.base.progress import Progress
 from discviz.gui.common.actions import Action
 from discviz.gui.common.boxes import hbox, vbox
+from discviz.gui.common.rows import Index, Role, RowModel
 from discviz.gui.common.widgets import ElidedLabel, agrees, caption
-from discviz.gui.editing.rows import Index, Role, RowModel
 from discviz.gui.window import MainWindow
 from discviz.gui.workspace.workspace import Workspace
 from discviz.project.forgetting import as_if_just_opened, check_may_forget, forget_past
@@ -112,7 +112,7 @@ def install(window: MainWindow) -> None:
 
         check_may_forget(project)
         if agrees(window, _FORGET):
-            document.work_out(
+            document.edit_in_background(
                 work, lambda state: commands.attempt(partial(done, state)), "Forgetting"
             )
 

@@ -78,7 +78,7 @@ class Updating(QObject):
             if found:
                 self._apply_unasked(*found)
 
-        self._job = document.work_out(work, done)
+        self._job = document.edit_in_background(work, done)
 
     def _apply_unasked(self, path: Path, update: Update, edit: Prepared) -> None:
         """Apply an update that the user has not asked for, unless it touches what they edited."""
@@ -114,7 +114,9 @@ class Updating(QObject):
         if path and path != source:
             work = partial(_prepared_update, self._document.project, path)
             self._job.cancel()
-            self._job = self._document.work_out(work, lambda found: self._apply(*found), "Updating")
+            self._job = self._document.edit_in_background(
+                work, lambda found: self._apply(*found), "Updating"
+            )
         elif source:
             self.take([source], add=False)
 
@@ -140,11 +142,11 @@ class Updating(QObject):
         if project.path in map(real, paths):
             raise DiscvizError(f"{project.path}: is the project itself; choose its corpus")
         if paths and add:
-            self._document.work_out(work, done, "Adding")
+            self._document.edit_in_background(work, done, "Adding")
         elif paths:
             # A new update cancels an earlier one. Adding files is never cancelled.
             self._job.cancel()
-            self._job = self._document.work_out(work, done, "Updating")
+            self._job = self._document.edit_in_background(work, done, "Updating")
 
     def read_otherwise(self) -> None:
         if source := self._document.project.state.source:

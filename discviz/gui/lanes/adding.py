@@ -25,7 +25,7 @@ from discviz.project.project import Prepared
 from discviz.project.sources.refreshing import commit_update
 from discviz.project.state import Edit, State
 from discviz.team.returned import is_returned
-from discviz.workbench.importing import Added, FileKind, layers_in, replaced_by
+from discviz.workbench.importing import Added, FileKind, imported_layers, replaced_by
 
 T = TypeVar("T")
 
@@ -96,11 +96,13 @@ class Adding(QObject):
             # A layer that was edited while the file was being read is not replaced.
             kept = {n: it for n, it in state.layers.items() if n not in replaced or it.has_edits}
             rest = replace(state, layers=kept)
-            added = layers_in(path, kind, rest, reference, names, read_as, progress)
+            added = imported_layers(path, kind, rest, reference, names, read_as, progress)
             return added, document.project.prepare(Edit(f"add {path.name}", added.state), state)
 
         done = partial(self._arrive, path)
-        document.work_out(work, done, "Reading", failed=self._fail, cancelled=self._waiting.clear)
+        document.edit_in_background(
+            work, done, "Reading", failed=self._fail, cancelled=self._waiting.clear
+        )
 
     @property
     def _reference(self) -> Layer:

@@ -18,7 +18,7 @@ _SCHEMES = {
 }
 
 
-def apply(name: str) -> None:
+def apply_theme(name: str) -> None:
     QApplication.setPalette(QPalette())
     QApplication.styleHints().setColorScheme(_SCHEMES[name])
     # A desktop without a Qt platform theme ignores the scheme.
@@ -52,7 +52,7 @@ def install(window: MainWindow) -> None:
         nonlocal chosen
         chosen = name
         preferences.remember("theme", name)
-        apply(name)
+        apply_theme(name)
 
     def is_chosen(name: str) -> bool:
         return bool(name == chosen)
@@ -70,4 +70,4 @@ def install(window: MainWindow) -> None:
         )
     )
     if chosen != "System":
-        apply(chosen)
+        apply_theme(chosen)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 from discviz.base.direction import isolated
 from discviz.base.words import counted, shortened, some
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.messages import FROM_ANNOTATOR, Kind, Message
+from discviz.discourse.messages import FROM_ANNOTATOR, Message, MessageKind
 from discviz.gui.common.actions import Action
 from discviz.gui.common.widgets import named, plain_label
 from discviz.gui.editing.dialogs import Form
@@ -21,7 +21,7 @@ from discviz.gui.workspace.document import Document
 from discviz.team import messaging
 from discviz.team.people import handed_to
 
-_CHOICES: dict[Kind, str] = {
+_CHOICES: dict[MessageKind, str] = {
     "sent back": "Send it back, to be done again",
     "answered": "Only answer",
     "withdrawn": "Withdraw it",
@@ -52,7 +52,7 @@ class SendBackDialog(NoteDialog):
         title: str,
         holders: Sequence[str],
         others: Sequence[str],
-        take: Callable[[Sequence[str], Kind, str, str], object],
+        take: Callable[[Sequence[str], MessageKind, str, str], object],
     ) -> None:
         def done(note: str) -> None:
             people, kind = self.person.currentData(), self.kind.currentData()
@@ -111,7 +111,7 @@ class Messages(QObject):
 
     # Writing
 
-    def tell_lead(self, kind: Kind) -> None:
+    def tell_lead(self, kind: MessageKind) -> None:
         def take(note: str) -> None:
             project = self._document.project
             self._document.edit(messaging.tell, self._space.dialogue, kind, project.who, note)
@@ -127,7 +127,7 @@ class Messages(QObject):
         dialogue, project, holders = self._space.dialogue, self._document.project, self.holders()
         assert dialogue
 
-        def take(people: Sequence[str], kind: Kind, recipient: str, note: str) -> None:
+        def take(people: Sequence[str], kind: MessageKind, recipient: str, note: str) -> None:
             state = project.state
             for name in people:
                 if kind == "assigned":
@@ -180,7 +180,7 @@ class Messages(QObject):
         document, is_annotator = self._document, self._document.project.is_handout
         layers = handed_to([document.layer] if self._space.blind else document.layers.values())
         parts = (part for it in layers if it.with_messages for part in it.parts_of(dialogue)[:1])
-        wanted = get_args(Kind) if is_annotator else FROM_ANNOTATOR
+        wanted = get_args(MessageKind) if is_annotator else FROM_ANNOTATOR
         last = [each.messages[-1] for each in parts if messaging.status_of(each) in wanted]
         self._read.update(last)
         text = "  ".join(isolated(shortened(str(each), 300)) for each in last)

@@ -70,7 +70,7 @@ def _hand_out(window: MainWindow, dialog: HandOutDialog) -> None:
         return
     work = partial(hand_out, project, assignment, project.edited, dialog.chosen, folder)
     # Once the files are written, the edit that records them cannot be worked out again.
-    with document.holding_still():
+    with document.deferring_slow_edits():
         done = wait_for(dialog, "Writing the projects…", work)
         dialog.accept()
         document.commit(done.edit)
@@ -103,7 +103,7 @@ def _update(window: MainWindow, path: Path) -> None:
     """Bring an annotator's project up to date from a later hand-out."""
     document, space = _document(window), window.workspace
     project = document.project
-    with document.holding_still():
+    with document.deferring_slow_edits():
         update, edits, memory = wait_for(window, "Updating…", partial(from_handout, project, path))
         for edit in edits:
             document.change(partial(project.commit, edit, memory), edit)
@@ -138,7 +138,7 @@ def _gather(window: MainWindow, paths: Sequence[Path]) -> None:
         if found.gold:
             starting.show_gold(window, found.gold)
 
-    _document(window).work_out(work, lambda made: ask(*made), "Gathering")
+    _document(window).edit_in_background(work, lambda made: ask(*made), "Gathering")
 
 
 def _dialogues(state: State) -> dict[str, Sequence[Dialogue]]:

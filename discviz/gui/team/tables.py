@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSplitter, QToolButton
 
-from discviz.analysis.lane_comparisons import Shown
+from discviz.analysis.lane_comparisons import TableWithBasis
 from discviz.analysis.tables import Hit, Table
 from discviz.discourse.dialogue import Dialogue
 from discviz.gui.analysis.links import LinkList
@@ -54,7 +54,7 @@ class TeamPage(Page):
         assert self.space.document
         return for_export(table, self.space.document.project.state)
 
-    def _show(self, shown: Shown) -> None:
+    def _show(self, shown: TableWithBasis) -> None:
         self.show_table(shown.table, shown.basis)
 
     def _choose(self, title: str, _: Sequence[Hit]) -> None:

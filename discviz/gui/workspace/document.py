@@ -102,7 +102,7 @@ class Document(QObject):
             edit.edit if isinstance(edit, Prepared) else edit,
         )
 
-    def work_out(
+    def edit_in_background(
         self,
         work: Callable[[State, Progress], T],
         done: Callable[[T], object],
@@ -127,8 +127,8 @@ class Document(QObject):
         return start()
 
     @contextmanager
-    def holding_still(self) -> Iterator[None]:
-        """Keep the state as it is: edits from `work_out` that become ready wait until the end."""
+    def deferring_slow_edits(self) -> Iterator[None]:
+        """Keep the state as it is: edits from `edit_in_background` wait until the end."""
         deferred: list[Callable[[], None]] = []
         self._deferred = deferred
         try:

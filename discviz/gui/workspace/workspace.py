@@ -26,7 +26,7 @@ from discviz.structure.distribution import Distribution
 from discviz.systems.presets import load_preset
 from discviz.systems.system import System
 from discviz.team.handouts import is_blind
-from discviz.workbench.session import Layout, Session, recalled
+from discviz.workbench.session import Layout, Session, restored_session
 
 
 class Workspace(QObject):
@@ -100,7 +100,7 @@ class Workspace(QObject):
         document.recorded.connect(self.recorded)
         document.stored.connect(self.stored)
         self.selection, self.shown = (), None
-        session = recalled(project, document.layers)
+        session = restored_session(project, document.layers)
         # Only the annotator ends blind mode: what has been seen cannot be unseen.
         self.lineup, self.blind = session.lineup, self.blind or session.blind or is_blind(project)
         self.layout, self.own_baseline = session.layout or self.layout, session.baseline

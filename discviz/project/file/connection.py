@@ -67,7 +67,7 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def gone(path: Path) -> bool:
+def is_missing(path: Path) -> bool:
     """Whether nothing is at the path. A path that may not be looked at counts as gone."""
     return not os.path.exists(path)  # noqa: PTH110
 

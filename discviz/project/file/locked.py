@@ -7,7 +7,7 @@ from operator import call
 from pathlib import Path
 
 from discviz.base.errors import DiscvizError, logged
-from discviz.project.file.connection import READ_ONLY, REPLACED, InUse, Lock, gone, real
+from discviz.project.file.connection import READ_ONLY, REPLACED, InUse, Lock, is_missing, real
 from discviz.project.file.writing import StoredRows, Writer, create
 
 Runner = Callable[[Callable[[], None]], None]
@@ -63,7 +63,7 @@ class LockedFile:
                 self._writer.write(rows)
                 self.unsynced = True
         elif rows or self.lost:
-            if not gone(self.path):
+            if not is_missing(self.path):
                 raise DiscvizError(f"{self.path}: {self._refusal}")
             self.rewrite(self.path, all_rows)
 

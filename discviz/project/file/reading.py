@@ -25,11 +25,11 @@ from discviz.project.file.connection import (
     connect,
     decoding,
     explained,
-    gone,
+    is_missing,
     is_project,
     real,
 )
-from discviz.project.history import Step, apply
+from discviz.project.history import Step, apply_changes
 from discviz.project.state import State
 from discviz.project.summary import SUMMARY, Summary
 
@@ -54,7 +54,7 @@ class Contents:
     ) -> "Contents":
         """The contents of a project that has no history yet."""
         codec, items = Codec({}, memo), dict[str, str]()
-        apply(codec.changes(None, state), items)
+        apply_changes(codec.changes(None, state), items)
         return cls(state, memory, [start or Step.new({}, {})], codec, items)
 
     def after(self, number: int) -> State:
@@ -67,7 +67,7 @@ class Contents:
         for number in sorted(numbers, reverse=True):
             changed = set[str]()
             for step in reversed(self.steps[number + 1 : end]):
-                apply(changes := step.reversal(items), items)
+                apply_changes(changes := step.reversal(items), items)
                 changed.update(changes)
             if changed:
                 state = self.codec.state(items, changed, state)
@@ -87,7 +87,7 @@ class Contents:
             changes = step.reversal(items)
             ids = [names_in(key)[1] for key in changes if key.startswith(prefix)]
             after = dialogues(ids)
-            apply(changes, items)
+            apply_changes(changes, items)
             yield step, dialogues(ids), after
 
 
@@ -115,7 +115,7 @@ class Reader:
             if self.format == FORMAT:
                 self.summary = Summary.from_data(self.memory[SUMMARY])
             else:
-                self.summary = old_formats.summary(self.format, self._rows, self.memory)
+                self.summary = old_formats.old_summary(self.format, self._rows, self.memory)
             self._held = self._held.pop_all()
 
     def contents(self, memo: CodecCache | None = None) -> Contents:
@@ -171,7 +171,7 @@ class Reader:
     def _connect(self, path: Path) -> None:
         # On closing, a connection that may write moves the log into the file. Where there is no
         # log, one that may not write would leave an empty log behind.
-        mode = "rw" if gone(beside(path, "wal")) else "ro"
+        mode = "rw" if is_missing(beside(path, "wal")) else "ro"
         self._connection = self._held.enter_context(closing(connect(path, f"mode={mode}")))
         self._rows("BEGIN")
         if self._rows("PRAGMA application_id")[0][0] != APPLICATION_ID:

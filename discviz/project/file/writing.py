@@ -19,7 +19,7 @@ from discviz.project.file.connection import (
     decoding,
     delete_logs,
     explained,
-    gone,
+    is_missing,
     peek,
 )
 from discviz.project.history import Step
@@ -162,7 +162,7 @@ class Writer:
                 delete_logs(self._path)
 
     def _note_log(self) -> None:
-        self._log_file = None if gone(self._log) else self._log.stat()
+        self._log_file = None if is_missing(self._log) else self._log.stat()
 
     def _read_write_id(self) -> str | None:
         try:
@@ -176,4 +176,4 @@ class Writer:
 
 
 def _same_file(earlier: os.stat_result | None, path: Path) -> bool:
-    return earlier is not None and not gone(path) and os.path.samestat(earlier, path.stat())
+    return earlier is not None and not is_missing(path) and os.path.samestat(earlier, path.stat())

@@ -7,7 +7,7 @@ from discviz.discourse.aligner.anchoring import anchored
 from discviz.discourse.aligner.versions import same_words
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import lines_in
-from discviz.discourse.rewording import reworded
+from discviz.discourse.propagation import reworded
 from discviz.formats.foreign_labels import with_labels_of
 from discviz.project.sources.layers import with_done
 from discviz.project.sources.rereading import extended

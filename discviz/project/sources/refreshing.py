@@ -12,8 +12,8 @@ from discviz.base.progress import Progress, silent
 from discviz.base.words import counted, some
 from discviz.discourse.dialogue import Dialogue, Edu
 from discviz.discourse.layers import Layer
-from discviz.formats.account import is_of_earlier_reader
-from discviz.formats.options import options_in, revised, roles_in
+from discviz.formats.account import is_chat_without_account
+from discviz.formats.options import options_in, roles_in, updated_choices
 from discviz.formats.records.choice import FieldsNeeded
 from discviz.project.file.connection import is_project
 from discviz.project.file.reading import Reader
@@ -96,7 +96,7 @@ def keeps_earlier_reading(project: Project, path: Path, new: Sequence[Layer]) ->
     """Whether work may rest on how an earlier discviz read a chat with the same fields."""
     chosen = [layer.opened.fields for layer in new]
     return (project.named or project.state.has_work) and any(
-        it.path == path and is_of_earlier_reader(it) and it.fields in chosen
+        it.path == path and is_chat_without_account(it) and it.fields in chosen
         for it in (layer.opened for layer in project.state.source_layers)
     )
 
@@ -161,7 +161,7 @@ def from_paths(
         """Read with the source's choice of fields if that fits, and else with its options alone."""
         if roles_in(earlier) and not roles_in(given):
             with logged(FieldsNeeded):
-                return Version.read(path, progress, wanted, fields=revised(earlier, given))
+                return Version.read(path, progress, wanted, fields=updated_choices(earlier, given))
         return Version.read(path, progress, wanted, fields={**options_in(earlier), **given})
 
     for path in filter(is_project, paths):

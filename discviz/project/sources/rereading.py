@@ -12,7 +12,7 @@ from discviz.discourse.dialogue import Dialogue, identical, lines_in
 from discviz.discourse.layers import Layer
 from discviz.discourse.lines import Line
 from discviz.discourse.merging import merged
-from discviz.discourse.rewording import reworded
+from discviz.discourse.propagation import reworded
 from discviz.project.sources.layers import with_done
 from discviz.project.state import State, uniquely_named
 

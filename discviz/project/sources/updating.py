@@ -13,13 +13,13 @@ from discviz.base.progress import Progress, silent, tracked
 from discviz.base.words import counted
 from discviz.discourse.aligner.anchoring import anchored
 from discviz.discourse.aligner.versions import successors
-from discviz.discourse.conflicts import Conflict, said
+from discviz.discourse.conflicts import Conflict, quoted_line
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, lines_in
 from discviz.discourse.layers import Layer
+from discviz.discourse.line_versions import Versions, merged_line
 from discviz.discourse.lines import Line
-from discviz.discourse.rewording import line_changes, reworded, with_new_edus
-from discviz.discourse.wording import Versions, merged_line
+from discviz.discourse.propagation import line_changes, reworded, with_new_edus
 from discviz.project.sources.cuts import check_may_cut, with_earlier_cuts
 from discviz.project.sources.layers import differ
 from discviz.project.sources.rereading import extended, next_version, with_next_version
@@ -251,7 +251,9 @@ class _Updating:
             (it for it in layers if it.covering([new.transcript])), self._before.first_layer
         )
         dialogue = next((it.id for it in layer.covering([new.transcript])), "")
-        message = f"A line is {said(present)} here, and {said(new)} in the new version."
+        message = (
+            f"A line is {quoted_line(present)} here, and {quoted_line(new)} in the new version."
+        )
         answer = () if new.deleted or present.deleted else ((self._in_text[new.id], new),)
         conflict = Conflict(
             "words", message, dialogue, (new.id, ()), present.words, layer.name, answer

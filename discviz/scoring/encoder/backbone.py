@@ -35,7 +35,7 @@ class Window(NamedTuple):
     """Each EDU's number of tokens. One more token opens the window, and one closes it."""
 
 
-def runs(sizes: Iterable[int], most: int) -> Iterator[slice]:
+def batches_within(sizes: Iterable[int], most: int) -> Iterator[slice]:
     """Cut items into runs whose sizes add up to at most `most`. A larger item is a run alone."""
     start = total = end = 0
     for end, size in enumerate(sizes, 1):
@@ -119,7 +119,7 @@ class Backbone:
         )["input_ids"]
         opening, closing = self._tokenizer("")["input_ids"]
         windows = []
-        for run in runs(map(len, edus), _WINDOW_TOKENS):
+        for run in batches_within(map(len, edus), _WINDOW_TOKENS):
             tokens = torch.tensor([[opening, *chain(*edus[run]), closing]], device=self.device)
             with torch.no_grad():
                 states = self._model(input_ids=tokens).last_hidden_state[0]
@@ -132,7 +132,7 @@ class Backbone:
         pack: Callable[[Sequence[Window]], Tensor] = partial(self._pack, adapters)
         if torch.is_grad_enabled() and sum(sizes) > _MOST_KEPT_TOKENS:
             pack = partial(checkpoint, pack, use_reentrant=False)
-        packs = [pack(windows[run]) for run in runs(sizes, _WINDOW_TOKENS)]
+        packs = [pack(windows[run]) for run in batches_within(sizes, _WINDOW_TOKENS)]
         return _edu_means(windows, torch.cat(packs))
 
     def _pack(self, adapters: Sequence[nn.Module], windows: Sequence[Window]) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.scores import ScoreTable
-from discviz.scoring.arrays import Floats, log_softmax, logit, sigmoid, softmax
+from discviz.scoring.arrays import AnyFloats, log_softmax, logit, sigmoid, softmax
 from discviz.scoring.edus import read_edus
 from discviz.scoring.examples import NONE, Answers
 from discviz.scoring.maxent import Scores
@@ -75,7 +75,7 @@ class Mix(NamedTuple):
             for side in (plain, encoder)
         ]
 
-        def loss(weights: Floats) -> float:
+        def loss(weights: AnyFloats) -> float:
             mixed = cls(*weights)(*both)
             on_links = np.logaddexp(0, np.where(attached[known], -1, 1) * mixed.attach).sum()
             on_labels = -log_softmax(mixed.labels)[np.arange(linked.sum()), label[linked]].sum()

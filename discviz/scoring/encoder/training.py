@@ -15,7 +15,7 @@ from torch.optim.swa_utils import AveragedModel
 from discviz.base.files import atomic
 from discviz.base.progress import Progress, tracked
 from discviz.base.words import counted
-from discviz.scoring.encoder.backbone import Backbone, Window, runs
+from discviz.scoring.encoder.backbone import Backbone, Window, batches_within
 from discviz.scoring.encoder.mixing import pairs_of
 from discviz.scoring.encoder.network import PairNetwork
 from discviz.scoring.examples import NONE, Answers, Examples
@@ -95,7 +95,7 @@ class FoldFitter:
         torch.manual_seed(1000 * self._seed + self.epochs)
         self._mean.n_averaged.zero_()
         examples = [self._examples[k] for k in torch.randperm(len(self._examples))]
-        for run in runs((example.tokens for example in examples), _STEP_TOKENS):
+        for run in batches_within((example.tokens for example in examples), _STEP_TOKENS):
             self._optimiser.zero_grad()
             self._loss(examples[run]).backward()
             torch.nn.utils.clip_grad_norm_(self._network.parameters(), 5)

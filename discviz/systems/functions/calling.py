@@ -14,13 +14,13 @@ from discviz.base.progress import Progress
 from discviz.base.words import shortened, some
 from discviz.discourse.dialogue import NOTE, Dialogue, Features
 from discviz.discourse.scores import ScoreTable
-from discviz.formats.values import table_of
+from discviz.formats.values import scores_of_answer
 from discviz.systems.functions.naming import Code, functions_in
 
 Scoring = Callable[[Dialogue], object]
 
 
-def text_of(dialogue: Dialogue) -> Dialogue:
+def without_annotation(dialogue: Dialogue) -> Dialogue:
     """The dialogue without what could give gold away: links, CDUs, pins, notes and extra fields."""
     edus = tuple(
         replace(edu, features=_without_note(edu.features), extra="")
@@ -47,7 +47,7 @@ def call(function: Scoring, dialogue: Dialogue) -> ScoreTable:
         file = getattr(getattr(function, "__code__", None), "co_filename", "")
         raise DiscvizError(_described(error, file)) from error
     try:
-        return table_of(answer, len(dialogue.edus))
+        return scores_of_answer(answer, len(dialogue.edus))
     except DiscvizError as error:
         raise DiscvizError(f"returned a wrong answer: {error}") from error
 

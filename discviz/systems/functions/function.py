@@ -12,11 +12,11 @@ from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory, inventory_for
 from discviz.discourse.scores import ScoreTable
-from discviz.formats.foreign_labels import MOST_UNKNOWN, label_notes, unknown_to, with_labels_of
+from discviz.formats.foreign_labels import MOST_UNKNOWN, label_notes, unknown_labels, with_labels_of
 from discviz.formats.spelling import spellings
-from discviz.formats.values import LabelOrder, table_of
+from discviz.formats.values import LabelOrder, scores_of_answer
 from discviz.structure.distribution import Distribution
-from discviz.systems.functions.calling import Scoring, call, text_of
+from discviz.systems.functions.calling import Scoring, call, without_annotation
 from discviz.systems.scorers import Scorer
 
 
@@ -82,7 +82,7 @@ class FunctionScorer(Scorer):
         distribution: Distribution = "head",
         progress: Progress = silent,
     ) -> list[ScoreTable | None]:
-        texts = [text_of(dialogue) for dialogue in dialogues]
+        texts = [without_annotation(dialogue) for dialogue in dialogues]
         missing = [text for text in dict.fromkeys(texts) if text not in self._scored]
         scored: list[Dialogue] = []
 
@@ -120,7 +120,7 @@ class FunctionScorer(Scorer):
         gold = self.corpus
         if not (gold and any(dialogue.relations for dialogue in gold.dialogues)):
             return ""
-        unknown = unknown_to(gold, predicted)
+        unknown = unknown_labels(gold, predicted)
         if unknown.total() <= MOST_UNKNOWN * spellings(predicted.dialogues).total():
             return ""
         return (
@@ -140,7 +140,9 @@ def table_for(
     dialogue: Dialogue, answer: object, inventory: Inventory | None, order: LabelOrder = None
 ) -> ScoreTable:
     """What a function returned for one dialogue, as a decoder takes it."""
-    scored = replace(text_of(dialogue), scores=table_of(answer, len(dialogue.edus), order))
+    scored = replace(
+        without_annotation(dialogue), scores=scores_of_answer(answer, len(dialogue.edus), order)
+    )
     gold = _corpus_of([dialogue], [scored], inventory)
     table = with_labels_of(gold, replace(gold, dialogues=(scored,)), {}).dialogues[0].scores
     assert table

@@ -9,15 +9,15 @@ from hashlib import blake2s
 from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
-from discviz.discourse.dialogue import ADDRESSEE, Dialogue, Relation, act_of, line_of
+from discviz.discourse.dialogue import ADDRESSEE, Dialogue, Relation, act_of, speaker_and_turn
 from discviz.discourse.edits.segments import why_not_merge_edus
 from discviz.discourse.layers import Layer
 from discviz.structure.distribution import confirmed
 from discviz.structure.units import Units
-from discviz.team.curation.views import Extent, View, extents, finished, starts_of
+from discviz.team.curation.views import Extent, PersonView, cdus_by_extent, edu_starts, finished
 
-Kind = Literal["cuts", "cdus", "links", "links on links", "acts"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+QuestionKind = Literal["cuts", "cdus", "links", "links on links", "acts"]
+KINDS: tuple[QuestionKind, ...] = get_args(QuestionKind)
 """In the order in which they are decided, since each is stated in terms of those before it."""
 
 Answer = frozenset[Any]
@@ -58,7 +58,7 @@ class ArcOnArc(NamedTuple):
 class Question:
     """A point that the annotators' agreement did not decide."""
 
-    kind: Kind
+    kind: QuestionKind
     edu: int
     answers: Mapping[str, Answer]
     """The answers by person. Someone whose EDU only passes through this one has none."""
@@ -68,7 +68,7 @@ class Question:
     @property
     def keys(self) -> list[str]:
         """What settling stores: one key for each person whose answer the curator has seen."""
-        return [key_of(self.key, name) for name in self.answers]
+        return [short_hash(self.key, name) for name in self.answers]
 
 
 class Ballot:
@@ -76,7 +76,7 @@ class Ballot:
 
     def __init__(self, gold: Dialogue, work: Mapping[str, Dialogue], majority: bool) -> None:
         self.gold, self.work, self.majority = gold, work, majority
-        self._votes: dict[Kind, Votes] = {}
+        self._votes: dict[QuestionKind, Votes] = {}
 
     @classmethod
     def of(cls, gold: Dialogue, people: Iterable[Layer], majority: bool) -> "Ballot":
@@ -100,11 +100,11 @@ class Ballot:
 
     @cached_property
     def starts(self) -> list[int]:
-        return starts_of(self.gold)
+        return edu_starts(self.gold)
 
     @cached_property
-    def views(self) -> dict[str, View]:
-        return {name: View(own, self.gold, self.starts) for name, own in self.work.items()}
+    def views(self) -> dict[str, PersonView]:
+        return {name: PersonView(own, self.gold, self.starts) for name, own in self.work.items()}
 
     @cached_property
     def same_cuts(self) -> bool:
@@ -117,18 +117,18 @@ class Ballot:
 
     @cached_property
     def cdus(self) -> dict[Extent, str]:
-        return extents(self.gold)
+        return cdus_by_extent(self.gold)
 
     def start_key(self, person: str) -> str:
         """The key in `settled` which says that gold was started with this person's work."""
-        return key_of(person, self.majority)
+        return short_hash(person, self.majority)
 
-    def key(self, kind: Kind, at: int) -> str:
-        return key_of(kind, self.gold.edus[at].id)
+    def key(self, kind: QuestionKind, at: int) -> str:
+        return short_hash(kind, self.gold.edus[at].id)
 
     # The people's answers
 
-    def votes(self, kind: Kind) -> Votes:
+    def votes(self, kind: QuestionKind) -> Votes:
         if kind not in self._votes:
             methods = self._cuts, self._cdus, self._links, self._links_on_links, self._acts
             self._votes[kind] = methods[KINDS.index(kind)]()
@@ -189,7 +189,7 @@ class Ballot:
                 for side, end in enumerate(ends):
                     used[heads, side].add(end)
 
-        def lifted(view: View, heads: tuple[int, int], side: int, end: Extent) -> Extent:
+        def lifted(view: PersonView, heads: tuple[int, int], side: int, end: Extent) -> Extent:
             """Someone without a CDU could only link to its head, and so does not disagree."""
             return max([end, *sorted(used[heads, side] - view.units)], key=len)
 
@@ -279,7 +279,7 @@ class Ballot:
             return {}
         return _on_arcs(confirmed(self.gold), self.gold_arcs, Units(self.gold).edus)
 
-    def held(self, kind: Kind) -> dict[int, Answer]:
+    def held(self, kind: QuestionKind) -> dict[int, Answer]:
         """What gold says now, at each point where it says something."""
         if kind == "cuts":
             stretches = self.stretches.items()
@@ -322,7 +322,7 @@ class Ballot:
                 if decided and (ours == agreed or others.isdisjoint(late)):
                     continue
                 key = self.key(kind, at)
-                unseen = any(key_of(key, name) not in settled for name in others)
+                unseen = any(short_hash(key, name) not in settled for name in others)
                 questions.append(Question(kind, at, answers, key, unseen))
         return questions
 
@@ -373,7 +373,7 @@ def _on_arcs(
 
 
 def _lines(dialogue: Dialogue) -> list[object]:
-    return [(edu.text, line_of(edu)) for edu in dialogue.edus]
+    return [(edu.text, speaker_and_turn(edu)) for edu in dialogue.edus]
 
 
 def _by_edu(items: Iterable[tuple[int, object]]) -> dict[int, Answer]:
@@ -383,5 +383,5 @@ def _by_edu(items: Iterable[tuple[int, object]]) -> dict[int, Answer]:
     return {at: frozenset(each) for at, each in found.items()}
 
 
-def key_of(*parts: object) -> str:
+def short_hash(*parts: object) -> str:
     return blake2s(ascii(parts).encode(), digest_size=5).hexdigest()

@@ -13,10 +13,10 @@ from discviz.discourse.dialogue import Dialogue, act_of
 from discviz.discourse.edits import segments
 from discviz.discourse.layers import Layer
 from discviz.discourse.overlap import overlaps, uncovered
-from discviz.discourse.rewording import reworded, with_new_edus
+from discviz.discourse.propagation import reworded, with_new_edus
 from discviz.discourse.text import Text
 from discviz.project.state import State, uniquely_named
-from discviz.team.curation.ballot import KINDS, Ballot, key_of
+from discviz.team.curation.ballot import KINDS, Ballot, short_hash
 from discviz.team.curation.credit import credited
 from discviz.team.curation.plan import Plan
 from discviz.team.curation.settling import settle_vanished, started
@@ -84,7 +84,7 @@ def consensus(
     return Consensus(plan.stored_in(state), agreed, open_, alone)
 
 
-def with_gold_renewed(before: State, state: State, within: Dialogue | None = None) -> State:
+def with_gold_updated(before: State, state: State, within: Dialogue | None = None) -> State:
     """Bring gold up to date after a change of labels, or of whose work counts in one dialogue."""
     if not (plan := Plan.of(state)):
         return state
@@ -136,7 +136,7 @@ def _with_changes_unsettled(ballot: Ballot, formerly: Sequence[Layer]) -> Ballot
             earlier = old.votes(kind)
             for at, answers in ballot.votes(kind).items():
                 if answers.get(name) != earlier.get(at, {}).get(name):
-                    unseen |= {ballot.start_key(name), key_of(ballot.key(kind, at), name)}
+                    unseen |= {ballot.start_key(name), short_hash(ballot.key(kind, at), name)}
     settled = tuple(key for key in ballot.gold.settled if key not in unseen)
     ballot = ballot.after(replace(ballot.gold, settled=settled)) if unseen else ballot
     if ballot.gold.reviewed and ballot.open:
@@ -198,7 +198,7 @@ def _joined(dialogues: Sequence[Dialogue], layers: Sequence[Layer]) -> list[Dial
 
 def _with_steady_ids(dialogue: Dialogue, before: Dialogue) -> Dialogue:
     """Name the new parts after their place, so that the same input gives the same gold."""
-    names = (f"discviz_{number}" for number in count(int(key_of(dialogue.id), 16) * 1000))
+    names = (f"discviz_{number}" for number in count(int(short_hash(dialogue.id), 16) * 1000))
     free = (name for name in names if name not in before.position)
     new = (part.id for part in dialogue.parts if part.id not in before.position)
     return segments.with_ids(dialogue, dict(zip(new, free, strict=False)))
@@ -208,5 +208,5 @@ def _stamped(dialogue: Dialogue) -> Dialogue:
     """Add to `settled` a last key that is a hash of the annotation, and so shows later edits."""
     edus = [(edu.id, edu.features, act_of(edu)) for edu in dialogue.edus]
     links = [(r.source, r.target, r.label, r.features) for r in dialogue.relations]
-    key = key_of(edus, links, dialogue.cdus, dialogue.features, dialogue.settled)
+    key = short_hash(edus, links, dialogue.cdus, dialogue.features, dialogue.settled)
     return replace(dialogue, settled=(*dialogue.settled, key))

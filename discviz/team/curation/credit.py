@@ -16,7 +16,7 @@ from discviz.discourse.dialogue import (
     is_placeholder,
 )
 from discviz.project.signing import with_signature
-from discviz.team.curation.ballot import Arc, ArcOnArc, Ballot, Kind
+from discviz.team.curation.ballot import Arc, ArcOnArc, Ballot, QuestionKind
 
 _LEAD = "the lead"
 """The curator of a link in the gold of an earlier release, which recorded no names."""
@@ -40,13 +40,13 @@ def pooled_features(parts: Mapping[str, Cdu | Relation]) -> Features:
 
 
 def credited(
-    ballot: Ballot, curator: str = _LEAD, settled: Container[tuple[Kind, int]] = ()
+    ballot: Ballot, curator: str = _LEAD, settled: Container[tuple[QuestionKind, int]] = ()
 ) -> Ballot:
     """Sign every link of gold. Those at the `settled` points were settled by the curator."""
     signed = dict(ballot.gold.relation_by_id)
     arcs: dict[str, Arc | ArcOnArc] = {**ballot.gold_arcs, **ballot.gold_arcs_on_arcs}
     for id_, arc in arcs.items():
-        kind: Kind = "links" if isinstance(arc, Arc) else "links on links"
+        kind: QuestionKind = "links" if isinstance(arc, Arc) else "links on links"
         link, theirs = signed[id_], ballot.having(arc)
         # Someone who has left a link as they were handed it has not proposed it.
         names = (feature(own.features, PROPOSED_BY) or name for name, own in theirs.items())

@@ -13,7 +13,7 @@ from discviz.discourse.dialogue import NOTE, SIGNATURE, Cdu, Dialogue, Edu, Rela
 from discviz.discourse.lines import text_index
 from discviz.layout.picture import Picture, Prediction
 from discviz.project.changes import filled
-from discviz.structure.naming import ranges
+from discviz.structure.naming import ranges_in_words
 from discviz.team.curation.ballot import NOTHING, Answer, Arc, ArcOnArc, Ballot, Question
 from discviz.team.curation.plan import Plan
 from discviz.team.curation.views import Extent
@@ -38,13 +38,13 @@ def open_questions(study: Study, plan: Plan, progress: Progress) -> dict[str, in
     }
 
 
-def rows_of(ballot: Ballot, question: Question) -> range:
+def edus_in_question(ballot: Ballot, question: Question) -> range:
     """The positions of the EDUs that a question is about."""
     end = ballot.stretches[question.edu] if question.kind == "cuts" else question.edu + 1
     return range(question.edu, end)
 
 
-def title_of(ballot: Ballot, question: Question) -> str:
+def question_title(ballot: Ballot, question: Question) -> str:
     titles = {
         "cuts": "Boundaries in",
         "cdus": "CDUs from",
@@ -52,7 +52,7 @@ def title_of(ballot: Ballot, question: Question) -> str:
         "links on links": "Links on links at",
         "acts": "Act of",
     }
-    return f"{titles[question.kind]} {ranges(tuple(rows_of(ballot, question)))}"
+    return f"{titles[question.kind]} {ranges_in_words(tuple(edus_in_question(ballot, question)))}"
 
 
 def options_of(ballot: Ballot, question: Question, picture: Picture) -> list[Option]:
@@ -73,7 +73,11 @@ def options_of(ballot: Ballot, question: Question, picture: Picture) -> list[Opt
 
 def _in_words(ballot: Ballot, question: Question, answer: Answer, picture: Picture) -> str:
     def unit(extent: Extent) -> str:
-        return f"[{ranges(extent)}]" if len(extent) > 1 else ranges(extent) or "another dialogue"
+        return (
+            f"[{ranges_in_words(extent)}]"
+            if len(extent) > 1
+            else ranges_in_words(extent) or "another dialogue"
+        )
 
     def link(arc: Arc) -> str:
         return f"{unit(arc.source)} → {unit(arc.target)} {picture.inventory.full(arc.label)}"
@@ -90,7 +94,7 @@ def _in_words(ballot: Ballot, question: Question, answer: Answer, picture: Pictu
         return "\n".join(f"{field}: {value}" for field, value in sorted(answer))
     if question.kind == "cdus":
         return "\n".join(f"CDU {unit(extent)}" for extent in sorted(answer)) or "No CDU"
-    text = " ".join(ballot.gold.edus[row].text for row in rows_of(ballot, question))
+    text = " ".join(ballot.gold.edus[row].text for row in edus_in_question(ballot, question))
     cuts = [text_index(text, cut - ballot.starts[question.edu]) for cut in sorted(answer)]
     return " ".join(f"[{text[a:b].strip()}]" for a, b in pairwise([0, *cuts, len(text)]))
 
@@ -132,7 +136,7 @@ def with_annotators(ballot: Ballot, picture: Picture) -> Picture:
         marks = tuple(mark(*link) for link in sorted(links[name]))
         cdus = frozenset(e for e in view.cdus if all(e in views[it].units for it in voters(e)))
         noted = sorted(at for at, edu in view.edus.items() if feature(edu.features, NOTE))
-        caption = f"notes on {ranges(tuple(noted))}" if noted else "annotator"
+        caption = f"notes on {ranges_in_words(tuple(noted))}" if noted else "annotator"
         sdrs = view.on(picture.dialogue)
         lanes.append(Prediction(f"{number} · {name}", caption, marks, sdrs=sdrs, shared_cdus=cdus))
     return replace(picture, predictions=tuple(lanes), place=0)

@@ -10,11 +10,11 @@ from discviz.discourse.edits.acts import with_act
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.lines import text_index
 from discviz.structure.units import Units
-from discviz.team.curation.ballot import KINDS, NOTHING, Answer, Ballot, Kind, Question
+from discviz.team.curation.ballot import KINDS, NOTHING, Answer, Ballot, Question, QuestionKind
 from discviz.team.curation.credit import credited, pooled_features
-from discviz.team.curation.views import Extent, extents, starts_of
+from discviz.team.curation.views import Extent, cdus_by_extent, edu_starts
 
-Answers = Mapping[int, Answer]
+AnswersByEdu = Mapping[int, Answer]
 """The answer for each point of one kind, by the position of its gold EDU."""
 
 
@@ -66,7 +66,7 @@ def _with_settled(ballot: Ballot, keys: Iterable[str]) -> Ballot:
     return done
 
 
-def _with_new_agreement(before: Ballot, now: Ballot, kinds: Iterable[Kind]) -> Ballot:
+def _with_new_agreement(before: Ballot, now: Ballot, kinds: Iterable[QuestionKind]) -> Ballot:
     """A new boundary or CDU can show agreement that gold could not state before.
 
     Points where the curator has decided otherwise are left alone.
@@ -83,18 +83,18 @@ def _with_new_agreement(before: Ballot, now: Ballot, kinds: Iterable[Kind]) -> B
     return now
 
 
-def _with_answers(ballot: Ballot, kind: Kind, answers: Answers) -> Ballot:
+def _with_answers(ballot: Ballot, kind: QuestionKind, answers: AnswersByEdu) -> Ballot:
     held = ballot.held(kind)
     changed = {at: new for at, new in answers.items() if new != held.get(at, NOTHING)}
     return ballot.after(_EDITS[kind](ballot, changed)) if changed else ballot
 
 
-def _gained(answers: Answers, held: Iterable[object]) -> Answer:
+def _gained(answers: AnswersByEdu, held: Iterable[object]) -> Answer:
     """The items of these answers that gold does not hold yet."""
     return NOTHING.union(*answers.values()).difference(held)
 
 
-def _with_cuts(ballot: Ballot, answers: Answers) -> Dialogue:
+def _with_cuts(ballot: Ballot, answers: AnswersByEdu) -> Dialogue:
     gold, starts = ballot.gold, ballot.starts
     # From the end, so that the positions still to come do not move.
     for first in sorted(answers, reverse=True):
@@ -102,7 +102,7 @@ def _with_cuts(ballot: Ballot, answers: Answers) -> Dialogue:
             if starts[at] not in answers[first]:
                 gold = segments.merge_edus(gold, gold.edus[at - 1].id)
         for cut in sorted(answers[first].difference(starts)):
-            now = starts_of(gold)
+            now = edu_starts(gold)
             at = bisect_right(now, cut) - 1
             edu = gold.edus[at]
             gold = segments.split_edu(gold, edu.id, text_index(edu.text, cut - now[at]))
@@ -114,7 +114,7 @@ def _with_cuts(ballot: Ballot, answers: Answers) -> Dialogue:
     return gold
 
 
-def _with_cdus(ballot: Ballot, answers: Answers) -> Dialogue:
+def _with_cdus(ballot: Ballot, answers: AnswersByEdu) -> Dialogue:
     gold = ballot.gold
     for extent, id_ in ballot.cdus.items():
         if extent not in answers.get(extent[0], [extent]) and id_ in gold.cdu_by_id:
@@ -142,14 +142,14 @@ def _unit(ballot: Ballot, extent: Extent) -> str:
 def _members(gold: Dialogue, extent: Extent) -> list[str]:
     """The largest CDUs inside the extent, and the EDUs that none of those holds."""
     loose, members = set(extent), []
-    for inner, id_ in sorted(extents(gold).items(), key=lambda item: -len(item[0])):
+    for inner, id_ in sorted(cdus_by_extent(gold).items(), key=lambda item: -len(item[0])):
         if loose.issuperset(inner):
             loose.difference_update(inner)
             members.append((inner[0], id_))
     return [id_ for _, id_ in sorted([*members, *((at, gold.edus[at].id) for at in loose)])]
 
 
-def _with_links(ballot: Ballot, answers: Answers) -> Dialogue:
+def _with_links(ballot: Ballot, answers: AnswersByEdu) -> Dialogue:
     gold, held = ballot.gold, ballot.gold_arcs
     leaving = {id_: a for id_, a in held.items() if a not in answers.get(a.edu, [a])}
     relabelled = {arc._replace(label=""): id_ for id_, arc in leaving.items()}
@@ -169,7 +169,7 @@ def _with_links(ballot: Ballot, answers: Answers) -> Dialogue:
     return links.delete(gold, leaving.keys() - new.keys())
 
 
-def _with_links_on_links(ballot: Ballot, answers: Answers) -> Dialogue:
+def _with_links_on_links(ballot: Ballot, answers: AnswersByEdu) -> Dialogue:
     held = ballot.gold_arcs_on_arcs
     leaving = [id_ for id_, arc in held.items() if arc not in answers.get(arc.edu, [arc])]
     relations = list(links.delete(ballot.gold, leaving).relations)
@@ -198,14 +198,14 @@ def _with_links_on_links(ballot: Ballot, answers: Answers) -> Dialogue:
     return replace(ballot.gold, relations=tuple(relations))
 
 
-def _with_acts(ballot: Ballot, answers: Answers) -> Dialogue:
+def _with_acts(ballot: Ballot, answers: AnswersByEdu) -> Dialogue:
     edus = list(ballot.gold.edus)
     for at, answer in answers.items():
         edus[at] = with_act(edus[at], dict(answer))
     return replace(ballot.gold, edus=tuple(edus))
 
 
-_EDITS: dict[Kind, Callable[[Ballot, Answers], Dialogue]] = {
+_EDITS: dict[QuestionKind, Callable[[Ballot, AnswersByEdu], Dialogue]] = {
     "cuts": _with_cuts,
     "cdus": _with_cdus,
     "links": _with_links,

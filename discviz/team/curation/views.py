@@ -33,17 +33,17 @@ def finished(layer: Layer, gold: Dialogue) -> Dialogue | None:
     return own
 
 
-def extents(dialogue: Dialogue) -> dict[Extent, str]:
+def cdus_by_extent(dialogue: Dialogue) -> dict[Extent, str]:
     """The id of each CDU of several EDUs, by the EDUs that it holds."""
     return {extent: id_ for extent, id_ in cdu_extents(dialogue).items() if len(extent) > 1}
 
 
-def starts_of(dialogue: Dialogue) -> list[int]:
+def edu_starts(dialogue: Dialogue) -> list[int]:
     """Where each EDU starts, and the last one ends, counted in characters other than blanks."""
     return list(accumulate((visible_length(edu.text) for edu in dialogue.edus), initial=0))
 
 
-class View:
+class PersonView:
     """A person's `own` dialogue, which may be cut otherwise than gold or cover part of it."""
 
     def __init__(self, own: Dialogue, gold: Dialogue, starts: Sequence[int]) -> None:
@@ -52,7 +52,7 @@ class View:
         self.places: dict[int, range] = {}
         """For each of the person's EDUs, the gold EDUs that it lies in."""
         self.cuts: set[int] = set()
-        """Where the person's EDUs start, counted as `starts_of` counts."""
+        """Where the person's EDUs start, counted as `edu_starts` counts."""
         if self.same_cuts:
             self.places = {edu: range(edu, edu + 1) for edu in range(len(own.edus))}
             self.cuts = set(starts[:-1])

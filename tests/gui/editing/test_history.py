@@ -209,7 +209,7 @@ def test_a_slow_edit_starts_again_as_the_same_job(desk, qtbot, settle, tmp_path,
         assert gates[len(states) - 1].wait(10)
         return state
 
-    job = document.work_out(work, results.append, "Working")
+    job = document.edit_in_background(work, results.append, "Working")
     desk.press("Ctrl+R")
     gates[0].set()
     qtbot.waitUntil(lambda: len(states) == 2)

@@ -75,7 +75,7 @@ def _word_for_word(
         start = stop
 
 
-def rebound(pieces: Iterable[Piece], versions: Mapping[int, Line]) -> Pieces:
+def on_line_versions(pieces: Iterable[Piece], versions: Mapping[int, Line]) -> Pieces:
     """The pieces on these versions of their lines."""
     return tuple(piece._replace(line=versions.get(piece.line.id, piece.line)) for piece in pieces)
 
@@ -111,7 +111,9 @@ def retyped(pieces: Pieces, text: str) -> tuple[Pieces, Versions]:
         id_: lines[id_].with_characters(characters[id_], lines[id_].corrections + 1)
         for id_ in changed
     }
-    return fitted_to([it for it in rebound(pieces, versions) if not it.vanished], text), versions
+    return fitted_to(
+        [it for it in on_line_versions(pieces, versions) if not it.vanished], text
+    ), versions
 
 
 def _attachment(old: str, owners: _Owners, start: int, end: int) -> tuple[int, Key, int] | None:
@@ -160,7 +162,7 @@ def erased(pieces: Iterable[Piece]) -> Versions:
     return versions
 
 
-def revoiced(pieces: Iterable[Piece], change: Callable[[Voice], Voice]) -> Versions:
+def with_changed_voice(pieces: Iterable[Piece], change: Callable[[Voice], Voice]) -> Versions:
     """The lines that change when `change` is applied to the voice of these pieces."""
     versions: Versions = {}
     for piece in pieces:

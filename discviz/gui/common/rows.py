@@ -10,16 +10,16 @@ from discviz.gui.common.widgets import named
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-Row = TypeVar("Row")
+T = TypeVar("T")
 
 
-class RowModel(QAbstractTableModel, Generic[Row]):
+class RowModel(QAbstractTableModel, Generic[T]):
     """A subclass names the `columns`, and gives the cells of a row in `data`."""
 
     columns: Sequence[str]
-    rows: Sequence[Row] = ()
+    rows: Sequence[T] = ()
 
-    def show(self, rows: Sequence[Row]) -> None:
+    def show(self, rows: Sequence[T]) -> None:
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()

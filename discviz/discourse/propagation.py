@@ -17,9 +17,9 @@ from discviz.discourse.conflicts import (
 from discviz.discourse.dialogue import Cdu, Dialogue, Edu, bare_edu, by_transcript, lines_in
 from discviz.discourse.edits import links
 from discviz.discourse.edits.ids import new_id
+from discviz.discourse.line_versions import Versions, erased, on_line_versions
 from discviz.discourse.lines import Line, Piece, Pieces
 from discviz.discourse.overlap import edus_of, overlaps, uncovered
-from discviz.discourse.wording import Versions, erased, rebound
 
 
 class Reworded(NamedTuple):
@@ -69,7 +69,7 @@ def on_versions(dialogue: Dialogue, versions: Versions) -> Dialogue:
         if any(piece.line.id in versions for piece in edu.pieces):
             parts = [
                 (Edu(new_id(), "", "") if number else edu).made_of(pieces)
-                for number, pieces in enumerate(_by_speaker(rebound(edu.pieces, versions)))
+                for number, pieces in enumerate(_by_speaker(on_line_versions(edu.pieces, versions)))
             ]
             split_off[edu.id] = [part.id for part in parts[1:]]
         if parts:
@@ -199,5 +199,5 @@ def line_changes(
         return {}
     old, new = lines_in(before), lines_in(after)
     gone = (piece for edu in uncovered(edus_of(before), after) for piece in edu.pieces)
-    new |= erased(rebound(gone, new))
+    new |= erased(on_line_versions(gone, new))
     return {id_: (line, new[id_]) for id_, line in old.items() if new.get(id_, line) != line}
