@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from discviz.analysis.case import Case
-from discviz.analysis.judgement import Judgement, constraint_title, subprogress
+from discviz.analysis.judgement import Judgement, constraint_title
 from discviz.analysis.matching import Mark, Tally
 from discviz.analysis.tables import Cell, Hit, Table, count
-from discviz.base.progress import Progress, silent, tracked
+from discviz.base.progress import Progress, silent, subprogress, tracked
 from discviz.decoding import decode_many
 from discviz.decoding.settings import (
     Settings,

@@ -100,7 +100,7 @@ def predictions_in(
     path = Path(path)
     corpus = any_format.load_predictions(path, gold, layer=layer, progress=progress, part=part)
     if not skip_bad:
-        remedy = "To go on without it: --skip-bad (in Python, skip_bad=True)."
+        remedy = "--skip-bad (or skip_bad=True) lets parse, evaluate, compare and find go on."
         any_format.require_whole(corpus, path, remedy)
     corpus = in_terms_of_gold(gold, corpus, read_as)
     has_links = corpus.has_scores or any(dialogue.relations for dialogue in corpus.dialogues)

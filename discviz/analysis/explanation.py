@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from discviz.analysis.judgement import constraint_title
+from discviz.base.progress import Progress, silent
 from discviz.decoding import decode
 from discviz.decoding.clash import minimal_subset
 from discviz.decoding.effects import Cap, Require, Root, Weigh
@@ -70,7 +71,7 @@ class _Inquiry:
     link: Link
     pins: Sequence[Pin]
     known_result: Result | None
-    cancelled: Callable[[], bool] | None
+    progress: Progress
     timed_out: bool = False
     """Whether any decoding so far has run into the time limit."""
 
@@ -78,7 +79,7 @@ class _Inquiry:
         """Decode without the `lifted` constraints, and with these changes to the settings."""
         dialogue, settings = self.dialogue, self.settings.without(lifted).with_values(changes)
         result = decode(
-            dialogue, self.scores, settings, self.inventory, pins=pins, cancelled=self.cancelled
+            dialogue, self.scores, settings, self.inventory, pins=pins, progress=self.progress
         )
         self.timed_out |= result.status == "limit"
         return result
@@ -191,10 +192,10 @@ def explain(
     *,
     pins: Sequence[Pin] = (),
     result: Result | None = None,
-    cancelled: Callable[[], bool] | None = None,
+    progress: Progress = silent,
 ) -> Explanation:
     """Explain any link between two EDUs. `result` is the prediction, if it is at hand."""
-    inquiry = _Inquiry(dialogue, scores, settings, inventory, link, pins, result, cancelled)
+    inquiry = _Inquiry(dialogue, scores, settings, inventory, link, pins, result, progress)
     result = inquiry.result
     (source, target, label), predicted, attached = link, inquiry.predicted, inquiry.attached
     what_if, (cause, constraints, rule) = inquiry.what_if(), inquiry.cause()

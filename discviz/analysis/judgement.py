@@ -1,9 +1,8 @@
 """One lane against the reference, ready to be counted, or decoded under other settings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 from discviz.analysis.case import Cases
 from discviz.analysis.counting import Counting, convention
@@ -18,7 +17,6 @@ from discviz.discourse.layers import Layer
 from discviz.structure.distribution import Distribution
 from discviz.structure.patterns import Pattern
 
-T = TypeVar("T")
 IN_SAMPLE = "In-sample: the settings were chosen on these dialogues, so the score is optimistic."
 
 
@@ -112,13 +110,3 @@ class Judgement:
 def constraint_title(settings: Settings, name: str) -> str:
     """A constraint that is on, as the decoder panel calls it: `Single root`, `Window: 5`."""
     return f"{spec_of(name).title}: {settings.shown(name)}".removesuffix(": on")
-
-
-def subprogress(progress: Progress, index: int, parts: int) -> Progress:
-    """A `Progress` for one of several equal steps, which reports to that of the whole job."""
-    return lambda done, total: progress(100 * index + 100 * done // (total or 1), 100 * parts)
-
-
-def in_steps(items: Sequence[T], progress: Progress) -> Iterator[tuple[T, Progress]]:
-    """Each item, with the `subprogress` for the work on it."""
-    return ((item, subprogress(progress, index, len(items))) for index, item in enumerate(items))

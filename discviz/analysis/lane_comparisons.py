@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from discviz.analysis.comparison import Comparison, compare
 from discviz.analysis.comparison_tables import table_of
-from discviz.analysis.judgement import in_steps, subprogress
 from discviz.analysis.lineup import Lane, Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Hit, Table
 from discviz.analysis.weak_spots import weak_spots
 from discviz.analysis.weak_spots.spots import WeakSpots
 from discviz.base.errors import DiscvizError
-from discviz.base.progress import Progress, silent
+from discviz.base.progress import Progress, in_steps, silent, subprogress
 from discviz.structure.patterns import Pattern
 
 

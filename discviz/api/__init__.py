@@ -12,7 +12,7 @@ from discviz.api.arguments import check, inventory_of
 from discviz.api.drawing import draw
 from discviz.api.editing import edit
 from discviz.api.evaluating import compare, errors, evaluate, slices
-from discviz.api.inputs import Entry, Gold, dialogue_of, gold_of, load, scorer_of, system_of
+from discviz.api.inputs import DialogueLike, Gold, dialogue_of, gold_of, load, scorer_of, system_of
 from discviz.api.results import Parse, Records, as_kind
 from discviz.api.teams import agree, hand_out, merge, progress
 from discviz.base.errors import DiscvizError
@@ -101,7 +101,10 @@ def update(project: Path | str, source: Path | str, *, add: bool = False) -> Upd
 
 
 def distribute(
-    dialogue: Entry, distribution: Distribution = "head", *, inventory: Inventory | None = None
+    dialogue: DialogueLike,
+    distribution: Distribution = "head",
+    *,
+    inventory: Inventory | None = None,
 ) -> DependencyGraph:
     """The annotation as links between EDU positions, each mapped to where it came from.
 
@@ -113,7 +116,7 @@ def distribute(
 
 
 def score(
-    dialogue: Entry,
+    dialogue: DialogueLike,
     distribution: Distribution = "head",
     *,
     model: str | Path | Scoring = "default",
@@ -131,7 +134,7 @@ def score(
 
 
 def decode(
-    dialogue: Entry,
+    dialogue: DialogueLike,
     scores: object = None,
     *,
     labels: LabelOrder = None,
@@ -212,7 +215,7 @@ def find(corpus: Gold, pattern: str, *, distribution: Distribution | None = None
 
 
 def to_networkx(
-    dialogue: Entry, links: Result | Iterable[Link] | None = None, *, cdus: bool = False
+    dialogue: DialogueLike, links: Result | Iterable[Link] | None = None, *, cdus: bool = False
 ) -> Any:
     """A `MultiDiGraph` over EDU positions, whose edge keys are labels.
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from discviz.analysis.evaluation import Evaluation, trial
 from discviz.api.arguments import PATH, check, inventory_of
-from discviz.api.inputs import Entry, dialogue_of, predictions_of
+from discviz.api.inputs import DialogueLike, dialogue_of, predictions_of
 from discviz.base.errors import DiscvizError
 from discviz.base.files import write_text
 from discviz.decoding import predict
@@ -60,7 +60,7 @@ class Drawing:
 
 
 def draw(
-    dialogue: Entry,
+    dialogue: DialogueLike,
     result: object = None,
     *,
     labels: LabelOrder = None,

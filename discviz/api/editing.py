@@ -17,10 +17,9 @@ from discviz.project.file.connection import is_project
 from discviz.project.opening import open_project
 from discviz.project.project import Project, open_locked
 from discviz.project.state import Edit, layer_called
-from discviz.structure.units import Units
 from discviz.team import messaging
 
-Unit = int | str
+UnitName = int | str
 """An EDU's position, from 0, or the id of a CDU or a relation."""
 
 
@@ -43,7 +42,7 @@ class Work:
         """The project's open conflicts, and its annotators' proposals."""
         return self._state.conflicts
 
-    def link(self, dialogue: str, source: Unit, target: Unit, label: str) -> None:
+    def link(self, dialogue: str, source: UnitName, target: UnitName, label: str) -> None:
         before, inventory = self._dialogue(dialogue), self._state.inventory
         if not isinstance(label, str) or label not in inventory:
             raise DiscvizError(f"no label {label!r}; choose from {', '.join(inventory.names)}")
@@ -54,14 +53,14 @@ class Work:
         made = links.find_relation(after, *ends, inventory[label].name)
         self._annotate("link", links.confirm(after, [made.id] if made else []))
 
-    def unlink(self, dialogue: str, source: Unit, target: Unit) -> None:
+    def unlink(self, dialogue: str, source: UnitName, target: UnitName) -> None:
         before = self._dialogue(dialogue)
         ends = _id(before, source), _id(before, target)
         if not (ids := [r.id for r in before.relations if (r.source, r.target) == ends]):
             raise DiscvizError(f"{dialogue}: has no link from {source} to {target}")
         self._annotate("delete", links.delete(before, ids))
 
-    def group(self, dialogue: str, members: Sequence[Unit]) -> str:
+    def group(self, dialogue: str, members: Sequence[UnitName]) -> str:
         """Make a CDU, and give its id."""
         before = self._dialogue(dialogue)
         if len(ids := list(dict.fromkeys(_id(before, each) for each in members))) < 2:
@@ -74,11 +73,9 @@ class Work:
         before = self._dialogue(dialogue)
         if cdu not in before.cdu_by_id:
             raise DiscvizError(f"{dialogue}: has no CDU {cdu!r}")
-        head = Units(before).head(cdu)
-        head_id = None if head is None else before.edus[head].id
-        self._annotate("ungroup", groups.ungroup(before, cdu, head_id))
+        self._annotate("ungroup", editing.ungrouped(before, cdu))
 
-    def note(self, dialogue: str, unit: Unit | None, text: str) -> None:
+    def note(self, dialogue: str, unit: UnitName | None, text: str) -> None:
         """Put a note on a unit or relation, or with None on the dialogue. No text removes it."""
         before = self._dialogue(dialogue)
         id_ = "" if unit is None else _id(before, unit)
@@ -222,7 +219,7 @@ class Work:
         return Edit(f"script: {some(titles, 4)}", self._state, self._layer, where, signed=True)
 
 
-def _id(dialogue: Dialogue, unit: Unit) -> str:
+def _id(dialogue: Dialogue, unit: UnitName) -> str:
     if isinstance(unit, str) and unit in dialogue.part_ids:
         return unit
     if isinstance(unit, str | bool | float) or unit not in range(len(dialogue.edus)):

@@ -26,9 +26,9 @@ from discviz.systems.functions.calling import Scoring
 from discviz.systems.parsing import system_from_options
 from discviz.systems.system import System
 
-Entry = Dialogue | Mapping[str, Any]
+DialogueLike = Dialogue | Mapping[str, Any]
 """A dialogue, or the dict that a JSON file has for it."""
-Gold = Source | Sequence[Entry]
+Gold = Source | Sequence[DialogueLike]
 Predicted = Source | Sequence[Any] | Mapping[str, Any]
 Labels = Mapping[str, object] | Sequence[str | None] | Path | str | None
 
@@ -37,7 +37,7 @@ _SKIP_ADVICE = "To go on without it: skip_bad=True."
 
 @collector_paused()
 def load(
-    path: Path | str | Sequence[Entry],
+    path: Path | str | Sequence[DialogueLike],
     *,
     layer: str | None = None,
     skip_bad: bool = False,
@@ -81,7 +81,7 @@ def gold_of(given: Gold, skip_bad: bool = False) -> Corpus:
     return given if isinstance(given, Corpus) else load(given, skip_bad=skip_bad)
 
 
-def dialogue_of(given: Entry) -> Dialogue:
+def dialogue_of(given: DialogueLike) -> Dialogue:
     check(dialogue=given)
     return given if isinstance(given, Dialogue) else load([given])[0]
 

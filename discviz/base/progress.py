@@ -29,6 +29,21 @@ def tracked(items: Sequence[T], progress: Progress) -> Iterator[T]:
     progress(len(items), len(items))
 
 
+def subprogress(progress: Progress, index: int, parts: int) -> Progress:
+    """A `Progress` for one of several equal steps, which reports to that of the whole job."""
+    return lambda done, total: progress(100 * index + 100 * done // (total or 1), 100 * parts)
+
+
+def in_steps(items: Sequence[T], progress: Progress) -> Iterator[tuple[T, Progress]]:
+    """Each item, with the `subprogress` for the work on it."""
+    return ((item, subprogress(progress, index, len(items))) for index, item in enumerate(items))
+
+
+def pinned_at(progress: Progress, done: int, total: int) -> Progress:
+    """A `Progress` that repeats one report, for inner work that only needs to be cancellable."""
+    return lambda *_: progress(done, total)
+
+
 def stopped(progress: Progress, done: int = 0, total: int = 0) -> bool:
     """Report, and say whether the work is to stop; for callers that must not raise."""
     try:

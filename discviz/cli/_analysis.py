@@ -94,10 +94,11 @@ def subject_of(
     distribution: Distribution | None,
     system: System,
     whole: Corpus,
+    skip_bad: bool = False,
 ) -> tuple[Study, Lineup, list[str]]:
     """A study of the parser's file, with notes on its pairing, or else a study of the system."""
     if parser.predictions:
-        setup = trial_of(corpus, parser, distribution, system, whole)
+        setup = trial_of(corpus, parser, distribution, system, whole, skip_bad)
         return setup.study, setup.lineup, setup.notes
     study, lineup = study_of(corpus, system, whole)
     name = "imported scores" if lineup.system.layer else lineup.system.source
@@ -105,10 +106,10 @@ def subject_of(
 
 
 def scores_of(
-    corpus: Corpus, parser: ParserFile, system: System, whole: Corpus
+    corpus: Corpus, parser: ParserFile, system: System, whole: Corpus, skip_bad: bool = False
 ) -> tuple[Study, Lineup, list[str]]:
     """As `subject_of`, for a command that has nothing to do without scores."""
-    study, lineup, notes = subject_of(corpus, parser, system.distribution, system, whole)
+    study, lineup, notes = subject_of(corpus, parser, system.distribution, system, whole, skip_bad)
     if parser.predictions and not lineup.system.layer:
         raise DiscvizError(
             f"{parser.predictions}: has no scores to decode; `evaluate` scores its links"

@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,6 +18,10 @@ from discviz.cli._shared import (
     open_corpus,
     progress_bar,
 )
+
+if TYPE_CHECKING:
+    from discviz.discourse.corpus import Corpus
+    from discviz.structure.checks import Finding
 
 
 def command(
@@ -52,7 +56,7 @@ def command(
     JSON: `dialogues`, `errors`, `notices`, `kinds`, `silenced`, `unread`, `findings`. A silenced
     finding counts only under `silenced`.
     """
-    from discviz.structure.checks import KINDS, check
+    from discviz.structure.checks import KINDS
 
     silenced = set(silence or ())
     if unknown := silenced - KINDS.keys():
@@ -60,23 +64,14 @@ def command(
     corpus = open_corpus(path, layer, fields=fields)
     if not everything:
         silenced.update(_silenced_in(path))
-    with progress_bar("Checking") as progress:
-        found = [
-            (dialogue.id, finding)
-            for dialogue in tracked(corpus.dialogues, progress)
-            for finding in check(dialogue, corpus.inventory)
-        ]
+    found = _findings(corpus)
     hidden = Counter(finding.kind for _, finding in found if finding.kind in silenced)
     found = [(id_, finding) for id_, finding in found if finding.kind not in silenced]
     kinds = Counter(finding.kind for _, finding in found)
     errors = sum(finding.severity == "error" for _, finding in found)
     # What could not be read was not checked, so the corpus cannot pass.
     unread = [str(problem) for problem in corpus.problems if problem.skipped]
-    lines = [
-        f"{id_}: {finding.severity}: {finding.message} [{finding.kind}]"
-        for id_, finding in found
-        if notices or finding.severity == "error"
-    ]
+    lines = _listed(found, notices)
     lines += [f"{kinds[kind]:>7,}  {KINDS[kind]:<8}  {kind}" for kind in KINDS if kinds[kind]]
     lines += [f"{count:>7,}  silenced  {kind}" for kind, count in hidden.items()]
     lines.append(
@@ -96,6 +91,26 @@ def command(
     emit(as_json, data, "\n".join(lines))
     if errors or unread:
         raise typer.Exit(1)
+
+
+def _findings(corpus: "Corpus") -> list[tuple[str, "Finding"]]:
+    """Each finding, after the id of its dialogue."""
+    from discviz.structure.checks import check
+
+    with progress_bar("Checking") as progress:
+        return [
+            (dialogue.id, finding)
+            for dialogue in tracked(corpus.dialogues, progress)
+            for finding in check(dialogue, corpus.inventory)
+        ]
+
+
+def _listed(found: Iterable[tuple[str, "Finding"]], notices: bool) -> list[str]:
+    return [
+        f"{id_}: {finding.severity}: {finding.message} [{finding.kind}]"
+        for id_, finding in found
+        if notices or finding.severity == "error"
+    ]
 
 
 def _silenced_in(path: Path) -> Iterable[str]:

@@ -55,7 +55,7 @@ def command(
     )
     whole = shared.open_corpus(path, layer, skip_bad, fields=fields)
     corpus = part_of(whole, split)
-    study, lineup, notes = scores_of(corpus, parser, system, whole)
+    study, lineup, notes = scores_of(corpus, parser, system, whole, skip_bad)
     for note in (*study.notes_on_file(lineup), *notes):
         shared.warn(note)
     with shared.progress_bar("Parsing") as progress:

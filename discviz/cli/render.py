@@ -166,7 +166,7 @@ def _write_chart(
     file: Path,
 ) -> None:
     from discviz.gui.export.drawing import write_page
-    from discviz.report.charts import named_chart
+    from discviz.report.chart import named_chart
 
     assert options.paper
     lineup = replace(lineup, only=frozenset(id_ for one in chosen for id_ in one.covers))

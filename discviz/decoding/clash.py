@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from discviz.base.progress import Progress
 from discviz.decoding.clock import Clock
 from discviz.decoding.pins import describe_pin
 from discviz.decoding.result import Result
@@ -14,7 +15,7 @@ _Part = str | Pin
 _Item = TypeVar("_Item")
 
 
-def impossible(task: Task, cancelled: Callable[[], bool] | None) -> Result:
+def impossible(task: Task, progress: Progress) -> Result:
     """The result for a task that cannot be met."""
     names, decoder = in_force(task.settings), DECODERS[task.settings.decoder]
 
@@ -22,7 +23,7 @@ def impossible(task: Task, cancelled: Callable[[], bool] | None) -> Result:
         settings = task.settings.without(name for name in names if name not in parts)
         trial = task.with_settings(settings, [part for part in parts if isinstance(part, Pin)])
         # With no time, a search ends at its first valid graph.
-        clock = Clock(cancelled, 0)
+        clock = Clock(progress, 0)
         clock.check()
         return decoder.solve(trial, clock) is None
 

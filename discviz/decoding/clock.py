@@ -1,10 +1,9 @@
 """The two things that end a long search: the user, and the time limit."""
 
 import math
-from collections.abc import Callable
 from time import monotonic
 
-from discviz.base.errors import Cancelled
+from discviz.base.progress import Progress
 
 _GRACE = 0.25
 """Seconds past the limit that may go into making a valid graph."""
@@ -17,8 +16,8 @@ class OutOfTime(Exception):
 class Clock:
     """The time left for one decoding, counted from the moment that the clock is made."""
 
-    def __init__(self, cancelled: Callable[[], bool] | None, seconds: float | None) -> None:
-        self.cancelled = cancelled or (lambda: False)
+    def __init__(self, progress: Progress, seconds: float | None) -> None:
+        self.progress = progress
         self._end = math.inf if seconds is None else monotonic() + seconds
 
     @property
@@ -26,8 +25,7 @@ class Clock:
         return max(self._end - monotonic(), 0.0)
 
     def check(self) -> None:
-        if self.cancelled():
-            raise Cancelled
+        self.progress(0, 0)
 
     @property
     def overdue(self) -> bool:

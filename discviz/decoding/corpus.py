@@ -1,12 +1,11 @@
 """Decoding many dialogues, under one setting after another."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
 
 from discviz.base.arrays import Indices
-from discviz.base.progress import Progress, silent, stopped
+from discviz.base.progress import Progress, pinned_at, silent
 from discviz.decoding.batch import ScoreBatch
 from discviz.decoding.batch_result import BatchResult
 from discviz.decoding.dialogue import predict_task
@@ -74,7 +73,7 @@ class CorpusDecoder:
         for done, index in enumerate(dialogues.tolist()):
             dialogue, scores = batch.dialogues[index], self._tables[index]
             task = Task(dialogue, scores, settings, batch.inventory, (), batch, index)
-            results.append(predict_task(task, partial(stopped, progress, done, len(dialogues))))
+            results.append(predict_task(task, pinned_at(progress, done, len(dialogues))))
         return BatchResult.of(results, batch.sizes[dialogues])
 
 
@@ -88,9 +87,8 @@ def decode_many(
 ) -> list[Result]:
     """`pins` are by dialogue id. `dialogue.pins` are not read, as they would flatter a score."""
     results = CorpusDecoder(dialogues, tables, inventory).decode(settings, progress).each
-    cancelled = partial(stopped, progress)
     for index, (dialogue, scores) in enumerate(zip(dialogues, tables, strict=True)):
         if own := pins and pins.get(dialogue.id):
             task = Task.alone(dialogue, scores, settings, inventory, own)
-            results[index] = predict_task(task, cancelled)
+            results[index] = predict_task(task, progress)
     return results

@@ -1,9 +1,10 @@
 """Decoding one dialogue."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from discviz.base.progress import Progress, silent
 from discviz.base.words import counted
 from discviz.decoding.clash import impossible
 from discviz.decoding.clock import Clock
@@ -24,13 +25,13 @@ def decode(
     inventory: Inventory,
     *,
     pins: Sequence[Pin] = (),
-    cancelled: Callable[[], bool] | None = None,
+    progress: Progress = silent,
 ) -> Result:
     """Decode under these pins; `dialogue.pins` are not read. Any thread may call.
 
-    Raises `Cancelled` soon after `cancelled` first returns true.
+    `progress` is called now and then, so that it can raise `Cancelled`.
     """
-    return _decode_task(Task.alone(dialogue, scores, settings, inventory, pins), cancelled)
+    return _decode_task(Task.alone(dialogue, scores, settings, inventory, pins), progress)
 
 
 def predict(
@@ -40,15 +41,15 @@ def predict(
     inventory: Inventory,
     *,
     pins: Sequence[Pin] = (),
-    cancelled: Callable[[], bool] | None = None,
+    progress: Progress = silent,
 ) -> Result:
     """As `decode`, but a constraint that clashes with one of the user's rules gives way."""
-    return predict_task(Task.alone(dialogue, scores, settings, inventory, pins), cancelled)
+    return predict_task(Task.alone(dialogue, scores, settings, inventory, pins), progress)
 
 
-def _decode_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
+def _decode_task(task: Task, progress: Progress) -> Result:
     settings, pins = task.settings, task.pins
-    clock = Clock(cancelled, settings.time_limit)
+    clock = Clock(progress, settings.time_limit)
     clock.check()
     if not task.scores.size:
         return Result((), "optimal")
@@ -60,21 +61,21 @@ def _decode_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
         task = task.with_settings(settings)
     if pins:
         task = replace(task, pins=usable_pins(pins, task.dialogue))
-    result = DECODERS[settings.decoder].solve(task, clock) or impossible(task, cancelled)
+    result = DECODERS[settings.decoder].solve(task, clock) or impossible(task, progress)
     if stray := len(set(pins)) - len(task.pins):
         note = f"Left out {counted(stray, 'pin')} with an end that is no EDU of this dialogue."
         result = result.with_note(note)
     return result.with_note(settings.disobeyed) if settings.disobeyed else result
 
 
-def predict_task(task: Task, cancelled: Callable[[], bool] | None) -> Result:
-    result, settings = _decode_task(task, cancelled), task.settings
+def predict_task(task: Task, progress: Progress) -> Result:
+    result, settings = _decode_task(task, progress), task.settings
     constraints = [name for name in result.clash if name in LIFTED_VALUES]
     if not (constraints and any(map(is_rule, result.clash))):
         return result
     # Allowing a second root changes the graph least.
     name = "single_root" if "single_root" in constraints else constraints[0]
-    freed = predict_task(task.with_settings(settings.without([name])), cancelled)
+    freed = predict_task(task.with_settings(settings.without([name])), progress)
     if freed.status == "impossible":
         return result
     note = f"Decoded without {settings.text(name)}, which clashes with a rule."

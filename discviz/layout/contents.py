@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple, TypeVar, cast
 
+from discviz.analysis.matching import Mark
 from discviz.base.words import shortened
-from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Relation, feature
+from discviz.discourse.dialogue import NOTE, Cdu, Dialogue, Edu, Link, Pin, Relation, feature
 from discviz.layout import style as styles
-from discviz.layout.picture import LaneKind, Options, Picture, Ref
+from discviz.layout.picture import LaneKind, Options, Picture, Prediction, Ref
 from discviz.layout.style import Style
 from discviz.layout.text import one_line
 from discviz.structure.distribution import confirmed
@@ -171,6 +172,26 @@ def _distributed_content(picture: Picture, full_labels: bool) -> LaneContent:
     return LaneContent("distributed", "Distributed", caption, (), tuple(edges), picture.message)
 
 
+def _mark_edge(
+    mark: Mark,
+    prediction: Prediction,
+    index: int,
+    maker: _EdgeMaker,
+    pin: Pin | None,
+    changed: bool,
+) -> Edge:
+    # A pin shows only where the prediction obeys it.
+    obeyed = pin is not None and pin.forbid == (mark.predicted is None)
+    forbidden = obeyed and mark.predicted is None
+    style = styles.FORBIDDEN if forbidden else prediction.style(mark)
+    edge = maker.of_link(mark.link, style, index)
+    if obeyed or changed:
+        edge = edge._replace(flags=Flags(pinned=obeyed and not forbidden, changed=changed))
+    if style is styles.MISLABELLED:
+        edge = edge._replace(text=f"{maker.text(mark.gold or '')} as {edge.text}")
+    return edge
+
+
 def _predicted_edges(picture: Picture, index: int, maker: _EdgeMaker) -> Iterator[Edge]:
     """The marks, then the forbidden links that have no mark, then the links just removed."""
     prediction, position = picture.predictions[index], picture.dialogue.position
@@ -185,17 +206,7 @@ def _predicted_edges(picture: Picture, index: int, maker: _EdgeMaker) -> Iterato
         if mark.source < 0 or (mark.predicted is None and not prediction.judged):
             continue
         drawn.add(pair := mark[:2])
-        # A pin shows only where the prediction obeys it.
-        obeyed = pair in pins and pins[pair].forbid == (mark.predicted is None)
-        forbidden = obeyed and mark.predicted is None
-        style = styles.FORBIDDEN if forbidden else prediction.style(mark)
-        edge = maker.of_link(mark.link, style, index)
-        if obeyed or pair in changed:
-            flags = Flags(pinned=obeyed and not forbidden, changed=pair in changed)
-            edge = edge._replace(flags=flags)
-        if style is styles.MISLABELLED:
-            edge = edge._replace(text=f"{maker.text(mark.gold or '')} as {edge.text}")
-        yield edge
+        yield _mark_edge(mark, prediction, index, maker, pins.get(pair), pair in changed)
     for pair, pin in pins.items():
         if pin.forbid and pair not in drawn and not prediction.message:
             drawn.add(pair)

@@ -10,7 +10,7 @@ from discviz.base.errors import DiscvizError
 from discviz.base.files import naming, read_text
 from discviz.discourse.aligner.anchoring import anchored
 from discviz.discourse.dialogue import Dialogue
-from discviz.discourse.edits import links, segments
+from discviz.discourse.edits import groups, links, segments
 from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer, Origin
@@ -19,6 +19,7 @@ from discviz.formats.names import Namer
 from discviz.project.renaming import with_renamings
 from discviz.project.state import Edit, State, free_name
 from discviz.structure.distribution import confirmed
+from discviz.structure.units import Units
 
 MAX_GUIDELINES_BYTES = 2**20
 
@@ -36,6 +37,13 @@ def annotate(state: State, layer: str, title: str, after: Dialogue) -> Edit:
     if before.reviewed and after.parts != before.parts:
         after = replace(after, reviewed=False)
     return put(state, layer, title, [after])
+
+
+def ungrouped(dialogue: Dialogue, cdu: str) -> Dialogue:
+    """The dialogue without this CDU, whose links go to its head member. That may be a CDU too."""
+    units = Units(dialogue)
+    heads = units.head_candidates(cdu) or units.members(cdu)
+    return groups.ungroup(dialogue, cdu, next(iter(heads), None))
 
 
 def put(state: State, layer: str, title: str, dialogues: Sequence[Dialogue]) -> Edit:

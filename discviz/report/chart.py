@@ -7,16 +7,21 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from discviz.analysis.curves import CurvePoint, point, stops
-from discviz.analysis.judgement import Judgement, in_steps
+from discviz.analysis.breakdowns import confusion
+from discviz.analysis.case import Cases
+from discviz.analysis.curves import CurvePoint, point, sliders, stops
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.matching import Counts
-from discviz.base.progress import Progress
+from discviz.analysis.score_map import score_map
+from discviz.base.errors import DiscvizError
+from discviz.base.progress import Progress, in_steps
 from discviz.decoding.settings import Value, spec_of
 from discviz.layout.figures import Figure, FigurePart, on_paper, with_width_note
 from discviz.layout.picture import CM, Paper
 from discviz.layout.shapes import Area, Path, Rect, Shape, TextLine, line
 from discviz.layout.style import PRINT, SMALL, Font, Pen
 from discviz.report.colours import BAD, GOOD
+from discviz.report.grid import grid_figure
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 18, 22, 20
 _NEAR_BEST = 0.03
@@ -157,3 +162,17 @@ def _clipped(
         return [start, end]
     levels = (min(max(y, _TOP), floor) for y in (y0, y1))
     return [(x0 + (x1 - x0) * (y - y0) / (y1 - y0), y) for y in levels]
+
+
+def named_chart(name: str, run: Judgement, paper: Paper, progress: Progress) -> Figure:
+    """`confusion`, the `heatmap` of the run's first dialogue, or a slider's curves."""
+    if name == "confusion":
+        return grid_figure(confusion(run), paper)
+    if name == "heatmap":
+        case = run.cases[0]
+        if not case.table:
+            raise DiscvizError(f"{case.dialogue.id}: {run.judged} does not have it")
+        return grid_figure(score_map(case.dialogue, case.table, [*Cases.of([case]).marks()]), paper)
+    if name not in (known := sliders(run.settings)):
+        raise DiscvizError(f"no chart {name}; choose among confusion, heatmap, {', '.join(known)}")
+    return Chart.of(run, name, 21, progress).printed(paper)

@@ -11,13 +11,13 @@ from discviz.analysis.constraints import constraints_to_study, cost, cost_table,
 from discviz.analysis.curves import sliders
 from discviz.analysis.doubts import doubt_table
 from discviz.analysis.evaluation import counts_data
-from discviz.analysis.judgement import Judgement, in_steps, subprogress
+from discviz.analysis.judgement import Judgement
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
 from discviz.analysis.tables import Cell, Table
 from discviz.analysis.weak_spots import weak_spots
 from discviz.base.files import write_text
-from discviz.base.progress import Progress, silent
+from discviz.base.progress import Progress, in_steps, silent, subprogress
 from discviz.decoding.settings import applies, spec_of
 from discviz.layout.figures import as_svg, svg
 from discviz.layout.picture import CM, Options, Paper

@@ -18,7 +18,7 @@ from discviz.structure.distribution import Distribution
 from discviz.team.figures import COLUMNS, differing, figure_cell, figures_of, kappa, pooled, row_of
 from discviz.team.pairs import Choices, PersonPair, annotation_of
 from discviz.team.people import independent_work
-from discviz.team.rounds import Work, work_by_round
+from discviz.team.rounds import FinishedWork, work_by_round
 from discviz.team.shared_text import shared_texts, sides_of
 
 AgreementRows = Literal["pair", "person", "label", "feature", "dialogue", "round"]
@@ -192,7 +192,7 @@ def agreement(
     inventory = people[0].opened.inventory
     read = cache(partial(annotation_of, distribution=distribution, inventory=inventory))
 
-    def compared(work: Work) -> list[PersonPair]:
+    def compared(work: FinishedWork) -> list[PersonPair]:
         sides, pairs = {name: sides_of(work[name]) for name in names}, []
         for a, b in tracked(list(combinations(names, 2)), progress):
             shared = shared_texts(sides[a], sides[b])
@@ -220,7 +220,7 @@ def agreement(
     return Agreement(names, overlapping, basis, by_round)
 
 
-def _dependence_note(people: Sequence[Layer], work: Work) -> list[str]:
+def _dependence_note(people: Sequence[Layer], work: FinishedWork) -> list[str]:
     done = {it.name: sum(each.done for each in it.dialogues) for it in people}
     if names := [name for name, count in done.items() if len(work.get(name, ())) < count]:
         return [f"Left out as not independent: what {some(names, 8)} did from others' links."]

@@ -16,11 +16,11 @@ from discviz.project.file.reading import Contents
 from discviz.project.history import History
 from discviz.team.people import independent_work
 
-Work = Mapping[str, Sequence[Dialogue]]
+FinishedWork = Mapping[str, Sequence[Dialogue]]
 """The finished dialogues, by person."""
 
 
-def work_by_round(people: Sequence[Layer], project: Contents | None) -> dict[int, Work]:
+def work_by_round(people: Sequence[Layer], project: Contents | None) -> dict[int, FinishedWork]:
     """Everyone's finished work as it stood at the end of each round, under the present labels."""
     inventory = people[0].opened.inventory
     found = defaultdict[int, dict[str, list[Dialogue]]](lambda: defaultdict(list))
@@ -34,7 +34,7 @@ def work_by_round(people: Sequence[Layer], project: Contents | None) -> dict[int
                 own = found[round_][layer.name]
                 older = _outside(own, (each for each in done if max(each.round, 1) == round_))
                 own += (with_inventory_names(inventory, each) for each in older)
-    rounds, so_far = dict[int, Work](), {layer.name: list[Dialogue]() for layer in people}
+    rounds, so_far = dict[int, FinishedWork](), {layer.name: list[Dialogue]() for layer in people}
     for round_, new in sorted(found.items()):
         so_far = {name: [*new[name], *_outside(new[name], old)] for name, old in so_far.items()}
         rounds[round_] = so_far

@@ -1,9 +1,9 @@
 """One lane's answer for one dialogue, as the window and the figures need it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
-from discviz.base.progress import Progress, silent, stopped
+from discviz.base.progress import Progress, silent
 from discviz.decoding import predict
 from discviz.decoding.result import Result
 from discviz.decoding.settings import Settings, unconstrained
@@ -53,14 +53,13 @@ class Decoded:
 def decode_request(request: DecodeRequest, progress: Progress = silent) -> Decoded:
     dialogue, system, scorer = request.dialogue, request.system, request.scorer
     scores = scorer.table(dialogue, system.distribution, progress)
-    cancelled = partial(stopped, progress)
     result = predict(
         dialogue,
         scores,
         system.settings,
         request.inventory,
         pins=dialogue.pins,
-        cancelled=cancelled,
+        progress=progress,
     )
     if not (request.cdus and scorer.predicts_cdus and result.status != "impossible"):
         return Decoded(request, scores, result)

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
 
 from discviz.base.errors import DiscvizError
-from discviz.base.progress import Progress, stopped
+from discviz.base.progress import Progress
 from discviz.decoding import decode
 from discviz.decoding.effects import Effect
 from discviz.decoding.presets import preset
@@ -94,9 +93,9 @@ def completion(
     # Only a decoder that obeys every kind of effect can keep all links of the annotation.
     if Effect not in DECODERS[settings.decoder].obeys:
         settings = preset("best")
-    scores, cancelled = scorer.table(dialogue, "head", progress), partial(stopped, progress)
+    scores = scorer.table(dialogue, "head", progress)
     while True:
-        result = decode(dialogue, scores, settings, inventory, pins=pins, cancelled=cancelled)
+        result = decode(dialogue, scores, settings, inventory, pins=pins, progress=progress)
         if result.status != "impossible":
             attached = {link.target for link in graph}
             return in_inventory(

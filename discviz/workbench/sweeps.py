@@ -6,13 +6,12 @@ The window asks for them in short parts, each of which runs as a job in another 
 import time
 import zlib
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from discviz.analysis.curves import CurvePoint, point, sliders
 from discviz.analysis.lineup import Lineup
 from discviz.analysis.study import Study
-from discviz.base.progress import Progress, stopped
+from discviz.base.progress import Progress
 from discviz.decoding import predict
 from discviz.decoding.settings import Settings, Value, applies, spec_of
 from discviz.discourse.dialogue import Dialogue
@@ -78,13 +77,10 @@ def graph_digests(
     progress: Progress,
 ) -> SweepPart[int | None]:
     """Equal graphs have equal digests. None stands for one that was not found in time."""
-    cancelled = partial(stopped, progress)
 
     def digest(value: Value) -> int | None:
         trial = settings.with_values({name: value, "time_limit": _TRIAL_SECONDS})
-        result = predict(
-            dialogue, scores, trial, inventory, pins=dialogue.pins, cancelled=cancelled
-        )
+        result = predict(dialogue, scores, trial, inventory, pins=dialogue.pins, progress=progress)
         return None if result.status == "limit" else zlib.crc32(repr(result.graph).encode())
 
     return _sweep_part(digest, values)

@@ -7,7 +7,7 @@ from functools import partial
 from discviz.analysis.counting import Counting
 from discviz.analysis.explanation import Explanation, explain
 from discviz.analysis.marks import match
-from discviz.base.progress import Progress, stopped
+from discviz.base.progress import Progress
 from discviz.discourse.dialogue import Link
 from discviz.layout.picture import Picture, Ref
 from discviz.scoring.models import LaterPass
@@ -43,7 +43,7 @@ def explain_link(decoded: Decoded, link: Link, progress: Progress) -> LinkReason
         link,
         pins=asked.dialogue.pins,
         result=decoded.result,
-        cancelled=partial(stopped, progress),
+        progress=progress,
     )
     weigh = partial(asked.scorer.features, asked.dialogue, asked.system.distribution)
     if found.cause == "label":

@@ -49,8 +49,8 @@ def test_without_game_effects_dialogues_of_one_size_get_students_paired_test(gam
 
 def test_a_gain_in_one_game_of_four_is_not_clear_however_many_its_dialogues():
     first, second = counts_of([10] * 120), counts_of([14] * 30 + [10] * 90)
-    assert not single_runs(first, second, np.arange(120) // 30)["link"].clear
-    assert single_runs(first, second, np.arange(120) % 4)["link"].clear
+    assert not single_runs(first, second, np.arange(120) // 30)["link"].significant
+    assert single_runs(first, second, np.arange(120) % 4)["link"].significant
 
 
 def test_three_equal_gains_may_be_chance():

@@ -148,3 +148,16 @@ def test_tune_does_not_name_the_starting_settings_as_those_of_its_result(capsys,
         data(capsys, "tune dev.json --predictions dev1.json --only threshold")["notes"]
     )
     assert ("started from ilp" in notes, "decoded by" in notes) == (True, False)
+
+
+def test_parse_skips_a_bad_dialogue_of_the_scores_when_asked(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    edus = [{"speaker": "a", "text": "any ore?"}, {"speaker": "b", "text": "no"}]
+    put(tmp_path / "two.json", [{"id": id_, "edus": edus} for id_ in "de"])
+    good = {"id": "d", "scores": [{"x": 0, "y": 1, "attach": 0.9}]}
+    put(tmp_path / "bad.json", [good, {"id": "e", "scores": 7}])
+    arguments = "parse", "two.json", "--predictions", "bad.json", "-o", "out.json"
+    status, _, error = run(capsys, *arguments)
+    assert (status, "--skip-bad" in error) == (2, True)
+    assert run(capsys, *arguments, "--skip-bad")[0] == 0
+    assert len(discviz.load("out.json")["d"].relations) == 1

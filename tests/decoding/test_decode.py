@@ -189,11 +189,24 @@ def test_dense_scores_give_a_valid_graph_in_a_few_steps_once_time_is_up(changes,
     assert not checker.faults(text, scores, result.links, settings, LABELS)
 
 
+def cancelling(when):
+    def progress(done, total):
+        if when():
+            raise Cancelled
+
+    return progress
+
+
 @pytest.mark.parametrize("decoder", ["ilp", "perret", "mst", "astar", "greedy", "local"])
 def test_every_decoder_that_searches_or_sorts_can_be_cancelled_after_it_starts(decoder):
     calls = count()
     with pytest.raises(Cancelled):
-        run("A" * 40, hard_scores(), f"decoder={decoder}", cancelled=lambda: next(calls) > 0)
+        run(
+            "A" * 40,
+            hard_scores(),
+            f"decoder={decoder}",
+            progress=cancelling(lambda: next(calls) > 0),
+        )
 
 
 @pytest.mark.parametrize("decoder", ["ilp", "perret"])
@@ -217,7 +230,9 @@ def test_a_host_can_use_highs_with_two_threads_before_and_after_decoding(decoder
 def test_a_search_can_be_cancelled():
     calls = count()
     with pytest.raises(Cancelled):
-        run("A" * 40, hard_scores(), "time_limit=none", cancelled=lambda: next(calls) > 3)
+        run(
+            "A" * 40, hard_scores(), "time_limit=none", progress=cancelling(lambda: next(calls) > 3)
+        )
 
 
 def test_the_integer_solver_is_interrupted_by_cancelling():
@@ -234,7 +249,13 @@ def test_the_integer_solver_is_interrupted_by_cancelling():
         patch.object(highspy.Highs, "run", watched_run),
         pytest.raises(Cancelled),
     ):
-        run("A" * 14, scores, "max_out=2", "time_limit=none", cancelled=lambda: any(asked))
+        run(
+            "A" * 14,
+            scores,
+            "max_out=2",
+            "time_limit=none",
+            progress=cancelling(lambda: any(asked)),
+        )
     assert statuses[-1] == highspy.HighsModelStatus.kInterrupt
 
 

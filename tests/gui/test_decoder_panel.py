@@ -11,6 +11,7 @@ from discviz.analysis.significance import Difference
 from discviz.analysis.tuning import tune
 from discviz.base.errors import Cancelled
 from discviz.base.paths import SAMPLE_DATA
+from discviz.base.progress import stopped
 from discviz.decoding.presets import preset
 from discviz.decoding.settings import LIFTED_VALUES
 from discviz.workbench import corpus_jobs
@@ -115,8 +116,8 @@ def test_an_impossible_request_names_the_clash_and_draws_no_graph(qtbot, window)
 def test_a_slow_solve_withdraws_the_old_graph_and_can_be_stopped(qtbot, window, monkeypatch):
     ended = threading.Event()
 
-    def endless(*arguments, cancelled, **options):
-        while not cancelled():
+    def endless(*arguments, progress, **options):
+        while not stopped(progress):
             ended.wait(0.005)
         ended.set()
         raise Cancelled

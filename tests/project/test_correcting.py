@@ -174,3 +174,15 @@ def test_retyping_the_two_halves_of_a_line_in_turn_keeps_both(tmp_path):
         work.retype("d", 2, "here have wood")
         work.retype("d", 1, "anyone out")
     assert texts(path, "a")[0].split("|")[1] == "anyone out here have wood"
+
+
+def test_ungrouping_in_a_script_moves_links_to_a_head_that_is_a_cdu_as_the_window_does(tmp_path):
+    path = project_of(tmp_path, ["A one|A two|A three|A four"])
+    with discviz.edit(path) as work:
+        id_ = work.dialogues[0].id
+        inner = work.group(id_, [1, 2])
+        outer = work.group(id_, [inner, 3])
+        work.link(id_, inner, 3, "Result")
+        work.link(id_, 0, outer, "Comment")
+        work.ungroup(id_, outer)
+        assert [r.target for r in work.dialogues[0].relations if r.label == "Comment"] == [inner]

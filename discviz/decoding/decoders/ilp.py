@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from discviz.base.arrays import Indices, Mask
-from discviz.base.progress import Progress, stopped
+from discviz.base.progress import Progress, pinned_at
 from discviz.decoding import ilp
 from discviz.decoding.batch import ScoreBatch
 from discviz.decoding.batch_result import BatchResult
@@ -77,7 +76,7 @@ def best_graphs(
     batch: ScoreBatch, dialogues: Indices | None, settings: Settings, progress: Progress
 ) -> tuple[BatchResult, Mask]:
     def start_clock(done: int, total: int) -> Clock:
-        return Clock(partial(stopped, progress, done, total), settings.time_limit)
+        return Clock(pinned_at(progress, done, total), settings.time_limit)
 
     offered = batch_candidates(batch, settings.effects, settings.objective, dialogues)
     problem = _problem(offered, settings, settings.objective, batch, dialogues)

@@ -145,7 +145,7 @@ class _Programme:
 
     def _any_valid_graph(self, clock: Clock) -> Solution | None:
         """Time ran out before HiGHS had a graph, so take the first valid one of `ilp`."""
-        first = ilp.solve(self._problem, Clock(clock.cancelled, 0))
+        first = ilp.solve(self._problem, Clock(clock.progress, 0))
         if first is None or first.bound is not None:
             return first
         return Solution(first.chosen, self._problem.objective(first.chosen))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import highspy
 
 from discviz.base.errors import DiscvizError
+from discviz.base.progress import stopped
 from discviz.decoding.clock import Clock
 from discviz.decoding.ilp.problem import TOLERANCE
 
@@ -48,7 +49,7 @@ def maximise(
     import pulp
 
     def interrupt(kind: int, message: str, state: Any, reply: Any, data: None) -> None:
-        reply.user_interrupt = clock.cancelled()
+        reply.user_interrupt = stopped(clock.progress)
 
     for constraint in constraints:
         clock.check()

@@ -129,7 +129,7 @@ class _Search:
         from discviz.decoding.ilp.integer import solve_integer
 
         formulation, programme = self._formulation, self._programme
-        clock = Clock(self._clock.cancelled, None) if self._best is None else self._clock
+        clock = Clock(self._clock.progress, None) if self._best is None else self._clock
         values, outcome = solve_integer(formulation, programme.rows, ones, allowed, clock)
         self._bound = min(self._bound, outcome.bound)
         if values is None:

@@ -49,8 +49,6 @@ class ComparePage(PatternPage):
         self.add_pattern(self.seeds, "Only links where…", own_row=True)
         self._last_request = self.space.lineup, self._wanted
         """The lanes and the table that were last asked for."""
-        self.grid.chosen.disconnect(self.list_hits)
-        self.grid.chosen.connect(self._fetch_links)
         self.judged.textActivated.connect(
             lambda name: self.space.set_lineup(self.space.lineup.judging(name))
         )
@@ -98,7 +96,7 @@ class ComparePage(PatternPage):
         self._last_request = self.space.scope(), self._wanted
         self.run(compare_lanes, *self._last_request, done=self._show_comparison)
 
-    def _fetch_links(self, title: str, hits: Sequence[Hit]) -> None:
+    def cell_chosen(self, title: str, hits: Sequence[Hit]) -> None:
         """The table comes without its links, so those of one cell are fetched."""
         self._stop()
         cell = *self._last_request, *self.grid.place

@@ -34,7 +34,7 @@ class Page(QWidget):
         self._job = Job()
         self._last_inputs: object = None
         self.grid = grid or Grid(self.title)
-        self.grid.chosen.connect(self.list_hits)
+        self.grid.chosen.connect(self.cell_chosen)
         self.note = ElidedLabel()
         self.again = QToolButton()
         self.again.setText("Run again")
@@ -155,6 +155,10 @@ class Page(QWidget):
         self._stop()
         self.show_table(None)
         self.say(message)
+
+    def cell_chosen(self, title: str, hits: Sequence[Hit]) -> None:
+        """List the cell's links. A subclass whose table comes without them fetches them."""
+        self.list_hits(title, hits)
 
     def list_hits(self, title: str, hits: Sequence[Hit]) -> None:
         self.listed.emit(title, hits, self.dialogues())

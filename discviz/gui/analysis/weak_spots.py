@@ -1,10 +1,12 @@
 """The tab that says where the judged lane fails, in sentences."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QToolButton
 
 from discviz.analysis.lane_comparisons import lane_weak_spots
-from discviz.analysis.tables import Cell, Table
+from discviz.analysis.tables import Cell, Hit, Table
 from discviz.analysis.weak_spots.spots import WeakSpot, WeakSpots
 from discviz.decoding.rules import MAX_RULES
 from discviz.gui.analysis.grid import Grid, TextDelegate
@@ -43,8 +45,6 @@ class WeakSpotsPage(Page):
             grid.resizeRowsToContents, Qt.ConnectionType.QueuedConnection
         )
         grid.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
-        grid.chosen.disconnect(self.list_hits)
-        grid.chosen.connect(self._list_spot)
         grid.selectionModel().selectionChanged.connect(self._update_rule_button)
         self.changed.connect(self._update_rule_button)
 
@@ -98,7 +98,7 @@ class WeakSpotsPage(Page):
         self.show_table(table, [f"{scope} {found.method}", *notes])
         self.grid.resizeRowsToContents()
 
-    def _list_spot(self) -> None:
+    def cell_chosen(self, title: str, hits: Sequence[Hit]) -> None:
         if self._found:
             spot = self._found.spots[self.grid.place[0]]
             self.list_hits(spot.pattern.text, spot.hits)

@@ -6,8 +6,8 @@ from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.edits import groups
 from discviz.gui.common.actions import Action
 from discviz.gui.editing.editor import Commands
+from discviz.project.editing import ungrouped
 from discviz.structure.naming import Names
-from discviz.structure.units import Units
 
 
 class Grouping(Commands):
@@ -40,8 +40,7 @@ class Grouping(Commands):
         named = self._editor.unit_names(ids)
         for id_ in ids:
             if id_ in dialogue.cdu_by_id:
-                heads = Units(dialogue).head_candidates(id_) or Units(dialogue).members(id_)
-                dialogue = groups.ungroup(dialogue, id_, next(iter(heads), None))
+                dialogue = ungrouped(dialogue, id_)
         self._editor.edit("ungroup", dialogue, f"Ungrouped {named}; its links go to its head.")
         if unit := self._cursor.unit:
             self._cursor.go(unit)

@@ -26,7 +26,7 @@ class Guidelines(QTextBrowser):
     def __init__(self, editor: Editor) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Guidelines")
-        self.setPlaceholderText("This project has no guidelines. The lead loads them under Edit.")
+        self.setPlaceholderText("No guidelines yet.")
         self._editor, self._space, self._markdown = editor, editor.space, ""
         self._space.listed.connect(self._fill)
         self._space.edited.connect(self.follow)

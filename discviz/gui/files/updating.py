@@ -187,6 +187,12 @@ def install(window: MainWindow) -> None:
             tip="Add their dialogues to this project",
         ),
         act(
+            "file.add_folder",
+            "Add a fo&lder…",
+            partial(updating.choose, add=True, folder=True),
+            menu="File",
+        ),
+        act(
             "file.update",
             "From its &own files",
             lambda: updating.update(),
@@ -211,5 +217,4 @@ def install(window: MainWindow) -> None:
             tip="Choose again how the chat is cut, its encoding, or which field is which",
             enabled=lambda: space.document and space.document.original.format in CHAT_FORMATS,
         ),
-        act("file.add_folder", "&Add a folder…", partial(updating.choose, add=True, folder=True)),
     )

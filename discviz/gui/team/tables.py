@@ -33,8 +33,6 @@ class TeamPage(Page):
         export.clicked.connect(partial(window.commands.attempt, self.export))
         self.controls.addWidget(export)
         self.changed.connect(lambda: export.setEnabled(bool(self.table)))
-        self.grid.chosen.disconnect(self.list_hits)
-        self.grid.chosen.connect(self._choose)
 
     def inputs(self) -> object:
         space = self.space
@@ -57,7 +55,7 @@ class TeamPage(Page):
     def _show(self, shown: TableWithBasis) -> None:
         self.show_table(shown.table, shown.basis)
 
-    def _choose(self, title: str, _: Sequence[Hit]) -> None:
+    def cell_chosen(self, title: str, _: Sequence[Hit]) -> None:
         """The table comes without its links, so those of one cell are fetched."""
         (row, column), table = self.grid.place, self.choice.currentText()
         if TEAM_TABLES[table][0] == "agreement":
