@@ -43,10 +43,11 @@ def old_summary(format: int, rows: SqlRunner, memory: Mapping[str, Any]) -> Summ
             corpus.path, [layer.name], layer.name, "", fingerprint, corpus.format, has_edits
         )
     header = json.loads(rows("SELECT header FROM project")[0][0])
+    has_own_labels = bool(header["source"] and memory.get("inventory"))
     return Summary.from_data(
         {key: header[key] for key in ("source", "layers", "edited", "format")}
         | {"gold": memory.get("curation", {}).get("gold", ""), "fingerprint": header["sample"]}
-        | {"has_work": has_edits or header["added"]}
+        | {"has_work": has_edits or header["added"] or has_own_labels}
     )
 
 

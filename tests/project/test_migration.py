@@ -13,6 +13,7 @@ import pytest
 from discviz import formats
 from discviz.discourse.edits import links, segments
 from discviz.project.exporting import read_corpus
+from discviz.project.file.reading import Reader
 from discviz.project.json_values import corpus_data
 from discviz.project.opening import has_work, open_project
 from discviz.project.registry import Place
@@ -183,3 +184,18 @@ def test_only_a_real_difference_from_the_old_reading_counts_as_a_change(tmp_path
         first = dialogues(project)[0]
         assert (first == after, first.reviewed) == (not changed, True)
         assert any("has changed" in notice for notice in project.notices) == changed
+
+
+def test_a_format_2_project_whose_only_work_is_its_labels_counts_as_work(tmp_path):
+    path = Path(shutil.copy(FORMAT_1.with_name("format2.discviz"), tmp_path))
+
+    def has_work_after(*statements):
+        with closing(sqlite3.connect(path)) as connection, connection:
+            for statement in statements:
+                connection.execute(statement)
+        with closing(Reader(path)) as reader:
+            return reader.summary.has_work
+
+    header = "json_set(header, '$.added', json('false'), '$.source', 'corpus')"
+    assert not has_work_after("DELETE FROM edited", f"UPDATE project SET header = {header}")
+    assert has_work_after("""INSERT INTO memory VALUES ('inventory', '{"name": "own"}')""")
