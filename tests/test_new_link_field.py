@@ -50,6 +50,6 @@ def test_a_field_added_to_relation_alone_goes_through_a_campaign_and_into_the_ex
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == ["gold", 0.25]
+    assert json.loads(done.stdout) == ["GOLD", 0.25]
     (exported,) = json.loads((tmp_path / "gold.json").read_text("utf-8"))
     assert exported["relations"][0]["certainty"] == 0.25
