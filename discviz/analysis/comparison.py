@@ -101,7 +101,9 @@ class SystemPair(NamedTuple):
         if (p := self.p[measure]) is None:
             return None
         winner = self.b if self.differences[measure].gain > 0 else self.a
-        return "no" if p >= LEVEL else "yes, but in-sample" if winner.in_sample else "yes"
+        if p >= LEVEL:
+            return "no"
+        return "yes, but in-sample" if winner.in_sample else "yes"
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,8 @@ def label_map(data: object) -> dict[str, str]:
         raise DiscvizError('expected the gold\'s labels with theirs, as in {"Comment": 0}')
     names: dict[str, str] = {}
     for ours, value in data.items():
-        for theirs in value if isinstance(value, list) else [value]:
+        spellings = value if isinstance(value, list) else [value]
+        for theirs in spellings:
             if type(theirs) not in (str, int):
                 raise DiscvizError(f"{ours} must be given a name or a number, not {theirs!r}")
             if names.setdefault(spelling_key(str(theirs)), str(ours)) != str(ours):

@@ -194,7 +194,8 @@ def _read_as(arguments: list[str], names: Iterable[str]) -> dict[str, str]:
     ways: dict[str, str] = {}
     for argument in arguments:
         named, _, how = argument.rpartition("=")
-        for name in [named] if named else names:
+        meant = [named] if named else names
+        for name in meant:
             if name in ways:
                 raise DiscvizError(f"--read-as is given twice for {name}")
             ways[name] = how

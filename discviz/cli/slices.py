@@ -55,7 +55,8 @@ def command(
     corpus, runs = part_of(whole, split), []
     with shared.progress_bar("Searching") as progress:
         distribution = decoding.distribution
-        for file in [parser, parser._replace(predictions=against)] if against else [parser]:
+        files = [parser, parser._replace(predictions=against)] if against else [parser]
+        for file in files:
             study, lineup, notes = subject_of(corpus, file, distribution, system, whole)
             run = study.judge_or_refuse(replace(lineup, counting=counting), progress)
             runs.append(replace(run, notes=(*run.notes, *notes)))

@@ -183,7 +183,8 @@ def place_label(spots: Sequence[Point], width: float, height: float, space: Spac
         # Far out, a label's exact place no longer matters, and fine steps would take seconds.
         for ring in chain(range(1, 16), count(16, 3)):
             reach, step = min(ring, 8), 1 if ring < 16 else 4
-            for row in (ring, -ring) if ring > 8 else sorted(range(-ring, ring + 1), key=abs):
+            rows = (ring, -ring) if ring > 8 else sorted(range(-ring, ring + 1), key=abs)
+            for row in rows:
                 columns = range(-reach, reach + 1, step) if abs(row) == ring else (ring, -ring)
                 for column in sorted(columns, key=abs):
                     across = min(x + column * 14, space.width - width / 2 - 5)

@@ -100,7 +100,8 @@ def grid_figure(table: Table, paper: Paper) -> Figure:
         )
     shapes += _body(names, rows, xs, (margin, top), paper.mono)
     bottom = max(bottom, height)
-    for text_line in _wrapped(table.note, width) if paper.legend else ():
+    note = _wrapped(table.note, width) if paper.legend else ()
+    for text_line in note:
         shapes.append(TextLine(0, bottom + 9, text_line, PRINT, "black"))
         bottom += 12
     return with_width_note(on_paper(table.title, width, bottom + 4, parts), paper)

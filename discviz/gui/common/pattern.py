@@ -104,7 +104,8 @@ class PatternEdit(QWidget):
     def _show_error(self) -> None:
         text = f"Column {self.error.start + 1}: {self.error.problem}" if self.error else ""
         self.line.setAccessibleDescription(text)
-        for label in [self.message, self.form.message] if self.form else [self.message]:
+        labels = [self.message, self.form.message] if self.form else [self.message]
+        for label in labels:
             label.setText(text)
             label.setVisible(bool(text))
 

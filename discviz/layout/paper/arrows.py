@@ -126,7 +126,8 @@ class _Raster:
     def _labelled(self, arrow: Arrow) -> Iterator[tuple[float, Arrow]]:
         """The arrow with its label at each stop, and what that costs."""
         level = abs(arrow.curve[0][1] - arrow.curve[-1][1]) < 1 and not arrow.bend
-        for at in _STOPS if arrow.lines else _STOPS[:1]:
+        stops = _STOPS if arrow.lines else _STOPS[:1]
+        for at in stops:
             tried = arrow._replace(at=at, above=level)
             area = tried.label
             cells = self._cells(area)

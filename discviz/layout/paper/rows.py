@@ -106,11 +106,10 @@ class _Level:
     def _keep_corridors(self) -> None:
         """A link that passes rows gets an invisible node in each. The middle one has its label."""
         for index, arrow in enumerate(self._arrows):
-            last, passed = (
-                arrow.source,
-                range(self._rank[arrow.source] + 1, self._rank[arrow.target]),
-            )
-            for rank in () if self._column else passed:
+            last = arrow.source
+            between = range(self._rank[arrow.source] + 1, self._rank[arrow.target])
+            passed = range(0) if self._column else between
+            for rank in passed:
                 name = f"{index} {rank}"
                 self._labels[name] = (
                     arrow.size[0] / self._spacing if rank == passed[len(passed) // 2] else 0
