@@ -101,6 +101,10 @@ class Lineup:
         return systems
 
     def free_name(self, name: str) -> str:
+        """The name, or else with a number. A copy of `Prediction 2` is `Prediction 3`."""
+        stem, _, suffix = name.rpartition(" ")
+        if suffix.isdecimal() and name in self.names and stem in self.names:
+            name = stem
         names = (name if number == 1 else f"{name} {number}" for number in range(1, 1000))
         return next(each for each in names if each not in self.names)
 

@@ -160,7 +160,7 @@ def system_lines(answer: LinkReasons, picture: Picture, counting: Counting) -> L
     link, label = place(found.attach, found.rank), place(found.label_score, found.label_rank)
     lines = [("Cause", found.reason + unsure), ("Scores", f"link {link}; label {label}")]
     if rules := _weigh_rules_on(answer.decoded, found.link):
-        lines.append(("FeatureWeights", f"The scores are from before {' and '.join(rules)}"))
+        lines.append(("Weights", f"The scores are from before {' and '.join(rules)}"))
     if found.rivals:
         rivals = ", ".join(f"{named([each])[0]} {strength(each):.0%}" for each in found.rivals)
         lines.append(("Runner-up" if found.predicted else "Lost to", rivals))

@@ -176,6 +176,41 @@ def test_an_analysis_can_be_cancelled_and_run_again(qtbot, dock):
     assert dock.space.selection[0].kind == "relation"
 
 
+@pytest.mark.threads
+def test_stop_decoding_stops_the_analysis_too(qtbot, dock):
+    page = dock.panel.doubts
+    dock.panel.tabs.setCurrentWidget(page)
+    assert page.busy
+    dock.window.commands["parser.stop"].trigger()
+    assert page.again.isVisible()
+
+
+def test_the_list_goes_when_a_filter_hides_some_of_its_links(dock):
+    dock.wait()
+    dock.click_cell("All", "Missed")
+    listed = frozenset(hit.dialogue for hit in dock.links.hits)
+    dock.space.set_shown(listed)
+    assert dock.links.hits
+    dock.space.set_shown(listed - {min(listed)})
+    assert not dock.links.hits
+
+
+def test_a_selected_cell_does_not_pass_to_another_row_when_the_rows_change_places(dock):
+    dock.wait()
+    grid = dock.panel.page.grid
+    dock.click_cell("All", "Missed")
+    grid.show_table(replace(grid.table))
+    assert grid.selectedIndexes()
+    grid.show_table(replace(grid.table, rows=list(grid.table.rows)[::-1]))
+    assert not grid.selectedIndexes()
+
+
+def test_copies_of_a_copy_are_numbered_in_turn(window):
+    for _ in range(2):
+        window.commands["lanes.copy"].trigger()
+    assert list(window.workspace.lineup.systems) == ["Prediction", "Prediction 2", "Prediction 3"]
+
+
 def test_two_systems_are_compared_without_exporting_one(dock):
     space, page = dock.space, dock.open(dock.panel.compare)
     dock.window.commands["lanes.copy"].trigger()

@@ -8,6 +8,7 @@ import pytest
 import discviz
 from discviz.analysis.lineup import Lineup
 from discviz.base.progress import silent
+from discviz.decoding.rules import parse_rule
 from discviz.discourse.corpus import Corpus
 from discviz.discourse.dialogue import Dialogue, Edu, Link
 from discviz.discourse.layers import Layer
@@ -64,3 +65,12 @@ def test_each_of_two_labels_lists_what_favours_it_over_the_other():
     found, (won, lost) = explained(Link(*winner[:2], "Comment"))
     assert won.isdisjoint(lost)
     assert all(lead > 0 for weights in found.features.values() for _, lead in weights)
+
+
+def test_a_rule_that_weighs_the_link_is_named():
+    system, layer = System.shipped(), Layer("gold", Corpus((TALK,), STAC))
+    system = system.adjusted(system.settings.with_rules([parse_rule("weigh(distance=1)=1")]))
+    decoded = decode_request(DecodeRequest(TALK, system, system.scorer({}), STAC))
+    found = explain_link(decoded, Link(0, 1, "Comment"), silent)
+    picture = decoded_picture(TALK, Lineup.of(layer, system), {"gold": layer})
+    assert "weigh(distance=1)" in dict(system_lines(found, picture, "links"))["Weights"]

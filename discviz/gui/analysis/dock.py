@@ -74,6 +74,8 @@ class AnalysisPanel(QWidget):
         for signal in (space.lineup_changed, space.view_changed):
             signal.connect(self._check_list)
         self._check_list()
+        space.filtered.connect(self.links.follow_filter)
+        window.commands["parser.stop"].triggered.connect(lambda: self.page.cancel())
         # The enlarged dock would hide a link that the user steps to.
         space.revealed.connect(lambda: self.set_large(False))
         self.links.view.activated.connect(lambda: window.canvas.setFocus())

@@ -141,6 +141,10 @@ class Grid(QTableView):
             cells.layoutAboutToBeChanged.emit()
             cells.table = new
             cells.layoutChanged.emit()
+            rows = {index.row() for index in self.selectedIndexes()}
+            if any(old.rows[row][0].text != new.rows[row][0].text for row in rows):
+                # The rows are in another order, so the selection would be on another figure.
+                self.clearSelection()
         else:
             cells.beginResetModel()
             cells.table = new

@@ -146,6 +146,13 @@ class LinkList(QWidget):
     def clear(self) -> None:
         self.show_hits("", (), {})
 
+    def follow_filter(self) -> None:
+        """Clear the list if the filter now hides some of its links."""
+        only, dialogues = self._workspace.scope().only, self._model.dialogues
+        listed = (dialogues[id_] for id_ in {hit.dialogue for hit in self.hits} & dialogues.keys())
+        if only is not None and any(only.isdisjoint(each.covers) for each in listed):
+            self.clear()
+
     def outdate(self) -> None:
         """Keep the list to step through, but title it as being of earlier settings."""
         if self.hits and self.hits[0].kind == "judged":

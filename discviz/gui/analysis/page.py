@@ -176,6 +176,10 @@ class Page(QWidget):
             self._last_inputs = None
         self._stop()
 
+    def cancel(self) -> None:
+        """Stop the work on the user's request, and offer to start it again."""
+        self._job.cancel()
+
     def _stop(self) -> None:
         self._job.cancelled = None
         self._job.cancel()

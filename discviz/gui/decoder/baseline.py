@@ -47,7 +47,7 @@ class ChangeView(QWidget):
             f"{gain_text(difference.gain)}, {change.fixed:,} fixed, {change.broken:,} broken"
         )
         colour = gain_ink(difference.gain) if difference.significant else "quiet"
-        self.verdict.show_text(_verdict(change, origin), colour, faded=totals.busy)
+        self.verdict.show_text(_verdict(change, origin, space.measure), colour, faded=totals.busy)
         figures = (
             f"{space.measure.capitalize()} F1 was {difference.first:.3f} under {origin}, and is "
             f"{difference.second:.3f}. 95% interval of the change: {difference.interval_text}."
@@ -56,10 +56,10 @@ class ChangeView(QWidget):
         self.setToolTip(tooltip(f"{figures}{chance}\nClick to list the links."))
 
 
-def _verdict(change: ScoreChange, origin: str) -> str:
+def _verdict(change: ScoreChange, origin: str, measure: str) -> str:
     difference = change.difference
     if not (change.fixed or change.broken):
-        return f"The same errors as {origin}"
+        return f"The same {measure} errors as {origin}"
     if not difference.significant:
         return f"Against {origin}: could be chance"
     return f"{'Better' if difference.gain > 0 else 'Worse'} than {origin}, beyond chance"
