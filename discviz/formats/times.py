@@ -6,12 +6,11 @@ tried, and where several do, a pause has a shortest and a longest length.
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
-
-from discviz.base.errors import logged
 
 DATE = r"\d{1,4}[/.年년-]\s?\d\d?[/.月월-]\s?\d{1,4}"
 DAY = 24 * 3600
@@ -118,7 +117,7 @@ def _dated_steps(stamps: Sequence[Stamp]) -> list[list[int]]:
     dates = {stamp.date for stamp in stamps}
     alternatives = {}
     for order in (_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST):
-        with logged(ValueError):
+        with suppress(ValueError):  # The dates do not fit this order.
             days = {each: _day(*(int(each[place]) for place in order)) for each in dates}
             moments = (DAY * days[stamp.date] + stamp.clock - stamp.zone for stamp in stamps)
             alternatives[order] = [later - earlier for earlier, later in pairwise(moments)]

@@ -300,9 +300,13 @@ class Scene:
 
     def item_at(self, point: Point, links: bool = True) -> tuple[Column, PlacedItem] | None:
         for column in self.columns:
-            if column.holds(point) and (
-                item := column.strip.item_at(column.to_strip(point), links)
-            ):
+            if not column.holds(point):
+                continue
+            x, y = column.to_strip(point)
+            if column.content is None:
+                # The text's column may be wider than its words, and a row reaches across it.
+                x = min(x, column.strip.width - 1)
+            if item := column.strip.item_at((x, y), links):
                 return column, item
         return None
 

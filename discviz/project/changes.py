@@ -102,7 +102,8 @@ def _dialogue_changes(
 ) -> Iterator[Change]:
     if originals and (siblings or len(originals) > 1):
         before = ", ".join(original.id for original in originals)
-        yield Change("dialogue", "split or merged", dialogue.id, before, dialogue.id)
+        after = ", ".join(sorted(each.id for each in (dialogue, *siblings)))
+        yield Change("dialogue", "split or merged", dialogue.id, before, after)
     elif not originals:
         yield Change("dialogue", "added", dialogue.id, "", dialogue.id)
     elif filled(originals[0].features) != filled(dialogue.features):

@@ -18,6 +18,7 @@ from discviz.gui.export.figure_dialog import FigureDialog
 from discviz.gui.shell.crash import report_exceptions
 from tests.formats.parser_files import GOLD
 from tests.gui.driving import choose, click, click_tool, drag_slider, message, panel, press
+from tests.project.helpers import flat_file
 
 
 def drop_a_relation(window):
@@ -188,3 +189,14 @@ def test_a_letter_typed_in_a_menu_does_not_annotate(qtbot, window):
     QTest.keyClick(menu, Qt.Key.Key_R)
     menu.close()
     assert not window.workspace.document.touched
+
+
+def test_taking_back_an_update_removes_the_banner_that_told_of_it(window, tmp_path):
+    chat = flat_file(tmp_path / "chat.json", "A any ore for me?|B no, sorry", "0>1")
+    window.files.open(chat)
+    flat_file(chat, "A any ore for me?|B no, sorry|A a pity", "0>1")
+    window.commands["file.update"].trigger()
+    assert window.banners.text("updated")
+    window.commands["edit.undo"].trigger()
+    assert len(window.workspace.dialogue.edus) == 2
+    assert not window.banners.text("updated")

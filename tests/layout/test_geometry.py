@@ -298,3 +298,12 @@ def test_the_densest_real_graph_is_within_the_limits(corpora):
     picture = annotated(densest, corpus.inventory, "full")
     list(GraphBuilder(estimate, asked.append).steps(picture, options))
     assert len(asked[0].arcs) == 1103
+
+
+def test_a_row_is_hit_across_its_whole_column_though_its_words_are_short():
+    picture = picture_of(dialogue("AB", "0>1"))
+    scene = TranscriptBuilder(estimate).scene(picture, Options(), 2000)
+    text, ref = scene.columns[0], Ref("edu", picture.dialogue.edus[1].id)
+    assert text.width > text.strip.width + 10
+    y = text.strip.item(ref).bounds.centre[1]
+    assert scene.item_at((text.width - 2, y))[1].ref == ref

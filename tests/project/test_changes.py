@@ -50,7 +50,7 @@ def test_a_split_does_not_count_the_other_half_as_removed():
         return first, replace(second, relations=())
 
     assert table(change) == [
-        ("d", "split or merged", "d", "d", ""),
+        ("d", "split or merged", "d", "d, rest", ""),
         ("d", "removed", "3 → 4 Acknowledgement", "", ""),
-        ("rest", "split or merged", "d", "rest", ""),
+        ("rest", "split or merged", "d", "d, rest", ""),
     ]

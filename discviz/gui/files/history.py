@@ -87,6 +87,10 @@ def install(window: MainWindow) -> None:
     def reverse(undone: bool) -> None:
         if (step := last(undone)) and (document := space.document):
             (document.redo if undone else document.undo)()
+            if not step.layer:
+                # The step may be an update, which these banners tell of.
+                window.banners.post("project", "")
+                window.banners.post("updated", "")
             window.say(f"{'Done again' if undone else 'Taken back'}: {step.title}.")
 
     def name_steps() -> None:
