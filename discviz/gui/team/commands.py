@@ -87,6 +87,5 @@ def install(window: MainWindow) -> None:
     messages.install(window)
     commands.add(
         add("team.progress", "Who has &done what", partial(show_table, "Work by person")),
-        add("team.waiting", "What is wai&ting", partial(show_table, "What is waiting")),
         add("team.agreement", "&Agreement", partial(show_table, "Agreement by pair")),
     )
