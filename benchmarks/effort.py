@@ -122,8 +122,7 @@ class Annotator:
 def annotate(window, gold: Corpus, *, blind: bool) -> tuple[Counter, int]:
     """The keys pressed, by purpose, and the number of dialogues that came out exactly as gold."""
     bare = tuple(dialogue.unannotated() for dialogue in gold.dialogues)
-    # The layer keeps the two modes' projects apart.
-    corpus = replace(gold, dialogues=bare, path=None, layer=f"blind={blind}")
+    corpus = replace(gold, dialogues=bare, path=None)
     window.workspace.adopt(read_project(corpus, None))
     window.workspace.set_blind(blind)
     window.canvas.setFocus()
@@ -135,11 +134,12 @@ def annotate(window, gold: Corpus, *, blind: bool) -> tuple[Counter, int]:
     return annotator.keys, same
 
 
-def _rows(window):
+def _rows():
     gold = formats.load(corpora() / "stac-glozz")
     links = sum(len(dialogue.relations) for dialogue in gold.dialogues)
     for blind in (False, True):
-        keys, same = annotate(window, gold, blind=blind)
+        with scripted_window() as window:
+            keys, same = annotate(window, gold, blind=blind)
         counts = [keys[name] for name in ("parents", "labels", "grouping", "moving")]
         title = "blind mode" if blind else "held-out suggestions"
         rebuilt = f"{same} of {len(gold.dialogues)}"
@@ -151,7 +151,8 @@ def scripted_window(*, synchronous: bool = False):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as home:
         os.environ["DISCVIZ_HOME"] = home
-        start_qt()
+        if not QApplication.instance():
+            start_qt()
         # The offscreen platform complains at every pop-up.
         qInstallMessageHandler(lambda *_: None)
         window = build_window(synchronous=synchronous)
@@ -164,9 +165,8 @@ def scripted_window(*, synchronous: bool = False):
 
 
 def main() -> None:
-    with scripted_window() as window:
-        header = "", "Rebuilt exactly", "Links", "Parent", "Label", "Grouping", "Moving", "All keys"
-        table("Keystrokes a link, STAC in Glozz", header, _rows(window))
+    header = "", "Rebuilt exactly", "Links", "Parent", "Label", "Grouping", "Moving", "All keys"
+    table("Keystrokes a link, STAC in Glozz", header, _rows())
 
 
 if __name__ == "__main__":
