@@ -110,7 +110,7 @@ def work_of(path, layer=None):
 
 
 @pytest.mark.parametrize("upgraded", [False, True])
-@pytest.mark.parametrize("order", permutations(["ann-1", "ann-2", "ann-blank"]))
+@pytest.mark.parametrize("order", list(permutations(["ann-1", "ann-2", "ann-blank"])))
 def test_hand_outs_of_the_old_release_are_gathered_rightly_in_any_order(folder, order, upgraded):
     lead, bobs = folder / "lead.discviz", work_of(folder / "lead.discviz", "bob")
     for name in (*order, *order, "bob-1"):
