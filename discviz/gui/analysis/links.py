@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTableView, QWidget
 
 from discviz.analysis.matching import ROOT
@@ -11,9 +11,9 @@ from discviz.analysis.tables import Hit
 from discviz.base.direction import isolated
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.labels import Inventory
-from discviz.gui.analysis.grid import TOP, use_low_rows
+from discviz.gui.analysis.grid import use_low_rows
 from discviz.gui.common.boxes import NO_MARGINS, hbox, vbox
-from discviz.gui.common.rows import Index, Role
+from discviz.gui.common.rows import Index, Role, RowModel
 from discviz.gui.common.widgets import ElidedLabel, named, tooltip
 from discviz.gui.workspace.workspace import Workspace
 from discviz.layout.picture import Picture, Ref
@@ -59,24 +59,19 @@ def refs_for(hit: Hit, ends: tuple[int, int], picture: Picture, judged: str) -> 
     return refs[:1] or [Ref("edu", dialogue.edus[end].id) for end in ends if end != ROOT]
 
 
-class _HitModel(QAbstractTableModel):
+class _HitModel(RowModel[Hit]):
+    columns = ("Link", "EDUs")
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.hits: Sequence[Hit] = ()
         self.dialogues: dict[str, Dialogue] = {}
         """The dialogues that the hits' EDU positions refer to, by id."""
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return len(self.hits)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return 2
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        hit = self.hits[index.row()]
+        hit = self.rows[index.row()]
         edus = self.dialogues[hit.dialogue].edus
         texts = [
             "(root)" if end == ROOT else " ".join(edus[end].text.split()) for end in hit.mark[:2]
@@ -121,7 +116,7 @@ class LinkList(QWidget):
 
     @property
     def hits(self) -> Sequence[Hit]:
-        return self._model.hits
+        return self._model.rows
 
     @property
     def _row(self) -> int:
@@ -137,7 +132,7 @@ class LinkList(QWidget):
         if alike:
             title = f"{describe_hit(hits[0], self._workspace.inventory)} · {title}"
         self._model.beginResetModel()
-        self._model.hits, self._model.dialogues, self._title = hits, dialogues, title
+        self._model.rows, self._model.dialogues, self._title = hits, dialogues, title
         self._model.endResetModel()
         self.view.setColumnHidden(0, alike)
         self.view.resizeColumnToContents(0)

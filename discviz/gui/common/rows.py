@@ -36,4 +36,5 @@ class RowModel(QAbstractTableModel, Generic[T]):
         return len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        return self.columns[section] if role == Role.DisplayRole else None
+        is_title = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return self.columns[section] if is_title else None
