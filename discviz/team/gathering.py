@@ -77,7 +77,7 @@ def _new_project(files: Sequence[Returned]) -> State:
         states = [file.project.state for file in latest_first if file.project]
         template, text = states[0], Text()
         for theirs in (each for each in states if each.id == state.id):
-            text = text.with_lines_of(next(iter(theirs.layers.values())).opened.dialogues)
+            text = text.with_lines_of(theirs.first_layer.opened.dialogues)
         state = replace(state, text=text, chosen_inventory=template.inventory)
     return replace(state, guidelines=template.guidelines, renamings=template.renamings)
 

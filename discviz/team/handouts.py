@@ -190,7 +190,7 @@ def _project_for(name: str, ours: Layer, state: State, source: Corpus) -> State:
     ).dialogues
     corpus = replace(_emptied(source), dialogues=tuple(theirs))
     # The choice of dialogue acts may be inferred from annotation that the hand-out leaves out.
-    features = offered_features(next(iter(state.layers.values())).opened)
+    features = offered_features(state.first_layer.opened)
     if features != offered_features(corpus):
         corpus = replace(corpus, inventory=replace(corpus.inventory, features=features))
     layers = {name: Layer(name, corpus, name, ours.origin)}

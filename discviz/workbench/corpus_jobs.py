@@ -61,7 +61,7 @@ def _listed_cases(
     as_opened = edited == lineup.reference
     if as_opened:
         run = study.judge(replace(lineup, corrected=False, only=None), progress)
-        yield Cases.of(run.cases), layer.replaced
+        yield run.cases, layer.replaced
     if own := layer.corrections if as_opened else layer.dialogues:
         seen = study.once("listed", (layer, reference), lambda: _annotated_by(reference, own))
         yield study.cases(lineup, seen, progress), frozenset()
