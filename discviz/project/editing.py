@@ -14,6 +14,7 @@ from discviz.discourse.edits import groups, links, segments
 from discviz.discourse.edits.labels import with_inventory_names
 from discviz.discourse.labels import Inventory
 from discviz.discourse.layers import Layer, Origin
+from discviz.discourse.messages import after_finishing
 from discviz.formats.glozz.text import decode_text
 from discviz.formats.names import Namer
 from discviz.project.renaming import with_renamings
@@ -55,7 +56,8 @@ def review(state: State, layer: str, dialogue: Dialogue, reviewed: bool) -> Edit
     """Set or clear the mark. From now on that alone says whether the dialogue is done."""
     marked = replace(dialogue, reviewed=reviewed, came_done=False)
     if reviewed:
-        marked = replace(marked, round=state.layers[layer].origin.round)
+        round_ = state.layers[layer].origin.round
+        marked = replace(marked, round=round_, messages=after_finishing(dialogue.messages))
     return put(state, layer, "review", [marked])
 
 

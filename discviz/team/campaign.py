@@ -134,7 +134,8 @@ def _other_changes(was: Dialogue, now: Dialogue) -> int:
     """Count each changed EDU, and a change of the dialogue's extent, note or messages."""
     edus = len(set(now.edus) - set(was.edus)) if now.edus is not was.edus else 0
     recut = not edus and len(now.edus) != len(was.edus)
-    return edus + recut + (was.features != now.features) + (was.messages != now.messages)
+    told = [each.key for each in was.messages] != [each.key for each in now.messages]
+    return edus + recut + (was.features != now.features) + told
 
 
 class MergeSummary(NamedTuple):

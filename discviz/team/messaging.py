@@ -13,7 +13,7 @@ from discviz.analysis.tables import Cell, Table
 from discviz.base.errors import DiscvizError
 from discviz.discourse.dialogue import Dialogue
 from discviz.discourse.layers import Layer
-from discviz.discourse.messages import FROM_ANNOTATOR, Message, MessageKind
+from discviz.discourse.messages import ENDED_BY_FINISHING, FROM_ANNOTATOR, Message, MessageKind
 from discviz.project.editing import put
 from discviz.project.state import Edit, State
 from discviz.team.curation.consensus import with_gold_updated
@@ -42,8 +42,7 @@ def tell(
     own = state.layers[layer]
     if not campaign_of(own.origin.identity) or not (parts := own.parts_of(dialogue)):
         raise DiscvizError(f"{dialogue.id} was not handed out to {layer}.")
-    round_ = max(own.origin.round, *(each.round for each in parts))
-    message = Message(kind, who, time.time(), note.strip(), round_)
+    message = Message(kind, who, time.time(), note.strip())
     if kind in ("asked", "answered") and not message.note:
         raise DiscvizError(f"The {'question' if kind == 'asked' else 'answer'} needs some words.")
     parts = [replace(each, messages=(*each.messages, message)) for each in parts]
@@ -77,18 +76,13 @@ def reassign(state: State, layer: str, dialogue: Dialogue, to: str, who: str, no
 
 
 def status_of(dialogue: Dialogue) -> MessageKind | None:
-    """The kind of the last message, if that still holds.
-
-    Finishing a dialogue ends its being assigned, sent back or skipped.
-    """
+    """The kind of the last message, if that still holds."""
     if dialogue.withdrawn:
         return "withdrawn"
     if not dialogue.messages:
         return None
     last = dialogue.messages[-1]
-    # New lines clear the mark of a dialogue that was finished since, but leave its round.
-    finished = dialogue.done or 0 < last.round < dialogue.round
-    return last.kind if last.kind in ("asked", "answered") or not finished else None
+    return None if last.ended or (dialogue.done and last.kind in ENDED_BY_FINISHING) else last.kind
 
 
 class Waiting(NamedTuple):

@@ -1,11 +1,14 @@
 """Asking, skipping, sending back and withdrawing a dialogue."""
 
 import json
+from contextlib import closing
 
 import pytest
 
 import discviz
 from discviz.discourse.dialogue import PROPOSED_BY, SETTLED_BY, feature
+from discviz.project.opening import open_project
+from discviz.team.campaign import merge
 from tests.team import rounds
 from tests.team.rounds import stages, waiting
 from tests.team.test_gathering import chain, hand_out, links
@@ -105,17 +108,69 @@ def test_a_question_that_goes_with_withdrawn_work_leaves_the_other_answer_in_gol
     assert links(lead) == [(0, 1, "Comment"), (1, 2, "Result")]
 
 
-def test_a_redone_dialogue_that_gains_lines_is_not_sent_back_again(lead):
-    for again in (False, True):
-        (hers,) = hand_out(lead, "ann")
-        chain(hers)
-        discviz.merge(hers, lead)
-        if not again:
-            with discviz.edit(lead) as work:
-                work.send_back("d", "ann")
-    assert stages(lead, "ann")[0] == "done"
+def redone(lead, finished_before=True, **options):
+    """Send ann's first dialogue back, and return the file in which she has finished it since."""
+    (hers,) = hand_out(lead, "ann", **options)
+    chain(hers, review=finished_before)
+    discviz.merge(hers, lead)
+    with discviz.edit(lead) as work:
+        work.send_back("d", "ann")
+    (hers,) = hand_out(lead, "ann", **options)
+    with discviz.edit(hers) as work:
+        work.review("d")
+    return hers
+
+
+@pytest.mark.parametrize("corrects", [False, True])
+@pytest.mark.parametrize("finished_before", [False, True])
+def test_a_redone_dialogue_that_gains_lines_is_not_sent_back_again(lead, finished_before, corrects):
+    chain(lead, "Comment")
+    with closing(open_project(lead)) as project:
+        options = {"from_layer": project.state.first_layer.name} if corrects else {}
+    _, gathered = merge([redone(lead, finished_before, **options)], lead)
+    counts = gathered.changes["ann"]
+    assert (stages(lead, "ann")[0], counts["done"], counts["changed"]) == ("done", 1, 0)
     source = json.loads((chat := lead.with_name("chat.json")).read_text())
     source[0]["edus"].append({"speaker": "B", "text": "it is indeed"})
     chat.write_text(json.dumps(source))
     discviz.update(lead, chat)
     assert (stages(lead, "ann")[0], waiting(lead)) == ("in progress", [])
+
+
+def test_a_redone_dialogue_that_is_changed_waits_only_when_it_is_sent_back_again(lead):
+    hers = redone(lead, finished_before=False)
+    with discviz.edit(hers) as work:
+        work.link("d", 0, 2, "Comment")
+    discviz.merge(hers, lead)
+    assert (waiting(hers), waiting(lead)) == ([], [])
+    with discviz.edit(lead) as work:
+        work.send_back("d", "ann")
+    with discviz.edit(hers) as work:
+        work.review("d")
+    discviz.merge(hers, lead)
+    assert stages(lead, "ann")[0] == "sent back"
+
+
+def test_a_dialogue_is_sent_back_again_when_finishing_it_is_undone(lead):
+    discviz.merge(hers := redone(lead), lead)
+    with closing(open_project(hers)) as project:
+        project.undo()
+    discviz.merge(hers, lead)
+    assert stages(hers, "ann")[0] == stages(lead, "ann")[0] == "sent back"
+
+
+@pytest.mark.parametrize("finished", [["d"], ["d-part2"], ["d", "d-part2"]])
+def test_halves_that_are_joined_stay_sent_back_unless_both_were_redone(lead, finished):
+    hand_out(lead, "ann")
+    with discviz.edit(lead) as work:
+        work.send_back("d", "ann", "too long")
+    (hers,) = hand_out(lead, "ann")
+    with discviz.edit(hers) as work:
+        work.split_dialogue("d", 2)
+        for id_ in finished:
+            work.review(id_)
+        work.join_dialogues("d")
+    discviz.merge(hers, lead)
+    for path in (hers, lead):
+        (message,) = discviz.load(path, layer="ann").dialogues[0].messages
+        assert (message.note, bool(waiting(path))) == ("too long", len(finished) == 1)

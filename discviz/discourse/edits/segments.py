@@ -13,6 +13,7 @@ from discviz.discourse.dialogue import ACT, Dialogue, Edu, Features, Span, speak
 from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.links import _Part, merged_features, redirect, renamed
 from discviz.discourse.lines import Piece, fitted_to, sliced
+from discviz.discourse.messages import joined_messages
 
 
 def split_edu(dialogue: Dialogue, id_: str, at: int) -> Dialogue:
@@ -201,7 +202,7 @@ def joined_dialogues(parts: Sequence[Dialogue]) -> Dialogue:
             features=merged_features(first.features, second.features),
             pins=first.pins + second.pins,
             settled=first.settled + second.settled,
-            messages=tuple(dict.fromkeys(first.messages + second.messages)),
+            messages=joined_messages([first.messages, second.messages]),
             round=max(first.round, second.round),
             first_words=first.first_words + second.first_words,
             reviewed=first.reviewed and second.reviewed,

@@ -25,7 +25,7 @@ from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.segments import merged_context
 from discviz.discourse.line_versions import both_changed, three_way
 from discviz.discourse.merging.side import BASE, OURS, SIDES, THEIRS, Name, Part, Side
-from discviz.discourse.messages import Message, merged_messages, messages_not_in
+from discviz.discourse.messages import Message, joined_messages, merged_messages, messages_not_in
 from discviz.discourse.overlap import overlaps, places_in
 from discviz.discourse.text import Text
 
@@ -366,12 +366,12 @@ class Merge:
         """A dialogue with the merged ids, features, messages and scores for these rows."""
         home, inside = self._named_home(rows[0]), set(rows)
         notes, settled, scores = [], list[str](), None
-        messages, rounds = list[list[Message]](), list[int]()
+        messages, rounds = list[Sequence[Message]](), list[int]()
         for side in self._sides:
             firsts = {side.homes[side.places[r]]: r for r in sorted(side.places, reverse=True)}
             own = [side.dialogues[at] for at, row in sorted(firsts.items()) if row in inside]
             notes.append(_joined_features(own))
-            messages.append(list(dict.fromkeys(each for it in own for each in it.messages)))
+            messages.append(joined_messages(it.messages for it in own))
             if side is not self._base:
                 rounds += (it.round for it in own)
                 settled += (key for it in own for key in it.settled)

@@ -12,6 +12,7 @@ from discviz.base.direction import isolated
 from discviz.base.words import counted
 from discviz.discourse.dialogue import NOTE, Features, Link, act_of
 from discviz.discourse.edits.links import features_of
+from discviz.discourse.messages import joined_messages
 from discviz.gui.common.theme import ink
 from discviz.gui.editing.editor import Editor
 from discviz.gui.workspace.document import Document
@@ -207,7 +208,7 @@ class Inspector(QTextBrowser):
         layers = [document.layer] if self._space.blind else document.layers.values()
         for layer in layers:
             parts = layer.parts_of(self._editor.dialogue) if layer.origin.assigned else ()
-            messages = dict.fromkeys(each for part in parts for each in part.messages)
+            messages = joined_messages(part.messages for part in parts)
             yield _section(f"Messages, {layer.name}", (_text(str(each)) for each in messages))
 
     def _pins(self) -> Iterator[str]:
