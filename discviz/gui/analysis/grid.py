@@ -25,7 +25,7 @@ from discviz.gui.common.rows import Index, Role
 from discviz.gui.common.widgets import tooltip
 from discviz.report.colours import shade
 
-TOP = QModelIndex()
+_TOP = QModelIndex()
 _EMPTY = Table("", ("",), ())
 _NAME_LETTERS = 30
 
@@ -64,10 +64,10 @@ class _TableModel(QAbstractTableModel):
     def cell(self, row: int, column: int) -> Cell:
         return self.table.rows[row][column + 1]
 
-    def rowCount(self, parent: Index = TOP) -> int:
+    def rowCount(self, parent: Index = _TOP) -> int:
         return len(self.table.rows)
 
-    def columnCount(self, parent: Index = TOP) -> int:
+    def columnCount(self, parent: Index = _TOP) -> int:
         return len(self.table.header) - 1
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:

@@ -131,9 +131,8 @@ class LinkList(QWidget):
         alike = len(hits) > 1 and len({(hit.mark[2:4], hit.note) for hit in hits}) == 1
         if alike:
             title = f"{describe_hit(hits[0], self._workspace.inventory)} · {title}"
-        self._model.beginResetModel()
-        self._model.rows, self._model.dialogues, self._title = hits, dialogues, title
-        self._model.endResetModel()
+        self._model.dialogues, self._title = dialogues, title
+        self._model.show(hits)
         self.view.setColumnHidden(0, alike)
         self.view.resizeColumnToContents(0)
         self._show_heading()
