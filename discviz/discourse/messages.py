@@ -41,9 +41,14 @@ def after_finishing(messages: Sequence[Message]) -> tuple[Message, ...]:
     return tuple(each._replace(ended=each.kind in ENDED_BY_FINISHING) for each in messages)
 
 
-def messages_not_in(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
+def _not_in(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
     known = {each.key for each in others}
     return [each for each in messages if each.key not in known]
+
+
+def sent_back_unseen(messages: Sequence[Message], seen: Sequence[Message]) -> bool:
+    """Whether `messages` send a dialogue back without the holder of `seen` knowing it."""
+    return any(each.kind == "sent back" for each in _not_in(messages, seen))
 
 
 def joined_messages(parts: Iterable[Sequence[Message]]) -> tuple[Message, ...]:
@@ -61,6 +66,6 @@ def merged_messages(
     """Our messages, as they have ended them or taken them back, followed by their new ones."""
     before = {each.key: each.ended for each in base}
     changed = {each.key: each.ended for each in theirs if each.ended != before.get(each.key, False)}
-    kept = messages_not_in(ours, messages_not_in(base, theirs))
+    kept = _not_in(ours, _not_in(base, theirs))
     kept = [each._replace(ended=changed.get(each.key, each.ended)) for each in kept]
-    return (*kept, *messages_not_in(theirs, [*base, *ours]))
+    return (*kept, *_not_in(theirs, [*base, *ours]))

@@ -13,7 +13,7 @@ from discviz.discourse.layers import Layer
 from discviz.discourse.line_versions import merged_line
 from discviz.discourse.lines import Line
 from discviz.discourse.merging import merged
-from discviz.discourse.messages import messages_not_in
+from discviz.discourse.messages import sent_back_unseen
 from discviz.discourse.overlap import uncovered
 from discviz.discourse.propagation import line_changes, reworded
 from discviz.discourse.text import Text
@@ -167,9 +167,7 @@ def _why_not_done(
             reason = "but not the lines that have come since. Hand it out again"
             if own.withdrawn:
                 reason = "which you have withdrawn. The work is kept, and does not count"
-            elif any(
-                it.kind == "sent back" for it in messages_not_in(own.messages, dialogue.messages)
-            ):
+            elif sent_back_unseen(own.messages, dialogue.messages):
                 reason = "but without having seen your note. It stays sent back"
             reasons[reason].append(dialogue.id)
     return [f"{name} has finished {some(ids)}, {reason}." for reason, ids in reasons.items()]

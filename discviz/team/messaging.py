@@ -82,6 +82,7 @@ def status_of(dialogue: Dialogue) -> MessageKind | None:
     if not dialogue.messages:
         return None
     last = dialogue.messages[-1]
+    # A dialogue that is given to somebody again may have been finished before the message.
     return None if last.ended or (dialogue.done and last.kind in ENDED_BY_FINISHING) else last.kind
 
 

@@ -25,7 +25,7 @@ from discviz.discourse.edits.ids import new_id
 from discviz.discourse.edits.segments import merged_context
 from discviz.discourse.line_versions import both_changed, three_way
 from discviz.discourse.merging.side import BASE, OURS, SIDES, THEIRS, Name, Part, Side
-from discviz.discourse.messages import Message, joined_messages, merged_messages, messages_not_in
+from discviz.discourse.messages import Message, joined_messages, merged_messages, sent_back_unseen
 from discviz.discourse.overlap import overlaps, places_in
 from discviz.discourse.text import Text
 
@@ -302,8 +302,8 @@ class Merge:
     def _mark(self, row: int) -> int:
         """The merged mark. Theirs does not count if they have not seen the row sent back."""
         marks, ours, theirs = self._marks(row), self._ours.home(row), self._theirs.home(row)
-        unseen = messages_not_in(ours.messages, theirs.messages) if ours and theirs else ()
-        return marks[OURS] if any(it.kind == "sent back" for it in unseen) else three_way(*marks)
+        unseen = ours and theirs and sent_back_unseen(ours.messages, theirs.messages)
+        return marks[OURS] if unseen else three_way(*marks)
 
     def _dialogues(self) -> Iterator[Dialogue]:
         if not self._homes:
